@@ -215,6 +215,9 @@ importers:
       fast-check:
         specifier: ^5.0.1
         version: 5.0.1
+      pbf:
+        specifier: ^5.2.1
+        version: 5.2.1
       playwright-core:
         specifier: ^1.66.1
         version: 1.66.1
@@ -263,6 +266,9 @@ importers:
       '@tfn/core':
         specifier: workspace:*
         version: link:../core
+      pbf:
+        specifier: ^5.2.1
+        version: 5.2.1
 
   packages/tfn:
     dependencies:
