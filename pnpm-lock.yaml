@@ -291,6 +291,8 @@ importers:
         specifier: workspace:*
         version: link:../core
 
+  wasm: {}
+
 packages:
 
   '@biomejs/biome@2.6.12':

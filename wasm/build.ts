@@ -1,0 +1,67 @@
+/**
+ * Builds kernels/ into packages/wasm/binaries/. With --quick it builds only the relaxed-SIMD
+ * modules and skips wasm-opt, which keeps function names for profilers.
+ */
+import { execFileSync } from "node:child_process";
+import { copyFileSync, existsSync, mkdirSync, renameSync, statSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+
+const ROOT = join(import.meta.dirname, "..");
+const TOOLCHAIN = join(ROOT, ".toolchain");
+const BUILD = join(ROOT, "wasm/build");
+const BINARIES = join(ROOT, "packages/wasm/binaries");
+
+const { quick } = parseArgs({ options: { quick: { type: "boolean" } } }).values;
+const { EMSDK, EM_CACHE, HWY_INCLUDE_DIR, PATH } = process.env;
+
+const env = {
+  ...process.env,
+  PATH: [EMSDK && join(EMSDK, "upstream/emscripten"), join(TOOLCHAIN, "env/bin"), PATH]
+    .filter(Boolean)
+    .join(delimiter),
+  EM_CACHE: EM_CACHE ?? join(TOOLCHAIN, "emscripten-cache"),
+};
+
+function run(command: string, ...args: string[]): void {
+  try {
+    execFileSync(command, args, { env, stdio: "inherit" });
+  } catch (error) {
+    console.error(`The WebAssembly build failed. ${(error as Error).message}`);
+    process.exit(1);
+  }
+}
+
+const modified = (path: string): number => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function optimize(linked: string): string {
+  const optimized = linked.replace(/\.wasm$/, ".opt.wasm");
+  if (modified(optimized) < modified(linked)) {
+    const wasmOpt = fileURLToPath(import.meta.resolve("binaryen/bin/wasm-opt"));
+    const strip = ["--strip-debug", "--strip-producers", "--strip-target-features"];
+    run(process.execPath, wasmOpt, linked, "-O2", ...strip, "-o", optimized);
+  }
+  return optimized;
+}
+
+await import("../tools/commands/generate.ts");
+
+if (!existsSync(join(BUILD, "build.ninja"))) {
+  const highway = `-DHWY_INCLUDE_DIR=${HWY_INCLUDE_DIR ?? join(TOOLCHAIN, "env/include")}`;
+  run("embuilder", "build", "libc", "libcompiler_rt", "libdlmalloc");
+  run("emcmake", "cmake", "-S", import.meta.dirname, "-B", BUILD, "-G", "Ninja", highway);
+}
+
+const levels = quick ? ["relaxed"] : ["relaxed", "simd"];
+const modules = levels.flatMap((level) => [`tfn-${level}.wasm`, `tfn-${level}-threads.wasm`]);
+run("ninja", "-C", BUILD, "--quiet", "-k", "0", ...modules);
+
+mkdirSync(BINARIES, { recursive: true });
+for (const name of modules) {
+  const linked = join(BUILD, name);
+  // Renamed into place, so that a running test never reads half a module.
+  const staged = join(BUILD, `${name}.${process.pid}`);
+  copyFileSync(quick ? linked : optimize(linked), staged);
+  renameSync(staged, join(BINARIES, name));
+}
