@@ -269,6 +269,10 @@ importers:
       pbf:
         specifier: ^5.2.1
         version: 5.2.1
+    optionalDependencies:
+      '@tfn/addon':
+        specifier: workspace:*
+        version: link:../../native
 
   packages/tfn:
     dependencies:
