@@ -13,6 +13,7 @@
 #define TFN_KERNEL(Name) void Run##Name(const Name##Command& c, [[maybe_unused]] Context& context)
 
 #define TFN_INLINE inline __attribute__((always_inline))
+#define TFN_UNROLL _Pragma("GCC unroll 32")
 #define TFN_NOINLINE __attribute__((noinline))
 
 // Marks a function whose size matters more than its speed.

@@ -1,5 +1,5 @@
 /** Writes the C++ view of a file of commands. */
-import type { Command, FieldKind } from "../../packages/compiler/src/commands/schema.ts";
+import type { Command, FieldKind, Layout } from "../../packages/compiler/src/commands/schema.ts";
 
 export interface Family {
   readonly name: string;
@@ -32,6 +32,10 @@ const isCommand = (value: unknown): value is Command =>
 const isNames = (value: unknown): value is readonly string[] =>
   Array.isArray(value) && value.length > 0 && value.every((item) => typeof item === "string");
 
+const isLayout = (value: unknown): value is Layout =>
+  value?.constructor === Object &&
+  Object.values(value).every((kind) => isNames(kind) || /^(in|out|[if]32|dtype)\W*$/.test(kind));
+
 export const commandsOf = (family: Family): Command[] =>
   Object.values(family.exports).filter(isCommand);
 
@@ -62,13 +66,29 @@ export function familyHeader(family: Family, families: readonly Family[]): strin
     return pascalCase(field);
   };
 
-  for (const command of commandsOf(family)) {
-    lines.push("", `struct ${pascalCase(command.name)}Command {`);
-    for (const [field, kind] of Object.entries(command.layout)) {
+  // A command that begins with the fields of exported layouts derives from their structs.
+  const struct = (name: string, layout: Layout, candidates: [string, Layout][]): void => {
+    const fields = Object.entries(layout);
+    const bases: string[] = [];
+    for (const [base, shared] of candidates) {
+      const prefix = Object.entries(shared);
+      if (JSON.stringify(fields.slice(0, prefix.length)) !== JSON.stringify(prefix)) continue;
+      fields.splice(0, prefix.length);
+      bases.push(base);
+    }
+    lines.push("", `struct ${name} ${bases.length > 0 ? `: ${bases.join(", ")} ` : ""}{`);
+    for (const [field, kind] of fields) {
       const type = typeOf(field, kind);
       lines.push(`  ${type} ${snakeCase(field)};`);
     }
     lines.push("};");
+  };
+  const layouts = Object.entries(family.exports).flatMap(([name, value]): [string, Layout][] =>
+    isLayout(value) ? [[pascalCase(name.toLowerCase()), value]] : [],
+  );
+  for (const [name, layout] of layouts) struct(name, layout, []);
+  for (const { name, layout } of commandsOf(family)) {
+    struct(`${pascalCase(name)}Command`, layout, layouts);
   }
   const preamble = [...includes].map((path) => `#include "${path}"`);
   return [BANNER, ...preamble, "", "namespace tfn {", ...lines, "}  // namespace tfn\n"].join("\n");

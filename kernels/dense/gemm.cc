@@ -1,0 +1,200 @@
+// Cache blocking and threading of the matrix product.
+#include "runtime/simd.h"
+
+#include "dense/gemm-inl.h"
+#include "dense/window.h"
+
+TFN_SIMD_BEGIN
+namespace {
+
+// A tile's rows of a stay in the first-level cache while a block of b streams from the second.
+constexpr Index kMaxDepth = 512;
+constexpr Index kBlockFloats = 64 * 1024;
+constexpr Index kBlockRows = 8 * kTileRows;
+// A b this small is as quick to read in place as packed.
+constexpr Index kSmallFloats = 6 * 1024;
+// With very few rows, packing would cost more than the product. b is then read in place, along
+// few enough rows at once for the prefetcher to follow.
+constexpr Index kStreamedDepth = 16;
+
+// The size of the fewest equal blocks of at most `limit` that cover `count`.
+Index EvenBlock(Index count, Index limit, Index multiple) {
+  return RoundUp(CeilDiv(count, CeilDiv(count, limit)), multiple);
+}
+
+// Narrows a product to some of its rows, its columns or its depth.
+void KeepRows(Product& p, Index first, Index count) {
+  p.m = std::min(count, p.m - first);
+  p.y += first * p.y_stride;
+  p.finish = p.finish.At(0, first * p.y_stride);
+  if (!p.window) {
+    p.a += first * p.a_stride_m;
+  } else {
+    (p.patches_transposed ? p.first_tap : p.first_pixel) += first;
+  }
+}
+
+void KeepColumns(Product& p, Index first, Index count) {
+  p.n = std::min(count, p.n - first);
+  p.b += first * (p.b_stride_n == 0 ? p.packed_k : p.b_stride_n);
+  p.y += first;
+  p.finish = p.finish.At(first, first);
+}
+
+void KeepDepth(Product& p, Index first, Index count) {
+  if (first + count < p.k) p.finish = {.bias = p.finish.bias};
+  p.k = std::min(count, p.k - first);
+  p.accumulates |= first > 0;
+  p.b += first * p.b_stride_k;
+  if (p.b_stride_n == 0) p.packed_row += first;
+  if (!p.window) {
+    p.a += first * p.a_stride_k;
+  } else {
+    (p.patches_transposed ? p.first_pixel : p.first_tap) += first;
+  }
+}
+
+// b is in cache by now. Brings a there too, a few rows at a time.
+void MultiplyByBlock(const Product& whole) {
+  HWY_ALIGN float staged[(kBlockRows + kLanes) * (kMaxDepth + 2 * kLanes)];
+  const Index rows = EvenBlock(whole.m, kBlockRows, kTileRows);
+  for (Index row = 0; row < whole.m; row += rows) {
+    Product p = whole;
+    KeepRows(p, row, rows);
+    if (p.window && !p.patches_transposed) {
+      p.a_stride_m = RoundUp(p.k, kLanes) + kLanes, p.a_stride_k = 1;
+      GatherPatches(p, p.m, p.k, staged, p.a_stride_m);
+      p.a = staged;
+    } else if (p.window) {
+      p.a_stride_m = 1, p.a_stride_k = p.m + kLanes;
+      GatherPatches(p, p.k, p.m, staged, p.a_stride_k);
+      p.a = staged;
+    } else if (p.a_stride_m == 1 && p.a_stride_k > kBlockRows && p.n > kPanelWidth) {
+      CopyRows(p.a, p.a_stride_k, staged, kBlockRows, p.k, p.m);
+      p.a = staged, p.a_stride_k = kBlockRows;
+    }
+    MultiplyBlock(p);
+  }
+}
+
+// y[i] = rows[i] . vector, where both run along k. Tiles would use one lane of each vector.
+void Dots(const float* rows, Index row_stride, Index count, const float* vector, Index k, float* y,
+          Index y_stride) {
+  constexpr Index kRows = 4;
+  for (Index first = 0; first < count; first += kRows) {
+    const float* row[kRows];
+    VF sums[kRows];
+    TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
+      row[i] = rows + std::min(first + i, count - 1) * row_stride;
+    }
+    // The partial vector at the end starts the sums.
+    const Index at = (k - 1) & -kLanes;
+    const auto inside = hn::FirstN(df, k - at);
+    TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
+      sums[i] = hn::IfThenElseZero(inside,
+                                   hn::Mul(hn::LoadU(df, row[i] + at), hn::LoadU(df, vector + at)));
+    }
+    for (Index j = 0; j < at; j += kLanes) {
+      const VF factor = hn::LoadU(df, vector + j);
+      TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
+        sums[i] = hn::MulAdd(hn::LoadU(df, row[i] + j), factor, sums[i]);
+      }
+    }
+    TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
+      y[std::min(first + i, count - 1) * y_stride] = hn::ReduceSum(df, sums[i]);
+    }
+  }
+}
+
+bool SuitsDots(const Product& p) {
+  const bool along_k = !p.window && p.a_stride_k == 1 && p.b_stride_k == 1;
+  return along_k && !p.accumulates && p.k >= 2 * kLanes && std::min(p.m, p.n) <= 2;
+}
+
+}  // namespace
+
+void Multiply(const Product& p) {
+  if (p.m == 0 || p.n == 0) return;
+  if (p.k == 0) return MultiplyBlock(p);
+  if (SuitsDots(p)) {
+    for (Index i = 0; i < std::min(p.m, p.n); ++i) {
+      if (p.m < p.n) {
+        Dots(p.b, p.b_stride_n, p.n, p.a + i * p.a_stride_m, p.k, p.y + i * p.y_stride, 1);
+      } else {
+        Dots(p.a, p.a_stride_m, p.m, p.b + i * p.b_stride_n, p.k, p.y + i, p.y_stride);
+      }
+    }
+    return ApplyFinish(p.finish, p.y, p.y_stride, p.m, p.n);
+  }
+
+  Index depth = EvenBlock(p.k, kMaxDepth, 1);
+  const bool small = p.b_stride_n == 1 && depth * p.b_stride_k <= kSmallFloats;
+  const bool streamed = p.b_stride_n == 1 && p.m <= kTileRows && !small && !p.window;
+  if (streamed) depth = kStreamedDepth;
+  const bool packs = p.b_stride_n != 0 && !small && !streamed;
+  const Index columns =
+      EvenBlock(p.n, kBlockFloats / depth / kPanelWidth * kPanelWidth, kPanelWidth);
+
+  HWY_ALIGN float packed[kBlockFloats];
+  for (Index column = 0; column < p.n; column += columns) {
+    for (Index first = 0; first < p.k; first += depth) {
+      Product block = p;
+      KeepColumns(block, column, columns);
+      KeepDepth(block, first, depth);
+      if (packs) {
+        Pack(block.b, p.b_stride_k, p.b_stride_n, block.k, block.n, packed);
+        block.b = packed, block.b_stride_k = block.b_stride_n = 0, block.packed_k = block.k;
+      }
+      MultiplyByBlock(block);
+    }
+  }
+}
+
+void MultiplyAll(const Product& first, Index count, Selector select, const void* closure) {
+  if (count == 0 || first.m == 0 || first.n == 0) return;
+  // Cutting by rows makes every part read all of b, and cutting by columns all of a. The smaller
+  // operand is the one to repeat, unless that leaves threads with unequal work.
+  const Index threads = ThreadCount();
+  const Index tiles = CeilDiv(first.m, kTileRows), panels = CeilDiv(first.n, kPanelWidth);
+  const bool even_panels = panels % threads == 0 || panels >= 8 * threads;
+  const bool by_columns = tiles < 2 * threads ? panels > tiles : first.n > first.m && even_panels;
+  const Index units = by_columns ? panels : tiles, unit = by_columns ? kPanelWidth : kTileRows;
+  // Extra parts let a quick thread relieve a slow one, while they stay large enough to be cheap.
+  const Index rounds = std::clamp<Index>(units * unit / (128 * threads), 1, 4);
+  const Index parts = threads == 1 || count >= 4 * threads ? 1 : std::min(units, threads * rounds);
+
+  // Few rows leave the product waiting for b.
+  const float rows = static_cast<float>(first.m) + 3;
+  const float cost = rows * RoundUp(first.n, kLanes) * (first.k + 4) / (kMacsPerCycle * parts);
+  ParallelFor(count * parts, cost + 100, [&](Index begin, Index end) HWY_ATTR {
+    while (begin < end) {
+      // Neighbouring parts of one product are done as one.
+      const Index index = begin / parts, last = std::min(end, (index + 1) * parts) - 1;
+      const Index from = Part(units, parts, begin % parts).begin * unit;
+      const Index to = Part(units, parts, last % parts).end * unit;
+      Product p = first;
+      select(closure, index, p);
+      (by_columns ? KeepColumns : KeepRows)(p, from, to - from);
+      Multiply(p);
+      begin = last + 1;
+    }
+  });
+}
+
+TFN_KERNEL(Gemm) {
+  Product first = PackedProduct(context.Get<float>(c.a), c.a_stride_m, context.Get<float>(c.b),
+                                context.Get<float>(c.y), c.y_stride_m, c.m, c.n, c.k);
+  first.a_stride_k = c.a_stride_k;
+  // A lone column may come with any stride, but 0 would mean packed.
+  if (!c.packed) first.b_stride_k = c.b_stride_k, first.b_stride_n = c.n > 1 ? c.b_stride_n : 1;
+  first.finish = Resolve(c, context);
+  MultiplyAll(first, BatchCount(c.batch, 4), [&](Index index, Product& p) HWY_ATTR {
+    const Index offset = BatchOffset(c.batch, 4, 3, index);
+    p.a += BatchOffset(c.batch, 4, 1, index);
+    p.b += BatchOffset(c.batch, 4, 2, index);
+    p.y += offset;
+    p.finish = p.finish.At(0, offset);
+  });
+}
+
+TFN_SIMD_END

@@ -1,0 +1,202 @@
+/** Matrix products, convolutions and pools. Images are channels-last, and 2-D ones have depth 1. */
+import { defineCommand } from "./schema.ts";
+
+/** What follows the clamp. `leaky` takes its slopes, one per channel, from `slopes`. */
+export const CURVES = [
+  "none",
+  "leaky",
+  "sigmoid",
+  "tanh",
+  "swish",
+  "hardSwish",
+  "gelu",
+  "geluTanh",
+] as const;
+
+/** y = curve(clamp(product + bias + residual, low, high)). `residual` is laid out as y is. */
+export const EPILOGUE = {
+  bias: "in?",
+  residual: "in?",
+  low: "f32",
+  high: "f32",
+  curve: CURVES,
+  slopes: "in?",
+} as const;
+
+/** A window sliding over an image. `in` and `out` are those of the forward op, even in gradients. */
+export const WINDOW = {
+  images: "i32",
+  channels: "i32",
+  inD: "i32",
+  inH: "i32",
+  inW: "i32",
+  outD: "i32",
+  outH: "i32",
+  outW: "i32",
+  sizeD: "i32",
+  sizeH: "i32",
+  sizeW: "i32",
+  strideD: "i32",
+  strideH: "i32",
+  strideW: "i32",
+  dilationD: "i32",
+  dilationH: "i32",
+  dilationW: "i32",
+  padD: "i32",
+  padH: "i32",
+  padW: "i32",
+} as const;
+
+/**
+ * Rearranges [k, n] matrices into column panels; each takes k * (n rounded up to whole vectors)
+ * floats. `batch` holds a size and a stride for each batch axis.
+ */
+export const PACK_MATRIX = defineCommand("PackMatrix", {
+  b: "in",
+  packed: "out",
+  k: "i32",
+  n: "i32",
+  strideK: "i32",
+  strideN: "i32",
+  batch: "i32[]",
+});
+
+/** `batch` holds, for each batch axis, its size and the strides of a, b and y. */
+const PRODUCT = {
+  a: "in",
+  b: "in",
+  y: "out",
+  m: "i32",
+  n: "i32",
+  k: "i32",
+  aStrideM: "i32",
+  aStrideK: "i32",
+  bStrideK: "i32",
+  bStrideN: "i32",
+  yStrideM: "i32",
+  batch: "i32[]",
+} as const;
+
+export const GEMM = defineCommand("Gemm", { ...EPILOGUE, ...PRODUCT, packed: "i32" });
+export const GENERIC_GEMM = defineCommand("GenericGemm", { ...PRODUCT, dtype: "dtype" });
+
+const CONVOLUTION = { x: "in", filter: "in", y: "out", filters: "i32", groups: "i32" } as const;
+
+/** If `packed`, the filter is one packed matrix per group. */
+export const CONV = defineCommand("Conv", {
+  ...EPILOGUE,
+  ...WINDOW,
+  ...CONVOLUTION,
+  packed: "i32",
+});
+
+/**
+ * The gradient by the input: x has the window's `out` size and y its `in` size. The filter is a
+ * packed [filters, sizeW * channels] matrix for each group, and each depth and row of the window.
+ */
+export const CONV_TRANSPOSE = defineCommand("ConvTranspose", {
+  ...EPILOGUE,
+  ...WINDOW,
+  ...CONVOLUTION,
+});
+
+/** Pixels are summed in `parts` runs, into `partials` if there are several. */
+const FILTER_GRADIENT = { x: "in", dy: "in", y: "out", partials: "out", parts: "i32" } as const;
+
+export const CONV_FILTER_GRAD = defineCommand("ConvFilterGrad", {
+  ...WINDOW,
+  ...FILTER_GRADIENT,
+  filters: "i32",
+  groups: "i32",
+});
+
+/** Any dtype. `a` and `b` are the two of input, filter and output that `result` is not. */
+export const GENERIC_CONV = defineCommand("GenericConv", {
+  ...WINDOW,
+  a: "in",
+  b: "in",
+  y: "out",
+  filters: "i32",
+  groups: "i32",
+  dtype: "dtype",
+  result: ["input", "filter", "output"],
+});
+
+/** Turns a 3x3 filter into the 36 packed matrices of Winograd's F(4x4, 3x3). */
+export const WINOGRAD_FILTER = defineCommand("WinogradFilter", {
+  filter: "in",
+  packed: "out",
+  channels: "i32",
+  filters: "i32",
+});
+
+/** Floats added to each row of Winograd's temporaries, to spread rows over the cache's sets. */
+export const WINOGRAD_SKEW = 16;
+
+export const WINOGRAD_STACK_FLOATS = 96 * 1024;
+
+/**
+ * A tile's temporaries are 36 rows of channels and 36 of filters, each of whole vectors. The skew
+ * follows each row and each 36. `scratch` holds `tiles` of them, which all threads work on
+ * together; if `tiles` is 0, each thread takes as many as fit on its stack.
+ */
+export const WINOGRAD = defineCommand("Winograd", {
+  ...EPILOGUE,
+  ...WINDOW,
+  x: "in",
+  filter: "in",
+  y: "out",
+  scratch: "out",
+  filters: "i32",
+  tiles: "i32",
+});
+
+/** The multiplier is 1. With `transposed` it is the gradient by the input. */
+export const DEPTHWISE = defineCommand("Depthwise", {
+  ...EPILOGUE,
+  ...WINDOW,
+  x: "in",
+  filter: "in",
+  y: "out",
+  transposed: "i32",
+});
+
+export const DEPTHWISE_FILTER_GRAD = defineCommand("DepthwiseFilterGrad", {
+  ...WINDOW,
+  ...FILTER_GRADIENT,
+});
+
+/** Padding is left out of the window, unless `padsWithZero`. */
+export const POOL = defineCommand("Pool", {
+  ...WINDOW,
+  x: "in",
+  y: "out",
+  average: "i32",
+  padsWithZero: "i32",
+});
+
+/**
+ * The gradient of a max pool of `x`, or of an average pool if there is no `x`. The first maximum
+ * takes it, or, given a `tieWidth`, every value that close to the maximum.
+ */
+export const POOL_GRAD = defineCommand("PoolGrad", {
+  ...WINDOW,
+  x: "in?",
+  dy: "in",
+  dx: "out",
+  tieWidth: "f32",
+});
+
+/**
+ * The largest of x + filter in each window, for float32, float64 or int64. `index` (int64) is its
+ * place in x, or in the filter if `indexesFilter`.
+ */
+export const WINDOW_ARG_MAX = defineCommand("WindowArgMax", {
+  ...WINDOW,
+  x: "in",
+  filter: "in?",
+  y: "out",
+  index: "out",
+  dtype: "dtype",
+  indexesFilter: "i32",
+});
