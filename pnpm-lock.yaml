@@ -254,6 +254,9 @@ importers:
 
   packages/core:
     dependencies:
+      '@petamoriken/float16':
+        specifier: ^3.9.3
+        version: 3.9.3
       pbf:
         specifier: ^5.2.1
         version: 5.2.1
@@ -624,6 +627,9 @@ packages:
 
   '@oxc-project/types@0.164.0':
     resolution: {integrity: sha512-1JjEcP70HexWwqyVcprAljkmeuPuX455ayiUrqnbXEt3NeN/N0+qxCkln3Gywccyd625TfmrqY3nwoLyKO6r6g==}
+
+  '@petamoriken/float16@3.9.3':
+    resolution: {integrity: sha512-8awtpHXCx/bNpFt4mt2xdkgtgVvKqty8VbjHI/WWWQuEw+KLzFot3f4+LkQY9YmOtq7A5GdOnqoIC8Pdygjk2g==}
 
   '@pnpm/deps.graph-sequencer@1100.0.1':
     resolution: {integrity: sha512-pOr5+q1fLYKwFN3LAJuGZEnfXDcQ73zqgDHMtGy+K+uIoUqyY+6MeDCWFwfu+4EFuq76I5EPFofoNAI+Bmmq4A==}
@@ -1967,6 +1973,8 @@ snapshots:
       yaml: 2.9.1
 
   '@oxc-project/types@0.164.0': {}
+
+  '@petamoriken/float16@3.9.3': {}
 
   '@pnpm/deps.graph-sequencer@1100.0.1': {}
 

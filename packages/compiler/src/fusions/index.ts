@@ -1,0 +1,14 @@
+import type { Fusion } from "../fusion.ts";
+
+/**
+ * | Stage | Work                                                                        |
+ * | ----- | --------------------------------------------------------------------------- |
+ * | 10    | Dropping no-ops, and merging reshapes and transposes                        |
+ * | 20    | Recognising what exports leave in pieces: GELU, swish, layer norm, softmax  |
+ * | 30    | Folding neighbours into matrix products, convolutions and pools             |
+ * | 40    | Joining those with each other: attention, bottleneck blocks                 |
+ * | 50    | Chaining the elementwise ops that are left                                  |
+ */
+const fusions: readonly Fusion[] = [];
+
+export const FUSIONS: readonly Fusion[] = [...fusions].sort((a, b) => a.stage - b.stage);

@@ -1,0 +1,104 @@
+import { TfnError } from "./errors.ts";
+import type { Graph } from "./graph/graph.ts";
+import type { HostData } from "./host-tensor.ts";
+import type { Attrs } from "./registry/op-def.ts";
+import type { Call } from "./rules/rule.ts";
+import type { Spec } from "./shape.ts";
+import type { Tensor } from "./tensor.ts";
+
+/** A backend's name for one tensor's memory: an address, or an id. */
+export type Handle = number;
+
+export interface BackendInfo {
+  readonly name: "native" | "wasm";
+  readonly device: string;
+  /** How many threads really work on an op. */
+  readonly threads: number;
+  /** The SIMD instructions that our kernels use. */
+  readonly simd?: string;
+  readonly tensorflowVersion?: string;
+  /** Why "auto" could not use the native backend. */
+  readonly fallbackReason?: string;
+}
+
+/** An op made ready for one set of attributes, input specs and shape-deciding values. */
+export interface PreparedOp {
+  /** Borrows the inputs. The results belong to the caller. */
+  run(inputs: readonly Tensor[]): Tensor[];
+  dispose?(): void;
+}
+
+/** A compiled graph. It accepts any input shapes that the graph's ops accept. */
+export interface Executable {
+  runSync(inputs: readonly Tensor[]): Tensor[];
+  /** Leaves the caller's thread free where it can. The inputs may be disposed once it returns. */
+  run(inputs: readonly Tensor[], signal?: AbortSignal): Promise<Tensor[]>;
+  /** Runs in flight still finish. */
+  dispose(): void;
+}
+
+/** A SavedModel that libtensorflow's own loader has opened. Tensors have their graph names. */
+export interface Session {
+  run(
+    feeds: ReadonlyMap<string, Tensor>,
+    fetches: readonly string[],
+    signal?: AbortSignal,
+  ): Promise<Tensor[]>;
+  /** Runs in flight still finish. */
+  dispose(): void;
+}
+
+export interface Backend {
+  readonly info: BackendInfo;
+
+  /** Copies `data`. */
+  create(spec: Spec, data: HostData): Handle;
+  /** Returns a copy. */
+  read(handle: Handle, spec: Spec): HostData;
+  /** For a backend whose memory is slow to reach. */
+  readAsync?(handle: Handle, spec: Spec): Promise<HostData>;
+  release(handle: Handle): void;
+
+  /** `attrs` is complete. */
+  supports(op: string, attrs: Attrs): boolean;
+  /** The call has been checked against the op's definition and, if it has one, its rule. */
+  prepare(call: Call): PreparedOp;
+  compile(graph: Graph): Executable;
+
+  /** What the backend itself holds, for leak checks. */
+  counts(): { readonly handles: number; readonly sessions: number };
+
+  loadSavedModel?(directory: string, tags: readonly string[]): Promise<Session>;
+  /** Loads a shared library of custom ops. */
+  loadOpLibrary?(path: string): void;
+}
+
+let active: Backend | undefined;
+
+export function activeBackend(): Backend {
+  if (active) return active;
+  throw new TfnError(
+    "BACKEND_UNAVAILABLE",
+    "No backend is running. Call `await tfn.init()` first.",
+  );
+}
+
+export const backendIfAny = (): Backend | undefined => active;
+
+/** Tensors made on another backend stay usable: they are copied over when an op needs them. */
+export function setBackend(backend: Backend): void {
+  active = backend;
+}
+
+export function withBackend<T>(backend: Backend, body: () => T): T {
+  const outer = active;
+  active = backend;
+  try {
+    return body();
+  } finally {
+    active = outer;
+  }
+}
+
+/** Describes the backend that `init` started. */
+export const backend = (): BackendInfo => activeBackend().info;

@@ -1,0 +1,45 @@
+import { blame } from "./errors.ts";
+import type { HostData } from "./host-tensor.ts";
+import { argTypes, bindAttrs } from "./registry/bind.ts";
+import { opDefOf } from "./registry/lookup.ts";
+import type { Attrs } from "./registry/op-def.ts";
+import { RULES } from "./rules/index.ts";
+import { type Call, type Operand, valueInputsOf } from "./rules/rule.ts";
+import { checkShape, type Spec, specOf } from "./shape.ts";
+
+/**
+ * Checks one use of an op. `valueOf` gives an input's elements when the rule needs them, or
+ * undefined if a trace does not know them; the outputs are then unranked.
+ */
+export function checkCall(
+  op: string,
+  specs: readonly Spec[],
+  given: Attrs,
+  elementsOf: (input: number) => HostData | undefined,
+): Call {
+  const def = opDefOf(op);
+  try {
+    const attrs = bindAttrs(
+      def,
+      specs.map(({ dtype }) => dtype),
+      given,
+    );
+    const rule = RULES.get(op);
+    const inputs: Operand[] = [...specs];
+    let isKnown = specs.every(({ ranked, size }) => ranked && (size >= 0 || rule?.partial));
+    for (const index of valueInputsOf(rule, attrs, specs.length)) {
+      const host = elementsOf(index);
+      inputs[index] = { ...specs[index], host };
+      isKnown &&= host !== undefined;
+    }
+    const geometry = isKnown ? rule?.infer(inputs, attrs as never) : undefined;
+    const outputs = argTypes(def.outputs, attrs).map((dtype, port) => {
+      const shape = geometry?.shapes[port] ?? null;
+      if (shape && !shape.includes(-1)) checkShape(shape);
+      return specOf(dtype, shape);
+    });
+    return { op, def, attrs, inputs, outputs, geometry };
+  } catch (error) {
+    throw blame(op, error);
+  }
+}

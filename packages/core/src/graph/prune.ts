@@ -1,0 +1,32 @@
+import { hasEffects } from "./effects.ts";
+import type { Node, ValueId } from "./graph.ts";
+
+/** Keeps the nodes that `outputs` or a side effect needs, and numbers the values afresh. */
+export function prune<N extends Node>(
+  nodes: readonly N[],
+  inputs: readonly ValueId[],
+  outputs: readonly ValueId[],
+  mustRun: (node: N) => boolean = hasEffects,
+): { nodes: N[]; outputs: ValueId[] } {
+  const needed = new Set(outputs);
+  const kept: N[] = [];
+  for (let index = nodes.length - 1; index >= 0; index--) {
+    const node = nodes[index];
+    if (!node.outputs.some((id) => needed.has(id)) && !mustRun(node)) continue;
+    kept.push(node);
+    for (const id of node.inputs) needed.add(id);
+  }
+  const numbers = new Map(inputs.map((id, position) => [id, position]));
+  const renumbered = (id: ValueId): ValueId => numbers.get(id) as ValueId;
+  const define = (id: ValueId): ValueId => numbers.set(id, numbers.size).size - 1;
+  return {
+    nodes: kept
+      .reverse()
+      .map((node) => ({
+        ...node,
+        inputs: node.inputs.map(renumbered),
+        outputs: node.outputs.map(define),
+      })),
+    outputs: outputs.map(renumbered),
+  };
+}

@@ -1,0 +1,18 @@
+import { TfnError } from "../errors.ts";
+import type { OpDef } from "./op-def.ts";
+import { findOpDef } from "./snapshot.ts";
+
+const custom = new Map<string, OpDef>();
+
+/** Adds an op from a library that was loaded at run time. */
+export function registerOpDef(def: OpDef): void {
+  custom.set(def.name, def);
+}
+
+export const opDefIfAny = (op: string): OpDef | undefined => findOpDef(op) ?? custom.get(op);
+
+export function opDefOf(op: string): OpDef {
+  const def = opDefIfAny(op);
+  if (def) return def;
+  throw new TfnError("UNKNOWN_OP", "TensorFlow has no op of this name.", { op: String(op) });
+}

@@ -1,0 +1,68 @@
+import type { Backend, Handle } from "./backend.ts";
+import { TfnError } from "./errors.ts";
+import type { HostData, HostObject } from "./host-tensor.ts";
+import { live } from "./memory.ts";
+import type { Spec } from "./shape.ts";
+
+/**
+ * Immutable elements, shared by counting between the tensors that view them. They start on the
+ * host or on a backend, and are copied to a backend when an op there first needs them.
+ */
+export class Storage {
+  /** The spec it was made with. A tensor may view the same bytes with another. */
+  readonly spec: Spec;
+  host: HostData | undefined;
+  private backend: Backend | undefined;
+  private handle: Handle;
+  private copies: Map<Backend, Handle> | undefined = undefined;
+  private references = 0;
+
+  /** Takes over `host` or `handle`. */
+  constructor(spec: Spec, host: HostData | undefined, backend?: Backend, handle: Handle = 0) {
+    this.spec = spec;
+    this.host = host;
+    this.backend = backend;
+    this.handle = handle;
+    live.bytes += spec.byteLength;
+  }
+
+  handleOn(backend: Backend): Handle {
+    if (this.backend === backend) return this.handle;
+    const handle = this.copies?.get(backend) ?? backend.create(this.spec, this.read());
+    if (this.backend) {
+      this.copies ??= new Map();
+      this.copies.set(backend, handle);
+    } else {
+      this.backend = backend;
+      this.handle = handle;
+    }
+    return handle;
+  }
+
+  /** The host's data if there is any, which must not be written; otherwise a fresh copy. */
+  read(): HostData {
+    if (this.host) return this.host;
+    if (this.backend) return this.backend.read(this.handle, this.spec);
+    throw new TfnError("INTERNAL", "This storage has no data.");
+  }
+
+  readAsync(): HostData | Promise<HostData> {
+    return this.host ?? this.backend?.readAsync?.(this.handle, this.spec) ?? this.read();
+  }
+
+  retain(): this {
+    this.references++;
+    return this;
+  }
+
+  release(): void {
+    if (--this.references > 0) return;
+    live.bytes -= this.spec.byteLength;
+    this.backend?.release(this.handle);
+    if (this.copies) for (const [backend, handle] of this.copies) backend.release(handle);
+    if (this.host && (this.spec.dtype === "resource" || this.spec.dtype === "variant")) {
+      for (const object of this.host as readonly HostObject[]) object.dispose();
+    }
+    this.host = this.backend = this.copies = undefined;
+  }
+}

@@ -1,0 +1,75 @@
+/** What the rest of core needs to know of tracing. graph/tracer.ts does the work. */
+import { activeInterceptor, withInterceptor } from "./dispatch.ts";
+import { TfnError } from "./errors.ts";
+import type { ValueId } from "./graph/graph.ts";
+import type { HostData } from "./host-tensor.ts";
+import { type Spec, specOf } from "./shape.ts";
+import { Storage } from "./storage.ts";
+import type { Tensor } from "./tensor.ts";
+import type { Variable } from "./variable.ts";
+
+export interface Trace {
+  /** The variable's value at this point of the trace. Borrowed. */
+  readVariable(variable: Variable): Tensor;
+  writeVariable(variable: Variable, value: Tensor): void;
+  /** The elements of a value, if only constants and shapes decide them. */
+  evaluate(id: ValueId): HostData | undefined;
+}
+
+export const untraceable = (): TfnError =>
+  new TfnError(
+    "TRACING",
+    "A traced tensor has no data: it stands for every future call's value. Return it from the " +
+      "function given to `jit`, and read or use the result outside.",
+  );
+
+const NO_BYTES: Spec = specOf("uint8", [0]);
+
+/** Stands in for the elements of a value in a graph that is being traced. */
+export class SymbolicStorage extends Storage {
+  readonly trace: Trace;
+  readonly value: ValueId;
+
+  constructor(trace: Trace, value: ValueId) {
+    super(NO_BYTES, undefined);
+    this.trace = trace;
+    this.value = value;
+  }
+
+  override read(): HostData {
+    const data = this.trace.evaluate(this.value);
+    if (!data) throw untraceable();
+    return data.slice();
+  }
+}
+
+export const isSymbolic = (tensor: Tensor): boolean => tensor.storage instanceof SymbolicStorage;
+
+let active: Trace | undefined;
+
+export const activeTrace = (): Trace | undefined => active;
+
+export function withTrace<T>(trace: Trace | undefined, body: () => T): T {
+  const outer = active;
+  active = trace;
+  try {
+    return body();
+  } finally {
+    active = outer;
+  }
+}
+
+/** Runs ops at once, even inside `jit` or `grad`: to initialise a variable, say. */
+export const eagerly = <T>(body: () => T): T =>
+  active || activeInterceptor()
+    ? withTrace(undefined, () => withInterceptor(undefined, body))
+    : body();
+
+/** A tensor's elements, or undefined if it is traced and they depend on the inputs. Borrowed. */
+export function knownElements(tensor: Tensor): HostData | undefined {
+  using current = tensor.share();
+  const { storage } = current;
+  return storage instanceof SymbolicStorage
+    ? storage.trace.evaluate(storage.value)
+    : storage.read();
+}

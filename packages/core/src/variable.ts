@@ -1,0 +1,100 @@
+import { type TensorLike, tensor } from "./create.ts";
+import type { DType } from "./dtype.ts";
+import { invalid } from "./errors.ts";
+import { op } from "./execute-op.ts";
+import type { HostData } from "./host-tensor.ts";
+import { keep, unwatch, watch } from "./lifetime.ts";
+import { formatShape } from "./shape.ts";
+import { activeTrace, isSymbolic, untraceable } from "./symbolic.ts";
+import { fromHost, Tensor, toHost } from "./tensor.ts";
+
+export interface VariableOptions {
+  readonly name?: string | undefined;
+  /** Whether optimizers update it by default. True unless said otherwise. */
+  readonly trainable?: boolean | undefined;
+  readonly dtype?: DType | undefined;
+}
+
+/**
+ * A cell that holds a tensor, and is usable wherever one is. Assigning replaces the tensor and
+ * never overwrites it, so whatever was read earlier keeps its value. `tidy` leaves variables alone.
+ */
+export class Variable extends Tensor {
+  readonly name: string;
+  trainable: boolean;
+
+  /** @internal */
+  constructor(initial: Tensor, { name = "variable", trainable = true }: VariableOptions) {
+    super(initial.spec, initial.storage);
+    keep(this);
+    this.name = name;
+    this.trainable = trainable;
+  }
+
+  /** @internal A snapshot that the gradient tape takes for the variable itself. */
+  override share(): Tensor {
+    return new Tensor(this.spec, (activeTrace()?.readVariable(this) ?? this).storage, this.id);
+  }
+
+  /** @internal */
+  override host<Data extends HostData = HostData>(): Data {
+    using current = this.share();
+    return current.host();
+  }
+
+  /** The current value, as a tensor that belongs to the caller. */
+  read(): Tensor {
+    return this.share();
+  }
+
+  /** Replaces the value with one of the same dtype and shape. */
+  assign(value: TensorLike): this {
+    using next = value instanceof Tensor ? value.share() : tensor(value, null, this.dtype);
+    if (next.spec.key !== this.spec.key && (next.dtype !== this.dtype || next.size >= 0)) {
+      const given = `${next.dtype} ${formatShape(next.spec.shape)}`;
+      invalid(
+        `${this.name} is ${this.dtype} ${formatShape(this.shape)}, and cannot be assigned ${given}.`,
+      );
+    }
+    const previous = this.storage;
+    const trace = activeTrace();
+    if (trace) trace.writeVariable(this, next);
+    else {
+      if (isSymbolic(next)) throw untraceable();
+      unwatch(this);
+      this.held = next.storage.retain();
+      watch(this);
+      previous.release();
+    }
+    return this;
+  }
+
+  assignAdd(delta: TensorLike): this {
+    using sum = op("AddV2", [this, delta]);
+    return this.assign(sum);
+  }
+
+  assignSub(delta: TensorLike): this {
+    using difference = op("Sub", [this, delta]);
+    return this.assign(difference);
+  }
+}
+
+/**
+ * Makes a variable. A tensor given as the initial value is borrowed.
+ *
+ * @example
+ * const count = tfn.variable(0);
+ * count.assignAdd(1);
+ * count.dispose();
+ */
+export function variable(initial: TensorLike, options: VariableOptions = {}): Variable {
+  using value = initial instanceof Tensor ? initial.share() : tensor(initial, null, options.dtype);
+  if (options.dtype && value.dtype !== options.dtype) {
+    invalid(`a ${options.dtype} variable cannot start from a ${value.dtype} tensor.`);
+  }
+  if (!isSymbolic(value)) return new Variable(value, options);
+  // Made while tracing, as an optimizer's slots are: it starts from a constant, and outlives the trace.
+  using concrete = fromHost(toHost(value));
+  return new Variable(concrete, options);
+}
