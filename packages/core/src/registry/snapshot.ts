@@ -58,9 +58,4 @@ export function findOpDef(name: string): OpDef | undefined {
   return def;
 }
 
-/** Adds an op that the snapshot lacks, such as one from a custom op library. */
-export function registerOpDef(def: OpDef): void {
-  if (!findOpDef(def.name)) parsed.set(def.name, def);
-}
-
-export const opNames = (): string[] => [...new Set([...OPS.match(/^\w+/gm)!, ...parsed.keys()])];
+export const opNames = (): string[] => [...OPS.match(/^\w+/gm)!];

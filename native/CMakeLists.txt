@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.24)
+project(tfn_addon CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+set(TENSORFLOW_INCLUDE_DIR "" CACHE PATH "The folder that holds tensorflow/c/c_api.h")
+
+add_library(tfn MODULE
+  src/addon.cc
+  src/host_tensor.cc
+  src/job_pool.cc
+  src/library.cc
+  src/prepared_op.cc
+  src/saved_model.cc
+  src/tensor_table.cc
+)
+set_target_properties(tfn PROPERTIES PREFIX "" SUFFIX ".node")
+
+# libtensorflow is opened at run time, so only its headers are needed here.
+target_include_directories(tfn SYSTEM PRIVATE ${CMAKE_JS_INC} ${TENSORFLOW_INCLUDE_DIR})
+target_compile_definitions(tfn PRIVATE NAPI_CPP_EXCEPTIONS NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
+target_compile_options(tfn PRIVATE -Wall -Wextra -ffunction-sections -fdata-sections)
+target_link_libraries(tfn PRIVATE ${CMAKE_JS_LIB} ${CMAKE_DL_LIBS})
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_link_options(tfn PRIVATE
+    # A private C++ runtime lets the addon load beside whichever one Node has.
+    -static-libstdc++ -static-libgcc
+    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINKER:--gc-sections
+    # Node unloads an addon when its last worker ends, but libtensorflow still calls our deallocators.
+    LINKER:-z,nodelete
+  )
+endif()

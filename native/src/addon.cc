@@ -1,0 +1,276 @@
+// The addon's exports. packages/native/src/addon.ts gives their types and contracts.
+#include <napi.h>
+
+#include <algorithm>
+#include <cstring>
+#include <type_traits>
+
+#include "environment.h"
+#include "host_tensor.h"
+#include "values.h"
+
+namespace tfn {
+namespace {
+
+using Args = const Napi::CallbackInfo&;
+
+constexpr double kMaxThreads = 1024;
+constexpr double kMaxArity = 1 << 24;
+
+Shape ToShape(Napi::Value value) {
+  return ToVector(value, [](Napi::Value size) { return ToCount(size); });
+}
+
+Napi::Value FromBuffer(Napi::Env env, const TF_Buffer& buffer) {
+  return FromBytes(env, buffer.data, buffer.length);
+}
+
+// Tensors
+
+uint32_t CreateTensor(Environment& state, Args args) {
+  const Shape shape = ToShape(args[1]);
+  const int64_t dtype = ToCount(args[0]);
+  const auto tensor = dtype == TF_STRING ? NewStringTensor(shape, ToVector(args[2], ToByteString))
+                                         : NewNumericTensor(dtype, shape, ToBytes(args[2]));
+  return state.tensors.Add(tensor.get());
+}
+
+uint32_t ViewTensor(Environment& state, Args args) {
+  const auto source = state.tensors.Resolve(ToNumber(args[0]));
+  return state.tensors.Add(NewView(source.get(), ToCount(args[1]), ToShape(args[2])).get());
+}
+
+void DeleteTensor(Environment& state, Args args) { state.tensors.Remove(ToNumber(args[0])); }
+
+void TensorDataSync(Environment& state, Args args) {
+  const auto tensor = state.tensors.Resolve(ToNumber(args[0]));
+  const std::span<const char> source = BytesOf(tensor.get());
+  const std::span<char> target = ToBytes(args[1]);
+  if (source.size() != target.size()) {
+    Invalid("The tensor has " + std::to_string(source.size()) + " bytes, but the array has " +
+            std::to_string(target.size()) + ".");
+  }
+  std::ranges::copy(source, target.begin());
+}
+
+Napi::Value TensorStringsSync(Environment& state, Args args) {
+  const auto tensor = state.tensors.Resolve(ToNumber(args[0]));
+  auto result = Napi::Array::New(args.Env());
+  uint32_t index = 0;
+  for (const std::string_view text : StringsOf(tensor.get())) {
+    const Napi::HandleScope scope(args.Env());
+    result.Set(index++, FromBytes(args.Env(), text.data(), text.size()));
+  }
+  return result;
+}
+
+size_t GetNumOfTensors(Environment& state, Args) { return state.tensors.size(); }
+
+// Ops and functions
+
+uint32_t PrepareOp(Environment& state, Args args) {
+  PreparedOp::Signature signature{
+      .name = ToText(args[0]),
+      .attr_names = ToVector(args[1], ToText),
+      .attr_values = ToVector(args[2], ToByteString),
+      .num_inputs = static_cast<size_t>(ToCount(args[3], kMaxArity)),
+      .num_outputs = static_cast<size_t>(ToCount(args[4], kMaxArity)),
+  };
+  return state.ops.Add(PreparedOp(state.context.get(), std::move(signature)));
+}
+
+void DeleteOp(Environment& state, Args args) { state.ops.Remove(ToNumber(args[0])); }
+
+Napi::Value ExecuteOp(Environment& state, Args args) {
+  const std::vector<double> listed =
+      args.Length() > 1 ? ToVector(args[1], ToNumber) : std::vector<double>();
+  PreparedOp& op = state.ops.Get(ToNumber(args[0]));
+  const std::span<const double> outputs =
+      args.Length() > 1
+          ? op.Run(state.tensors, listed)
+          : op.Run(state.tensors,
+                   state.exchange.first(std::min(op.num_inputs(), state.exchange.size())));
+  if (outputs.size() > state.exchange.size()) return FromNumbers(args.Env(), outputs);
+  std::ranges::copy(outputs, state.exchange.begin());
+  return {};
+}
+
+int64_t ExecuteOpAsync(Environment& state, Args args) {
+  const std::vector<double> input_ids = ToVector(args[1], ToNumber);
+  const PreparedOp& op = state.ops.Get(ToNumber(args[0]));
+  return state.jobs.Submit(op.NewJob(state.tensors, input_ids), ToFunction(args[2]));
+}
+
+void CancelJob(Environment& state, Args args) { state.jobs.Cancel(ToCount(args[0])); }
+
+void AddFunction(Environment& state, Args args) {
+  const std::span<char> definition = ToBytes(args[0]);
+  const Status status;
+  tf.TFE_ContextAddFunctionDef(state.context.get(), definition.data(), definition.size(), status);
+  status.Check();
+}
+
+void RemoveFunction(Environment& state, Args args) {
+  const Status status;
+  tf.TFE_ContextRemoveFunction(state.context.get(), ToText(args[0]).c_str(), status);
+  status.Check();
+}
+
+bool ClearKernelCache(Environment& state, Args) {
+  // Clearing also drops per-step state, which a running function may be using.
+  if (state.jobs.idle()) tf.TFE_ContextClearCaches(state.context.get());
+  return state.jobs.idle();
+}
+
+// SavedModels
+
+int64_t LoadSavedModel(Environment& state, Args args) {
+  auto job =
+      NewLoadJob(state.models, ToText(args[0]), ToVector(args[1], ToText), ToByteString(args[2]));
+  return state.jobs.Submit(std::move(job), ToFunction(args[3]));
+}
+
+int64_t RunSavedModel(Environment& state, Args args) {
+  auto job =
+      NewRunJob(state.models.Get(ToNumber(args[0])), state.tensors, ToVector(args[1], ToText),
+                ToVector(args[2], ToNumber), ToVector(args[3], ToText));
+  return state.jobs.Submit(std::move(job), ToFunction(args[4]));
+}
+
+void DeleteSavedModel(Environment& state, Args args) {
+  state.models.Remove(ToNumber(args[0]))->Close();
+}
+
+size_t GetNumOfSavedModels(Environment& state, Args) { return state.models.size(); }
+
+// The library
+
+bool IsUsingGpuDevice(Environment& state, Args) {
+  const Status status;
+  const auto devices = status.Own(tf.TFE_ContextListDevices(state.context.get(), status));
+  for (int i = 0; i < tf.TF_DeviceListCount(devices.get()); ++i) {
+    if (std::strcmp(tf.TF_DeviceListType(devices.get(), i, status), "GPU") == 0) return true;
+  }
+  return false;
+}
+
+Napi::Value GetOpList(Environment&, Args args) {
+  return FromBuffer(args.Env(), *Owned<TF_Buffer>(tf.TF_GetAllOpList()));
+}
+
+Napi::Value GetKernelList(Environment&, Args args) {
+  const Status status;
+  return FromBuffer(args.Env(), *status.Own(tf.TF_GetAllRegisteredKernels(status)));
+}
+
+Napi::Value LoadOpLibrary(Environment&, Args args) {
+  const Status status;
+  // Deleting the handle leaves the library loaded.
+  const auto library = status.Own(tf.TF_LoadLibrary(ToText(args[0]).c_str(), status));
+  return FromBuffer(args.Env(), tf.TF_GetOpList(library.get()));
+}
+
+// Runs `body` for a call from JavaScript, converting what it returns or throws.
+template <typename Body>
+Napi::Value Call(Napi::Env env, Body body) {
+  try {
+    if constexpr (std::is_void_v<decltype(body())>) {
+      Guarded(body);
+      return {};
+    } else {
+      return Napi::Value::From(env, Guarded(body));
+    }
+  } catch (const Error& error) {
+    throw FromError(env, error);
+  }
+}
+
+template <auto kMethod>
+Napi::Value CallMethod(Args args) {
+  return Call(args.Env(), [&] { return kMethod(*static_cast<Environment*>(args.Data()), args); });
+}
+
+template <auto kMethod>
+void Define(Napi::Object api, const char* name, Environment* state) {
+  api.Set(name, Napi::Function::New<CallMethod<kMethod>>(api.Env(), name, state));
+}
+
+Napi::Object Constants(Napi::Env env, std::initializer_list<std::pair<const char*, int>> entries) {
+  auto object = Napi::Object::New(env);
+  for (const auto& [name, value] : entries) object.Set(name, value);
+  return object;
+}
+
+void DefineConstants(Napi::Object api) {
+#define C(name) {#name, name}
+  api.Set("dtypes",
+          Constants(api.Env(),
+                    {C(TF_FLOAT),   C(TF_DOUBLE), C(TF_INT32),      C(TF_UINT8),    C(TF_INT16),
+                     C(TF_INT8),    C(TF_STRING), C(TF_COMPLEX64),  C(TF_INT64),    C(TF_BOOL),
+                     C(TF_QINT8),   C(TF_QUINT8), C(TF_QINT32),     C(TF_BFLOAT16), C(TF_QINT16),
+                     C(TF_QUINT16), C(TF_UINT16), C(TF_COMPLEX128), C(TF_HALF),     C(TF_RESOURCE),
+                     C(TF_VARIANT), C(TF_UINT32), C(TF_UINT64)}));
+  api.Set("attrTypes", Constants(api.Env(), {C(TF_ATTR_STRING), C(TF_ATTR_INT), C(TF_ATTR_FLOAT),
+                                             C(TF_ATTR_BOOL), C(TF_ATTR_TYPE), C(TF_ATTR_SHAPE),
+                                             C(TF_ATTR_TENSOR), C(TF_ATTR_FUNC)}));
+#undef C
+}
+
+// The rest of the API exists only on the object that this returns, so none of it can be called
+// before the library is there.
+Napi::Object OpenApi(Args args) {
+  const Napi::Env env = args.Env();
+  auto* state = env.GetInstanceData<Environment>();
+  if (!state) {
+    const std::string path = ToText(args[0]);
+    OpenLibrary(path, std::max<int>(ToCount(args[1], kMaxThreads), 1));
+    const Napi::Value config = ToFunction(args[2]).Call({Napi::Number::New(env, tf.threads)});
+    state = new Environment(env, ToByteString(config));
+    env.SetInstanceData(state);
+  }
+
+  auto api = Napi::Object::New(env);
+  api.Set("version", tf.TF_Version());
+  api.Set("threads", tf.threads);
+  api.Set("exchange", state->exchange_array.Value());
+  DefineConstants(api);
+  Define<CreateTensor>(api, "createTensor", state);
+  Define<ViewTensor>(api, "viewTensor", state);
+  Define<DeleteTensor>(api, "deleteTensor", state);
+  Define<TensorDataSync>(api, "tensorDataSync", state);
+  Define<TensorStringsSync>(api, "tensorStringsSync", state);
+  Define<GetNumOfTensors>(api, "getNumOfTensors", state);
+  Define<PrepareOp>(api, "prepareOp", state);
+  Define<DeleteOp>(api, "deleteOp", state);
+  Define<ExecuteOp>(api, "executeOp", state);
+  Define<ExecuteOpAsync>(api, "executeOpAsync", state);
+  Define<CancelJob>(api, "cancelJob", state);
+  Define<AddFunction>(api, "addFunction", state);
+  Define<RemoveFunction>(api, "removeFunction", state);
+  Define<ClearKernelCache>(api, "clearKernelCache", state);
+  Define<LoadSavedModel>(api, "loadSavedModel", state);
+  Define<RunSavedModel>(api, "runSavedModel", state);
+  Define<DeleteSavedModel>(api, "deleteSavedModel", state);
+  Define<GetNumOfSavedModels>(api, "getNumOfSavedModels", state);
+  Define<IsUsingGpuDevice>(api, "isUsingGpuDevice", state);
+  Define<GetOpList>(api, "getOpList", state);
+  Define<GetKernelList>(api, "getKernelList", state);
+  Define<LoadOpLibrary>(api, "loadOpLibrary", state);
+  return api;
+}
+
+Napi::Value Open(Args args) {
+  return Call(args.Env(), [&] { return OpenApi(args); });
+}
+
+Napi::Object Init(Napi::Env env, Napi::Object exports) {
+  exports.Set("cpuRunsPackagedLibrary", CpuRunsPackagedLibrary());
+  exports.Set("open", Napi::Function::New<Open>(env, "open"));
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(tfn, Init)
+
+}  // namespace tfn

@@ -1,0 +1,29 @@
+// Tensors in host memory, made from and read into plain bytes.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "owned.h"
+
+namespace tfn {
+
+using Shape = std::vector<int64_t>;
+
+// Copies `bytes`, which must be exactly as many as the dtype and shape call for.
+Owned<TF_Tensor> NewNumericTensor(int64_t dtype, const Shape& shape, std::span<const char> bytes);
+
+Owned<TF_Tensor> NewStringTensor(const Shape& shape, const std::vector<std::string>& strings);
+
+// The same elements in another shape or, if they are numeric, as another dtype of the same total
+// size. Numeric memory is shared, not copied.
+Owned<TF_Tensor> NewView(TF_Tensor* source, int64_t dtype, const Shape& shape);
+
+// Both point into the tensor.
+std::span<const char> BytesOf(TF_Tensor* tensor);
+std::vector<std::string_view> StringsOf(TF_Tensor* tensor);
+
+}  // namespace tfn

@@ -1,0 +1,95 @@
+#include "library.h"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <mutex>
+
+#include "error.h"
+
+namespace tfn {
+
+Library tf;
+
+namespace {
+
+// Binds libtensorflow to its own OpenSSL, ICU and C++ runtime, not to those that Node exports.
+#ifdef RTLD_DEEPBIND
+constexpr int kOpenFlags = RTLD_NOW | RTLD_DEEPBIND;
+#else
+constexpr int kOpenFlags = RTLD_NOW;
+#endif
+
+constexpr int kFatalSeverity = 3;
+
+// Sets an environment variable that the user has not, for just as long as TensorFlow needs to
+// read it, so that child processes do not inherit our choice.
+class TemporaryDefault {
+ public:
+  TemporaryDefault(const char* name, const char* value)
+      : name_(name), applied_(!std::getenv(name)) {
+    if (applied_) setenv(name, value, 0);
+  }
+  ~TemporaryDefault() {
+    if (applied_) unsetenv(name_);
+  }
+  bool applied() const { return applied_; }
+
+ private:
+  const char* name_;
+  bool applied_;
+};
+
+template <typename Function>
+Function* Find(void* library, const char* name) {
+  return reinterpret_cast<Function*>(dlsym(library, name));
+}
+
+// Every failure reaches the caller as an error, so the log would only repeat it.
+void SilenceLogs(void* library) {
+  // Each half of TensorFlow reads its log level at its first message, once and for all.
+  void* framework = dlopen("libtensorflow_framework.so.2", RTLD_NOW | RTLD_NOLOAD);
+  for (void* half : {library, framework ? framework : library}) {
+    if (auto* log = Find<void(int, const char*, ...)>(half, "TF_Log")) log(0, "%s", "");
+  }
+  // Abseil keeps a level of its own, under a name that holds its version.
+  const char* name = "_ZN4absl12lts_2025051214SetMinLogLevelENS0_18LogSeverityAtLeastE";
+  if (auto* set_level = Find<void(int)>(library, name)) set_level(kFatalSeverity);
+}
+
+}  // namespace
+
+void OpenLibrary(const std::string& path, int threads) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (tf.threads > 0) return;
+
+  const TemporaryDefault quiet("TF_CPP_MIN_LOG_LEVEL", "3");
+  // oneDNN's kernels abort on inputs that the stock ones refuse, and never give memory back.
+  const TemporaryDefault stock_kernels("TF_ENABLE_ONEDNN_OPTS", "0");
+  void* library = dlopen(path.c_str(), kOpenFlags);
+  if (!library) throw Error(TF_UNAVAILABLE, dlerror());
+
+  const auto bind = [&]<typename Function>(Function*& slot, const char* name) {
+    slot = Find<Function>(library, name);
+    if (!slot) throw Error(TF_UNAVAILABLE, path + " does not export " + name + ".");
+  };
+#define TFN_BIND(name) bind(tf.name, #name);
+  TFN_C_API(TFN_BIND)
+  TFN_BIND(TFE_NewTensorHandle)
+#undef TFN_BIND
+
+  if (quiet.applied()) SilenceLogs(library);
+  tf.threads = threads;
+}
+
+bool CpuRunsPackagedLibrary() {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+         __builtin_cpu_supports("bmi2");
+#else
+  return true;
+#endif
+}
+
+}  // namespace tfn

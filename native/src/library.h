@@ -1,0 +1,98 @@
+#pragma once
+
+#include <string>
+
+#include "tensorflow/c/c_api.h"
+#include "tensorflow/c/eager/c_api.h"
+#include "tensorflow/c/eager/c_api_experimental.h"
+
+#define TFN_C_API(X)                    \
+  X(TF_AllocateTensor)                  \
+  X(TF_CloseSession)                    \
+  X(TF_DataTypeSize)                    \
+  X(TF_DeleteBuffer)                    \
+  X(TF_DeleteDeviceList)                \
+  X(TF_DeleteGraph)                     \
+  X(TF_DeleteLibraryHandle)             \
+  X(TF_DeleteSession)                   \
+  X(TF_DeleteSessionOptions)            \
+  X(TF_DeleteStatus)                    \
+  X(TF_DeleteTensor)                    \
+  X(TF_DeviceListCount)                 \
+  X(TF_DeviceListType)                  \
+  X(TF_GetAllOpList)                    \
+  X(TF_GetAllRegisteredKernels)         \
+  X(TF_GetCode)                         \
+  X(TF_GetOpList)                       \
+  X(TF_GraphOperationByName)            \
+  X(TF_LoadLibrary)                     \
+  X(TF_LoadSessionFromSavedModel)       \
+  X(TF_Message)                         \
+  X(TF_NewGraph)                        \
+  X(TF_NewSessionOptions)               \
+  X(TF_NewStatus)                       \
+  X(TF_NewTensor)                       \
+  X(TF_OperationNumOutputs)             \
+  X(TF_OperationOutputType)             \
+  X(TF_SessionRun)                      \
+  X(TF_SetConfig)                       \
+  X(TF_SetStatus)                       \
+  X(TF_StringCopy)                      \
+  X(TF_StringDealloc)                   \
+  X(TF_StringGetDataPointer)            \
+  X(TF_StringGetSize)                   \
+  X(TF_StringInit)                      \
+  X(TF_TensorBitcastFrom)               \
+  X(TF_TensorData)                      \
+  X(TF_TensorElementCount)              \
+  X(TF_TensorType)                      \
+  X(TF_Version)                         \
+  X(TFE_CancellationManagerStartCancel) \
+  X(TFE_ContextAddFunctionDef)          \
+  X(TFE_ContextClearCaches)             \
+  X(TFE_ContextListDevices)             \
+  X(TFE_ContextOptionsSetConfig)        \
+  X(TFE_ContextRemoveFunction)          \
+  X(TFE_DeleteCancellationManager)      \
+  X(TFE_DeleteContext)                  \
+  X(TFE_DeleteContextOptions)           \
+  X(TFE_DeleteOp)                       \
+  X(TFE_DeleteTensorHandle)             \
+  X(TFE_Execute)                        \
+  X(TFE_NewCancellationManager)         \
+  X(TFE_NewContext)                     \
+  X(TFE_NewContextOptions)              \
+  X(TFE_NewOp)                          \
+  X(TFE_OpAddInput)                     \
+  X(TFE_OpGetFlatInputCount)            \
+  X(TFE_OpSetAttrValueProto)            \
+  X(TFE_OpSetCancellationManager)       \
+  X(TFE_TensorHandleDataType)           \
+  X(TFE_TensorHandleDim)                \
+  X(TFE_TensorHandleNumDims)            \
+  X(TFE_TensorHandleResolve)
+
+namespace tfn {
+
+// The part of libtensorflow's C API that the addon calls. A process holds one copy of the
+// library, so this table is all that Node environments share; it never changes once filled.
+struct Library {
+#define TFN_DECLARE(name) decltype(&::name) name;
+  TFN_C_API(TFN_DECLARE)
+#undef TFN_DECLARE
+  // The header overloads this one for C++, so decltype cannot name it.
+  TFE_TensorHandle* (*TFE_NewTensorHandle)(const TF_Tensor*, TF_Status*);
+
+  // TensorFlow sizes its one pool of compute threads on first use, for the whole process.
+  int threads;
+};
+
+extern Library tf;
+
+// Fills `tf` from the library at `path`, unless an earlier call did.
+void OpenLibrary(const std::string& path, int threads);
+
+// Whether the CPU reaches x86-64-v3, which the packaged library needs. True on other CPU families.
+bool CpuRunsPackagedLibrary();
+
+}  // namespace tfn

@@ -1,0 +1,70 @@
+#include "tensor_table.h"
+
+#include <cstdlib>
+
+#include "host_tensor.h"
+
+namespace tfn {
+namespace {
+
+// About what a handle and its tensor cost with no elements.
+constexpr int64_t kHandleBytes = 512;
+// Reports to V8 are batched, since most tensors are small and short-lived.
+constexpr int64_t kReportBytes = 1 << 20;
+
+}  // namespace
+
+uint32_t TensorTable::Add(const TF_Tensor* tensor) {
+  descriptions_.clear();
+  return Register(status_.Own(tf.TFE_NewTensorHandle(tensor, status_)));
+}
+
+std::span<const double> TensorTable::Adopt(Handles& handles) {
+  entries_.CheckRoom(handles.size());
+  descriptions_.clear();
+  for (auto& handle : handles) Register(std::move(handle));
+  return descriptions_;
+}
+
+Owned<TF_Tensor> TensorTable::Resolve(double id) {
+  TFE_TensorHandle* handle = Get(id);
+  const TF_DataType dtype = tf.TFE_TensorHandleDataType(handle);
+  if (dtype == TF_RESOURCE || dtype == TF_VARIANT) {
+    Invalid("A resource or variant is opaque: only ops can use it.");
+  }
+  return status_.Own(tf.TFE_TensorHandleResolve(handle, status_));
+}
+
+uint32_t TensorTable::Register(Owned<TFE_TensorHandle> handle) {
+  const TF_DataType dtype = tf.TFE_TensorHandleDataType(handle.get());
+  const int rank = tf.TFE_TensorHandleNumDims(handle.get(), status_);
+  const size_t start = descriptions_.size();
+  descriptions_.push_back(0);
+  descriptions_.push_back(dtype);
+  descriptions_.push_back(rank);
+
+  uint64_t bytes = tf.TF_DataTypeSize(dtype);
+  for (int axis = 0; axis < rank; ++axis) {
+    const int64_t size = tf.TFE_TensorHandleDim(handle.get(), axis, status_);
+    descriptions_.push_back(size);
+    bytes *= size;
+  }
+  if (dtype == TF_STRING) {
+    const auto tensor = status_.Own(tf.TFE_TensorHandleResolve(handle.get(), status_));
+    for (const auto text : StringsOf(tensor.get())) bytes += sizeof(TF_TString) + text.size();
+  }
+
+  const int64_t cost = bytes + kHandleBytes;
+  const uint32_t id = entries_.Add({std::move(handle), cost});
+  descriptions_[start] = id;
+  Account(cost);
+  return id;
+}
+
+void TensorTable::Account(int64_t bytes) {
+  unreported_bytes_ += bytes;
+  if (std::abs(unreported_bytes_) < kReportBytes) return;
+  Napi::MemoryManagement::AdjustExternalMemory(env_, std::exchange(unreported_bytes_, 0));
+}
+
+}  // namespace tfn

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <napi.h>
+
+#include <span>
+#include <vector>
+
+#include "id_table.h"
+#include "owned.h"
+
+namespace tfn {
+
+using Handles = std::vector<Owned<TFE_TensorHandle>>;
+
+// The tensors that one Node environment holds. Tells V8 their size, so that it collects the
+// small objects that stand for them in time.
+class TensorTable {
+ public:
+  explicit TensorTable(Napi::Env env) : env_(env) {}
+
+  uint32_t Add(const TF_Tensor* tensor);
+
+  // Takes the handles. Returns each one's id, dtype, rank and sizes, valid until the next call.
+  std::span<const double> Adopt(Handles& handles);
+
+  TFE_TensorHandle* Get(double id) { return entries_.Get(id).handle.get(); }
+
+  // The tensor in host memory: a second reference to it on a CPU, and a copy from a GPU.
+  Owned<TF_Tensor> Resolve(double id);
+
+  void Remove(double id) { Account(-entries_.Remove(id).bytes); }
+
+  size_t size() const { return entries_.size(); }
+
+ private:
+  struct Entry {
+    Owned<TFE_TensorHandle> handle;
+    int64_t bytes;
+  };
+
+  uint32_t Register(Owned<TFE_TensorHandle> handle);
+  void Account(int64_t bytes);
+
+  Napi::Env env_;
+  Status status_;
+  IdTable<Entry> entries_{"tensor"};
+  std::vector<double> descriptions_;
+  int64_t unreported_bytes_ = 0;
+};
+
+}  // namespace tfn

@@ -1,0 +1,135 @@
+/** The types of what native/src/addon.cc exports, and how it is found and opened. */
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { availableParallelism } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { invalid, TfnError, type TypedArray } from "@tfn/core/internal";
+import { contextConfig } from "./config.ts";
+
+/** For each tensor in turn: its id, dtype code, rank and sizes. The tensors are the caller's. */
+export type Descriptions = Float64Array;
+export type JobId = number;
+/** Called once, on this thread, unless the job is cancelled. */
+export type JobCallback<Result> = (error: Error | undefined, result: Result) => void;
+
+/** Each function checks its arguments, and throws an Error whose `status` is a TF_Code. */
+export interface Addon {
+  readonly version: string;
+  /** The size of TensorFlow's compute pool, which the first caller in the process chose. */
+  readonly threads: number;
+  /** TF_FLOAT and the rest. */
+  readonly dtypes: Readonly<Record<string, number>>;
+  /** TF_ATTR_STRING and the rest. */
+  readonly attrTypes: Readonly<Record<string, number>>;
+  /** Carries `executeOp`'s input ids in, and its outputs' descriptions out. */
+  readonly exchange: Float64Array;
+
+  /** Copies `data`. */
+  createTensor(
+    dtype: number,
+    shape: readonly number[],
+    data: TypedArray | readonly Uint8Array[],
+  ): number;
+  /** A new id for the same memory, read as another dtype or shape of the same size. */
+  viewTensor(id: number, dtype: number, shape: readonly number[]): number;
+  deleteTensor(id: number): void;
+  /** Copies the elements into `target`, which must fit them exactly. */
+  tensorDataSync(id: number, target: TypedArray): void;
+  tensorStringsSync(id: number): Uint8Array[];
+  getNumOfTensors(): number;
+
+  /**
+   * `name` is an op's or a function's, and each value a serialised AttrValue. The counts must be
+   * those that the op's definition gives for these attributes.
+   */
+  prepareOp(
+    name: string,
+    attrNames: readonly string[],
+    attrValues: readonly Uint8Array[],
+    numInputs: number,
+    numOutputs: number,
+  ): number;
+  deleteOp(op: number): void;
+  /** Uses `exchange` unless `inputs` is given, and returns the descriptions only if they overflow it. */
+  executeOp(op: number, inputs?: readonly number[]): Descriptions | undefined;
+  executeOpAsync(op: number, inputs: readonly number[], done: JobCallback<Descriptions>): JobId;
+  cancelJob(job: JobId): void;
+  addFunction(functionDef: Uint8Array): void;
+  removeFunction(name: string): void;
+  /** Does nothing and returns false while jobs are in flight. */
+  clearKernelCache(): boolean;
+
+  loadSavedModel(
+    folder: string,
+    tags: readonly string[],
+    config: Uint8Array,
+    done: JobCallback<number>,
+  ): JobId;
+  runSavedModel(
+    model: number,
+    feeds: readonly string[],
+    feedIds: readonly number[],
+    fetches: readonly string[],
+    done: JobCallback<Descriptions>,
+  ): JobId;
+  /** Cancels the model's runs. */
+  deleteSavedModel(model: number): void;
+  getNumOfSavedModels(): number;
+
+  isUsingGpuDevice(): boolean;
+  /** A serialised OpList. */
+  getOpList(): Uint8Array;
+  /** A serialised KernelList. */
+  getKernelList(): Uint8Array;
+  /** Returns a serialised OpList of the ops that the library adds. */
+  loadOpLibrary(path: string): Uint8Array;
+}
+
+interface Binding {
+  readonly cpuRunsPackagedLibrary: boolean;
+  /** `config` gets the true number of threads, and returns a serialised ConfigProto. */
+  open(library: string, threads: number, config: (threads: number) => Uint8Array): Addon;
+}
+
+export interface NativeOptions {
+  /**
+   * How many threads work on an op; by default, one for each core. TensorFlow fixes this for the
+   * whole process when it first starts, so `info.threads` may differ.
+   */
+  readonly threads?: number | undefined;
+  /** The libtensorflow file to open. By default TFN_LIBTENSORFLOW, or else the packaged one. */
+  readonly library?: string | undefined;
+}
+
+const MAX_THREADS = 1024;
+
+function openLibrary(threads: number, named: string | undefined): Addon {
+  const require = createRequire(import.meta.url);
+  const root = dirname(require.resolve("@tfn/addon/package.json"));
+  const binding: Binding = require(join(root, "dist/tfn.node"));
+  const library = named ? resolve(named) : join(root, "lib/libtensorflow.so.2");
+  if (!existsSync(library)) {
+    throw new Error(`${library} does not exist. Set TFN_LIBTENSORFLOW to a libtensorflow file.`);
+  }
+  if (!named && !binding.cpuRunsPackagedLibrary) {
+    throw new Error("The packaged libtensorflow needs a CPU with AVX2, FMA and BMI2.");
+  }
+  return binding.open(library, threads, contextConfig);
+}
+
+export function openAddon({
+  threads = availableParallelism(),
+  library = process.env.TFN_LIBTENSORFLOW,
+}: NativeOptions = {}): Addon {
+  if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
+    invalid(`threads must be an integer from 1 to ${MAX_THREADS}, but is ${threads}.`);
+  }
+  try {
+    return openLibrary(threads, library);
+  } catch (cause) {
+    const [reason] = (cause as Error).message.split("\n");
+    throw new TfnError("BACKEND_UNAVAILABLE", `The native backend cannot start: ${reason}`, {
+      cause,
+    });
+  }
+}

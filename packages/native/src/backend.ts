@@ -1,0 +1,93 @@
+import { resolve } from "node:path";
+import {
+  type Backend,
+  type BackendInfo,
+  type Call,
+  type Executable,
+  type Graph,
+  type Handle,
+  type HostData,
+  type PreparedOp,
+  registerOpDef,
+  type Session,
+  type Spec,
+} from "@tfn/core/internal";
+import { type Addon, type NativeOptions, openAddon } from "./addon.ts";
+import { EagerOps, supportsOp } from "./eager.ts";
+import { decodeOpList } from "./op-list.ts";
+import { Runtime } from "./runtime.ts";
+import { loadSession } from "./session.ts";
+import { translate } from "./status.ts";
+import { compileFunction } from "./tensorflow-function.ts";
+
+class NativeBackend implements Backend {
+  readonly info: BackendInfo;
+  private readonly addon: Addon;
+  private readonly runtime: Runtime;
+  private readonly eager: EagerOps;
+
+  constructor(addon: Addon) {
+    this.addon = addon;
+    this.runtime = new Runtime(addon, this);
+    this.eager = new EagerOps(this.runtime);
+    this.info = {
+      name: "native",
+      device: addon.isUsingGpuDevice() ? "gpu" : "cpu",
+      threads: addon.threads,
+      tensorflowVersion: addon.version,
+    };
+  }
+
+  create(spec: Spec, data: HostData): Handle {
+    return this.runtime.tensors.create(spec, data);
+  }
+
+  read(handle: Handle, spec: Spec): HostData {
+    return this.runtime.tensors.read(handle, spec);
+  }
+
+  release(handle: Handle): void {
+    this.eager.variables.forget(handle);
+    this.addon.deleteTensor(handle);
+  }
+
+  supports(op: string): boolean {
+    return supportsOp(op);
+  }
+
+  prepare(call: Call): PreparedOp {
+    return this.eager.prepare(call);
+  }
+
+  compile(graph: Graph): Executable {
+    return compileFunction(this.runtime, graph);
+  }
+
+  counts(): { handles: number; sessions: number } {
+    return { handles: this.addon.getNumOfTensors(), sessions: this.addon.getNumOfSavedModels() };
+  }
+
+  loadSavedModel(directory: string, tags: readonly string[]): Promise<Session> {
+    return loadSession(this.runtime, directory, tags);
+  }
+
+  loadOpLibrary(path: string): void {
+    try {
+      for (const def of decodeOpList(this.addon.loadOpLibrary(resolve(path)))) registerOpDef(def);
+    } catch (error) {
+      throw translate(error, { file: path });
+    }
+  }
+}
+
+let started: Backend | undefined;
+
+/**
+ * Starts libtensorflow, or throws BACKEND_UNAVAILABLE with the reason. A thread has one native
+ * backend, so later calls return the same one.
+ */
+export function createNativeBackend(options: NativeOptions = {}): Backend {
+  const addon = openAddon(options);
+  started ??= new NativeBackend(addon);
+  return started;
+}

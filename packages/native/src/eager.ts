@@ -1,0 +1,108 @@
+import {
+  attrsKey,
+  type Call,
+  type DType,
+  type Handle,
+  type OpDef,
+  opDefIfAny,
+  type PreparedOp,
+  subgraphsOf,
+  type Tensor,
+  typedAttrs,
+  unsupported,
+} from "@tfn/core/internal";
+import { anonymize, VariableGuard } from "./resources.ts";
+import type { Runtime } from "./runtime.ts";
+import { translate } from "./status.ts";
+
+/** TensorFlow keeps a kernel of about 2 KB for each distinct set of attributes, until told not to. */
+const MAX_CACHED_KERNELS = 16384;
+
+const usesReferences = ({ inputs, outputs }: OpDef): boolean =>
+  [...inputs, ...outputs].some(({ isRef }) => isRef);
+
+/** Why libtensorflow cannot run an op by itself or in a function, if it cannot. */
+function obstacleTo(def: OpDef): string | undefined {
+  if (usesReferences(def)) {
+    return "it uses TensorFlow 1's reference tensors. Use its resource or V2 counterpart.";
+  }
+  if (def.name === "_FusedDepthwiseConv2dNative") return "libtensorflow's kernel for it is a stub.";
+  return undefined;
+}
+
+export function supportsOp(op: string): boolean {
+  const def = opDefIfAny(op);
+  return def !== undefined && obstacleTo(def) === undefined;
+}
+
+/** Prepares ops to run one at a time. */
+export class EagerOps {
+  private readonly runtime: Runtime;
+  private readonly cachedKernels = new Set<string>();
+  readonly variables: VariableGuard = new VariableGuard((handle) => this.isAssigned(handle));
+
+  constructor(runtime: Runtime) {
+    this.runtime = runtime;
+  }
+
+  prepare(call: Call): PreparedOp {
+    const obstacle = obstacleTo(call.def);
+    if (obstacle) unsupported(`cannot run here: ${obstacle}`);
+    const prepared = this.prepareUnguarded(call);
+    const { tensors } = this.runtime;
+
+    if (call.op === "VarHandleOp") {
+      const run = (inputs: readonly Tensor[]): Tensor[] => {
+        const outputs = prepared.run(inputs);
+        this.variables.add(tensors.lend(outputs[0]), call.attrs.dtype as DType);
+        return outputs;
+      };
+      return { ...prepared, run };
+    }
+    if (!VariableGuard.concerns(call)) return prepared;
+    const run = (inputs: readonly Tensor[]): Tensor[] => {
+      for (const input of inputs) {
+        if (input.dtype === "resource") this.variables.check(call, tensors.lend(input));
+      }
+      return prepared.run(inputs);
+    };
+    return { ...prepared, run };
+  }
+
+  private prepareUnguarded(call: Call): PreparedOp {
+    const { runtime } = this;
+    const { op, attrs, inputs, outputs } = anonymize(call);
+    this.countKernel(op + attrsKey(attrs));
+    const bodies = subgraphsOf(attrs);
+    const id = runtime.functions.retainFor(bodies, () =>
+      runtime.prepareOp(op, typedAttrs(op, attrs), inputs.length, outputs.length),
+    );
+    const specs = [...outputs];
+    return {
+      run: (tensors) => runtime.execute(id, tensors, specs.length, specs),
+      dispose: () => {
+        runtime.addon.deleteOp(id);
+        runtime.functions.release(bodies);
+      },
+    };
+  }
+
+  private countKernel(key: string): void {
+    const isFull = this.cachedKernels.size >= MAX_CACHED_KERNELS;
+    if (isFull && this.runtime.addon.clearKernelCache()) this.cachedKernels.clear();
+    this.cachedKernels.add(key);
+  }
+
+  private isAssigned(variable: Handle): boolean {
+    const { addon, tensors } = this.runtime;
+    const op = addon.prepareOp("VarIsInitializedOp", [], [], 1, 1);
+    try {
+      using answer = tensors.adopt(addon.executeOp(op, [variable]) ?? addon.exchange, 1)[0];
+      return answer.host()[0] === 1;
+    } catch (error) {
+      throw translate(error);
+    } finally {
+      addon.deleteOp(op);
+    }
+  }
+}

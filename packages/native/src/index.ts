@@ -1,0 +1,2 @@
+export type { NativeOptions } from "./addon.ts";
+export { createNativeBackend } from "./backend.ts";

@@ -1,0 +1,61 @@
+import {
+  type Backend,
+  encodeMessage,
+  type Spec,
+  type Tensor,
+  type TypedAttr,
+  writeAttrValue,
+} from "@tfn/core/internal";
+import type { Addon, Descriptions } from "./addon.ts";
+import { FunctionLibrary } from "./function-library.ts";
+import { translate } from "./status.ts";
+import { TensorBridge } from "./tensor-bridge.ts";
+
+/** What eager ops, compiled graphs and sessions share: the addon, and the ways into it. */
+export class Runtime {
+  readonly addon: Addon;
+  readonly tensors: TensorBridge;
+  readonly functions: FunctionLibrary;
+  private readonly exchange: Float64Array;
+
+  constructor(addon: Addon, backend: Backend) {
+    this.addon = addon;
+    this.exchange = addon.exchange;
+    this.tensors = new TensorBridge(addon, backend);
+    this.functions = new FunctionLibrary(addon);
+  }
+
+  /** The functions that `attrs` names must have been retained. */
+  prepareOp(
+    name: string,
+    attrs: readonly TypedAttr[],
+    numInputs: number,
+    numOutputs: number,
+  ): number {
+    const names = attrs.map((attr) => attr.name);
+    const values = attrs.map((attr) =>
+      encodeMessage((pbf) => writeAttrValue(pbf, attr, this.functions.nameOf)),
+    );
+    return this.addon.prepareOp(name, names, values, numInputs, numOutputs);
+  }
+
+  /** The hot path of every eager op. `specs` is as for `TensorBridge.adopt`. */
+  execute(op: number, inputs: readonly Tensor[], numOutputs: number, specs: Spec[]): Tensor[] {
+    const { addon, exchange, tensors } = this;
+    let overflow: Descriptions | undefined;
+    try {
+      if (inputs.length > exchange.length) {
+        overflow = tensors.withIds(inputs, (ids) => addon.executeOp(op, ids));
+      } else {
+        for (let index = 0; index < inputs.length; index++)
+          exchange[index] = tensors.lend(inputs[index]);
+        overflow = addon.executeOp(op);
+      }
+    } catch (error) {
+      throw translate(error);
+    } finally {
+      tensors.endLoans();
+    }
+    return tensors.adopt(overflow ?? exchange, numOutputs, specs);
+  }
+}
