@@ -1,0 +1,62 @@
+// What the npm scripts run. Plain JavaScript, because Node 20 must run it with nothing installed.
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { announce, Failure, prepare, ROOT, run } from "./shell.js";
+import { installToolchain, stageLibrary } from "./toolchain.js";
+
+function build() {
+  if (!existsSync(join(ROOT, "packages/tfn/dist"))) announce("building (once; a few minutes)");
+  stageLibrary();
+  prepare("turbo", ["run", "build", "--output-logs=errors-only", "--ui=stream"]);
+}
+
+const cppSources = () =>
+  ["kernels", "native", "wasm", "test"]
+    .flatMap((top) =>
+      readdirSync(join(ROOT, top), { recursive: true }).map((path) => `${top}/${path}`),
+    )
+    .filter((path) => /\.(cc|h)$/.test(path) && !/\.gen\.|\/(node_modules|build)\//.test(path));
+
+/** Runs a script in the folder where npm was called, so that relative paths are the user's. */
+const runScript = (/** @type {string} */ script, /** @type {string[]} */ args) =>
+  run("node", [join(ROOT, script), ...args], { cwd: process.env.INIT_CWD ?? process.cwd() });
+
+/** @type {Record<string, (args: string[]) => void>} */
+const COMMANDS = {
+  build,
+  start(args) {
+    build();
+    runScript(args.length > 0 ? "packages/tfn/dist/cli/main.js" : "tools/demo/main.ts", args);
+  },
+  test(args) {
+    build();
+    run("vitest", ["run", ...args]);
+  },
+  bench(args) {
+    build();
+    runScript("tools/bench/main.ts", args);
+  },
+  lint(args) {
+    const fix = args.includes("--write");
+    run("biome", ["check", "--error-on-warnings", ...args]);
+    run("clang-format", [...(fix ? ["-i"] : ["--dry-run", "--Werror"]), ...cppSources()]);
+  },
+  typecheck: (args) => run("tsc", args),
+  exec: ([command, ...args]) => run(command, args),
+};
+
+const [name, ...args] = process.argv.slice(2);
+try {
+  if (Number.parseInt(process.versions.node, 10) < 20) {
+    throw new Failure(`tfn needs Node 20 or later, but this is ${process.version}.`);
+  }
+  if (!Object.hasOwn(COMMANDS, name)) {
+    throw new Failure(`Usage: main.js ${Object.keys(COMMANDS).join("|")} [arguments]`);
+  }
+  installToolchain();
+  COMMANDS[name](args);
+} catch (error) {
+  if (!(error instanceof Failure)) throw error;
+  if (error.message) console.error(error.message);
+  process.exitCode = error.exitCode;
+}
