@@ -1,0 +1,83 @@
+import type { TensorLike } from "../create.ts";
+import type { DType } from "../dtype.ts";
+import type { PartialShape } from "../shape.ts";
+import type { Tensor } from "../tensor.ts";
+import type { Variable } from "../variable.ts";
+
+export type ModelFormat = "saved_model" | "graph_def" | "tfjs_graph" | "tfjs_layers" | "keras";
+
+export interface TensorInfo {
+  readonly dtype: DType;
+  /** -1 for a size that may vary, or null if even the rank may. */
+  readonly shape: PartialShape;
+  /** An input that may be left out: it has a default, or only some outputs need it. */
+  readonly optional?: boolean;
+}
+
+/** One way to call a model. */
+export interface Signature {
+  readonly inputs: Readonly<Record<string, TensorInfo>>;
+  readonly outputs: Readonly<Record<string, TensorInfo>>;
+}
+
+export type Signatures = Readonly<Record<string, Signature>>;
+
+/** The name of the only signature, in formats that have one. */
+export const DEFAULT_SIGNATURE = "serving_default";
+
+/** Values by name. A signature with one input also takes its value alone. */
+export type ModelInputs = Readonly<Record<string, TensorLike | undefined>> | TensorLike;
+export type ModelOutputs = Record<string, Tensor>;
+
+export interface ApplyOptions {
+  /** "serving_default", or the only signature, unless said otherwise. */
+  readonly signature?: string | undefined;
+  /** The outputs to compute, all unless said otherwise. In a graph, any tensor's name will do. */
+  readonly outputs?: readonly string[] | undefined;
+}
+
+export interface RunOptions extends ApplyOptions {
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** A loaded model, of any format. */
+export interface Model extends Disposable {
+  readonly format: ModelFormat;
+  readonly signatures: Signatures;
+  /** The weights, which the model owns. Assigning one changes what later runs give. */
+  readonly variables: readonly Variable[];
+
+  /**
+   * Runs the model compiled, off the caller's thread where the host allows. The inputs may be
+   * disposed as soon as this returns, and the results belong to the caller.
+   */
+  run(inputs?: ModelInputs, options?: RunOptions): Promise<ModelOutputs>;
+  /** Runs the model op by op, at once, so that `grad` and `jit` see inside it. */
+  apply(inputs?: ModelInputs, options?: ApplyOptions): ModelOutputs;
+  /** Frees the model once the runs in flight have finished. Doing so twice is harmless. */
+  dispose(): void;
+}
+
+export interface Progress {
+  readonly loadedBytes: number;
+  /** Of the files that are known so far, so it can grow. */
+  readonly totalBytes: number;
+}
+
+export interface LoadOptions {
+  /** Picks a SavedModel's graph. ["serve"], or the only graph, unless said otherwise. */
+  readonly tags?: readonly string[] | undefined;
+  /**
+   * Who reads a SavedModel: tfn's importer, or libtensorflow, which needs the native backend and a
+   * folder on disk. "auto" is the importer, and libtensorflow for what the importer cannot express.
+   */
+  readonly loader?: "auto" | "importer" | "libtensorflow" | undefined;
+  /** Lets the model use ops that reach files, the network or Python. */
+  readonly trust?: boolean | undefined;
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+  /** Downloads in place of the global `fetch`: to add credentials, say, or a cache. */
+  readonly fetch?:
+    | ((url: string, init: { signal?: AbortSignal }) => Promise<Response>)
+    | undefined;
+}
