@@ -126,7 +126,8 @@ TFN_KERNEL(GenericConv) {
 TFN_KERNEL(WindowArgMax) {
   const auto arg_max = c.dtype == DType::kFloat32   ? ArgMax<float>
                        : c.dtype == DType::kFloat64 ? ArgMax<double>
-                                                    : ArgMax<int64_t>;
+                       : c.dtype == DType::kInt64   ? ArgMax<int64_t>
+                                                    : ArgMax<uint64_t>;
   ParallelFor(OutputLines(c) * c.out_w, 4.0f * Taps(c) * c.channels, [&](Index begin, Index end) {
     for (Index pixel = begin; pixel < end; ++pixel) arg_max(c, context, pixel);
   });

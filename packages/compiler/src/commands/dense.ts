@@ -188,7 +188,7 @@ export const POOL_GRAD = defineCommand("PoolGrad", {
 });
 
 /**
- * The largest of x + filter in each window, for float32, float64 or int64. `index` (int64) is its
+ * The largest of x + filter in each window, for float32, float64, int64 or uint64. `index` (int64) is its
  * place in x, or in the filter if `indexesFilter`.
  */
 export const WINDOW_ARG_MAX = defineCommand("WindowArgMax", {

@@ -1,4 +1,5 @@
 import type { Fusion } from "../fusion.ts";
+import { denseFusions } from "./dense.ts";
 
 /**
  * | Stage | Work                                                                        |
@@ -9,6 +10,6 @@ import type { Fusion } from "../fusion.ts";
  * | 40    | Joining those with each other: attention, bottleneck blocks                 |
  * | 50    | Chaining the elementwise ops that are left                                  |
  */
-const fusions: readonly Fusion[] = [];
+const fusions: readonly Fusion[] = [...denseFusions];
 
 export const FUSIONS: readonly Fusion[] = [...fusions].sort((a, b) => a.stage - b.stage);

@@ -1,4 +1,7 @@
 import type { Implementation } from "../implementation.ts";
 import { opTable } from "../rules/rule.ts";
+import { localResponseDecompositions } from "./local-response.ts";
 
-export const DECOMPOSITIONS: ReadonlyMap<string, Implementation> = opTable<Implementation>();
+export const DECOMPOSITIONS: ReadonlyMap<string, Implementation> = opTable<Implementation>(
+  localResponseDecompositions,
+);

@@ -31,7 +31,8 @@ function convolve(kind: Kind, image: Shape, filter: Shape, attrs: WindowAttrs): 
   const isDepthwise = kind === "depthwise";
   const groups = isDepthwise ? depth : channels / depth;
   const filters = isDepthwise ? depth * count : count;
-  if (filter.includes(-1)) return { shapes: [outputImage(window, -1, attrs)], window, filters, groups };
+  if (filter.includes(-1))
+    return { shapes: [outputImage(window, -1, attrs)], window, filters, groups };
   if (filter.includes(0)) invalid(`the filter ${formatShape(filter)} has no elements.`);
   if (isDepthwise ? channels !== depth : !Number.isInteger(groups) || filters % groups !== 0) {
     invalid(
@@ -47,7 +48,11 @@ const forward = (kind: Kind): Rule<Convolution> =>
   });
 
 /** Conv2DBackpropInput also takes the height and width alone. */
-function inputSizes([sizes, filter, dy]: readonly Operand[], kind: Kind, attrs: WindowAttrs): Shape {
+function inputSizes(
+  [sizes, filter, dy]: readonly Operand[],
+  kind: Kind,
+  attrs: WindowAttrs,
+): Shape {
   const shape = checkShape(vectorOf("input_sizes", sizes));
   if (kind !== "2D" || shape.length !== 2) return shape;
   const [images] = imageAxes(checkRank("out_backprop", dy, 4), attrs);

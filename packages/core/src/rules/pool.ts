@@ -27,7 +27,9 @@ function pool(shape: Shape, rank: number, attrs: PoolAttrs): Pooling {
   const size = spatialSteps("ksize", attrs.ksize, rank, attrs);
   const window = slide(shape, size, attrs);
   if (attrs.explicit_paddings?.some((pad, index) => pad >= attrs.ksize[index >> 1])) {
-    invalid(`explicit_paddings [${attrs.explicit_paddings}] must be less than ksize [${attrs.ksize}].`);
+    invalid(
+      `explicit_paddings [${attrs.explicit_paddings}] must be less than ksize [${attrs.ksize}].`,
+    );
   }
   return { shapes: [outputImage(window, window.channels, attrs)], window };
 }

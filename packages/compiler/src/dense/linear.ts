@@ -1,0 +1,86 @@
+/** A matrix product or convolution with its epilogue: the one form that fusions grow. */
+import type { Shape, SlidingWindow } from "@tfn/core/internal";
+import type { CURVES } from "../commands/dense.ts";
+import { type Builder, fusedOp, fusedProducerOf, type Instruction, type Value } from "../ir.ts";
+import { emitConvolution } from "./emit-convolution.ts";
+import { emitProduct } from "./emit-product.ts";
+
+/** A size, and its strides in the two operands and the result. */
+export interface Axis {
+  readonly size: number;
+  readonly a: number;
+  readonly b: number;
+  readonly y: number;
+}
+
+/** `n` is the result's innermost axis. */
+export interface Product {
+  readonly kind: "product";
+  readonly m: Axis;
+  readonly n: Axis;
+  readonly k: Axis;
+  readonly batch: readonly Axis[];
+}
+
+export interface Filtering {
+  /** The transposed kind is the gradient by the input. */
+  readonly kind: "forward" | "transposed";
+  readonly window: SlidingWindow;
+  readonly filters: number;
+  readonly groups: number;
+}
+
+interface Geometry<Operation> {
+  readonly operation: Operation;
+  readonly shape: Shape;
+  readonly low?: number;
+  readonly high?: number;
+  readonly curve?: (typeof CURVES)[number];
+}
+
+const OPERANDS = ["x", "weights", "bias", "residual", "slopes"] as const;
+
+/** Only the order of the operands' elements matters, not their shapes. */
+export interface Linear<Operation = Product | Filtering> extends Geometry<Operation> {
+  readonly x: Value;
+  readonly weights: Value;
+  readonly bias?: Value | undefined;
+  readonly residual?: Value | undefined;
+  readonly slopes?: Value | undefined;
+}
+
+/** A Linear as plain data, which names the operands that it was parted from. */
+export interface Detached extends Geometry<Product | Filtering> {
+  readonly roles: readonly string[];
+}
+
+export function detach(linear: Linear): [Detached, Value[]] {
+  const { operation, shape, low, high, curve } = linear;
+  const roles = OPERANDS.filter((role) => linear[role]);
+  return [
+    { operation, shape, low, high, curve, roles },
+    roles.map((role) => linear[role] as Value),
+  ];
+}
+
+export const attach = (detached: Detached, inputs: readonly Value[]): Linear =>
+  Object.assign(
+    { ...detached, x: inputs[0], weights: inputs[1] },
+    ...detached.roles.map((role, index) => ({ [role]: inputs[index] })),
+  );
+
+const LINEAR = fusedOp("Linear", ({ geometry, inputs, outputs }: Instruction<Detached>, emit) => {
+  const linear = attach(geometry, inputs);
+  if (linear.operation.kind === "product") emitProduct(emit, linear as Linear<Product>, outputs[0]);
+  else emitConvolution(emit, linear as Linear<Filtering>, outputs[0]);
+});
+
+export function buildLinear(build: Builder, linear: Linear): Value {
+  const [geometry, inputs] = detach(linear);
+  return build.fused(LINEAR, inputs, geometry, [{ dtype: linear.x.dtype, shape: linear.shape }])[0];
+}
+
+export function linearOf(value: Value): Linear | undefined {
+  const producer = fusedProducerOf(value, LINEAR);
+  return producer && attach(producer.geometry, producer.inputs);
+}
