@@ -6,7 +6,7 @@ export interface Input {
   readonly dtype?: DType;
   /** Needed unless `values` is nested as the tensor is. */
   readonly shape?: readonly number[];
-  /** Absent for seeded random values. */
+  /** Absent for seeded random values. Without `dtype`, they are cast to the one being run. */
   readonly values?: Values;
   /** For random values: [low, high), clipped to the dtype. Defaults to [-4, 4). */
   readonly range?: readonly [number, number];
@@ -36,6 +36,8 @@ export interface Case {
   readonly expected?: readonly Values[];
   /** Why WASM is known to differ. The test fails once it no longer does. */
   readonly knownGap?: string;
+  /** Picks the random values. Defaults to 0. */
+  readonly seed?: number;
 }
 
 /** Several ops together: for state, and for patterns that the compiler fuses. */
@@ -64,5 +66,11 @@ export interface Draw {
 
 /** Files in cases/ also export `generators`, which draw cases for the differential test. */
 export type Generator = (draw: Draw) => Case;
+
+export type AnyCase = Case | ProgramCase;
+
+export const isProgram = (testCase: AnyCase): testCase is ProgramCase => "program" in testCase;
+export const nameOf = (testCase: AnyCase): string =>
+  isProgram(testCase) ? testCase.name : testCase.op;
 
 export const ints = (values: Values, dtype: DType = "int32"): Input => ({ dtype, values });

@@ -1,0 +1,65 @@
+/** What it takes for a variant to pass. Each function returns its complaints, one line each. */
+import type { Backend } from "@tfn/core/internal";
+import { isProgram } from "./case.ts";
+import { compareOutcomes, statedOutcome } from "./compare.ts";
+import { execute, type Mode, type Outcome } from "./execute.ts";
+import type { Variant } from "./variant.ts";
+
+export interface Reference {
+  readonly outcome: Outcome;
+  readonly complaints: string[];
+}
+
+/** Asks libtensorflow. A drawn case may fail without saying so, and WASM must then fail alike. */
+export function referenceFor(variant: Variant, native: Backend, isDrawn = false): Reference {
+  const { testCase } = variant;
+  const eager = execute(variant, native, "eager");
+  const complain = (complaint: string | undefined, outcome = eager): Reference => ({
+    outcome,
+    complaints: complaint ? [`native eager: ${complaint}`] : [],
+  });
+  if (eager.misconduct) return complain(eager.misconduct);
+  if (testCase.error) {
+    const stated = { error: { code: testCase.error, message: "as the case says" } };
+    return complain(compareOutcomes(eager, stated, variant), stated);
+  }
+  if (!eager.outputs) {
+    return complain(isDrawn ? undefined : `threw ${eager.error?.code} (${eager.error?.message})`);
+  }
+  if (testCase.expected) {
+    const stated = statedOutcome(variant, eager.outputs);
+    return complain(compareOutcomes(eager, stated, variant), stated);
+  }
+  if (isProgram(testCase)) return complain(undefined);
+  const shapesOf = ({ outputs }: Outcome) => JSON.stringify(outputs?.map(({ shape }) => shape));
+  const [ruled, real] = [shapesOf(eager), shapesOf(execute(variant, native, "unchecked"))];
+  return complain(ruled === real ? undefined : `the rule gives ${ruled}, libtensorflow ${real}`);
+}
+
+function complaintsOf(
+  variant: Variant,
+  wanted: Outcome,
+  backend: Backend,
+  modes: Mode[],
+): string[] {
+  const found = modes.map((mode) =>
+    compareOutcomes(execute(variant, backend, mode), wanted, variant),
+  );
+  const { name } = backend.info;
+  if (found[0] && found[0] === found[1]) return [`${name}: ${found[0]}`];
+  return found.flatMap((difference, index) =>
+    difference ? [`${name} ${modes[index]}: ${difference}`] : [],
+  );
+}
+
+export const checkWasm = (variant: Variant, wanted: Outcome, wasm: Backend): string[] =>
+  complaintsOf(variant, wanted, wasm, ["eager", "compiled"]);
+
+export const checkNativeCompiled = (variant: Variant, wanted: Outcome, native: Backend): string[] =>
+  complaintsOf(variant, wanted, native, ["compiled"]);
+
+/** A known gap passes while WASM differs for some dtype, and fails once it differs for none. */
+export function allowForGap(knownGap: string | undefined, complaints: string[]): string[] {
+  if (!knownGap) return complaints;
+  return complaints.length > 0 ? [] : [`the known gap has closed: ${knownGap}`];
+}

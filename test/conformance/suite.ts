@@ -1,0 +1,72 @@
+/** Finds the cases, and runs them in Node. */
+import { readdirSync } from "node:fs";
+import { inspect } from "node:util";
+import { type Backend, type DType, HOST_KERNELS } from "@tfn/core/internal";
+import { createNativeBackend } from "@tfn/native";
+import { createWasmBackend } from "@tfn/wasm";
+import { type AnyCase, type Generator, isProgram } from "./case.ts";
+import { allowForGap, checkNativeCompiled, checkWasm, referenceFor } from "./check.ts";
+import { dtypesOf, variantOf } from "./variant.ts";
+
+export const CASES_FOLDER = new URL("cases/", import.meta.url);
+
+export interface Family {
+  readonly name: string;
+  readonly cases: readonly AnyCase[];
+  readonly generators: readonly Generator[];
+}
+
+export interface Backends {
+  readonly native: Backend;
+  readonly wasm: Backend;
+}
+
+export const familyNames = (): string[] =>
+  readdirSync(CASES_FOLDER)
+    .filter((file) => file.endsWith(".ts"))
+    .map((file) => file.slice(0, -".ts".length))
+    .sort();
+
+export function loadFamilies(names: readonly string[] = familyNames()): Promise<Family[]> {
+  return Promise.all(
+    names.map(async (name) => {
+      const { cases = [], generators = [] } = await import(`${CASES_FOLDER}${name}.ts`);
+      return { name, cases, generators: Object.values<Generator>(generators) };
+    }),
+  );
+}
+
+export async function startBackends(): Promise<Backends> {
+  await Promise.all([...HOST_KERNELS.values()].map(({ preload }) => preload?.()));
+  return { native: createNativeBackend(), wasm: await createWasmBackend({ threads: 1 }) };
+}
+
+/** The case as source text, ready to paste into a file. */
+export const showCase = (testCase: AnyCase, maxArrayLength = 16): string =>
+  isProgram(testCase)
+    ? testCase.name
+    : inspect(testCase, { depth: 5, breakLength: Infinity, compact: true, maxArrayLength });
+
+export interface CaseOptions {
+  readonly dtype?: string | undefined;
+  /** Whether to compile the case on native too, which costs more than all the rest. */
+  readonly nativeCompiled: boolean;
+}
+
+/** Runs a case with each of its dtypes. */
+export function checkCase(testCase: AnyCase, { native, wasm }: Backends, options: CaseOptions) {
+  const dtypes = dtypesOf(testCase, wasm).filter((dtype) => dtype === (options.dtype ?? dtype));
+  const [ofNative, ofWasm]: string[][] = [[], []];
+  const label = (dtype: DType) => (complaint: string) => `${dtype} ${complaint}`;
+  for (const dtype of dtypes) {
+    const variant = variantOf(testCase, dtype);
+    const { outcome, complaints } = referenceFor(variant, native);
+    if (complaints.length === 0) {
+      ofWasm.push(...checkWasm(variant, outcome, wasm).map(label(dtype)));
+      if (options.nativeCompiled) complaints.push(...checkNativeCompiled(variant, outcome, native));
+    }
+    ofNative.push(...complaints.map(label(dtype)));
+  }
+  const gap = options.dtype && ofWasm.length === 0 ? undefined : testCase.knownGap;
+  return { variants: dtypes.length, complaints: [...ofNative, ...allowForGap(gap, ofWasm)] };
+}
