@@ -1,3 +1,8 @@
 import { bundle } from "../../tools/bundle/tsup.ts";
 
-export default bundle(["src/index.ts"]);
+export default bundle([
+  "src/node.ts",
+  "src/browser.ts",
+  "src/node-worker.ts",
+  "src/browser-worker.ts",
+]);

@@ -5,7 +5,7 @@ import type { Lower } from "./lowering.ts";
 export interface Value extends Spec {
   /** Absent for an input, a literal, or a lowering's own buffer. */
   readonly producer: Instruction | undefined;
-  /** The elements of a literal. Any small constant is a literal, as are a rule's `values`. */
+  /** The elements of a literal, such as weights or a folded scalar, and of a rule's `values`. */
   readonly host: HostData | undefined;
   /**
    * Set if the value does not depend on the inputs. Such a value is computed once, when the plan

@@ -3,7 +3,7 @@ import { CONTROL_FLOW } from "../graph/effects.ts";
 import type { Graph } from "../graph/graph.ts";
 import { interpret } from "../graph/interpreter.ts";
 import { type Implementations, implement } from "../implementation.ts";
-import { untracked } from "../lifetime.ts";
+import { track, untracked } from "../lifetime.ts";
 import { IDENTITY_OPS } from "../rules/identity.ts";
 import { type Call, forOps } from "../rules/rule.ts";
 import type { Tensor } from "../tensor.ts";
@@ -16,10 +16,8 @@ function* invoke(graph: Graph, args: readonly Tensor[]): Generator<never, Tensor
 const controlFlow = implement((inputs, { op, attrs }: Call) => {
   // A long loop would otherwise pile up its freed tensors in the enclosing scope's list.
   const results = untracked(() => runControlFlow(op, inputs, attrs, invoke).next().value);
-  return results.map((result) => {
-    using untrackedResult = result;
-    return untrackedResult.share();
-  });
+  results.forEach(track);
+  return results;
 });
 
 export const controlFlowKernels: Implementations = {

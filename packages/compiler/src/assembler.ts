@@ -1,0 +1,233 @@
+/** Lowers a listing to commands, and decides where each of its values lives. */
+import {
+  blame,
+  type DType,
+  formatShape,
+  type HostData,
+  type Shape,
+  type Spec,
+  specOf,
+  TfnError,
+} from "@tfn/core/internal";
+import { planArena } from "./arena.ts";
+import { COPY_BYTES } from "./commands/bytes.ts";
+import { type Command, encodeCommand, type Fields, type Layout } from "./commands/schema.ts";
+import type { Target, Value } from "./ir.ts";
+import { IrBuilder, type IrInstruction, IrValue, isConstantInstruction } from "./ir-builder.ts";
+import type { Emitter, Explain } from "./lowering.ts";
+import { LOWERINGS } from "./lowerings/index.ts";
+import type { Listing } from "./program.ts";
+
+/** Kernels count elements in 32-bit integers, and offsets in unsigned ones. */
+const MAX_ELEMENTS = 2 ** 31 - 1;
+const MAX_BYTES = 2 ** 32 - 1;
+
+export const ARENA_SLOT = 0;
+
+/** A result is a slot's buffer, which an input or another result may share, or else a literal. */
+export type Result = { readonly spec: Spec } & (
+  | { readonly slot: number }
+  | { readonly literal: HostData }
+);
+
+export interface Origin {
+  readonly op: string;
+  readonly node: string;
+  readonly command: string;
+  readonly explain: Explain | undefined;
+}
+
+/** Slots are the arena, then the inputs, then `buffers`, then `constants`. */
+export interface Assembly {
+  readonly words: Int32Array;
+  readonly origins: readonly Origin[];
+  readonly arenaBytes: number;
+  /** Whether any command reads each input. */
+  readonly readsInput: readonly boolean[];
+  /** What each run allocates for its results. */
+  readonly buffers: readonly Spec[];
+  readonly constants: readonly IrValue[];
+  readonly results: readonly Result[];
+}
+
+/** With `ownBuffers`, every result has a buffer to itself. */
+export function assemble(listing: Listing, target: Target, ownBuffers = false): Assembly {
+  const assembler = new Assembler(target);
+  for (const instruction of listing.instructions) assembler.added(instruction);
+  return assembler.link(listing, ownBuffers);
+}
+
+interface Place {
+  readonly base: IrValue;
+  readonly byteOffset: number;
+}
+
+interface Emitted extends Origin {
+  readonly encode: (locate: (value: Value) => readonly [number, number]) => number[];
+  readonly buffers: readonly Value[];
+}
+
+function checkSize<T extends Spec>(spec: T): T {
+  if (spec.size <= MAX_ELEMENTS && spec.byteLength <= MAX_BYTES) return spec;
+  const what = `${spec.dtype} ${formatShape(spec.shape)}`;
+  throw new TfnError(
+    "RESOURCE_EXHAUSTED",
+    `${what} is over the kernels' limit of 2^31 elements and 4 GiB.`,
+  );
+}
+
+class Assembler extends IrBuilder implements Emitter {
+  private readonly emitted: Emitted[] = [];
+  private readonly views = new Map<Value, Place>();
+  private current: IrInstruction | undefined;
+
+  protected get nodeName(): string {
+    return this.current?.name ?? "";
+  }
+
+  added(instruction: IrInstruction): void {
+    // A constant is computed only if a command turns out to read it.
+    if (isConstantInstruction(instruction) || instruction.outputs.every(({ size }) => size === 0))
+      return;
+    const outer = this.current;
+    this.current = outer ?? instruction;
+    try {
+      instruction.outputs.forEach(checkSize);
+      const lower = (instruction.fused ?? LOWERINGS.get(instruction.op))?.lower;
+      if (!lower) throw new TfnError("INTERNAL", `${instruction.op} has no lowering.`);
+      lower(instruction as never, this);
+    } catch (error) {
+      throw outer ? error : blame(instruction.op, error);
+    } finally {
+      this.current = outer;
+    }
+  }
+
+  command<L extends Layout>(
+    command: Command<L>,
+    fields: Fields<L, Value>,
+    explain?: Explain,
+  ): void {
+    this.emitted.push({
+      op: this.current?.op ?? command.name,
+      node: this.nodeName,
+      command: command.name,
+      explain,
+      buffers: Object.entries(command.layout).flatMap(([name, kind]) =>
+        typeof kind === "string" && BUFFER_KINDS.has(kind)
+          ? ((fields[name] ?? []) as Value | Value[])
+          : [],
+      ),
+      encode: (locate) => encodeCommand(command, fields, locate),
+    });
+  }
+
+  temporary(dtype: DType, shape: Shape): IrValue {
+    return new IrValue(checkSize(specOf(dtype, shape)));
+  }
+
+  view(value: Value, dtype: DType, shape: Shape, byteOffset = 0): IrValue {
+    const view = new IrValue(specOf(dtype, shape));
+    this.views.set(view, { base: value as IrValue, byteOffset });
+    // Constant too, so that packing it is still done ahead of time.
+    if (value.constantKey !== undefined) {
+      view.constantKey = `${value.constantKey}@${byteOffset}${view.key}`;
+      view.producer = sliceOf(value as IrValue, view, byteOffset);
+    }
+    return view;
+  }
+
+  alias(output: Value, value: Value): void {
+    this.views.set(output, { base: value as IrValue, byteOffset: 0 });
+  }
+
+  private placeOf(value: Value): Place {
+    let base = value as IrValue;
+    let byteOffset = 0;
+    for (let view = this.views.get(base); view; view = this.views.get(base)) {
+      base = view.base;
+      byteOffset += view.byteOffset;
+    }
+    return { base, byteOffset };
+  }
+
+  link({ inputs, outputs }: Listing, ownBuffers: boolean): Assembly {
+    const slots = new Map(inputs.map((input, index) => [input, ARENA_SLOT + 1 + index]));
+    const buffers: Spec[] = [];
+    const results = outputs.map((output): Result => {
+      const { spec } = output;
+      if (output.host && !output.producer && output.constantKey && !ownBuffers)
+        return { spec, literal: output.host };
+      let { base, byteOffset } = this.placeOf(output);
+      const isWhole =
+        byteOffset === 0 && base.byteLength === spec.byteLength && base.dtype === spec.dtype;
+      if (!isWhole || base.constantKey !== undefined || (ownBuffers && slots.has(base))) {
+        base = new IrValue(spec);
+        if (spec.size > 0)
+          this.command(COPY_BYTES, { from: output, to: base, byteCount: spec.byteLength });
+      }
+      if (!slots.has(base)) slots.set(base, ARENA_SLOT + inputs.length + buffers.push(spec));
+      return { spec, slot: slots.get(base) as number };
+    });
+
+    const constants: IrValue[] = [];
+    const touched = new Set<IrValue>();
+    const lifetimes = new Map<IrValue, { byteLength: number; first: number; last: number }>();
+    this.emitted.forEach((command, index) => {
+      for (const value of command.buffers) {
+        const { base } = this.placeOf(value);
+        touched.add(base);
+        if (slots.has(base)) continue;
+        if (base.constantKey !== undefined)
+          slots.set(base, ARENA_SLOT + inputs.length + buffers.length + constants.push(base));
+        else
+          lifetimes.set(base, {
+            byteLength: base.byteLength,
+            first: lifetimes.get(base)?.first ?? index,
+            last: index,
+          });
+      }
+    });
+    const arena = planArena([...lifetimes.values()]);
+    checkSize(specOf("float64", [arena.byteLength / 8]));
+    const offsets = new Map(
+      [...lifetimes.keys()].map((value, index) => [value, arena.offsets[index]]),
+    );
+    const locate = (value: Value): [number, number] => {
+      const { base, byteOffset } = this.placeOf(value);
+      return [slots.get(base) ?? ARENA_SLOT, (offsets.get(base) ?? 0) + byteOffset];
+    };
+    return {
+      words: new Int32Array(this.emitted.flatMap(({ encode }) => encode(locate))),
+      origins: this.emitted.map(({ op, node, command, explain }) => ({
+        op,
+        node,
+        command,
+        explain,
+      })),
+      // An empty temporary still needs an address that is safe to read.
+      arenaBytes: lifetimes.size > 0 ? Math.max(arena.byteLength, 1) : 0,
+      readsInput: inputs.map((input) => touched.has(input)),
+      buffers,
+      constants,
+      results,
+    };
+  }
+}
+
+const BUFFER_KINDS: ReadonlySet<string> = new Set(["in", "in?", "out", "in[]", "out[]"]);
+
+/** The instruction that computes a view of a constant, should another constant depend on it. */
+const sliceOf = (whole: IrValue, part: IrValue, byteOffset: number): IrInstruction => ({
+  op: "View",
+  name: "",
+  attrs: {},
+  geometry: undefined,
+  inputs: [whole],
+  outputs: [part],
+  fused: {
+    name: "View",
+    lower: ({ inputs, outputs }, emit) =>
+      emit.alias(outputs[0], emit.view(inputs[0], part.dtype, part.shape, byteOffset)),
+  },
+});

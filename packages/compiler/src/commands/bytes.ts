@@ -1,0 +1,3 @@
+import { defineCommand } from "./schema.ts";
+
+export const COPY_BYTES = defineCommand("CopyBytes", { from: "in", to: "out", byteCount: "i32" });

@@ -1,0 +1,78 @@
+import {
+  applyOp,
+  checkArguments,
+  Frame,
+  type Graph,
+  isControlFlow,
+  lastUses,
+  type Node,
+  runControlFlow,
+  subgraphsOf,
+  type Tensor,
+  type ValueId,
+} from "@tfn/core/internal";
+import { type Part, partition, type SegmentStep } from "./partition.ts";
+import type { Pacer, Task } from "./task.ts";
+
+/** Anything that runs on borrowed inputs: a segment, or a whole graph. */
+export interface Runner {
+  run(inputs: readonly Tensor[], pacer: Pacer | undefined): Task<Tensor[]>;
+  dispose(): void;
+}
+
+export interface Strategy {
+  canPlan(node: Node): boolean;
+  segment(step: SegmentStep, isNested: boolean): Runner;
+}
+
+/** An inlined graph as segments, with loops, branches, lists, tables and strings run between them. */
+export class CompiledGraph implements Runner {
+  private readonly graph: Graph;
+  private readonly parts: readonly Part[];
+  private readonly segments: readonly (Runner | undefined)[];
+  private readonly bodies = new Map<Graph, CompiledGraph>();
+  private readonly dying: readonly (readonly ValueId[])[];
+
+  constructor(graph: Graph, strategy: Strategy, isNested = false) {
+    this.graph = graph;
+    this.parts = partition(graph, strategy.canPlan);
+    this.segments = this.parts.map((part) =>
+      "segment" in part ? strategy.segment(part, isNested) : undefined,
+    );
+    this.dying = lastUses(this.parts, graph.inputs.length, graph.outputs);
+    for (const { op, attrs } of graph.nodes) {
+      if (!isControlFlow(op)) continue;
+      for (const body of subgraphsOf(attrs))
+        this.bodies.set(body, new CompiledGraph(body, strategy, true));
+    }
+  }
+
+  *run(inputs: readonly Tensor[], pacer: Pacer | undefined): Task<Tensor[]> {
+    checkArguments(this.graph, inputs);
+    const frame = new Frame(inputs);
+    try {
+      // Checked here so that even a loop with an empty body can be cancelled.
+      if (pacer?.isDue) yield* pacer.wait();
+      for (let index = 0; index < this.parts.length; index++) {
+        const part = this.parts[index];
+        const args = frame.get(part.inputs);
+        let results: Tensor[];
+        if ("segment" in part) results = yield* (this.segments[index] as Runner).run(args, pacer);
+        else if (!isControlFlow(part.op)) results = applyOp(part.op, args, part.attrs);
+        else {
+          const invoke = (body: Graph, passed: readonly Tensor[]): Task<Tensor[]> =>
+            (this.bodies.get(body) as CompiledGraph).run(passed, pacer);
+          results = yield* runControlFlow(part.op, args, part.attrs, invoke);
+        }
+        frame.advance(part, results, this.dying[index]);
+      }
+      return frame.results(this.graph.outputs);
+    } finally {
+      frame.dispose();
+    }
+  }
+
+  dispose(): void {
+    for (const runner of [...this.segments, ...this.bodies.values()]) runner?.dispose();
+  }
+}

@@ -1,0 +1,32 @@
+import type { Handle, HostData, Spec } from "@tfn/core/internal";
+import type { Target } from "./ir.ts";
+
+/** Why a command list stopped early. See `tfn_replay`. */
+export interface Fault {
+  readonly command: number;
+  /** Absent if the kernels do not know the command. */
+  readonly details?: readonly [number, number];
+}
+
+/** Commands that the kernels can replay. `slots` holds a tensor's handle or a block for each slot. */
+export interface CommandList {
+  replay(slots: readonly Handle[]): Fault | undefined;
+  /** Replays commands from `start` up to `end`, for the profiler. */
+  replayPart(slots: readonly Handle[], start: number, end: number): Fault | undefined;
+  /** Replays on another thread. Absent if the host has none to offer. */
+  replayAsync?(slots: readonly Handle[]): Promise<Fault | undefined>;
+  dispose(): void;
+}
+
+/** The kernels and their memory: all that the compiler needs of a backend. */
+export interface Device {
+  readonly target: Target;
+  /** An uninitialised tensor, to be freed by the backend's `release`. */
+  allocate(spec: Spec): Handle;
+  /** Memory of the compiler's own: an arena, or a constant. */
+  allocateBlock(byteLength: number, contents?: HostData): Handle;
+  freeBlock(block: Handle): void;
+  load(words: Int32Array, commandCount: number, slotCount: number): CommandList;
+  /** Resolves after the host's event loop has had a turn. */
+  breathe(): Promise<void>;
+}

@@ -1,0 +1,171 @@
+import {
+  type Attrs,
+  attrsKey,
+  type Call,
+  checkCall,
+  type DType,
+  dataKey,
+  type HostData,
+  type HostTensor,
+  identityKey,
+  NO_ATTRS,
+  type Shape,
+  SMALL_CONSTANT_SIZE,
+  type Spec,
+  specOf,
+} from "@tfn/core/internal";
+import type { BufferType, Builder, FusedOp, Instruction, Target, Value } from "./ir.ts";
+
+/** A Value as the compiler itself sees it. */
+export class IrValue implements Value {
+  readonly spec: Spec;
+  readonly dtype: DType;
+  readonly shape: Shape;
+  readonly ranked = true;
+  readonly size: number;
+  readonly byteLength: number;
+  readonly key: string;
+  producer: IrInstruction | undefined = undefined;
+  host: HostData | undefined = undefined;
+  constantKey: string | undefined = undefined;
+  users: IrInstruction[] = [];
+  isOutput = false;
+
+  constructor(spec: Spec) {
+    this.spec = spec;
+    this.dtype = spec.dtype;
+    this.shape = spec.shape;
+    this.size = spec.size;
+    this.byteLength = spec.byteLength;
+    this.key = spec.key;
+  }
+}
+
+export interface IrInstruction extends Instruction {
+  readonly inputs: IrValue[];
+  readonly outputs: readonly IrValue[];
+}
+
+// A key spells out the whole expression. Past this length a constant is simply not shared.
+const LONGEST_CONSTANT_KEY = 4096;
+
+function literalValue(spec: Spec, data: HostData): IrValue {
+  const value = new IrValue(spec);
+  value.host = data;
+  value.constantKey =
+    spec.key + (spec.size <= SMALL_CONSTANT_SIZE ? dataKey(data) : identityKey(data));
+  return value;
+}
+
+export abstract class IrBuilder implements Builder {
+  readonly target: Target;
+
+  constructor(target: Target) {
+    this.target = target;
+  }
+
+  protected abstract added(instruction: IrInstruction): void;
+  /** The name that new instructions take. */
+  protected abstract get nodeName(): string;
+
+  literal({ dtype, shape, data }: HostTensor): IrValue {
+    return literalValue(specOf(dtype, shape), data);
+  }
+
+  op(name: string, inputs: readonly Value[], attrs: Attrs = NO_ATTRS): readonly IrValue[] {
+    return this.call(
+      checkCall(name, inputs, attrs, (index) => inputs[index].host),
+      inputs,
+      this.nodeName,
+    );
+  }
+
+  fused<Geometry>(
+    op: FusedOp<Geometry>,
+    inputs: readonly Value[],
+    geometry: Geometry,
+    outputs: readonly BufferType[],
+  ): readonly IrValue[] {
+    const specs = outputs.map(({ dtype, shape }) => specOf(dtype, shape));
+    const fields = {
+      op: op.name,
+      name: this.nodeName,
+      attrs: NO_ATTRS,
+      geometry,
+      fused: op as FusedOp<never>,
+    };
+    return this.instruct(fields, inputs, specs);
+  }
+
+  call(
+    { op, attrs, geometry, outputs }: Call,
+    inputs: readonly Value[],
+    name: string,
+  ): readonly IrValue[] {
+    return this.instruct({ op, name, attrs, geometry, fused: undefined }, inputs, outputs);
+  }
+
+  private instruct(
+    fields: Omit<Instruction, "inputs" | "outputs">,
+    inputs: readonly Value[],
+    specs: readonly Spec[],
+  ): readonly IrValue[] {
+    const outputs = specs.map((spec) => new IrValue(spec));
+    const { op, name, attrs, geometry, fused } = fields;
+    const instruction: IrInstruction = {
+      op,
+      name,
+      attrs,
+      geometry,
+      fused,
+      inputs: inputs.slice() as IrValue[],
+      outputs,
+    };
+    const key =
+      inputs.every(({ constantKey }) => constantKey !== undefined) && constantKeyOf(instruction);
+    outputs.forEach((output, port) => {
+      output.producer = instruction;
+      if (key) output.constantKey = `${key}:${port}${output.key}`;
+    });
+    this.added(instruction);
+    return outputs;
+  }
+}
+
+function constantKeyOf(instruction: IrInstruction): string {
+  const { op, attrs, geometry, fused, inputs } = instruction;
+  // JSON would write NaN and both infinities alike.
+  const exact = (_: string, item: unknown): unknown =>
+    typeof item === "number" || typeof item === "bigint" ? `${item}` : item;
+  const key = `${op}{${fused ? JSON.stringify(geometry, exact) : attrsKey(attrs)}}(${inputs.map(({ constantKey }) => constantKey).join(" ")})`;
+  return key.length > LONGEST_CONSTANT_KEY ? identityKey(instruction) : key;
+}
+
+export const isConstantInstruction = ({ outputs }: Instruction): boolean =>
+  outputs[0]?.constantKey !== undefined;
+
+/** `roots` and all that they depend on, producers first, not looking behind values that `isGiven`. */
+export function inDependencyOrder(
+  roots: readonly IrInstruction[],
+  isGiven: (value: IrValue) => boolean = () => false,
+): IrInstruction[] {
+  const order: IrInstruction[] = [];
+  const seen = new Set<IrInstruction>();
+  // An explicit stack, because an unrolled loop is a very long chain.
+  const stack: { instruction: IrInstruction; next: number }[] = [];
+  const visit = (instruction: IrInstruction | undefined): void => {
+    if (!instruction || seen.has(instruction)) return;
+    seen.add(instruction);
+    stack.push({ instruction, next: 0 });
+  };
+  for (const root of roots) {
+    visit(root);
+    while (stack.length > 0) {
+      const top = stack[stack.length - 1];
+      const input = top.instruction.inputs[top.next++];
+      if (!input) order.push((stack.pop() as typeof top).instruction);
+      else if (!isGiven(input)) visit(input.producer);
+    }
+  }
+  return order;
+}

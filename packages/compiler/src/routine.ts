@@ -1,0 +1,88 @@
+import { type Handle, TfnError } from "@tfn/core/internal";
+import { ARENA_SLOT, type Assembly, type Origin } from "./assembler.ts";
+import type { CommandList, Device, Fault } from "./device.ts";
+import { activeProfile, replayProfiled } from "./profile.ts";
+import type { Pacer, Task } from "./task.ts";
+
+/** Below this, handing a list to another thread costs more than running it. */
+const SHORTEST_OFFLOAD_MS = 0.25;
+/** Until a list has been timed, this many bytes stand for that long. */
+const SMALLEST_OFFLOAD_BYTES = 1 << 16;
+
+/** An assembly's commands, loaded on a device. The caller fills every slot but the arena's. */
+export class Routine {
+  private readonly device: Device;
+  private readonly origins: readonly Origin[];
+  private readonly arenaBytes: number;
+  private readonly list: CommandList | undefined;
+  private isQuick: boolean;
+
+  constructor(device: Device, assembly: Assembly, inputBytes: number) {
+    const { words, origins, arenaBytes, readsInput, buffers, constants } = assembly;
+    this.device = device;
+    this.origins = origins;
+    this.arenaBytes = arenaBytes;
+    const slotCount = ARENA_SLOT + 1 + readsInput.length + buffers.length + constants.length;
+    this.list = origins.length > 0 ? device.load(words, origins.length, slotCount) : undefined;
+    const bytes = [...buffers, ...constants].reduce(
+      (sum, { byteLength }) => sum + byteLength,
+      arenaBytes + inputBytes,
+    );
+    this.isQuick = bytes < SMALLEST_OFFLOAD_BYTES;
+  }
+
+  run(slots: Handle[]): void {
+    const { list } = this;
+    if (!list) return;
+    this.openArena(slots);
+    try {
+      this.check(activeProfile ? replayProfiled(list, this.origins, slots) : list.replay(slots));
+    } finally {
+      this.closeArena(slots);
+    }
+  }
+
+  *runPaced(slots: Handle[], pacer: Pacer | undefined): Task<void> {
+    if (!pacer) return this.run(slots);
+    const start = performance.now();
+    if (this.isQuick || activeProfile || !this.list?.replayAsync) this.run(slots);
+    else {
+      this.openArena(slots);
+      try {
+        yield* pacer.wait(this.list.replayAsync(slots).then((fault) => this.check(fault)));
+      } finally {
+        this.closeArena(slots);
+      }
+    }
+    this.isQuick = performance.now() - start < SHORTEST_OFFLOAD_MS;
+    if (pacer.isDue) yield* pacer.wait();
+  }
+
+  dispose(): void {
+    this.list?.dispose();
+  }
+
+  private openArena(slots: Handle[]): void {
+    if (this.arenaBytes > 0) slots[ARENA_SLOT] = this.device.allocateBlock(this.arenaBytes);
+  }
+
+  private closeArena(slots: readonly Handle[]): void {
+    if (this.arenaBytes > 0) this.device.freeBlock(slots[ARENA_SLOT]);
+  }
+
+  private check(fault: Fault | undefined): void {
+    if (!fault) return;
+    const { op, command, explain } = this.origins[fault.command];
+    if (!fault.details) {
+      throw new TfnError(
+        "INTERNAL",
+        `the kernels lack the command ${command}. Were they built from other sources?`,
+        { op },
+      );
+    }
+    const message =
+      explain?.(...fault.details) ??
+      `bad value ${fault.details[0]} at position ${fault.details[1]}.`;
+    throw new TfnError("INVALID_ARGUMENT", message, { op });
+  }
+}

@@ -1,0 +1,62 @@
+/**
+ * Planning and running are written once, as generators. Driven synchronously they never pause;
+ * driven for `model.run` they pause for kernels on other threads, and to let the event loop turn.
+ */
+import {
+  type Backend,
+  eagerly,
+  TfnError,
+  throwIfAborted,
+  untracked,
+  withBackend,
+} from "@tfn/core/internal";
+import type { Device } from "./device.ts";
+
+export type Task<Result> = Generator<Promise<unknown>, Result, void>;
+
+/** The longest that an asynchronous run keeps its caller's thread, between steps. */
+const SLICE_MS = 4;
+
+/** Tells a task when to pause. A synchronous task has none. */
+export class Pacer {
+  private readonly device: Device;
+  private readonly signal: AbortSignal | undefined;
+  private sliceEnd = performance.now() + SLICE_MS;
+
+  constructor(device: Device, signal: AbortSignal | undefined) {
+    this.device = device;
+    this.signal = signal;
+  }
+
+  get isDue(): boolean {
+    return performance.now() > this.sliceEnd;
+  }
+
+  *wait(work: Promise<unknown> = this.device.breathe()): Task<void> {
+    yield work;
+    throwIfAborted(this.signal);
+    this.sliceEnd = performance.now() + SLICE_MS;
+  }
+}
+
+export function finishNow<Result>(task: Task<Result>): Result {
+  const step = task.next();
+  if (!step.done) throw new TfnError("INTERNAL", "A synchronous task paused.");
+  return step.value;
+}
+
+/** Between pauses anything may have changed, so each step sets up its own surroundings. */
+export async function finishLater<Result>(task: Task<Result>, backend: Backend): Promise<Result> {
+  const resume = (
+    next: () => IteratorResult<Promise<unknown>, Result>,
+  ): IteratorResult<Promise<unknown>, Result> =>
+    withBackend(backend, () => untracked(() => eagerly(next)));
+  let step = resume(() => task.next());
+  while (!step.done) {
+    step = await step.value.then(
+      () => resume(() => task.next()),
+      (error) => resume(() => task.throw(error)),
+    );
+  }
+  return step.value;
+}

@@ -1,0 +1,106 @@
+import { Compiler } from "@tfn/compiler";
+import {
+  type Backend,
+  type BackendInfo,
+  isObject,
+  TfnError,
+  unsupported,
+} from "@tfn/core/internal";
+import { bestSimdLevel, binaryUrl, type SimdLevel } from "./binaries.ts";
+import { Channel } from "./channel.ts";
+import { type Engine, WasmDevice } from "./device.ts";
+import { Heap } from "./heap.ts";
+import type { Host } from "./host.ts";
+import { instantiate } from "./module.ts";
+
+export interface WasmOptions {
+  /** How many threads work on an op. Defaults to the cores available, up to 8. */
+  readonly threads?: number | undefined;
+  /** Defaults to relaxed SIMD where the host has it. Plain SIMD gives the same bits everywhere. */
+  readonly simd?: SimdLevel | undefined;
+  /** The folder that holds the .wasm files, if they are not served beside the script. */
+  readonly wasmUrl?: string | URL | undefined;
+}
+
+// Past this, a browser's efficiency cores and the barriers between ops cost more than they give.
+const MOST_DEFAULT_THREADS = 8;
+const MOST_THREADS = 256;
+const PAGES = { initial: 64, maximum: 65536 };
+
+/** Starts one thread that replays for the caller, and those that help whoever is replaying. */
+async function startThreads(
+  host: Host,
+  module: WebAssembly.Module,
+  memory: WebAssembly.Memory,
+  { heap, kernels }: Omit<Engine, "runner">,
+  threads: number,
+): Promise<Channel[]> {
+  const stackBytes = kernels.tfn_stack_bytes();
+  const start = async (helps: boolean): Promise<Channel> => {
+    const channel = new Channel(host.spawn as NonNullable<Host["spawn"]>);
+    await channel.ask({
+      kind: "join",
+      module,
+      memory,
+      stackTop: heap.allocate(stackBytes) + stackBytes,
+      helps,
+    });
+    return channel;
+  };
+  const started = await Promise.allSettled(
+    Array.from({ length: threads }, (_, index) => start(index > 0)),
+  );
+  const channels = started.flatMap((result) =>
+    result.status === "fulfilled" ? [result.value] : [],
+  );
+  if (channels.length === threads) return channels;
+  // The host refuses workers, as a content security policy may. The caller's thread does the work.
+  kernels.tfn_stop_workers();
+  for (const channel of channels) channel.close();
+  return [];
+}
+
+export async function startBackend(host: Host, options: WasmOptions): Promise<Backend> {
+  const { threads: wanted = Math.min(host.cores, MOST_DEFAULT_THREADS), wasmUrl } = options;
+  if (!Number.isInteger(wanted) || wanted < 1 || wanted > MOST_THREADS) {
+    throw new TfnError(
+      "INVALID_ARGUMENT",
+      `threads must be a whole number from 1 to ${MOST_THREADS}, but is ${wanted}.`,
+    );
+  }
+  const simd = options.simd ?? bestSimdLevel();
+  if (!simd) throw new TfnError("BACKEND_UNAVAILABLE", "This host lacks WebAssembly with SIMD.");
+
+  const shared = host.sharesMemory && host.spawn !== undefined;
+  const name = `tfn-${simd}${shared ? "-threads" : ""}.wasm`;
+  const module = await host.compile(
+    wasmUrl ? host.resolve(`${`${wasmUrl}`.replace(/\/$/, "")}/${name}`) : binaryUrl(simd, shared),
+  );
+  const memory = new WebAssembly.Memory({ ...PAGES, shared });
+  const kernels = await instantiate(module, memory);
+  const heap = new Heap(memory, kernels);
+  const channels = shared
+    ? await startThreads(host, module, memory, { heap, kernels }, wanted)
+    : [];
+  const threads = Math.max(channels.length, 1);
+  const device = new WasmDevice({ kernels, heap, runner: channels[0] }, threads, host.breathe);
+  return createBackend({ name: "wasm", device: "cpu", threads, simd }, device, heap);
+}
+
+function createBackend(info: BackendInfo, device: WasmDevice, heap: Heap): Backend {
+  const backend: Backend = {
+    info,
+    create: (spec, data) =>
+      isObject(spec.dtype)
+        ? unsupported(`WebAssembly's kernels cannot hold a ${spec.dtype} tensor.`)
+        : device.allocate(spec, data),
+    read: (handle, spec) => heap.read(handle, spec),
+    release: (handle) => device.release(handle),
+    supports: (op, attrs) => compiler.supports(op, attrs),
+    prepare: (call) => compiler.prepare(call),
+    compile: (graph) => compiler.compile(graph),
+    counts: () => ({ handles: device.tensorCount, sessions: 0 }),
+  };
+  const compiler = new Compiler(backend, device);
+  return backend;
+}

@@ -1,0 +1,52 @@
+import { type ErrorCode, TfnError } from "@tfn/core/internal";
+import type { Host, Thread } from "./host.ts";
+import type { Reply, Request } from "./messages.ts";
+
+/** A worker that answers requests, and keeps the process alive only while it owes an answer. */
+export class Channel {
+  private readonly thread: Thread;
+  private readonly waiting = new Map<
+    number,
+    { resolve(value: unknown): void; reject(error: unknown): void }
+  >();
+  private nextId = 0;
+  private failure: TfnError | undefined;
+
+  constructor(spawn: NonNullable<Host["spawn"]>) {
+    this.thread = spawn(
+      (message) => this.settle(message as Reply),
+      (cause) => this.fail(new TfnError("INTERNAL", "A WebAssembly worker stopped.", { cause })),
+    );
+  }
+
+  ask<Answer>(request: Request, transfer?: ArrayBuffer[]): Promise<Answer> {
+    return new Promise((resolve, reject) => {
+      if (this.failure) throw this.failure;
+      const id = this.nextId++;
+      this.thread.post({ id, request }, transfer);
+      if (this.waiting.set(id, { resolve, reject }).size === 1) this.thread.setBusy(true);
+    });
+  }
+
+  close(): void {
+    this.thread.terminate();
+  }
+
+  private settle({ id, answer, error }: Reply): void {
+    const asker = this.waiting.get(id);
+    this.waiting.delete(id);
+    if (this.waiting.size === 0) this.thread.setBusy(false);
+    if (!error) asker?.resolve(answer);
+    // The message already starts with the op.
+    else
+      asker?.reject(
+        Object.assign(new TfnError(error.code as ErrorCode, error.message), { op: error.op }),
+      );
+  }
+
+  private fail(failure: TfnError): void {
+    this.failure = failure;
+    for (const { reject } of this.waiting.values()) reject(failure);
+    this.waiting.clear();
+  }
+}

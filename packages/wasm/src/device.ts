@@ -1,0 +1,122 @@
+import type { CommandList, Device, Fault, Target } from "@tfn/compiler";
+import type { Handle, HostData, Spec, TypedArray } from "@tfn/core/internal";
+import type { Channel } from "./channel.ts";
+import type { Heap } from "./heap.ts";
+import type { KernelExports } from "./module.ts";
+
+const FAILURE_WORDS = 6;
+
+export interface Engine {
+  readonly kernels: KernelExports;
+  readonly heap: Heap;
+  /** A thread that shares the heap, and replays on the caller's behalf. */
+  readonly runner: Channel | undefined;
+}
+
+/** A handle is an address. */
+export class WasmDevice implements Device {
+  readonly target: Target;
+  readonly breathe: () => Promise<void>;
+  tensorCount = 0;
+  private readonly engine: Engine;
+
+  constructor(engine: Engine, threads: number, breathe: () => Promise<void>) {
+    this.engine = engine;
+    this.breathe = breathe;
+    this.target = {
+      id: engine.kernels.tfn_target(),
+      lanes: engine.kernels.tfn_vector_lanes(),
+      threads,
+    };
+  }
+
+  allocate(spec: Spec, contents?: HostData): Handle {
+    const address = this.allocateBlock(spec.byteLength, contents);
+    this.tensorCount++;
+    return address;
+  }
+
+  release(handle: Handle): void {
+    this.tensorCount--;
+    this.engine.heap.free(handle);
+  }
+
+  allocateBlock(byteLength: number, contents?: HostData): Handle {
+    const address = this.engine.heap.allocate(byteLength);
+    if (contents) this.engine.heap.write(address, contents as TypedArray);
+    return address;
+  }
+
+  freeBlock(block: Handle): void {
+    this.engine.heap.free(block);
+  }
+
+  load(words: Int32Array, commandCount: number, slotCount: number): CommandList {
+    return new WasmCommandList(this.engine, words, commandCount, slotCount);
+  }
+}
+
+/** One block: room for a failure and the slots, then the commands. */
+class WasmCommandList implements CommandList {
+  readonly replayAsync?: (slots: readonly Handle[]) => Promise<Fault | undefined>;
+  private readonly engine: Engine;
+  private readonly commandCount: number;
+  private readonly frame: number;
+  private readonly commands: number;
+
+  constructor(engine: Engine, words: Int32Array, commandCount: number, slotCount: number) {
+    const { heap, runner } = engine;
+    const frameBytes = 4 * (FAILURE_WORDS + slotCount);
+    this.engine = engine;
+    this.commandCount = commandCount;
+    this.frame = heap.allocate(frameBytes + words.byteLength);
+    this.commands = this.frame + frameBytes;
+    heap.write(this.commands, words);
+    if (!runner) return;
+    this.replayAsync = async (slots) => {
+      // A frame of its own, because the caller's thread may replay this list meanwhile.
+      const frame = heap.allocate(frameBytes);
+      try {
+        const args = [this.commands, commandCount, this.fill(frame, slots), frame] as const;
+        return this.faultOf(await runner.ask<number>({ kind: "replay", args }), frame, 0);
+      } finally {
+        heap.free(frame);
+      }
+    };
+  }
+
+  replay(slots: readonly Handle[]): Fault | undefined {
+    return this.replayPart(slots, 0, this.commandCount);
+  }
+
+  replayPart(slots: readonly Handle[], start: number, end: number): Fault | undefined {
+    const { frame, engine } = this;
+    let first = this.commands;
+    // A command's second word is its length.
+    for (let index = 0; index < start; index++) first += 4 * engine.heap.words[(first >>> 2) + 1];
+    return this.faultOf(
+      engine.kernels.tfn_replay(first, end - start, this.fill(frame, slots), frame),
+      frame,
+      start,
+    );
+  }
+
+  dispose(): void {
+    this.engine.heap.free(this.frame);
+  }
+
+  private fill(frame: number, slots: readonly Handle[]): number {
+    const { words } = this.engine.heap;
+    const first = (frame >>> 2) + FAILURE_WORDS;
+    for (let slot = 0; slot < slots.length; slot++) words[first + slot] = slots[slot];
+    return 4 * first;
+  }
+
+  private faultOf(status: number, frame: number, start: number): Fault | undefined {
+    if (status === 0) return undefined;
+    const { words } = this.engine.heap;
+    const command = start + words[frame >>> 2];
+    const [first, second] = new BigInt64Array(words.buffer, frame + 8, 2);
+    return status < 0 ? { command } : { command, details: [Number(first), Number(second)] };
+  }
+}

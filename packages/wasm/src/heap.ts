@@ -1,0 +1,59 @@
+import {
+  bytesOfArray,
+  type Spec,
+  TfnError,
+  type TypedArray,
+  viewArray,
+  zeroedArray,
+} from "@tfn/core/internal";
+import type { KernelExports } from "./module.ts";
+
+/** The module's memory. It grows, so its views are checked before each use. */
+export class Heap {
+  private readonly memory: WebAssembly.Memory;
+  private readonly kernels: KernelExports;
+  private cachedWords: Int32Array;
+  /** The end of the highest block so far. The views must reach it. */
+  private top = 0;
+
+  constructor(memory: WebAssembly.Memory, kernels: KernelExports) {
+    this.memory = memory;
+    this.kernels = kernels;
+    this.cachedWords = new Int32Array(memory.buffer);
+  }
+
+  get words(): Int32Array {
+    // Growing empties the views of plain memory, and leaves those of shared memory short.
+    if (this.cachedWords.length * 4 < this.top)
+      this.cachedWords = new Int32Array(this.memory.buffer);
+    return this.cachedWords;
+  }
+
+  allocate(byteLength: number): number {
+    const address = byteLength < 2 ** 32 - 2 ** 16 ? this.kernels.tfn_malloc(byteLength) >>> 0 : 0;
+    if (address === 0) {
+      const mebibytes = (bytes: number): number => Math.ceil(bytes / 2 ** 20);
+      throw new TfnError(
+        "RESOURCE_EXHAUSTED",
+        `cannot allocate ${mebibytes(byteLength)} MiB: WebAssembly's memory, of 4 GiB at most, is ` +
+          `${mebibytes(this.memory.buffer.byteLength)} MiB already. Dispose tensors, or use smaller ones.`,
+      );
+    }
+    this.top = Math.max(this.top, address + byteLength + 1);
+    return address;
+  }
+
+  free(address: number): void {
+    this.kernels.tfn_free(address);
+  }
+
+  write(address: number, data: TypedArray): void {
+    new Uint8Array(this.words.buffer, address, data.byteLength).set(bytesOfArray(data));
+  }
+
+  read(address: number, { dtype, shape, size }: Spec): TypedArray {
+    const copy = zeroedArray(dtype, shape);
+    copy.set(viewArray(dtype, this.words.buffer, address, size) as never);
+    return copy;
+  }
+}
