@@ -1,5 +1,6 @@
 import type { Fusion } from "../fusion.ts";
 import { denseFusions } from "./dense.ts";
+import { movementFusions } from "./movement.ts";
 
 /**
  * | Stage | Work                                                                        |
@@ -10,6 +11,6 @@ import { denseFusions } from "./dense.ts";
  * | 40    | Joining those with each other: attention, bottleneck blocks                 |
  * | 50    | Chaining the elementwise ops that are left                                  |
  */
-const fusions: readonly Fusion[] = [...denseFusions];
+const fusions: readonly Fusion[] = [...movementFusions, ...denseFusions];
 
 export const FUSIONS: readonly Fusion[] = [...fusions].sort((a, b) => a.stage - b.stage);

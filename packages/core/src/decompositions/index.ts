@@ -1,7 +1,9 @@
 import type { Implementation } from "../implementation.ts";
 import { opTable } from "../rules/rule.ts";
 import { localResponseDecompositions } from "./local-response.ts";
+import { movementDecompositions } from "./movement.ts";
 
 export const DECOMPOSITIONS: ReadonlyMap<string, Implementation> = opTable<Implementation>(
+  movementDecompositions,
   localResponseDecompositions,
 );

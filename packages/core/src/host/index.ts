@@ -1,6 +1,35 @@
 import type { Implementation } from "../implementation.ts";
 import { opTable } from "../rules/rule.ts";
 import { controlFlowKernels } from "./control-flow.ts";
+import { segmentKernels } from "./segments.ts";
+import { setKernels } from "./sets.ts";
+import { shapeKernels } from "./shapes.ts";
+import { applyKernels } from "./state/apply.ts";
+import { optionalKernels } from "./state/optional.ts";
+import { tableKernels } from "./state/table.ts";
+import { tensorArrayKernels } from "./state/tensor-array.ts";
+import { tensorListKernels } from "./state/tensor-list.ts";
+import { variableKernels } from "./state/variable.ts";
+import { encodingKernels } from "./text/encoding.ts";
+import { formatKernels } from "./text/format.ts";
+import { regexKernels } from "./text/regex.ts";
+import { stringKernels } from "./text/strings.ts";
+import { unicodeKernels } from "./text/unicode.ts";
 
-export const HOST_KERNELS: ReadonlyMap<string, Implementation> =
-  opTable<Implementation>(controlFlowKernels);
+export const HOST_KERNELS: ReadonlyMap<string, Implementation> = opTable<Implementation>(
+  regexKernels,
+  unicodeKernels,
+  stringKernels,
+  encodingKernels,
+  formatKernels,
+  tableKernels,
+  optionalKernels,
+  applyKernels,
+  variableKernels,
+  tensorArrayKernels,
+  tensorListKernels,
+  setKernels,
+  segmentKernels,
+  shapeKernels,
+  controlFlowKernels,
+);

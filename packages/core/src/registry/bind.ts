@@ -6,7 +6,7 @@ import { isHostTensor } from "../host-tensor.ts";
 import { MAX_RANK } from "../shape.ts";
 import type { ArgDef, AttrDef, AttrKind, Attrs, AttrValue, OpDef } from "./op-def.ts";
 
-const MAX_LIST_LENGTH = 1 << 20;
+export const MAX_LIST_LENGTH = 1 << 20;
 
 const IS_KIND: Record<AttrKind, (value: unknown) => boolean> = {
   string: (value) => typeof value === "string" || value instanceof Uint8Array,

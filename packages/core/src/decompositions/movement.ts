@@ -1,0 +1,70 @@
+import { tensor } from "../create.ts";
+import { isComplex } from "../dtype.ts";
+import { op } from "../execute-op.ts";
+import { type Implementations, implement } from "../implementation.ts";
+import type { Padded } from "../rules/rearranging.ts";
+import type { Call } from "../rules/rule.ts";
+import { withItem } from "../rules/strided-view.ts";
+import type { Tensor } from "../tensor.ts";
+
+function sliceAxis(x: Tensor, axis: number, start: number, size: number): Tensor {
+  const starts = x.shape.map((_, index) => (index === axis ? start : 0));
+  return op("Slice", [x, starts, withItem(x.shape, axis, size)]);
+}
+
+/** Folds each border back onto the elements that it mirrored. */
+function mirrorPadGrad([dy]: readonly Tensor[], call: Call<Padded & { edge: number }>): Tensor[] {
+  const { paddings, edge } = call.geometry;
+  const dx = paddings.reduce((x, [before, after], axis) => {
+    const size = x.shape[axis] - before - after;
+    const fold = (sum: Tensor, start: number, width: number, target: number): Tensor => {
+      if (width === 0) return sum;
+      const mirrored = op("ReverseV2", [sliceAxis(x, axis, start, width), [axis]]);
+      const around = paddings.map((_, i) =>
+        i === axis ? [target, size - target - width] : [0, 0],
+      );
+      // Negative zero is the one number that changes nothing when it is added.
+      const filler = tensor(
+        isComplex(x.dtype) ? [-0, -0] : x.dtype.includes("int") ? 0 : -0,
+        [],
+        x.dtype,
+      );
+      return op("AddV2", [sum, op("PadV2", [mirrored, around, filler])]);
+    };
+    const folded = fold(sliceAxis(x, axis, before, size), 0, before, edge);
+    return fold(folded, before + size, after, size - after - edge);
+  }, dy);
+  return [dx];
+}
+
+export const movementDecompositions: Implementations = {
+  ConjugateTranspose: implement(([x, perm]) => {
+    const transposed = op("Transpose", [x, perm]);
+    return [isComplex(x.dtype) ? op("Conj", [transposed]) : transposed];
+  }),
+  MirrorPadGrad: implement(mirrorPadGrad),
+  LinSpace: implement(([start, stop], { outputs }: Call) => {
+    const steps = outputs[0].size - 1;
+    if (steps === 0) return [op("Reshape", [start, [1]])];
+    const step = op("RealDiv", [op("Sub", [stop, start]), steps]);
+    const counts = op("Cast", [op("Range", [1, steps, 1], { Tidx: "int32" })], {
+      DstT: start.dtype,
+    });
+    const between = op("AddV2", [start, op("Mul", [step, counts])]);
+    const [first, last] = [start, stop].map((end) => op("Reshape", [end, [1]]));
+    return [op("ConcatV2", [[first, between, last], 0])];
+  }),
+  NthElement: implement(([x], { geometry, attrs, outputs }: Call<{ n: number }>) => {
+    const axis = x.rank - 1;
+    const k = attrs.reverse ? geometry.n + 1 : x.shape[axis] - geometry.n;
+    const last = sliceAxis(op("TopKV2", [x, k]), axis, k - 1, 1);
+    return [op("Reshape", [last, outputs[0].shape])];
+  }),
+  Bucketize: implement(([x], { attrs }: Call<unknown, { boundaries: number[] }>) => {
+    // The boundaries are float32, and TensorFlow compares an integer with them as a float32.
+    const dtype = x.dtype === "float64" ? x.dtype : "float32";
+    const boundaries = tensor([attrs.boundaries.map(Math.fround)], null, dtype);
+    const values = op("Reshape", [op("Cast", [x], { DstT: dtype }), [1, x.size]]);
+    return [op("Reshape", [op("UpperBound", [boundaries, values]), x.shape])];
+  }),
+};

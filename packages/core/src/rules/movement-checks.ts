@@ -1,0 +1,46 @@
+/** Checks that the rules of ops that move elements share. */
+import { invalid } from "../errors.ts";
+import { compatibleShapes, formatShape, type Shape } from "../shape.ts";
+import { checkRank, numbersOf, type Operand } from "./rule.ts";
+
+export const UNLIMITED = Number.POSITIVE_INFINITY;
+
+/** Old graphs hold a one-element vector where a scalar is meant. */
+export function onlyNumberOf(name: string, operand: Operand): number {
+  if (operand.size !== 1) checkRank(name, operand, 0);
+  return numbersOf(operand)[0];
+}
+
+export function checkNotNegative(name: string, numbers: number[]): number[] {
+  if (numbers.some((number) => number < 0)) {
+    invalid(`${name} cannot be negative, but got [${numbers}].`);
+  }
+  return numbers;
+}
+
+export function checkBetween(name: string, value: number, least: number, most: number): number {
+  if (value >= least && value <= most) return value;
+  return invalid(`${name} must be from ${least} to ${most}, but is ${value}.`);
+}
+
+/** Requires `shape` to match `wanted`, and returns the sizes that either knows. */
+export function checkMatches(name: string, shape: Shape, wanted: Shape): number[] {
+  if (!compatibleShapes(shape, wanted)) {
+    invalid(`${name} must have shape ${formatShape(wanted)}, but has ${formatShape(shape)}.`);
+  }
+  return shape.map((size, axis) => (size < 0 ? wanted[axis] : size));
+}
+
+/** Requires `shape` to begin with `prefix`, and returns the rest of it. */
+export function shapeAfter(name: string, shape: Shape, prefix: Shape): number[] {
+  const rest = shape.slice(prefix.length);
+  checkMatches(name, shape, [...prefix, ...rest]);
+  return rest;
+}
+
+/** `size / parts`, which must be whole. An unknown size stays unknown. */
+export function divideSize(name: string, size: number, parts: number): number {
+  if (size < 0) return -1;
+  if (size % parts !== 0) invalid(`${name} is ${size}, which ${parts} does not divide.`);
+  return size / parts;
+}

@@ -1,0 +1,196 @@
+/** Ops that take blocks out of a tensor, or join blocks into one. */
+import { invalid } from "../errors.ts";
+import { MAX_LIST_LENGTH } from "../registry/bind.ts";
+import { checkShape, formatShape, normalizeAxis, type Shape, stridesOf } from "../shape.ts";
+import { checkBetween, checkMatches, divideSize, onlyNumberOf } from "./movement-checks.ts";
+import { type Operand, type Rules, rule, scalarOf, vectorOf } from "./rule.ts";
+import {
+  blockView,
+  narrowView,
+  type StridedView,
+  type Viewed,
+  viewed,
+  wholeView,
+  withItem,
+  withoutItem,
+} from "./strided-view.ts";
+
+type Masks = Record<`${"begin" | "end" | "ellipsis" | "new_axis" | "shrink_axis"}_mask`, number>;
+
+/** Python's `x[...]`. The view has the result's shape. */
+function stridedView(input: Shape, bounds: readonly Operand[], masks: Masks): StridedView {
+  const begins = vectorOf("begin", bounds[0]);
+  const ends = vectorOf("end", bounds[1], begins.length);
+  const steps = vectorOf("strides", bounds[2], begins.length);
+  const has = (mask: number, entry: number): boolean => ((mask >> entry) & 1) === 1;
+  const { ellipsis_mask: ellipsis, new_axis_mask: newAxis } = masks;
+  if (ellipsis & (ellipsis - 1)) invalid("a slice can have only one ellipsis.");
+  const indexed = begins.filter((_, entry) => !has(ellipsis | newAxis, entry)).length;
+  if (indexed > input.length || begins.length > 31) {
+    invalid(`${begins.length} indices are too many for shape ${formatShape(input)}.`);
+  }
+  const inputStrides = stridesOf(input);
+  const view = { offset: 0, shape: [] as number[], strides: [] as number[] };
+  const add = (size: number, stride: number): void => {
+    view.shape.push(size);
+    view.strides.push(stride);
+  };
+  let axis = 0;
+  const keepAxes = (end: number): void => {
+    for (; axis < end; axis++) add(input[axis], inputStrides[axis]);
+  };
+  begins.forEach((begin, entry) => {
+    if (has(ellipsis, entry)) keepAxes(axis + input.length - indexed);
+    else if (has(newAxis, entry)) add(1, 0);
+    else {
+      const size = input[axis];
+      const step = steps[entry];
+      const isIndex = has(masks.shrink_axis_mask, entry);
+      if (step === 0 || (isIndex && step < 0)) invalid(`strides[${entry}] cannot be ${step}.`);
+      const low = step > 0 ? 0 : -1;
+      const bound = (place: number): number =>
+        Math.min(Math.max(place < 0 ? place + size : place, low), size + low);
+      let start = begin < 0 ? begin + size : begin;
+      if (!isIndex) {
+        start = bound(has(masks.begin_mask, entry) ? -step * Infinity : begin);
+        const stop = bound(has(masks.end_mask, entry) ? step * Infinity : ends[entry]);
+        const length = Math.max(0, Math.ceil((stop - start) / step));
+        add(size < 0 ? -1 : length, step * inputStrides[axis]);
+      } else if (size >= 0 && !(start >= 0 && start < size)) {
+        invalid(`index ${begin} is out of range for axis ${axis} of ${formatShape(input)}.`);
+      }
+      view.offset += start * inputStrides[axis++];
+    }
+  });
+  keepAxes(input.length);
+  return view;
+}
+
+/** Geometry of the ops that split or join along one axis. */
+export interface Parted extends Viewed {
+  readonly axis: number;
+}
+
+function partViews(shape: Shape, axis: number, sizes: readonly number[]): StridedView[] {
+  const whole = wholeView(shape);
+  let end = 0;
+  return sizes.map((size) => {
+    end += size;
+    return narrowView(whole, axis, end - size, size);
+  });
+}
+
+function split(shape: Shape, axis: number, sizes: readonly number[]): Parted {
+  const views = partViews(shape, axis, sizes);
+  return { shapes: views.map((view) => view.shape), views, axis };
+}
+
+function concat(parts: readonly Operand[], givenAxis: Operand): Parted {
+  const axis = normalizeAxis(onlyNumberOf("axis", givenAxis), parts[0].shape.length);
+  const sizes = parts.map(({ shape }) => shape[axis]);
+  const common = parts.reduce(
+    (known, { shape }, index) => checkMatches(`values[${index}]`, shape, withItem(known, axis, -1)),
+    parts[0].shape,
+  );
+  const total = sizes.includes(-1) ? -1 : sizes.reduce((sum, size) => sum + size);
+  const shape = withItem(common, axis, total);
+  return { shapes: [shape], views: partViews(shape, axis, sizes), axis };
+}
+
+export const slicingRules: Rules = {
+  Slice: rule(
+    ([{ shape }, begin, size]) => {
+      const starts = vectorOf("begin", begin, shape.length);
+      const given = vectorOf("size", size, shape.length);
+      const sizes = shape.map((whole, axis) => {
+        const start = starts[axis];
+        const length = given[axis] === -1 && whole >= 0 ? whole - start : given[axis];
+        if (start < 0 || (whole < 0 ? length < -1 : length < 0 || start + length > whole)) {
+          invalid(`size [${given}] at [${starts}] does not fit in ${formatShape(shape)}.`);
+        }
+        return length;
+      });
+      return viewed(blockView(shape, starts, sizes));
+    },
+    { values: [1, 2], partial: true },
+  ),
+  StridedSlice: rule(
+    ([x, ...bounds], masks: Masks) => viewed(stridedView(x.shape, bounds, masks)),
+    { values: [1, 2, 3], partial: true },
+  ),
+  StridedSliceGrad: rule(
+    ([sizes, ...rest], masks: Masks) => {
+      const shape = checkShape(vectorOf("shape", sizes));
+      const view = stridedView(shape, rest, masks);
+      checkMatches("dy", rest[3].shape, view.shape);
+      return viewed(view, shape);
+    },
+    { values: [0, 1, 2, 3], partial: true },
+  ),
+  TensorStridedSliceUpdate: rule(
+    ([x, ...rest], masks: Masks) => {
+      const view = stridedView(x.shape, rest, masks);
+      const { shape } = rest[3];
+      const extra = shape.length - view.shape.length;
+      const fits = shape.every((size, axis) => size === 1 || size === view.shape[axis - extra]);
+      if (!fits && !view.shape.includes(0)) {
+        invalid(`cannot broadcast ${formatShape(shape)} to the slice, ${formatShape(view.shape)}.`);
+      }
+      return viewed(view, x.shape);
+    },
+    { values: [1, 2, 3] },
+  ),
+  Concat: rule(([axis, ...parts]) => concat(parts, axis), { values: [0], partial: true }),
+  ConcatV2: rule((inputs) => concat(inputs.slice(0, -1), inputs[inputs.length - 1]), {
+    values: [-1],
+    partial: true,
+  }),
+  Pack: rule(
+    (parts, attrs: { axis: number }): Parted => {
+      const common = parts.reduce(
+        (known, { shape }, index) => checkMatches(`values[${index}]`, shape, known),
+        parts[0].shape,
+      );
+      const axis = normalizeAxis(attrs.axis, common.length + 1);
+      const shape = [...common.slice(0, axis), parts.length, ...common.slice(axis)];
+      return { shapes: [shape], views: partViews(shape, axis, Array(parts.length).fill(1)), axis };
+    },
+    { partial: true },
+  ),
+  Unpack: rule(
+    ([x], attrs: { axis: number; num: number }): Parted => {
+      const axis = normalizeAxis(attrs.axis, x.shape.length);
+      checkMatches("value", x.shape, withItem(x.shape, axis, attrs.num));
+      checkBetween("num", attrs.num, 0, MAX_LIST_LENGTH);
+      const views = partViews(x.shape, axis, Array(attrs.num).fill(1));
+      return { shapes: Array(attrs.num).fill(withoutItem(x.shape, axis)), views, axis };
+    },
+    { partial: true },
+  ),
+  Split: rule(
+    ([dim, { shape }], { num_split: count }: { num_split: number }) => {
+      const axis = normalizeAxis(scalarOf("split_dim", dim), shape.length);
+      const size = divideSize(`axis ${axis} of ${formatShape(shape)}`, shape[axis], count);
+      checkBetween("num_split", count, 1, MAX_LIST_LENGTH);
+      return split(shape, axis, Array(count).fill(size));
+    },
+    { values: [0], partial: true },
+  ),
+  SplitV: rule(
+    ([{ shape }, splits, dim], { num_split: count }: { num_split: number }) => {
+      const axis = normalizeAxis(onlyNumberOf("split_dim", dim), shape.length);
+      const sizes = vectorOf("size_splits", splits, count);
+      const open = sizes.indexOf(-1);
+      const rest = withoutItem(sizes, open).reduce((left, size) => left - size, shape[axis]);
+      const isKnown = shape[axis] >= 0;
+      if (
+        sizes.some((size, index) => size < 0 && index !== open) ||
+        (isKnown && (open < 0 ? rest !== 0 : rest < 0))
+      ) {
+        invalid(`cannot split axis ${axis} of ${formatShape(shape)} into sizes [${sizes}].`);
+      }
+      return split(shape, axis, isKnown ? withItem(sizes, open, rest) : sizes);
+    },
+    { values: [1, 2], partial: true },
+  ),
+};
