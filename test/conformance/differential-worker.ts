@@ -1,6 +1,6 @@
 /** Draws and checks cases for differential.ts, in a process that libtensorflow may take down. */
 import { openSync, writeSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { type Case, type Generator, nameOf } from "./case.ts";
 import { checkWasm, referenceFor } from "./check.ts";
 import { JOURNAL_BYTES, type Job, type Progress } from "./differential.ts";

@@ -1,5 +1,5 @@
 import type { DType } from "@tfn/core";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import type { Case, Draw, Generator } from "./case.ts";
 
 const EDGES = [
