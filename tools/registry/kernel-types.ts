@@ -29,13 +29,16 @@ export function decodeCpuKernels(bytes: Uint8Array): Map<string, Constraints[]> 
   return kernels;
 }
 
+/** Kernels that are registered, but whose only act is to fail. */
+const STUBS: Readonly<Record<string, DType>> = { Where: "float16" };
+
 /** Adds `implemented` to each type attribute whose kernels take less than the op permits. */
 export function withImplementedTypes(op: OpDef, kernels: readonly Constraints[] = []): OpDef {
   const narrow = (attr: AttrDef): AttrDef => {
     if (attr.kind !== "type" || kernels.length === 0) return attr;
     if (kernels.some((kernel) => !kernel.has(attr.name))) return attr;
     const implemented = [...new Set(kernels.flatMap((kernel) => kernel.get(attr.name)!))].filter(
-      (dtype) => attr.allowed?.includes(dtype) ?? true,
+      (dtype) => dtype !== STUBS[op.name] && (attr.allowed?.includes(dtype) ?? true),
     );
     return implemented.length === new Set(attr.allowed).size ? attr : { ...attr, implemented };
   };

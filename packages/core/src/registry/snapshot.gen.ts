@@ -140,6 +140,7 @@ export const SETS: readonly (readonly string[])[] = [
   ["UTF-16-BE","UTF-32-BE","UTF-8"],
   ["qint32","qint8"],
   ["bfloat16","bool","float16","float32","float64","int16","int32","int64","int8","string","uint16","uint32","uint64","uint8"],
+  ["bfloat16","bool","complex128","complex64","float32","float64","int16","int32","int64","int8","uint16","uint32","uint64","uint8"],
   ["bfloat16","float16","float32","int32","uint32"],
   ["Add","Max","Mean","Min","Mul"],
   ["CrossReplica","CrossReplicaAndPartition"],
@@ -1659,7 +1660,7 @@ Variable||ref&dtype|shape:shape;dtype:type;container:string="";shared_name:strin
 VariableShape|input:20|output:out_type|out_type:type@12="int32"|!
 VariableV2||ref&dtype|shape:shape;dtype:type;container:string="";shared_name:string=""|!
 WeightedFlatMapDataset|input_datasets:21*N;weights:2*M|handle:21|N:int>2;M:int>2;output_types[type>1;output_shapes[shape>1;metadata:string=""
-Where|input:T|index:9|T:type@13#44="bool"
+Where|input:T|index:9|T:type@13#139="bool"
 While|input:[T|output:[T|T[type>0;cond:func;body:func;output_shapes[shape=[];parallel_iterations:int=10|!
 WholeFileReader||reader_handle&7|container:string="";shared_name:string=""|!
 WholeFileReaderV2||reader_handle:20|container:string="";shared_name:string=""|!
@@ -1676,7 +1677,7 @@ WriteRawProtoSummary|writer:20;step:9;tensor:7|||!
 WriteScalarSummary|writer:20;step:9;tag:7;value:T||T:type@45|!
 WriteSummary|writer:20;step:9;tensor:T;tag:7;summary_metadata:7||T:type|!
 Xdivy|x:T;y:T|z:T|T:type@2
-XlaAllReduce|input:T;group_assignment:3|output:T|T:type@139;reduce_op:string@140;mode:string@141
+XlaAllReduce|input:T;group_assignment:3|output:T|T:type@140;reduce_op:string@141;mode:string@142
 XlaBroadcastHelper|lhs:T;rhs:T;broadcast_dims:Tindices|lhs_output:T;rhs_output:T|T:type@1;Tindices:type@12
 XlaCallModule|args:[Tin|output:[Tout|version:int;module:string;Sout[shape>0;Tout[type>0;Tin[type>0;dim_args_spec[string=[];platforms[string=[];function_list[func=[];has_token_input_output:bool=false;disabled_checks[string=[]|!
 XlaClusterOutput|input:T|outputs:T|T:type
@@ -1690,7 +1691,7 @@ XlaDot|lhs:T;rhs:T|output:T|T:type@1;dimension_numbers:string;precision_config:s
 XlaDotV2|lhs:LhsT;rhs:RhsT|output:preferred_element_type|LhsT:type@1;RhsT:type@1;dimension_numbers:string;precision_config:string;preferred_element_type:type@1
 XlaDynamicSlice|input:T;start_indices:Tindices;size_indices:Tindices|output:T|T:type;Tindices:type@12
 XlaDynamicUpdateSlice|input:T;update:T;indices:Tindices|output:T|T:type;Tindices:type@12
-XlaEinsum|a:T;b:T|product:T|equation:string;T:type@142
+XlaEinsum|a:T;b:T|product:T|equation:string;T:type@143
 XlaGather|operand:T;start_indices:Tindices;slice_sizes:Tindices|output:T|dimension_numbers:string;indices_are_sorted:bool;T:type@13;Tindices:type@12
 XlaHostCompute|inputs:[Tinputs|outputs:[Toutputs|Tinputs[type>0;Toutputs[type>0;ancestors[string>0;shapes[shape>0;shape_inference_graph:func;key:string;send_key:string="";recv_key:string="";cost_estimate_ns:int=1000000;tpu_core:int=0|!
 XlaIf|cond:Tcond;inputs:[Tin|output:[Tout|Tcond:type;then_branch:func;else_branch:func;Tin[type>0;Tout[type>0|!
@@ -1707,11 +1708,11 @@ XlaRecvTPUEmbeddingDeduplicationData||output:21|config:string|!
 XlaRecvTPUEmbeddingDeduplicationDataV2||output:21|config:string;embedding_partitions:string;hbm_buffers_config:string;tpu_topology:string|!
 XlaReduce|input:T;init_value:T|output:T|T:type@13;dimensions_to_reduce[int;reducer:func
 XlaReducePrecision|operand:T|output:T|T:type@21;exponent_bits:int;mantissa_bits:int
-XlaReduceScatter|input:T;group_assignment:3;scatter_dimension:3|output:T|T:type@139;reduce_op:string@140
+XlaReduceScatter|input:T;group_assignment:3;scatter_dimension:3|output:T|T:type@140;reduce_op:string@141
 XlaReduceWindow|input:T;init_value:T;window_dimensions:Tindices;window_strides:Tindices;base_dilations:Tindices;window_dilations:Tindices;padding:Tindices|output:T|T:type@13;Tindices:type@12;computation:func
 XlaRemoveDynamicDimensionSize|input:T;dim_index:3|output:T|T:type
 XlaReplicaId||id:3|
-XlaRngBitGenerator|algorithm:3;initial_state:23;shape:Tshape|output_key:23;output:dtype|dtype:type@143="uint64";Tshape:type@12="int32"
+XlaRngBitGenerator|algorithm:3;initial_state:23;shape:Tshape|output_key:23;output:dtype|dtype:type@144="uint64";Tshape:type@12="int32"
 XlaScatter|operand:T;scatter_indices:Tindices;updates:T|output:T|update_computation:func;dimension_numbers:string;indices_are_sorted:bool;T:type@13;Tindices:type@12
 XlaSelectAndScatter|operand:T;window_dimensions:Tindices;window_strides:Tindices;padding:Tindices;source:T;init_value:T|output:T|T:type@1;Tindices:type@12;select:func;scatter:func
 XlaSelfAdjointEig|a:T|w:T;v:T|lower:bool;max_iter:int;epsilon:float;T:type@1
@@ -1756,7 +1757,7 @@ ZerosLike|x:T|y:T|T:type#27
 Zeta|x:T;q:T|z:T|T:type@15
 ZipDataset|input_datasets:21*N|handle:21|output_types[type>1;output_shapes[shape>1;N:int>1;metadata:string=""
 _FusedBatchNormEx|x:T;scale:U;offset:U;mean:U;variance:U;side_input:T*num_side_inputs|y:T;batch_mean:U;batch_variance:U;reserve_space_1:U;reserve_space_2:U;reserve_space_3:U|T:type@22#33;U:type@11;epsilon:float=0.0001;exponential_avg_factor:float=1;num_side_inputs:int>0=0;activation_mode:string="Identity";data_format:string@31="NHWC";is_training:bool=true
-_FusedConv2D|input:T;filter:T;args:[TArgs;host_args:1*num_host_args|output:T|T:type@144;TArgs[type>1;num_args:int>0;num_host_args:int>0=0;strides[int;padding:string@61;explicit_paddings[int=[];data_format:string@77="NHWC";filter_format:string@145="HWIO";dilations[int=[1,1,1,1];use_cudnn_on_gpu:bool=true;fused_ops[string=[];epsilon:float=0.0001;leakyrelu_alpha:float=0.2
+_FusedConv2D|input:T;filter:T;args:[TArgs;host_args:1*num_host_args|output:T|T:type@145;TArgs[type>1;num_args:int>0;num_host_args:int>0=0;strides[int;padding:string@61;explicit_paddings[int=[];data_format:string@77="NHWC";filter_format:string@146="HWIO";dilations[int=[1,1,1,1];use_cudnn_on_gpu:bool=true;fused_ops[string=[];epsilon:float=0.0001;leakyrelu_alpha:float=0.2
 _FusedDepthwiseConv2dNative|input:T;filter:T;args:T*num_args|output:T|T:type@21#22;num_args:int>0;strides[int;padding:string@30;data_format:string@31="NHWC";dilations[int=[1,1,1,1];fused_ops[string=[];epsilon:float=0.0001;leakyrelu_alpha:float=0.2
 _FusedMatMul|a:T;b:T;args:T*num_args|product:T|transpose_a:bool=false;transpose_b:bool=false;T:type@22;num_args:int>0;fused_ops[string=[];epsilon:float=0.0001;leakyrelu_alpha:float=0.2
 `;
