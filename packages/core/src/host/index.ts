@@ -4,6 +4,10 @@ import { controlFlowKernels } from "./control-flow.ts";
 import { segmentKernels } from "./segments.ts";
 import { setKernels } from "./sets.ts";
 import { shapeKernels } from "./shapes.ts";
+import { crossKernels } from "./sparse/cross.ts";
+import { exampleKernels } from "./sparse/example.ts";
+import { raggedKernels } from "./sparse/ragged.ts";
+import { sparseKernels } from "./sparse/sparse.ts";
 import { applyKernels } from "./state/apply.ts";
 import { optionalKernels } from "./state/optional.ts";
 import { tableKernels } from "./state/table.ts";
@@ -17,6 +21,10 @@ import { stringKernels } from "./text/strings.ts";
 import { unicodeKernels } from "./text/unicode.ts";
 
 export const HOST_KERNELS: ReadonlyMap<string, Implementation> = opTable<Implementation>(
+  exampleKernels,
+  crossKernels,
+  raggedKernels,
+  sparseKernels,
   regexKernels,
   unicodeKernels,
   stringKernels,

@@ -9,10 +9,12 @@ import { opTable, type Rule } from "./rule.ts";
 import { searchingRules } from "./searching.ts";
 import { shapeRules } from "./shapes.ts";
 import { slicingRules } from "./slicing.ts";
+import { sparseRules } from "./sparse.ts";
 import { stateRules } from "./state.ts";
 import { textRules } from "./text.ts";
 
 export const RULES: ReadonlyMap<string, Rule> = opTable(
+  sparseRules,
   textRules,
   stateRules,
   searchingRules,

@@ -1,0 +1,44 @@
+import { tensor } from "../../create.ts";
+import { invalid } from "../../errors.ts";
+import type { HostObject } from "../../host-tensor.ts";
+import { type Implementations, implement } from "../../implementation.ts";
+import { dispose } from "../../lifetime.ts";
+import { type Call, forOps } from "../../rules/rule.ts";
+import type { PartialShape } from "../../shape.ts";
+import type { Tensor } from "../../tensor.ts";
+import { handleOf, hold, objectIn } from "./handle.ts";
+import { mergeShapes } from "./list.ts";
+
+class Optional implements HostObject {
+  static readonly noun = "an optional";
+  /** Empty for no value. */
+  readonly components: Tensor[];
+
+  constructor(components: readonly Tensor[]) {
+    this.components = components.map(hold);
+  }
+
+  dispose(): void {
+    dispose(this.components);
+  }
+}
+
+export const optionalKernels: Implementations = {
+  ...forOps(
+    "OptionalNone OptionalFromValue",
+    implement((components) => [handleOf("variant", new Optional(components))]),
+  ),
+  OptionalHasValue: implement(([handle]) => [
+    tensor(objectIn(handle, Optional).components.length > 0),
+  ]),
+  OptionalGetValue: implement(([handle], { attrs }: Call) => {
+    const { components } = objectIn(handle, Optional);
+    const held = `${components.map(({ dtype }) => dtype)}`;
+    if (held !== `${attrs.output_types}`) {
+      invalid(`the optional holds ${held || "no value"}, not ${attrs.output_types}.`);
+    }
+    const shapes = attrs.output_shapes as PartialShape[];
+    components.forEach(({ shape }, index) => void mergeShapes(shapes[index] ?? null, shape));
+    return components;
+  }),
+};
