@@ -43,10 +43,10 @@ function complaintsOf(testCase: Case): string[] {
 }
 
 /** An op that has failed is left out from then on, so that it does not hide the others. */
-function runRound(generator: Generator, round: number, numRuns: number): Progress {
+async function runRound(generator: Generator, round: number, numRuns: number): Promise<Progress> {
   let [draws, shrinks] = [0, 0];
   let smallest: { op: string; report: string } | undefined;
-  const property = fc.property(fc.gen(), (generate) => {
+  const property = fc.property(fc.noBias(fc.gen()), (generate) => {
     if (smallest && shrinks++ > MOST_SHRINKS) return true;
     const testCase = draw(generator, generate);
     const op = nameOf(testCase);
@@ -58,23 +58,24 @@ function runRound(generator: Generator, round: number, numRuns: number): Progres
     return false;
   });
   const seed = Math.imul(job.seed, 0x9e3779b1) ^ round;
-  const result = fc.check(property, { seed, numRuns, unbiased: true });
-  if (result.failed && !smallest) throw result.errorInstance;
+  await fc.assert(property, { seed, numRuns }).catch((error) => {
+    if (!smallest) throw error;
+  });
   if (smallest) failed.add(smallest.op);
   return { round, draws, failure: smallest };
 }
 
-function drawsWantedOp(generator: Generator): boolean {
-  const isNeverWanted = fc.property(fc.gen(), (generate) => !isWanted(draw(generator, generate)));
-  return fc.check(isNeverWanted, { seed: 1, numRuns: 500, endOnFailure: true }).failed;
-}
+const drawsWantedOp = (generator: Generator): boolean =>
+  fc
+    .sample(fc.gen(), { seed: 1, numRuns: 500 })
+    .some((generate) => isWanted(draw(generator, generate)));
 
 const all = (await loadFamilies(job.families)).flatMap((family) => family.generators);
 const generators = job.op ? all.filter(drawsWantedOp) : all;
 const perRound = Math.min(MOST_DRAWS_PER_ROUND, Math.ceil(job.count / generators.length));
 let remaining = job.count - job.done;
 for (let round = job.round, idle = 0; remaining > 0 && idle < 4 * generators.length; round++) {
-  const progress = runRound(generators[round % generators.length], round, perRound);
+  const progress = await runRound(generators[round % generators.length], round, perRound);
   remaining -= progress.draws;
   idle = progress.draws > 0 ? 0 : idle + 1;
   await new Promise((sent) => process.send!(progress, sent));
