@@ -1,0 +1,155 @@
+// The steps that are one or two vector instructions, and the common casts.
+#include "runtime/simd.h"
+
+#include "elementwise/math-inl.h"
+#include "elementwise/vector-steps-inl.h"
+
+TFN_SIMD_BEGIN
+namespace {
+
+// Only float32 is worth the bytes that unrolling takes.
+template <typename T, typename Function>
+TFN_INLINE bool Map(const Operands& o, const Function& f) {
+  constexpr hn::ScalableTag<T> d;
+  constexpr Index lanes = hn::MaxLanes(d), group = hwy::IsSame<T, float>() ? kStepGroup : lanes;
+  T* y = static_cast<T*>(o.y);
+  const T *a = static_cast<const T*>(o.a), *b = static_cast<const T*>(o.b);
+  const T *c = static_cast<const T*>(o.c), *end = y + o.count;
+  do {
+    TFN_UNROLL
+    for (Index i = 0; i < group; i += lanes) {
+      hn::StoreU(f(hn::LoadU(d, a + i), hn::LoadU(d, b + i), hn::LoadU(d, c + i)), d, y + i);
+    }
+    a += group, b += group, c += group;
+  } while ((y += group) < end);
+  return true;
+}
+
+#define TFN_STEP(name, result) \
+  case Step::name:             \
+    return Map<T>(o, [&](V a, [[maybe_unused]] V b, [[maybe_unused]] V c) HWY_ATTR { return result; })
+
+template <typename T>
+TFN_NOINLINE bool Arithmetic(Step step, const Operands& o) {
+  constexpr hn::ScalableTag<T> d;
+  using V = hn::Vec<decltype(d)>;
+  const V one = hn::Set(d, 1);
+  switch (step) {
+    TFN_STEP(kAdd, hn::Add(a, b));
+    TFN_STEP(kSub, hn::Sub(a, b));
+    TFN_STEP(kMul, hn::Mul(a, b));
+    TFN_STEP(kMin, Smaller(a, b));
+    TFN_STEP(kMax, Larger(a, b));
+    TFN_STEP(kNeg, hn::Neg(a));
+    TFN_STEP(kAbs, hn::Abs(a));
+    TFN_STEP(kEqual, hn::IfThenElseZero(hn::Eq(a, b), one));
+    TFN_STEP(kNotEqual, hn::IfThenZeroElse(hn::Eq(a, b), one));
+    TFN_STEP(kLess, hn::IfThenElseZero(hn::Lt(a, b), one));
+    TFN_STEP(kLessEqual, hn::IfThenElseZero(hn::Le(a, b), one));
+    TFN_STEP(kSelect, hn::IfThenElse(hn::Eq(a, hn::Zero(d)), c, b));
+    default:
+      break;
+  }
+  if constexpr (hwy::IsFloat<T>()) {
+    switch (step) {
+      TFN_STEP(kDiv, hn::Div(a, b));
+      TFN_STEP(kSqrt, hn::Sqrt(a));
+      TFN_STEP(kFloor, hn::Floor(a));
+      TFN_STEP(kCeil, hn::Ceil(a));
+      TFN_STEP(kTrunc, hn::Trunc(a));
+      TFN_STEP(kRound, hn::Round(a));
+      default:
+        return false;
+    }
+  } else {
+    switch (step) {
+      TFN_STEP(kAnd, hn::And(a, b));
+      TFN_STEP(kOr, hn::Or(a, b));
+      TFN_STEP(kXor, hn::Xor(a, b));
+      default:
+        return false;
+    }
+  }
+}
+
+#undef TFN_STEP
+
+template <typename From, typename To, typename Function>
+TFN_INLINE bool Cast(const Operands& o, const Function& f) {
+  const From* x = static_cast<const From*>(o.a);
+  To* y = static_cast<To*>(o.y);
+  for (Index i = 0, count = o.count; i < count; i += kLanes) {
+    hn::StoreU(f(hn::LoadU(hn::Rebind<From, DF>(), x + i)), hn::Rebind<To, DF>(), y + i);
+  }
+  return true;
+}
+
+constexpr int Pair(DType from, DType to) {
+  return static_cast<int>(from) << 8 | static_cast<int>(to);
+}
+
+}  // namespace
+
+bool RunArithmetic(Step step, DType dtype, const Operands& o) {
+  switch (dtype) {
+    case DType::kFloat32:
+      return Arithmetic<float>(step, o);
+    case DType::kFloat64:
+      return Arithmetic<double>(step, o);
+    case DType::kInt32:
+      return Arithmetic<int32_t>(step, o);
+    case DType::kUint64:
+      if (step == Step::kMin || step == Step::kMax) return false;
+      if (step == Step::kLess || step == Step::kLessEqual) return false;
+      [[fallthrough]];
+    case DType::kInt64:
+      return Arithmetic<int64_t>(step, o);
+    default:
+      return false;
+  }
+}
+
+bool RunVectorCast(DType from, DType to, const Operands& o) {
+  using enum DType;
+  using VI = hn::Vec<decltype(di)>;
+  constexpr hn::Rebind<uint8_t, DF> d8;
+  const VI one = hn::Set(di, 1);
+  const auto low_bytes = [&](VI v) HWY_ATTR {
+    return hn::TruncateTo(d8, hn::BitCast(hn::RebindToUnsigned<DF>(), v));
+  };
+  // NaN and whatever is out of range become the lowest integer, as TensorFlow's do on x86.
+  const auto whole = [&](VF v) HWY_ATTR {
+    const auto fits = hn::RebindMask(di, hn::Lt(v, TFN_CONSTANT(0x1p31f)));
+    return hn::IfThenElse(fits, hn::ConvertTo(di, v), hn::ShiftLeft<31>(one));
+  };
+  switch (Pair(from == kBool ? kUint8 : from, to)) {
+    case Pair(kUint8, kInt32):
+      return Cast<uint8_t, int32_t>(o, [](auto v) HWY_ATTR { return hn::PromoteTo(di, v); });
+    case Pair(kUint8, kFloat32):
+      return Cast<uint8_t, float>(
+          o, [](auto v) HWY_ATTR { return hn::ConvertTo(df, hn::PromoteTo(di, v)); });
+    case Pair(kInt32, kFloat32):
+      return Cast<int32_t, float>(o, [](VI v) HWY_ATTR { return hn::ConvertTo(df, v); });
+    case Pair(kInt32, kUint8):
+      return Cast<int32_t, uint8_t>(o, low_bytes);
+    case Pair(kInt32, kBool):
+      return Cast<int32_t, uint8_t>(o, [&](VI v) HWY_ATTR {
+        return low_bytes(hn::IfThenZeroElse(hn::Eq(v, hn::Zero(di)), one));
+      });
+    case Pair(kFloat32, kBool):
+      return Cast<float, uint8_t>(o, [&](VF v) HWY_ATTR {
+        return low_bytes(hn::IfThenZeroElse(hn::RebindMask(di, hn::Eq(v, hn::Zero(df))), one));
+      });
+    case Pair(kFloat32, kInt32):
+      return Cast<float, int32_t>(o, whole);
+    case Pair(kFloat32, kUint8):
+      return Cast<float, uint8_t>(o, [&](VF v) HWY_ATTR { return low_bytes(whole(v)); });
+    case Pair(kFloat32, kFloat32):
+    case Pair(kInt32, kInt32):
+      return Cast<int32_t, int32_t>(o, [](VI v) HWY_ATTR { return v; });
+    default:
+      return false;
+  }
+}
+
+TFN_SIMD_END

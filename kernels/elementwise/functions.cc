@@ -1,0 +1,245 @@
+// Float32 transcendental functions. The rarer ones call the commoner, to stay small.
+#include "runtime/simd.h"
+
+#include "elementwise/math-inl.h"
+#include "elementwise/vector-steps-inl.h"
+
+TFN_SIMD_BEGIN
+namespace {
+
+TFN_INLINE VF One() { return TFN_CONSTANT(1); }
+TFN_INLINE VF Half() { return TFN_CONSTANT(0.5f); }
+TFN_INLINE VF Infinity() { return TFN_CONSTANT(INFINITY); }
+
+TFN_INLINE VF ExpInline(VF x) {
+  // Half of a power that may be 2^128, times twice the rest.
+  const auto [power, rest] = SplitExp(hn::Min(TFN_CONSTANT(89), x));
+  const auto carry = hn::IfThenElseZero(hn::RebindMask(di, hn::Gt(x, One())), hn::Set(di, 1 << 23));
+  const VF lower = hn::BitCast(df, hn::Sub(hn::BitCast(di, power), carry));
+  const VF higher = hn::BitCast(df, hn::Add(hn::BitCast(di, ExpOfRest(rest)), carry));
+  const VF y = hn::IfThenZeroElse(hn::Lt(x, TFN_CONSTANT(kLeastExponent)), hn::Mul(lower, higher));
+  return HWY_ARCH_X86 || HWY_ARCH_WASM ? y : hn::IfThenElse(hn::IsNaN(x), x, y);
+}
+
+TFN_NOINLINE VF Exp(VF x) { return ExpInline(x); }
+
+TFN_NOINLINE VF Expm1(VF x) {
+  const VF y = hn::Or(Expm1InRange(Limit(x, TFN_CONSTANT(-80), TFN_CONSTANT(80))), SignOf(x));
+  const auto is_huge = hn::Gt(x, TFN_CONSTANT(80));
+  return hn::AllFalse(df, is_huge) ? y : hn::IfThenElse(is_huge, Exp(x), y);
+}
+
+TFN_INLINE VF LogInline(VF x) {
+  // x = 2^n (1 + f), with 1 + f between the square roots of 1/2 and 2.
+  const auto bits = hn::BitCast(di, x);
+  const auto n = hn::ShiftRight<23>(hn::Sub(bits, hn::BitCast(di, TFN_CONSTANT(0.707106781f))));
+  const VF f = hn::Sub(hn::BitCast(df, hn::Sub(bits, hn::ShiftLeft<23>(n))), One());
+  const VF curve = Polynomial<-0.499999911f, 0.333339512f, -0.250017554f, 0.199620724f,
+                              -0.165705085f, 0.149179742f, -0.143075183f, 0.0873483643f>(f);
+  const VF y = hn::MulAdd(hn::ConvertTo(df, n), TFN_CONSTANT(0.693147181f),
+                          hn::MulAdd(hn::Mul(f, f), curve, f));
+  const VF least = TFN_CONSTANT(0x1p-126f);
+  const auto is_plain = hn::And(hn::Ge(x, least), hn::Lt(x, Infinity()));
+  if (HWY_LIKELY(hn::AllTrue(df, is_plain))) return y;
+  const VF edge = hn::IfThenElse(hn::Lt(Magnitude(x), least), hn::Neg(Infinity()), hn::Sqrt(x));
+  return hn::IfThenElse(is_plain, y, edge);
+}
+
+TFN_NOINLINE VF Log1p(VF x) {
+  // The ratio makes up for the rounding of 1 + x.
+  const VF sum = hn::Add(One(), x), kept = hn::Sub(sum, One());
+  const VF y = hn::Mul(LogInline(sum), hn::Div(x, kept));
+  return hn::IfThenElse(hn::Or(hn::Eq(sum, One()), hn::Eq(x, Infinity())), x, y);
+}
+
+constexpr float kLargestAngle = 8192;
+
+// The sine of |x| + quarters * pi / 2, for |x| <= kLargestAngle.
+TFN_NOINLINE VF SineAhead(VF x, int quarters) {
+  VF rest = Magnitude(x);
+  const VF rounder = TFN_CONSTANT(12582912.0f);
+  const VF shifted = hn::MulAdd(rest, TFN_CONSTANT(0.636619772f), rounder);
+  const VF n = hn::Sub(shifted, rounder);
+  // Parts of pi / 2 that are short enough for their products to be exact.
+  rest = hn::MulAdd(n, TFN_CONSTANT(-0x1.92p0f), rest);
+  rest = hn::MulAdd(n, TFN_CONSTANT(-0x1.fb4p-12f), rest);
+  rest = hn::MulAdd(n, TFN_CONSTANT(-0x1.444p-24f), rest);
+  rest = hn::MulAdd(n, TFN_CONSTANT(-0x1.68c234p-39f), rest);
+  const VF z = hn::Mul(rest, rest);
+  const VF sine = hn::MulAdd(
+      hn::Mul(rest, z), Polynomial<-0.166666538f, 0.00833212864f, -0.000195104483f>(z), rest);
+  const VF cosine = Polynomial<1.0f, -0.5f, 0.0416666195f, -0.00138866727f, 2.43817558e-5f>(z);
+  const auto quadrant = hn::Add(hn::BitCast(di, shifted), hn::Set(di, quarters));
+  const VF y = hn::IfNegativeThenElse(hn::BitCast(df, hn::ShiftLeft<31>(quadrant)), cosine, sine);
+  return hn::Xor(y, SignOf(hn::BitCast(df, hn::ShiftLeft<30>(quadrant))));
+}
+
+VF Sin(VF x, VF) { return hn::Xor(SineAhead(x, 0), SignOf(x)); }
+VF Cos(VF x, VF) { return SineAhead(x, 1); }
+VF Tan(VF x, VF) { return hn::Div(Sin(x, x), Cos(x, x)); }
+
+TFN_NOINLINE VF Atan2(VF y, VF x) {
+  const VF rise = Magnitude(y), run = Magnitude(x);
+  VF t = hn::Div(Smaller(rise, run), Larger(rise, run));
+  // Two infinities lie on the diagonal, and two zeros on the axis.
+  t = hn::IfThenElse(hn::Eq(rise, run), hn::IfThenElseZero(hn::Gt(run, hn::Zero(df)), One()), t);
+  const VF z = hn::Mul(t, t);
+  const VF curve = Polynomial<-0.333331674f, 0.199941367f, -0.142142087f, 0.106789395f,
+                              -0.0758057609f, 0.0435535163f, -0.0165811684f, 0.00297458656f>(z);
+  VF angle = hn::MulAdd(hn::Mul(t, z), curve, t);
+  angle = hn::IfThenElse(hn::Gt(rise, run), hn::Sub(TFN_CONSTANT(1.57079633f), angle), angle);
+  angle = hn::IfNegativeThenElse(x, hn::Sub(TFN_CONSTANT(3.14159265f), angle), angle);
+  return hn::Or(angle, SignOf(y));
+}
+
+TFN_INLINE VF OtherSide(VF x) { return hn::Sqrt(hn::Mul(hn::Sub(One(), x), hn::Add(One(), x))); }
+
+VF Atan(VF x, VF) { return Atan2(x, One()); }
+VF Asin(VF x, VF) { return Atan2(x, OtherSide(x)); }
+VF Acos(VF x, VF) { return Atan2(OtherSide(x), x); }
+
+// Both go by half the argument, so that they overflow no sooner than the result does.
+VF Sinh(VF x, VF) {
+  const VF less_one = Expm1(hn::Mul(Magnitude(x), Half())), root = hn::Add(less_one, One());
+  const VF inverse = hn::Div(One(), root);
+  const VF difference = hn::Add(less_one, hn::IfThenElse(hn::Lt(less_one, TFN_CONSTANT(1e9f)),
+                                                         hn::Mul(less_one, inverse), One()));
+  return hn::Or(hn::Mul(difference, hn::Mul(hn::Add(root, inverse), Half())), SignOf(x));
+}
+
+VF Cosh(VF x, VF) {
+  const VF root = Exp(hn::Mul(Magnitude(x), Half()));
+  const VF half = hn::Mul(hn::Mul(root, Half()), root);
+  return hn::Add(half, hn::Div(TFN_CONSTANT(0.25f), half));
+}
+
+// log1p(excess); or log(2x), where x is so large that the two agree and `excess` may overflow.
+TFN_NOINLINE VF LogOfExcess(VF x, VF excess) {
+  const auto is_large = hn::Gt(x, TFN_CONSTANT(1e9f));
+  return hn::Add(Log1p(hn::IfThenElse(is_large, x, excess)),
+                 hn::IfThenElseZero(is_large, TFN_CONSTANT(0.693147181f)));
+}
+
+VF Asinh(VF x, VF) {
+  const VF size = Magnitude(x), z = hn::Mul(x, x);
+  const VF excess = hn::Add(size, hn::Div(z, hn::Add(One(), hn::Sqrt(hn::Add(One(), z)))));
+  return hn::Or(LogOfExcess(size, excess), SignOf(x));
+}
+
+VF Acosh(VF x, VF) {
+  const VF t = hn::Sub(x, One());
+  return LogOfExcess(x, hn::MulAdd(hn::Sqrt(t), hn::Sqrt(hn::Add(x, One())), t));
+}
+
+VF Atanh(VF x, VF) {
+  const VF size = Magnitude(x), ratio = hn::Div(size, hn::Sub(One(), size));
+  return hn::Or(hn::Mul(Log1p(hn::Add(ratio, ratio)), Half()), SignOf(x));
+}
+
+TFN_NOINLINE VF Erfc(VF x, VF) {
+  const VF size = Limit(Magnitude(x), hn::Zero(df), TFN_CONSTANT(9.3f));
+  const VF t = hn::Div(One(), hn::MulAdd(size, Half(), One()));
+  const VF curve =
+      Polynomial<1.0f, 1.25675273f, 0.486269623f, -0.214555874f, -0.117682599f, 0.0260907356f,
+                 -0.145149291f, -0.18520914f, -0.0582699701f>(hn::Sub(t, One()));
+  // The square of the leading bits is exact, and exp would magnify an error in it.
+  const VF head = hn::BitCast(df, hn::ShiftLeft<15>(hn::ShiftRight<15>(hn::BitCast(di, size))));
+  const VF bell = hn::Mul(ExpNonPositive(hn::Neg(hn::Mul(head, head))),
+                          Exp(hn::Mul(hn::Sub(head, size), hn::Add(head, size))));
+  const VF y =
+      hn::IfThenZeroElse(hn::Gt(size, TFN_CONSTANT(9.1945f)), hn::Mul(bell, hn::Mul(t, curve)));
+  return hn::IfThenElse(hn::Lt(x, hn::Zero(df)), hn::Sub(TFN_CONSTANT(2), y), y);
+}
+
+VF Erf(VF x, VF) {
+  const VF size = Magnitude(x);
+  const VF near = Polynomial<1.12837911f, -0.37612626f, 0.112836003f, -0.0268544443f,
+                             0.00518953567f, -0.000802084222f, 7.88912294e-5f>(hn::Mul(x, x));
+  const VF far = hn::Or(hn::Sub(One(), Erfc(size, x)), SignOf(x));
+  return hn::IfThenElse(hn::Lt(size, One()), hn::Mul(x, near), far);
+}
+
+TFN_NOINLINE bool MapCalling(VF (*function)(VF, VF), const Operands& o) {
+  const float *a = static_cast<const float*>(o.a), *b = static_cast<const float*>(o.b);
+  for (Index i = 0; i < o.count; i += kLanes) {
+    hn::StoreU(function(hn::LoadU(df, a + i), hn::LoadU(df, b + i)), df,
+               static_cast<float*>(o.y) + i);
+  }
+  return true;
+}
+
+template <VF (*kFunction)(VF)>
+VF OfFirst(VF a, VF) {
+  return kFunction(a);
+}
+
+TFN_NOINLINE bool HasSmallAngles(const Operands& o) {
+  for (Index i = 0; i < o.count; i += kLanes) {
+    const VF x = hn::LoadU(df, static_cast<const float*>(o.a) + i);
+    const auto is_large = hn::Gt(Magnitude(x), TFN_CONSTANT(kLargestAngle));
+    if (!hn::AllFalse(df, hn::And(is_large, hn::FirstN(df, o.count - i)))) return false;
+  }
+  return true;
+}
+
+// Writes whole vectors.
+template <VF (*kFunction)(VF)>
+TFN_NOINLINE void MapInline(const float* x, float* y, Index count) {
+  for (Index i = 0; i < count; i += kLanes) hn::StoreU(kFunction(hn::LoadU(df, x + i)), df, y + i);
+}
+
+constexpr void (*kCurves[])(const float*, float*, Index) = {
+    MapInline<Sigmoid>,   MapInline<Tanh>, MapInline<Swish>,
+    MapInline<HardSwish>, MapInline<Gelu>, MapInline<GeluTanh>};
+
+template <typename Enum>
+constexpr int CurveIndex(Enum curve) {
+  return static_cast<int>(curve) - static_cast<int>(Enum::kSigmoid);
+}
+
+static_assert(CurveIndex(Step::kTanh) == CurveIndex(Curve::kTanh) &&
+              CurveIndex(Step::kSwish) == CurveIndex(Curve::kSwish) &&
+              CurveIndex(Step::kGelu) == CurveIndex(Curve::kGelu) &&
+              CurveIndex(Step::kGeluTanh) == CurveIndex(Curve::kGeluTanh));
+
+}  // namespace
+
+void MapCurve(Curve curve, const float* x, float* y, Index count) {
+  const auto map = kCurves[CurveIndex(curve)];
+  const Index whole = count / kLanes * kLanes;
+  map(x, y, whole);
+  if (whole == count) return;
+  float last[kLanes];
+  map(x + whole, last, kLanes);
+  hn::StoreN(hn::LoadU(df, last), df, y + whole, count - whole);
+}
+
+bool RunFloatFunction(Step step, const Operands& o) {
+  const float* x = static_cast<const float*>(o.a);
+  float* y = static_cast<float*>(o.y);
+  switch (step) {
+    using enum Step;
+    case kSigmoid ... kGeluTanh: return kCurves[CurveIndex(step)](x, y, o.count), true;
+    case kExp: return MapInline<ExpInline>(x, y, o.count), true;
+    case kLog: return MapInline<LogInline>(x, y, o.count), true;
+    case kExpm1: return MapCalling(OfFirst<Expm1>, o);
+    case kLog1p: return MapCalling(OfFirst<Log1p>, o);
+    case kSin: return HasSmallAngles(o) && MapCalling(Sin, o);
+    case kCos: return HasSmallAngles(o) && MapCalling(Cos, o);
+    case kTan: return HasSmallAngles(o) && MapCalling(Tan, o);
+    case kAsin: return MapCalling(Asin, o);
+    case kAcos: return MapCalling(Acos, o);
+    case kAtan: return MapCalling(Atan, o);
+    case kAtan2: return MapCalling(Atan2, o);
+    case kSinh: return MapCalling(Sinh, o);
+    case kCosh: return MapCalling(Cosh, o);
+    case kAsinh: return MapCalling(Asinh, o);
+    case kAcosh: return MapCalling(Acosh, o);
+    case kAtanh: return MapCalling(Atanh, o);
+    case kErf: return MapCalling(Erf, o);
+    case kErfc: return MapCalling(Erfc, o);
+    default: return false;
+  }
+}
+
+TFN_SIMD_END

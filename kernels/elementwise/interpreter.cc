@@ -1,0 +1,175 @@
+// Runs an elementwise program a block at a time, so that its temporaries never leave the cache.
+#include "runtime/simd.h"
+
+#include "elementwise/vector-steps-inl.h"
+
+TFN_SIMD_BEGIN
+namespace {
+
+constexpr hn::Full128<uint8_t> bytes16;
+constexpr Index kMaxAxes = 32;
+// Room for a gather to overshoot. It also keeps registers out of each other's cache sets.
+constexpr Index kRegisterGap = 64;
+
+struct Axis {
+  int32_t size, stride;
+};
+
+// See `walks` in commands/elementwise.ts.
+struct Walk {
+  int32_t bytes, period, rank;
+  const Axis* axes() const { return reinterpret_cast<const Axis*>(this + 1); }
+  const Walk* next() const { return reinterpret_cast<const Walk*>(axes() + rank); }
+};
+
+struct Instruction {
+  Step step;
+  DType dtype;
+  int32_t y, a, b, c;
+};
+
+// Returns `count` elements of a broadcast input from `start` on: where they lie if they are
+// together, and otherwise gathered into `scratch`.
+TFN_NOINLINE const uint8_t* Read(const uint8_t* x, const Walk& walk, Index start, Index count,
+                                 uint8_t* scratch) {
+  const Axis* axes = walk.axes();
+  const Index bytes = walk.bytes, rank = walk.rank;
+  Index place[kMaxAxes], row = 0;
+  for (Index axis = 0; axis < rank; ++axis) {
+    const Index rest = start < axes[axis].size ? 0 : start / axes[axis].size;
+    place[axis] = start - rest * axes[axis].size;
+    start = rest;
+    if (axis > 0) row += place[axis] * axes[axis].stride;
+  }
+  const auto [width, moves] = axes[0];
+  Index column = place[0];
+  if (moves && column + count <= width) return x + (row + column) * bytes;
+
+  const auto repeat = hn::And(hn::Iota(bytes16, 0), hn::Set(bytes16, bytes - 1));
+  for (uint8_t* to = scratch;; column = 0) {
+    const Index run = std::min(count, width - column), run_bytes = run * bytes;
+    if (moves) {
+      const uint8_t* from = x + (row + column) * bytes;
+      for (Index i = 0; i < run_bytes; i += 16) {
+        hn::StoreU(hn::LoadU(bytes16, from + i), bytes16, to + i);
+      }
+    } else {
+      const auto copies = hn::TableLookupBytes(hn::LoadU(bytes16, x + row * bytes), repeat);
+      for (Index i = 0; i < run_bytes; i += 32) {
+        hn::StoreU(copies, bytes16, to + i);
+        hn::StoreU(copies, bytes16, to + i + 16);
+      }
+    }
+    to += run_bytes;
+    if ((count -= run) == 0) return scratch;
+    for (Index axis = 1;; ++axis) {
+      row += axes[axis].stride;
+      if (++place[axis] < axes[axis].size) break;
+      row -= place[axis] * axes[axis].stride;
+      place[axis] = 0;
+    }
+  }
+}
+
+TFN_INLINE void CopyExactly(const uint8_t* from, uint8_t* to, Index bytes) {
+  Index i = 0;
+  for (; i + 16 <= bytes; i += 16) hn::StoreU(hn::LoadU(bytes16, from + i), bytes16, to + i);
+#ifdef __clang__
+#pragma clang loop vectorize(disable)
+#endif
+  for (; i < bytes; ++i) to[i] = from[i];
+}
+
+TFN_INLINE bool Execute(const Instruction& in, const uint8_t* const* registers, Index count) {
+  Operands o{const_cast<uint8_t*>(registers[in.y]), registers[in.a], registers[in.b], nullptr,
+             count};
+  if (in.step == Step::kCast) {
+    const auto from = static_cast<DType>(in.c);
+    if (!RunVectorCast(from, in.dtype, o)) Convert(from, in.dtype, o);
+    return true;
+  }
+  o.c = registers[in.c];
+  if (RunArithmetic(in.step, in.dtype, o)) return true;
+  switch (in.dtype) {
+    case DType::kFloat32:
+      return RunFloatFunction(in.step, o) || RunRealStep(in.step, in.dtype, o);
+    case DType::kFloat64:
+      return RunRealStep(in.step, in.dtype, o);
+    case DType::kComplex128:
+      return RunComplexStep(in.step, o), true;
+    default:
+      return RunIntegerStep(in.step, in.dtype, o);
+  }
+}
+
+class Machine {
+ public:
+  Machine(const ElementwiseCommand& c, Context& context) : c_(c), context_(context) {
+    const Index used = c.registers;
+    for (Index i = 0; i < used; ++i) registers_[i] = Scratch(i), held_[i].count = 0;
+  }
+
+  // Not inlined, so that V8 swaps in optimised code while a long first run is under way.
+  TFN_NOINLINE void RunBlock(Index start, Index count) {
+    const Index inputs = c_.inputs.size(), outputs = c_.outputs.size();
+    const Walk* walk = reinterpret_cast<const Walk*>(c_.walks.data());
+    for (Index i = 0; i < inputs; ++i, walk = walk->next()) Load(i, *walk, start, count);
+
+    // Steps write whole groups, so a ragged block cannot go straight to the output.
+    const bool is_ragged = count % kStepGroup != 0;
+    for (Index i = 0; i < outputs; ++i) {
+      registers_[inputs + i] = is_ragged ? Scratch(inputs + i) : Output(i, start);
+    }
+    const auto* end = reinterpret_cast<const Instruction*>(c_.steps.end());
+    for (auto* in = reinterpret_cast<const Instruction*>(c_.steps.data()); in < end; ++in) {
+      if (!Execute(*in, registers_, count)) context_.Fail(0, 0);
+    }
+    for (Index i = 0; is_ragged && i < outputs; ++i) {
+      CopyExactly(registers_[inputs + i], Output(i, start), count * c_.output_bytes[i]);
+    }
+  }
+
+ private:
+  uint8_t* Scratch(Index i) { return memory_ + i * (c_.register_bytes + kRegisterGap); }
+
+  uint8_t* Output(Index i, Index start) const {
+    return context_.Get(c_.outputs[i]) + start * c_.output_bytes[i];
+  }
+
+  TFN_INLINE void Load(Index i, const Walk& walk, Index start, Index count) {
+    const uint8_t* x = context_.Get(c_.inputs[i]);
+    if (walk.rank == 1 && walk.axes()[0].stride == 1) {
+      registers_[i] = x + start * walk.bytes;
+      return;
+    }
+    // A scalar or a bias is the same in block after block.
+    const Index phase = walk.period == 1 ? 0 : start % walk.period;
+    if (count <= held_[i].count && phase == held_[i].phase) return;
+    held_[i] = {phase, count};
+    registers_[i] = Read(x, walk, phase, count, Scratch(i));
+  }
+
+  const ElementwiseCommand& c_;
+  Context& context_;
+  const uint8_t* registers_[kMaxRegisters];
+  struct {
+    Index phase, count;
+  } held_[kMaxRegisters];
+  alignas(64) uint8_t memory_[kMaxRegisters * (kMaxRegisterBytes + kRegisterGap)];
+};
+
+}  // namespace
+
+TFN_KERNEL(Elementwise) {
+  const Index block = c.block, per_span = c.span <= block ? 1 : (c.span - 1) / block + 1;
+  ParallelFor(c.spans * per_span, c.cost * block, [&](Index begin, Index end) HWY_ATTR {
+    Machine machine(c, context);
+    Index span = begin == 0 ? 0 : begin / per_span, nth = begin - span * per_span;
+    for (Index i = begin; i < end; ++i) {
+      machine.RunBlock(span * c.span + nth * block, std::min(block, c.span - nth * block));
+      if (++nth == per_span) nth = 0, ++span;
+    }
+  });
+}
+
+TFN_SIMD_END
