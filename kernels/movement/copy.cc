@@ -23,6 +23,11 @@ void CopyRuns(uint8_t* y, const uint8_t* x, const Axis& rows, const Axis& column
   for (Index row = 0; row < count; ++row, x += x_stride, y += y_stride) CopyBytes(y, x, bytes);
 }
 
+void ZeroRuns(uint8_t* y, const uint8_t*, const Axis& rows, const Axis& columns) {
+  for (Index row = 0; row < rows.size; ++row)
+    std::memset(y + row * rows.y, 0, columns.size * columns.y);
+}
+
 template <typename T>
 TFN_NOINLINE void CopyItems(uint8_t* y, const uint8_t* x, const Axis& rows, const Axis& columns) {
   // The tile is in cache, so a short axis can be the outer loop.
@@ -102,7 +107,9 @@ TFN_KERNEL(Copy) {
 
   Index tile_columns = std::min(columns.size, kTileBytes / item);
   CopyTile copy_tile = CopyRuns;
-  if (columns.y == item && columns.x == 0 && columns.size * item >= 16) {
+  if (columns.y == item && !c.x && columns.size * item >= kLibraryBytes) {
+    copy_tile = ZeroRuns;
+  } else if (columns.y == item && columns.x == 0 && columns.size * item >= 16) {
     WithItemType(item, [&]<typename T>(T) { copy_tile = RepeatItems<T>; });
   } else if (columns.y != item || columns.x != item) {
     WithItemType(item, [&]<typename T>(T) { copy_tile = CopyItems<T>; });

@@ -31,6 +31,12 @@ void CombineAs(uint8_t* y, const uint8_t* a, const uint8_t* b, Index bytes) {
   Index i = 0;
   if constexpr (std::is_same_v<T, float>) {
     using Floats = float __attribute__((vector_size(16)));
+    for (; kCombiner == Combiner::kAdd && i + 64 <= bytes; i += 64) {
+      TFN_UNROLL
+      for (int part = 0; part < 64; part += 16) {
+        StoreAs(y + i + part, LoadAs<Floats>(a + i + part) + LoadAs<Floats>(b + i + part));
+      }
+    }
     for (; i + 16 <= bytes; i += 16) {
       StoreAs(y + i, Combined<kCombiner>(LoadAs<Floats>(a + i), LoadAs<Floats>(b + i)));
     }
@@ -77,26 +83,52 @@ Combine CombineOf(DType dtype, Combiner combiner) {
   // clang-format on
 }
 
+// Calls `combine(to, from)` for each slice.
+template <typename Body>
+TFN_NOINLINE void ForEachSlice(const ScatterCommand& c, Context& context, Body combine) {
+  const Index width = ElementBytes(c.dtype), count = c.count, x_stride = c.x_stride * width;
+  const Index y_stride = c.y_stride * width, y_step = c.y_step * width;
+  const Index batches = c.batches, y_batch_stride = c.y_batch_stride * width;
+  const uint32_t limit = c.limit;
+  const uint8_t* x = context.Get(c.x);
+  const uint32_t* places = context.Get<uint32_t>(c.places);
+  uint8_t* batch_y = context.Get(c.y);
+  for (Index batch = 0; batch < batches; ++batch, batch_y += y_batch_stride) {
+    uint8_t* y = batch_y;
+    for (const uint32_t* end = places + count; places < end; ++places, x += x_stride, y += y_step) {
+      if (*places < limit) combine(y + *places * y_stride, x);
+    }
+  }
+}
+
+template <typename T>
+constexpr auto kAddTo =
+    [](uint8_t* to, const uint8_t* from) { StoreAs(to, LoadAs<T>(to) + LoadAs<T>(from)); };
+
 }  // namespace
 
 TFN_KERNEL(Scatter) {
+  const Index bytes = Index{c.slice} * ElementBytes(c.dtype);
+  // Single words, the usual slices of counts and one-hot codes, are too small to pay for a call.
+  if (bytes == 4 && !c.sources) {
+    if (c.combiner == Combiner::kAssign) {
+      return ForEachSlice(c, context, [](uint8_t* to, const uint8_t* from) {
+        StoreAs(to, LoadAs<uint32_t>(from));
+      });
+    }
+    if (c.combiner == Combiner::kAdd) {
+      if (c.dtype == DType::kFloat32) return ForEachSlice(c, context, kAddTo<float>);
+      if (c.dtype == DType::kInt32) return ForEachSlice(c, context, kAddTo<uint32_t>);
+    }
+  }
   const Combine combine = CombineOf(c.dtype, c.combiner);
-  const Index width = ElementBytes(c.dtype), bytes = c.slice * width, count = c.count;
-  const Index x_stride = c.x_stride * width, y_stride = c.y_stride * width;
-  const Index y_step = c.y_step * width;
   const bool prefers_x = c.prefers_x;
   const uint8_t* x = context.Get(c.x);
   const int32_t* sources = context.Get<int32_t>(c.sources);
-  const int32_t* places = context.Get<int32_t>(c.places);
-  for (Index batch = 0, n = 0; batch < c.batches; ++batch) {
-    uint8_t* y = context.Get(c.y) + batch * c.y_batch_stride * width;
-    for (const Index end = n + count; n < end; ++n, y += y_step) {
-      if (places[n] < 0) continue;
-      uint8_t* to = y + places[n] * y_stride;
-      const uint8_t* from = x + (sources ? sources[n] : n) * x_stride;
-      combine(to, prefers_x ? from : to, prefers_x ? to : from, bytes);
-    }
-  }
+  ForEachSlice(c, context, [=](uint8_t* to, const uint8_t* from) mutable {
+    if (sources) from = x + *sources++ * bytes;
+    combine(to, prefers_x ? from : to, prefers_x ? to : from, bytes);
+  });
 }
 
 }  // namespace tfn

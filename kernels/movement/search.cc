@@ -1,4 +1,4 @@
-// Top-k and binary search. Every real dtype is compared through one kind of integer key.
+// Top-k and binary search. Top-k compares every real dtype through one kind of integer key.
 #include <cmath>
 
 #include "commands/movement.gen.h"
@@ -32,8 +32,6 @@ class Keys {
     const uint64_t magnitude = bits & ~sign_, negative = static_cast<int64_t>(bits) >> 63;
     return magnitude > infinity_ ? kNanKey : sign_ + ((magnitude ^ negative) - negative);
   }
-
-  bool IsNan(uint64_t key) const { return infinity_ && key == kNanKey; }
 
  private:
   Index width_;
@@ -111,6 +109,27 @@ TFN_NOINLINE void StoreIndex(uint8_t* y, Index i, Index width, int64_t index) {
   StoreAs<int16_t>(y + 2 * i, index);
 }
 
+constexpr Index kSearchesAtOnce = 4;
+
+// The probes and comparisons of std::lower_bound and std::upper_bound, so NaN lands where it does
+// in TensorFlow. Several searches advance together, to hide the wait for each probe.
+template <typename T>
+void Search(const void* row, Index length, const void* values, bool after_equal, Index* found) {
+  Index first[kSearchesAtOnce] = {}, left[kSearchesAtOnce] = {length, length, length, length};
+  for (; length > 0; length >>= 1) {
+    TFN_UNROLL
+    for (Index i = 0; i < kSearchesAtOnce; ++i) {
+      const Index half = left[i] >> 1;
+      const T probe = static_cast<const T*>(row)[first[i] + half];
+      const T value = static_cast<const T*>(values)[i];
+      const Index is_after = (after_equal ? !(value < probe) : probe < value) & (left[i] > 0);
+      first[i] += (half + 1) & -is_after;
+      left[i] = (left[i] - is_after) >> 1;
+    }
+  }
+  std::copy_n(first, kSearchesAtOnce, found);
+}
+
 }  // namespace
 
 TFN_KERNEL(TopK) {
@@ -134,23 +153,21 @@ TFN_KERNEL(TopK) {
 }
 
 TFN_KERNEL(SearchSorted) {
-  ParallelFor(c.rows * c.count, 100, [&](Index begin, Index end) {
-    const Keys keys(c.dtype);
-    const bool after_equal = c.after_equal;
-    for (Index i = begin; i < end; ++i) {
-      const uint8_t* row = context.Get(c.sorted) + i / c.count * c.length * keys.width();
-      const uint64_t key = keys.At(context.Get(c.values), i);
-      Index first = 0;
-      // The probes and comparisons of std::lower_bound and std::upper_bound, NaN included.
-      for (Index left = c.length; left > 0;) {
-        const Index half = left >> 1;
-        const uint64_t probe = keys.At(row, first + half);
-        const bool is_after =
-            after_equal ? (probe <= key) | keys.IsNan(probe) : (probe < key) & !keys.IsNan(key);
-        first += (half + 1) & -Index{is_after};
-        left = (left - is_after) >> 1;
-      }
-      StoreIndex(context.Get(c.y), i, c.index_width, first);
+  const auto search = c.dtype == DType::kFloat32   ? Search<float>
+                      : c.dtype == DType::kFloat64 ? Search<double>
+                      : c.dtype == DType::kInt32   ? Search<int32_t>
+                      : c.dtype == DType::kInt64   ? Search<int64_t>
+                                                   : Search<uint64_t>;
+  const Index width = ElementBytes(c.dtype);
+  ParallelFor(c.rows * c.count, 60, [&](Index begin, Index end) {
+    while (begin < end) {
+      const Index row = begin / c.count;
+      const Index taken = std::min(kSearchesAtOnce, std::min(end, (row + 1) * c.count) - begin);
+      Index found[kSearchesAtOnce];
+      search(context.Get(c.sorted) + row * c.length * width, c.length,
+             context.Get(c.values) + begin * width, c.after_equal, found);
+      for (Index i = 0; i < taken; ++i)
+        StoreIndex(context.Get(c.y), begin++, c.index_width, found[i]);
     }
   });
 }
@@ -161,7 +178,7 @@ TFN_KERNEL(InTopK) {
     const float* scores = context.Get<float>(c.predictions) + row * c.length;
     const int32_t target = context.Get<int32_t>(c.targets)[row];
     Index better = 0;
-    bool is_known = target >= 0;
+    bool is_known = target >= 0 && target < c.length;
     for (Index i = 0; is_known && i < c.length; ++i) {
       is_known = std::isfinite(scores[i]);
       better += scores[i] > scores[target];

@@ -38,7 +38,7 @@ export const RAMP = defineCommand("Ramp", {
 
 /**
  * Checks `count` tuples of indices against `limits`, and writes each one's row-major place as an
- * int32, or -1 where it is skipped. The kernels below trust these places.
+ * int32, or -1 where it is skipped. The kernels below pass over any place that is out of range.
  */
 export const LOCATE = defineCommand("Locate", {
   indices: "in",
@@ -49,6 +49,13 @@ export const LOCATE = defineCommand("Locate", {
   skipsNegative: "i32",
   skipsLarge: "i32",
   sorted: "i32",
+});
+
+/** Locate's checks for single int32 indices, which are their own places. `limit` is unsigned. */
+export const CHECK_INDICES = defineCommand("CheckIndices", {
+  indices: "in",
+  count: "i32",
+  limit: "i32",
 });
 
 /** y[batch, outer, i] = x[batch, outer, places[batch, i]], or zeros for a skipped place. */
@@ -68,7 +75,7 @@ export const COMBINERS = ["assign", "add", "subtract", "multiply", "min", "max"]
 
 /**
  * Combines slices of x, in order, into y at `batch * yBatchStride + places[batch, i] * yStride +
- * i * yStep`. Slice n of x starts at `n * xStride`, or at `sources[n] * xStride`. Where min or max
+ * i * yStep`. Slice n of x starts at `n * xStride`, or at `sources[n] * slice` if no place is skipped. Where min or max
  * meets a NaN, y stays as it is unless `prefersX`.
  */
 export const SCATTER = defineCommand("Scatter", {
@@ -79,6 +86,7 @@ export const SCATTER = defineCommand("Scatter", {
   dtype: "dtype",
   combiner: COMBINERS,
   prefersX: "i32",
+  limit: "i32",
   batches: "i32",
   count: "i32",
   slice: "i32",
@@ -103,7 +111,7 @@ export const REVERSE_SEQUENCE = defineCommand("ReverseSequence", {
 });
 
 /** Up to this k, TopK keeps its candidates sorted, and its `capacity` is k. */
-export const TOP_K_MOST_INSERTED = 32;
+export const TOP_K_MOST_INSERTED = 64;
 /** The most candidates that TopK keeps on a thread's stack. */
 export const TOP_K_STACK_CANDIDATES = 8192;
 
@@ -124,7 +132,7 @@ export const TOP_K = defineCommand("TopK", {
   capacity: "i32",
 });
 
-/** Where each of a row's `count` values would go among its `length` sorted ones. */
+/** Where each of a row's `count` values would go among its `length` sorted ones, of 32 bits or 64. */
 export const SEARCH_SORTED = defineCommand("SearchSorted", {
   sorted: "in",
   values: "in",

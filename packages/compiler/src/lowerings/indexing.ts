@@ -49,6 +49,7 @@ function scatter(emit: Emitter, y: Value, initial: Value | undefined, fields: Sc
     dtype: y.dtype,
     sources: undefined,
     prefersX: false,
+    limit: y.size / Number(batches) / Number(fields.yStride ?? slice),
     batches,
     count: places.size / Number(batches),
     slice,
@@ -151,7 +152,7 @@ function bincount({ inputs, outputs: [y], attrs }: Instruction, emit: Emitter): 
 type SequenceAxes = Record<"seq_dim" | "batch_dim", number>;
 
 export const indexingLowerings: Lowerings = {
-  ...forOps("Gather GatherV2 GatherNd", moving(gather)),
+  ...forOps("Gather GatherV2 GatherNd", lowering(gather)),
   ScatterNd: lowering(scattering("add")),
   TensorScatterUpdate: moving(scattering("assign")),
   TensorScatterAdd: lowering(scattering("add")),

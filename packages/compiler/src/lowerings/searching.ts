@@ -16,7 +16,7 @@ function topK({ inputs: [x], outputs: [values, indices] }: Instruction, emit: Em
   const rows = x.size / length;
   const k = values.size / rows;
   // Each sort makes room for at least k more, so the time stays linear in the row's length.
-  const capacity = k <= TOP_K_MOST_INSERTED ? k : Math.min(length, 2 * k + 256);
+  const capacity = k <= TOP_K_MOST_INSERTED ? k : Math.min(length, 2 * k + 64);
   const scratch = emit.temporary("int64", [capacity > TOP_K_STACK_CANDIDATES ? 4 * capacity : 1]);
   const { dtype } = x;
   const indexWidth = widthOf(indices);
@@ -35,13 +35,17 @@ function topK({ inputs: [x], outputs: [values, indices] }: Instruction, emit: Em
 }
 
 function searchSorted({ op, inputs, outputs: [y] }: Instruction, emit: Emitter): void {
-  const [sorted, values] = inputs;
+  const { dtype } = inputs[0];
+  const DstT = dtype === "uint32" ? "int64" : widthOf(inputs[0]) < 4 ? "float32" : dtype;
+  const [sorted, values] = inputs.map((x) =>
+    DstT === dtype ? x : emit.op("Cast", [x], { DstT })[0],
+  );
   const [rows, length] = sorted.shape;
   emit.command(SEARCH_SORTED, {
     sorted,
     values,
     y,
-    dtype: sorted.dtype,
+    dtype: DstT,
     indexWidth: widthOf(y),
     rows,
     length,
@@ -58,7 +62,7 @@ function inTopK({ inputs, outputs: [y], attrs }: Instruction, emit: Emitter): vo
 }
 
 export const searchingLowerings: Lowerings = {
-  ...forOps("TopK TopKV2", lowering(topK)),
+  TopKV2: lowering(topK),
   ...forOps("LowerBound UpperBound", lowering(searchSorted)),
   ...forOps("InTopK InTopKV2", lowering(inTopK)),
 };

@@ -1,7 +1,7 @@
 import type { Shape } from "@tfn/core/internal";
-import { LOCATE } from "../commands/movement.ts";
+import { CHECK_INDICES, LOCATE } from "../commands/movement.ts";
 import type { Value } from "../ir.ts";
-import type { Emitter } from "../lowering.ts";
+import type { Emitter, Explain } from "../lowering.ts";
 
 export interface LocateOptions {
   /** The input's name, for errors. */
@@ -29,19 +29,26 @@ export function locate(
   count: number = indices.size / limits.length,
 ): Value {
   const { dtype, shape } = indices;
+  const explain: Explain = (index, position) => {
+    const limit = limits[position % limits.length];
+    const place = shape.length > 0 ? `[${coordinatesOf(position, shape).join(", ")}]` : "";
+    const fault =
+      index >= 0 && index < limit ? "breaks the rising order" : `is not in [0, ${limit})`;
+    return `${name}${place} = ${index} ${fault}.`;
+  };
+  if (dtype === "int32" && limits.length === 1 && !sorted && skips !== "negative") {
+    // Read as unsigned, a negative index is 2^31 or more.
+    const limit = skips === "large" ? 2 ** 31 : limits[0];
+    if (skips !== "all") emit.command(CHECK_INDICES, { indices, count, limit }, explain);
+    return indices;
+  }
   const places = emit.temporary("int32", [count]);
   const skipsNegative = skips === "negative" || skips === "all";
   const skipsLarge = skips === "large" || skips === "all";
   emit.command(
     LOCATE,
     { indices, places, dtype, count, limits, skipsNegative, skipsLarge, sorted },
-    (index, position) => {
-      const limit = limits[position % limits.length];
-      const place = shape.length > 0 ? `[${coordinatesOf(position, shape).join(", ")}]` : "";
-      const fault =
-        index >= 0 && index < limit ? "breaks the rising order" : `is not in [0, ${limit})`;
-      return `${name}${place} = ${index} ${fault}.`;
-    },
+    explain,
   );
   return places;
 }

@@ -12,6 +12,8 @@ import { fromHost, type Tensor } from "../tensor.ts";
 
 type Key = number | bigint | string;
 
+const NO_BYTES = new Uint8Array(0);
+
 /** What a Map can hold. */
 const MOST_DISTINCT = 2 ** 24;
 
@@ -108,7 +110,21 @@ function nonZeros(x: Tensor): Uint8Array {
   return flags;
 }
 
+/** Gathers positions, not strings, so that a large vocabulary is never hashed or copied. */
+function gatherStrings([x, ...rest]: readonly Tensor[], call: Call): Tensor[] {
+  const strings = x.host<Uint8Array[]>();
+  const positions = op("Reshape", [op("Range", [1, x.size + 1, 1], { Tidx: "int32" }), x.shape]);
+  const picked = op(call.op, [positions, ...rest], { ...call.attrs, Tparams: "int32" });
+  // A skipped index gives 0.
+  const data = Array.from(picked.host<Int32Array>(), (place) => strings[place - 1] ?? NO_BYTES);
+  return [fromHost({ dtype: "string", shape: picked.shape, data })];
+}
+
 export const setKernels: Implementations = {
+  ...forOps(
+    "Gather GatherV2 GatherNd",
+    implement(gatherStrings, { supports: ({ Tparams }) => Tparams === "string" }),
+  ),
   ...forOps("Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2", implement(unique)),
   ListDiff: implement(listDiff),
   Where: implement(where),

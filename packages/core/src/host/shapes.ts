@@ -6,7 +6,7 @@ import { checkMatches, checkNotNegative } from "../rules/movement-checks.ts";
 import { type Call, forOps, numbersOf } from "../rules/rule.ts";
 import { withItem } from "../rules/strided-view.ts";
 import { broadcastShapes, sameShape, sizeOf, stridesOf } from "../shape.ts";
-import { fromHost, type Tensor } from "../tensor.ts";
+import { fromHost, type Tensor, viewOf } from "../tensor.ts";
 
 export const numbersIn = (x: Tensor): number[] => numbersOf({ dtype: x.dtype, host: x.host() });
 
@@ -34,6 +34,11 @@ function broadcastGradientArgs(inputs: readonly Tensor[]): number[][] {
 }
 
 export const shapeKernels: Implementations = {
+  // For strings, resources and variants, which no lowering takes.
+  ...forOps(
+    "Reshape Squeeze ExpandDims EnsureShape",
+    implement(([x], { outputs }: Call) => [viewOf(x, outputs[0])]),
+  ),
   ...forOps(
     "Shape ShapeN",
     computing((inputs) => inputs.map(({ shape }) => shape)),

@@ -21,11 +21,6 @@ function rowLength(x: Operand): number {
   return length < 0 ? UNLIMITED : length;
 }
 
-function topK(x: Operand, k: number): Inferred {
-  const shape = [...x.shape.slice(0, -1), checkBetween("k", k, 0, rowLength(x))];
-  return { shapes: [shape, shape] };
-}
-
 function unique([x, axes]: readonly Operand[]): Inferred & { axis: number } {
   const given = axes ? vectorOf("axis", axes) : [];
   if (given.length > 1) invalid(`axis must hold one axis or none, but is [${given}].`);
@@ -37,13 +32,13 @@ function unique([x, axes]: readonly Operand[]): Inferred & { axis: number } {
 const partial = { partial: true };
 
 export const searchingRules: Rules = {
-  TopK: rule(([x], { k }: { k: number }) => topK(x, k), partial),
   TopKV2: rule(
     ([x, k], attrs: { index_type: DType }) => {
       if (attrs.index_type === "int16" && x.size > 0) {
         checkBetween("the length of a row with int16 indices", rowLength(x), 0, 2 ** 15 - 1);
       }
-      return topK(x, scalarOf("k", k));
+      const shape = [...x.shape.slice(0, -1), checkBetween("k", scalarOf("k", k), 0, rowLength(x))];
+      return { shapes: [shape, shape] };
     },
     { values: [1], partial: true },
   ),
@@ -76,7 +71,7 @@ export const searchingRules: Rules = {
   }, partial),
   ...forOps("Unique UniqueWithCounts", rule(unique, partial)),
   ...forOps("UniqueV2 UniqueWithCountsV2", rule(unique, { values: [1], partial: true })),
-  Where: rule(([x]) => ({ shapes: [[-1, x.shape.length]] }), partial),
+  Where: rule(([x]) => ({ shapes: [[-1, checkRank("input", x, 1, UNLIMITED).length]] }), partial),
   ListDiff: rule(([x, y]) => {
     checkRank("x", x, 1);
     checkRank("y", y, 1);
