@@ -24,7 +24,7 @@ function(tfn_add_kernels name)
     PRIVATE ${TFN_KERNELS_DIR} ${TFN_KERNELS_DIR}/build)
   # -fwrapv: TensorFlow's integers wrap around.
   target_compile_options(${name} PRIVATE
-    -O2 -Wall -fno-exceptions -fno-rtti -fno-strict-aliasing -fno-math-errno -fwrapv
+    -O2 -Wall -Wno-pragma-clang-attribute -fno-exceptions -fno-rtti -fno-strict-aliasing -fno-math-errno -fwrapv
     -idirafter${HWY_INCLUDE_DIR})
   target_compile_definitions(${name} PRIVATE NDEBUG
     "HWY_DISABLED_TARGETS=~(HWY_WASM|HWY_SSE4|HWY_AVX2|HWY_AVX3|HWY_NEON_WITHOUT_AES|HWY_EMU128|HWY_SCALAR)")

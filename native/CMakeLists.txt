@@ -9,10 +9,14 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 set(TENSORFLOW_INCLUDE_DIR "" CACHE PATH "The folder that holds tensorflow/c/c_api.h")
 
+include(../kernels/kernels.cmake)
+tfn_add_kernels(kernels)
+
 add_library(tfn MODULE
   src/addon.cc
   src/host_tensor.cc
   src/job_pool.cc
+  src/kernels.cc
   src/library.cc
   src/prepared_op.cc
   src/saved_model.cc
@@ -24,7 +28,7 @@ set_target_properties(tfn PROPERTIES PREFIX "" SUFFIX ".node")
 target_include_directories(tfn SYSTEM PRIVATE ${CMAKE_JS_INC} ${TENSORFLOW_INCLUDE_DIR})
 target_compile_definitions(tfn PRIVATE NAPI_CPP_EXCEPTIONS NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 target_compile_options(tfn PRIVATE -Wall -Wextra -ffunction-sections -fdata-sections)
-target_link_libraries(tfn PRIVATE ${CMAKE_JS_LIB} ${CMAKE_DL_LIBS})
+target_link_libraries(tfn PRIVATE kernels ${CMAKE_JS_LIB} ${CMAKE_DL_LIBS})
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(tfn PRIVATE

@@ -5,6 +5,8 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { TOOLCHAIN, tensorflowHeaders } from "./paths.ts";
 
+await import("../tools/commands/generate.ts");
+
 process.chdir(import.meta.dirname);
 execFileSync(
   process.execPath,
@@ -14,6 +16,7 @@ execFileSync(
     "--generator=Ninja",
     "--log-level=error",
     `--CDCMAKE_CXX_COMPILER=${process.env.CXX ?? join(TOOLCHAIN, "bin/clang++")}`,
+    `--CDHWY_INCLUDE_DIR=${process.env.HWY_INCLUDE_DIR ?? join(TOOLCHAIN, "include")}`,
     `--CDTENSORFLOW_INCLUDE_DIR=${tensorflowHeaders()}`,
   ],
   { stdio: "inherit" },

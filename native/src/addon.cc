@@ -7,6 +7,8 @@
 
 #include "environment.h"
 #include "host_tensor.h"
+#include "kernels.h"
+#include "tfn_kernels.h"
 #include "values.h"
 
 namespace tfn {
@@ -30,9 +32,21 @@ Napi::Value FromBuffer(Napi::Env env, const TF_Buffer& buffer) {
 uint32_t CreateTensor(Environment& state, Args args) {
   const Shape shape = ToShape(args[1]);
   const int64_t dtype = ToCount(args[0]);
-  const auto tensor = dtype == TF_STRING ? NewStringTensor(shape, ToVector(args[2], ToByteString))
-                                         : NewNumericTensor(dtype, shape, ToBytes(args[2]));
-  return state.tensors.Add(tensor.get());
+  if (dtype == TF_STRING) {
+    return state.tensors.Add(NewStringTensor(shape, ToVector(args[2], ToByteString)).get());
+  }
+  const std::span<const char> bytes = ToBytes(args[2]);
+  const Memory memory = NewMemory(bytes.size());
+  std::ranges::copy(bytes, memory.get());
+  return state.tensors.Add(NewNumericTensor(dtype, shape, memory, bytes.size()).get(), memory);
+}
+
+uint32_t AllocateTensor(Environment& state, Args args) {
+  const Shape shape = ToShape(args[1]);
+  const int64_t dtype = ToCount(args[0]);
+  const size_t bytes = ByteSizeOf(dtype, shape);
+  const Memory memory = NewMemory(bytes);
+  return state.tensors.Add(NewNumericTensor(dtype, shape, memory, bytes).get(), memory);
 }
 
 uint32_t ViewTensor(Environment& state, Args args) {
@@ -120,6 +134,36 @@ bool ClearKernelCache(Environment& state, Args) {
   // Clearing also drops per-step state, which a running function may be using.
   if (state.jobs.idle()) tf.TFE_ContextClearCaches(state.context.get());
   return state.jobs.idle();
+}
+
+// Our own kernels
+
+Napi::Value StartKernels(Environment&, Args args) {
+  StartKernelThreads(tf.threads);
+  auto target = Napi::Object::New(args.Env());
+  target.Set("id", tfn_target());
+  target.Set("lanes", tfn_vector_lanes());
+  target.Set("threads", tf.threads);
+  return target;
+}
+
+Replay ToReplay(Environment& state, Args args) {
+  const std::span<char> bytes = ToBytes(args[0]);
+  if (args[0].As<Napi::TypedArray>().TypedArrayType() != napi_int32_array) {
+    Invalid("Expected an Int32Array.");
+  }
+  const std::span slots(reinterpret_cast<int32_t*>(bytes.data()), bytes.size() / sizeof(int32_t));
+  return Replay(state.tensors, slots, ToCount(args[1], kMaxArity), ToCount(args[2], kMaxArity));
+}
+
+Napi::Value ReplaySync(Environment& state, Args args) {
+  Replay replay = ToReplay(state, args);
+  replay.Run();
+  return replay.Result(args.Env());
+}
+
+int64_t ReplayAsync(Environment& state, Args args) {
+  return state.jobs.Submit(std::make_unique<Replay>(ToReplay(state, args)), ToFunction(args[3]));
 }
 
 // SavedModels
@@ -235,6 +279,7 @@ Napi::Object OpenApi(Args args) {
   api.Set("exchange", state->exchange_array.Value());
   DefineConstants(api);
   Define<CreateTensor>(api, "createTensor", state);
+  Define<AllocateTensor>(api, "allocateTensor", state);
   Define<ViewTensor>(api, "viewTensor", state);
   Define<DeleteTensor>(api, "deleteTensor", state);
   Define<TensorDataSync>(api, "tensorDataSync", state);
@@ -248,6 +293,9 @@ Napi::Object OpenApi(Args args) {
   Define<AddFunction>(api, "addFunction", state);
   Define<RemoveFunction>(api, "removeFunction", state);
   Define<ClearKernelCache>(api, "clearKernelCache", state);
+  Define<StartKernels>(api, "startKernels", state);
+  Define<ReplaySync>(api, "replay", state);
+  Define<ReplayAsync>(api, "replayAsync", state);
   Define<LoadSavedModel>(api, "loadSavedModel", state);
   Define<RunSavedModel>(api, "runSavedModel", state);
   Define<DeleteSavedModel>(api, "deleteSavedModel", state);

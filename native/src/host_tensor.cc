@@ -37,9 +37,13 @@ void CheckCount(size_t given, int64_t needed) {
           std::to_string(given) + ".");
 }
 
-void CheckSize(int64_t dtype, const Shape& shape, size_t bytes) {
+size_t WidthOf(int64_t dtype) {
   if (!IsNumeric(dtype)) Invalid(std::to_string(dtype) + " is not the code of a numeric dtype.");
-  const size_t width = tf.TF_DataTypeSize(static_cast<TF_DataType>(dtype));
+  return tf.TF_DataTypeSize(static_cast<TF_DataType>(dtype));
+}
+
+void CheckSize(int64_t dtype, const Shape& shape, size_t bytes) {
+  const size_t width = WidthOf(dtype);
   if (bytes % width != 0) Invalid("The data ends inside an element.");
   CheckCount(bytes / width, CountElements(shape));
 }
@@ -53,13 +57,24 @@ void FreeStrings(void* data, size_t bytes, void*) {
 
 }  // namespace
 
-Owned<TF_Tensor> NewNumericTensor(int64_t dtype, const Shape& shape, std::span<const char> bytes) {
-  CheckSize(dtype, shape, bytes.size());
-  const auto type = static_cast<TF_DataType>(dtype);
-  Owned<TF_Tensor> tensor(tf.TF_AllocateTensor(type, shape.data(), shape.size(), bytes.size()));
-  if (!tensor || (!bytes.empty() && !tf.TF_TensorData(tensor.get()))) throw std::bad_alloc();
-  if (!bytes.empty()) std::memcpy(tf.TF_TensorData(tensor.get()), bytes.data(), bytes.size());
-  return tensor;
+Memory NewMemory(size_t bytes) {
+  return {static_cast<char*>(operator new(bytes + kOverreadBytes, kAlignment)),
+          [](char* data) { operator delete(data, kAlignment); }};
+}
+
+size_t ByteSizeOf(int64_t dtype, const Shape& shape) {
+  int64_t bytes;
+  if (__builtin_mul_overflow(CountElements(shape), WidthOf(dtype), &bytes)) throw std::bad_alloc();
+  return bytes;
+}
+
+Owned<TF_Tensor> NewNumericTensor(int64_t dtype, const Shape& shape, Memory memory, size_t bytes) {
+  CheckSize(dtype, shape, bytes);
+  char* data = memory.get();
+  const auto release = [](void*, size_t, void* owner) { delete static_cast<Memory*>(owner); };
+  return Owned<TF_Tensor>(tf.TF_NewTensor(static_cast<TF_DataType>(dtype), shape.data(),
+                                          shape.size(), data, bytes, release,
+                                          new Memory(std::move(memory))));
 }
 
 Owned<TF_Tensor> NewStringTensor(const Shape& shape, const std::vector<std::string>& strings) {
@@ -81,7 +96,7 @@ Owned<TF_Tensor> NewView(TF_Tensor* source, int64_t dtype, const Shape& shape) {
   }
   CheckSize(dtype, shape, BytesOf(source).size());
   const Status status;
-  Owned<TF_Tensor> view = NewNumericTensor(dtype, {0}, {});
+  Owned<TF_Tensor> view = NewNumericTensor(dtype, {0}, NewMemory(0), 0);
   tf.TF_TensorBitcastFrom(source, static_cast<TF_DataType>(dtype), view.get(), shape.data(),
                           shape.size(), status);
   status.Check();

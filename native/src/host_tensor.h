@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,8 +14,19 @@ namespace tfn {
 
 using Shape = std::vector<int64_t>;
 
-// Copies `bytes`, which must be exactly as many as the dtype and shape call for.
-Owned<TF_Tensor> NewNumericTensor(int64_t dtype, const Shape& shape, std::span<const char> bytes);
+using Memory = std::shared_ptr<char>;
+
+// How far past a buffer the kernels may read.
+constexpr size_t kOverreadBytes = 64;
+
+// Uninitialised, aligned as TensorFlow needs, and safe to over-read.
+Memory NewMemory(size_t bytes);
+
+// The bytes that a numeric tensor needs.
+size_t ByteSizeOf(int64_t dtype, const Shape& shape);
+
+// Shares `memory`, whose `bytes` must be exactly as many as the dtype and shape call for.
+Owned<TF_Tensor> NewNumericTensor(int64_t dtype, const Shape& shape, Memory memory, size_t bytes);
 
 Owned<TF_Tensor> NewStringTensor(const Shape& shape, const std::vector<std::string>& strings);
 

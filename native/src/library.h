@@ -7,7 +7,6 @@
 #include "tensorflow/c/eager/c_api_experimental.h"
 
 #define TFN_C_API(X)                    \
-  X(TF_AllocateTensor)                  \
   X(TF_CloseSession)                    \
   X(TF_DataTypeSize)                    \
   X(TF_DeleteBuffer)                    \

@@ -1,8 +1,7 @@
 #include "tensor_table.h"
 
+#include <algorithm>
 #include <cstdlib>
-
-#include "host_tensor.h"
 
 namespace tfn {
 namespace {
@@ -12,11 +11,25 @@ constexpr int64_t kHandleBytes = 512;
 // Reports to V8 are batched, since most tensors are small and short-lived.
 constexpr int64_t kReportBytes = 1 << 20;
 
+// TensorFlow's own buffers have no padding, but memory is mapped a page at a time. So only the few
+// that end within an over-read of a page's end need a copy.
+bool CanOverread([[maybe_unused]] std::span<const char> bytes) {
+#ifdef TFN_SANITIZE
+  return false;
+#else
+  constexpr uintptr_t kSmallestPage = 4096;
+  const uintptr_t last = reinterpret_cast<uintptr_t>(bytes.data()) + bytes.size() - 1;
+  return !bytes.empty() && last / kSmallestPage == (last + kOverreadBytes) / kSmallestPage;
+#endif
+}
+
 }  // namespace
 
-uint32_t TensorTable::Add(const TF_Tensor* tensor) {
+uint32_t TensorTable::Add(const TF_Tensor* tensor, Memory memory) {
   descriptions_.clear();
-  return Register(status_.Own(tf.TFE_NewTensorHandle(tensor, status_)));
+  const uint32_t id = Register(status_.Own(tf.TFE_NewTensorHandle(tensor, status_)));
+  entries_.Get(id).memory = std::move(memory);
+  return id;
 }
 
 std::span<const double> TensorTable::Adopt(Handles& handles) {
@@ -33,6 +46,17 @@ Owned<TF_Tensor> TensorTable::Resolve(double id) {
     Invalid("A resource or variant is opaque: only ops can use it.");
   }
   return status_.Own(tf.TFE_TensorHandleResolve(handle, status_));
+}
+
+const Memory& TensorTable::PaddedMemory(double id) {
+  Memory& memory = entries_.Get(id).memory;
+  if (memory) return memory;
+  const std::shared_ptr<TF_Tensor> tensor = Resolve(id);
+  const std::span<const char> bytes = BytesOf(tensor.get());
+  if (CanOverread(bytes)) return memory = Memory(tensor, const_cast<char*>(bytes.data()));
+  memory = NewMemory(bytes.size());
+  std::ranges::copy(bytes, memory.get());
+  return memory;
 }
 
 uint32_t TensorTable::Register(Owned<TFE_TensorHandle> handle) {
@@ -55,7 +79,7 @@ uint32_t TensorTable::Register(Owned<TFE_TensorHandle> handle) {
   }
 
   const int64_t cost = bytes + kHandleBytes;
-  const uint32_t id = entries_.Add({std::move(handle), cost});
+  const uint32_t id = entries_.Add({std::move(handle), cost, nullptr});
   descriptions_[start] = id;
   Account(cost);
   return id;

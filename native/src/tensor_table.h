@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "host_tensor.h"
 #include "id_table.h"
 #include "owned.h"
 
@@ -18,7 +19,8 @@ class TensorTable {
  public:
   explicit TensorTable(Napi::Env env) : env_(env) {}
 
-  uint32_t Add(const TF_Tensor* tensor);
+  // `memory` is the tensor's, if it came from NewMemory.
+  uint32_t Add(const TF_Tensor* tensor, Memory memory = nullptr);
 
   // Takes the handles. Returns each one's id, dtype, rank and sizes, valid until the next call.
   std::span<const double> Adopt(Handles& handles);
@@ -28,6 +30,9 @@ class TensorTable {
   // The tensor in host memory: a second reference to it on a CPU, and a copy from a GPU.
   Owned<TF_Tensor> Resolve(double id);
 
+  // The elements, where the kernels may over-read them.
+  const Memory& PaddedMemory(double id);
+
   void Remove(double id) { Account(-entries_.Remove(id).bytes); }
 
   size_t size() const { return entries_.size(); }
@@ -36,6 +41,7 @@ class TensorTable {
   struct Entry {
     Owned<TFE_TensorHandle> handle;
     int64_t bytes;
+    Memory memory;
   };
 
   uint32_t Register(Owned<TFE_TensorHandle> handle);

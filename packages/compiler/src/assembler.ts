@@ -12,6 +12,7 @@ import {
 import { planArena } from "./arena.ts";
 import { COPY_BYTES } from "./commands/bytes.ts";
 import { type Command, encodeCommand, type Fields, type Layout } from "./commands/schema.ts";
+import type { Commands } from "./device.ts";
 import type { Target, Value } from "./ir.ts";
 import { IrBuilder, type IrInstruction, IrValue, isConstantInstruction } from "./ir-builder.ts";
 import type { Emitter, Explain } from "./lowering.ts";
@@ -38,8 +39,7 @@ export interface Origin {
 }
 
 /** Slots are the arena, then the inputs, then `buffers`, then `constants`. */
-export interface Assembly {
-  readonly words: Int32Array;
+export interface Assembly extends Commands {
   readonly origins: readonly Origin[];
   readonly arenaBytes: number;
   /** Whether any command reads each input. */
@@ -49,6 +49,10 @@ export interface Assembly {
   readonly constants: readonly IrValue[];
   readonly results: readonly Result[];
 }
+
+/** The memory that a run touches: a rough measure of how long it takes. */
+export const footprintOf = ({ slots }: Assembly): number =>
+  slots.reduce((sum, { byteLength }) => sum + byteLength, 0);
 
 /** With `ownBuffers`, every result has a buffer to itself. */
 export function assemble(listing: Listing, target: Target, ownBuffers = false): Assembly {
@@ -199,6 +203,16 @@ class Assembler extends IrBuilder implements Emitter {
     };
     return {
       words: new Int32Array(this.emitted.flatMap(({ encode }) => encode(locate))),
+      count: this.emitted.length,
+      slots: [
+        { role: "arena", byteLength: arena.byteLength },
+        ...inputs.map((input) => ({
+          role: "input" as const,
+          byteLength: touched.has(input) ? input.byteLength : 0,
+        })),
+        ...buffers.map(({ byteLength }) => ({ role: "result" as const, byteLength })),
+        ...constants.map(({ byteLength }) => ({ role: "constant" as const, byteLength })),
+      ],
       origins: this.emitted.map(({ op, node, command, explain }) => ({
         op,
         node,

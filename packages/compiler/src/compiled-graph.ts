@@ -11,7 +11,7 @@ import {
   type Tensor,
   type ValueId,
 } from "@tfn/core/internal";
-import { type Part, partition, type SegmentStep } from "./partition.ts";
+import { type Part, partition } from "./partition.ts";
 import type { Pacer, Task } from "./task.ts";
 
 /** Anything that runs on borrowed inputs: a segment, or a whole graph. */
@@ -22,23 +22,22 @@ export interface Runner {
 
 export interface Strategy {
   canPlan(node: Node): boolean;
-  segment(step: SegmentStep, isNested: boolean): Runner;
+  /** Undefined leaves a node to the backend's eager ops. */
+  runnerOf(part: Part, isNested: boolean): Runner | undefined;
 }
 
 /** An inlined graph as segments, with loops, branches, lists, tables and strings run between them. */
 export class CompiledGraph implements Runner {
   private readonly graph: Graph;
   private readonly parts: readonly Part[];
-  private readonly segments: readonly (Runner | undefined)[];
+  private readonly runners: readonly (Runner | undefined)[];
   private readonly bodies = new Map<Graph, CompiledGraph>();
   private readonly dying: readonly (readonly ValueId[])[];
 
   constructor(graph: Graph, strategy: Strategy, isNested = false) {
     this.graph = graph;
     this.parts = partition(graph, strategy.canPlan);
-    this.segments = this.parts.map((part) =>
-      "segment" in part ? strategy.segment(part, isNested) : undefined,
-    );
+    this.runners = this.parts.map((part) => strategy.runnerOf(part, isNested));
     this.dying = lastUses(this.parts, graph.inputs.length, graph.outputs);
     for (const { op, attrs } of graph.nodes) {
       if (!isControlFlow(op)) continue;
@@ -56,13 +55,15 @@ export class CompiledGraph implements Runner {
       for (let index = 0; index < this.parts.length; index++) {
         const part = this.parts[index];
         const args = frame.get(part.inputs);
+        const runner = this.runners[index];
+        const { op, attrs } = part as Node;
         let results: Tensor[];
-        if ("segment" in part) results = yield* (this.segments[index] as Runner).run(args, pacer);
-        else if (!isControlFlow(part.op)) results = applyOp(part.op, args, part.attrs);
+        if (runner) results = yield* runner.run(args, pacer);
+        else if (!isControlFlow(op)) results = applyOp(op, args, attrs);
         else {
-          const invoke = (body: Graph, passed: readonly Tensor[]): Task<Tensor[]> =>
-            (this.bodies.get(body) as CompiledGraph).run(passed, pacer);
-          results = yield* runControlFlow(part.op, args, part.attrs, invoke);
+          results = yield* runControlFlow(op, args, attrs, (body, passed) =>
+            (this.bodies.get(body) as CompiledGraph).run(passed, pacer),
+          );
         }
         frame.advance(part, results, this.dying[index]);
       }
@@ -73,6 +74,6 @@ export class CompiledGraph implements Runner {
   }
 
   dispose(): void {
-    for (const runner of [...this.segments, ...this.bodies.values()]) runner?.dispose();
+    for (const runner of [...this.runners, ...this.bodies.values()]) runner?.dispose();
   }
 }

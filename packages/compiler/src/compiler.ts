@@ -1,5 +1,6 @@
 import {
   type Attrs,
+  allNodesOf,
   type Backend,
   type Call,
   type Executable,
@@ -10,26 +11,24 @@ import {
   type PreparedOp,
   runImplementation,
   specOf,
-  subgraphsOf,
   unsupported,
 } from "@tfn/core/internal";
+import { assemble } from "./assembler.ts";
 import { CompiledGraph, type Strategy } from "./compiled-graph.ts";
 import { ConstantPool } from "./constants.ts";
 import type { Device } from "./device.ts";
 import { KernelExecutable, RunQueue } from "./executable.ts";
+import { type Fallback, fallbackRunner } from "./fallback.ts";
 import { IrValue } from "./ir-builder.ts";
 import { type Machine, Plan } from "./plan.ts";
 import { routeOf } from "./routes.ts";
 import { Segment } from "./segment.ts";
 import { finishNow } from "./task.ts";
 
-function canPlan(node: Node): boolean {
-  const kind = routeOf(node.op, node.attrs)?.kind;
-  return (kind === "lowering" || kind === "decomposition") && !isStateful(node);
+export interface CompilerOptions {
+  readonly remote?: Device | undefined;
+  readonly fallback?: Fallback | undefined;
 }
-
-const nodesOf = (graph: Graph): Node[] =>
-  graph.nodes.flatMap((node) => [node, ...subgraphsOf(node.attrs).flatMap(nodesOf)]);
 
 /**
  * Runs ops and graphs on a device's kernels. Whatever in a graph cannot be planned goes to the
@@ -37,10 +36,17 @@ const nodesOf = (graph: Graph): Node[] =>
  */
 export class Compiler {
   private readonly machine: Machine;
+  private readonly fallback: Fallback | undefined;
   private readonly queue = new RunQueue();
 
-  constructor(backend: Backend, device: Device) {
-    this.machine = { backend, device, constants: new ConstantPool(device) };
+  constructor(backend: Backend, device: Device, { remote, fallback }: CompilerOptions = {}) {
+    const machineOf = (own: Device): Machine => ({
+      backend,
+      device: own,
+      constants: new ConstantPool(own),
+    });
+    this.machine = { ...machineOf(device), remote: remote && machineOf(remote) };
+    this.fallback = fallback;
   }
 
   supports(op: string, attrs: Attrs): boolean {
@@ -66,24 +72,36 @@ export class Compiler {
     );
     const outputs = call.outputs.map((spec) => new IrValue(spec));
     const instructions = [{ op, name: op, attrs, geometry, fused: undefined, inputs, outputs }];
-    return finishNow(Plan.make(this.machine, { inputs, instructions, outputs }, undefined));
+    const assembly = assemble({ inputs, instructions, outputs }, this.machine.device.target);
+    return finishNow(Plan.make(this.machine, assembly, undefined));
   }
 
+  /** Whether the node would run on our kernels, planned with its neighbours. */
+  readonly canPlan = (node: Node): boolean => {
+    const kind = routeOf(node.op, node.attrs)?.kind;
+    return (
+      (kind === "lowering" || kind === "decomposition") &&
+      !isStateful(node) &&
+      !this.fallback?.isFaster(node)
+    );
+  };
+
   compile(source: Graph): Executable {
+    const { machine, fallback, canPlan } = this;
     const graph = inline(source);
-    const strategy: Strategy = { canPlan, segment: (step) => new Segment(this.machine, step) };
-    const loaders = [
-      ...new Set(
-        nodesOf(graph).flatMap(
-          ({ op, attrs }) => routeOf(op, attrs)?.implementation?.preload ?? [],
-        ),
-      ),
-    ];
+    const runnerOf: Strategy["runnerOf"] = (part, isNested) => {
+      if ("segment" in part) return new Segment(machine, part, isNested);
+      return fallback && fallbackRunner(fallback, part);
+    };
+    const hostKernels = fallback
+      ? []
+      : allNodesOf(graph).map(({ op, attrs }) => routeOf(op, attrs)?.implementation);
+    const loaders = [...new Set(hostKernels.flatMap((kernel) => kernel?.preload ?? []))];
     const preload = (): Promise<unknown> => Promise.all(loaders.map((load) => load()));
     return new KernelExecutable(
-      this.machine,
+      machine,
       this.queue,
-      new CompiledGraph(graph, strategy),
+      new CompiledGraph(graph, { canPlan, runnerOf }),
       preload,
     );
   }

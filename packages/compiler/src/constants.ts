@@ -1,6 +1,6 @@
 import type { Handle } from "@tfn/core/internal";
 import { assemble } from "./assembler.ts";
-import type { Device } from "./device.ts";
+import { type Device, NO_BUFFER } from "./device.ts";
 import { type IrInstruction, IrValue, inDependencyOrder } from "./ir-builder.ts";
 import { Routine } from "./routine.ts";
 import type { Pacer, Task } from "./task.ts";
@@ -51,7 +51,7 @@ export class ConstantPool {
 
     try {
       // Held now, because another plan may be evicted while this one is paused.
-      for (const key of usesLeft.keys()) if (this.entries.has(key)) hold(key, () => 0);
+      for (const key of usesLeft.keys()) if (this.entries.has(key)) hold(key, () => NO_BUFFER);
       for (const step of steps) {
         const blocks = yield* this.compute(step, blockOf, pacer);
         step.outputs.forEach((output, port) => {
@@ -91,15 +91,11 @@ export class ConstantPool {
     let routine: Routine | undefined;
     try {
       const sources = step.inputs.map((input, index) =>
-        assembly.readsInput[index] ? blockOf(input) : 0,
+        assembly.readsInput[index] ? blockOf(input) : NO_BUFFER,
       );
       for (const { byteLength } of assembly.buffers) results.push(device.allocateBlock(byteLength));
-      routine = new Routine(
-        device,
-        assembly,
-        inputs.reduce((sum, { byteLength }) => sum + byteLength, 0),
-      );
-      yield* routine.runPaced([0, ...sources, ...results, ...tables.blocks], pacer);
+      routine = new Routine(device, assembly);
+      yield* routine.runPaced([NO_BUFFER, ...sources, ...results, ...tables.blocks], pacer);
       return results.splice(0);
     } finally {
       for (const block of results) device.freeBlock(block);

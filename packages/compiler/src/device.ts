@@ -18,15 +18,33 @@ export interface CommandList {
   dispose(): void;
 }
 
+/** Stands in a slot that no command uses. */
+export const NO_BUFFER: Handle = -1;
+
+export interface Commands {
+  readonly words: Int32Array;
+  readonly count: number;
+  /** What the commands do with each slot, and its size. */
+  readonly slots: readonly {
+    readonly role: "arena" | "input" | "result" | "constant";
+    readonly byteLength: number;
+  }[];
+}
+
 /** The kernels and their memory: all that the compiler needs of a backend. */
 export interface Device {
   readonly target: Target;
+  /** The kernels are in another thread's memory, so lists can only be replayed asynchronously. */
+  readonly isRemote?: boolean;
   /** An uninitialised tensor, to be freed by the backend's `release`. */
   allocate(spec: Spec): Handle;
-  /** Memory of the compiler's own: an arena, or a constant. */
+  /** Memory for a constant. */
   allocateBlock(byteLength: number, contents?: HostData): Handle;
   freeBlock(block: Handle): void;
-  load(words: Int32Array, commandCount: number, slotCount: number): CommandList;
+  /** A block that lasts for one replay. */
+  allocateArena(byteLength: number): Handle;
+  freeArena(arena: Handle): void;
+  load(commands: Commands): CommandList;
   /** Resolves after the host's event loop has had a turn. */
   breathe(): Promise<void>;
 }

@@ -6,10 +6,9 @@ import {
   Storage,
   Tensor,
 } from "@tfn/core/internal";
-import { ARENA_SLOT, type Assembly, assemble, type Result } from "./assembler.ts";
+import { ARENA_SLOT, type Assembly, type Result } from "./assembler.ts";
 import type { ConstantPool, Lease } from "./constants.ts";
-import type { Device } from "./device.ts";
-import type { Listing } from "./program.ts";
+import { type Device, NO_BUFFER } from "./device.ts";
 import { Routine } from "./routine.ts";
 import type { Pacer, Task } from "./task.ts";
 
@@ -18,11 +17,13 @@ export interface Machine {
   readonly backend: Backend;
   readonly device: Device;
   readonly constants: ConstantPool;
+  /** Takes the large plans of asynchronous runs, where no other thread can share this memory. */
+  readonly remote?: Machine | undefined;
 }
 
 const FIRST_INPUT_SLOT = ARENA_SLOT + 1;
 
-/** A listing made ready for inputs of fixed shapes: one call into the kernels for each run. */
+/** An assembly made ready for inputs of fixed shapes: one call into the kernels for each run. */
 export class Plan implements PreparedOp {
   private readonly backend: Backend;
   private readonly device: Device;
@@ -36,37 +37,27 @@ export class Plan implements PreparedOp {
   /** The cache that owns the plan, and each run in flight. */
   private holds = 1;
 
-  static *make(machine: Machine, listing: Listing, pacer: Pacer | undefined): Task<Plan> {
-    const assembly = assemble(listing, machine.device.target);
+  static *make(machine: Machine, assembly: Assembly, pacer: Pacer | undefined): Task<Plan> {
     const constants = yield* machine.constants.lease(assembly.constants, pacer);
     try {
-      return new Plan(machine, assembly, constants, listing.inputs);
+      return new Plan(machine, assembly, constants);
     } catch (error) {
       constants.release();
       throw error;
     }
   }
 
-  private constructor(
-    { backend, device }: Machine,
-    assembly: Assembly,
-    constants: Lease,
-    inputs: readonly Spec[],
-  ) {
+  private constructor({ backend, device }: Machine, assembly: Assembly, constants: Lease) {
     this.backend = backend;
     this.device = device;
-    this.routine = new Routine(
-      device,
-      assembly,
-      inputs.reduce((sum, { byteLength }) => sum + byteLength, 0),
-    );
+    this.routine = new Routine(device, assembly);
     this.constants = constants;
     this.readsInput = assembly.readsInput;
     this.buffers = assembly.buffers;
     this.results = assembly.results;
-    this.firstBufferSlot = FIRST_INPUT_SLOT + inputs.length;
+    this.firstBufferSlot = FIRST_INPUT_SLOT + assembly.readsInput.length;
     this.slots = [
-      ...new Array<Handle>(this.firstBufferSlot + this.buffers.length).fill(0),
+      ...new Array<Handle>(this.firstBufferSlot + this.buffers.length).fill(NO_BUFFER),
       ...constants.blocks,
     ];
   }

@@ -1,5 +1,5 @@
 import { type Handle, TfnError } from "@tfn/core/internal";
-import { ARENA_SLOT, type Assembly, type Origin } from "./assembler.ts";
+import { ARENA_SLOT, type Assembly, footprintOf, type Origin } from "./assembler.ts";
 import type { CommandList, Device, Fault } from "./device.ts";
 import { activeProfile, replayProfiled } from "./profile.ts";
 import type { Pacer, Task } from "./task.ts";
@@ -17,18 +17,12 @@ export class Routine {
   private readonly list: CommandList | undefined;
   private isQuick: boolean;
 
-  constructor(device: Device, assembly: Assembly, inputBytes: number) {
-    const { words, origins, arenaBytes, readsInput, buffers, constants } = assembly;
+  constructor(device: Device, assembly: Assembly) {
     this.device = device;
-    this.origins = origins;
-    this.arenaBytes = arenaBytes;
-    const slotCount = ARENA_SLOT + 1 + readsInput.length + buffers.length + constants.length;
-    this.list = origins.length > 0 ? device.load(words, origins.length, slotCount) : undefined;
-    const bytes = [...buffers, ...constants].reduce(
-      (sum, { byteLength }) => sum + byteLength,
-      arenaBytes + inputBytes,
-    );
-    this.isQuick = bytes < SMALLEST_OFFLOAD_BYTES;
+    this.origins = assembly.origins;
+    this.arenaBytes = assembly.arenaBytes;
+    this.list = assembly.count > 0 ? device.load(assembly) : undefined;
+    this.isQuick = footprintOf(assembly) < SMALLEST_OFFLOAD_BYTES;
   }
 
   run(slots: Handle[]): void {
@@ -45,7 +39,8 @@ export class Routine {
   *runPaced(slots: Handle[], pacer: Pacer | undefined): Task<void> {
     if (!pacer) return this.run(slots);
     const start = performance.now();
-    if (this.isQuick || activeProfile || !this.list?.replayAsync) this.run(slots);
+    const staysHere = (this.isQuick || activeProfile) && !this.device.isRemote;
+    if (staysHere || !this.list?.replayAsync) this.run(slots);
     else {
       this.openArena(slots);
       try {
@@ -63,11 +58,11 @@ export class Routine {
   }
 
   private openArena(slots: Handle[]): void {
-    if (this.arenaBytes > 0) slots[ARENA_SLOT] = this.device.allocateBlock(this.arenaBytes);
+    if (this.arenaBytes > 0) slots[ARENA_SLOT] = this.device.allocateArena(this.arenaBytes);
   }
 
   private closeArena(slots: readonly Handle[]): void {
-    if (this.arenaBytes > 0) this.device.freeBlock(slots[ARENA_SLOT]);
+    if (this.arenaBytes > 0) this.device.freeArena(slots[ARENA_SLOT]);
   }
 
   private check(fault: Fault | undefined): void {

@@ -20,7 +20,7 @@ const SLICE_MS = 4;
 /** Tells a task when to pause. A synchronous task has none. */
 export class Pacer {
   private readonly device: Device;
-  private readonly signal: AbortSignal | undefined;
+  readonly signal: AbortSignal | undefined;
   private sliceEnd = performance.now() + SLICE_MS;
 
   constructor(device: Device, signal: AbortSignal | undefined) {

@@ -64,6 +64,8 @@ export interface Backend {
   /** The call has been checked against the op's definition and, if it has one, its rule. */
   prepare(call: Call): PreparedOp;
   compile(graph: Graph): Executable;
+  /** For a backend with more than one engine: which would run the graph, and why. */
+  describeEngine?(graph: Graph): string;
 
   /** What the backend itself holds, for leak checks. */
   counts(): { readonly handles: number; readonly sessions: number };

@@ -3,11 +3,14 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import type { Target } from "@tfn/compiler";
 import { invalid, TfnError, type TypedArray } from "@tfn/core/internal";
 import { contextConfig } from "./config.ts";
 
 /** For each tensor in turn: its id, dtype code, rank and sizes. The tensors are the caller's. */
 export type Descriptions = Float64Array;
+/** The status of `tfn_replay`, the index of the command, and two details. */
+export type RawFault = Float64Array | undefined;
 export type JobId = number;
 /** Called once, on this thread, unless the job is cancelled. */
 export type JobCallback<Result> = (error: Error | undefined, result: Result) => void;
@@ -30,6 +33,8 @@ export interface Addon {
     shape: readonly number[],
     data: TypedArray | readonly Uint8Array[],
   ): number;
+  /** Uninitialised, for the kernels to fill. */
+  allocateTensor(dtype: number, shape: readonly number[]): number;
   /** A new id for the same memory, read as another dtype or shape of the same size. */
   viewTensor(id: number, dtype: number, shape: readonly number[]): number;
   deleteTensor(id: number): void;
@@ -58,6 +63,12 @@ export interface Addon {
   removeFunction(name: string): void;
   /** Does nothing and returns false while jobs are in flight. */
   clearKernelCache(): boolean;
+
+  /** Starts our own kernels' threads, if they have not been started. */
+  startKernels(): Target;
+  /** `slots` holds the id of the commands, and then an id or -1 for each slot. */
+  replay(slots: Int32Array, start: number, end: number): RawFault;
+  replayAsync(slots: Int32Array, start: number, end: number, done: JobCallback<RawFault>): JobId;
 
   loadSavedModel(
     folder: string,
@@ -99,6 +110,11 @@ export interface NativeOptions {
   readonly threads?: number | undefined;
   /** The libtensorflow file to open. By default TFN_LIBTENSORFLOW, or else the packaged one. */
   readonly library?: string | undefined;
+  /**
+   * What runs the models and `jit` functions that are compiled from now on. By default our own
+   * kernels run whatever they do faster, and libtensorflow the rest.
+   */
+  readonly engine?: "auto" | "libtensorflow" | undefined;
 }
 
 const MAX_THREADS = 1024;

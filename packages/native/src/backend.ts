@@ -14,14 +14,15 @@ import {
 } from "@tfn/core/internal";
 import { type Addon, type NativeOptions, openAddon } from "./addon.ts";
 import { EagerOps, supportsOp } from "./eager.ts";
+import { Engines } from "./engines.ts";
 import { decodeOpList } from "./op-list.ts";
 import { Runtime } from "./runtime.ts";
 import { loadSession } from "./session.ts";
 import { translate } from "./status.ts";
-import { compileFunction } from "./tensorflow-function.ts";
 
 class NativeBackend implements Backend {
   readonly info: BackendInfo;
+  readonly engines: Engines;
   private readonly addon: Addon;
   private readonly runtime: Runtime;
   private readonly eager: EagerOps;
@@ -30,10 +31,12 @@ class NativeBackend implements Backend {
     this.addon = addon;
     this.runtime = new Runtime(addon, this);
     this.eager = new EagerOps(this.runtime);
+    this.engines = new Engines(this, this.runtime);
     this.info = {
       name: "native",
       device: addon.isUsingGpuDevice() ? "gpu" : "cpu",
       threads: addon.threads,
+      simd: this.engines.simd,
       tensorflowVersion: addon.version,
     };
   }
@@ -60,11 +63,16 @@ class NativeBackend implements Backend {
   }
 
   compile(graph: Graph): Executable {
-    return compileFunction(this.runtime, graph);
+    return this.engines.compile(graph);
+  }
+
+  describeEngine(graph: Graph): string {
+    return this.engines.describe(graph);
   }
 
   counts(): { handles: number; sessions: number } {
-    return { handles: this.addon.getNumOfTensors(), sessions: this.addon.getNumOfSavedModels() };
+    const handles = this.addon.getNumOfTensors() - this.engines.blockCount;
+    return { handles, sessions: this.addon.getNumOfSavedModels() };
   }
 
   loadSavedModel(directory: string, tags: readonly string[]): Promise<Session> {
@@ -80,7 +88,7 @@ class NativeBackend implements Backend {
   }
 }
 
-let started: Backend | undefined;
+let started: NativeBackend | undefined;
 
 /**
  * Starts libtensorflow, or throws BACKEND_UNAVAILABLE with the reason. A thread has one native
@@ -89,5 +97,6 @@ let started: Backend | undefined;
 export function createNativeBackend(options: NativeOptions = {}): Backend {
   const addon = openAddon(options);
   started ??= new NativeBackend(addon);
+  started.engines.choose(options.engine ?? "libtensorflow");
   return started;
 }

@@ -1,4 +1,4 @@
-import { Compiler } from "@tfn/compiler";
+import { Compiler, type Device } from "@tfn/compiler";
 import {
   type Backend,
   type BackendInfo,
@@ -11,7 +11,8 @@ import { Channel } from "./channel.ts";
 import { type Engine, WasmDevice } from "./device.ts";
 import { Heap } from "./heap.ts";
 import type { Host } from "./host.ts";
-import { instantiate } from "./module.ts";
+import { instantiate, newMemory } from "./module.ts";
+import { startRemoteDevice } from "./remote-device.ts";
 
 export interface WasmOptions {
   /** How many threads work on an op. Defaults to the cores available, up to 8. */
@@ -25,7 +26,6 @@ export interface WasmOptions {
 // Past this, a browser's efficiency cores and the barriers between ops cost more than they give.
 const MOST_DEFAULT_THREADS = 8;
 const MOST_THREADS = 256;
-const PAGES = { initial: 64, maximum: 65536 };
 
 /** Starts one thread that replays for the caller, and those that help whoever is replaying. */
 async function startThreads(
@@ -76,7 +76,7 @@ export async function startBackend(host: Host, options: WasmOptions): Promise<Ba
   const module = await host.compile(
     wasmUrl ? host.resolve(`${`${wasmUrl}`.replace(/\/$/, "")}/${name}`) : binaryUrl(simd, shared),
   );
-  const memory = new WebAssembly.Memory({ ...PAGES, shared });
+  const memory = newMemory(shared);
   const kernels = await instantiate(module, memory);
   const heap = new Heap(memory, kernels);
   const channels = shared
@@ -84,10 +84,16 @@ export async function startBackend(host: Host, options: WasmOptions): Promise<Ba
     : [];
   const threads = Math.max(channels.length, 1);
   const device = new WasmDevice({ kernels, heap, runner: channels[0] }, threads, host.breathe);
-  return createBackend({ name: "wasm", device: "cpu", threads, simd }, device, heap);
+  const remote = shared ? undefined : await startRemoteDevice(host, module, device, heap);
+  return createBackend({ name: "wasm", device: "cpu", threads, simd }, device, heap, remote);
 }
 
-function createBackend(info: BackendInfo, device: WasmDevice, heap: Heap): Backend {
+function createBackend(
+  info: BackendInfo,
+  device: WasmDevice,
+  heap: Heap,
+  remote: Device | undefined,
+): Backend {
   const backend: Backend = {
     info,
     create: (spec, data) =>
@@ -101,6 +107,6 @@ function createBackend(info: BackendInfo, device: WasmDevice, heap: Heap): Backe
     compile: (graph) => compiler.compile(graph),
     counts: () => ({ handles: device.tensorCount, sessions: 0 }),
   };
-  const compiler = new Compiler(backend, device);
+  const compiler = new Compiler(backend, device, { remote });
   return backend;
 }

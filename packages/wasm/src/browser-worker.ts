@@ -1,4 +1,4 @@
 import { serve } from "./serve.ts";
 
-const listener = serve((reply) => postMessage(reply));
+const listener = serve((reply, transfer) => postMessage(reply, { transfer }));
 addEventListener("message", ({ data }) => listener(data));

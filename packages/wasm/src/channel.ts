@@ -28,6 +28,11 @@ export class Channel {
     });
   }
 
+  /** For a request whose failure shows in a later answer. */
+  tell(request: Request, transfer?: ArrayBuffer[]): void {
+    if (!this.failure) this.thread.post({ request }, transfer);
+  }
+
   close(): void {
     this.thread.terminate();
   }
@@ -37,11 +42,7 @@ export class Channel {
     this.waiting.delete(id);
     if (this.waiting.size === 0) this.thread.setBusy(false);
     if (!error) asker?.resolve(answer);
-    // The message already starts with the op.
-    else
-      asker?.reject(
-        Object.assign(new TfnError(error.code as ErrorCode, error.message), { op: error.op }),
-      );
+    else asker?.reject(new TfnError(error.code as ErrorCode, error.message));
   }
 
   private fail(failure: TfnError): void {

@@ -1,10 +1,8 @@
-import type { CommandList, Device, Fault, Target } from "@tfn/compiler";
+import type { CommandList, Commands, Device, Fault, Target } from "@tfn/compiler";
 import type { Handle, HostData, Spec, TypedArray } from "@tfn/core/internal";
 import type { Channel } from "./channel.ts";
 import type { Heap } from "./heap.ts";
-import type { KernelExports } from "./module.ts";
-
-const FAILURE_WORDS = 6;
+import { FAILURE_WORDS, faultAt, type KernelExports } from "./module.ts";
 
 export interface Engine {
   readonly kernels: KernelExports;
@@ -51,8 +49,16 @@ export class WasmDevice implements Device {
     this.engine.heap.free(block);
   }
 
-  load(words: Int32Array, commandCount: number, slotCount: number): CommandList {
-    return new WasmCommandList(this.engine, words, commandCount, slotCount);
+  allocateArena(byteLength: number): Handle {
+    return this.allocateBlock(byteLength);
+  }
+
+  freeArena(arena: Handle): void {
+    this.freeBlock(arena);
+  }
+
+  load(commands: Commands): CommandList {
+    return new WasmCommandList(this.engine, commands);
   }
 }
 
@@ -64,9 +70,9 @@ class WasmCommandList implements CommandList {
   private readonly frame: number;
   private readonly commands: number;
 
-  constructor(engine: Engine, words: Int32Array, commandCount: number, slotCount: number) {
+  constructor(engine: Engine, { words, count: commandCount, slots: layout }: Commands) {
     const { heap, runner } = engine;
-    const frameBytes = 4 * (FAILURE_WORDS + slotCount);
+    const frameBytes = 4 * (FAILURE_WORDS + layout.length);
     this.engine = engine;
     this.commandCount = commandCount;
     this.frame = heap.allocate(frameBytes + words.byteLength);
@@ -113,10 +119,6 @@ class WasmCommandList implements CommandList {
   }
 
   private faultOf(status: number, frame: number, start: number): Fault | undefined {
-    if (status === 0) return undefined;
-    const { words } = this.engine.heap;
-    const command = start + words[frame >>> 2];
-    const [first, second] = new BigInt64Array(words.buffer, frame + 8, 2);
-    return status < 0 ? { command } : { command, details: [Number(first), Number(second)] };
+    return status === 0 ? undefined : faultAt(this.engine.heap.words.buffer, frame, status, start);
   }
 }

@@ -1,3 +1,5 @@
+import type { Fault } from "@tfn/compiler";
+
 /** What the backend asks of its workers. */
 export type Request =
   | {
@@ -8,10 +10,35 @@ export type Request =
       readonly stackTop: number;
       readonly helps: boolean;
     }
-  | { readonly kind: "replay"; readonly args: readonly [number, number, number, number] };
+  | { readonly kind: "replay"; readonly args: readonly [number, number, number, number] }
+  /** Starts kernels with a memory of their own. */
+  | { readonly kind: "start"; readonly module: WebAssembly.Module }
+  | {
+      readonly kind: "store";
+      readonly block: number;
+      readonly byteLength: number;
+      readonly contents?: Uint8Array | undefined;
+    }
+  | { readonly kind: "free"; readonly block: number }
+  | {
+      readonly kind: "run";
+      readonly commands: number;
+      readonly count: number;
+      readonly slots: readonly RemoteSlot[];
+    };
+
+/** A stored block, an input's bytes, or the size of the arena or of a result. */
+export type RemoteSlot =
+  number | Uint8Array | { readonly byteLength: number; readonly isResult: boolean };
+
+export interface RunAnswer {
+  readonly fault: Fault | undefined;
+  readonly results: readonly Uint8Array<ArrayBuffer>[];
+}
 
 export interface Envelope {
-  readonly id: number;
+  /** Absent if no reply is wanted. */
+  readonly id?: number;
   readonly request: Request;
 }
 
@@ -21,6 +48,5 @@ export interface Reply {
   readonly error?: {
     readonly code: string;
     readonly message: string;
-    readonly op?: string | undefined;
   };
 }

@@ -1,3 +1,5 @@
+import type { Fault } from "@tfn/compiler";
+
 /** The kernels' exports. kernels/README.md describes them. */
 export interface KernelExports {
   tfn_replay(commands: number, count: number, slots: number, failure: number): number;
@@ -17,4 +19,21 @@ export async function instantiate(
 ): Promise<KernelExports> {
   const { exports } = await WebAssembly.instantiate(module, { env: { memory } });
   return exports as unknown as KernelExports;
+}
+
+export const newMemory = (shared: boolean): WebAssembly.Memory =>
+  new WebAssembly.Memory({ initial: 64, maximum: 65536, shared });
+
+export const FAILURE_WORDS = 6;
+
+/** Reads what a `tfn_replay` that began at command `start` left at `address`. */
+export function faultAt(
+  memory: ArrayBufferLike,
+  address: number,
+  status: number,
+  start = 0,
+): Fault {
+  const command = start + new Int32Array(memory, address, 1)[0];
+  const [first, second] = new BigInt64Array(memory, address + 8, 2);
+  return status < 0 ? { command } : { command, details: [Number(first), Number(second)] };
 }

@@ -3,5 +3,5 @@ import { serve } from "./serve.ts";
 
 parentPort?.on(
   "message",
-  serve((reply) => parentPort?.postMessage(reply)),
+  serve((reply, transfer) => parentPort?.postMessage(reply, transfer)),
 );

@@ -1,23 +1,51 @@
-import type { Envelope, Reply, Request } from "./messages.ts";
-import { instantiate, type KernelExports } from "./module.ts";
+/** A worker's side of a Channel. It imports nothing of core, so a page downloads little twice. */
+import type { Envelope, Reply, Request, RunAnswer } from "./messages.ts";
+import { instantiate, type KernelExports, newMemory } from "./module.ts";
+import { Store } from "./store.ts";
 
-/** A worker's side of a Channel. Returns the listener for its messages. */
-export function serve(post: (reply: Reply) => void): (envelope: Envelope) => Promise<void> {
+/** Returns the listener for the worker's messages. */
+export function serve(
+  post: (reply: Reply, transfer: ArrayBuffer[]) => void,
+): (envelope: Envelope) => Promise<void> {
   let kernels: KernelExports;
+  let store: Store;
 
   async function answer(request: Request): Promise<unknown> {
-    if (request.kind === "replay") return kernels.tfn_replay(...request.args);
-    kernels = await instantiate(request.module, request.memory);
-    kernels.__stack_pointer.value = request.stackTop;
-    return undefined;
+    switch (request.kind) {
+      case "join":
+        kernels = await instantiate(request.module, request.memory);
+        kernels.__stack_pointer.value = request.stackTop;
+        return undefined;
+      case "replay":
+        return kernels.tfn_replay(...request.args);
+      case "start": {
+        const memory = newMemory(false);
+        store = new Store(await instantiate(request.module, memory), memory);
+        return undefined;
+      }
+      case "store":
+        return store.keep(request.block, request.byteLength, request.contents);
+      case "free":
+        return store.free(request.block);
+      case "run":
+        return store.run(request.commands, request.count, request.slots);
+    }
   }
 
   return async ({ id, request }) => {
     try {
-      post({ id, answer: await answer(request) });
+      const given = await answer(request);
+      const results = request.kind === "run" ? (given as RunAnswer).results : [];
+      if (id !== undefined)
+        post(
+          { id, answer: given },
+          results.map(({ buffer }) => buffer),
+        );
     } catch (error) {
-      const { code = "INTERNAL", message, op } = error as NonNullable<Reply["error"]>;
-      return post({ id, error: { code, message, op } });
+      const code = error instanceof RangeError ? "RESOURCE_EXHAUSTED" : "INTERNAL";
+      return id === undefined
+        ? undefined
+        : post({ id, error: { code, message: (error as Error).message } }, []);
     }
     if (request.kind === "join" && request.helps) kernels.tfn_worker();
   };

@@ -39,3 +39,12 @@ export const isGraph = (value: unknown): value is Graph =>
 /** The functions that a node's attributes hold. */
 export const subgraphsOf = (attrs: Attrs): Graph[] =>
   (Object.values(attrs) as unknown[]).flat().filter(isGraph);
+
+/** A graph's nodes, with those inside its calls, loops and branches. */
+export function allNodesOf(root: Graph): Node[] {
+  const graphs = new Set([root]);
+  for (const { nodes } of graphs) {
+    for (const { attrs } of nodes) for (const body of subgraphsOf(attrs)) graphs.add(body);
+  }
+  return [...graphs].flatMap(({ nodes }) => nodes);
+}

@@ -20,13 +20,11 @@ export function prune<N extends Node>(
   const renumbered = (id: ValueId): ValueId => numbers.get(id) as ValueId;
   const define = (id: ValueId): ValueId => numbers.set(id, numbers.size).size - 1;
   return {
-    nodes: kept
-      .reverse()
-      .map((node) => ({
-        ...node,
-        inputs: node.inputs.map(renumbered),
-        outputs: node.outputs.map(define),
-      })),
+    nodes: kept.reverse().map((node) => ({
+      ...node,
+      inputs: node.inputs.map(renumbered),
+      outputs: node.outputs.map(define),
+    })),
     outputs: outputs.map(renumbered),
   };
 }

@@ -1,0 +1,46 @@
+#include "kernels.h"
+
+#include <cstring>
+#include <mutex>
+#include <thread>
+
+#include "tfn_kernels.h"
+
+namespace tfn {
+
+void StartKernelThreads(int threads) {
+  static std::once_flag once;
+  std::call_once(once, [threads] {
+    // They sleep when idle and own nothing, so the process can exit around them.
+    for (int i = 1; i < threads; ++i) std::thread(tfn_worker).detach();
+  });
+}
+
+Replay::Replay(TensorTable& tensors, std::span<const int32_t> slots, int32_t start, int32_t end)
+    : start_(start), end_(end) {
+  if (slots.empty() || slots[0] < 0 || start > end) Invalid("Expected a range of commands.");
+  memory_.reserve(slots.size());
+  addresses_.reserve(slots.size());
+  for (const int32_t id : slots) {
+    memory_.push_back(id < 0 ? nullptr : tensors.PaddedMemory(id));
+    addresses_.push_back(memory_.back().get());
+  }
+}
+
+void Replay::Run() {
+  const auto* commands = static_cast<const int32_t*>(addresses_[0]);
+  // A command's second word is its length.
+  for (int32_t i = 0; i < start_; ++i) commands += commands[1];
+  status_ = tfn_replay(commands, end_ - start_, addresses_.data() + 1, failure_.data());
+}
+
+Napi::Value Replay::Result(Napi::Env env) {
+  if (status_ == TFN_OK) return env.Undefined();
+  int64_t details[2];
+  std::memcpy(details, &failure_[2], sizeof details);
+  const double fault[] = {static_cast<double>(status_), static_cast<double>(start_ + failure_[0]),
+                          static_cast<double>(details[0]), static_cast<double>(details[1])};
+  return FromNumbers(env, fault);
+}
+
+}  // namespace tfn

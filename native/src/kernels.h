@@ -1,0 +1,36 @@
+// Runs kernels/ on the addon's tensors, in place.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "job_pool.h"
+#include "tensor_table.h"
+
+namespace tfn {
+
+// Lends `threads` - 1 threads to the kernels. As with TensorFlow's, the process has one such pool.
+void StartKernelThreads(int threads);
+
+// One call of tfn_replay. It holds the memory that it uses, so tensors may be deleted meanwhile.
+// The commands are trusted: only the compiler, which has checked every shape, may write them.
+class Replay : public Job {
+ public:
+  // `slots` holds the commands' own id, and then an id or -1 for each slot.
+  Replay(TensorTable& tensors, std::span<const int32_t> slots, int32_t start, int32_t end);
+
+  void Run() override;
+  // Undefined, or else the status, the index of the command and the two details.
+  Napi::Value Result(Napi::Env env) override;
+
+ private:
+  std::vector<Memory> memory_;
+  std::vector<void*> addresses_;
+  int32_t start_;
+  int32_t end_;
+  int32_t status_ = 0;
+  alignas(int64_t) std::array<int32_t, 6> failure_{};
+};
+
+}  // namespace tfn

@@ -1,0 +1,108 @@
+import { setImmediate } from "node:timers/promises";
+import type { CommandList, Commands, Device, Fault, Target } from "@tfn/compiler";
+import { DTYPES, type Handle, type HostData, type Spec, type TypedArray } from "@tfn/core/internal";
+import type { Addon, RawFault } from "./addon.ts";
+import { runJob } from "./jobs.ts";
+import { translate } from "./status.ts";
+
+const faultOf = (raw: RawFault): Fault | undefined =>
+  raw && (raw[0] < 0 ? { command: raw[1] } : { command: raw[1], details: [raw[2], raw[3]] });
+
+/** Our kernels, inside the addon. Blocks are byte tensors, so both engines share all memory. */
+export class NativeDevice implements Device {
+  readonly target: Target;
+  blockCount = 0;
+  private readonly addon: Addon;
+  private readonly arenaSizes = new Map<Handle, number>();
+  /** Kept between runs, because fresh pages from the system cost a fault each. */
+  private spareArena: Handle | undefined;
+
+  constructor(addon: Addon) {
+    this.addon = addon;
+    this.target = addon.startKernels();
+  }
+
+  allocate({ dtype, shape }: Pick<Spec, "dtype" | "shape">, contents?: HostData): Handle {
+    const { code } = DTYPES[dtype];
+    try {
+      return contents
+        ? this.addon.createTensor(code, shape, contents as TypedArray)
+        : this.addon.allocateTensor(code, shape);
+    } catch (error) {
+      throw translate(error);
+    }
+  }
+
+  allocateBlock(byteLength: number, contents?: HostData): Handle {
+    const block = this.allocate({ dtype: "uint8", shape: [byteLength] }, contents);
+    this.blockCount++;
+    return block;
+  }
+
+  freeBlock(block: Handle): void {
+    this.blockCount--;
+    this.addon.deleteTensor(block);
+  }
+
+  allocateArena(byteLength: number): Handle {
+    const spare = this.spareArena;
+    if (spare !== undefined && (this.arenaSizes.get(spare) as number) >= byteLength) {
+      this.spareArena = undefined;
+      return spare;
+    }
+    this.dropSpareArena();
+    const arena = this.allocateBlock(byteLength);
+    this.arenaSizes.set(arena, byteLength);
+    return arena;
+  }
+
+  freeArena(arena: Handle): void {
+    this.dropSpareArena();
+    this.spareArena = arena;
+  }
+
+  load({ words, count, slots: layout }: Commands): CommandList {
+    const { addon } = this;
+    const ids = new Int32Array(1 + layout.length);
+    ids[0] = this.allocateBlock(words.byteLength, words);
+    const replayPart = (
+      slots: readonly Handle[],
+      start: number,
+      end: number,
+    ): Fault | undefined => {
+      ids.set(slots, 1);
+      try {
+        return faultOf(addon.replay(ids, start, end));
+      } catch (error) {
+        throw translate(error);
+      }
+    };
+    return {
+      replayPart,
+      replay: (slots) => replayPart(slots, 0, count),
+      replayAsync(slots) {
+        ids.set(slots, 1);
+        return runJob<RawFault>(addon, (done) => addon.replayAsync(ids, 0, count, done)).then(
+          faultOf,
+        );
+      },
+      dispose: () => {
+        this.freeBlock(ids[0]);
+        // The spare may have been this list's, and would otherwise outlive its model.
+        if (this.arenaSizes.get(this.spareArena as Handle) === layout[0].byteLength)
+          this.dropSpareArena();
+      },
+    };
+  }
+
+  breathe(): Promise<void> {
+    return setImmediate();
+  }
+
+  private dropSpareArena(): void {
+    if (this.spareArena === undefined) return;
+    this.arenaSizes.delete(this.spareArena);
+    this.freeBlock(this.spareArena);
+    this.spareArena = undefined;
+  }
+}

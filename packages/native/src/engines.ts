@@ -1,0 +1,78 @@
+/** Chooses between our kernels and libtensorflow, for each graph and each node of it. */
+import { Compiler } from "@tfn/compiler";
+import {
+  allNodesOf,
+  type Backend,
+  type Executable,
+  type Graph,
+  inline,
+  invalid,
+  isControlFlow,
+  type Node,
+} from "@tfn/core/internal";
+import { NativeDevice } from "./device.ts";
+import type { Runtime } from "./runtime.ts";
+import { compileFunction } from "./tensorflow-function.ts";
+
+/** In the order of tfn_kernels.h's targets. */
+const SIMD_NAMES = ["simd", "relaxed", "sse4", "avx2", "avx512", "neon", "none"];
+
+const PRODUCTS = /^((Batch)?MatMul|Einsum|Conv[23]D|DepthwiseConv)/;
+const FACTORIZATIONS =
+  /^(Cholesky|Qr|Lu|Svd|SelfAdjointEigV2|Matrix(Solve|TriangularSolve|Inverse|Determinant)|LogMatrixDeterminant)$/;
+const TUNED_DTYPES: readonly unknown[] = ["float32", "float16", "bfloat16"];
+
+/** Ours are written for size there, and Eigen's are blocked and vectorised. */
+const isFaster = ({ op, attrs }: Node): boolean =>
+  FACTORIZATIONS.test(op) || (PRODUCTS.test(op) && !TUNED_DTYPES.includes(attrs.T ?? attrs.Tout));
+
+export class Engines {
+  private readonly runtime: Runtime;
+  private readonly device: NativeDevice;
+  private readonly compiler: Compiler;
+  /** Why libtensorflow runs whole graphs, if it does. */
+  private reasonToAvoidKernels: string | undefined;
+
+  constructor(backend: Backend, runtime: Runtime) {
+    this.runtime = runtime;
+    this.device = new NativeDevice(runtime.addon);
+    const fallback = { isFaster, compile: (graph: Graph) => compileFunction(runtime, graph) };
+    this.compiler = new Compiler(backend, this.device, { fallback });
+  }
+
+  get simd(): string {
+    return SIMD_NAMES[this.device.target.id];
+  }
+
+  get blockCount(): number {
+    return this.device.blockCount;
+  }
+
+  choose(engine: string): void {
+    if (engine !== "auto" && engine !== "libtensorflow")
+      invalid(`engine must be "auto" or "libtensorflow", but is "${engine}".`);
+    if (engine === "libtensorflow") this.reasonToAvoidKernels = "the engine option asks for it";
+    else
+      this.reasonToAvoidKernels = this.runtime.addon.isUsingGpuDevice()
+        ? "it has a GPU"
+        : undefined;
+  }
+
+  compile(graph: Graph): Executable {
+    return this.reasonToAvoidKernels
+      ? compileFunction(this.runtime, graph)
+      : this.compiler.compile(graph);
+  }
+
+  describe(graph: Graph): string {
+    if (this.reasonToAvoidKernels) return `libtensorflow, because ${this.reasonToAvoidKernels}`;
+    const nodes = allNodesOf(inline(graph)).filter(
+      ({ op }) => op !== "Const" && !isControlFlow(op),
+    );
+    const left = nodes.filter((node) => !this.compiler.canPlan(node));
+    const kernels = `tfn's kernels (${this.simd}), which are faster on a CPU`;
+    if (left.length === 0) return kernels;
+    const ops = [...new Set(left.map(({ op }) => op))].sort().join(", ");
+    return `${kernels}, for ${nodes.length - left.length} of ${nodes.length} nodes; libtensorflow for those that they lack or run slower: ${ops}`;
+  }
+}
