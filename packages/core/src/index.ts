@@ -1,3 +1,4 @@
+export * from "./api/index.ts";
 export { type BackendInfo, backend } from "./backend.ts";
 export { type Scalar, type TensorLike, tensor, type Values } from "./create.ts";
 export type { DType } from "./dtype.ts";

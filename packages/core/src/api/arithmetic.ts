@@ -1,0 +1,178 @@
+/** Elementwise functions of two or more tensors. They broadcast as NumPy's do. */
+import type { TensorLike } from "../create.ts";
+import { isInteger } from "../dtype.ts";
+import { invalid } from "../errors.ts";
+import { op } from "../execute-op.ts";
+import { Tensor } from "../tensor.ts";
+import { binary, compose } from "./operands.ts";
+
+/**
+ * a + b.
+ *
+ * @example
+ * tfn.add([1, 2], 10); // [11, 12]
+ */
+export const add = (a: TensorLike, b: TensorLike): Tensor => binary("AddV2", a, b);
+
+/**
+ * a - b.
+ *
+ * @example
+ * tfn.sub([1, 2], 10); // [-9, -8]
+ */
+export const sub = (a: TensorLike, b: TensorLike): Tensor => binary("Sub", a, b);
+
+/**
+ * a × b.
+ *
+ * @example
+ * tfn.mul([1, 2], 10); // [10, 20]
+ */
+export const mul = (a: TensorLike, b: TensorLike): Tensor => binary("Mul", a, b);
+
+/**
+ * a ÷ b. Integers stay integers, and are rounded down.
+ *
+ * @example
+ * tfn.div([1, 2], 4); // [0.25, 0.5]
+ */
+export function div(a: TensorLike, b: TensorLike): Tensor {
+  const decider = a instanceof Tensor ? a : b;
+  if (!(decider instanceof Tensor)) return compose("div", [a], (dividend) => div(dividend, b));
+  return binary(isInteger(decider.dtype) ? "FloorDiv" : "RealDiv", a, b);
+}
+
+/**
+ * a ÷ b, or 0 where b is 0.
+ *
+ * @example
+ * tfn.divNoNan([1, 2], [0, 4]); // [0, 0.5]
+ */
+export const divNoNan = (a: TensorLike, b: TensorLike): Tensor => binary("DivNoNan", a, b);
+
+/**
+ * a ÷ b, rounded down.
+ *
+ * @example
+ * tfn.floorDiv([7, -7], 2); // [3, -4]
+ */
+export const floorDiv = (a: TensorLike, b: TensorLike): Tensor => binary("FloorDiv", a, b);
+
+/**
+ * The remainder of `floorDiv`, which has the sign of b.
+ *
+ * @example
+ * tfn.mod([7, -7], 3); // [1, 2]
+ */
+export const mod = (a: TensorLike, b: TensorLike): Tensor => binary("FloorMod", a, b);
+
+/**
+ * a to the power b.
+ *
+ * @example
+ * tfn.pow([2, 3], 2); // [4, 9]
+ */
+export const pow = (a: TensorLike, b: TensorLike): Tensor => binary("Pow", a, b);
+
+/**
+ * The larger of a and b, or NaN if either is NaN.
+ *
+ * @example
+ * tfn.maximum([1, 5], 3); // [3, 5]
+ */
+export const maximum = (a: TensorLike, b: TensorLike): Tensor => binary("Maximum", a, b);
+
+/**
+ * The smaller of a and b, or NaN if either is NaN.
+ *
+ * @example
+ * tfn.minimum([1, 5], 3); // [1, 3]
+ */
+export const minimum = (a: TensorLike, b: TensorLike): Tensor => binary("Minimum", a, b);
+
+/**
+ * (a - b)².
+ *
+ * @example
+ * tfn.squaredDifference([1, 5], 3); // [4, 4]
+ */
+export const squaredDifference = (a: TensorLike, b: TensorLike): Tensor =>
+  binary("SquaredDifference", a, b);
+
+/**
+ * The angle of the point (b, a), in radians.
+ *
+ * @example
+ * tfn.atan2(1, 1); // 0.7854
+ */
+export const atan2 = (a: TensorLike, b: TensorLike): Tensor => binary("Atan2", a, b);
+
+/**
+ * a × log(b), or 0 where a is 0.
+ *
+ * @example
+ * tfn.xlogy([0, 2], [0, 2]); // [0, 1.3863]
+ */
+export const xlogy = (a: TensorLike, b: TensorLike): Tensor => binary("Xlogy", a, b);
+
+/**
+ * The sum of tensors of one shape.
+ *
+ * @example
+ * tfn.addN([[1, 2], [3, 4], [5, 6]]); // [9, 12]
+ */
+export const addN = (tensors: readonly TensorLike[]): Tensor => op("AddN", [tensors]);
+
+/**
+ * Limits each element to the range from `low` to `high`.
+ *
+ * @example
+ * tfn.clipByValue([-2, 0.5, 2], 0, 1); // [0, 0.5, 1]
+ */
+export const clipByValue = (x: TensorLike, low: TensorLike, high: TensorLike): Tensor =>
+  compose("clipByValue", [x], (value) => {
+    if (typeof low === "number" && typeof high === "number" && low > high) {
+      invalid(`the lower limit ${low} is above the upper limit ${high}.`);
+    }
+    return maximum(minimum(value, high), low);
+  });
+
+/**
+ * a & b, for integers.
+ *
+ * @example
+ * tfn.bitwiseAnd([5, 6], 3); // [1, 2]
+ */
+export const bitwiseAnd = (a: TensorLike, b: TensorLike): Tensor => binary("BitwiseAnd", a, b);
+
+/**
+ * a | b, for integers.
+ *
+ * @example
+ * tfn.bitwiseOr([5, 6], 3); // [7, 7]
+ */
+export const bitwiseOr = (a: TensorLike, b: TensorLike): Tensor => binary("BitwiseOr", a, b);
+
+/**
+ * a ^ b, for integers.
+ *
+ * @example
+ * tfn.bitwiseXor([5, 6], 3); // [6, 5]
+ */
+export const bitwiseXor = (a: TensorLike, b: TensorLike): Tensor => binary("BitwiseXor", a, b);
+
+/**
+ * a << b, for integers.
+ *
+ * @example
+ * tfn.leftShift([1, 3], 2); // [4, 12]
+ */
+export const leftShift = (a: TensorLike, b: TensorLike): Tensor => binary("LeftShift", a, b);
+
+/**
+ * a >> b, for integers.
+ *
+ * @example
+ * tfn.rightShift([4, -12], 2); // [1, -3]
+ */
+export const rightShift = (a: TensorLike, b: TensorLike): Tensor => binary("RightShift", a, b);

@@ -1,0 +1,15 @@
+export * from "./activations.ts";
+export * from "./arithmetic.ts";
+export { angle, complex, conj, imag, real } from "./complex.ts";
+export * from "./convolution.ts";
+export * from "./creation.ts";
+export * from "./indexing.ts";
+export * from "./logic.ts";
+export * from "./math.ts";
+export type { Axes } from "./operands.ts";
+export * from "./products.ts";
+export * from "./reductions.ts";
+export * from "./shapes.ts";
+export * from "./slicing.ts";
+export * from "./sorting.ts";
+export * as string from "./string.ts";

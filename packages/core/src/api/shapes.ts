@@ -1,0 +1,155 @@
+/** Functions that change a tensor's shape, or move its elements about. */
+import type { Scalar, TensorLike } from "../create.ts";
+import { invalid } from "../errors.ts";
+import { op } from "../execute-op.ts";
+import { normalizeAxis, type Shape } from "../shape.ts";
+import type { Tensor } from "../tensor.ts";
+import { type Axes, axesBelow, compose, listOf, normalizeAxes } from "./operands.ts";
+
+/** How much to add before and after, for each axis. */
+export type Paddings = readonly (readonly number[])[];
+
+/**
+ * The same elements in another shape. One size may be -1, to be worked out.
+ *
+ * @example
+ * tfn.reshape([1, 2, 3, 4], [2, -1]); // [[1, 2], [3, 4]]
+ */
+export const reshape = (x: TensorLike, shape: Shape | Tensor): Tensor => op("Reshape", [x, shape]);
+
+/**
+ * Inserts an axis of size 1.
+ *
+ * @example
+ * tfn.expandDims([1, 2], -1); // [[1], [2]]
+ */
+export const expandDims = (x: TensorLike, axis = 0): Tensor => op("ExpandDims", [x, axis]);
+
+/**
+ * Removes axes of size 1: those given, or else all.
+ *
+ * @example
+ * tfn.squeeze([[1], [2]]); // [1, 2]
+ */
+export const squeeze = (x: TensorLike, axis?: Axes): Tensor =>
+  op("Squeeze", [x], { squeeze_dims: listOf(axis ?? []) });
+
+/**
+ * Reorders the axes: axis i of the result is axis `permutation[i]` of `x`. By default they are
+ * reversed.
+ *
+ * @example
+ * tfn.transpose([[1, 2], [3, 4]]); // [[1, 3], [2, 4]]
+ */
+export const transpose = (
+  x: TensorLike,
+  permutation?: readonly number[] | null,
+  conjugate = false,
+): Tensor =>
+  compose("transpose", [x], (value) =>
+    op(conjugate ? "ConjugateTranspose" : "Transpose", [
+      value,
+      permutation?.map((axis) => normalizeAxis(axis, value.rank)) ??
+        axesBelow(value.rank).reverse(),
+    ]),
+  );
+
+/**
+ * Repeats `x` to fill a shape that it broadcasts to.
+ *
+ * @example
+ * tfn.broadcastTo([1, 2], [2, 2]); // [[1, 2], [1, 2]]
+ */
+export const broadcastTo = (x: TensorLike, shape: Shape | Tensor): Tensor =>
+  op("BroadcastTo", [x, shape]);
+
+/**
+ * Repeats the whole of `x`, a number of times along each axis.
+ *
+ * @example
+ * tfn.tile([1, 2], [2]); // [1, 2, 1, 2]
+ */
+export const tile = (x: TensorLike, repeats: readonly number[] | Tensor): Tensor =>
+  op("Tile", [x, repeats]);
+
+/**
+ * Reverses the given axes, or all of them.
+ *
+ * @example
+ * tfn.reverse([[1, 2], [3, 4]], -1); // [[2, 1], [4, 3]]
+ */
+export const reverse = (x: TensorLike, axis?: Axes): Tensor =>
+  compose("reverse", [x], (value) => op("ReverseV2", [value, normalizeAxes(axis, value.rank)]));
+
+/**
+ * Shifts elements towards the end, where they wrap round.
+ *
+ * @example
+ * tfn.roll([1, 2, 3], 1); // [3, 1, 2]
+ */
+export const roll = (
+  x: TensorLike,
+  shift: number | readonly number[],
+  axis: number | readonly number[] = 0,
+): Tensor => op("Roll", [x, shift, axis]);
+
+/**
+ * Surrounds `x` with a constant, zero by default.
+ *
+ * @example
+ * tfn.pad([1, 2], [[1, 2]]); // [0, 1, 2, 0, 0]
+ */
+export const pad = (x: TensorLike, paddings: Paddings, constant?: Scalar | Tensor): Tensor =>
+  constant === undefined ? op("Pad", [x, paddings]) : op("PadV2", [x, paddings, constant]);
+
+/**
+ * Surrounds `x` with its mirror image. "symmetric" repeats the edge, and "reflect" does not.
+ *
+ * @example
+ * tfn.mirrorPad([1, 2, 3], [[2, 0]], "reflect"); // [3, 2, 1, 2, 3]
+ */
+export function mirrorPad(
+  x: TensorLike,
+  paddings: Paddings,
+  mode: "reflect" | "symmetric",
+): Tensor {
+  if (mode !== "reflect" && mode !== "symmetric")
+    invalid(`mirrorPad's mode must be "reflect" or "symmetric", but is ${mode}.`);
+  return op("MirrorPad", [x, paddings], { mode: mode.toUpperCase() });
+}
+
+/**
+ * Moves square blocks of pixels into the channels of NHWC images.
+ *
+ * @example
+ * tfn.spaceToDepth([[[[1], [2]], [[3], [4]]]], 2); // [[[[1, 2, 3, 4]]]]
+ */
+export const spaceToDepth = (x: TensorLike, blockSize: number): Tensor =>
+  op("SpaceToDepth", [x], { block_size: blockSize });
+
+/**
+ * Moves the channels of NHWC images into square blocks of pixels.
+ *
+ * @example
+ * tfn.depthToSpace([[[[1, 2, 3, 4]]]], 2); // [[[[1], [2]], [[3], [4]]]]
+ */
+export const depthToSpace = (x: TensorLike, blockSize: number): Tensor =>
+  op("DepthToSpace", [x], { block_size: blockSize });
+
+/**
+ * Pads the axes after the first, then deals their elements out into the batch.
+ *
+ * @example
+ * tfn.spaceToBatchND([[1, 2, 3, 4]], [2], [[0, 0]]); // [[1, 3], [2, 4]]
+ */
+export const spaceToBatchND = (x: TensorLike, blockShape: Shape, paddings: Paddings): Tensor =>
+  op("SpaceToBatchND", [x, blockShape, paddings]);
+
+/**
+ * The inverse of `spaceToBatchND`.
+ *
+ * @example
+ * tfn.batchToSpaceND([[1, 3], [2, 4]], [2], [[0, 0]]); // [[1, 2, 3, 4]]
+ */
+export const batchToSpaceND = (x: TensorLike, blockShape: Shape, crops: Paddings): Tensor =>
+  op("BatchToSpaceND", [x, blockShape, crops]);

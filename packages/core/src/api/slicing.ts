@@ -1,0 +1,134 @@
+/** Cutting tensors up, and joining them. */
+import type { TensorLike } from "../create.ts";
+import { invalid } from "../errors.ts";
+import { executeOp, op } from "../execute-op.ts";
+import { normalizeAxis } from "../shape.ts";
+import type { Tensor } from "../tensor.ts";
+import { compose, listOf } from "./operands.ts";
+
+const RANGE = /^(-?\d+)?:(-?\d+)?(?::(-?\d+)?)?$/;
+const MOST_SUBSCRIPTS = 31;
+
+function subscript(x: Tensor, subscripts: string): Tensor {
+  const items = subscripts.replace(/\s/g, "").split(",");
+  if (items.length > MOST_SUBSCRIPTS)
+    invalid(`${items.length} subscripts are over the limit of ${MOST_SUBSCRIPTS}.`);
+  const masks = {
+    begin_mask: 0,
+    end_mask: 0,
+    ellipsis_mask: 0,
+    new_axis_mask: 0,
+    shrink_axis_mask: 0,
+  };
+  const ranges = items.map((item, position) => {
+    const bit = 1 << position;
+    const [isRange, start, stop, step] = RANGE.exec(item) ?? [];
+    if (isRange) {
+      if (!start) masks.begin_mask |= bit;
+      if (!stop) masks.end_mask |= bit;
+    } else if (/^-?\d+$/.test(item)) {
+      masks.shrink_axis_mask |= bit;
+      return [Number(item), Number(item) + 1, 1];
+    } else if (item === "...") masks.ellipsis_mask |= bit;
+    else if (item === "None" || item === "newaxis") masks.new_axis_mask |= bit;
+    else invalid(`"${item}" in "${subscripts}" is not an index, start:stop:step, "..." or "None".`);
+    return [Number(start ?? 0), Number(stop ?? 0), Number(step ?? 1)];
+  });
+  const columns = [0, 1, 2].map((column) => ranges.map((range) => range[column]));
+  return op("StridedSlice", [x, ...columns], masks);
+}
+
+/**
+ * A part of `x`, given by NumPy's subscripts in a string, or by where it begins and its size. A
+ * size of -1 reaches the end, and axes that are left out are taken whole.
+ *
+ * @example
+ * const x = tfn.tensor([[1, 2, 3], [4, 5, 6]]);
+ * tfn.slice(x, "-1, ::-1"); // [6, 5, 4]
+ * tfn.slice(x, "..., :1, None"); // [[[1]], [[4]]]
+ * tfn.slice(x, [0, 1], [1, -1]); // [[2, 3]]
+ */
+export const slice = (
+  x: TensorLike,
+  begin: string | number | readonly number[],
+  size: number | readonly number[] = [],
+): Tensor =>
+  compose("slice", [x], (value) => {
+    if (typeof begin === "string") return subscript(value, begin);
+    const complete = (given: number | readonly number[], rest: number): number[] =>
+      Array.from(
+        { length: Math.max(value.rank, listOf(given).length) },
+        (_, axis) => listOf(given)[axis] ?? rest,
+      );
+    return op("Slice", [value, complete(begin, 0), complete(size, -1)]);
+  });
+
+/**
+ * TensorFlow's general slice. `slice` with a string does the same, more readably.
+ *
+ * @example
+ * tfn.stridedSlice([1, 2, 3, 4], [0], [4], [2]); // [1, 3]
+ */
+export const stridedSlice = (
+  x: TensorLike,
+  begin: readonly number[],
+  end: readonly number[],
+  strides: readonly number[] = begin.map(() => 1),
+  beginMask = 0,
+  endMask = 0,
+  ellipsisMask = 0,
+  newAxisMask = 0,
+  shrinkAxisMask = 0,
+): Tensor =>
+  op("StridedSlice", [x, begin, end, strides], {
+    begin_mask: beginMask,
+    end_mask: endMask,
+    ellipsis_mask: ellipsisMask,
+    new_axis_mask: newAxisMask,
+    shrink_axis_mask: shrinkAxisMask,
+  });
+
+/**
+ * Joins tensors along an axis that they have.
+ *
+ * @example
+ * tfn.concat([[1, 2], [3]]); // [1, 2, 3]
+ */
+export const concat = (tensors: readonly TensorLike[], axis = 0): Tensor =>
+  Array.isArray(tensors) && tensors.length === 1
+    ? compose("concat", tensors, (only) => {
+        normalizeAxis(axis, only.rank);
+        return only;
+      })
+    : op("ConcatV2", [tensors, axis]);
+
+/**
+ * Joins tensors of one shape along a new axis.
+ *
+ * @example
+ * tfn.stack([[1, 2], [3, 4]], 1); // [[1, 3], [2, 4]]
+ */
+export const stack = (tensors: readonly TensorLike[], axis = 0): Tensor =>
+  op("Pack", [tensors], { axis });
+
+/**
+ * Splits along an axis, and removes that axis.
+ *
+ * @example
+ * tfn.unstack([[1, 2], [3, 4]]); // [[1, 2], [3, 4]]
+ */
+export const unstack = (x: TensorLike, axis = 0): Tensor[] =>
+  compose("unstack", [x], (value) =>
+    executeOp("Unpack", [value], { axis, num: value.shape[normalizeAxis(axis, value.rank)] }),
+  );
+
+/**
+ * Splits into a number of equal parts, or into parts of given sizes, of which one may be -1.
+ *
+ * @example
+ * tfn.split([1, 2, 3], [1, -1]); // [[1], [2, 3]]
+ */
+export const split = (x: TensorLike, parts: number | readonly number[], axis = 0): Tensor[] =>
+  typeof parts === "number"
+    ? executeOp("Split", [axis, x], { num_split: parts })
+    : executeOp("SplitV", [x, parts, axis], { num_split: parts.length });

@@ -1,0 +1,56 @@
+import { memory } from "@tfn/core";
+import { clearOpCache, setBackend } from "@tfn/core/internal";
+import { createNativeBackend } from "@tfn/native";
+import { createWasmBackend } from "@tfn/wasm";
+import { afterEach, beforeEach, describe, expect } from "vitest";
+
+const backends = {
+  native: createNativeBackend({ threads: 1 }),
+  wasm: await createWasmBackend({ threads: 1 }),
+};
+
+function liveTensors() {
+  clearOpCache();
+  return memory().tensors;
+}
+
+/** Declares the same tests for each backend. A test that leaks a tensor fails. */
+export function onEachBackend(declare) {
+  describe.each(Object.keys(backends))("%s", (name) => {
+    let before;
+    beforeEach(() => {
+      setBackend(backends[name]);
+      before = liveTensors();
+    });
+    afterEach(() => {
+      expect(liveTensors(), "live tensors").toBe(before);
+    });
+    declare(name);
+  });
+}
+
+/** Matches any nesting of numbers, to a number of decimal places. */
+export function near(expected, digits = 4) {
+  if (Number.isFinite(expected)) return expect.closeTo(expected, digits);
+  if (Array.isArray(expected)) return expected.map((item) => near(item, digits));
+  if (typeof expected !== "object" || expected === null) return expected;
+  return Object.fromEntries(
+    Object.entries(expected).map(([key, item]) => [key, near(item, digits)]),
+  );
+}
+
+/** The values of any nesting of tensors, which are then disposed. */
+export function valuesOf(nest) {
+  if (typeof nest === "bigint") return Number(nest);
+  if (Array.isArray(nest)) return nest.map(valuesOf);
+  if (typeof nest !== "object" || nest === null) return nest;
+  if (!nest.arraySync) {
+    return Object.fromEntries(Object.entries(nest).map(([key, item]) => [key, valuesOf(item)]));
+  }
+  const values = valuesOf(nest.arraySync());
+  if (!nest.assign) nest.dispose();
+  return values;
+}
+
+export const failure = (code, pattern) =>
+  expect.objectContaining({ name: "TfnError", code, message: expect.stringMatching(pattern) });
