@@ -67,6 +67,21 @@ void TensorDataSync(Environment& state, Args args) {
   std::ranges::copy(source, target.begin());
 }
 
+Napi::Value LendTensor(Environment& state, Args args) {
+  const auto tensor = state.tensors.Resolve(ToNumber(args[0]));
+  const Napi::Function use = ToFunction(args[1]);
+  const std::span<const char> bytes = BytesOf(tensor.get());
+  auto buffer = Napi::ArrayBuffer::New(args.Env(), const_cast<char*>(bytes.data()), bytes.size());
+  try {
+    const Napi::Value result = use.Call({buffer});
+    buffer.Detach();
+    return result;
+  } catch (const Napi::Error&) {
+    buffer.Detach();
+    throw;
+  }
+}
+
 Napi::Value TensorStringsSync(Environment& state, Args args) {
   const auto tensor = state.tensors.Resolve(ToNumber(args[0]));
   auto result = Napi::Array::New(args.Env());
@@ -283,6 +298,7 @@ Napi::Object OpenApi(Args args) {
   Define<ViewTensor>(api, "viewTensor", state);
   Define<DeleteTensor>(api, "deleteTensor", state);
   Define<TensorDataSync>(api, "tensorDataSync", state);
+  Define<LendTensor>(api, "lendTensor", state);
   Define<TensorStringsSync>(api, "tensorStringsSync", state);
   Define<GetNumOfTensors>(api, "getNumOfTensors", state);
   Define<PrepareOp>(api, "prepareOp", state);

@@ -1,6 +1,6 @@
 import { TfnError } from "./errors.ts";
 import type { Graph } from "./graph/graph.ts";
-import type { HostData } from "./host-tensor.ts";
+import type { HostData, TypedArray } from "./host-tensor.ts";
 import type { Attrs } from "./registry/op-def.ts";
 import type { Call } from "./rules/rule.ts";
 import type { Spec } from "./shape.ts";
@@ -53,6 +53,10 @@ export interface Backend {
 
   /** Copies `data`. */
   create(spec: Spec, data: HostData): Handle;
+  /** Numeric and uninitialised. */
+  allocate(spec: Spec): Handle;
+  /** Gives `use` the tensor's own memory, until it returns. */
+  lend<Result>(handle: Handle, spec: Spec, use: (values: TypedArray) => Result): Result;
   /** Returns a copy. */
   read(handle: Handle, spec: Spec): HostData;
   /** For a backend whose memory is slow to reach. */

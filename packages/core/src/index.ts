@@ -13,3 +13,4 @@ export { raw } from "./raw.ts";
 export type { PartialShape, Shape } from "./shape.ts";
 export { Tensor, type TensorData } from "./tensor.ts";
 export { Variable, type VariableOptions, variable } from "./variable.ts";
+export { tensorInPlace, withData } from "./zero-copy.ts";

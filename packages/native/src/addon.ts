@@ -40,6 +40,8 @@ export interface Addon {
   deleteTensor(id: number): void;
   /** Copies the elements into `target`, which must fit them exactly. */
   tensorDataSync(id: number, target: TypedArray): void;
+  /** Gives `use` the elements in place. The buffer is detached when it returns. */
+  lendTensor<Result>(id: number, use: (bytes: ArrayBuffer) => Result): Result;
   tensorStringsSync(id: number): Uint8Array[];
   getNumOfTensors(): number;
 

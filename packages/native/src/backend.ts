@@ -11,6 +11,8 @@ import {
   registerOpDef,
   type Session,
   type Spec,
+  type TypedArray,
+  viewArray,
 } from "@tfn/core/internal";
 import { type Addon, type NativeOptions, openAddon } from "./addon.ts";
 import { EagerOps, supportsOp } from "./eager.ts";
@@ -43,6 +45,16 @@ class NativeBackend implements Backend {
 
   create(spec: Spec, data: HostData): Handle {
     return this.runtime.tensors.create(spec, data);
+  }
+
+  allocate(spec: Spec): Handle {
+    return this.runtime.tensors.allocate(spec);
+  }
+
+  lend<Result>(handle: Handle, spec: Spec, use: (values: TypedArray) => Result): Result {
+    return this.addon.lendTensor(handle, (bytes) =>
+      use(viewArray(spec.dtype, bytes, 0, spec.size)),
+    );
   }
 
   read(handle: Handle, spec: Spec): HostData {

@@ -1,9 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import type { CommandList, Commands, Device, Fault, Target } from "@tfn/compiler";
-import { DTYPES, type Handle, type HostData, type Spec, type TypedArray } from "@tfn/core/internal";
+import { type Handle, type HostData, type Spec, specOf } from "@tfn/core/internal";
 import type { Addon, RawFault } from "./addon.ts";
 import { runJob } from "./jobs.ts";
+import type { Runtime } from "./runtime.ts";
 import { translate } from "./status.ts";
+import type { TensorBridge } from "./tensor-bridge.ts";
 
 const faultOf = (raw: RawFault): Fault | undefined =>
   raw && (raw[0] < 0 ? { command: raw[1] } : { command: raw[1], details: [raw[2], raw[3]] });
@@ -13,28 +15,24 @@ export class NativeDevice implements Device {
   readonly target: Target;
   blockCount = 0;
   private readonly addon: Addon;
+  private readonly tensors: TensorBridge;
   private readonly arenaSizes = new Map<Handle, number>();
   /** Kept between runs, because fresh pages from the system cost a fault each. */
   private spareArena: Handle | undefined;
 
-  constructor(addon: Addon) {
+  constructor({ addon, tensors }: Runtime) {
     this.addon = addon;
+    this.tensors = tensors;
     this.target = addon.startKernels();
   }
 
-  allocate({ dtype, shape }: Pick<Spec, "dtype" | "shape">, contents?: HostData): Handle {
-    const { code } = DTYPES[dtype];
-    try {
-      return contents
-        ? this.addon.createTensor(code, shape, contents as TypedArray)
-        : this.addon.allocateTensor(code, shape);
-    } catch (error) {
-      throw translate(error);
-    }
+  allocate(spec: Spec): Handle {
+    return this.tensors.allocate(spec);
   }
 
   allocateBlock(byteLength: number, contents?: HostData): Handle {
-    const block = this.allocate({ dtype: "uint8", shape: [byteLength] }, contents);
+    const spec = specOf("uint8", [byteLength]);
+    const block = contents ? this.tensors.create(spec, contents) : this.tensors.allocate(spec);
     this.blockCount++;
     return block;
   }

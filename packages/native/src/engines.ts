@@ -35,7 +35,7 @@ export class Engines {
 
   constructor(backend: Backend, runtime: Runtime) {
     this.runtime = runtime;
-    this.device = new NativeDevice(runtime.addon);
+    this.device = new NativeDevice(runtime);
     const fallback = { isFaster, compile: (graph: Graph) => compileFunction(runtime, graph) };
     this.compiler = new Compiler(backend, this.device, { fallback });
   }

@@ -54,6 +54,14 @@ export class TensorBridge {
     }
   }
 
+  allocate({ dtype, shape }: Spec): Handle {
+    try {
+      return this.addon.allocateTensor(DTYPES[dtype].code, shape);
+    } catch (error) {
+      throw translate(error);
+    }
+  }
+
   read(handle: Handle, { dtype, shape }: Spec): HostData {
     if (dtype === "resource" || dtype === "variant") {
       unsupported(`a ${dtype} cannot leave the native backend.`);

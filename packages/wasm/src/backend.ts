@@ -100,6 +100,8 @@ function createBackend(
       isObject(spec.dtype)
         ? unsupported(`WebAssembly's kernels cannot hold a ${spec.dtype} tensor.`)
         : device.allocate(spec, data),
+    allocate: (spec) => device.allocate(spec),
+    lend: (handle, spec, use) => use(heap.view(handle, spec)),
     read: (handle, spec) => heap.read(handle, spec),
     release: (handle) => device.release(handle),
     supports: (op, attrs) => compiler.supports(op, attrs),

@@ -51,9 +51,13 @@ export class Heap {
     new Uint8Array(this.words.buffer, address, data.byteLength).set(bytesOfArray(data));
   }
 
-  read(address: number, { dtype, shape, size }: Spec): TypedArray {
-    const copy = zeroedArray(dtype, shape);
-    copy.set(viewArray(dtype, this.words.buffer, address, size) as never);
+  view(address: number, { dtype, size }: Spec): TypedArray {
+    return viewArray(dtype, this.words.buffer, address, size);
+  }
+
+  read(address: number, spec: Spec): TypedArray {
+    const copy = zeroedArray(spec.dtype, spec.shape);
+    copy.set(this.view(address, spec) as never);
     return copy;
   }
 }
