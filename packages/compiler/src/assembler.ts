@@ -91,8 +91,9 @@ class Assembler extends IrBuilder implements Emitter {
 
   added(instruction: IrInstruction): void {
     // A constant is computed only if a command turns out to read it.
-    if (isConstantInstruction(instruction) || instruction.outputs.every(({ size }) => size === 0))
-      return;
+    if (isConstantInstruction(instruction)) return;
+    const isEmpty = instruction.outputs.every(({ size }) => size === 0);
+    if (isEmpty && !LOWERINGS.get(instruction.op)?.checksWhenEmpty) return;
     const outer = this.current;
     this.current = outer ?? instruction;
     try {

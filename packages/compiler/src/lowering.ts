@@ -34,6 +34,8 @@ export interface Lowering {
    * which it sees as int32 indices into a table.
    */
   readonly movesElements?: boolean;
+  /** It is called even if all the outputs are empty, because bad indices are still an error. */
+  readonly checksWhenEmpty?: boolean;
 }
 
 export type Lowerings = Readonly<Record<string, Lowering>>;

@@ -105,6 +105,8 @@ export const cases: Case[] = [
     const inputs = [plain(4, 5), ints([3, 0, 3, 1]), ints([0, 0, 0, 2], "int64")];
     return [combining(op, inputs), combining(`${op}WithNumSegments`, [...inputs, ints(5)])];
   }),
+  only(["float32"], call("SegmentMax", [{ values: [-Infinity, -Infinity, NaN] }, ints([0, 0, 2])])),
+  refused("UnsortedSegmentSum", [of(2), ints([-1, 0]), ints(0)]),
   refused("SparseSegmentSum", [of(2), ints([2]), ints([0])]),
   refused("SparseSegmentSumWithNumSegments", [of(2), ints([0, 1]), ints([1, 0]), ints(2)]),
   refused("SparseSegmentSumWithNumSegments", [of(2), ints([0]), ints([2]), ints(2)]),
@@ -114,7 +116,10 @@ export const cases: Case[] = [
   combining("DenseBincount", [indices([3, 9], 6), ints(5), plain(3, 9)]),
   call("DenseBincount", [indices([9], 6), ints(5), plain(0)], { binary_output: true }),
   call("HistogramFixedWidth", [plain(5, 9), { values: [-3, 2] }, ints(4)]),
-  refused("HistogramFixedWidth", [plain(5), { values: [2, 2] }, ints(4)]),
+  ...[
+    [2, 2],
+    [-Infinity, Infinity],
+  ].map((values) => refused("HistogramFixedWidth", [plain(5), { values }, ints(4)])),
 ];
 
 /** Tuples of indices into `limits`. One in twenty draws has some out of range. */
@@ -198,7 +203,8 @@ export const generators: Generator[] = [
   },
   (draw) => {
     const [op, shape] = [draw.pick(SORTED), draw.shape(1, 4)];
-    return combining(op, [dataFor(op, shape), risingIds(draw, shape[0])]);
+    // Where a NaN goes in these depends on its lane in TensorFlow's vectors.
+    return combining(op, [{ ...dataFor(op, shape), special: false }, risingIds(draw, shape[0])]);
   },
   (draw) => {
     const [op, shape, count] = [draw.pick(SPARSE), draw.shape(1, 4), draw.size(20)];

@@ -85,10 +85,12 @@ export const copyLowerings: Lowerings = {
     else copyInto(emit, x, emit.view(y, x.dtype, x.shape));
   }),
   ...forOps(
-    "Transpose Slice StridedSlice SplitV Unpack Tile BroadcastTo Reverse ReverseV2 SpaceToDepth DepthToSpace",
+    "Transpose Slice StridedSlice SplitV Unpack BroadcastTo Reverse ReverseV2 SpaceToDepth DepthToSpace",
     extracting(0),
   ),
   Split: extracting(1),
+  // The one dtype that libtensorflow cannot tile.
+  Tile: { ...extracting(0), supports: ({ T }) => T !== "uint16" },
   ...forOps("ConcatV2 Pack", joining(0)),
   Concat: joining(1),
   StridedSliceGrad: moving(({ inputs, outputs: [y], geometry }: Instruction<Viewed>, emit) => {

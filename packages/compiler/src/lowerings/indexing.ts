@@ -34,6 +34,7 @@ const cast = (emit: Emitter, x: Value, dtype: DType): Value =>
 /** y starts as `initial`: a tensor, a scalar, or else zeros. */
 function scatter(emit: Emitter, y: Value, initial: Value | undefined, fields: ScatterFields): void {
   const { x, places, combiner, batches = 1, slice = 1 } = fields;
+  if (y.size === 0) return;
   if (isHalf(y.dtype) && combiner !== "assign") {
     const wide = emit.temporary("float32", y.shape);
     const start = initial && cast(emit, initial, "float32");
@@ -106,22 +107,22 @@ function identityOf(combiner: Combiner, dtype: DType): number | bigint {
   return combiner === "max" ? least : least + span - 1n;
 }
 
+const checking = { checksWhenEmpty: true };
+
 const unsortedSegments = (combiner: Combiner): Lowering =>
-  lowering(({ inputs: [x, ids], outputs: [y] }: Instruction, emit) =>
-    scatter(emit, y, scalar(emit, identityOf(combiner, y.dtype), y.dtype), {
-      x,
-      places: locate(emit, ids, [y.shape[0]], { name: "segment_ids", skips: "negative" }),
-      combiner,
-      prefersX: true,
-      slice: y.size / y.shape[0],
-    }),
-  );
+  lowering(({ inputs: [x, ids], outputs: [y] }: Instruction, emit) => {
+    const identity = scalar(emit, identityOf(combiner, y.dtype), y.dtype);
+    if (x.size === 0) return fill(emit, identity, y);
+    const places = locate(emit, ids, [y.shape[0]], { name: "segment_ids", skips: "negative" });
+    scatter(emit, y, identity, { x, places, combiner, prefersX: true, slice: x.size / ids.size });
+  }, checking);
 
 function sparseSegments({ op, inputs, outputs: [y] }: Instruction, emit: Emitter): void {
   const [x, indices, ids] = inputs;
   const [segments] = y.shape;
   const places = locate(emit, ids, [segments], { name: "segment_ids", sorted: true });
   const sources = locate(emit, indices, [x.shape[0]]);
+  if (y.size === 0) return;
   const sums = emit.temporary(y.dtype, [segments, y.size / segments]);
   scatter(emit, sums, undefined, { x, sources, places, combiner: "add", slice: sums.shape[1] });
   if (op.includes("Sum")) {
@@ -165,9 +166,9 @@ export const indexingLowerings: Lowerings = {
   UnsortedSegmentMax: unsortedSegments("max"),
   ...forOps(
     "SparseSegmentSumWithNumSegments SparseSegmentMeanWithNumSegments SparseSegmentSqrtNWithNumSegments",
-    lowering(sparseSegments, { supports: ({ T }) => !isHalf(T as DType) }),
+    lowering(sparseSegments, { ...checking, supports: ({ T }) => !isHalf(T as DType) }),
   ),
-  ...forOps("Bincount DenseBincount", lowering(bincount)),
+  ...forOps("Bincount DenseBincount", lowering(bincount, checking)),
   OneHot: moving(({ inputs, outputs: [y], geometry }: Instruction<{ axis: number }>, emit) => {
     const [indices, , on, off] = inputs;
     scatter(emit, y, off, {
@@ -180,14 +181,16 @@ export const indexingLowerings: Lowerings = {
       yStep: 1,
     });
   }),
-  ReverseSequence: moving(
+  ReverseSequence: lowering(
     ({ inputs: [x, given], outputs: [y], attrs }: Instruction<unknown, SequenceAxes>, emit) => {
       const { seq_dim: stepAxis, batch_dim: batchAxis } = attrs;
+      const lengths = locate(emit, given, [x.shape[stepAxis] + 1], { name: "seq_lengths" });
+      if (y.size === 0) return;
       const strides = stridesOf(x.shape);
       const slice = strides[Math.max(stepAxis, batchAxis)];
       emit.command(REVERSE_SEQUENCE, {
         x,
-        lengths: locate(emit, given, [x.shape[stepAxis] + 1], { name: "seq_lengths" }),
+        lengths,
         y,
         width: widthOf(x),
         slices: x.size / slice,
@@ -198,5 +201,6 @@ export const indexingLowerings: Lowerings = {
         stepStride: strides[stepAxis] / slice,
       });
     },
+    { ...checking, movesElements: true },
   ),
 };

@@ -1,9 +1,11 @@
 import type { Implementation } from "../implementation.ts";
 import { opTable } from "../rules/rule.ts";
 import { controlFlowKernels } from "./control-flow.ts";
+import { randomKernels } from "./random.ts";
 import { segmentKernels } from "./segments.ts";
 import { setKernels } from "./sets.ts";
 import { shapeKernels } from "./shapes.ts";
+import { stringIndexingKernels } from "./string-indexing.ts";
 import { crossKernels } from "./sparse/cross.ts";
 import { exampleKernels } from "./sparse/example.ts";
 import { raggedKernels } from "./sparse/ragged.ts";
@@ -14,6 +16,7 @@ import { tableKernels } from "./state/table.ts";
 import { tensorArrayKernels } from "./state/tensor-array.ts";
 import { tensorListKernels } from "./state/tensor-list.ts";
 import { variableKernels } from "./state/variable.ts";
+import { suppressionKernels } from "./suppression.ts";
 import { encodingKernels } from "./text/encoding.ts";
 import { formatKernels } from "./text/format.ts";
 import { regexKernels } from "./text/regex.ts";
@@ -21,6 +24,8 @@ import { stringKernels } from "./text/strings.ts";
 import { unicodeKernels } from "./text/unicode.ts";
 
 export const HOST_KERNELS: ReadonlyMap<string, Implementation> = opTable<Implementation>(
+  suppressionKernels,
+  randomKernels,
   exampleKernels,
   crossKernels,
   raggedKernels,
@@ -39,5 +44,6 @@ export const HOST_KERNELS: ReadonlyMap<string, Implementation> = opTable<Impleme
   setKernels,
   segmentKernels,
   shapeKernels,
+  stringIndexingKernels,
   controlFlowKernels,
 );

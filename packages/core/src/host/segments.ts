@@ -22,20 +22,28 @@ function segmentCount(ids: Tensor): number {
   return data.length > 0 ? Number(last) + 1 : 0;
 }
 
+const IGNORE = { bad_indices_policy: "IGNORE" };
+
 const int64 = (values: number | Shape): Tensor => tensor(values, null, "int64");
 
 function sortedSegments([data, ids]: readonly Tensor[], call: Call): Tensor[] {
   const count = int64(segmentCount(ids));
   const kind = call.op.slice("Segment".length);
-  const reduced = op(`UnsortedSegment${kind === "Mean" ? "Sum" : kind}`, [data, ids, count]);
-  if (kind === "Sum" || kind === "Prod") return [reduced];
-  const ones = op("Fill", [ids.shape, tensor(1, null, "int32")]);
-  const column = reduced.shape.map((size, axis) => (axis === 0 ? size : 1));
-  const sizes = op("Reshape", [op("UnsortedSegmentSum", [ones, ids, count]), column]);
-  // A segment with no rows is zero.
-  if (kind !== "Mean") return [op("SelectV2", [op("Greater", [sizes, 0]), reduced, 0])];
-  const divisors = op("Cast", [op("Maximum", [sizes, 1])], { DstT: data.dtype });
-  return [op(isInteger(data.dtype) ? "Div" : "RealDiv", [reduced, divisors])];
+  const reduce = (name: string, x: Tensor): Tensor => op(`UnsortedSegment${name}`, [x, ids, count]);
+  if (kind === "Prod") return [reduce(kind, data)];
+  if (kind === "Sum" || data.size === 0) return [reduce("Sum", data)];
+  if (kind === "Mean") {
+    const ones = op("Fill", [
+      data.shape.map((size, axis) => (axis === 0 ? size : 1)),
+      Int32Array.of(1),
+    ]);
+    const sizes = op("Cast", [op("Maximum", [reduce("Sum", ones), 1])], { DstT: data.dtype });
+    return [op(isInteger(data.dtype) ? "Div" : "RealDiv", [reduce("Sum", data), sizes])];
+  }
+  // Each segment starts from its first row. One with no rows points past the end, and gets zeros.
+  const firsts = reduce("Min", op("Range", [0, ids.size, 1], { Tidx: "int32" }));
+  const starts = op("GatherNd", [data, asRows(firsts, firsts.size, [1])], IGNORE);
+  return [op(`TensorScatter${kind}`, [starts, asRows(ids, ids.size, [1]), data])];
 }
 
 /** `x` as a list of `count` rows of shape `inner`. */
@@ -64,25 +72,29 @@ function dynamicPartition([data, partitions]: readonly Tensor[], { outputs }: Ca
 function dynamicStitch(inputs: readonly Tensor[], { outputs }: Call): Tensor[] {
   const indices = inputs.slice(0, inputs.length / 2);
   const inner = outputs[0].shape.slice(1);
-  const targets = indices.flatMap(numbersIn);
-  const count = targets.reduce((most, target) => Math.max(most, target + 1), 0);
-  // Rows that no index names take a row of zeros, which goes last.
-  const sources = new Int32Array(count).fill(targets.length);
-  targets.forEach((target, source) => {
-    if (target < 0) invalid(`indices cannot be negative, but one is ${target}.`);
-    sources[target] = source;
-  });
-  const parts = indices.map(({ size }, part) => asRows(inputs[indices.length + part], size, inner));
-  const zero = tensor(outputs[0].dtype === "string" ? "" : 0, null, outputs[0].dtype);
-  const zeros = op("Fill", [int64([1, ...inner]), zero]);
-  return [op("Gather", [op("ConcatV2", [[...parts, zeros], 0]), sources])];
+  let count = 0;
+  for (const part of indices) {
+    for (const index of part.host<Int32Array>()) {
+      if (index < 0) invalid(`indices cannot be negative, but one is ${index}.`);
+      count = Math.max(count, index + 1);
+    }
+  }
+  const zeros = op("Empty", [[count, ...inner]], { dtype: outputs[0].dtype, init: true });
+  if (zeros.size === 0) return [zeros];
+  const joined = (first: number, shape: Shape): Tensor => {
+    const parts = indices.map(({ size }, part) => asRows(inputs[first + part], size, shape));
+    return parts.length > 1 ? op("ConcatV2", [parts, 0]) : parts[0];
+  };
+  return [op("TensorScatterUpdate", [zeros, joined(0, [1]), joined(indices.length, inner)])];
 }
 
-function histogram([values, range]: readonly Tensor[], { outputs }: Call): Tensor[] {
-  const [low, high] = numbersIn(range);
-  if (!(low < high)) invalid(`value_range must rise, but is [${low}, ${high}].`);
-  const { size: bins, dtype } = outputs[0];
-  const step = high / bins - low / bins;
+function histogram(
+  [values]: readonly Tensor[],
+  call: Call<{ low: number; step: number }>,
+): Tensor[] {
+  const { low, step } = call.geometry;
+  const { size: bins, dtype } = call.outputs[0];
+  if (bins === 1) return [tensor([values.size], null, dtype)];
   const counts = new Int32Array(bins);
   for (const value of numbersIn(values)) {
     if (Number.isNaN(value)) invalid("values cannot hold NaN.");

@@ -12,15 +12,19 @@ import { fromHost, type Tensor } from "../tensor.ts";
 
 type Key = number | bigint | string;
 
-const NO_BYTES = new Uint8Array(0);
-
 /** What a Map can hold. */
 const MOST_DISTINCT = 2 ** 24;
 
-/** One key for each element. As in a Map, the two zeros are equal. */
+const elementsOf = (x: Tensor): TypedArray =>
+  isHalf(x.dtype) ? widenHalves(x.dtype, x.host<Uint16Array>()) : x.host<TypedArray>();
+
+/** One key for each element. The two zeros are equal, but in bfloat16, whose bits TensorFlow hashes. */
 function keysOf(x: Tensor): ArrayLike<Key> {
   if (x.dtype === "string") return x.host<Uint8Array[]>().map(keyOfBytes);
-  return isHalf(x.dtype) ? widenHalves(x.dtype, x.host<Uint16Array>()) : x.host<TypedArray>();
+  if (x.dtype !== "bfloat16") return elementsOf(x);
+  return Array.from(elementsOf(x) as Float32Array, (value) =>
+    Object.is(value, -0) ? "-0" : value,
+  );
 }
 
 /** One key for each slice along `axis`, which is NaN if the slice holds a NaN. */
@@ -101,30 +105,16 @@ function where([x]: readonly Tensor[]): Tensor[] {
 }
 
 function nonZeros(x: Tensor): Uint8Array {
-  const keys = keysOf(x);
+  const elements = elementsOf(x);
   const flags = new Uint8Array(x.size);
   const shift = isComplex(x.dtype) ? 1 : 0;
-  for (let index = 0; index < keys.length; index++) {
-    if (Number(keys[index]) !== 0) flags[index >> shift] = 1;
+  for (let index = 0; index < elements.length; index++) {
+    if (Number(elements[index]) !== 0) flags[index >> shift] = 1;
   }
   return flags;
 }
 
-/** Gathers positions, not strings, so that a large vocabulary is never hashed or copied. */
-function gatherStrings([x, ...rest]: readonly Tensor[], call: Call): Tensor[] {
-  const strings = x.host<Uint8Array[]>();
-  const positions = op("Reshape", [op("Range", [1, x.size + 1, 1], { Tidx: "int32" }), x.shape]);
-  const picked = op(call.op, [positions, ...rest], { ...call.attrs, Tparams: "int32" });
-  // A skipped index gives 0.
-  const data = Array.from(picked.host<Int32Array>(), (place) => strings[place - 1] ?? NO_BYTES);
-  return [fromHost({ dtype: "string", shape: picked.shape, data })];
-}
-
 export const setKernels: Implementations = {
-  ...forOps(
-    "Gather GatherV2 GatherNd",
-    implement(gatherStrings, { supports: ({ Tparams }) => Tparams === "string" }),
-  ),
   ...forOps("Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2", implement(unique)),
   ListDiff: implement(listDiff),
   Where: implement(where),

@@ -2,7 +2,7 @@
 import { hostTensor, type Values } from "../create.ts";
 import { invalid } from "../errors.ts";
 import { type Implementation, type Implementations, implement } from "../implementation.ts";
-import { checkMatches, checkNotNegative } from "../rules/movement-checks.ts";
+import { checkMatches } from "../rules/movement-checks.ts";
 import { type Call, forOps, numbersOf } from "../rules/rule.ts";
 import { withItem } from "../rules/strided-view.ts";
 import { broadcastShapes, sameShape, sizeOf, stridesOf } from "../shape.ts";
@@ -19,11 +19,9 @@ const computing = (compute: (inputs: readonly Tensor[], call: never) => Values[]
     }),
   );
 
-const shapeIn = (x: Tensor): number[] => checkNotNegative("sizes", numbersIn(x));
-
 /** The axes that each operand's gradient is summed over. */
 function broadcastGradientArgs(inputs: readonly Tensor[]): number[][] {
-  const shapes = inputs.map(shapeIn);
+  const shapes = inputs.map(numbersIn);
   if (sameShape(shapes[0], shapes[1])) return [[], []];
   const result = broadcastShapes(shapes[0], shapes[1]);
   return shapes.map((shape) =>
@@ -45,13 +43,13 @@ export const shapeKernels: Implementations = {
   ),
   Size: computing(([x]) => [x.size]),
   Rank: computing(([x]) => [x.rank]),
-  BroadcastArgs: computing(([s0, s1]) => [broadcastShapes(shapeIn(s0), shapeIn(s1))]),
+  BroadcastArgs: computing(([s0, s1]) => [broadcastShapes(numbersIn(s0), numbersIn(s1))]),
   BroadcastGradientArgs: computing(broadcastGradientArgs),
   ConcatOffset: computing(([, ...inputs], { geometry: { axis } }: Call<{ axis: number }>) => {
-    const common = withItem(shapeIn(inputs[0]), axis, -1);
+    const common = withItem(numbersIn(inputs[0]), axis, -1);
     let end = 0;
     return inputs.map((input) => {
-      const shape = checkMatches("every part", shapeIn(input), common);
+      const shape = checkMatches("every part", numbersIn(input), common);
       end += shape[axis];
       return shape.map((size, index) => (index === axis ? end - size : 0));
     });

@@ -171,9 +171,15 @@ export const indexingRules: Rules = {
   ),
   HistogramFixedWidth: rule(
     ([, range, bins]) => {
-      checkMatches("value_range", range.shape, [2]);
-      return { shapes: [[checkBetween("nbins", scalarOf("nbins", bins), 1, UNLIMITED)]] };
+      const [low, high] = vectorOf("value_range", range, 2);
+      const count = checkBetween("nbins", scalarOf("nbins", bins), 1, UNLIMITED);
+      const step = high / count - low / count;
+      // With an infinite or vanishing step, libtensorflow writes out of bounds.
+      if (!(step >= 2 ** -1022 && step < UNLIMITED)) {
+        invalid(`value_range must be finite and rising, but is [${low}, ${high}].`);
+      }
+      return { shapes: [[count]], low, step };
     },
-    { values: [2], partial: true },
+    { values: [1, 2], partial: true },
   ),
 };

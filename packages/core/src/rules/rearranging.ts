@@ -216,6 +216,7 @@ export const rearrangingRules: Rules = {
   }, bySecondInput),
   Reverse: rule(([{ shape }, dims]) => {
     const flags = vectorOf("dims", dims, shape.length);
+    if (shape[0] === 0) invalid("the first axis cannot be empty. ReverseV2 accepts that.");
     return reversed(
       shape,
       flags.flatMap((flag, axis) => (flag ? [axis] : [])),

@@ -184,7 +184,7 @@ export const slicingRules: Rules = {
       const rest = withoutItem(sizes, open).reduce((left, size) => left - size, shape[axis]);
       const isKnown = shape[axis] >= 0;
       if (
-        sizes.some((size, index) => size < 0 && index !== open) ||
+        sizes.some((size, index) => size < 0 && (index !== open || count === 1)) ||
         (isKnown && (open < 0 ? rest !== 0 : rest < 0))
       ) {
         invalid(`cannot split axis ${axis} of ${formatShape(shape)} into sizes [${sizes}].`);
