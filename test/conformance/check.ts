@@ -1,9 +1,9 @@
 /** What it takes for a variant to pass. Each function returns its complaints, one line each. */
-import type { Backend } from "@tfn/core/internal";
-import { isProgram } from "./case.ts";
+import type { Backend, DType } from "@tfn/core/internal";
+import { type AnyCase, isProgram, nameOf } from "./case.ts";
 import { compareOutcomes, statedOutcome } from "./compare.ts";
 import { execute, type Mode, type Outcome } from "./execute.ts";
-import type { Variant } from "./variant.ts";
+import { type Variant, variantOf } from "./variant.ts";
 
 export interface Reference {
   readonly outcome: Outcome;
@@ -62,4 +62,28 @@ export const checkNativeCompiled = (variant: Variant, wanted: Outcome, native: B
 export function allowForGap(knownGap: string | undefined, complaints: string[]): string[] {
   if (!knownGap) return complaints;
   return complaints.length > 0 ? [] : [`the known gap has closed: ${knownGap}`];
+}
+
+/** What libtensorflow gave for one dtype of a case. */
+export interface Answer {
+  readonly dtype: DType;
+  readonly outcome: Outcome;
+}
+
+/** For a host that has no libtensorflow. `answers` has a list for each case. */
+export function checkAgainst(
+  cases: readonly AnyCase[],
+  answers: Answer[][],
+  wasm: Backend,
+): string[] {
+  return cases.flatMap((testCase, index) => {
+    const complaints = answers[index].flatMap(({ dtype, outcome }) =>
+      checkWasm(variantOf(testCase, dtype), outcome, wasm).map(
+        (complaint) => `${dtype} ${complaint}`,
+      ),
+    );
+    return allowForGap(testCase.knownGap, complaints).map(
+      (line) => `case ${index}, ${nameOf(testCase)}: ${line}`,
+    );
+  });
 }

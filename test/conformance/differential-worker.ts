@@ -2,7 +2,7 @@
 import { openSync, writeSync } from "node:fs";
 import * as fc from "fast-check";
 import { type Case, type Generator, nameOf } from "./case.ts";
-import { checkWasm, referenceFor } from "./check.ts";
+import { checkNativeCompiled, checkWasm, referenceFor } from "./check.ts";
 import { JOURNAL_BYTES, type Job, type Progress } from "./differential.ts";
 import { drawCase } from "./draw.ts";
 import { execute } from "./execute.ts";
@@ -39,7 +39,10 @@ function complaintsOf(testCase: Case): string[] {
     }
   }
   note("wasm", testCase, text);
-  return checkWasm(variant, outcome, wasm);
+  const ofWasm = checkWasm(variant, outcome, wasm);
+  if (ofWasm.length > 0 || !job.full) return ofWasm;
+  note("native, compiled", testCase, text);
+  return checkNativeCompiled(variant, outcome, native);
 }
 
 /** An op that has failed is left out from then on, so that it does not hide the others. */

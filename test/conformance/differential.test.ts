@@ -9,7 +9,12 @@ const seed = Number(process.env.TFN_SEED ?? 1);
 test(`WASM agrees with libtensorflow on ${count} drawn cases, seed ${seed}`, {
   timeout: 0,
 }, async () => {
-  const { draws, failures } = await runDifferential({ families: familyNames(), count, seed });
+  const { draws, failures } = await runDifferential({
+    families: familyNames(),
+    count,
+    seed,
+    full: true,
+  });
   expect(failures).toEqual([]);
   expect(draws).toBeGreaterThanOrEqual(count);
 });

@@ -12,6 +12,8 @@ export interface DifferentialOptions {
   readonly op?: string | undefined;
   /** Also asks libtensorflow about the calls that a rule refuses. */
   readonly strict?: boolean | undefined;
+  /** Also compiles each case on native, where our kernels use the CPU's own vectors. */
+  readonly full?: boolean | undefined;
   readonly onFailure?: (report: string) => void;
 }
 

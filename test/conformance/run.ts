@@ -51,6 +51,7 @@ async function runDraws(): Promise<[number, number]> {
     seed: Number(options.seed),
     op: options.op,
     strict: options.strict,
+    full: options.full,
     onFailure: console.log,
   });
   return [draws, failures.length];

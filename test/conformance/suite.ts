@@ -63,7 +63,9 @@ export function checkCase(testCase: AnyCase, { native, wasm }: Backends, options
     const { outcome, complaints } = referenceFor(variant, native);
     if (complaints.length === 0) {
       ofWasm.push(...checkWasm(variant, outcome, wasm).map(label(dtype)));
-      if (options.nativeCompiled) complaints.push(...checkNativeCompiled(variant, outcome, native));
+      // Compiled, native runs our kernels too, and so shares their gaps.
+      if (options.nativeCompiled && !testCase.knownGap)
+        complaints.push(...checkNativeCompiled(variant, outcome, native));
     }
     ofNative.push(...complaints.map(label(dtype)));
   }

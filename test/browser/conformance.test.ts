@@ -1,0 +1,46 @@
+/** The whole case list again, on the hosts and binaries that the first run does not meet. */
+import type { BackendInfo } from "@tfn/core";
+import { createWasmBackend } from "@tfn/wasm";
+import { afterAll, describe, expect, test } from "vitest";
+import { type Answer, checkAgainst, referenceFor } from "../conformance/check.ts";
+import { loadFamilies, startBackends } from "../conformance/suite.ts";
+import { dtypesOf, variantOf } from "../conformance/variant.ts";
+import { openPage } from "./page.ts";
+
+const { native, wasm } = await startBackends();
+const plain = await createWasmBackend({ simd: "simd", threads: 1 });
+const page = await openPage({
+  entry: new URL("conformance-page.ts", import.meta.url),
+  isolated: true,
+});
+afterAll(page.close);
+
+test("an isolated page starts threads", async () => {
+  const info = await page.call<BackendInfo>("start", { threads: 2 });
+  expect(info).toMatchObject({ name: "wasm", threads: 2, simd: "relaxed" });
+});
+
+for (const { name, cases } of await loadFamilies()) {
+  if (cases.length === 0) continue;
+  describe(name, () => {
+    let answers: Answer[][] | undefined;
+    const answersOfLibtensorflow = () => {
+      answers ??= cases.map((testCase) =>
+        dtypesOf(testCase, wasm).map((dtype) => ({
+          dtype,
+          outcome: referenceFor(variantOf(testCase, dtype), native).outcome,
+        })),
+      );
+      return answers;
+    };
+
+    test("in Chromium", async () => {
+      expect(await page.call("checkFamily", name, answersOfLibtensorflow())).toEqual([]);
+    });
+
+    test("with plain SIMD", () => {
+      expect(checkAgainst(cases, answersOfLibtensorflow(), plain)).toEqual([]);
+      answers = undefined;
+    });
+  });
+}
