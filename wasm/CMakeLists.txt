@@ -31,4 +31,5 @@ function(add_modules level)
 endfunction()
 
 add_modules(simd)
-add_modules(relaxed -mrelaxed-simd -ffp-contract=fast)
+# LLVM 21 contracts a * b + c with its operands in the wrong order, so runtime/simd.h fuses instead.
+add_modules(relaxed -mrelaxed-simd -ffp-contract=off)

@@ -22,6 +22,18 @@
 #define TFN_RUNTIME_SIMD_H_
 #endif
 
+// Highway multiplies and then adds on WebAssembly. These overloads are preferred to its templates.
+#ifdef __wasm_relaxed_simd__
+namespace hwy::HWY_NAMESPACE {
+HWY_API Vec128<float> MulAdd(Vec128<float> a, Vec128<float> b, Vec128<float> c) {
+  return {__builtin_wasm_relaxed_madd_f32x4(a.raw, b.raw, c.raw)};
+}
+HWY_API Vec128<float> NegMulAdd(Vec128<float> a, Vec128<float> b, Vec128<float> c) {
+  return {__builtin_wasm_relaxed_nmadd_f32x4(a.raw, b.raw, c.raw)};
+}
+}  // namespace hwy::HWY_NAMESPACE
+#endif
+
 TFN_SIMD_BEGIN
 
 namespace hn = hwy::HWY_NAMESPACE;
