@@ -1,13 +1,25 @@
 import { opTable } from "@tfn/core/internal";
 import type { Lowering } from "../lowering.ts";
+import { colorLowerings } from "./color.ts";
 import { copyLowerings } from "./copies.ts";
 import { denseLowerings } from "./dense.ts";
 import { diagonalLowerings } from "./diagonals.ts";
 import { indexingLowerings } from "./indexing.ts";
+import { linalgLowerings } from "./linalg.ts";
 import { poolLowerings } from "./pool.ts";
+import { randomLowerings } from "./random.ts";
+import { resizeLowerings } from "./resize.ts";
 import { searchingLowerings } from "./searching.ts";
+import { spectralLowerings } from "./spectral.ts";
+import { suppressionLowerings } from "./suppression.ts";
 
 export const LOWERINGS: ReadonlyMap<string, Lowering> = opTable<Lowering>(
+  linalgLowerings,
+  spectralLowerings,
+  colorLowerings,
+  suppressionLowerings,
+  resizeLowerings,
+  randomLowerings,
   searchingLowerings,
   indexingLowerings,
   diagonalLowerings,

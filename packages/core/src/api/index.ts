@@ -13,3 +13,4 @@ export * from "./shapes.ts";
 export * from "./slicing.ts";
 export * from "./sorting.ts";
 export * as string from "./string.ts";
+export * from "./random.ts";

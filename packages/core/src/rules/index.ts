@@ -1,19 +1,31 @@
+import { colorRules } from "./color.ts";
 import { convolutionRules } from "./convolution.ts";
 import { diagonalRules } from "./diagonals.ts";
 import { identityRules } from "./identity.ts";
 import { indexingRules } from "./indexing.ts";
+import { linalgRules } from "./linalg.ts";
 import { poolRules } from "./pool.ts";
 import { productRules } from "./product.ts";
+import { randomRules } from "./random.ts";
 import { rearrangingRules } from "./rearranging.ts";
+import { resizeRules } from "./resize.ts";
 import { opTable, type Rule } from "./rule.ts";
 import { searchingRules } from "./searching.ts";
 import { shapeRules } from "./shapes.ts";
 import { slicingRules } from "./slicing.ts";
 import { sparseRules } from "./sparse.ts";
+import { spectralRules } from "./spectral.ts";
 import { stateRules } from "./state.ts";
+import { suppressionRules } from "./suppression.ts";
 import { textRules } from "./text.ts";
 
 export const RULES: ReadonlyMap<string, Rule> = opTable(
+  linalgRules,
+  spectralRules,
+  colorRules,
+  suppressionRules,
+  resizeRules,
+  randomRules,
   sparseRules,
   textRules,
   stateRules,

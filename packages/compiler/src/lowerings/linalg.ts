@@ -1,0 +1,77 @@
+import {
+  type DType,
+  hostTensor,
+  isComplex,
+  isInteger,
+  sameShape,
+  sizeOf,
+} from "@tfn/core/internal";
+import { FACTOR } from "../commands/linalg.ts";
+import type { Instruction, Value } from "../ir.ts";
+import { type Emitter, type Lowering, type Lowerings, lowering } from "../lowering.ts";
+import { castTo } from "./precision.ts";
+
+type Routine = (typeof FACTOR.layout.routine)[number];
+
+function broadcastTo(emit: Emitter, x: Value, batch: readonly number[]): Value {
+  const shape = [...batch, ...x.shape.slice(-2)];
+  if (sameShape(x.shape, shape)) return x;
+  return emit.op("BroadcastTo", [x, emit.literal(hostTensor(shape, undefined, "int32"))])[0];
+}
+
+/** Every dtype is factored in double precision. */
+function factor(routine: Routine, { inputs, outputs, attrs }: Instruction, emit: Emitter): void {
+  const wide: DType = isComplex(inputs[0].dtype) ? "complex128" : "float64";
+  const batchShape = (inputs.length > 1 ? outputs : inputs)[0].shape.slice(0, -2);
+  const [a, b] = inputs.map((input) => broadcastTo(emit, castTo(emit, input, wide), batchShape));
+  const batch = sizeOf(batchShape);
+  const [rows, columns] = a.shape.slice(-2);
+  const [long, short] = [Math.max(rows, columns), Math.min(rows, columns)];
+  const room = (size: number, dtype: DType = wide): Value => emit.temporary(dtype, [batch, size]);
+
+  // The kernel writes the shorter side's vectors even when they are not wanted.
+  const buffers = outputs.map(({ dtype, size }) =>
+    size > 0 ? room(size / batch, isInteger(dtype) ? "int32" : wide) : room(short * short),
+  );
+  if (routine === "svd" || routine === "eigh") {
+    buffers.push(room((2 * long + short + 1) * short + 2 * (long + short)));
+  } else if (routine === "qr") buffers.push(room(rows * columns + 2 * (long + short)));
+  else if (routine !== "cholesky" && routine !== "lu") {
+    buffers.push(room(rows * columns));
+    if (!/Lower|Upper/.test(routine)) buffers.push(room(rows, "int32"));
+  }
+  const widest = outputs[routine !== "svd" ? 0 : rows < columns ? 2 : 1];
+  emit.command(
+    FACTOR,
+    {
+      ...{ routine, a, b, buffers, batch, rows, columns },
+      strides: buffers.map(({ byteLength }) => byteLength / batch),
+      width: widest.shape.at(-1) ?? 0,
+      isAdjoint: attrs.adjoint === true,
+      isComplex: wide === "complex128",
+    },
+    (_, matrix) => `matrix ${matrix} of the batch is not invertible.`,
+  );
+  outputs.forEach((output, port) => {
+    const result = emit.view(buffers[port], buffers[port].dtype, output.shape);
+    emit.alias(output, castTo(emit, result, output.dtype));
+  });
+}
+
+const by = (routine: Routine): Lowering =>
+  lowering((instruction: Instruction, emit) => factor(routine, instruction, emit));
+
+export const linalgLowerings: Lowerings = {
+  Cholesky: by("cholesky"),
+  Lu: by("lu"),
+  MatrixDeterminant: by("determinant"),
+  LogMatrixDeterminant: by("logDeterminant"),
+  MatrixInverse: by("solve"),
+  MatrixSolve: by("solve"),
+  MatrixTriangularSolve: lowering((solve: Instruction, emit) =>
+    factor(solve.attrs.lower === solve.attrs.adjoint ? "solveUpper" : "solveLower", solve, emit),
+  ),
+  Qr: by("qr"),
+  Svd: by("svd"),
+  SelfAdjointEigV2: by("eigh"),
+};

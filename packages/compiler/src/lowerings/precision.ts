@@ -1,0 +1,19 @@
+/** For kernels that work in one dtype and serve the rest through casts. */
+import type { DType } from "@tfn/core/internal";
+import type { Value } from "../ir.ts";
+import type { Emitter } from "../lowering.ts";
+
+export const castTo = (emit: Emitter, x: Value, dtype: DType): Value =>
+  x.dtype === dtype ? x : emit.op("Cast", [x], { DstT: dtype })[0];
+
+/** `write` fills a buffer of `dtype`, which then becomes `output`. */
+export function writeAs(
+  emit: Emitter,
+  output: Value,
+  dtype: DType,
+  write: (buffer: Value) => void,
+): void {
+  const buffer = output.dtype === dtype ? output : emit.temporary(dtype, output.shape);
+  write(buffer);
+  if (buffer !== output) emit.alias(output, castTo(emit, buffer, output.dtype));
+}

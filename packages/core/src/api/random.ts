@@ -1,0 +1,234 @@
+/** Random tensors. They come from stateless ops, so both backends draw the same numbers. */
+import { type TensorLike, tensor } from "../create.ts";
+import { type DType, isFloat, isInteger } from "../dtype.ts";
+import { invalid } from "../errors.ts";
+import { executeOp, op } from "../execute-op.ts";
+import { tidy, untracked } from "../lifetime.ts";
+import { live } from "../memory.ts";
+import type { Shape } from "../shape.ts";
+import { activeTrace } from "../symbolic.ts";
+import { Tensor } from "../tensor.ts";
+import { type Variable, variable } from "../variable.ts";
+
+/**
+ * An integer, or a tensor of two. The same seed always gives the same numbers. Without one, each
+ * call draws new numbers, under `jit` too.
+ */
+export type Seed = number | bigint | Tensor;
+
+let state: Variable | undefined;
+
+/** The seed, and the number of draws made from it. */
+function stateVariable(): Variable {
+  if (!state) {
+    const initial = BigInt64Array.of(crypto.getRandomValues(new BigInt64Array(1))[0], 0n);
+    state = untracked(() => variable(initial, { name: "random state", trainable: false }));
+    // It is the library's own, and must not look like the caller's leak.
+    live.tensors--;
+    live.bytes -= initial.byteLength;
+  }
+  return state;
+}
+
+function seedOf(seed: Seed | undefined): Tensor {
+  if (seed instanceof Tensor) return seed;
+  if (seed !== undefined) return tensor([seed, 0], null, "int64");
+  const counter = stateVariable();
+  if (activeTrace()) return counter.assignAdd([0, 1]).read();
+  const [base, draws] = counter.host<BigInt64Array>();
+  const next = BigInt64Array.of(base, draws + 1n);
+  counter.assign(next);
+  return tensor(next);
+}
+
+/**
+ * Makes every later draw repeatable: initial weights, dropout and the functions here.
+ *
+ * @example
+ * tfn.setSeed(42);
+ * tfn.randomNormal([2]); // the same on every run
+ */
+export function setSeed(seed: number | bigint): void {
+  setRandomState([seed, 0]);
+}
+
+/**
+ * The seed and the number of draws made so far, to keep in a checkpoint.
+ *
+ * @example
+ * const [seed, draws] = tfn.getRandomState();
+ */
+export function getRandomState(): [seed: bigint, draws: bigint] {
+  const [seed, draws] = stateVariable().host<BigInt64Array>();
+  return [seed, draws];
+}
+
+/**
+ * Goes back to a state from `getRandomState`, so that the same numbers are drawn again.
+ *
+ * @example
+ * const saved = tfn.getRandomState();
+ * tfn.randomUniform([3]);
+ * tfn.setRandomState(saved);
+ */
+export function setRandomState(saved: readonly [number | bigint, number | bigint]): void {
+  stateVariable().assign(saved);
+}
+
+/** Skips the steps that would change nothing. */
+function rescaled(x: Tensor, scale: number, offset: number): Tensor {
+  const scaled = scale === 1 ? x : op("Mul", [x, scale]);
+  return offset === 0 ? scaled : op("AddV2", [scaled, offset]);
+}
+
+/**
+ * Draws evenly from `minval` up to, but not including, `maxval`.
+ *
+ * @example
+ * tfn.randomUniform([2, 3], -1, 1);
+ */
+export function randomUniform(
+  shape: Shape,
+  minval: number = 0,
+  maxval: number = 1,
+  dtype: DType = "float32",
+  seed?: Seed,
+): Tensor {
+  return tidy(() =>
+    isInteger(dtype)
+      ? op("StatelessRandomUniformInt", [shape, seedOf(seed), minval, maxval], { dtype })
+      : rescaled(
+          op("StatelessRandomUniform", [shape, seedOf(seed)], { dtype }),
+          maxval - minval,
+          minval,
+        ),
+  );
+}
+
+/**
+ * Draws int32 values evenly from `minval` up to, but not including, `maxval`.
+ *
+ * @example
+ * tfn.randomUniformInt([5], 1, 7);
+ */
+export function randomUniformInt(
+  shape: Shape,
+  minval: number,
+  maxval: number,
+  seed?: Seed,
+): Tensor {
+  return randomUniform(shape, minval, maxval, "int32", seed);
+}
+
+/**
+ * Draws from a normal distribution.
+ *
+ * @example
+ * tfn.randomNormal([2, 2], 0, 0.1);
+ */
+export function randomNormal(
+  shape: Shape,
+  mean: number = 0,
+  stdDev: number = 1,
+  dtype: DType = "float32",
+  seed?: Seed,
+): Tensor {
+  return tidy(() =>
+    rescaled(op("StatelessRandomNormal", [shape, seedOf(seed)], { dtype }), stdDev, mean),
+  );
+}
+
+/**
+ * Draws from the normal distribution with mean 0 and standard deviation 1.
+ *
+ * @example
+ * tfn.randomStandardNormal([4]);
+ */
+export function randomStandardNormal(shape: Shape, dtype?: DType, seed?: Seed): Tensor {
+  return randomNormal(shape, 0, 1, dtype, seed);
+}
+
+/**
+ * Draws from a normal distribution, and draws again any value two standard deviations out.
+ *
+ * @example
+ * tfn.truncatedNormal([3, 3], 0, 0.05);
+ */
+export function truncatedNormal(
+  shape: Shape,
+  mean: number = 0,
+  stdDev: number = 1,
+  dtype: DType = "float32",
+  seed?: Seed,
+): Tensor {
+  return tidy(() =>
+    rescaled(op("StatelessTruncatedNormal", [shape, seedOf(seed)], { dtype }), stdDev, mean),
+  );
+}
+
+/**
+ * Draws int32 class indices from logits of shape [classes] or [batch, classes]. If `normalized`,
+ * they are probabilities instead.
+ *
+ * @example
+ * tfn.multinomial([0.75, 0.25], 3, undefined, true);
+ */
+export function multinomial(
+  logits: TensorLike,
+  numSamples: number,
+  seed?: Seed,
+  normalized: boolean = false,
+): Tensor {
+  return tidy(() => {
+    const given = op("Cast", [logits], { DstT: "float64" });
+    const classes = given.shape.at(-1);
+    if (!classes || given.rank > 2) {
+      invalid(`multinomial takes [classes] or [batch, classes], but got [${given.shape}].`);
+    }
+    // StatelessMultinomial is not used: libtensorflow's results depend on its number of threads.
+    const rows = op("Reshape", [given, [-1, classes]]);
+    const totals = op("Cumsum", [normalized ? rows : op("Softmax", [rows]), 1]);
+    const units = randomUniform([rows.shape[0], numSamples], 0, 1, "float64", seed);
+    const targets = op("Mul", [units, op("GatherV2", [totals, [classes - 1], 1])]);
+    const drawn = op("Minimum", [op("UpperBound", [totals, targets]), classes - 1]);
+    return op("Reshape", [drawn, [...given.shape.slice(0, -1), numSamples]]);
+  });
+}
+
+/**
+ * Puts the slices along the first axis in a random order.
+ *
+ * @example
+ * tfn.randomShuffle([[1, 2], [3, 4], [5, 6]]);
+ */
+export function randomShuffle(x: TensorLike, seed?: Seed): Tensor {
+  return tidy(() =>
+    op("StatelessShuffle", [x, ...executeOp("StatelessRandomGetKeyCounter", [seedOf(seed)]), 1]),
+  );
+}
+
+/**
+ * Zeroes each element with probability `rate`, and scales the rest so that the mean is kept.
+ * Elements share their fate along an axis where `noiseShape` is 1; null there means x's own size.
+ *
+ * @example
+ * tfn.dropout([1, 2, 3, 4], 0.25);
+ */
+export function dropout(
+  x: TensorLike,
+  rate: number,
+  noiseShape?: readonly (number | null)[] | null,
+  seed?: Seed,
+): Tensor {
+  if (!(rate >= 0 && rate < 1)) invalid(`the dropout rate must be in [0, 1), but is ${rate}.`);
+  return tidy(() => {
+    const input = x instanceof Tensor ? x.share() : tensor(x);
+    if (!isFloat(input.dtype)) invalid(`dropout needs floats, but got ${input.dtype}.`);
+    if (rate === 0) return input;
+    const shape =
+      noiseShape?.map((size, axis) => size ?? input.shape[axis + input.rank - noiseShape.length]) ??
+      input.shape;
+    const isKept = op("GreaterEqual", [randomUniform(shape, 0, 1, "float32", seed), rate]);
+    return op("SelectV2", [isKept, op("Mul", [input, 1 / (1 - rate)]), 0]);
+  });
+}

@@ -1,0 +1,72 @@
+/** The stateful random ops: stateless ones, fed with a counter that each call moves on. */
+import { BoundedCache } from "../bounded-cache.ts";
+import { tensor } from "../create.ts";
+import { op } from "../execute-op.ts";
+import { type Implementation, type Implementations, implement } from "../implementation.ts";
+import { attrsKey } from "../keys.ts";
+import type { Call } from "../rules/rule.ts";
+import type { Tensor } from "../tensor.ts";
+
+type Seeded = Call<unknown, { readonly seed: number | bigint; readonly seed2: number | bigint }>;
+
+/** A seeded stream starts again once this many others have been used since it last was. */
+const MAX_STREAMS = 4096;
+/** What TensorFlow sets aside for each element, however few it needs. */
+const BLOCKS_PER_ELEMENT = 256;
+
+const streams = new BoundedCache<{ words: BigUint64Array; dispose(): void }>(MAX_STREAMS);
+
+/** The key, counter and algorithm of the next `blocks` blocks in the stream of this op and seeds. */
+function reserve({ op: name, attrs }: Seeded, blocks: number): [Tensor, Tensor, number] {
+  const id = name + attrsKey(attrs);
+  let words = streams.get(id)?.words;
+  if (!words) {
+    words = BigUint64Array.of(BigInt(attrs.seed), 0n, BigInt(attrs.seed2));
+    if (!attrs.seed && !attrs.seed2)
+      crypto.getRandomValues(new Uint8Array(words.buffer as ArrayBuffer));
+    streams.set(id, { words, dispose(): void {} });
+  }
+  const [key, counter] = [tensor(words.subarray(0, 1)), tensor(words.subarray(1))];
+  words[1] += BigInt(blocks);
+  return [key, counter, 1];
+}
+
+const fill = (stateless: string): Implementation =>
+  implement(([shape, ...bounds], call: Seeded) => {
+    const { dtype, size } = call.outputs[0];
+    const stream = reserve(call, size * BLOCKS_PER_ELEMENT);
+    return [op(stateless, [shape, ...stream, ...bounds], { dtype })];
+  });
+
+export const randomKernels: Implementations = {
+  RandomUniform: fill("StatelessRandomUniformV2"),
+  RandomUniformInt: fill("StatelessRandomUniformIntV2"),
+  RandomStandardNormal: fill("StatelessRandomNormalV2"),
+  TruncatedNormal: fill("StatelessTruncatedNormalV2"),
+  RandomShuffle: implement(([value], call: Seeded) =>
+    value.size > 1
+      ? [op("StatelessShuffle", [value, ...reserve(call, Math.ceil((value.shape[0] - 1) / 4))])]
+      : [value],
+  ),
+  // No stateless op takes both logits and a counter, so the search is done here.
+  Multinomial: implement(([logits], call: Seeded) => {
+    const { dtype, shape } = call.outputs[0];
+    const [rows, samples] = shape;
+    const classes = logits.shape[1];
+    const reserved = rows * Math.ceil(samples / 4) * (logits.dtype === "float64" ? 8 : 4);
+    const stream = reserve(call, reserved * BLOCKS_PER_ELEMENT);
+    const units = op("StatelessRandomUniformV2", [shape, ...stream], { dtype: "float64" });
+    const totals = Float64Array.from(logits.dataSync() as Float32Array);
+    for (let start = 0; start < totals.length; start += classes) {
+      const row = totals.subarray(start, start + classes);
+      const largest = row.reduce((a, b) => (b > a && b < Infinity ? b : a), -Infinity);
+      for (let index = 0, total = 0; index < classes; index++) {
+        if (Number.isFinite(row[index])) total += Math.exp(row[index] - largest);
+        row[index] = total;
+      }
+    }
+    const sorted = tensor(totals, logits.shape);
+    const targets = op("Mul", [units, op("GatherV2", [sorted, [classes - 1], 1])]);
+    return [op("UpperBound", [sorted, targets], { out_type: dtype })];
+  }),
+};

@@ -1,0 +1,36 @@
+import { invalid } from "../errors.ts";
+import { formatShape, type Shape } from "../shape.ts";
+import { checkRank, type Inferred, type Rule, type Rules, rule, vectorOf } from "./rule.ts";
+
+export interface FourierGeometry extends Inferred {
+  /** Of the transforms along the last axes. */
+  readonly lengths: Shape;
+}
+
+const fourier = (kind: string, rank: number): Rule<FourierGeometry> =>
+  rule(
+    ([x, given]) => {
+      const shape = checkRank("the input", x, rank, Infinity);
+      if (!given) return { shapes: [shape], lengths: shape.slice(-rank) };
+      const lengths = vectorOf("fft_length", given, rank);
+      if (lengths.some((length) => length < 1)) {
+        invalid(`fft_length must be positive, but is [${lengths}].`);
+      }
+      const bins = lengths.with(-1, (lengths[rank - 1] >> 1) + 1);
+      const [from, to] = kind === "RFFT" ? [lengths, bins] : [bins, lengths];
+      const sizes = shape.slice(-rank);
+      if (sizes.some((size, axis) => size > 0 && size < from[axis])) {
+        const needed = `fft_length [${lengths}] needs last axes of at least ${formatShape(from)}`;
+        invalid(`${needed}, but the input has shape ${formatShape(shape)}. Pad it first.`);
+      }
+      const kept = to.map((size, axis) => (sizes[axis] === 0 ? 0 : size));
+      return { shapes: [[...shape.slice(0, -rank), ...kept]], lengths };
+    },
+    { values: kind.includes("R") ? [1] : [] },
+  );
+
+export const spectralRules: Rules = Object.fromEntries(
+  ["FFT", "IFFT", "RFFT", "IRFFT"].flatMap((kind) =>
+    ["", "2D", "3D"].map((suffix, index) => [kind + suffix, fourier(kind, index + 1)]),
+  ),
+);
