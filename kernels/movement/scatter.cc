@@ -5,6 +5,8 @@
 namespace tfn {
 namespace {
 
+using Floats = float __attribute__((vector_size(16)));
+
 // y = a op b over `bytes`, where y is a or b.
 using Combine = void (*)(uint8_t* y, const uint8_t* a, const uint8_t* b, Index bytes);
 
@@ -30,13 +32,6 @@ template <Combiner kCombiner, typename T>
 void CombineAs(uint8_t* y, const uint8_t* a, const uint8_t* b, Index bytes) {
   Index i = 0;
   if constexpr (std::is_same_v<T, float>) {
-    using Floats = float __attribute__((vector_size(16)));
-    for (; kCombiner == Combiner::kAdd && i + 64 <= bytes; i += 64) {
-      TFN_UNROLL
-      for (int part = 0; part < 64; part += 16) {
-        StoreAs(y + i + part, LoadAs<Floats>(a + i + part) + LoadAs<Floats>(b + i + part));
-      }
-    }
     for (; i + 16 <= bytes; i += 16) {
       StoreAs(y + i, Combined<kCombiner>(LoadAs<Floats>(a + i), LoadAs<Floats>(b + i)));
     }
@@ -125,8 +120,17 @@ TFN_KERNEL(Scatter) {
   const bool prefers_x = c.prefers_x;
   const uint8_t* x = context.Get(c.x);
   const int32_t* sources = context.Get<int32_t>(c.sources);
+  // Rows of embeddings, and their gradients.
+  const bool adds_blocks = combine == CombineAs<Combiner::kAdd, float> && bytes % 64 == 0;
   ForEachSlice(c, context, [=](uint8_t* to, const uint8_t* from) mutable {
     if (sources) from = x + *sources++ * bytes;
+    if (adds_blocks) {
+      for (const uint8_t* end = to + bytes; to < end; to += 64, from += 64) {
+        TFN_UNROLL
+        for (int part = 0; part < 64; part += 16) kAddTo<Floats>(to + part, from + part);
+      }
+      return;
+    }
     combine(to, prefers_x ? from : to, prefers_x ? to : from, bytes);
   });
 }

@@ -113,8 +113,8 @@ constexpr Index kSearchesAtOnce = 4;
 
 // The probes and comparisons of std::lower_bound and std::upper_bound, so NaN lands where it does
 // in TensorFlow. Several searches advance together, to hide the wait for each probe.
-template <typename T>
-void Search(const void* row, Index length, const void* values, bool after_equal, Index* found) {
+template <typename T, bool kAfterEqual>
+void Search(const void* row, Index length, const void* values, Index* found) {
   Index first[kSearchesAtOnce] = {}, left[kSearchesAtOnce] = {length, length, length, length};
   for (; length > 0; length >>= 1) {
     TFN_UNROLL
@@ -122,7 +122,7 @@ void Search(const void* row, Index length, const void* values, bool after_equal,
       const Index half = left[i] >> 1;
       const T probe = static_cast<const T*>(row)[first[i] + half];
       const T value = static_cast<const T*>(values)[i];
-      const Index is_after = (after_equal ? !(value < probe) : probe < value) & (left[i] > 0);
+      const Index is_after = (kAfterEqual ? !(value < probe) : probe < value) & (left[i] > 0);
       first[i] += (half + 1) & -is_after;
       left[i] = (left[i] - is_after) >> 1;
     }
@@ -153,11 +153,14 @@ TFN_KERNEL(TopK) {
 }
 
 TFN_KERNEL(SearchSorted) {
-  const auto search = c.dtype == DType::kFloat32   ? Search<float>
-                      : c.dtype == DType::kFloat64 ? Search<double>
-                      : c.dtype == DType::kInt32   ? Search<int32_t>
-                      : c.dtype == DType::kInt64   ? Search<int64_t>
-                                                   : Search<uint64_t>;
+  const auto search_as = [&]<typename T>(T) {
+    return c.after_equal ? Search<T, true> : Search<T, false>;
+  };
+  const auto search = c.dtype == DType::kFloat32   ? search_as(float{})
+                      : c.dtype == DType::kFloat64 ? search_as(double{})
+                      : c.dtype == DType::kInt32   ? search_as(int32_t{})
+                      : c.dtype == DType::kInt64   ? search_as(int64_t{})
+                                                   : search_as(uint64_t{});
   const Index width = ElementBytes(c.dtype);
   ParallelFor(c.rows * c.count, 60, [&](Index begin, Index end) {
     while (begin < end) {
@@ -165,7 +168,7 @@ TFN_KERNEL(SearchSorted) {
       const Index taken = std::min(kSearchesAtOnce, std::min(end, (row + 1) * c.count) - begin);
       Index found[kSearchesAtOnce];
       search(context.Get(c.sorted) + row * c.length * width, c.length,
-             context.Get(c.values) + begin * width, c.after_equal, found);
+             context.Get(c.values) + begin * width, found);
       for (Index i = 0; i < taken; ++i)
         StoreIndex(context.Get(c.y), begin++, c.index_width, found[i]);
     }

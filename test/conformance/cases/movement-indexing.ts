@@ -95,6 +95,10 @@ export const cases: Case[] = [
   ),
   refused("DynamicStitch", [[ints([-1])], [of(1)]]),
   ...UNSORTED.map((op) => combining(op, [plain(4, 5), ints([2, -1, 0, 2]), ints(4)])),
+  only(
+    ["float32", "complex64"],
+    combining("UnsortedSegmentSum", [plain(9, 32), indices([9], 3), ints(3)]),
+  ),
   refused("UnsortedSegmentSum", [of(2), ints([0, 2]), ints(2)]),
   ...SORTED.map((op) => combining(op, [plain(4, 5), ints([1, 1, 1, 3])])),
   ...[

@@ -50,7 +50,7 @@ function scatter(emit: Emitter, y: Value, initial: Value | undefined, fields: Sc
     dtype: y.dtype,
     sources: undefined,
     prefersX: false,
-    limit: y.size / Number(batches) / Number(fields.yStride ?? slice),
+    limit: y.size / Number(batches) / Number(slice),
     batches,
     count: places.size / Number(batches),
     slice,
@@ -171,14 +171,18 @@ export const indexingLowerings: Lowerings = {
   ...forOps("Bincount DenseBincount", lowering(bincount, checking)),
   OneHot: moving(({ inputs, outputs: [y], geometry }: Instruction<{ axis: number }>, emit) => {
     const [indices, , on, off] = inputs;
+    const { axis } = geometry;
+    const limit = y.shape[axis];
+    const yStride = stridesOf(y.shape)[axis];
     scatter(emit, y, off, {
       x: on,
-      places: locate(emit, indices, [y.shape[geometry.axis]], { skips: "all" }),
+      places: locate(emit, indices, [limit], { skips: "all" }),
       combiner: "assign",
-      batches: sizeOf(y.shape.slice(0, geometry.axis)),
+      limit,
       xStride: 0,
-      yStride: stridesOf(y.shape)[geometry.axis],
-      yStep: 1,
+      yStride,
+      // Along the last axis, one long batch is quicker than many of one index each.
+      ...(yStride === 1 ? { yStep: limit } : { yStep: 1, batches: indices.size / yStride }),
     });
   }),
   ReverseSequence: lowering(

@@ -10,8 +10,11 @@ import type { Shape } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import { numbersIn } from "./shapes.ts";
 
-/** Checks that the ids rise from 0 or more, and returns how many segments they span. */
-function segmentCount(ids: Tensor): number {
+/** How many segments rising ids span. */
+const spanOf = (ids: Tensor): number =>
+  Math.max(Number(ids.host<TypedArray>().at(-1) ?? -1) + 1, 0);
+
+function checkRising(ids: Tensor): void {
   const data = ids.host<TypedArray>();
   let last: number | bigint = 0;
   for (let index = 0; index < data.length; last = data[index++]) {
@@ -19,7 +22,6 @@ function segmentCount(ids: Tensor): number {
       invalid(`segment_ids[${index}] = ${data[index]} is negative, or breaks the rising order.`);
     }
   }
-  return data.length > 0 ? Number(last) + 1 : 0;
 }
 
 const IGNORE = { bad_indices_policy: "IGNORE" };
@@ -27,7 +29,8 @@ const IGNORE = { bad_indices_policy: "IGNORE" };
 const int64 = (values: number | Shape): Tensor => tensor(values, null, "int64");
 
 function sortedSegments([data, ids]: readonly Tensor[], call: Call): Tensor[] {
-  const count = int64(segmentCount(ids));
+  checkRising(ids);
+  const count = int64(spanOf(ids));
   const kind = call.op.slice("Segment".length);
   const reduce = (name: string, x: Tensor): Tensor => op(`UnsortedSegment${name}`, [x, ids, count]);
   if (kind === "Prod") return [reduce(kind, data)];
@@ -108,7 +111,7 @@ export const segmentKernels: Implementations = {
   ...forOps(
     "SparseSegmentSum SparseSegmentMean SparseSegmentSqrtN",
     implement((inputs, call: Call) => [
-      op(`${call.op}WithNumSegments`, [...inputs, int64(segmentCount(inputs[2]))]),
+      op(`${call.op}WithNumSegments`, [...inputs, int64(spanOf(inputs[2]))]),
     ]),
   ),
   DynamicPartition: implement(dynamicPartition),

@@ -18,10 +18,10 @@ const MOST_DISTINCT = 2 ** 24;
 const elementsOf = (x: Tensor): TypedArray =>
   isHalf(x.dtype) ? widenHalves(x.dtype, x.host<Uint16Array>()) : x.host<TypedArray>();
 
-/** One key for each element. The two zeros are equal, but in bfloat16, whose bits TensorFlow hashes. */
+/** One key for each element. The two zeros are equal, but in halves, whose bits TensorFlow hashes. */
 function keysOf(x: Tensor): ArrayLike<Key> {
   if (x.dtype === "string") return x.host<Uint8Array[]>().map(keyOfBytes);
-  if (x.dtype !== "bfloat16") return elementsOf(x);
+  if (!isHalf(x.dtype)) return elementsOf(x);
   return Array.from(elementsOf(x) as Float32Array, (value) =>
     Object.is(value, -0) ? "-0" : value,
   );
