@@ -7,6 +7,7 @@ export { executeOp, type OpAttrs, type OpInput } from "./execute-op.ts";
 export type { NestedArray } from "./format.ts";
 export type { TypedArray } from "./host-tensor.ts";
 export { type JitOptions, type Jitted, jit } from "./jit.ts";
+export * from "./layers/index.ts";
 export { dispose, keep, tidy } from "./lifetime.ts";
 export { type MemoryInfo, memory } from "./memory.ts";
 export { raw } from "./raw.ts";

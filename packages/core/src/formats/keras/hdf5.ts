@@ -1,0 +1,61 @@
+/// <reference path="./jsfive.d.ts" />
+import type { Dataset, Group } from "jsfive";
+import { hostTensor } from "../../create.ts";
+import { DTYPES, isDType } from "../../dtype.ts";
+import { invalid, unsupported } from "../../errors.ts";
+import { arrayOfBytes, type HostTensor } from "../../host-tensor.ts";
+import { checkShape, sizeOf } from "../../shape.ts";
+
+export interface Hdf5 {
+  /** A group's attributes, or none if there is no such group. The root is "". */
+  attributes(path: string): Readonly<Record<string, unknown>>;
+  /** Every dataset by its path. One that is stored plainly is a view of the file's bytes. */
+  readonly datasets: ReadonlyMap<string, () => HostTensor>;
+}
+
+const LAYOUT_MESSAGE = 8;
+const CONTIGUOUS = 1;
+const KINDS: Readonly<Record<string, string>> = { f: "float", i: "int", u: "uint" };
+
+function readDataset(path: string, dataset: Dataset, file: ArrayBufferLike): HostTensor {
+  const [, order, kind, width] = /^([<>|])([fiu])(\d)$/.exec(String(dataset.dtype)) ?? [];
+  const dtype = `${KINDS[kind]}${8 * Number(width)}`;
+  if (!isDType(dtype))
+    unsupported(`${path} is stored as ${dataset.dtype}, which tfn does not read.`);
+  const shape = checkShape(dataset.shape);
+  const header = dataset._dataobjects;
+  const message = header.find_msg_type(LAYOUT_MESSAGE)[0].get("offset_to_message") as number;
+  const [, , layout, properties] = header._get_data_message_properties(message);
+  const length = sizeOf(shape) * DTYPES[dtype].bytes;
+  if (layout !== CONTIGUOUS || order === ">" || length === 0)
+    return hostTensor(dataset.value, shape, dtype);
+  const start = Number(new DataView(file).getBigUint64(properties, true));
+  if (start + length > file.byteLength)
+    invalid(`the file is truncated: ${path} lies past its end.`);
+  return { dtype, shape, data: arrayOfBytes(dtype, new Uint8Array(file, start, length)) };
+}
+
+/** Loads the library, and gives the function that parses a file. */
+export async function hdf5Parser(): Promise<(bytes: Uint8Array) => Hdf5> {
+  const { File } = await import("jsfive");
+  return (bytes) => {
+    const isWhole = bytes.byteLength === bytes.buffer.byteLength;
+    const file = (isWhole ? bytes : new Uint8Array(bytes)).buffer;
+    const groups = new Map<string, Group>([["", new File(file)]]);
+    const datasets = new Map<string, () => HostTensor>();
+    // Links can form a cycle.
+    const seen = new Set<number>();
+    for (const [parent, group] of groups) {
+      if (seen.has(group._dataobjects.offset)) continue;
+      seen.add(group._dataobjects.offset);
+      for (const key of group.keys) {
+        // Keras on Windows has joined names with backslashes.
+        const path = (parent ? `${parent}/` : "") + key.replaceAll("\\", "/");
+        const child = /^optimizer(_weights)?$/.test(path) ? null : group.get(key);
+        if (child && "shape" in child) datasets.set(path, () => readDataset(path, child, file));
+        else if (child) groups.set(path, child);
+      }
+    }
+    return { attributes: (path) => groups.get(path)?.attrs ?? {}, datasets };
+  };
+}

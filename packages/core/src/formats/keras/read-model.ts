@@ -1,0 +1,295 @@
+/** Builds layers and models from Keras's JSON. */
+import type { DType } from "../../dtype.ts";
+import { invalid, TfnError, unsupported } from "../../errors.ts";
+import { isHostTensor } from "../../host-tensor.ts";
+import { operation } from "../../layers/builtin/operation.ts";
+import { input } from "../../layers/input.ts";
+import type { Layer } from "../../layers/layer.ts";
+import { functionalModel, LayersModel, type Ports, sequential } from "../../layers/model.ts";
+import { camelCase } from "../../layers/options.ts";
+import { SymbolicTensor } from "../../layers/symbolic-tensor.ts";
+import { isPlainObject } from "../../nesting.ts";
+import {
+  isJsonObject,
+  isReference,
+  type Json,
+  type JsonObject,
+  type LayerJson,
+  mapObject,
+  type Reference,
+} from "./config.ts";
+import { readLayer } from "./read-layer.ts";
+import { readOptions, readValue } from "./read-values.ts";
+import { isTfOpLayer, translateTfOp } from "./tf-op-layers.ts";
+
+type Resolve = (reference: Reference) => SymbolicTensor;
+
+interface Arguments {
+  readonly positional: unknown[];
+  readonly named: Record<string, unknown>;
+}
+
+const isFunctional = ({ config }: LayerJson): boolean => "input_layers" in config;
+const isModel = (json: LayerJson): boolean =>
+  json.class_name === "Sequential" || isFunctional(json);
+
+/** In legacy files only the lack of `trainable` tells keras.ops.add from layers.Add. */
+const isOperation = ({
+  module,
+  config,
+  inbound_nodes: calls,
+  class_name: className,
+}: LayerJson): boolean =>
+  module === undefined
+    ? isJsonObject(calls?.[0]) &&
+      !("trainable" in config) &&
+      !/^(Discretization|HashedCrossing)$/.test(className)
+    : /^keras\.(src\.)?(ops|activations)/.test(module ?? "");
+
+function inputFrom(
+  batchShape: Json | undefined,
+  dtype: Json | undefined,
+  name?: string,
+): SymbolicTensor | undefined {
+  const sizes = readValue(batchShape) as (number | null)[] | undefined;
+  if (!Array.isArray(sizes) || sizes.some(Array.isArray)) return undefined;
+  const [batchSize, ...shape] = sizes;
+  // Half precision is computed in float32.
+  const known =
+    typeof dtype === "string" && !dtype.endsWith("float16") ? (dtype as DType) : undefined;
+  return input({ batchSize, shape, dtype: known, name });
+}
+
+const readInput = ({ config }: LayerJson): SymbolicTensor =>
+  inputFrom(config.batch_shape ?? config.batch_input_shape, config.dtype, config.name as string) ??
+  invalid(`input "${config.name}" has no shape.`);
+
+function readArguments(call: Json, resolve: Resolve): Arguments {
+  if (isJsonObject(call)) {
+    const positional = readValue(call.args ?? [], resolve) as unknown[];
+    return { positional, named: readOptions((call.kwargs ?? {}) as JsonObject, resolve) };
+  }
+  // Keras 2 lists the first argument's tensors, and repeats the other arguments beside each.
+  let kwargs: JsonObject = {};
+  const visit = (value: Json | undefined): unknown => {
+    if (isReference(value)) {
+      kwargs = value[3] ?? kwargs;
+      return value[0] === "_CONSTANT_VALUE" ? value[2] : resolve(value);
+    }
+    if (Array.isArray(value)) return value.map(visit);
+    return isJsonObject(value) && !value.class_name
+      ? mapObject(value, String, visit)
+      : readValue(value);
+  };
+  const positional = [visit(call)];
+  return {
+    positional,
+    named: mapObject(readOptions(kwargs), String, (value) => visit(value as Json)),
+  };
+}
+
+/** The names under which Keras's layers take their inputs. */
+const INPUT_ARGUMENTS = ["inputs", "x", "data", "sequences", "query", "value", "key"];
+
+function symbolsIn(value: unknown): SymbolicTensor[] {
+  if (value instanceof SymbolicTensor) return [value];
+  const isNesting = Array.isArray(value) || (isPlainObject(value) && !isHostTensor(value));
+  return isNesting ? Object.values(value).flatMap(symbolsIn) : [];
+}
+
+function callLayer(layer: Layer, { positional, named }: Arguments): SymbolicTensor[] {
+  const args = Object.fromEntries(
+    Object.entries(named).filter(
+      ([key, value]) => !INPUT_ARGUMENTS.includes(key) && value !== null,
+    ),
+  );
+  // Keras 3 records a layer's default of false too, which is no choice. On a model it is one.
+  if (args.training === false && !(layer instanceof LayersModel)) delete args.training;
+  const ports = layer instanceof LayersModel && layer.ports?.inputs;
+  const [first] = positional;
+  // A model that takes its inputs by name may be given them in another order.
+  const ordered =
+    isPlainObject(ports) && isPlainObject(first)
+      ? Object.keys(ports).map((key) => first[key] ?? first[camelCase(key)])
+      : positional;
+  return [layer.apply(symbolsIn([ordered, INPUT_ARGUMENTS.map((key) => named[key])]), args)].flat();
+}
+
+/** Thrown by a call that reads one which comes later in the file. */
+const NOT_YET = Symbol();
+
+class ModelReader {
+  /** All of them, so that a failure can free them. */
+  readonly made: Layer[] = [];
+  private readonly shared = new Map<number, Layer>();
+  private readonly isKeras2: boolean;
+
+  constructor(isKeras2: boolean) {
+    this.isKeras2 = isKeras2;
+  }
+
+  readonly layer = (json: LayerJson): Layer => {
+    const id = json.shared_object_id ?? (json.config.shared_object_id as number | undefined);
+    const known = id === undefined ? undefined : this.shared.get(id);
+    if (known) return known;
+    const layer = isModel(json) ? this.model(json) : readLayer(json, this.isKeras2, this.layer);
+    this.made.push(layer);
+    if (id !== undefined) this.shared.set(id, layer);
+    return layer;
+  };
+
+  model(json: LayerJson, isOutermost = false): LayersModel {
+    const model = isFunctional(json)
+      ? this.functional(json.config)
+      : this.sequential(json, isOutermost);
+    if (json.config.trainable === false) model.trainable = false;
+    return model;
+  }
+
+  private sequential(
+    { config, build_config: built }: LayerJson,
+    isOutermost: boolean,
+  ): LayersModel {
+    // The oldest files have the list of layers in place of the config.
+    const entries = (Array.isArray(config) ? config : config.layers) as LayerJson[];
+    const model = sequential({ name: config.name as string | undefined });
+    this.made.push(model);
+    let [first] = entries;
+    while (first?.class_name === "Sequential") [first] = first.config.layers as LayerJson[];
+    const declared = first?.config.batch_input_shape ?? first?.config.batch_shape;
+    const start =
+      first?.class_name === "InputLayer"
+        ? readInput(first)
+        : (inputFrom(declared, first?.config.dtype, `${first?.config.name}_input`) ??
+          (isOutermost
+            ? inputFrom(config.build_input_shape ?? built?.input_shape, null, "input_layer")
+            : undefined));
+    if (start) model.add(start);
+    for (const entry of entries)
+      if (entry.class_name !== "InputLayer") model.add(this.layer(entry));
+    return model;
+  }
+
+  private call(entry: LayerJson, layer: Layer | undefined, args: Arguments): SymbolicTensor[] {
+    if (layer) return callLayer(layer, args);
+    const { name, ...config } = readOptions(entry.config);
+    const { className, operands, options } = isTfOpLayer(entry.class_name)
+      ? translateTfOp(String(name), String(config.function), args.positional[0], args.named)
+      : {
+          className: entry.class_name,
+          operands: [...args.positional, ...Object.values(args.named)],
+          options: config,
+        };
+    if (symbolsIn(options).length > 0)
+      unsupported(
+        `layer "${name}" computes a size or an axis from tensors. Load the model as a SavedModel.`,
+      );
+    const node = operation(className, { ...options, name: entry.name ?? name });
+    return [node.apply(symbolsIn(operands), { operands })].flat();
+  }
+
+  private functional(config: JsonObject): LayersModel {
+    const entries = config.layers as LayerJson[];
+    const nameOf = (entry: LayerJson): string => String(entry.name ?? entry.config.name);
+    const calls = new Map(entries.map((entry) => [nameOf(entry), [] as SymbolicTensor[][]]));
+    const layers = new Map<LayerJson, Layer>();
+    for (const entry of entries) {
+      if (entry.class_name === "InputLayer") calls.get(nameOf(entry))?.push([readInput(entry)]);
+      else if (!isOperation(entry) && !isTfOpLayer(entry.class_name))
+        layers.set(entry, this.layer(entry));
+    }
+    const resolver =
+      (skipped: ReadonlyMap<string, number>): Resolve =>
+      ([name, call, port]) => {
+        const made =
+          calls.get(name) ??
+          invalid(`the model refers to a layer "${name}" that it does not have.`);
+        const outputs = made[Math.max(call - (skipped.get(name) ?? 0), 0)];
+        if (!outputs) throw NOT_YET;
+        return outputs[port] ?? invalid(`layer "${name}" has no output ${port}.`);
+      };
+    const { inCalls, inOutputs } = skippedCalls(config, nameOf);
+    const resolve = resolver(inCalls);
+
+    // A shared layer's later calls can depend on layers that are listed after it.
+    const isWaiting = (entry: LayerJson): boolean =>
+      (calls.get(nameOf(entry))?.length ?? 0) < (entry.inbound_nodes?.length ?? 0);
+    for (
+      let waiting = entries.filter(isWaiting);
+      waiting.length > 0;
+      waiting = waiting.filter(isWaiting)
+    ) {
+      let hasAdvanced = false;
+      for (const entry of waiting) {
+        const made = calls.get(nameOf(entry)) as SymbolicTensor[][];
+        try {
+          for (const call of entry.inbound_nodes?.slice(made.length) ?? []) {
+            made.push(this.call(entry, layers.get(entry), readArguments(call, resolve)));
+            hasAdvanced = true;
+          }
+        } catch (error) {
+          if (error !== NOT_YET) throw error;
+        }
+      }
+      if (!hasAdvanced)
+        invalid(`layer "${nameOf(waiting[0])}" reads a value that nothing computes.`);
+    }
+
+    const ports = (json: Json | undefined): unknown => {
+      if (isReference(json)) return resolver(inOutputs)(json);
+      if (!isJsonObject(json)) return (json as Json[]).map(ports).flatMap(symbolsIn);
+      return json.class_name ? ports(readValue(json) as Json) : mapObject(json, String, ports);
+    };
+    const [inputs, outputs] = [config.input_layers, config.output_layers].map(ports) as Ports[];
+    const order = entries.flatMap(
+      (entry) => calls.get(nameOf(entry))?.map(([{ layer }]) => layer) ?? [],
+    );
+    return functionalModel({ inputs, outputs, name: config.name as string | undefined }, order);
+  }
+}
+
+/** A nested model's calls may be numbered from 1, since its own wiring once counted as a call. */
+function skippedCalls(config: JsonObject, nameOf: (entry: LayerJson) => string) {
+  const entries = config.layers as LayerJson[];
+  const nested = entries.filter(isModel);
+  if (nested.every(({ inbound_nodes: calls }) => isJsonObject(calls?.[0]))) {
+    return {
+      inCalls: new Map(),
+      inOutputs: new Map(nested.filter(isFunctional).map((entry) => [nameOf(entry), 1])),
+    };
+  }
+  const lowest = new Map(nested.map((entry) => [nameOf(entry), 1]));
+  const visit = (value: unknown): void => {
+    if (isReference(value) && value[1] === 0) lowest.delete(value[0]);
+    if (typeof value === "object" && value !== null) Object.values(value).forEach(visit);
+  };
+  visit([entries.map((entry) => entry.inbound_nodes), config.output_layers]);
+  return { inCalls: lowest, inOutputs: lowest };
+}
+
+/** A failure leaves nothing allocated. */
+export function readModel(json: unknown, isKeras2: boolean): LayersModel {
+  const given = json as LayerJson;
+  if (!isJsonObject(given) || typeof given.class_name !== "string" || !given.config) {
+    invalid("this is not a Keras model's config.");
+  }
+  if (!isModel(given)) {
+    throw new TfnError(
+      "UNSUPPORTED",
+      `the model is of the Python class ${given.class_name}, whose code is not in the file. Load the SavedModel that model.export() writes.`,
+    );
+  }
+  const reader = new ModelReader(isKeras2);
+  try {
+    const model = reader.model(given, true);
+    reader.made.push(model);
+    if (!model.wiring)
+      invalid(
+        "the model was saved before it knew its input's shape. Build it, then save it again.",
+      );
+    return model;
+  } catch (error) {
+    for (const layer of reader.made) layer.dispose();
+    throw error;
+  }
+}

@@ -1,0 +1,106 @@
+import { op } from "../execute-op.ts";
+import type { Tensor } from "../tensor.ts";
+import {
+  add,
+  clip,
+  div,
+  greater,
+  maximum,
+  minimum,
+  mul,
+  reduce,
+  select,
+  softmax,
+  split,
+  sub,
+  unary,
+} from "./math.ts";
+import { positions, sizesOf } from "./sizes.ts";
+
+export type ActivationFunction = (x: Tensor) => Tensor;
+
+const [relu, relu6, sigmoid, tanh, softplus, abs] = "Relu Relu6 Sigmoid Tanh Softplus Abs"
+  .split(" ")
+  .map(unary);
+
+export interface ReluOptions {
+  readonly maxValue?: number | null;
+  readonly negativeSlope?: number;
+  readonly threshold?: number;
+}
+
+export function rectify(x: Tensor, { maxValue, negativeSlope, threshold }: ReluOptions): Tensor {
+  if (!threshold && !negativeSlope && maxValue === 6) return relu6(x);
+  if (!threshold && maxValue == null) {
+    return negativeSlope ? op("LeakyRelu", [x], { alpha: negativeSlope }) : relu(x);
+  }
+  const above = threshold ? select(greater(x, threshold), x, 0) : relu(x);
+  const capped = maxValue == null ? above : clip(above, 0, maxValue);
+  return negativeSlope ? sub(capped, mul(relu(sub(threshold ?? 0, x)), negativeSlope)) : capped;
+}
+
+export function elu(x: Tensor, alpha = 1): Tensor {
+  const y = op("Elu", [x]);
+  return alpha === 1 ? y : select(greater(x, 0), y, mul(y, alpha));
+}
+
+/** In the pieces that TensorFlow exports, which the compiler knows. */
+export function gelu(x: Tensor, approximate = false): Tensor {
+  const curve = approximate
+    ? tanh(mul(add(x, mul(op("Pow", [x, 3]), 0.044715)), Math.sqrt(2 / Math.PI)))
+    : op("Erf", [mul(x, Math.SQRT1_2)]);
+  return mul(mul(x, 0.5), add(curve, 1));
+}
+
+function sparsemax(x: Tensor): Tensor {
+  // The threshold is the largest of (sum of the top k - 1) / k.
+  const sorted = op("TopKV2", [x, x.shape[x.rank - 1]]);
+  const counts = op("Cast", [add(positions(sizesOf(x)[x.rank - 1]), 1)], { DstT: x.dtype });
+  return relu(sub(x, reduce("Max", div(sub(op("Cumsum", [sorted, -1]), 1), counts), -1, true)));
+}
+
+const hardSigmoid = (x: Tensor): Tensor => mul(relu6(add(x, 3)), 1 / 6);
+const hardSilu = (x: Tensor): Tensor => mul(x, hardSigmoid(x));
+const silu = (x: Tensor): Tensor => mul(x, sigmoid(x));
+
+export const ACTIVATIONS = {
+  linear: (x) => x,
+  relu,
+  relu6,
+  sigmoid,
+  tanh,
+  softplus,
+  softsign: unary("Softsign"),
+  selu: unary("Selu"),
+  exponential: unary("Exp"),
+  elu: (x) => elu(x),
+  gelu: (x) => gelu(x),
+  gelu_new: (x) => gelu(x, true),
+  silu,
+  swish: silu,
+  softmax: (x) => softmax(x),
+  log_softmax: (x) => softmax(x, -1, "LogSoftmax"),
+  sparsemax,
+  leaky_relu: (x) => rectify(x, { negativeSlope: 0.2 }),
+  hard_sigmoid: hardSigmoid,
+  /** What Keras 2 and TF.js mean by hard_sigmoid. */
+  legacy_hard_sigmoid: (x) => clip(add(mul(x, 0.2), 0.5), 0, 1),
+  hard_silu: hardSilu,
+  hard_swish: hardSilu,
+  hard_tanh: (x) => clip(x, -1, 1),
+  hard_shrink: (x) => select(greater(abs(x), 0.5), x, 0),
+  soft_shrink: (x) => sub(x, clip(x, -0.5, 0.5)),
+  tanh_shrink: (x) => sub(x, tanh(x)),
+  log_sigmoid: (x) => op("Neg", [softplus(op("Neg", [x]))]),
+  mish: (x) => mul(x, tanh(softplus(x))),
+  celu: (x) => add(maximum(x, 0), op("Expm1", [minimum(x, 0)])),
+  squareplus: (x) => mul(add(x, op("Sqrt", [add(op("Square", [x]), 4)])), 0.5),
+  sparse_plus: (x) => select(greater(x, 1), x, mul(op("Square", [relu(add(x, 1))]), 0.25)),
+  sparse_sigmoid: (x) => clip(mul(add(x, 1), 0.5), 0, 1),
+  glu: (x) => {
+    const [value, gate] = split(x, 2, -1);
+    return mul(value, sigmoid(gate));
+  },
+} satisfies Record<string, ActivationFunction>;
+
+export type ActivationName = keyof typeof ACTIVATIONS;

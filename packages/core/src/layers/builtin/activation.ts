@@ -1,0 +1,72 @@
+import { op } from "../../execute-op.ts";
+import { elu as computeElu, rectify } from "../activations.ts";
+import {
+  activationOf,
+  activationOption,
+  addConfigured,
+  builtin,
+  stateless,
+  weightOptions,
+} from "../define.ts";
+import { type Axes, cast, softmax as computeSoftmax, greater, mul, select, sub } from "../math.ts";
+import { optional } from "../options.ts";
+
+const keepsMask = true;
+
+/** Stands for minus infinity in masked scores, without making NaN of a row that is all masked. */
+export const VERY_NEGATIVE = -1e9;
+
+export const activation = builtin(
+  "Activation",
+  { activation: activationOption("linear") },
+  {
+    keepsMask,
+    casts: "floats",
+    build(layer) {
+      const activate = activationOf(layer);
+      return ([x]) => activate(x);
+    },
+  },
+);
+
+export const reLU = stateless(
+  "ReLU",
+  { maxValue: optional<number>(), negativeSlope: 0, threshold: 0 },
+  { keepsMask },
+  rectify,
+);
+
+export const leakyReLU = stateless("LeakyReLU", { negativeSlope: 0.3 }, { keepsMask }, rectify);
+
+export const elu = stateless("ELU", { alpha: 1 }, { keepsMask }, (x, { alpha }) =>
+  computeElu(x, alpha),
+);
+
+export const prelu = builtin(
+  "PReLU",
+  { ...weightOptions("alpha", "zeros"), sharedAxes: optional<Axes>() },
+  {
+    keepsMask,
+    build(layer, [shape]) {
+      const shared = [layer.config.sharedAxes].flat();
+      const sizes = shape.map((size, axis) => (shared.includes(axis) ? 1 : size));
+      const alpha = addConfigured(layer, "alpha", sizes.slice(1));
+      return ([x]) => sub(op("Relu", [x]), mul(alpha, op("Relu", [op("Neg", [x])])));
+    },
+  },
+);
+
+export const softmax = builtin(
+  "Softmax",
+  { axis: -1 as Axes },
+  {
+    keepsMask,
+    build:
+      ({ config: { axis } }) =>
+      ([x], { masks: [given] }) => {
+        if (!given) return computeSoftmax(x, axis);
+        const mask = given.dtype === "bool" ? given : greater(cast(given, x.dtype), 0.5);
+        return select(mask, computeSoftmax(select(mask, x, VERY_NEGATIVE), axis), 0);
+      },
+  },
+);

@@ -1,0 +1,257 @@
+/** Random changes to images, in training only. Each image in a batch gets its own. */
+import { randomUniform, randomUniformInt } from "../../api/random.ts";
+import type { TensorLike } from "../../create.ts";
+import { unsupported } from "../../errors.ts";
+import { executeOp, op } from "../../execute-op.ts";
+import type { Tensor } from "../../tensor.ts";
+import { builtin, type LayerFactory } from "../define.ts";
+import { add, cast, clip, concat, div, greater, mul, reduce, select, sub } from "../math.ts";
+import {
+  type ConfigOf,
+  count,
+  dataFormat,
+  oneOf,
+  optional,
+  required,
+  type Schema,
+} from "../options.ts";
+import { seedsOf } from "../random.ts";
+import { broadcastTo, reshape } from "../sizes.ts";
+import { fitWithin, imageRanks } from "./numeric.ts";
+import { noisy } from "./regularization.ts";
+import { asImageBatch } from "./resize.ts";
+
+/** The least and the greatest amount, or just the greatest. */
+type Factor = number | readonly [number, number];
+
+/** One number for each image, shaped to broadcast over it. A lone factor's range starts no lower than `floor`. */
+type Draw = (factor: Factor, floor?: number) => Tensor;
+
+const boundsOf = (factor: Factor, floor: number): readonly number[] =>
+  typeof factor === "number" ? [Math.max(-Math.abs(factor), floor), Math.abs(factor)] : factor;
+
+const augmentation = <S extends Schema>(
+  className: string,
+  schema: S,
+  change: (x: Tensor, config: ConfigOf<S>, draw: Draw) => Tensor,
+) =>
+  noisy(
+    className,
+    { ...schema, dataFormat },
+    (input, config, nextSeed) =>
+      asImageBatch(config.dataFormat as "channels_last", input, (x) =>
+        change(x, config as ConfigOf<S>, (factor, floor = -1) => {
+          const [low, high] = boundsOf(factor, floor);
+          return randomUniform([x.shape[0], 1, 1, 1], low, high, x.dtype, nextSeed());
+        }),
+      ),
+    imageRanks,
+  );
+
+const UNIT = [0, 1] as const;
+const withEitherSign = (x: Tensor, draw: Draw): Tensor =>
+  select(greater(draw(UNIT), 0.5), op("Neg", [x]), x);
+
+export const randomFlip = augmentation(
+  "RandomFlip",
+  { mode: oneOf("horizontal_and_vertical", "horizontal", "vertical") },
+  (input, { mode }, draw) =>
+    ["vertical", "horizontal"].reduce(
+      (x, way, index) =>
+        mode.includes(way)
+          ? select(greater(draw(UNIT), 0.5), op("ReverseV2", [x, [index + 1]]), x)
+          : x,
+      input,
+    ),
+);
+
+const factor = required<Factor>();
+const warpOptions = {
+  fillMode: oneOf("reflect", "constant", "wrap", "nearest"),
+  interpolation: oneOf("bilinear", "nearest"),
+  fillValue: 0,
+};
+
+/** The output at (x, y) from the centre shows the input at (a x + b y + dx, c x + d y + dy). */
+function warp(
+  x: Tensor,
+  config: ConfigOf<typeof warpOptions>,
+  [a, b, c, d, dx = 0, dy = 0]: TensorLike[],
+): Tensor {
+  const [batch, height, width] = x.shape;
+  const column = (value: TensorLike): Tensor =>
+    broadcastTo(reshape(op("Cast", [value], { DstT: "float32" }), [-1, 1]), [batch, 1]);
+  const [centerX, centerY] = [(width - 1) / 2, (height - 1) / 2];
+  const row = (center: number, ...terms: TensorLike[]): Tensor[] => {
+    const [byX, byY, shift] = terms.map(column);
+    return [byX, byY, sub(add(shift, center), add(mul(byX, centerX), mul(byY, centerY)))];
+  };
+  const transforms = concat(
+    [...row(centerX, a, b, dx), ...row(centerY, c, d, dy), column(0), column(0)],
+    1,
+  );
+  return op("ImageProjectiveTransformV3", [x, transforms, [height, width], config.fillValue], {
+    interpolation: config.interpolation.toUpperCase(),
+    fill_mode: config.fillMode.toUpperCase(),
+  });
+}
+
+export const randomRotation = augmentation(
+  "RandomRotation",
+  { factor, ...warpOptions },
+  (x, config, draw) => {
+    const angle = mul(draw(config.factor), 2 * Math.PI);
+    const [cos, sin] = [op("Cos", [angle]), op("Sin", [angle])];
+    return warp(x, config, [cos, op("Neg", [sin]), sin, cos]);
+  },
+);
+
+export const randomZoom = augmentation(
+  "RandomZoom",
+  { heightFactor: factor, widthFactor: optional<Factor>(), ...warpOptions },
+  (x, config, draw) => {
+    const vertical = add(draw(config.heightFactor), 1);
+    return warp(x, config, [
+      config.widthFactor === null ? vertical : add(draw(config.widthFactor), 1),
+      0,
+      0,
+      vertical,
+    ]);
+  },
+);
+
+export const randomTranslation = augmentation(
+  "RandomTranslation",
+  { heightFactor: factor, widthFactor: factor, ...warpOptions },
+  (x, config, draw) =>
+    warp(x, config, [
+      1,
+      0,
+      0,
+      1,
+      mul(draw(config.widthFactor), -x.shape[2]),
+      mul(draw(config.heightFactor), -x.shape[1]),
+    ]),
+);
+
+export const randomShear = augmentation(
+  "RandomShear",
+  { xFactor: 0 as Factor, yFactor: 0 as Factor, ...warpOptions },
+  (x, config, draw) => {
+    const [horizontal, vertical] = [config.xFactor, config.yFactor].map((amount) =>
+      withEitherSign(draw(amount, 0), draw),
+    );
+    return warp(x, config, [1, horizontal, vertical, 1]);
+  },
+);
+
+const valueRange = [0, 255] as readonly [number, number];
+
+export const randomBrightness = augmentation(
+  "RandomBrightness",
+  { factor, valueRange },
+  (x, config, draw) => {
+    const [low, high] = config.valueRange;
+    return clip(add(x, mul(draw(config.factor), high - low)), low, high);
+  },
+);
+
+export const randomContrast = augmentation(
+  "RandomContrast",
+  { factor, valueRange },
+  (x, config, draw) => {
+    const [less, more] = boundsOf(config.factor, 0);
+    const mean = reduce("Mean", x, [1, 2], true);
+    return clip(add(mul(sub(x, mean), draw([1 - less, 1 + more])), mean), ...config.valueRange);
+  },
+);
+
+const grayOf = (x: Tensor): Tensor => reduce("Sum", mul(x, [0.2989, 0.587, 0.114]), -1, true);
+
+export const randomGrayscale = augmentation("RandomGrayscale", { factor: 0.5 }, (x, config, draw) =>
+  select(greater(config.factor, draw(UNIT)), grayOf(x), x),
+);
+
+export const randomColorDegeneration = augmentation(
+  "RandomColorDegeneration",
+  { factor, valueRange },
+  (x, config, draw) =>
+    clip(add(x, mul(sub(grayOf(x), x), draw(config.factor, 0))), ...config.valueRange),
+);
+
+export const randomInvert = augmentation(
+  "RandomInvert",
+  { factor: 1 as Factor, valueRange },
+  (x, config, draw) =>
+    select(greater(draw(config.factor, 0), draw(UNIT)), sub(config.valueRange[1], x), x),
+);
+
+function changeHsv(x: Tensor, channel: number, change: (values: Tensor) => Tensor): Tensor {
+  const hsv = executeOp("Split", [-1, op("RGBToHSV", [x])], { num_split: 3 });
+  return op("HSVToRGB", [concat(hsv.with(channel, change(hsv[channel])), -1)]);
+}
+
+export const randomHue = augmentation("RandomHue", { factor, valueRange }, (x, config, draw) => {
+  const turn = mul(withEitherSign(draw(config.factor, 0), draw), 0.5);
+  return clip(
+    changeHsv(x, 0, (hue) => op("FloorMod", [add(hue, turn), 1])),
+    ...config.valueRange,
+  );
+});
+
+export const randomSaturation = augmentation(
+  "RandomSaturation",
+  { factor, valueRange },
+  (x, config, draw) => {
+    const amount = draw(config.factor);
+    return changeHsv(x, 1, (saturation) =>
+      clip(mul(saturation, div(amount, sub(1 + 1e-7, amount))), 0, 1),
+    );
+  },
+);
+
+export const randomCrop = builtin(
+  "RandomCrop",
+  { height: count(), width: count(), dataFormat, seed: optional<number>() },
+  {
+    ...imageRanks,
+    build(layer) {
+      const { height, width } = layer.config;
+      const nextSeed = seedsOf(layer);
+      return ([input], { training }) =>
+        asImageBatch(layer.config.dataFormat, input, (x) => {
+          if (!training || x.shape[1] < height || x.shape[2] < width)
+            return fitWithin(x, height, width);
+          // Gathering, unlike slicing, has a shape that does not depend on the draw.
+          return [height, width].reduce(
+            (image, size, index) => {
+              const start = randomUniformInt([], 0, image.shape[index + 1] - size + 1, nextSeed());
+              return op("GatherV2", [
+                image,
+                add(op("Range", [0, size, 1], { Tidx: "int32" }), start),
+                index + 1,
+              ]);
+            },
+            cast(x, layer.dtype),
+          );
+        });
+    },
+  },
+);
+
+/** Models that hold these load and run, since they act only in training. */
+export const INFERENCE_ONLY =
+  `AugMix AutoContrast CutMix Equalization MixUp RandAugment RandomColorJitter
+  RandomElasticTransform RandomErasing RandomGaussianBlur RandomPerspective RandomPosterization
+  RandomSharpness Solarization`
+    .split(/\s+/)
+    .map(
+      (className): LayerFactory =>
+        noisy(
+          className,
+          {},
+          () =>
+            unsupported("this augmentation cannot be trained through. Leave it out of the model."),
+          imageRanks,
+        ) as LayerFactory,
+    );

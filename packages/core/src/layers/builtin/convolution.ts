@@ -1,0 +1,186 @@
+import { invalid } from "../../errors.ts";
+import type { Shape } from "../../shape.ts";
+import type { Tensor } from "../../tensor.ts";
+import {
+  activationOf,
+  activationOption,
+  addBias,
+  addConfigured,
+  biasOptions,
+  builtin,
+  eachRank,
+  exactRank,
+  kernelOptions,
+  weightOptions,
+} from "../define.ts";
+import type { Forward, Layer } from "../layer.ts";
+import { type DataFormat, repeated, withChannelsLast } from "../math.ts";
+import {
+  type ConfigOf,
+  count,
+  dataFormat,
+  oneOf,
+  optional,
+  type PerAxis,
+  perAxis,
+} from "../options.ts";
+import { convolve, convolveDepthwise, convolveTransposed, plainWindow } from "./convolve.ts";
+import { biasAdd } from "./core.ts";
+
+export const windowOptions = (rank: number) => ({
+  kernelSize: perAxis(rank),
+  strides: perAxis(rank, 1),
+  padding: oneOf("valid", "same"),
+  dataFormat,
+  dilationRate: perAxis(rank, 1),
+});
+
+const commonOptions = (rank: number) => ({
+  ...windowOptions(rank),
+  activation: activationOption("linear"),
+  ...biasOptions,
+});
+
+const depthwiseOptions = (rank: number) => ({
+  ...commonOptions(rank),
+  depthMultiplier: count(1),
+  ...weightOptions("depthwise", "glorot_uniform"),
+});
+
+export const channelsOf = (shape: Shape, format: DataFormat): number =>
+  shape[format === "channels_first" ? 1 : shape.length - 1];
+
+type Common = Pick<ConfigOf<ReturnType<typeof commonOptions>>, "dataFormat" | "useBias">;
+
+/** Adds the bias and the activation to a convolution. */
+function complete(
+  layer: Layer<Common>,
+  inputChannels: number,
+  outputChannels: number,
+  convolution: (x: Tensor, training: boolean) => Tensor,
+): Forward {
+  const format = layer.config.dataFormat;
+  const bias = addBias(layer, [outputChannels]);
+  const activate = activationOf(layer);
+  return ([x], { training }) => {
+    if (channelsOf(x.shape, format) !== inputChannels)
+      invalid(`was built for ${inputChannels} channels.`);
+    return activate(
+      withChannelsLast(format, x, (last) => biasAdd(convolution(last, training), bias)),
+    );
+  };
+}
+
+export const [conv1d, conv2d, conv3d] = eachRank((rank) =>
+  builtin(
+    `Conv${rank}D`,
+    {
+      filters: count(),
+      ...commonOptions(rank),
+      padding:
+        rank === 1
+          ? oneOf("valid", "same", "causal")
+          : oneOf<"valid" | "same" | "causal">("valid", "same"),
+      groups: count(1),
+      ...kernelOptions,
+    },
+    {
+      ranks: exactRank(rank + 2),
+      build(layer, [shape]) {
+        const { config } = layer;
+        const { filters, groups, kernelSize } = config;
+        const channels = channelsOf(shape, config.dataFormat);
+        if (channels > 0 && (channels % groups || filters % groups)) {
+          invalid(
+            `groups (${groups}) must divide the channels (${channels}) and the filters (${filters}).`,
+          );
+        }
+        const kernel = addConfigured(layer, "kernel", [
+          ...kernelSize,
+          Math.floor(channels / groups),
+          filters,
+        ]);
+        return complete(layer, channels, filters, (x, training) =>
+          convolve(x, kernel, config, training),
+        );
+      },
+    },
+  ),
+);
+
+export const [conv1dTranspose, conv2dTranspose, conv3dTranspose] = eachRank((rank) =>
+  builtin(
+    `Conv${rank}DTranspose`,
+    {
+      filters: count(),
+      ...commonOptions(rank),
+      outputPadding: optional<PerAxis>(),
+      ...kernelOptions,
+    },
+    {
+      ranks: exactRank(rank + 2),
+      build(layer, [shape]) {
+        const { config } = layer;
+        const { filters, kernelSize, outputPadding } = config;
+        const channels = channelsOf(shape, config.dataFormat);
+        const kernel = addConfigured(layer, "kernel", [...kernelSize, filters, channels]);
+        const extra =
+          typeof outputPadding === "number" ? repeated(rank, outputPadding) : outputPadding;
+        return complete(layer, channels, filters, (x, training) =>
+          convolveTransposed(x, kernel, config, extra, training),
+        );
+      },
+    },
+  ),
+);
+
+export const [depthwiseConv1d, depthwiseConv2d] = [1, 2].map((rank) =>
+  builtin(`DepthwiseConv${rank}D`, depthwiseOptions(rank), {
+    ranks: exactRank(rank + 2),
+    build(layer, [shape]) {
+      const { config } = layer;
+      const { kernelSize, depthMultiplier } = config;
+      const channels = channelsOf(shape, config.dataFormat);
+      const kernel = addConfigured(
+        layer,
+        "kernel",
+        [...kernelSize, channels, depthMultiplier],
+        "depthwise",
+      );
+      return complete(layer, channels, channels * depthMultiplier, (x) =>
+        convolveDepthwise(x, kernel, config),
+      );
+    },
+  }),
+);
+
+export const [separableConv1d, separableConv2d] = [1, 2].map((rank) =>
+  builtin(
+    `SeparableConv${rank}D`,
+    {
+      filters: count(),
+      ...depthwiseOptions(rank),
+      ...weightOptions("pointwise", "glorot_uniform"),
+    },
+    {
+      ranks: exactRank(rank + 2),
+      build(layer, [shape]) {
+        const { config } = layer;
+        const { filters, kernelSize, depthMultiplier } = config;
+        const channels = channelsOf(shape, config.dataFormat);
+        const spread = [...kernelSize, channels, depthMultiplier];
+        const mixed = [...repeated(rank, 1), channels * depthMultiplier, filters];
+        const depthwise = addConfigured(layer, "depthwise_kernel", spread, "depthwise");
+        const pointwise = addConfigured(layer, "pointwise_kernel", mixed, "pointwise");
+        return complete(layer, channels, filters, (x) =>
+          convolve(
+            convolveDepthwise(x, depthwise, config),
+            pointwise,
+            plainWindow(rank, "valid"),
+            false,
+          ),
+        );
+      },
+    },
+  ),
+);

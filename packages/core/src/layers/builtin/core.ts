@@ -1,0 +1,185 @@
+import { invalid } from "../../errors.ts";
+import { op } from "../../execute-op.ts";
+import { formatShape, type Shape, sizeOf } from "../../shape.ts";
+import type { Tensor } from "../../tensor.ts";
+import type { ActivationFunction } from "../activations.ts";
+import {
+  activationOf,
+  activationOption,
+  addBias,
+  addConfigured,
+  biasOptions,
+  builtin,
+  kernelOptions,
+  stateless,
+  weightOptions,
+} from "../define.ts";
+import type { Layer } from "../layer.ts";
+import { withMask } from "../mask.ts";
+import { add, cast, div, expandDims, gather, matMul, mul, reduce, select } from "../math.ts";
+import { count, optional, type PerAxis, required } from "../options.ts";
+import { reshape, sizesOf } from "../sizes.ts";
+
+export const biasAdd = (x: Tensor, bias: Tensor | undefined): Tensor =>
+  bias ? op("BiasAdd", [x, bias]) : x;
+
+/** Contracts the last `bound` axes of `x` with the first of `kernel`, as one plain product. */
+export function project(
+  x: Tensor,
+  kernel: Tensor,
+  bias?: Tensor,
+  activate: ActivationFunction = (y) => y,
+  bound = 1,
+): Tensor {
+  const [inner, outer] = [kernel.shape.slice(0, bound), kernel.shape.slice(bound)];
+  if (String(x.shape.slice(-bound)) !== String(inner)) {
+    invalid(`was built for inputs that end in ${formatShape(inner)}.`);
+  }
+  if (x.rank === 2 && kernel.rank === 2 && bound === 1) {
+    return activate(biasAdd(matMul(x, kernel), bias));
+  }
+  const matrix = kernel.rank === 2 && bound === 1 ? kernel : reshape(kernel, [sizeOf(inner), -1]);
+  const flatBias = bias && bias.rank !== 1 ? reshape(bias, [-1]) : bias;
+  const rows = biasAdd(matMul(reshape(x, [-1, sizeOf(inner)]), matrix), flatBias);
+  return reshape(activate(rows), [...sizesOf(x).slice(0, -bound), ...outer]);
+}
+
+export const dense = builtin(
+  "Dense",
+  { units: count(), activation: activationOption("linear"), ...kernelOptions, ...biasOptions },
+  {
+    keepsMask: true,
+    ranks: [2, Infinity],
+    build(layer, [shape]) {
+      const { units, activation } = layer.config;
+      const kernel = addConfigured(layer, "kernel", [shape[shape.length - 1], units]);
+      const bias = addBias(layer, [units]);
+      const activate = activationOf(layer);
+      // A named activation looks only at the last axis, so it can sit next to the product and fuse.
+      if (typeof activation === "string" && activation !== "glu") {
+        return ([x]) => project(x, kernel, bias, activate);
+      }
+      return ([x]) => activate(project(x, kernel, bias));
+    },
+  },
+);
+
+interface Equation {
+  /** With "..." written out as letters. */
+  readonly terms: string[];
+  readonly sizes: Map<string, number>;
+}
+
+function solveEquation(equation: string, input: Shape, declared: (number | null)[]): Equation {
+  const written = /^([a-z.]+),([a-z]+)->([a-z.]+)$/i.exec(equation.replaceAll(" ", ""))?.slice(1);
+  if (!written) invalid(`equation must look like "ab,bc->ac", but is ${JSON.stringify(equation)}.`);
+  const unused = [..."ZYXWVUTSRQPONM"].filter((letter) => !equation.includes(letter));
+  const elided = unused.slice(0, input.length - written[0].replace("...", "").length).join("");
+  const terms = written.map((term) => term.replace("...", elided));
+  if (terms[0].length !== input.length) {
+    invalid(`equation ${equation} does not fit an input of shape ${formatShape(input)}.`);
+  }
+  const sizes = new Map([...terms[0]].map((letter, axis) => [letter, input[axis]]));
+  [...written[2].replace("...", "")].reverse().forEach((letter, back) => {
+    const size = declared.at(-1 - back);
+    if (size != null && size >= 0) sizes.set(letter, size);
+  });
+  return { terms, sizes };
+}
+
+export const einsumDense = builtin(
+  "EinsumDense",
+  {
+    equation: required<string>(),
+    outputShape: required<PerAxis | readonly (number | null)[]>(),
+    activation: activationOption("linear"),
+    biasAxes: optional<string>(),
+    ...kernelOptions,
+    ...weightOptions("bias", "zeros"),
+  },
+  {
+    build(layer, [shape]) {
+      const { equation, outputShape, biasAxes } = layer.config;
+      const { terms, sizes } = solveEquation(equation, shape, [outputShape].flat());
+      const [input, weight, output] = terms;
+      const shapeOf = (letters: Iterable<string>): number[] =>
+        Array.from(letters, (letter) => sizes.get(letter) ?? -1);
+      const bound = [...weight].filter((letter) => !output.includes(letter)).join("");
+      const made = [...weight].filter((letter) => output.includes(letter)).join("");
+      const kernel = addConfigured(layer, "kernel", shapeOf(weight), "kernel", {
+        fans: [sizeOf(shapeOf(bound)), sizeOf(shapeOf(made))],
+      });
+      const biased = [...output].slice(
+        [...output].findIndex((letter) => biasAxes?.includes(letter)),
+      );
+      const biasShape = shapeOf(biased).map((size, at) =>
+        biasAxes?.includes(biased[at]) ? size : 1,
+      );
+      const bias = biasAxes ? addConfigured(layer, "bias", biasShape) : undefined;
+      const activate = activationOf(layer);
+      const isProjection =
+        bound !== "" &&
+        weight === bound + made &&
+        input.endsWith(bound) &&
+        output === input.slice(0, -bound.length) + made &&
+        (!biasAxes || biasAxes === made);
+      return ([x]) => {
+        if (isProjection) return activate(project(x, kernel, bias, undefined, bound.length));
+        const y = op("Einsum", [[x, kernel]], { equation: `${input},${weight}->${output}` });
+        return activate(bias ? add(y, bias) : y);
+      };
+    },
+  },
+);
+
+const embeddingOptions = {
+  inputDim: count(),
+  outputDim: count(),
+  maskZero: false,
+  ...weightOptions("embeddings", "uniform"),
+};
+
+function addEmbeddings(layer: Layer<{ inputDim: number; outputDim: number; maskZero: boolean }>) {
+  const { inputDim, outputDim, maskZero } = layer.config;
+  const table = addConfigured(layer, "embeddings", [inputDim, outputDim]);
+  const embed = (x: Tensor): Tensor => {
+    const ids = x.dtype === "int64" ? x : cast(x, "int32");
+    return withMask(gather(table, ids), maskZero ? op("NotEqual", [ids, 0]) : undefined);
+  };
+  return { table, embed };
+}
+
+export const embedding = builtin("Embedding", embeddingOptions, {
+  casts: "nothing",
+  build(layer) {
+    const { embed } = addEmbeddings(layer);
+    return ([x]) => embed(x);
+  },
+});
+
+export const reversibleEmbedding = builtin(
+  "ReversibleEmbedding",
+  { ...embeddingOptions, tieWeights: true, logitSoftCap: optional<number>() },
+  {
+    casts: "floats",
+    build(layer) {
+      const { inputDim, outputDim, tieWeights, logitSoftCap: cap } = layer.config;
+      const { table, embed } = addEmbeddings(layer);
+      const untied = tieWeights
+        ? undefined
+        : addConfigured(layer, "reverse_embeddings", [outputDim, inputDim], "embeddings");
+      return ([x], { args }) => {
+        if (!args.reverse) return embed(x);
+        const logits = project(x, untied ?? op("Transpose", [table, [1, 0]]));
+        return cap ? mul(op("Tanh", [div(logits, cap)]), cap) : logits;
+      };
+    },
+  },
+);
+
+export const masking = stateless("Masking", { maskValue: 0 }, { casts: "floats" }, (x, config) => {
+  const mask = reduce("Any", op("NotEqual", [x, config.maskValue]), -1);
+  return withMask(select(expandDims(mask, -1), x, 0), mask);
+});
+
+export const identity = stateless("Identity", {}, { keepsMask: true, casts: "floats" }, (x) => x);

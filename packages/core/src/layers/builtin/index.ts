@@ -1,0 +1,77 @@
+/** `tfn.layers`: Keras's built-in layers, named as in TF.js. */
+export { activation, elu, leakyReLU, prelu, reLU, softmax } from "./activation.ts";
+export * from "./attention.ts";
+export {
+  randomBrightness,
+  randomColorDegeneration,
+  randomContrast,
+  randomCrop,
+  randomFlip,
+  randomGrayscale,
+  randomHue,
+  randomInvert,
+  randomRotation,
+  randomSaturation,
+  randomShear,
+  randomTranslation,
+  randomZoom,
+} from "./augmentation.ts";
+export { gruCell, lstmCell, simpleRNNCell, stackedRNNCells } from "./cells.ts";
+export {
+  conv1d,
+  conv1dTranspose,
+  conv2d,
+  conv2dTranspose,
+  conv3d,
+  conv3dTranspose,
+  depthwiseConv1d,
+  depthwiseConv2d,
+  separableConv1d,
+  separableConv2d,
+} from "./convolution.ts";
+export { dense, einsumDense, embedding, identity, masking, reversibleEmbedding } from "./core.ts";
+export { categoryEncoding, discretization, hashedCrossing, hashing } from "./encoding.ts";
+export * from "./merging.ts";
+export {
+  batchNormalization,
+  groupNormalization,
+  layerNormalization,
+  rmsNormalization,
+  unitNormalization,
+} from "./normalization.ts";
+export { centerCrop, normalization, rescaling, resizing } from "./numeric.ts";
+export * from "./operation.ts";
+export {
+  adaptiveAveragePooling1d,
+  adaptiveAveragePooling2d,
+  adaptiveAveragePooling3d,
+  adaptiveMaxPooling1d,
+  adaptiveMaxPooling2d,
+  adaptiveMaxPooling3d,
+  averagePooling1d,
+  averagePooling2d,
+  averagePooling3d,
+  globalAveragePooling1d,
+  globalAveragePooling2d,
+  globalAveragePooling3d,
+  globalMaxPooling1d,
+  globalMaxPooling2d,
+  globalMaxPooling3d,
+  maxPooling1d,
+  maxPooling2d,
+  maxPooling3d,
+} from "./pooling.ts";
+export { convLstm1d, convLstm2d, convLstm3d, gru, lstm, rnn, simpleRNN } from "./recurrent.ts";
+export {
+  activityRegularization,
+  alphaDropout,
+  dropout,
+  gaussianDropout,
+  gaussianNoise,
+  spatialDropout1d,
+  spatialDropout2d,
+  spatialDropout3d,
+} from "./regularization.ts";
+export * from "./reshaping.ts";
+export * from "./text.ts";
+export * from "./wrappers.ts";

@@ -1,0 +1,134 @@
+/** Preprocessing of numbers and images. */
+import { tensor, type Values } from "../../create.ts";
+import { invalid } from "../../errors.ts";
+import { op } from "../../execute-op.ts";
+import type { Tensor } from "../../tensor.ts";
+import { builtin, stateless } from "../define.ts";
+import {
+  type Axes,
+  add,
+  axesOtherThan,
+  cast,
+  div,
+  maximum,
+  moments,
+  mul,
+  sortedAxes,
+  sub,
+} from "../math.ts";
+import { count, dataFormat, Field, optional, required } from "../options.ts";
+import {
+  broadcastTo,
+  inPairs,
+  larger,
+  minus,
+  quotient,
+  reshape,
+  sizesOf,
+  times,
+  withSizes,
+} from "../sizes.ts";
+import { alignTo } from "./normalization.ts";
+import { asImageBatch, cropCenter, cropToAspect, interpolation, resize } from "./resize.ts";
+
+export const rescaling = stateless(
+  "Rescaling",
+  { scale: required<Values>(), offset: 0 as Values },
+  { keepsMask: true },
+  (x, { scale, offset }) => (offset === 0 ? mul(x, scale) : add(mul(x, scale), offset)),
+);
+
+/** The axes that keep statistics of their own. With null, all values share theirs. */
+const keptAxes = new Field<Axes | null, number[]>((value) =>
+  value === null ? [] : [(value ?? -1) as Axes].flat(),
+);
+
+export const normalization = builtin(
+  "Normalization",
+  { axis: keptAxes, mean: optional<Values>(), variance: optional<Values>(), invert: false },
+  {
+    keepsMask: true,
+    build(layer, [shape]) {
+      const { config } = layer;
+      if ((config.mean === null) !== (config.variance === null))
+        invalid("give both mean and variance, or neither.");
+      const axes = sortedAxes(config.axis, shape.length);
+      const sizes = axes.map((axis) => shape[axis]);
+      if (config.mean === null) {
+        layer.addWeight("mean", sizes, { initializer: "zeros", trainable: false });
+        layer.addWeight("variance", sizes, { initializer: "ones", trainable: false });
+        layer.addWeight("count", [], { initializer: "zeros", trainable: false, dtype: "int64" });
+      }
+      return ([x]) => {
+        const [mean, variance] = [config.mean, config.variance].map((given, index) => {
+          const values = given === null ? layer.weights[index] : tensor(given, null, x.dtype);
+          const fitted =
+            values.rank > sizes.length ? reshape(values, sizes) : broadcastTo(values, sizes);
+          return alignTo(fitted, sortedAxes(config.axis, x.rank), x.rank);
+        });
+        const deviation = maximum(op("Sqrt", [variance]), 1e-7);
+        return config.invert ? add(mul(x, deviation), mean) : div(sub(x, mean), deviation);
+      };
+    },
+    adapt(layer, data) {
+      if (layer.config.mean !== null) invalid("already has a mean and a variance.");
+      layer.build([data.shape]);
+      const others = axesOtherThan(sortedAxes(layer.config.axis, data.rank), data.rank);
+      moments(cast(data, "float64"), others).forEach((moment, index) => {
+        const weight = layer.weights[index];
+        weight.assign(reshape(cast(moment, weight.dtype), weight.shape));
+      });
+    },
+  },
+);
+
+export const imageRanks = { ranks: [3, 4] } as const;
+
+function padToAspect(x: Tensor, height: number, width: number, value: number): Tensor {
+  const [, rows, columns] = sizesOf(x);
+  const [top, left] = [
+    minus(quotient(times(columns, height), width), rows),
+    minus(quotient(times(rows, width), height), columns),
+  ].map((missing) => quotient(larger(missing, 0), 2));
+  return withSizes([0, 0, top, top, left, left, 0, 0], (amounts) =>
+    op("PadV2", [x, inPairs(amounts), value]),
+  );
+}
+
+export const resizing = stateless(
+  "Resizing",
+  {
+    height: count(),
+    width: count(),
+    interpolation: interpolation("bilinear"),
+    cropToAspectRatio: false,
+    padToAspectRatio: false,
+    fillValue: 0,
+    antialias: false,
+    dataFormat,
+  },
+  imageRanks,
+  (input, config) =>
+    asImageBatch(config.dataFormat, input, (x) => {
+      const { height, width } = config;
+      const padded = config.padToAspectRatio ? padToAspect(x, height, width, config.fillValue) : x;
+      const framed = config.cropToAspectRatio ? cropToAspect(x, height, width) : padded;
+      return resize(framed, height, width, config.interpolation, config.antialias);
+    }),
+);
+
+export const fitWithin = (x: Tensor, height: number, width: number): Tensor =>
+  resize(cropToAspect(x, height, width), height, width, "bilinear");
+
+export const centerCrop = stateless(
+  "CenterCrop",
+  { height: count(), width: count(), dataFormat },
+  imageRanks,
+  (input, config) =>
+    asImageBatch(config.dataFormat, input, (x) => {
+      const { height, width } = config;
+      return x.shape[1] >= height && x.shape[2] >= width
+        ? cropCenter(x, height, width)
+        : fitWithin(x, height, width);
+    }),
+);

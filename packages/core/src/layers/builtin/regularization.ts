@@ -1,0 +1,89 @@
+import { dropout as drop, randomNormal, randomUniform } from "../../api/random.ts";
+import type { Tensor } from "../../tensor.ts";
+import { builtin, eachRank, exactRank } from "../define.ts";
+import type { Behavior } from "../layer.ts";
+import { add, greater, mul, repeated, select } from "../math.ts";
+import {
+  type ConfigOf,
+  dataFormat,
+  fraction,
+  optional,
+  required,
+  type Schema,
+} from "../options.ts";
+import { type SeededLayer, seedsOf } from "../random.ts";
+import { regularizers } from "../regularizers.ts";
+
+/** Declares a layer that is random in training, and changes nothing otherwise. */
+export const noisy = <S extends Schema>(
+  className: string,
+  schema: S,
+  disturb: (x: Tensor, config: ConfigOf<S>, nextSeed: () => Tensor | undefined) => Tensor,
+  traits: Pick<Behavior<unknown>, "casts" | "ranks"> = { casts: "floats" },
+) =>
+  builtin(
+    className,
+    { ...schema, seed: optional<number>() },
+    {
+      keepsMask: true,
+      ...traits,
+      build(layer) {
+        const nextSeed = seedsOf(layer as SeededLayer);
+        return ([x], { training }) =>
+          training ? disturb(x, layer.config as ConfigOf<S>, nextSeed) : x;
+      },
+    },
+  );
+
+const rate = fraction();
+const noiseShape = optional<readonly (number | null)[]>();
+
+export const dropout = noisy("Dropout", { rate, noiseShape }, (x, config, nextSeed) =>
+  drop(x, config.rate, config.noiseShape, nextSeed()),
+);
+
+export const [spatialDropout1d, spatialDropout2d, spatialDropout3d] = eachRank((rank) =>
+  noisy(
+    `SpatialDropout${rank}D`,
+    { rate, ...((rank > 1 ? { dataFormat } : {}) as { dataFormat: typeof dataFormat }) },
+    (x, config, nextSeed) => {
+      const channels = config.dataFormat === "channels_first" ? 1 : -1;
+      const shape = repeated<number | null>(x.rank, 1).with(0, null).with(channels, null);
+      return drop(x, config.rate, shape, nextSeed());
+    },
+    { ranks: exactRank(rank + 2) },
+  ),
+);
+
+export const gaussianNoise = noisy(
+  "GaussianNoise",
+  { stddev: required<number>() },
+  (x, { stddev }, nextSeed) => add(x, randomNormal(x.shape, 0, stddev, x.dtype, nextSeed())),
+);
+
+export const gaussianDropout = noisy("GaussianDropout", { rate }, (x, config, nextSeed) =>
+  mul(x, randomNormal(x.shape, 1, Math.sqrt(config.rate / (1 - config.rate)), x.dtype, nextSeed())),
+);
+
+/** What SELU tends to far below zero. */
+const SELU_FLOOR = -1.7580993408473766;
+
+export const alphaDropout = noisy("AlphaDropout", { rate, noiseShape }, (x, config, nextSeed) => {
+  const shape = config.noiseShape?.map((size, axis) => size ?? x.shape[axis]) ?? x.shape;
+  const isDropped = greater(config.rate, randomUniform(shape, 0, 1, "float32", nextSeed()));
+  // Restores the mean and the variance.
+  const scale = ((1 - config.rate) * (1 + config.rate * SELU_FLOOR ** 2)) ** -0.5;
+  return mul(add(select(isDropped, SELU_FLOOR, x), -SELU_FLOOR * config.rate), scale);
+});
+
+export const activityRegularization = builtin(
+  "ActivityRegularization",
+  { l1: 0, l2: 0 },
+  {
+    keepsMask: true,
+    build(layer) {
+      layer.activityRegularizer = regularizers.l1l2(layer.config);
+      return ([x]) => x;
+    },
+  },
+);

@@ -1,0 +1,156 @@
+import { invalid } from "../../errors.ts";
+import { op } from "../../execute-op.ts";
+import type { Tensor } from "../../tensor.ts";
+import { builtin } from "../define.ts";
+import { initializers } from "../initializers.ts";
+import { Layer } from "../layer.ts";
+import { withMask } from "../mask.ts";
+import { add, concat, div, matMul, maximum, mul, unitLength } from "../math.ts";
+import { count, Field, oneOf, optional, orNone, refuseOption, required } from "../options.ts";
+import { reshape, withMergedAxes } from "../sizes.ts";
+import { initialStateOf, type LoopConfig } from "./recurrent.ts";
+
+const inner = new Field<Layer, Layer, true>((value, name) =>
+  value instanceof Layer ? value : refuseOption(name, "a layer", value),
+);
+
+/** A new layer with the same options, those that are layers copied in turn, and no weights. */
+function copyOf(layer: Layer, name = layer.name, changes: object = {}): Layer {
+  const copy = (value: unknown): unknown => {
+    if (value instanceof Layer) return copyOf(value);
+    return Array.isArray(value) ? value.map(copy) : value;
+  };
+  const config = Object.entries(layer.config as object).map(([key, value]) => [key, copy(value)]);
+  const common = { ...layer.common, name, trainable: layer.trainable };
+  return new Layer(layer.kind, { ...Object.fromEntries(config), ...changes }, common);
+}
+
+const MERGES = {
+  concat: (a: Tensor, b: Tensor) => concat([a, b], -1),
+  sum: add,
+  mul,
+  ave: (a: Tensor, b: Tensor) => mul(add(a, b), 0.5),
+};
+
+export const bidirectional = builtin(
+  "Bidirectional",
+  {
+    layer: inner,
+    mergeMode: orNone(oneOf("concat", "sum", "mul", "ave")),
+    backwardLayer: optional<Layer>(),
+  },
+  {
+    ranks: [3, Infinity],
+    build(wrapper, [shape]) {
+      const { config } = wrapper;
+      const { goBackwards, returnSequences } = config.layer.config as LoopConfig;
+      if (goBackwards === undefined)
+        invalid(`wraps a recurrent layer, not ${config.layer.className}.`);
+      const stem = config.layer.name.replace(/^forward_/, "");
+      // Masked steps give zeros, so that the two directions line up.
+      const zeroing = { zeroOutputForMask: returnSequences };
+      const backward = config.backwardLayer
+        ? copyOf(config.backwardLayer, undefined, zeroing)
+        : copyOf(config.layer, `backward_${stem}`, { ...zeroing, goBackwards: !goBackwards });
+      config.layer = wrapper.addLayer(
+        "forward_layer",
+        copyOf(config.layer, `forward_${stem}`, zeroing),
+      );
+      config.backwardLayer = wrapper.addLayer("backward_layer", backward);
+      const directions = [config.layer, backward];
+      for (const direction of directions) direction.build([shape]);
+
+      return (inputs, context) => {
+        const [mask] = context.masks;
+        const states = initialStateOf(inputs, context);
+        const half = states.length / 2;
+        const [[ahead, ...aheadStates], [behind, ...behindStates]] = directions.map(
+          (direction, index) =>
+            direction.invoke([inputs[0], ...states.slice(index * half, (index + 1) * half)], {
+              mask,
+            }),
+        );
+        const aligned = returnSequences ? op("ReverseV2", [behind, [1]]) : behind;
+        const outputs = config.mergeMode
+          ? [MERGES[config.mergeMode](ahead, aligned)]
+          : [ahead, aligned];
+        return [
+          ...outputs.map((y) => withMask(y, returnSequences ? mask : null)),
+          ...aheadStates,
+          ...behindStates,
+        ];
+      };
+    },
+  },
+);
+
+export const timeDistributed = builtin(
+  "TimeDistributed",
+  { layer: inner },
+  {
+    keepsMask: true,
+    casts: "nothing",
+    ranks: [3, Infinity],
+    build(wrapper, [[, , ...features]]) {
+      const layer = wrapper.addLayer("layer", wrapper.config.layer);
+      layer.build([[-1, ...features]]);
+      return ([x], { masks: [mask] }) =>
+        withMergedAxes(x, 2, (steps) => {
+          const innerMask =
+            mask && mask.rank > 2 ? reshape(mask, [-1, ...mask.shape.slice(2)]) : undefined;
+          return layer.call(steps, { mask: innerMask });
+        });
+    },
+  },
+);
+
+export const spectralNormalization = builtin(
+  "SpectralNormalization",
+  { layer: inner, powerIterations: count(1) },
+  {
+    casts: "nothing",
+    build(wrapper, shapes) {
+      const layer = wrapper.addLayer("layer", wrapper.config.layer);
+      layer.build(shapes);
+      const kernel = layer.weights[0] ?? invalid(`"${layer.name}" has no kernel to normalise.`);
+      const columns = kernel.shape[kernel.rank - 1];
+      const initializer = initializers.truncatedNormal({ stddev: 0.02 });
+      const direction = wrapper.addWeight("vector_u", [1, columns], {
+        initializer,
+        trainable: false,
+      });
+      const normalize = (): void => {
+        const fixed = op("StopGradient", [kernel]);
+        const matrix = reshape(fixed, [-1, columns]);
+        let image: Tensor = direction;
+        for (let round = 0; round < wrapper.config.powerIterations; round++) {
+          const right = unitLength(
+            op("MatMul", [direction, matrix], { transpose_b: true }),
+            -1,
+            1e-7,
+          );
+          image = matMul(right, matrix);
+          direction.assign(unitLength(image, -1, 1e-7));
+        }
+        const norm = op("MatMul", [image, direction], { transpose_b: true });
+        kernel.assign(div(fixed, maximum(reshape(norm, []), 1e-12)));
+      };
+      return (inputs, { training }) => {
+        if (training) normalize();
+        return layer.invoke(inputs);
+      };
+    },
+  },
+);
+
+export const pipeline = builtin(
+  "Pipeline",
+  { layers: required<readonly Layer[]>() },
+  {
+    casts: "nothing",
+    build(wrapper) {
+      const layers = wrapper.config.layers.map((layer) => wrapper.addListed("layers", layer));
+      return (inputs) => layers.reduce((values, layer) => layer.invoke(values), inputs);
+    },
+  },
+);

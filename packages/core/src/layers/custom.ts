@@ -1,0 +1,35 @@
+import { type LayerFactory, layerFactory } from "./define.ts";
+import type { Behavior } from "./layer.ts";
+import type { ConfigOf, Schema } from "./options.ts";
+
+export interface LayerDefinition<S extends Schema>
+  extends Pick<Behavior<ConfigOf<S>>, "build" | "keepsMask" | "casts"> {
+  /** Each option with its default. A file's snake_case keys arrive in camelCase. */
+  readonly options?: S;
+}
+
+export const CUSTOM_LAYERS = new Map<string, LayerFactory>();
+
+/**
+ * Declares a kind of layer, and returns the function that makes one. From then on `loadModel`
+ * uses it for files that name `className`: the Python class's name, or its registered name.
+ *
+ * @example
+ * const gain = tfn.registerLayer("Gain", {
+ *   options: { start: 1 },
+ *   build(layer, [shape]) {
+ *     const initializer = tfn.initializers.constant({ value: layer.config.start });
+ *     const weight = layer.addWeight("gain", shape.slice(-1), { initializer });
+ *     return ([x]) => tfn.mul(x, weight);
+ *   },
+ * });
+ * using model = tfn.sequential([tfn.input({ shape: [3] }), gain({ start: 2 })]);
+ */
+export function registerLayer<S extends Schema = Record<never, never>>(
+  className: string,
+  { options = {} as S, ...behavior }: LayerDefinition<S>,
+): LayerFactory<S> {
+  const factory = layerFactory(options, { casts: "floats", ...behavior, className });
+  CUSTOM_LAYERS.set(className, factory as LayerFactory);
+  return factory;
+}

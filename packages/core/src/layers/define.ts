@@ -1,0 +1,140 @@
+/** Declaring a kind of layer, and the options that many kinds share. */
+import { blame } from "../errors.ts";
+import type { Shape } from "../shape.ts";
+import type { Tensor } from "../tensor.ts";
+import type { Variable } from "../variable.ts";
+import { ACTIVATIONS, type ActivationFunction, type ActivationName } from "./activations.ts";
+import type { Initializer } from "./initializers.ts";
+import { type Behavior, type CommonOptions, Layer, type LayerKind } from "./layer.ts";
+import {
+  type ConfigOf,
+  Field,
+  lookUp,
+  type OptionsOf,
+  optional,
+  parseOptions,
+  refuseOption,
+  type Schema,
+  snakeCase,
+} from "./options.ts";
+import type { Constraint, Regularizer } from "./regularizers.ts";
+import type { WeightOptions } from "./weights.ts";
+
+type Arguments<Options> = Record<string, never> extends Options ? [Options?] : [Options];
+
+/** Makes layers of one kind. */
+export interface LayerFactory<S = Schema> {
+  (...options: Arguments<OptionsOf<S> & CommonOptions>): Layer<ConfigOf<S>, Tensor>;
+  readonly className: string;
+  /** @internal */
+  readonly schema: Schema;
+}
+
+export function layerFactory<S extends Schema>(
+  schema: S,
+  kind: LayerKind<ConfigOf<S>>,
+): LayerFactory<S> {
+  const { className } = kind;
+  const create = (given: Schema = {}): Layer<ConfigOf<S>, Tensor> => {
+    const { name, trainable, dtype, activityRegularizer, inputShape, ...options } = given;
+    try {
+      if (dtype !== undefined && dtype !== "float32" && dtype !== "float64") {
+        refuseOption("dtype", "float32 or float64", dtype);
+      }
+      const common = { name, trainable, dtype, activityRegularizer, inputShape } as CommonOptions;
+      return new Layer(kind, parseOptions(schema, options), common);
+    } catch (error) {
+      throw blame(className, error);
+    }
+  };
+  return Object.assign(create, { className, schema }) as LayerFactory<S>;
+}
+
+/** Declares one of Keras's own layers. */
+export const builtin = <S extends Schema>(
+  className: string,
+  schema: S,
+  behavior: Behavior<ConfigOf<S>>,
+): LayerFactory<S> => layerFactory(schema, { module: "keras.layers", className, ...behavior });
+
+/** Declares a layer that has no weights and one input. */
+export const stateless = <S extends Schema>(
+  className: string,
+  schema: S,
+  traits: Omit<Behavior<ConfigOf<S>>, "build">,
+  compute: (x: Tensor, config: ConfigOf<S>, training: boolean) => Tensor,
+): LayerFactory<S> =>
+  builtin(className, schema, {
+    ...traits,
+    build:
+      ({ config }) =>
+      ([x], { training }) =>
+        compute(x, config, training),
+  });
+
+/** Declares the 1-D, 2-D and 3-D forms of a layer. */
+export const eachRank = <T>(declare: (rank: number) => T): [T, T, T] => [
+  declare(1),
+  declare(2),
+  declare(3),
+];
+
+export const exactRank = (rank: number): [number, number] => [rank, rank];
+
+export type Activation = ActivationName | (string & {}) | ActivationFunction | Layer;
+
+export const activationOption = (fallback: ActivationName): Field<Activation> =>
+  new Field((given) => {
+    if (typeof given === "function" || given instanceof Layer) return given as Activation;
+    // Keras reads a null as no activation, even where the default is another.
+    const name = given === null ? "linear" : String(given ?? fallback);
+    lookUp("activation", ACTIVATIONS, name);
+    return snakeCase(name);
+  });
+
+export function activationOf(owner: Layer, key = "activation"): ActivationFunction {
+  const activation = (owner.config as Schema)[key] as Activation;
+  if (typeof activation === "function") return activation;
+  if (typeof activation === "string") return lookUp("activation", ACTIVATIONS, activation);
+  owner.addLayer(snakeCase(key), activation);
+  return (x) => activation.call(x);
+}
+
+type WeightSchema<Role extends string> = Record<`${Role}Initializer`, Initializer> &
+  Record<`${Role}Regularizer`, Regularizer | null> &
+  Record<`${Role}Constraint`, Constraint | null>;
+
+/** The three options that go with a weight: kernelInitializer, kernelRegularizer, and so on. */
+export const weightOptions = <Role extends string>(role: Role, initializer: string) =>
+  ({
+    [`${role}Initializer`]: initializer,
+    [`${role}Regularizer`]: optional(),
+    [`${role}Constraint`]: optional(),
+  }) as WeightSchema<Role>;
+
+export const biasOptions = { useBias: true, ...weightOptions("bias", "zeros") };
+export const kernelOptions = weightOptions("kernel", "glorot_uniform");
+
+/** Adds a weight that follows the layer's options for `role`. */
+export function addConfigured(
+  layer: Layer,
+  name: string,
+  shape: Shape,
+  role = name,
+  overrides: WeightOptions = {},
+): Variable {
+  const config = layer.config as WeightSchema<string>;
+  return layer.addWeight(name, shape, {
+    initializer: config[`${role}Initializer`],
+    regularizer: config[`${role}Regularizer`],
+    constraint: config[`${role}Constraint`],
+    ...overrides,
+  });
+}
+
+export const addBias = (layer: Layer<{ useBias: boolean }>, shape: Shape): Variable | undefined =>
+  layer.config.useBias ? addConfigured(layer, "bias", shape) : undefined;
+
+/** The part of a config that another kind of layer takes. */
+export const optionsFor = ({ schema }: { schema: Schema }, config: object): Schema =>
+  Object.fromEntries(Object.entries(config).filter(([key]) => Object.hasOwn(schema, key)));

@@ -1,0 +1,11 @@
+export { modelFromConfig } from "../formats/keras/from-config.ts";
+export { modelToConfig } from "../formats/keras/write-model.ts";
+export * as layers from "./builtin/index.ts";
+export { type LayerDefinition, registerLayer } from "./custom.ts";
+export { type Initializer, initializers } from "./initializers.ts";
+export { type InputOptions, input } from "./input.ts";
+export { type CallContext, type CallOptions, Layer } from "./layer.ts";
+export { maskOf, withMask } from "./mask.ts";
+export { LayersModel, type ModelOptions, model, Sequential, sequential } from "./model.ts";
+export { type Constraint, constraints, type Regularizer, regularizers } from "./regularizers.ts";
+export { SymbolicTensor } from "./symbolic-tensor.ts";

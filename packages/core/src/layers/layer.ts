@@ -1,0 +1,430 @@
+import { type TensorLike, tensor } from "../create.ts";
+import { type DType, isFloat, isObject } from "../dtype.ts";
+import { invalid, TfnError } from "../errors.ts";
+import { tidy } from "../lifetime.ts";
+import { formatShape, type Shape, sameShape } from "../shape.ts";
+import { Tensor } from "../tensor.ts";
+import type { Variable } from "../variable.ts";
+import type { Cell } from "./cell.ts";
+import { maskOf, withMask } from "./mask.ts";
+import { add, cast, div } from "./math.ts";
+import { type Schema, snakeCase } from "./options.ts";
+import { constrain, penalize, type Regularizer } from "./regularizers.ts";
+import {
+  type CallArgs,
+  inferOutputs,
+  LayerNode,
+  replaceSymbols,
+  SymbolicTensor,
+  type Typed,
+} from "./symbolic-tensor.ts";
+import { createWeight, type Weight, type WeightOptions } from "./weights.ts";
+
+export interface CallOptions<Value = Tensor> {
+  /** Turns dropout and batch statistics on. Layers called inside this one inherit it. */
+  readonly training?: boolean | undefined;
+  /** Replaces the masks that the inputs carry. */
+  readonly mask?: Value | readonly (Value | null)[] | null | undefined;
+  /** Receives the activity penalties, which then belong to the caller. */
+  readonly losses?: Tensor[] | undefined;
+  /** A layer's own arguments, such as `initialState` or `useCausalMask`. */
+  readonly [argument: string]: unknown;
+}
+
+export interface CallContext {
+  readonly training: boolean;
+  /** One for each input. */
+  readonly masks: readonly (Tensor | undefined)[];
+  readonly args: CallArgs;
+}
+
+/** A layer's computation. It runs inside `tidy`, and may return an input. */
+export interface Forward {
+  (inputs: Tensor[], context: CallContext): Tensor | Tensor[];
+  /** Present on a layer that `rnn` can loop over. */
+  readonly cell?: Cell;
+}
+
+export interface Behavior<Config> {
+  /** Makes the weights, once, and returns the computation. A size that may vary is -1. */
+  build(layer: Layer<Config>, inputShapes: readonly Shape[]): Forward;
+  /** The first input's mask passes to the first output. */
+  readonly keepsMask?: boolean;
+  /** Inputs are cast to the layer's dtype: all numbers, unless said otherwise. */
+  readonly casts?: "floats" | "nothing";
+  /** The least and the greatest rank of the first input. */
+  readonly ranks?: readonly [number, number];
+  /** How Keras passes several inputs: as one list, as arguments, or mixed with plain values. */
+  readonly inputs?: "list" | "arguments" | "operands";
+  /** It works on strings or gives shapes that depend on the data, so `run` leaves it uncompiled. */
+  readonly runsEagerly?: boolean;
+  /** Sets the layer's statistics or vocabulary from sample data. */
+  adapt?(layer: Layer<Config>, data: Tensor): void;
+}
+
+export interface LayerKind<Config = Schema> extends Behavior<Config> {
+  /** Keras's name for the class. */
+  readonly className: string;
+  /** Where Keras keeps the class. Absent for a custom layer. */
+  readonly module?: string;
+}
+
+export interface CommonOptions {
+  readonly name?: string | undefined;
+  readonly trainable?: boolean | undefined;
+  /** Of the weights and the computation. */
+  readonly dtype?: "float32" | "float64" | undefined;
+  readonly activityRegularizer?: Regularizer | null | undefined;
+  /** Lets the first layer of a sequential model stand in for `input`. Without the batch's size. */
+  readonly inputShape?: readonly (number | null)[] | undefined;
+}
+
+type Many<T> = T | readonly T[];
+
+const nameCounts = new Map<string, number>();
+
+const stemOf = (className: string): string => snakeCase(className.replace(/.*>/, ""));
+
+function numbered(stem: string, counts: Map<string, number>): string {
+  const index = counts.get(stem) ?? 0;
+  counts.set(stem, index + 1);
+  return index === 0 ? stem : `${stem}_${index}`;
+}
+
+/** What a layer's call hands down to the layers inside it. */
+type Inherited = Pick<CallOptions, "training" | "losses">;
+
+let enclosing: Inherited = {};
+
+/** A function of its inputs and its weights. Make one with `tfn.layers`. */
+export class Layer<Config = unknown, Applied = unknown> implements Disposable {
+  /** @internal */
+  readonly kind: LayerKind<unknown>;
+  /** The options, with defaults filled in. */
+  readonly config: Config;
+  readonly name: string;
+  readonly dtype: DType;
+  /** @internal */
+  readonly common: CommonOptions;
+  activityRegularizer: Regularizer | undefined;
+  /** @internal In the order of creation. */
+  readonly ownWeights: Weight[] = [];
+  /** @internal By their paths in a .keras file. */
+  readonly children = new Map<string, Layer>();
+  /** @internal Kept between calls, but neither trained nor saved. */
+  readonly states: Variable[] = [];
+  /** @internal The counters of its random streams, which a checkpoint must keep. */
+  readonly seedStates: Variable[] = [];
+  /** @internal Freed with the layer. */
+  readonly resources: Disposable[] = [];
+  /** @internal The shapes that it was built for. */
+  inputShapes: readonly Shape[] | undefined;
+  /** @internal What its variables' names start with. */
+  path: string;
+  /** @internal Read from a Keras 2 file, whose merging layers treat masks differently. */
+  followsKeras2 = false;
+  private readonly listCounts = new Map<string, number>();
+  private forward: Forward | undefined;
+  private isTrainable: boolean;
+  private owners = 0;
+  private isFreed = false;
+
+  /** @internal */
+  constructor(kind: LayerKind<Config>, config: Config, common: CommonOptions) {
+    this.kind = kind as LayerKind<unknown>;
+    this.config = config;
+    this.common = common;
+    this.name = this.path = common.name ?? numbered(stemOf(kind.className), nameCounts);
+    this.dtype = common.dtype ?? "float32";
+    this.isTrainable = common.trainable ?? true;
+    this.activityRegularizer = common.activityRegularizer ?? undefined;
+  }
+
+  get className(): string {
+    return this.kind.className;
+  }
+
+  /** Setting it freezes or unfreezes every layer inside this one. */
+  get trainable(): boolean {
+    return this.isTrainable;
+  }
+
+  set trainable(trainable: boolean) {
+    for (const layer of this.family()) {
+      layer.isTrainable = trainable;
+      for (const weight of layer.ownWeights)
+        weight.variable.trainable = trainable && weight.isLearned;
+    }
+  }
+
+  /** In Keras's order. They belong to the layer. */
+  get weights(): Variable[] {
+    return this.allWeights().map(({ variable }) => variable);
+  }
+
+  get trainableWeights(): Variable[] {
+    return this.weights.filter(({ trainable }) => trainable);
+  }
+
+  get nonTrainableWeights(): Variable[] {
+    return this.weights.filter(({ trainable }) => !trainable);
+  }
+
+  countParams(): number {
+    return this.weights.reduce((total, { size }) => total + size, 0);
+  }
+
+  /** The weights' present values, which belong to the caller. */
+  getWeights(): Tensor[] {
+    return this.weights.map((weight) => weight.read());
+  }
+
+  /** Assigns every weight, or on an error none. */
+  setWeights(values: readonly TensorLike[]): void {
+    const { weights } = this;
+    this.explaining(() =>
+      tidy(() => {
+        if (values.length !== weights.length) {
+          invalid(`has ${weights.length} weights, but got ${values.length} values.`);
+        }
+        const tensors = weights.map(({ name, dtype, shape }, index) => {
+          const given = values[index];
+          const value = given instanceof Tensor ? given : tensor(given, null, dtype);
+          if (value.dtype === dtype && sameShape(value.shape, shape)) return value.share();
+          const got = `${value.dtype} ${formatShape(value.shape)}`;
+          return invalid(`${name} is ${dtype} ${formatShape(shape)}, but got ${got}.`);
+        });
+        weights.forEach((weight, index) => void weight.assign(tensors[index]));
+      }),
+    );
+  }
+
+  /** The sum of the regularisers' penalties on the trainable weights, or undefined if none has one. */
+  weightPenalty(): Tensor | undefined {
+    return tidy(() => {
+      const penalties = this.allWeights().flatMap(({ regularizer, variable }) =>
+        regularizer && variable.trainable ? [penalize(regularizer, variable)] : [],
+      );
+      return penalties.length > 0 ? penalties.reduce((sum, next) => add(sum, next)) : undefined;
+    });
+  }
+
+  /** Projects the trainable weights onto their constraints. Call it after each update. */
+  applyConstraints(): void {
+    for (const { constraint, variable } of this.allWeights()) {
+      if (constraint && variable.trainable)
+        tidy(() => variable.assign(constrain(constraint, variable)));
+    }
+  }
+
+  /** Zeroes the states of stateful recurrent layers. */
+  resetStates(): void {
+    for (const state of this.family().flatMap(({ states }) => states)) {
+      tidy(() => state.assign(tensor(new Float32Array(state.size), state.shape, state.dtype)));
+    }
+  }
+
+  /** Sets a preprocessing layer's statistics or vocabulary from a batch of sample data. */
+  adapt(data: TensorLike): void {
+    this.explaining(() =>
+      tidy(() => {
+        if (!this.kind.adapt) invalid("has nothing to adapt.");
+        this.kind.adapt(this, data instanceof Tensor ? data : tensor(data));
+      }),
+    );
+  }
+
+  /** For a layer's `build`. */
+  addWeight(name: string, shape: Shape, options: WeightOptions = {}): Variable {
+    const weight = createWeight(this.path, name, shape, { dtype: this.dtype, ...options });
+    weight.variable.trainable &&= this.trainable;
+    this.ownWeights.push(weight);
+    return weight.variable;
+  }
+
+  /**
+   * For a layer's `build`: makes `child` a part of this layer, which will free it. `attribute` is
+   * the one that holds it in the Python class, since a .keras file stores its weights under that.
+   */
+  addLayer<Child extends Layer>(attribute: string, child: Child): Child {
+    if (this.children.get(attribute) === child) return child;
+    this.children.set(attribute, child);
+    child.adopt(this);
+    if (!this.trainable) child.trainable = false;
+    return child;
+  }
+
+  /** Like `addLayer`, for a Python attribute that holds a list. A file names its items by class. */
+  addListed<Child extends Layer>(attribute: string, child: Child): Child {
+    return this.addLayer(
+      numbered(`${attribute}/${stemOf(child.className)}`, this.listCounts),
+      child,
+    );
+  }
+
+  /** Makes the weights, unless it has them already. The first call does this by itself. */
+  build(inputShapes: readonly Shape[]): Forward {
+    return this.explaining(() => {
+      if (this.isFreed) throw new TfnError("DISPOSED", "was used after it had been disposed.");
+      if (inputShapes.length === 0) invalid("needs an input.");
+      const [least, most] = this.kind.ranks ?? [0, Infinity];
+      const [shape] = inputShapes;
+      if (shape.length < least || shape.length > most) {
+        const wanted = least === most ? least : `${least} or more`;
+        invalid(`needs an input of rank ${wanted}, with the batch, but got ${formatShape(shape)}.`);
+      }
+      if (!this.forward) {
+        try {
+          this.forward = this.kind.build(this, inputShapes);
+        } catch (error) {
+          for (const { variable } of this.ownWeights.splice(0)) variable.dispose();
+          throw error;
+        }
+        this.inputShapes = inputShapes;
+      }
+      return this.forward;
+    });
+  }
+
+  /** Computes at once, or inside `jit` or `grad`. Gives an array if there are several outputs. */
+  call<Result extends Many<Tensor> = Tensor>(inputs: Many<Tensor>, options?: CallOptions): Result {
+    return single(this.invoke([inputs].flat(), options)) as Result;
+  }
+
+  /** Connects the layer to symbolic tensors, for `tfn.model`. Given tensors, it is `call`. */
+  apply<Result extends Many<SymbolicTensor> = SymbolicTensor>(
+    inputs: Many<SymbolicTensor>,
+    options?: CallOptions<SymbolicTensor>,
+  ): Result;
+  apply(inputs: Many<Tensor>, options?: CallOptions): Applied;
+  apply(inputs: unknown, options: CallArgs = {}): unknown {
+    const list = [inputs].flat();
+    if (!list.every((input) => input instanceof SymbolicTensor)) {
+      return this.call(list as Tensor[], options);
+    }
+    return single(
+      new LayerNode(this, list, options, this.outputTypes(list, options)).outputs.slice(),
+    );
+  }
+
+  /** @internal */
+  invoke(given: readonly Tensor[], options: CallOptions = {}): Tensor[] {
+    if (!given.every((input) => input instanceof Tensor)) {
+      this.explaining(() => invalid("takes tensors, or symbolic tensors, and nothing else."));
+    }
+    const forward = this.build(given.map(({ shape }) => shape));
+    const {
+      training = enclosing.training ?? false,
+      losses = enclosing.losses,
+      mask,
+      ...args
+    } = options;
+    const masks = given.map((x, index) => [mask].flat()[index] ?? maskOf(x));
+    const body = (): [Tensor[], unknown] => {
+      const inputs = given.map((x) => this.castInput(x));
+      const outputs = [forward(inputs, { training, masks, args })].flat().map((y, port) => {
+        const passed = port === 0 && this.kind.keepsMask ? masks[0] : undefined;
+        return withMask(y, maskOf(y) ?? passed);
+      });
+      const { activityRegularizer } = this;
+      for (const y of losses && activityRegularizer ? outputs : []) {
+        losses?.push(div(penalize(activityRegularizer as Regularizer, y), y.shape[0] || 1));
+      }
+      return [outputs, losses];
+    };
+    return this.handingDown({ training, losses }, () =>
+      this.explaining(() => tidy(body)[0], given),
+    );
+  }
+
+  /** @internal */
+  outputTypes(inputs: readonly SymbolicTensor[], args: CallArgs): Typed[] {
+    this.build(inputs.map(({ shape }) => shape));
+    return inferOutputs(inputs, args, (valueFor) =>
+      this.invoke(inputs.map(valueFor), {
+        ...replaceSymbols(args, valueFor),
+        training: false,
+        losses: [],
+      }),
+    );
+  }
+
+  /** @internal This layer and all inside it, each once. */
+  family(): Layer[] {
+    const found = new Set<Layer>();
+    const visit = (layer: Layer): void => {
+      if (found.has(layer)) return;
+      found.add(layer);
+      for (const child of layer.children.values()) visit(child);
+    };
+    visit(this);
+    return [...found];
+  }
+
+  /** @internal */
+  sortedWeights(): Weight[] {
+    return this.ownWeights.toSorted((a, b) => Number(b.isLearned) - Number(a.isLearned));
+  }
+
+  get isDisposed(): boolean {
+    return this.isFreed;
+  }
+
+  /** Frees the weights. A layer that is part of models goes with the last of them instead. */
+  dispose(): void {
+    if (this.isFreed || this.owners > 0) return;
+    this.isFreed = true;
+    for (const { variable } of this.ownWeights) variable.dispose();
+    for (const held of [...this.states, ...this.seedStates, ...this.resources])
+      held[Symbol.dispose]();
+    for (const child of this.children.values()) {
+      child.owners--;
+      child.dispose();
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  /** @internal */
+  adopt(parent: Layer): void {
+    if (this.owners++ === 0 && !("signatures" in parent)) this.path = `${parent.path}/${this.name}`;
+  }
+
+  protected handingDown<T>({ training, losses }: Inherited, body: () => T): T {
+    const outer = enclosing;
+    enclosing = { training: training ?? outer.training, losses: losses ?? outer.losses };
+    try {
+      return body();
+    } finally {
+      enclosing = outer;
+    }
+  }
+
+  private allWeights(): Weight[] {
+    return this.family().flatMap((layer) => layer.sortedWeights());
+  }
+
+  private castInput(x: Tensor): Tensor {
+    const { casts } = this.kind;
+    const isKept = casts === "nothing" || isObject(x.dtype) || (casts && !isFloat(x.dtype));
+    return isKept ? x : cast(x, this.dtype);
+  }
+
+  /** Names the innermost layer in an error. */
+  private explaining<T>(body: () => T, inputs?: readonly Tensor[]): T {
+    try {
+      return body();
+    } catch (error) {
+      if (!(error instanceof TfnError) || error.message.startsWith('Layer "')) throw error;
+      const shapes = inputs
+        ? `, given ${inputs.map(({ shape }) => formatShape(shape)).join(", ")}`
+        : "";
+      const message = `Layer "${this.name}" (${this.className})${shapes}: ${error.message}`;
+      throw new TfnError(error.code, message, { cause: error });
+    }
+  }
+}
+
+const single = <T>(items: T[]): T | T[] => (items.length === 1 ? items[0] : items);

@@ -1,0 +1,116 @@
+/** Penalties on weights and activities, and constraints on weights. */
+import { op } from "../execute-op.ts";
+import type { Tensor } from "../tensor.ts";
+import {
+  type Axes,
+  add,
+  clip,
+  div,
+  maximum,
+  mul,
+  range,
+  reduce,
+  sub,
+  sumOfSquares,
+  unitLength,
+} from "./math.ts";
+import { type Described, describer, lookUp } from "./options.ts";
+
+/** A name such as "l2", what `regularizers` gives, or a function from a tensor to a scalar. */
+export type Regularizer = string | Described | ((x: Tensor) => Tensor);
+/** A name such as "non_neg", what `constraints` gives, or a function that projects a tensor. */
+export type Constraint = Regularizer;
+
+type Table = Readonly<Record<string, (x: Tensor, config: never) => Tensor>>;
+
+interface Strengths {
+  readonly l1?: number;
+  readonly l2?: number;
+}
+
+const total = (x: Tensor): Tensor => reduce("Sum", x, range(0, x.rank));
+
+function l1l2(x: Tensor, { l1 = 0, l2 = 0 }: Strengths): Tensor {
+  const term = (name: string, strength: number): Tensor => mul(total(op(name, [x])), strength);
+  if (l1 && l2) return add(term("Abs", l1), term("Square", l2));
+  return l1 ? term("Abs", l1) : term("Square", l2);
+}
+
+interface Orthogonality {
+  readonly factor?: number;
+  readonly mode?: "rows" | "columns";
+}
+
+const PENALTIES: Table = {
+  L1: (x, { l1 = 0.01 }: Strengths) => l1l2(x, { l1 }),
+  L2: (x, { l2 = 0.01 }: Strengths) => l1l2(x, { l2 }),
+  L1L2: l1l2,
+  OrthogonalRegularizer(x, { factor = 0.01, mode = "rows" }: Orthogonality) {
+    const byRows = mode === "rows";
+    const size = x.shape[byRows ? 0 : 1];
+    const unit = unitLength(x, byRows ? 1 : 0, EPSILON);
+    const cosines = op("MatMul", [unit, unit], { transpose_a: !byRows, transpose_b: byRows });
+    const offDiagonal = sub(total(op("Abs", [cosines])), total(op("Square", [unit])));
+    return mul(offDiagonal, factor / (size * (size - 1)));
+  },
+};
+
+const EPSILON = 1e-7;
+
+interface NormBounds {
+  readonly minValue?: number;
+  readonly maxValue?: number;
+  readonly rate?: number;
+  readonly axis?: Axes;
+}
+
+function boundNorm(x: Tensor, bounds: NormBounds): Tensor {
+  const { minValue = 0, maxValue = 1, rate = 1, axis = 0 } = bounds;
+  const norm = op("Sqrt", [sumOfSquares(x, axis)]);
+  const wanted = add(mul(clip(norm, minValue, maxValue), rate), mul(norm, 1 - rate));
+  return mul(x, div(wanted, add(norm, EPSILON)));
+}
+
+const PROJECTIONS: Table = {
+  NonNeg: (x) => maximum(x, 0),
+  MaxNorm: (x, { maxValue = 2, axis }: NormBounds) => boundNorm(x, { maxValue, axis }),
+  UnitNorm: (x, { axis }: NormBounds) => boundNorm(x, { minValue: 1, axis }),
+  MinMaxNorm: boundNorm,
+};
+
+const applier =
+  (kind: string, table: Table) =>
+  (given: Regularizer, x: Tensor): Tensor => {
+    if (typeof given === "function") return given(x);
+    const { className, config } = typeof given === "string" ? describer(given)() : given;
+    return lookUp(kind, table, className)(x, config as never);
+  };
+
+export const penalize = applier("regularizer", PENALTIES);
+export const constrain = applier("constraint", PROJECTIONS);
+
+/**
+ * Keras's regularisers.
+ *
+ * @example
+ * tfn.layers.dense({ units: 4, kernelRegularizer: tfn.regularizers.l2({ l2: 1e-4 }) });
+ */
+export const regularizers = {
+  l1: describer<Pick<Strengths, "l1">>("L1"),
+  l2: describer<Pick<Strengths, "l2">>("L2"),
+  l1l2: describer<Strengths>("L1L2"),
+  orthogonal: describer<Orthogonality>("OrthogonalRegularizer"),
+};
+
+/**
+ * Keras's constraints.
+ *
+ * @example
+ * tfn.layers.dense({ units: 4, kernelConstraint: tfn.constraints.maxNorm({ maxValue: 3 }) });
+ */
+export const constraints = {
+  nonNeg: describer("NonNeg"),
+  maxNorm: describer<Pick<NormBounds, "maxValue" | "axis">>("MaxNorm"),
+  unitNorm: describer<Pick<NormBounds, "axis">>("UnitNorm"),
+  minMaxNorm: describer<NormBounds>("MinMaxNorm"),
+};

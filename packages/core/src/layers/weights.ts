@@ -1,0 +1,74 @@
+import type { DType } from "../dtype.ts";
+import { invalid } from "../errors.ts";
+import { tidy } from "../lifetime.ts";
+import { checkShape, formatShape, type Shape, specOf } from "../shape.ts";
+import { Storage } from "../storage.ts";
+import { eagerly } from "../symbolic.ts";
+import { Tensor } from "../tensor.ts";
+import { Variable } from "../variable.ts";
+import { type Fans, type Initializer, initialize } from "./initializers.ts";
+import type { Constraint, Regularizer } from "./regularizers.ts";
+
+export interface WeightOptions {
+  /** "glorot_uniform" unless said otherwise. */
+  readonly initializer?: Initializer | null | undefined;
+  readonly regularizer?: Regularizer | null | undefined;
+  readonly constraint?: Constraint | null | undefined;
+  readonly trainable?: boolean;
+  readonly dtype?: DType;
+  /** For a kernel whose inputs and outputs are not its last two axes. */
+  readonly fans?: Fans;
+}
+
+/** A layer's variable, with what training needs to know of it. */
+export interface Weight {
+  /** Its name within the layer, such as "kernel". */
+  readonly name: string;
+  readonly variable: Variable;
+  /** False for a statistic, which unfreezing the layer does not make trainable. */
+  readonly isLearned: boolean;
+  readonly regularizer: Regularizer | undefined;
+  readonly constraint: Constraint | undefined;
+}
+
+let isLoading = false;
+
+/** Weights made in `body` have a shape but no value. The loader assigns them all afterwards. */
+export function withoutInitializers<T>(body: () => T): T {
+  const outer = isLoading;
+  isLoading = true;
+  try {
+    return body();
+  } finally {
+    isLoading = outer;
+  }
+}
+
+export function createWeight(
+  path: string,
+  name: string,
+  shape: Shape,
+  options: WeightOptions & { readonly dtype: DType },
+): Weight {
+  if (shape.includes(-1)) {
+    invalid(`${name} would have shape ${formatShape(shape)}: give the input a fixed size there.`);
+  }
+  const spec = specOf(options.dtype, checkShape(shape));
+  const isLearned = options.trainable ?? true;
+  const initializer = options.initializer ?? "glorot_uniform";
+  const variable = eagerly(() =>
+    tidy(() => {
+      const value = isLoading
+        ? new Tensor(spec, new Storage(spec, undefined))
+        : initialize(initializer, spec, options.fans);
+      return new Variable(value, { name: `${path}/${name}`, trainable: isLearned });
+    }),
+  );
+  return {
+    name,
+    variable,
+    isLearned,
+    regularizer: options.regularizer ?? undefined,
+    constraint: options.constraint ?? undefined,
+  };
+}
