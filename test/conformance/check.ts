@@ -36,27 +36,15 @@ export function referenceFor(variant: Variant, native: Backend, isDrawn = false)
   return complain(ruled === real ? undefined : `the rule gives ${ruled}, libtensorflow ${real}`);
 }
 
-function complaintsOf(
-  variant: Variant,
-  wanted: Outcome,
-  backend: Backend,
-  modes: Mode[],
-): string[] {
-  const found = modes.map((mode) =>
-    compareOutcomes(execute(variant, backend, mode), wanted, variant),
-  );
-  const { name } = backend.info;
-  if (found[0] && found[0] === found[1]) return [`${name}: ${found[0]}`];
-  return found.flatMap((difference, index) =>
-    difference ? [`${name} ${modes[index]}: ${difference}`] : [],
+export function checkWasm(variant: Variant, wanted: Outcome, wasm: Backend): string[] {
+  const differenceIn = (mode: Mode) =>
+    compareOutcomes(execute(variant, wasm, mode), wanted, variant);
+  const [eager, compiled] = [differenceIn("eager"), differenceIn("compiled")];
+  if (eager === compiled) return eager ? [`wasm: ${eager}`] : [];
+  return [eager && `wasm eager: ${eager}`, compiled && `wasm compiled: ${compiled}`].flatMap(
+    (line) => line ?? [],
   );
 }
-
-export const checkWasm = (variant: Variant, wanted: Outcome, wasm: Backend): string[] =>
-  complaintsOf(variant, wanted, wasm, ["eager", "compiled"]);
-
-export const checkNativeCompiled = (variant: Variant, wanted: Outcome, native: Backend): string[] =>
-  complaintsOf(variant, wanted, native, ["compiled"]);
 
 /** A known gap passes while WASM differs for some dtype, and fails once it differs for none. */
 export function allowForGap(knownGap: string | undefined, complaints: string[]): string[] {

@@ -2,11 +2,11 @@
 import { openSync, writeSync } from "node:fs";
 import * as fc from "fast-check";
 import { type Case, type Generator, nameOf } from "./case.ts";
-import { checkNativeCompiled, checkWasm, referenceFor } from "./check.ts";
+import { checkWasm, referenceFor } from "./check.ts";
 import { JOURNAL_BYTES, type Job, type Progress } from "./differential.ts";
 import { drawCase } from "./draw.ts";
 import { execute } from "./execute.ts";
-import { loadFamilies, showCase, startBackends } from "./suite.ts";
+import { checkNativeCompiled, loadFamilies, showCase, startBackends } from "./suite.ts";
 import { dtypesOf, variantOf } from "./variant.ts";
 
 const MOST_DRAWS_PER_ROUND = 200;
@@ -42,7 +42,7 @@ function complaintsOf(testCase: Case): string[] {
   const ofWasm = checkWasm(variant, outcome, wasm);
   if (ofWasm.length > 0 || !job.full) return ofWasm;
   note("native, compiled", testCase, text);
-  return checkNativeCompiled(variant, outcome, native);
+  return checkNativeCompiled(variant, outcome);
 }
 
 /** An op that has failed is left out from then on, so that it does not hide the others. */

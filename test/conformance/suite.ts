@@ -5,8 +5,10 @@ import { type Backend, type DType, HOST_KERNELS } from "@tfn/core/internal";
 import { createNativeBackend } from "@tfn/native";
 import { createWasmBackend } from "@tfn/wasm";
 import { type AnyCase, type Generator, isProgram } from "./case.ts";
-import { allowForGap, checkNativeCompiled, checkWasm, referenceFor } from "./check.ts";
-import { dtypesOf, variantOf } from "./variant.ts";
+import { allowForGap, checkWasm, referenceFor } from "./check.ts";
+import { compareOutcomes } from "./compare.ts";
+import { execute, type Outcome } from "./execute.ts";
+import { dtypesOf, type Variant, variantOf } from "./variant.ts";
 
 export const CASES_FOLDER = new URL("cases/", import.meta.url);
 
@@ -47,6 +49,15 @@ export const showCase = (testCase: AnyCase, maxArrayLength = 16): string =>
     ? testCase.name
     : inspect(testCase, { depth: 5, breakLength: Infinity, compact: true, maxArrayLength });
 
+/** Compiles with libtensorflow alone, and with our kernels on the CPU's own vectors. */
+export function checkNativeCompiled(variant: Variant, wanted: Outcome): string[] {
+  return (["libtensorflow", "auto"] as const).flatMap((engine) => {
+    const outcome = execute(variant, createNativeBackend({ engine }), "compiled");
+    const difference = compareOutcomes(outcome, wanted, variant);
+    return difference ? `native compiled (${engine}): ${difference}` : [];
+  });
+}
+
 export interface CaseOptions {
   readonly dtype?: string | undefined;
   /** Whether to compile the case on native too, which costs more than all the rest. */
@@ -65,7 +76,7 @@ export function checkCase(testCase: AnyCase, { native, wasm }: Backends, options
       ofWasm.push(...checkWasm(variant, outcome, wasm).map(label(dtype)));
       // Compiled, native runs our kernels too, and so shares their gaps.
       if (options.nativeCompiled && !testCase.knownGap)
-        complaints.push(...checkNativeCompiled(variant, outcome, native));
+        complaints.push(...checkNativeCompiled(variant, outcome));
     }
     ofNative.push(...complaints.map(label(dtype)));
   }

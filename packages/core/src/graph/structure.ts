@@ -1,9 +1,13 @@
 import { checkCall } from "../call.ts";
 import { blame } from "../errors.ts";
+import { integers } from "../host/elements.ts";
 import { HOST_KERNELS } from "../host/index.ts";
+import { objectIn } from "../host/state/handle.ts";
+import { List } from "../host/state/list.ts";
 import { runImplementation } from "../implementation.ts";
+import { opDefOf } from "../registry/lookup.ts";
 import type { Attrs } from "../registry/op-def.ts";
-import { knownElements } from "../symbolic.ts";
+import { isSymbolic, knownElements } from "../symbolic.ts";
 import type { Tensor } from "../tensor.ts";
 import { isControlFlow } from "./effects.ts";
 
@@ -29,4 +33,32 @@ export function unfold(op: string, inputs: readonly Tensor[], attrs: Attrs): Ten
   } catch (error) {
     throw blame(op, error);
   }
+}
+
+/** A list op unfolds when its lists are real, and its indices, sizes and shapes are known. */
+export function canUnfoldList(op: string, inputs: readonly Tensor[]): boolean {
+  const args = opDefOf(op).inputs;
+  return inputs.every((input, index) => {
+    if (input.dtype === "variant") return !isSymbolic(input);
+    if (args[index]?.typeAttr === "element_dtype") return input.size >= 0;
+    return knownElements(input) !== undefined;
+  });
+}
+
+/** Builds an unfolded list again from list ops, for when it meets something that cannot unfold. */
+export function refold(
+  handle: Tensor,
+  record: (op: string, inputs: Tensor[], attrs?: Attrs) => Tensor,
+): Tensor {
+  const { dtype, elementShape, capacity, length, slots } = objectIn(handle, List);
+  const int = (values: number | readonly number[]): Tensor => integers(values, "int32");
+  const empty = record("EmptyTensorList", [int(elementShape ?? -1), int(capacity)], {
+    element_dtype: dtype,
+  });
+  let list = record("TensorListResize", [empty, int(length)]);
+  for (let index = 0; index < length; index++) {
+    const item = slots.get(index);
+    if (item) list = record("TensorListSetItem", [list, int(index), item]);
+  }
+  return list;
 }

@@ -2,7 +2,7 @@ import { checkCall } from "../call.ts";
 import { hostTensor } from "../create.ts";
 import { applyOp, type Interceptor, withInterceptor } from "../dispatch.ts";
 import type { DType } from "../dtype.ts";
-import { blame, TfnError } from "../errors.ts";
+import { blame } from "../errors.ts";
 import type { HostData } from "../host-tensor.ts";
 import { type Implementation, runImplementation } from "../implementation.ts";
 import { dataKey, identityKey } from "../keys.ts";
@@ -27,7 +27,7 @@ import { isCall, isLoop, isStateful } from "./effects.ts";
 import type { Graph, Node, ValueId, ValueType } from "./graph.ts";
 import { currentNodeName, interpret } from "./interpreter.ts";
 import { prune } from "./prune.ts";
-import { isStructural, unfold } from "./structure.ts";
+import { canUnfoldList, isStructural, refold, unfold } from "./structure.ts";
 
 export interface TraceOptions {
   readonly name?: string;
@@ -223,10 +223,15 @@ class Tracer implements Interceptor, Trace {
     const { spec, storage, dtype } = tensor;
     if (storage instanceof SymbolicStorage && storage.trace === this) return storage.value;
     if (dtype === "variant" && storage.host) {
-      throw new TfnError(
-        "TRACING",
-        "a TensorList cannot enter a loop or branch that depends on traced data.",
-      );
+      const record = (op: string, inputs: Tensor[], attrs: Attrs = {}): Tensor => {
+        const specs = inputs.map((input) => input.spec);
+        return this.record(
+          checkCall(op, specs, attrs, () => undefined),
+          inputs,
+          false,
+        )[0];
+      };
+      return this.idOf(refold(tensor, record));
     }
     const isCaptured = storage instanceof SymbolicStorage || isHandle(dtype);
     // Keeping the data on the storage lets later traces find the weights already packed.
@@ -253,7 +258,7 @@ class Tracer implements Interceptor, Trace {
     if (this.options.keepDynamic) return false;
     if (isLoop(op)) return hasKnownTripCount(attrs.cond as Graph, attrs.body as Graph, inputs);
     if (attrs.Tin) return knownElements(inputs[0]) !== undefined;
-    return !inputs.some((input) => input.dtype === "variant" && isSymbolic(input));
+    return canUnfoldList(op, inputs);
   }
 }
 

@@ -1,6 +1,7 @@
 import { colorRules } from "./color.ts";
 import { convolutionRules } from "./convolution.ts";
 import { diagonalRules } from "./diagonals.ts";
+import { elementwiseRules } from "./elementwise.ts";
 import { identityRules } from "./identity.ts";
 import { indexingRules } from "./indexing.ts";
 import { linalgRules } from "./linalg.ts";
@@ -8,6 +9,7 @@ import { poolRules } from "./pool.ts";
 import { productRules } from "./product.ts";
 import { randomRules } from "./random.ts";
 import { rearrangingRules } from "./rearranging.ts";
+import { reductionRules } from "./reduction.ts";
 import { resizeRules } from "./resize.ts";
 import { opTable, type Rule } from "./rule.ts";
 import { searchingRules } from "./searching.ts";
@@ -20,6 +22,8 @@ import { suppressionRules } from "./suppression.ts";
 import { textRules } from "./text.ts";
 
 export const RULES: ReadonlyMap<string, Rule> = opTable(
+  elementwiseRules,
+  reductionRules,
   linalgRules,
   spectralRules,
   colorRules,

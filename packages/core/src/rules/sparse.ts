@@ -8,7 +8,6 @@ import {
   type PartialShape,
   type Shape,
   sameShape,
-  sizeOf,
 } from "../shape.ts";
 import { ANY_RANK, checkRanks, checkSameLength } from "./ranks.ts";
 import {
@@ -120,7 +119,7 @@ function exampleShapes(
       ...sparseOf(batch.length + 1).flatMap((shape) => sparse_types.map(() => shape)),
       ...denseShapes,
       ...ragged_value_types.map(() => [-1]),
-      ...ragged_value_types.map(() => [sizeOf(batch) + 1]),
+      ...ragged_value_types.map(() => [batch.length ? batch[0] + 1 : 0]),
     ],
   };
 }
@@ -193,6 +192,12 @@ export const sparseRules: Rules = {
   SparseReduceSum: sparseReduce,
   SparseCross: rule((inputs, attrs: Attrs) => {
     const wanted = attrs.hashed_output ? "int64" : "string";
+    if (
+      attrs.internal_type === "string" &&
+      [attrs.sparse_types, attrs.dense_types].flat().includes("int64")
+    ) {
+      invalid("internal_type must be int64 when a column is.");
+    }
     if (attrs.out_type !== wanted) invalid(`out_type must be ${wanted}, with this hashed_output.`);
     return { shapes: crossShapes(inputs, attrs) };
   }),

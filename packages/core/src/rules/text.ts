@@ -4,7 +4,16 @@ import { decodeText } from "../host-tensor.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import { broadcastShapes, formatShape, normalizeAxis, sameShape } from "../shape.ts";
 import { checkRanks, ranked } from "./ranks.ts";
-import { forOps, numbersOf, type Operand, type Rule, type Rules, rule, scalarOf } from "./rule.ts";
+import {
+  forOps,
+  type Inferred,
+  numbersOf,
+  type Operand,
+  type Rule,
+  type Rules,
+  rule,
+  scalarOf,
+} from "./rule.ts";
 
 /** The limit on a printed number's width and precision. */
 const MOST_DIGITS = 4096;
@@ -51,6 +60,11 @@ function checkNumberFormat(_: unknown, attrs: Attrs): void {
 function checkReplacement({ replacement_char }: Attrs): void {
   const code = replacement_char as number;
   if (code < 0 || code > 0x10ffff) invalid(`replacement_char ${code} is not a code point.`);
+}
+
+function decodedShapes([{ size }]: readonly Operand[], attrs: Attrs): Inferred {
+  checkReplacement(attrs);
+  return { shapes: [[size + 1], [-1], [-1]] };
 }
 
 export const textRules: Rules = {
@@ -126,13 +140,12 @@ export const textRules: Rules = {
     },
     { values: [1] },
   ),
-  ...forOps(
-    "UnicodeDecode UnicodeDecodeWithOffsets",
-    rule(([{ size }], attrs: Attrs) => {
-      checkReplacement(attrs);
-      return { shapes: [[size + 1], [-1], [-1]] };
-    }),
-  ),
+  UnicodeDecode: rule(decodedShapes),
+  UnicodeDecodeWithOffsets: rule((inputs, attrs: Attrs) => {
+    // libtensorflow aborts.
+    if (attrs.Tsplits === "int32") unsupported("Tsplits must be int64.");
+    return decodedShapes(inputs, attrs);
+  }),
   UnicodeTranscode: mapped((_, attrs) => checkReplacement(attrs)),
   UnicodeEncode: rule((inputs, attrs: Attrs) => {
     checkRanks("input_values:1 input_splits:1", inputs);

@@ -164,7 +164,9 @@ const parse = implement((inputs, call: Call) => {
       dense(column(key, defaults[at].dtype), key, batch, dense_shapes[at], defaults[at]),
     ),
     ...ragged.map(([values]) => values),
-    ...ragged.map(([, lengths], at) => integers(splitsOf(lengths), ragged_split_types[at])),
+    ...ragged.map(([, lengths], at) =>
+      integers(batch.length ? splitsOf(lengths) : [], ragged_split_types[at]),
+    ),
   ];
 });
 

@@ -135,7 +135,8 @@ export const sparseKernels: Implementations = {
     const [start, size, points] = [bigintsIn(starts), bigintsIn(sizes), pointsIn(indices)];
     const shape = denseShapeIn(denseShape).map((whole, axis) => {
       const left = whole - start[axis];
-      return left <= 0 ? 0n : left < size[axis] ? left : size[axis];
+      if (left <= 0) return 0n;
+      return left - size[axis] < 0 ? left : size[axis];
     });
     if (shape.some((extent) => extent < 0)) invalid(`size [${size}] is negative.`);
     const moved = points.map((point) => point.map((at, axis) => at - start[axis]));

@@ -28,6 +28,8 @@ type Key = number | bigint | string;
 /** A V8 Map holds no more. */
 const MOST_ENTRIES = 2 ** 24;
 
+const KEY_TYPES: unknown[] = ["int32", "int64", "string"];
+
 const plain = (element: Stored): Key =>
   typeof element === "object" ? keyOfBytes(element) : element;
 
@@ -62,7 +64,8 @@ class Table implements HostObject {
   batchShape(keys: Tensor): Shape {
     checkDType("the table's key", this.keyType, keys.dtype);
     const rank = keys.rank - this.keyShape.length;
-    if (rank < 0 || !sameShape(keys.shape.slice(rank), this.keyShape)) {
+    const isDense = this.reserved.length > 0;
+    if (rank < 0 || (isDense && rank > 1) || !sameShape(keys.shape.slice(rank), this.keyShape)) {
       misshapen("keys", keys.shape, [-1, ...this.keyShape]);
     }
     return keys.shape.slice(0, rank);
@@ -130,6 +133,7 @@ const tableOp = (
 ): Implementation =>
   implement(
     ([handle, ...inputs], { attrs }: Call) => run(objectIn(handle, Table), inputs, attrs) ?? [],
+    { supports: ({ Tin, Tkey, Tkeys }) => KEY_TYPES.includes(Tin ?? Tkey ?? Tkeys ?? "string") },
   );
 
 function checkMutable(table: Table): void {

@@ -92,9 +92,12 @@ const scatterKernels = ["Update", "Add", "Sub", "Min", "Max"].flatMap((kind) => 
     ],
     [
       `ResourceScatterNd${kind}`,
-      updates((value, inputs, attrs) =>
-        op(`TensorScatter${kind}`, [value, ...inputs], policy(attrs)),
-      ),
+      {
+        ...updates((value, inputs, attrs) =>
+          op(`TensorScatter${kind}`, [value, ...inputs], policy(attrs)),
+        ),
+        supports: ({ T }: Attrs) => T !== "bool" || kind === "Update",
+      },
     ],
   ];
 });

@@ -39,8 +39,8 @@ const decodeRaw = implement(
     for (let at = 0; !attrs.little_endian && at < bytes.length; at += swapped) {
       bytes.subarray(at, at + swapped).reverse();
     }
-    const data = dtype === "bool" ? bytes.map(Math.sign) : arrayOfBytes(dtype, bytes);
-    return [tensorOf(dtype, [...input.shape, length / width], data)];
+
+    return [tensorOf(dtype, [...input.shape, length / width], arrayOfBytes(dtype, bytes))];
   },
 );
 

@@ -36,14 +36,18 @@ function printer(tensor: Tensor, print: (value: number) => string): (index: numb
   return (index) => `(${print(values[2 * index])},${print(values[2 * index + 1])})`;
 }
 
-/** As `tf.print` does, with `edge` items from each end of each axis. */
-function summarize(tensor: Tensor, edge: number): string {
+/** As `tf.print` does, with `most` items from each end of each axis. */
+function summarize(tensor: Tensor, most: number): string {
   const { dtype, shape, rank } = tensor;
+  const edge = most < 0 ? tensor.size : Math.min(most, tensor.size);
   if (dtype === "resource" || dtype === "variant") return `<${dtype}>`;
   const print = printer(tensor, (value) => {
-    if (dtype !== "string")
-      return isFloat(dtype) || isComplex(dtype) ? formatFloat(value, "g") : `${value}`;
-    return `"${escaped(rawOf(value as never))}"`;
+    if (dtype === "string") return `"${escaped(rawOf(value as never))}"`;
+    if (!isFloat(dtype) && !isComplex(dtype)) return `${value}`;
+    // The shorter form, if it reads back as the same number.
+    const [short, long, round] = dtype === "float64" ? [15, 17, Number] : [6, 9, Math.fround];
+    const text = formatFloat(value, "g", short);
+    return round(Number(text)) === value ? text : formatFloat(value, "g", long);
   });
   const strides = stridesOf(shape);
   const visit = (axis: number, start: number): string => {
@@ -51,22 +55,30 @@ function summarize(tensor: Tensor, edge: number): string {
     const size = shape[axis];
     const item = (index: number): string => visit(axis + 1, start + index * strides[axis]);
     const items =
-      edge < 0 || size <= 2 * edge
+      size <= 2 * edge
         ? range(size).map(item)
-        : [...range(edge).map(item), "...", ...range(edge).map((at) => item(size - edge + at))];
+        : [
+            ...(edge ? range(edge).map(item) : [""]),
+            "...",
+            ...range(edge).map((at) => item(size - edge + at)),
+          ];
     const gap = axis === rank - 1 ? " " : "\n".repeat(rank - axis - 1) + " ".repeat(axis + 1);
     return `[${items.join(gap)}]`;
   };
-  return rank === 0 && dtype === "string" ? rawsIn(tensor)[0] : visit(0, 0);
+  return rank === 0 && edge === 0 ? "..." : visit(0, 0);
 }
 
-const message = (data: readonly Tensor[], edge: number): string =>
-  decodeText(bytesOfRaw(data.map((tensor) => summarize(tensor, edge)).join(" ")));
+function message(data: readonly Tensor[], edge: number): string {
+  const parts = data.map((tensor) =>
+    tensor.spec.key === "string[]" ? rawsIn(tensor)[0] : summarize(tensor, edge),
+  );
+  return decodeText(bytesOfRaw(parts.join(" ")));
+}
 
 const SPACE = "[ \\t-\\r]*";
 const INTEGER = new RegExp(`^${SPACE}([-+]?\\d+)${SPACE}$`);
 const FLOAT = new RegExp(
-  `^${SPACE}([-+]?)(?:((?:\\d+(?:\\.\\d*)?|\\.\\d+)(?:e[-+]?\\d+)?|0x[\\da-f]+)|(inf(?:inity)?)|nan)${SPACE}$`,
+  `^${SPACE}([-+]?)(?:((?:\\d+(?:\\.\\d*)?|\\.\\d+)(?:e[-+]?\\d+)?)|0x([\\da-f]*)(?:\\.([\\da-f]*))?(?<!x\\.?)(?:p([-+]?\\d+))?|(inf(?:inity)?)|nan)${SPACE}$`,
   "i",
 );
 
@@ -74,8 +86,10 @@ function parseNumber(raw: string, dtype: DType): number | bigint {
   const match = (isFloat(dtype) ? FLOAT : INTEGER).exec(raw);
   if (!match) invalid(`${JSON.stringify(raw.slice(0, 40))} is not a number of type ${dtype}.`);
   if (!isFloat(dtype)) return BigInt(match[1]);
-  const magnitude = match[3] ? Number.POSITIVE_INFINITY : Number(match[2]);
-  return match[1] === "-" ? -magnitude : magnitude;
+  const [, sign, decimal, whole, fraction = "", power = 0, infinite] = match;
+  const hex = Number(`0x${whole}${fraction}`) * 2 ** (Number(power) - 4 * fraction.length);
+  const magnitude = infinite ? Number.POSITIVE_INFINITY : Number(decimal ?? hex);
+  return sign === "-" ? -magnitude : magnitude;
 }
 
 interface NumberFormat {
@@ -90,7 +104,7 @@ interface NumberFormat {
 function printNumber(value: number, format: NumberFormat): string {
   const { T, precision, scientific, shortest, width, fill } = format;
   if (T === "bool") return value ? "true" : "false";
-  if (T === "string") return rawOf(value as never).padStart(width);
+  if (T === "string") return rawOf(value as never)[fill === "-" ? "padEnd" : "padStart"](width);
   const style = shortest ? "g" : scientific ? "e" : "f";
   const isExact = !isFloat(T) && !isComplex(T);
   let text = isExact ? `${value}` : formatFloat(value, style, precision < 0 ? 6 : precision);
@@ -114,13 +128,15 @@ export const formatKernels: Implementations = {
     const values = rawsIn(input).map((raw) => parseNumber(raw, out_type));
     return [fromHost(hostTensor(values, input.shape, out_type))];
   }),
-  StringFormat: textOp<{ template: Text; placeholder: Text; summarize: number }>(
-    (inputs, { attrs }) => {
+  StringFormat: {
+    // TensorFlow prints question marks for complex numbers.
+    supports: ({ T }) => !(T as DType[]).some(isComplex),
+    ...textOp<{ template: Text; placeholder: Text; summarize: number }>((inputs, { attrs }) => {
       const [first, ...parts] = rawOf(attrs.template).split(rawOf(attrs.placeholder));
       const filled = parts.map((part, index) => summarize(inputs[index], attrs.summarize) + part);
       return [strings([(first ?? "") + filled.join("")], [])];
-    },
-  ),
+    }),
+  },
   Assert: textOp<{ summarize: number }>(([condition, ...data], { attrs }) =>
     elementsIn(condition)[0] ? [] : invalid(`assertion failed: ${message(data, attrs.summarize)}`),
   ),

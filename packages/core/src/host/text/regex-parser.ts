@@ -61,6 +61,15 @@ const ASSERTIONS: Record<string, State["holds"]> = {
 
 const escaped = (codePoint: number): string => `\\u{${codePoint.toString(16)}}`;
 
+function leadsFreelyTo(start: State, goal: State): boolean {
+  const reached = new Set<State | undefined>([start]);
+  for (const state of reached) {
+    if (state === goal) return true;
+    if (state && !state.accepts) reached.add(state.next).add(state.other);
+  }
+  return false;
+}
+
 export function compileRegex(pattern: string): { start: State; groups: number } {
   let [at, groups, states, flags] = [0, 0, 0, ""];
   const fail = (reason: string): never =>
@@ -186,7 +195,8 @@ export function compileRegex(pattern: string): { start: State; groups: number } 
         const loop: State = {};
         start = body(loop);
         Object.assign(loop, either(start, next));
-        if (required-- === 0) start = either(start, next);
+        // As in RE2, x* is (x+)? where x can be empty, and otherwise starts at the loop itself.
+        if (required-- === 0) start = leadsFreelyTo(start, loop) ? either(start, next) : loop;
       } else for (let count = least; count < most; count++) start = either(body(start), next);
       for (; required > 0; required--) start = state({ next: body(start) });
       return start;

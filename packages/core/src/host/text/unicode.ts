@@ -1,6 +1,6 @@
 import type { DType } from "../../dtype.ts";
 import { invalid } from "../../errors.ts";
-import type { Implementation, Implementations } from "../../implementation.ts";
+import type { Implementations } from "../../implementation.ts";
 import type { Attrs } from "../../registry/op-def.ts";
 import { forOps } from "../../rules/rule.ts";
 import { integers, numbersIn, splitsIn } from "../elements.ts";
@@ -57,8 +57,9 @@ const readerOf = (name: unknown): Reader | undefined =>
   READERS.get(String(name).toLowerCase().replace(/[\W_]/g, ""));
 
 /** What stands for a malformed character: nothing, or the replacement. */
-function substitute({ errors, replacement_char }: UnicodeAttrs): number[] {
-  if (errors === "strict") invalid('a character is malformed, and errors is "strict".');
+function substitute({ errors, replacement_char }: UnicodeAttrs, isMalformed = true): number[] {
+  if (isMalformed && errors === "strict")
+    invalid('a character is malformed, and errors is "strict".');
   return errors === "ignore" ? [] : [replacement_char];
 }
 
@@ -72,8 +73,9 @@ function decode(
   const read = readerOf(attrs.input_encoding) as Reader;
   for (let at = 0; at < raw.length; ) {
     const [code, width] = read(raw, at);
+    // Only transcoding counts a control character as malformed.
     const isBad = code < (attrs.replace_control_characters ? 0x20 : 0);
-    for (const kept of isBad ? substitute(attrs) : [code]) {
+    for (const kept of isBad ? substitute(attrs, code < 0 || "output_encoding" in attrs) : [code]) {
       codes.push(kept);
       starts.push(at);
     }
@@ -88,43 +90,46 @@ const bigEndian = (unit: number, width: number): string =>
   );
 
 function encode(codes: readonly number[], encoding: string): string {
-  const valid = codes.map((code) => (isScalarValue(code) ? code : 0xfffd));
-  if (encoding === "UTF-32-BE") return valid.map((code) => bigEndian(code, 4)).join("");
-  const text = valid.map((code) => String.fromCodePoint(code)).join("");
+  const text = codes
+    .map((code) => (code >>> 0 > 0x10ffff ? "" : String.fromCodePoint(code)))
+    .join("");
+  if (encoding === "UTF-32-BE") {
+    return text.replace(/./gsu, (point) => bigEndian(point.codePointAt(0) as number, 4));
+  }
   return encoding === "UTF-8"
     ? rawOf(text)
     : text.replace(/./gs, (unit) => bigEndian(unit.charCodeAt(0), 2));
 }
 
-const forKnownEncodings = (kernel: Implementation): Implementation => ({
-  ...kernel,
-  supports: (attrs: Attrs) => readerOf(attrs.input_encoding) !== undefined,
+const canRead = (attrs: Attrs): boolean => readerOf(attrs.input_encoding) !== undefined;
+
+const decoder = textOp<UnicodeAttrs>(([input], { attrs, outputs }) => {
+  const [codes, starts]: number[][] = [[], []];
+  const splits = [0, ...rawsIn(input).map((raw) => decode(raw, attrs, codes, starts).length)];
+  return [splits, codes, starts]
+    .slice(0, outputs.length)
+    .map((values, port) => integers(values, outputs[port].dtype));
 });
 
 export const unicodeKernels: Implementations = {
-  ...forOps(
-    "UnicodeDecode UnicodeDecodeWithOffsets",
-    forKnownEncodings(
-      textOp<UnicodeAttrs>(([input], { attrs, outputs }) => {
-        const [codes, starts]: number[][] = [[], []];
-        const splits = [0, ...rawsIn(input).map((raw) => decode(raw, attrs, codes, starts).length)];
-        return [splits, codes, starts]
-          .slice(0, outputs.length)
-          .map((values, port) => integers(values, outputs[port].dtype));
-      }),
-    ),
-  ),
-  UnicodeTranscode: forKnownEncodings(
-    mapsStrings(
+  UnicodeDecode: { ...decoder, supports: canRead },
+  UnicodeDecodeWithOffsets: {
+    ...decoder,
+    supports: (attrs) => canRead(attrs) && attrs.Tsplits === "int64",
+  },
+  UnicodeTranscode: {
+    ...mapsStrings(
       (attrs: UnicodeAttrs) => (raw) => encode(decode(raw, attrs), attrs.output_encoding),
     ),
-  ),
+    supports: canRead,
+  },
   UnicodeEncode: textOp<UnicodeAttrs>(([values, rowSplits], { attrs }) => {
     const codes = numbersIn(values);
     const splits = splitsIn(rowSplits, codes.length);
     const rows = splits.slice(1).map((end, row) =>
       codes.slice(splits[row], end).flatMap((code) => {
-        if (isScalarValue(code)) return code;
+        const isNonCharacter = (code & 0xfffe) === 0xfffe || (code >= 0xfdd0 && code <= 0xfdef);
+        if (isScalarValue(code) && !isNonCharacter) return code;
         return attrs.errors === "ignore" ? code : substitute(attrs);
       }),
     );
