@@ -6,6 +6,7 @@ export { type ErrorCode, TfnError } from "./errors.ts";
 export { executeOp, type OpAttrs, type OpInput } from "./execute-op.ts";
 export type { NestedArray } from "./format.ts";
 export type { TypedArray } from "./host-tensor.ts";
+export * from "./image/index.ts";
 export { type JitOptions, type Jitted, jit } from "./jit.ts";
 export * from "./layers/index.ts";
 export { dispose, keep, tidy } from "./lifetime.ts";

@@ -14,3 +14,8 @@ export * from "./slicing.ts";
 export * from "./sorting.ts";
 export * as string from "./string.ts";
 export * from "./random.ts";
+export * as image from "./image.ts";
+export * as linalg from "./linalg.ts";
+export * as signal from "./signal.ts";
+export * from "./spectral.ts";
+export * as spectral from "./spectral.ts";

@@ -1,10 +1,14 @@
 import type { Implementation } from "../implementation.ts";
 import { opTable } from "../rules/rule.ts";
 import { crossDecompositions } from "./cross.ts";
+import { fakeQuantizationDecompositions } from "./fake-quantization.ts";
 import { localResponseDecompositions } from "./local-response.ts";
 import { movementDecompositions } from "./movement.ts";
+import { normalizationDecompositions } from "./normalization.ts";
 
 export const DECOMPOSITIONS: ReadonlyMap<string, Implementation> = opTable<Implementation>(
+  fakeQuantizationDecompositions,
+  normalizationDecompositions,
   crossDecompositions,
   movementDecompositions,
   localResponseDecompositions,

@@ -1,5 +1,6 @@
 import type { Implementation } from "../implementation.ts";
 import { opTable } from "../rules/rule.ts";
+import { codecKernels } from "./codec.ts";
 import { controlFlowKernels } from "./control-flow.ts";
 import { randomKernels } from "./random.ts";
 import { segmentKernels } from "./segments.ts";
@@ -24,6 +25,7 @@ import { stringKernels } from "./text/strings.ts";
 import { unicodeKernels } from "./text/unicode.ts";
 
 export const HOST_KERNELS: ReadonlyMap<string, Implementation> = opTable<Implementation>(
+  codecKernels,
   suppressionKernels,
   randomKernels,
   exampleKernels,

@@ -1,0 +1,91 @@
+/** Fourier transforms of any length, along the last axes. */
+import type { TensorLike } from "../create.ts";
+import { isComplex } from "../dtype.ts";
+import { op } from "../execute-op.ts";
+import { checkRank } from "../rules/rule.ts";
+import type { Tensor } from "../tensor.ts";
+import { compose } from "./operands.ts";
+
+function asComplex(x: Tensor): Tensor {
+  if (isComplex(x.dtype)) return x;
+  return op("Cast", [x], { DstT: x.dtype === "float64" ? "complex128" : "complex64" });
+}
+
+const transform = (name: string, x: TensorLike): Tensor =>
+  compose(name, [x], (input) => op(name, [asComplex(input)]));
+
+const lastSize = (x: Tensor): number => checkRank("the input", x, 1, Infinity)[x.rank - 1];
+
+function padLast(x: Tensor, size: number): Tensor {
+  const missing = size - lastSize(x);
+  return missing > 0 ? op("Pad", [x, x.shape.map(() => [0, 0]).with(-1, [0, missing])]) : x;
+}
+
+/**
+ * The discrete Fourier transform. A real input is taken as complex.
+ *
+ * @example
+ * tfn.fft(tfn.complex([1, 2, 3], [0, 0, 0]));
+ */
+export function fft(x: TensorLike): Tensor {
+  return transform("FFT", x);
+}
+
+/**
+ * Undoes `fft`.
+ *
+ * @example
+ * tfn.ifft(tfn.fft([1, 2, 3]));
+ */
+export function ifft(x: TensorLike): Tensor {
+  return transform("IFFT", x);
+}
+
+/**
+ * The transform over the last two axes.
+ *
+ * @example
+ * tfn.fft2d([[1, 2], [3, 4]]);
+ */
+export function fft2d(x: TensorLike): Tensor {
+  return transform("FFT2D", x);
+}
+
+/**
+ * Undoes `fft2d`.
+ *
+ * @example
+ * tfn.ifft2d(tfn.fft2d([[1, 2], [3, 4]]));
+ */
+export function ifft2d(x: TensorLike): Tensor {
+  return transform("IFFT2D", x);
+}
+
+/**
+ * The first `fftLength / 2 + 1` bins of a real signal, which is cut or padded to `fftLength`.
+ *
+ * @example
+ * tfn.rfft([1, 2, 3, 4]); // complex64 [3]
+ */
+export function rfft(x: TensorLike, fftLength?: number): Tensor {
+  return compose("rfft", [x], (signal) => {
+    const length = fftLength ?? lastSize(signal);
+    const Tcomplex = signal.dtype === "float64" ? "complex128" : "complex64";
+    return op("RFFT", [padLast(signal, length), [length]], { Tcomplex });
+  });
+}
+
+/**
+ * Undoes `rfft`. An odd length must be given, since the bins do not tell it.
+ *
+ * @example
+ * tfn.irfft(tfn.rfft([1, 2, 3]), 3);
+ */
+export function irfft(x: TensorLike, fftLength?: number): Tensor {
+  return compose("irfft", [x], (given) => {
+    const bins = asComplex(given);
+    const length = fftLength ?? Math.max(1, 2 * (lastSize(bins) - 1));
+    const Treal = bins.dtype === "complex128" ? "float64" : "float32";
+    return op("IRFFT", [padLast(bins, (length >> 1) + 1), [length]], { Treal });
+  });
+}
