@@ -27,7 +27,8 @@ TFN_INLINE bool Map(const Operands& o, const Function& f) {
 
 #define TFN_STEP(name, result) \
   case Step::name:             \
-    return Map<T>(o, [&](V a, [[maybe_unused]] V b, [[maybe_unused]] V c) HWY_ATTR { return result; })
+    return Map<T>(             \
+        o, [&](V a, [[maybe_unused]] V b, [[maybe_unused]] V c) HWY_ATTR { return result; })
 
 template <typename T>
 TFN_NOINLINE bool Arithmetic(Step step, const Operands& o) {

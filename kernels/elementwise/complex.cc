@@ -90,39 +90,68 @@ TFN_NOINLINE Complex Atanh(Complex z) {
 Complex Apply(Step step, Complex a, Complex b) {
   switch (step) {
     using enum Step;
-    case kAdd: return a + b;
-    case kSub: return a - b;
-    case kMul: return a * b;
-    case kDiv: return Divide(a, b);
+    case kAdd:
+      return a + b;
+    case kSub:
+      return a - b;
+    case kMul:
+      return a * b;
+    case kDiv:
+      return Divide(a, b);
     case kEqual:
-    case kNotEqual: return {(a.re == b.re && a.im == b.im) == (step == kEqual) ? 1.0 : 0.0, 0};
-    case kNeg: return {-a.re, -a.im};
-    case kAbs: return {Abs(a), 0};
-    case kAngle: return {std::atan2(a.im, a.re), 0};
-    case kImag: return {a.im, 0};
-    case kConj: return {a.re, -a.im};
-    case kComplex: return {a.re, b.re};
-    case kSqrt: return Sqrt(a);
-    case kExp: return Exp(a);
-    case kExpm1: return Expm1(a);
-    case kLog: return Log(a);
-    case kLog1p: return Log1p(a);
+    case kNotEqual:
+      return {(a.re == b.re && a.im == b.im) == (step == kEqual) ? 1.0 : 0.0, 0};
+    case kNeg:
+      return {-a.re, -a.im};
+    case kAbs:
+      return {Abs(a), 0};
+    case kAngle:
+      return {std::atan2(a.im, a.re), 0};
+    case kImag:
+      return {a.im, 0};
+    case kConj:
+      return {a.re, -a.im};
+    case kComplex:
+      return {a.re, b.re};
+    case kSqrt:
+      return Sqrt(a);
+    case kExp:
+      return Exp(a);
+    case kExpm1:
+      return Expm1(a);
+    case kLog:
+      return Log(a);
+    case kLog1p:
+      return Log1p(a);
     case kPow:
       if (a.re == 0 && a.im == 0 && b.re > 0) return {};
       return Exp(b * Log(a));
-    case kSigmoid: return a.re > -700 ? Divide(kOne, Plus(Exp({-a.re, -a.im}), 1)) : Exp(a);
-    case kSinh: return Sinh(a);
-    case kCosh: return Cosh(a);
-    case kTanh: return Tanh(a);
-    case kSin: return OverI(Sinh(TimesI(a)));
-    case kCos: return Cosh(TimesI(a));
-    case kTan: return OverI(Tanh(TimesI(a)));
-    case kAsin: return Asin(a);
-    case kAcos: return Acos(a);
-    case kAtan: return OverI(Atanh(TimesI(a)));
-    case kAsinh: return OverI(Asin(TimesI(a)));
-    case kAcosh: return Acosh(a);
-    default: return Atanh(a);
+    case kSigmoid:
+      return a.re > -700 ? Divide(kOne, Plus(Exp({-a.re, -a.im}), 1)) : Exp(a);
+    case kSinh:
+      return Sinh(a);
+    case kCosh:
+      return Cosh(a);
+    case kTanh:
+      return Tanh(a);
+    case kSin:
+      return OverI(Sinh(TimesI(a)));
+    case kCos:
+      return Cosh(TimesI(a));
+    case kTan:
+      return OverI(Tanh(TimesI(a)));
+    case kAsin:
+      return Asin(a);
+    case kAcos:
+      return Acos(a);
+    case kAtan:
+      return OverI(Atanh(TimesI(a)));
+    case kAsinh:
+      return OverI(Asin(TimesI(a)));
+    case kAcosh:
+      return Acosh(a);
+    default:
+      return Atanh(a);
   }
 }
 
@@ -131,9 +160,9 @@ Complex Apply(Step step, Complex a, Complex b) {
 void RunComplexStep(Step step, const Operands& o) {
   for (Index i = 0; i < o.count; ++i) {
     const Complex a = static_cast<const Complex*>(o.a)[i], b = static_cast<const Complex*>(o.b)[i];
-    static_cast<Complex*>(o.y)[i] = step != Step::kSelect ? Apply(step, a, b)
-                                    : a.re != 0           ? b
-                                                          : static_cast<const Complex*>(o.c)[i];
+    static_cast<Complex*>(o.y)[i] = step != Step::kSelect    ? Apply(step, a, b)
+                                    : a.re != 0 || a.im != 0 ? b
+                                                             : static_cast<const Complex*>(o.c)[i];
   }
 }
 

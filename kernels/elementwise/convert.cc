@@ -12,7 +12,8 @@ using enum DType;
 template <typename From, typename To>
 TFN_NOINLINE void Copy(const void* x, void* y, Index count, Index x_step = 1, Index y_step = 1) {
   for (Index i = 0; i < count; ++i) {
-    static_cast<To*>(y)[i * y_step] = hwy::ConvertScalarTo<To>(static_cast<const From*>(x)[i * x_step]);
+    static_cast<To*>(y)[i * y_step] =
+        hwy::ConvertScalarTo<To>(static_cast<const From*>(x)[i * x_step]);
   }
 }
 
@@ -48,23 +49,47 @@ void Convert(DType from, DType to, const Operands& o) {
   float floats[kMaxBlock];
 
   switch (from) {
-    case kFloat16: Copy<hwy::float16_t, float>(o.a, floats, n); Copy<float, double>(floats, reals, n); break;
-    case kBfloat16: Copy<hwy::bfloat16_t, float>(o.a, floats, n); Copy<float, double>(floats, reals, n); break;
-    case kFloat32: Copy<float, double>(o.a, reals, n, x_step); break;
-    case kFloat64: Copy<double, double>(o.a, reals, n, x_step); break;
-    case kInt8: Copy<int8_t, int64_t>(o.a, wholes, n); break;
+    case kFloat16:
+      Copy<hwy::float16_t, float>(o.a, floats, n);
+      Copy<float, double>(floats, reals, n);
+      break;
+    case kBfloat16:
+      Copy<hwy::bfloat16_t, float>(o.a, floats, n);
+      Copy<float, double>(floats, reals, n);
+      break;
+    case kFloat32:
+      Copy<float, double>(o.a, reals, n, x_step);
+      break;
+    case kFloat64:
+      Copy<double, double>(o.a, reals, n, x_step);
+      break;
+    case kInt8:
+      Copy<int8_t, int64_t>(o.a, wholes, n);
+      break;
     case kBool:
-    case kUint8: Copy<uint8_t, int64_t>(o.a, wholes, n); break;
-    case kInt16: Copy<int16_t, int64_t>(o.a, wholes, n); break;
-    case kUint16: Copy<uint16_t, int64_t>(o.a, wholes, n); break;
-    case kInt32: Copy<int32_t, int64_t>(o.a, wholes, n); break;
-    case kUint32: Copy<uint32_t, int64_t>(o.a, wholes, n); break;
-    default: Copy<int64_t, int64_t>(o.a, wholes, n);
+    case kUint8:
+      Copy<uint8_t, int64_t>(o.a, wholes, n);
+      break;
+    case kInt16:
+      Copy<int16_t, int64_t>(o.a, wholes, n);
+      break;
+    case kUint16:
+      Copy<uint16_t, int64_t>(o.a, wholes, n);
+      break;
+    case kInt32:
+      Copy<int32_t, int64_t>(o.a, wholes, n);
+      break;
+    case kUint32:
+      Copy<uint32_t, int64_t>(o.a, wholes, n);
+      break;
+    default:
+      Copy<int64_t, int64_t>(o.a, wholes, n);
   }
 
   if (to == kBool) {
     const bool is_real = IsReal(from);
-    for (Index i = 0; i < n; ++i) static_cast<bool*>(o.y)[i] = is_real ? reals[i] != 0 : wholes[i] != 0;
+    for (Index i = 0; i < n; ++i)
+      static_cast<bool*>(o.y)[i] = is_real ? reals[i] != 0 : wholes[i] != 0;
     return;
   }
   if (IsReal(from) && !IsReal(to)) {
@@ -82,13 +107,18 @@ void Convert(DType from, DType to, const Operands& o) {
   if (to == kFloat64) return Copy<double, double>(reals, o.y, n, 1, y_step);
   if (IsReal(to)) {
     Copy<double, float>(reals, floats, n);
-    return (to == kFloat16 ? Copy<float, hwy::float16_t> : Copy<float, hwy::bfloat16_t>)(floats, o.y, n, 1, 1);
+    return (to == kFloat16 ? Copy<float, hwy::float16_t>
+                           : Copy<float, hwy::bfloat16_t>)(floats, o.y, n, 1, 1);
   }
   switch (ElementBytes(to)) {
-    case 1: return Copy<int64_t, uint8_t>(wholes, o.y, n);
-    case 2: return Copy<int64_t, uint16_t>(wholes, o.y, n);
-    case 4: return Copy<int64_t, uint32_t>(wholes, o.y, n);
-    default: return Copy<int64_t, int64_t>(wholes, o.y, n);
+    case 1:
+      return Copy<int64_t, uint8_t>(wholes, o.y, n);
+    case 2:
+      return Copy<int64_t, uint16_t>(wholes, o.y, n);
+    case 4:
+      return Copy<int64_t, uint32_t>(wholes, o.y, n);
+    default:
+      return Copy<int64_t, int64_t>(wholes, o.y, n);
   }
 }
 

@@ -66,8 +66,8 @@ TFN_NOINLINE VF SineAhead(VF x, int quarters) {
   rest = hn::MulAdd(n, TFN_CONSTANT(-0x1.444p-24f), rest);
   rest = hn::MulAdd(n, TFN_CONSTANT(-0x1.68c234p-39f), rest);
   const VF z = hn::Mul(rest, rest);
-  const VF sine = hn::MulAdd(
-      hn::Mul(rest, z), Polynomial<-0.166666538f, 0.00833212864f, -0.000195104483f>(z), rest);
+  const VF sine = hn::MulAdd(hn::Mul(rest, z),
+                             Polynomial<-0.166666538f, 0.00833212864f, -0.000195104483f>(z), rest);
   const VF cosine = Polynomial<1.0f, -0.5f, 0.0416666195f, -0.00138866727f, 2.43817558e-5f>(z);
   const auto quadrant = hn::Add(hn::BitCast(di, shifted), hn::Set(di, quarters));
   const VF y = hn::IfNegativeThenElse(hn::BitCast(df, hn::ShiftLeft<31>(quadrant)), cosine, sine);
@@ -219,26 +219,46 @@ bool RunFloatFunction(Step step, const Operands& o) {
   float* y = static_cast<float*>(o.y);
   switch (step) {
     using enum Step;
-    case kSigmoid ... kGeluTanh: return kCurves[CurveIndex(step)](x, y, o.count), true;
-    case kExp: return MapInline<ExpInline>(x, y, o.count), true;
-    case kLog: return MapInline<LogInline>(x, y, o.count), true;
-    case kExpm1: return MapCalling(OfFirst<Expm1>, o);
-    case kLog1p: return MapCalling(OfFirst<Log1p>, o);
-    case kSin: return HasSmallAngles(o) && MapCalling(Sin, o);
-    case kCos: return HasSmallAngles(o) && MapCalling(Cos, o);
-    case kTan: return HasSmallAngles(o) && MapCalling(Tan, o);
-    case kAsin: return MapCalling(Asin, o);
-    case kAcos: return MapCalling(Acos, o);
-    case kAtan: return MapCalling(Atan, o);
-    case kAtan2: return MapCalling(Atan2, o);
-    case kSinh: return MapCalling(Sinh, o);
-    case kCosh: return MapCalling(Cosh, o);
-    case kAsinh: return MapCalling(Asinh, o);
-    case kAcosh: return MapCalling(Acosh, o);
-    case kAtanh: return MapCalling(Atanh, o);
-    case kErf: return MapCalling(Erf, o);
-    case kErfc: return MapCalling(Erfc, o);
-    default: return false;
+    case kSigmoid ... kGeluTanh:
+      return kCurves[CurveIndex(step)](x, y, o.count), true;
+    case kExp:
+      return MapInline<ExpInline>(x, y, o.count), true;
+    case kLog:
+      return MapInline<LogInline>(x, y, o.count), true;
+    case kExpm1:
+      return MapCalling(OfFirst<Expm1>, o);
+    case kLog1p:
+      return MapCalling(OfFirst<Log1p>, o);
+    case kSin:
+      return HasSmallAngles(o) && MapCalling(Sin, o);
+    case kCos:
+      return HasSmallAngles(o) && MapCalling(Cos, o);
+    case kTan:
+      return HasSmallAngles(o) && MapCalling(Tan, o);
+    case kAsin:
+      return MapCalling(Asin, o);
+    case kAcos:
+      return MapCalling(Acos, o);
+    case kAtan:
+      return MapCalling(Atan, o);
+    case kAtan2:
+      return MapCalling(Atan2, o);
+    case kSinh:
+      return MapCalling(Sinh, o);
+    case kCosh:
+      return MapCalling(Cosh, o);
+    case kAsinh:
+      return MapCalling(Asinh, o);
+    case kAcosh:
+      return MapCalling(Acosh, o);
+    case kAtanh:
+      return MapCalling(Atanh, o);
+    case kErf:
+      return MapCalling(Erf, o);
+    case kErfc:
+      return MapCalling(Erfc, o);
+    default:
+      return false;
   }
 }
 

@@ -155,7 +155,8 @@ class Machine {
   struct {
     Index phase, count;
   } held_[kMaxRegisters];
-  alignas(64) uint8_t memory_[kMaxRegisters * (kMaxRegisterBytes + kRegisterGap)];
+  alignas(64) uint8_t memory_[kMaxRegisters * (kStepGroup * sizeof(Complex) + kRegisterGap)];
+  static_assert(sizeof(memory_) >= kBlockBytes + kMaxRegisters * kRegisterGap);
 };
 
 }  // namespace

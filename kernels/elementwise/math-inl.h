@@ -43,14 +43,18 @@ TFN_INLINE VF Polynomial(VF x) {
 // NaN if either is; otherwise `a` on a tie.
 template <typename V>
 TFN_INLINE V Larger(V a, V b) {
-  if constexpr (!hwy::IsFloat<hn::TFromV<V>>()) return hn::Max(a, b);
-  else return hn::Or(hn::Max(b, a), hn::VecFromMask(hn::DFromV<V>(), hn::IsEitherNaN(a, b)));
+  if constexpr (!hwy::IsFloat<hn::TFromV<V>>())
+    return hn::Max(a, b);
+  else
+    return hn::Or(hn::Max(b, a), hn::VecFromMask(hn::DFromV<V>(), hn::IsEitherNaN(a, b)));
 }
 
 template <typename V>
 TFN_INLINE V Smaller(V a, V b) {
-  if constexpr (!hwy::IsFloat<hn::TFromV<V>>()) return hn::Min(a, b);
-  else return hn::Or(hn::Min(b, a), hn::VecFromMask(hn::DFromV<V>(), hn::IsEitherNaN(a, b)));
+  if constexpr (!hwy::IsFloat<hn::TFromV<V>>())
+    return hn::Min(a, b);
+  else
+    return hn::Or(hn::Min(b, a), hn::VecFromMask(hn::DFromV<V>(), hn::IsEitherNaN(a, b)));
 }
 
 // Passes on a NaN in `x`.

@@ -73,14 +73,15 @@ TFN_NOINLINE VF Exponentiate(const float* x, float* y, Index count, VF max) {
 TFN_NOINLINE void LogSoftmaxRow(const float* x, float* y, Index count) {
   const VF max = MaxOf(x, count);
   const VF log = hn::Set(df, std::log(double{hn::GetLane(Exponentiate(x, y, count, max))}));
-  Fill(y, count, [&](Index i) HWY_ATTR { return hn::Sub(hn::Sub(hn::LoadU(df, x + i), max), log); });
+  Fill(y, count,
+       [&](Index i) HWY_ATTR { return hn::Sub(hn::Sub(hn::LoadU(df, x + i), max), log); });
 }
 
 TFN_NOINLINE void NormalizeRow(const float* x, float* y, Index count, const float* scale,
                                const float* offset, float epsilon) {
   const VF length = hn::Set(df, count);
-  const VF mean =
-      hn::Div(SumOver(count, [&](Index i, Index) HWY_ATTR { return hn::LoadU(df, x + i); }), length);
+  const VF mean = hn::Div(
+      SumOver(count, [&](Index i, Index) HWY_ATTR { return hn::LoadU(df, x + i); }), length);
   const auto centered = [&](Index i) HWY_ATTR { return hn::Sub(hn::LoadU(df, x + i), mean); };
   const VF squares =
       SumOver(count, [&](Index i, Index) HWY_ATTR { return hn::Mul(centered(i), centered(i)); });
@@ -102,7 +103,8 @@ TFN_NOINLINE void SoftmaxRow(const float* x, float* y, Index count) {
 TFN_KERNEL(Softmax) {
   ParallelFor(c.rows, 40 + 3.0f * c.length, [&](Index begin, Index end) {
     for (Index at = begin * c.length; at < end * c.length; at += c.length) {
-      (c.log ? LogSoftmaxRow : SoftmaxRow)(context.Get<float>(c.x) + at, context.Get<float>(c.y) + at, c.length);
+      (c.log ? LogSoftmaxRow : SoftmaxRow)(context.Get<float>(c.x) + at,
+                                           context.Get<float>(c.y) + at, c.length);
     }
   });
 }

@@ -24,7 +24,9 @@ struct Reducer {
     using Limits = std::numeric_limits<T>;
     constexpr T top = Limits::has_infinity ? Limits::infinity() : Limits::max();
     constexpr T bottom = Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
-    return hn::Set(d, kFold == Fold::kMax ? bottom : kFold == Fold::kMin ? top : T{kFold == Fold::kProduct});
+    return hn::Set(d, kFold == Fold::kMax   ? bottom
+                      : kFold == Fold::kMin ? top
+                                            : T{kFold == Fold::kProduct});
   }
 
   static TFN_INLINE V Join(V a, V b) {
@@ -46,8 +48,10 @@ struct Reducer {
 
   template <int kWidth>
   static TFN_INLINE V JoinLanes(V v) {
-    if constexpr (kWidth == 0) return v;
-    else return JoinLanes<kWidth / 2>(Join(v, hn::SlideDownLanes(d, v, kWidth)));
+    if constexpr (kWidth == 0)
+      return v;
+    else
+      return JoinLanes<kWidth / 2>(Join(v, hn::SlideDownLanes(d, v, kWidth)));
   }
 
   static void Rows(const T* x, T* y, Index rows, Index length) {
@@ -113,17 +117,18 @@ TFN_KERNEL(Reduce) {
   const Index bytes = ElementBytes(c.dtype), inner = c.inner;
   const Index tile = std::min(inner, kTileBytes / bytes), tiles = CeilDiv(inner, tile);
   const Index parts = (c.length - 1) / c.part + 1;
-  ParallelFor(c.outer * parts * tiles, 2 + 0.1f * bytes * c.part * tile, [&](Index begin, Index end) {
-    // Tasks that are whole slices of the input go in one call.
-    const Index together = parts * tiles == 1 ? end - begin : 1;
-    for (Index task = begin; task < end; task += together) {
-      const Index column = task % tiles * tile, result = task / tiles;
-      const Index first = result % parts * c.part;
-      apply(context.Get(c.x) + ((result / parts * c.length + first) * inner + column) * bytes,
-            context.Get(c.y) + (result * inner + column) * bytes, together,
-            std::min<Index>(c.part, c.length - first), inner, std::min(tile, inner - column));
-    }
-  });
+  ParallelFor(
+      c.outer * parts * tiles, 2 + 0.1f * bytes * c.part * tile, [&](Index begin, Index end) {
+        // Tasks that are whole slices of the input go in one call.
+        const Index together = parts * tiles == 1 ? end - begin : 1;
+        for (Index task = begin; task < end; task += together) {
+          const Index column = task % tiles * tile, result = task / tiles;
+          const Index first = result % parts * c.part;
+          apply(context.Get(c.x) + ((result / parts * c.length + first) * inner + column) * bytes,
+                context.Get(c.y) + (result * inner + column) * bytes, together,
+                std::min<Index>(c.part, c.length - first), inner, std::min(tile, inner - column));
+        }
+      });
 }
 
 TFN_SIMD_END

@@ -13,7 +13,8 @@ namespace {
 constexpr Index kTile = 256;
 constexpr Index RowsAtOnce(Index inner) { return inner == 1 ? 1 << 20 : 8; }
 
-using TileFunction = void (*)(const AlongAxis& c, Context& context, Index slice, Index column, Index width);
+using TileFunction = void (*)(const AlongAxis& c, Context& context, Index slice, Index column,
+                              Index width);
 
 void ForEachTile(const AlongAxis& c, Context& context, TileFunction function) {
   const Index tiles = CeilDiv(c.inner, kTile);

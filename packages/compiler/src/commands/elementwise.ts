@@ -17,8 +17,9 @@ export const STEPS =
 /** Steps work on whole groups of this many elements, so registers are padded to it. */
 export const STEP_GROUP = 16;
 export const MAX_BLOCK = 512;
-export const MAX_REGISTERS = 48;
-export const MAX_REGISTER_BYTES = 4096;
+export const MAX_REGISTERS = 256;
+/** What the registers may take together, unless each is down to one group. */
+export const BLOCK_BYTES = 32768;
 
 /**
  * Runs `steps` on each block of the output. Registers are numbered: inputs, outputs, temporaries.

@@ -1,3 +1,4 @@
+import { elementwiseFusions } from "./elementwise.ts";
 import type { Fusion } from "../fusion.ts";
 import { denseFusions } from "./dense.ts";
 import { movementFusions } from "./movement.ts";
@@ -11,6 +12,6 @@ import { movementFusions } from "./movement.ts";
  * | 40    | Joining those with each other: attention, bottleneck blocks                 |
  * | 50    | Chaining the elementwise ops that are left                                  |
  */
-const fusions: readonly Fusion[] = [...movementFusions, ...denseFusions];
+const fusions: readonly Fusion[] = [...elementwiseFusions, ...movementFusions, ...denseFusions];
 
 export const FUSIONS: readonly Fusion[] = [...fusions].sort((a, b) => a.stage - b.stage);

@@ -1,0 +1,94 @@
+/** Recognises layer normalisation and softmax in pieces. */
+import { type Reduction, sameShape } from "@tfn/core/internal";
+import { LAYER_NORM } from "../commands/elementwise.ts";
+import { type Builder, fusedOp, hasSoleUser, producerOf, type Value } from "../ir.ts";
+import { computes, ingredients, literalNumber } from "./algebra.ts";
+
+interface LayerNorm {
+  readonly length: number;
+  readonly epsilon: number;
+  readonly hasScale: boolean;
+}
+
+/** The inputs are x, and whichever of scale and offset there are. */
+const NORMALIZE = fusedOp<LayerNorm>(
+  "LayerNorm",
+  ({ inputs: [x, ...rest], outputs: [y], geometry }, emit) => {
+    const [scale, offset] = geometry.hasScale ? rest : [undefined, ...rest];
+    emit.command(LAYER_NORM, { ...geometry, x, y, scale, offset, rows: x.size / geometry.length });
+  },
+);
+
+/** What `value` is the reduction of, if that is over trailing axes and broadcasts back. */
+function reducedRows(value: Value, op: string): Value | undefined {
+  const source = producerOf(value, "Reshape", "ExpandDims")?.inputs[0] ?? value;
+  const reduction = producerOf<Reduction>(source, op);
+  if (!reduction || !sameShape(value.shape, reduction.geometry.kept)) return undefined;
+  const [x] = reduction.inputs;
+  const first = value.shape.findIndex((size, axis) => size !== x.shape[axis]);
+  return first >= 0 && value.shape.slice(first).every((size) => size === 1) ? x : undefined;
+}
+
+/** Reads `root` as sqrt(variance(x) + epsilon), or as its inverse. */
+function asDeviation(root: Value) {
+  const [padded] = producerOf(root, "Sqrt", "Rsqrt")?.inputs ?? [];
+  const addends = (padded && producerOf(padded, "Add", "AddV2")?.inputs) ?? [];
+  const epsilon = addends.map(literalNumber).find(Number.isFinite);
+  const squares = addends.map((addend) => reducedRows(addend, "Mean")).find(Boolean);
+  if (epsilon === undefined || !squares) return undefined;
+  for (const mean of ingredients(squares)) {
+    const x = reducedRows(mean, "Mean");
+    if (
+      x &&
+      sameShape(mean.shape, root.shape) &&
+      computes(squares, [x, mean], (a, b) => (a - b) ** 2)
+    ) {
+      return { x, mean, epsilon, power: root.producer?.op === "Sqrt" ? -1 : 1 };
+    }
+  }
+  return undefined;
+}
+
+export function asLayerNorm(y: Value, build: Builder): readonly Value[] | undefined {
+  for (const root of ingredients(y)) {
+    const deviation = asDeviation(root);
+    if (!deviation || !sameShape(deviation.x.shape, y.shape)) continue;
+    const { x, mean, epsilon, power } = deviation;
+    const length = x.size / mean.size;
+    const isRow = ({ shape, size }: Value): boolean =>
+      size === length &&
+      shape.every((each, axis) => each === 1 || mean.shape.at(axis - shape.length) === 1);
+    // In a batch of one, everything is the size of a row. Weights are what is left at the ends.
+    const [a, b] = ingredients(y, [x]).filter(
+      (part) => part !== x && isRow(part) && ingredients(part).length === 1,
+    );
+    for (const [scale, offset] of [[a, b], [b, a], [a], [undefined, a], []]) {
+      const matches = computes(
+        y,
+        [x, mean, root, scale, offset],
+        (value, centre, spread, times, plus) =>
+          (value - centre) * spread ** power * (scale ? times : 1) + (offset ? plus : 0),
+      );
+      if (!matches) continue;
+      const inputs = [x, scale, offset].filter((input) => input !== undefined);
+      return build.fused(NORMALIZE, inputs, { length, epsilon, hasScale: scale !== undefined }, [
+        y,
+      ]);
+    }
+  }
+  return undefined;
+}
+
+/** Only the form that subtracts the maximum, since the other overflows where the kernel does not. */
+export function asSoftmax(y: Value, build: Builder): readonly Value[] | undefined {
+  const [powers, total] = producerOf(y, "RealDiv", "Div")?.inputs ?? [];
+  const [shifted] = (powers && producerOf(powers, "Exp")?.inputs) ?? [];
+  const [x, max] = (shifted && producerOf(shifted, "Sub")?.inputs) ?? [];
+  const isSoftmax =
+    x &&
+    hasSoleUser(total) &&
+    reducedRows(total, "Sum") === powers &&
+    reducedRows(max, "Max") === x &&
+    [total, max].every(({ shape }) => sameShape(shape, [...x.shape.slice(0, -1), 1]));
+  return isSoftmax ? build.op("Softmax", [x]) : undefined;
+}
