@@ -36,6 +36,8 @@ export interface Case {
   readonly expected?: readonly Values[];
   /** Why WASM is known to differ. The test fails once it no longer does. */
   readonly knownGap?: string;
+  /** Likewise, why a run that is compiled on native differs from the eager one. */
+  readonly nativeGap?: string;
   /** Picks the random values. Defaults to 0. */
   readonly seed?: number;
 }

@@ -40,7 +40,7 @@ function complaintsOf(testCase: Case): string[] {
   }
   note("wasm", testCase, text);
   const ofWasm = checkWasm(variant, outcome, wasm);
-  if (ofWasm.length > 0 || !job.full) return ofWasm;
+  if (ofWasm.length > 0 || !job.full || testCase.nativeGap) return ofWasm;
   note("native, compiled", testCase, text);
   return checkNativeCompiled(variant, outcome);
 }

@@ -1,7 +1,7 @@
 /** Finds the cases, and runs them in Node. */
 import { readdirSync } from "node:fs";
 import { inspect } from "node:util";
-import { type Backend, type DType, HOST_KERNELS } from "@tfn/core/internal";
+import { type Backend, HOST_KERNELS } from "@tfn/core/internal";
 import { createNativeBackend } from "@tfn/native";
 import { createWasmBackend } from "@tfn/wasm";
 import { type AnyCase, type Generator, isProgram } from "./case.ts";
@@ -67,19 +67,27 @@ export interface CaseOptions {
 /** Runs a case with each of its dtypes. */
 export function checkCase(testCase: AnyCase, { native, wasm }: Backends, options: CaseOptions) {
   const dtypes = dtypesOf(testCase, wasm).filter((dtype) => dtype === (options.dtype ?? dtype));
-  const [ofNative, ofWasm]: string[][] = [[], []];
-  const label = (dtype: DType) => (complaint: string) => `${dtype} ${complaint}`;
+  const [ofOracle, ofWasm, ofCompiled]: string[][] = [[], [], []];
+  // Compiled, native runs our kernels too, and so shares their gaps.
+  const compilesOnNative = options.nativeCompiled && !testCase.knownGap;
   for (const dtype of dtypes) {
+    const label = (complaint: string) => `${dtype} ${complaint}`;
     const variant = variantOf(testCase, dtype);
     const { outcome, complaints } = referenceFor(variant, native);
-    if (complaints.length === 0) {
-      ofWasm.push(...checkWasm(variant, outcome, wasm).map(label(dtype)));
-      // Compiled, native runs our kernels too, and so shares their gaps.
-      if (options.nativeCompiled && !testCase.knownGap)
-        complaints.push(...checkNativeCompiled(variant, outcome));
-    }
-    ofNative.push(...complaints.map(label(dtype)));
+    ofOracle.push(...complaints.map(label));
+    if (complaints.length > 0) continue;
+    ofWasm.push(...checkWasm(variant, outcome, wasm).map(label));
+    if (compilesOnNative) ofCompiled.push(...checkNativeCompiled(variant, outcome).map(label));
   }
-  const gap = options.dtype && ofWasm.length === 0 ? undefined : testCase.knownGap;
-  return { variants: dtypes.length, complaints: [...ofNative, ...allowForGap(gap, ofWasm)] };
+  // A run of part of a case cannot tell that a gap has closed.
+  const allow = (gap: string | undefined, complaints: string[]) =>
+    !options.dtype || complaints.length > 0 ? allowForGap(gap, complaints) : [];
+  return {
+    variants: dtypes.length,
+    complaints: [
+      ...ofOracle,
+      ...allow(testCase.knownGap, ofWasm),
+      ...(compilesOnNative ? allow(testCase.nativeGap, ofCompiled) : []),
+    ],
+  };
 }

@@ -123,6 +123,7 @@ const variables = [
   ),
   program("reading an unassigned variable", [[2]], (x) => read(unassigned(x), x), {
     error: "FAILED_PRECONDITION",
+    nativeGap: "inside a function, libtensorflow reads an unassigned nameless variable as empty.",
   }),
   program(
     "reading a variable as another dtype",

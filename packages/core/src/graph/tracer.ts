@@ -37,6 +37,8 @@ export interface TraceOptions {
   readonly freezeVariables?: boolean;
   /** Records Shape ops, loops and lists as they are, for a graph that will meet other shapes. */
   readonly keepDynamic?: boolean;
+  /** For a graph that may yet be differentiated. */
+  readonly keepStopGradient?: boolean;
 }
 
 export interface TracedNode extends Node {
@@ -110,7 +112,8 @@ class Tracer implements Interceptor, Trace {
     const inputs = given.map((input) =>
       input instanceof Variable ? this.readVariable(input) : input,
     );
-    if (isIdentity(op)) return inputs.map((input) => viewOf(input));
+    const isKept = op === "StopGradient" && this.options.keepStopGradient;
+    if (isIdentity(op) && !isKept) return inputs.map((input) => viewOf(input));
     const unfolded =
       isStructural(op) && this.canUnfold(op, inputs, attrs) && unfold(op, inputs, attrs);
     if (unfolded) return unfolded;
@@ -253,7 +256,7 @@ class Tracer implements Interceptor, Trace {
   }
 
   /** A branch or loop unfolds when constants and shapes decide its way. */
-  private canUnfold(op: string, inputs: readonly Tensor[], attrs: Attrs): boolean {
+  canUnfold(op: string, inputs: readonly Tensor[], attrs: Attrs): boolean {
     if (isCall(op)) return true;
     if (this.options.keepDynamic) return false;
     if (isLoop(op)) return hasKnownTripCount(attrs.cond as Graph, attrs.body as Graph, inputs);

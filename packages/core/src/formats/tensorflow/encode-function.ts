@@ -85,7 +85,9 @@ export function writeFunction(
         lastStateful = label;
       }
       writeAttrs(pbf, 5, typedAttrs(node.op, node.attrs), nameOf);
-      if (isControlFlow(node.op) && !isCall(node.op)) writeAttrs(pbf, 5, [LOWERED], nameOf);
+      // A Switch takes only a bool, where If takes any dtype.
+      const canLower = !isCall(node.op) && (node.attrs.Tcond ?? "bool") === "bool";
+      if (isControlFlow(node.op) && canLower) writeAttrs(pbf, 5, [LOWERED], nameOf);
     });
     outputValues(node, label).forEach((value, port) => {
       values.set(node.outputs[port], value);
