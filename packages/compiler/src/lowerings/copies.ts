@@ -159,19 +159,11 @@ export const copyLowerings: Lowerings = {
     fill(emit, emit.literal(hostTensor(1, [], y.dtype)), y),
   ),
   Range: lowering(({ inputs: [start, , step], outputs: [y] }: Instruction, emit) => {
-    const ramp = (first: Value, delta: Value, target: Value): Value => {
-      emit.command(RAMP, {
-        start: first,
-        step: delta,
-        y: target,
-        dtype: first.dtype,
-        count: y.size,
-      });
-      return target;
-    };
-    if (!isHalf(y.dtype)) return void ramp(start, step, y);
-    const [first, delta] = [start, step].map((x) => emit.op("Cast", [x], { DstT: "float32" })[0]);
-    const wide = ramp(first, delta, emit.temporary("float32", y.shape));
-    emit.alias(y, emit.op("Cast", [wide], { DstT: y.dtype })[0]);
+    const count = y.size;
+    if (!isHalf(y.dtype)) return emit.command(RAMP, { start, step, y, dtype: y.dtype, count });
+    // TensorFlow rounds to a half at each of these steps.
+    const bounds = [0, count, 1].map((bound) => emit.literal(hostTensor(bound, [], "int32")));
+    const steps = emit.op("Cast", emit.op("Range", bounds), { DstT: y.dtype });
+    emit.alias(y, emit.op("AddV2", [start, ...emit.op("Mul", [...steps, step])])[0]);
   }),
 };

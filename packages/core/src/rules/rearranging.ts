@@ -58,6 +58,7 @@ const mirrorPad = (sign: number) =>
       const paddings = paddingsOf("paddings", given, x.shape.length);
       const shape = paddedShape(x.shape, paddings, sign);
       const inner = sign > 0 ? x.shape : shape;
+      if (sign < 0 && shape.includes(0)) invalid(`paddings [${paddings}] leave nothing.`);
       const edge = mode === "REFLECT" ? 1 : 0;
       if (inner.some((size, axis) => size >= 0 && Math.max(...paddings[axis]) > size - edge)) {
         invalid(`paddings [${paddings}] are too wide to mirror ${formatShape(inner)} (${mode}).`);

@@ -67,6 +67,11 @@ function rangeLength(inputs: readonly Operand[]): number {
   if (!(delta > 0 ? start <= limit : delta < 0 && start >= limit)) refuse();
   if (isInteger(dtype)) {
     const [first, last, step] = inputs.map(({ host }) => BigInt((host as BigInt64Array)[0]));
+    // Past this libtensorflow's count overflows.
+    const most = 1n << BigInt(8 * DTYPES[dtype].bytes - 1);
+    if (last - first >= most || first - last >= most) {
+      invalid(`the distance from ${first} to ${last} does not fit in ${dtype}.`);
+    }
     return Number((last - first + step - (delta > 0 ? 1n : -1n)) / step);
   }
   const round = (value: number): number => {
