@@ -26,9 +26,8 @@ struct DepthwiseLine {
   Index pixels, y_step, channels;
 };
 
-// The line at height `y` of an image of `channels` channels, with `x` at the image's top.
-DepthwiseLine ForwardLine(const Window& w, Index channels, Index y, const float* x,
-                          const float* filter, float* to);
+// The line at height `y` of the output, with `x` at the top of its image.
+DepthwiseLine ForwardLine(const Window& w, Index y, const float* x, const float* filter, float* to);
 
 // Ignores the residual.
 void Convolve(const DepthwiseLine& line, const Finish& finish);

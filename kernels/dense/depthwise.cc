@@ -59,7 +59,7 @@ TFN_NOINLINE void Slide(const DepthwiseLine& line, const Finish& finish) {
       float* to = narrow ? spare : y + channel;
       TFN_UNROLL for (Index i = 0; i < kPixels; ++i, to += y_step) {
         if (i == pixels) break;
-        hn::StoreU(Clamp(sums[i], low, high), df, to);
+        hn::StoreU(Limit(sums[i], low, high), df, to);
       }
     }
     if (narrow) CopyRows(spare, kLanes, y, line.y_step, pixels, channels);
@@ -129,9 +129,9 @@ void AddChannelDots(const float* x, Index x_step, const float* dy, Index pixels,
 
 }  // namespace
 
-DepthwiseLine ForwardLine(const Window& w, Index channels, Index y, const float* x,
-                          const float* filter, float* to) {
-  const Index top = y * w.stride_h - w.pad_h, row_size = w.in_w * channels;
+DepthwiseLine ForwardLine(const Window& w, Index y, const float* x, const float* filter,
+                          float* to) {
+  const Index channels = w.channels, top = y * w.stride_h - w.pad_h, row_size = w.in_w * channels;
   const Range rows = Inside(top, w.dilation_h, w.size_h, w.in_h);
   return {.x = x + (top + rows.begin * w.dilation_h) * row_size,
           .rows = rows.size(),
@@ -177,7 +177,7 @@ TFN_KERNEL(Depthwise) {
       if (c.transposed) {
         ConvolveTransposed(c, line % height, x, filter, y, finish);
       } else {
-        Convolve(ForwardLine(c, c.channels, line % height, x, filter, y), finish);
+        Convolve(ForwardLine(c, line % height, x, filter, y), finish);
       }
     }
   });

@@ -2,15 +2,9 @@
 #include "runtime/simd.h"
 
 #include "dense/gemm-inl.h"
-#include "hwy/contrib/math/math-inl.h"
 
 TFN_SIMD_BEGIN
 namespace {
-
-TFN_INLINE VF Sigmoid(VF v) {
-  const VF one = hn::Set(df, 1);
-  return hn::Div(one, hn::Add(one, hn::Exp(df, hn::Min(hn::Set(df, 88), hn::Neg(v)))));
-}
 
 // Replaces each vector of y with `map(vector, row, column)`.
 template <typename Map>
@@ -22,35 +16,28 @@ TFN_INLINE void MapRows(float* y, Index stride, Index rows, Index columns, const
   }
 }
 
-template <typename Function>
-TFN_INLINE void MapValues(float* y, Index stride, Index rows, Index columns, const Function& f) {
-  if (stride == columns) columns *= rows, rows = 1;
-  MapRows(y, stride, rows, columns, [&](VF v, Index, Index) HWY_ATTR { return f(v); });
-}
-
 }  // namespace
 
 void ApplyCurve(const Finish& finish, float* y, Index stride, Index rows, Index columns) {
-  switch (finish.curve) {
-    case Curve::kLeaky:
-      return MapRows(y, stride, rows, columns, [&](VF v, Index, Index column) HWY_ATTR {
-        const VF scaled = hn::Mul(v, hn::LoadU(df, finish.slopes + column));
-        return hn::IfThenElse(hn::Gt(v, hn::Zero(df)), v, scaled);
-      });
-    case Curve::kSwish:
-      return MapValues(y, stride, rows, columns,
-                       [](VF v) HWY_ATTR { return hn::Mul(v, Sigmoid(v)); });
-    default:
-      return;
+  if (finish.curve == Curve::kNone) return;
+  if (finish.curve == Curve::kLeaky) {
+    const float* slopes = finish.slopes;
+    return MapRows(y, stride, rows, columns, [=](VF v, Index, Index column) HWY_ATTR {
+      const VF scaled = hn::Mul(v, hn::LoadU(df, slopes + column));
+      return hn::IfThenElse(hn::Gt(v, hn::Zero(df)), v, scaled);
+    });
   }
+  if (stride == columns) columns *= rows, rows = 1;
+  for (; rows > 0; --rows, y += stride) MapCurve(finish.curve, y, y, columns);
 }
 
 void ApplyFinish(const Finish& finish, float* y, Index stride, Index rows, Index columns) {
   const VF low = hn::Set(df, finish.low), high = hn::Set(df, finish.high);
-  MapRows(y, stride, rows, columns, [&](VF v, Index row, Index column) HWY_ATTR {
-    if (finish.bias) v = hn::Add(v, hn::LoadU(df, finish.bias + column));
-    if (finish.residual) v = hn::Add(v, hn::LoadU(df, finish.residual + row * stride + column));
-    return Clamp(v, low, high);
+  const float *bias = finish.bias, *residual = finish.residual;
+  MapRows(y, stride, rows, columns, [=](VF v, Index row, Index column) HWY_ATTR {
+    if (bias) v = hn::Add(v, hn::LoadU(df, bias + column));
+    if (residual) v = hn::Add(v, hn::LoadU(df, residual + row * stride + column));
+    return Limit(v, low, high);
   });
   ApplyCurve(finish, y, stride, rows, columns);
 }

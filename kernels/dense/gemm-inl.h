@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "commands/dense.gen.h"
+#include "elementwise/math-inl.h"
 
 #if defined(TFN_DENSE_GEMM_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef TFN_DENSE_GEMM_INL_H_
@@ -62,15 +63,6 @@ struct Finish {
 inline Finish Resolve(const Epilogue& e, const Context& context) {
   return {context.Get<float>(e.bias),  context.Get<float>(e.residual), e.low, e.high, e.curve,
           context.Get<float>(e.slopes)};
-}
-
-// These pass on a NaN in `v`, as TensorFlow's Relu does.
-TFN_INLINE VF Clamp(VF v, VF low, VF high) {
-#if HWY_ARCH_X86 || HWY_ARCH_WASM
-  return hn::Min(high, hn::Max(low, v));
-#else
-  return hn::IfThenElse(hn::Lt(v, low), low, hn::IfThenElse(hn::Gt(v, high), high, v));
-#endif
 }
 
 TFN_INLINE void StoreUpTo(VF v, float* to, Index count) {

@@ -66,7 +66,7 @@ TFN_NOINLINE void Tiles(const Product& p, Index row, Index row_end, Index first_
       const VF low = hn::Set(df, p.finish.low), high = hn::Set(df, p.finish.high);
       TFN_UNROLL for (Index i = 0; i < kRows; ++i, to += to_row) {
         TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
-          hn::StoreU(Clamp(sums[i][j], low, high), df, to + j * kLanes);
+          hn::StoreU(Limit(sums[i][j], low, high), df, to + j * kLanes);
         }
       }
       if (!whole) CopyRows(spare, kWidth, p.y + offset, y_row, kRows, column_end - column);

@@ -135,7 +135,7 @@ struct Job {
           const Index at = corner + i * line + j * n + channel;
           VF v = hn::Add(sums[j], bias);
           if (residual) v = hn::Add(v, hn::LoadU(df, residual + at));
-          hn::StoreU(Clamp(v, low, high), df, out + at);
+          hn::StoreU(Limit(v, low, high), df, out + at);
         }
       }
     }

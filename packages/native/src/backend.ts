@@ -71,7 +71,7 @@ class NativeBackend implements Backend {
   }
 
   prepare(call: Call): PreparedOp {
-    return this.eager.prepare(call);
+    return this.engines.prepareGap(call) ?? this.eager.prepare(call);
   }
 
   compile(graph: Graph): Executable {

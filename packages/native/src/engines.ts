@@ -3,13 +3,16 @@ import { Compiler } from "@tfn/compiler";
 import {
   allNodesOf,
   type Backend,
+  type Call,
   type Executable,
   type Graph,
   inline,
   invalid,
   isControlFlow,
   type Node,
+  type PreparedOp,
 } from "@tfn/core/internal";
+import { isCpuGap } from "./cpu-gaps.ts";
 import { NativeDevice } from "./device.ts";
 import type { Runtime } from "./runtime.ts";
 import { compileFunction } from "./tensorflow-function.ts";
@@ -56,6 +59,11 @@ export class Engines {
       this.reasonToAvoidKernels = this.runtime.addon.isUsingGpuDevice()
         ? "it has a GPU"
         : undefined;
+  }
+
+  prepareGap(call: Call): PreparedOp | undefined {
+    const isOurs = isCpuGap(call) && !this.runtime.addon.isUsingGpuDevice();
+    return isOurs ? this.compiler.prepare(call) : undefined;
   }
 
   compile(graph: Graph): Executable {

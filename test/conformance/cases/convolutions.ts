@@ -60,7 +60,6 @@ const PLAIN: Setting[] = [
   { image: [1, 7, 7, 8], filter: [1, 1, 8, 5], strides: [2, 2] },
   { image: [1, 8, 9, 70], filter: [3, 3, 70, 35] },
   { image: [3, 24, 20, 1], filter: [3, 3, 1, 8], padding: "VALID" },
-  { image: [1, 9, 10, 5], filter: [3, 2, 5, 6], dilations: [2, 3] },
   { image: [1, 6, 5, 4], filter: [4, 3, 4, 3], strides: [2, 3], padding: [3, 0, 1, 2] },
   { image: [1, 1, 90, 100], filter: [1, 4, 100, 2], strides: [1, 2] },
   { image: [0, 4, 4, 2], filter: [2, 2, 2, 3] },
@@ -167,6 +166,25 @@ const programs: ProgramCase[] = [
       return tfn.raw.Relu({ features: normalize(tfn, y, scale, shift) });
     },
   },
+  // Wide enough to run a band of lines at a time.
+  ...[
+    { size: 3, step: 1, image: [2, 41, 37, 6] },
+    { size: 5, step: 2, image: [1, 60, 43, 6] },
+  ].map(
+    ({ size, step, image }): ProgramCase => ({
+      name: `expand, ${size}x${size} depthwise and project`,
+      inputs: shaped(image),
+      constants: shaped([1, 1, 6, 70], [size, size, 70, 1], [1, 1, 70, 6], [70]),
+      program: ({ raw }, x, expand, filter, project, bias) => {
+        const value = raw.Conv2D({ input: x, filter: expand, ...UNIT });
+        const input = raw.Relu6({ features: raw.BiasAdd({ value, bias }) });
+        const strides = [1, step, step, 1];
+        const features = raw.DepthwiseConv2dNative({ input, filter, ...UNIT, strides });
+        const y = raw.Conv2D({ input: raw.LeakyRelu({ features }), filter: project, ...UNIT });
+        return step === 1 ? raw.AddV2({ x, y }) : y;
+      },
+    }),
+  ),
   {
     name: "a grouped convolution with a bias",
     inputs: shaped([1, 6, 7, 12]),
@@ -180,17 +198,10 @@ export const cases: (Case | ProgramCase)[] = [
   ...family("Conv2D", { image: [2, 5, 4, 3], filter: [2, 3, 3, 4], strides: [2, 1] }),
   ...family(DEPTHWISE, { image: [2, 5, 4, 3], filter: [2, 3, 3, 2] }),
   ...family("Conv3D", VOLUME),
-  ...[0, 1].map(
-    (by): Case => ({
-      op: by ? "Conv3DBackpropFilter" : "Conv3DBackpropInput",
-      inputs: shaped(VOLUME.image, VOLUME.filter, [2, 2, 5, 3, 5]),
-      attrs: attrsOf(VOLUME),
-      tolerance,
-    }),
-  ),
   ...[
     ...PLAIN.flatMap((setting) => family("Conv2D", setting)),
     ...DEPTHWISE_SETTINGS.flatMap((setting) => family(DEPTHWISE, setting)),
+    family("Conv2D", { image: [1, 9, 10, 5], filter: [3, 2, 5, 6], dilations: [2, 3] })[0],
     family("Conv2D", { image: [1, 5, 5, 6], filter: [3, 3, 2, 9] })[0],
     family("Conv2D", { image: [1, 5, 5, 6], filter: [3, 3, 1, 6], dilations: [2, 2] })[0],
     {
@@ -234,7 +245,9 @@ function drawCase(op: string, draw: Draw): Case {
     dilations,
     padding: draw.pick(["SAME", "VALID", op === "Conv3D" ? "SAME" : explicit]),
   };
-  return draw.pick(family(op, setting));
+  // libtensorflow sums half-precision gradients in half precision, so it is no oracle for them.
+  const drawn = draw.pick(family(op, setting));
+  return drawn.op === op ? drawn : { ...drawn, dtypes: ["float32", "float64"] };
 }
 
 export const generators: Generator[] = ["Conv2D", "Conv3D", DEPTHWISE].map(

@@ -98,7 +98,9 @@ export const cases: (Case | ProgramCase)[] = [
   ...[
     ...family({ image: [1, 9, 8, 21], size: [2, 2], steps: [2, 2], padding: "VALID" }),
     ...family({ image: [1, 3, 3, 1], size: [5, 4], steps: [1, 1], padding: "SAME" }),
-    ...family({ image: [0, 3, 3, 2], size: [2, 2], steps: [1, 1], padding: "VALID" }),
+    ...family({ image: [0, 3, 3, 2], size: [2, 2], steps: [1, 1], padding: "VALID" }).map((one) =>
+      one.op === "MaxPoolWithArgmax" ? { ...one, error } : one,
+    ),
     {
       op: "MaxPool",
       inputs: [IMAGE],

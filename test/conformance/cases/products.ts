@@ -33,7 +33,33 @@ const SIZES = [
   [31, 40, 1],
 ];
 
+/** Masks of keys, of every score, and none. */
+const attention = (mask?: number[]): ProgramCase => ({
+  name: `attention with the mask [${mask ?? ""}]`,
+  inputs: shaped([2, 29, 3, 5], [2, 19, 3, 5], [2, 19, 3, 7], mask ?? []),
+  program: ({ raw }, q, k, v, added) => {
+    const scores = raw.Einsum({ inputs: [k, q], equation: "aecd,abcd->acbe" });
+    const scaled = mask?.length === 4 && mask[1] > 1 ? scores : raw.RealDiv({ x: scores, y: 8 });
+    const weights = raw.Softmax({ logits: mask ? raw.AddV2({ x: added, y: scaled }) : scaled });
+    return raw.Einsum({ inputs: [weights, v], equation: "acbe,aecd->abcd" });
+  },
+});
+
 const programs: ProgramCase[] = [
+  ...[undefined, [2, 1, 1, 19], [29, 19], [29, 1], [2, 3, 29, 19]].map(attention),
+  {
+    name: "products followed by swish, tanh and PReLU",
+    inputs: shaped([9, 3]),
+    constants: shaped([3, 21], [3, 21], [3, 21], [21]),
+    program: (tfn, x, u, v, w, slopes) => {
+      const y = tfn.matMul(x, u);
+      return [
+        tfn.mul(y, tfn.sigmoid(y)),
+        tfn.tanh(tfn.matMul(x, v)),
+        tfn.prelu(tfn.matMul(x, w), slopes),
+      ];
+    },
+  },
   {
     name: "a dense layer with batch norm, a residual and ReLU6",
     inputs: shaped([3, 7, 20], [21, 19]),

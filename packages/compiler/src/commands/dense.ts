@@ -80,6 +80,30 @@ const PRODUCT = {
 export const GEMM = defineCommand("Gemm", { ...EPILOGUE, ...PRODUCT, packed: "i32" });
 export const GENERIC_GEMM = defineCommand("GenericGemm", { ...PRODUCT, dtype: "dtype" });
 
+export const ATTENTION_STACK_FLOATS = 128 * 1024;
+
+/**
+ * y = softmax(scale * q keys + mask) values, a few rows at a time; keys and values are packed.
+ * `batch` holds, for each batch axis, its size and the strides of q, keys, values, mask and y.
+ */
+export const ATTENTION = defineCommand("Attention", {
+  q: "in",
+  keys: "in",
+  values: "in",
+  mask: "in?",
+  y: "out",
+  rows: "i32",
+  depth: "i32",
+  length: "i32",
+  width: "i32",
+  qStrideM: "i32",
+  qStrideK: "i32",
+  maskStride: "i32",
+  yStride: "i32",
+  scale: "f32",
+  batch: "i32[]",
+});
+
 const CONVOLUTION = { x: "in", filter: "in", y: "out", filters: "i32", groups: "i32" } as const;
 
 /** If `packed`, the filter is one packed matrix per group. */
@@ -159,6 +183,34 @@ export const DEPTHWISE = defineCommand("Depthwise", {
   filter: "in",
   y: "out",
   transposed: "i32",
+});
+
+export const BOTTLENECK_STACK_FLOATS = 160 * 1024;
+
+/**
+ * A depthwise convolution between two packed 1x1 ones, either of which may be absent. It goes
+ * `band` lines at a time, so the wide images exist only as `ring` and `band` lines on the stack.
+ * The epilogue is the third step's; `bounds` holds the low and high of the first two.
+ */
+export const BOTTLENECK = defineCommand("Bottleneck", {
+  ...EPILOGUE,
+  ...WINDOW,
+  x: "in",
+  y: "out",
+  inChannels: "i32",
+  outChannels: "i32",
+  band: "i32",
+  ring: "i32",
+  expand: "in?",
+  expandBias: "in?",
+  expandCurve: CURVES,
+  expandSlopes: "in?",
+  filter: "in",
+  filterBias: "in?",
+  filterCurve: CURVES,
+  filterSlopes: "in?",
+  project: "in?",
+  bounds: "f32[]",
 });
 
 export const DEPTHWISE_FILTER_GRAD = defineCommand("DepthwiseFilterGrad", {

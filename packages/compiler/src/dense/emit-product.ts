@@ -6,7 +6,9 @@ import type { Emitter } from "../lowering.ts";
 import type { Linear, Product } from "./linear.ts";
 import { roundUp } from "./values.ts";
 
-type Matrices = Omit<Fields<typeof PACK_MATRIX.layout, Value>, "b" | "packed">;
+interface Matrices extends Record<"k" | "n" | "strideK" | "strideN", number> {
+  readonly batch: readonly number[];
+}
 
 const PACK = fusedOp("PackMatrix", ({ geometry, inputs, outputs }: Instruction<Matrices>, emit) =>
   emit.command(PACK_MATRIX, { ...geometry, b: inputs[0], packed: outputs[0] }),
@@ -20,6 +22,13 @@ export function pack(build: Builder, b: Value, matrices: Matrices): Value {
     k * roundUp(n, build.target.lanes),
   ];
   return build.fused(PACK, [b], matrices, [{ dtype: "float32", shape }])[0];
+}
+
+/** The packed right operand of a product, and its stride along each batch axis. */
+export function packWeights(build: Builder, b: Value, { n, k, batch }: Product): [Value, number[]] {
+  const axes = batch.flatMap((axis) => [axis.b ? axis.size : 1, axis.b]);
+  const packed = pack(build, b, { k: k.size, n: n.size, strideK: k.b, strideN: n.b, batch: axes });
+  return [packed, batch.map((axis, index) => axis.b && stridesOf(packed.shape)[index])];
 }
 
 export const epilogueFields = ({
@@ -43,13 +52,9 @@ export function emitProduct(emit: Emitter, linear: Linear<Product>, y: Value): v
   const isFloat32 = y.dtype === "float32";
   // One or two columns that run along k are multiplied as they are, by dot products.
   const packed = isFloat32 && isConstant(linear.weights) && (n.size > 2 || k.b !== 1);
-  let b = linear.weights;
-  let batchStrides = batch.map((axis) => axis.b);
-  if (packed) {
-    const axes = batch.flatMap((axis) => [axis.b ? axis.size : 1, axis.b]);
-    b = pack(emit, b, { k: k.size, n: n.size, strideK: k.b, strideN: n.b, batch: axes });
-    batchStrides = batch.map((axis, index) => axis.b && stridesOf(b.shape)[index]);
-  }
+  const [b, batchStrides] = packed
+    ? packWeights(emit, linear.weights, linear.operation)
+    : [linear.weights, batch.map((axis) => axis.b)];
   const fields = {
     a: linear.x,
     b,

@@ -1,9 +1,10 @@
 /** Folds the elementwise op that follows a Linear into its weights or its epilogue. */
-import { numbersOf, sameShape, sizeOf } from "@tfn/core/internal";
+import { sameShape, sizeOf } from "@tfn/core/internal";
+import { ACTIVATION, type Activation } from "../elementwise/activation.ts";
 import { type Builder, type Instruction, isConstant, type Value } from "../ir.ts";
 import { isDepthwise } from "./emit-convolution.ts";
 import type { Linear } from "./linear.ts";
-import { broadcast, filled, reshape } from "./values.ts";
+import { broadcast, filled, numberOf, reshape } from "./values.ts";
 
 /** `others` are the instruction's inputs other than the Linear, which is its input `port`. */
 type Fold = (
@@ -18,7 +19,7 @@ function columnsOf({ operation }: Linear): number {
 }
 
 /** A builder of `value` as one number per column, if that is how it broadcasts over the result. */
-export function perColumn(linear: Linear, value: Value): ((build: Builder) => Value) | undefined {
+function perColumn(linear: Linear, value: Value): ((build: Builder) => Value) | undefined {
   const columns = columnsOf(linear);
   const first = value.shape.findIndex((size) => size !== 1);
   const tail = first < 0 ? [] : value.shape.slice(first);
@@ -75,10 +76,6 @@ const scale: Fold = (linear, { instruction: { op }, port, others: [factor] }, bu
   return { weights: build.op(op, operands)[0], bias: bias && build.op(op, [bias, factors])[0] };
 };
 
-/** NaN unless `value` is a literal scalar. */
-const numberOf = (value: Value): number =>
-  value.host && value.size === 1 ? numbersOf(value)[0] : Number.NaN;
-
 const clamp =
   (bounds: (...others: number[]) => [number, number]): Fold =>
   ({ low = -Infinity, high = Infinity }, { others }) => {
@@ -103,6 +100,16 @@ export const FOLDS: ReadonlyMap<string, Fold> = new Map<string, Fold>([
   ["Sub", subtract],
   ["Mul", scale],
   ["RealDiv", scale],
+  [
+    ACTIVATION.name,
+    (linear, { instruction, others: [slopes] }, build) => {
+      const { curve } = instruction.geometry as Activation;
+      const column = slopes && perColumn(linear, slopes);
+      return slopes && !column ? undefined : { curve, slopes: column?.(build) };
+    },
+  ],
+  ["Sigmoid", () => ({ curve: "sigmoid" })],
+  ["Tanh", () => ({ curve: "tanh" })],
   ["Relu", clamp(() => [0, Infinity])],
   ["Relu6", clamp(() => [0, 6])],
   ["Maximum", clamp((low) => [low, Infinity])],

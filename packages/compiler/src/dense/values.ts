@@ -1,5 +1,5 @@
 /** Shorthands for building on values. */
-import { type DType, hostTensor, type Shape, sameShape } from "@tfn/core/internal";
+import { type DType, hostTensor, numbersOf, type Shape, sameShape } from "@tfn/core/internal";
 import type { Builder, Value } from "../ir.ts";
 
 export const integers = (build: Builder, numbers: readonly number[], shape?: Shape): Value =>
@@ -24,3 +24,7 @@ export const cast = (build: Builder, x: Value, dtype: DType): Value =>
 
 export const roundUp = (size: number, multiple: number): number =>
   Math.ceil(size / multiple) * multiple;
+
+/** NaN unless `value` is a literal scalar. */
+export const numberOf = (value: Value): number =>
+  value.host && value.size === 1 ? numbersOf(value)[0] : Number.NaN;

@@ -1,4 +1,6 @@
 import { isChannelsFirst, type Pooling, sameShape } from "@tfn/core/internal";
+import { joinAttention } from "../dense/attention.ts";
+import { joinBottleneck } from "../dense/bottleneck.ts";
 import { FOLDS } from "../dense/epilogue.ts";
 import { asDilated, asTransposed, isUnpadded, RESHAPES, withoutPad } from "../dense/layout.ts";
 import { buildLinear, type Linear, linearOf } from "../dense/linear.ts";
@@ -63,4 +65,6 @@ function foldPad(instruction: Instruction, build: Builder): readonly Value[] | u
 export const denseFusions: readonly Fusion[] = [
   { stage: 30, direction: "forward", rewrite: growLinear },
   { stage: 31, direction: "forward", rewrite: foldPad },
+  { stage: 40, direction: "backward", rewrite: joinBottleneck },
+  { stage: 40, direction: "forward", rewrite: joinAttention },
 ];

@@ -11,7 +11,7 @@ export const LINEAR_OPS: ReadonlyMap<string, BuildResult> = opTable<BuildResult>
   forOps("MatMul BatchMatMul BatchMatMulV2 BatchMatMulV3 Einsum", buildContraction),
   forOps("Conv2D Conv3D DepthwiseConv2dNative", buildConvolution),
   forOps(
-    "Conv2DBackpropInput Conv3DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput",
+    "Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput",
     buildInputGradient,
   ),
 );
@@ -29,7 +29,7 @@ export const builtBy = (buildResult: BuildResult): Lowering =>
 export const denseLowerings: Lowerings = {
   ...Object.fromEntries([...LINEAR_OPS].map(([op, buildResult]) => [op, builtBy(buildResult)])),
   ...forOps(
-    "Conv2DBackpropFilter Conv3DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter",
+    "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter",
     builtBy(buildFilterGradient),
   ),
 };

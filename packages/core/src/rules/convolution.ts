@@ -22,10 +22,16 @@ export interface Convolution {
 type Kind = "2D" | "3D" | "depthwise";
 const rankOf = (kind: Kind): number => (kind === "3D" ? 5 : 4);
 
-function convolve(kind: Kind, image: Shape, filter: Shape, attrs: WindowAttrs): Convolution {
+function convolve(
+  kind: Kind,
+  image: Shape,
+  filter: Shape,
+  attrs: WindowAttrs,
+  isForward = false,
+): Convolution {
   checkRank("input", { shape: image }, rankOf(kind));
   checkRank("filter", { shape: filter }, rankOf(kind));
-  const window = slide(image, filter.slice(0, -2), attrs);
+  const window = slide(image, filter.slice(0, -2), attrs, isForward);
   const [depth, count] = filter.slice(-2);
   const channels = window.channels < 0 ? depth : window.channels;
   const isDepthwise = kind === "depthwise";
@@ -43,7 +49,7 @@ function convolve(kind: Kind, image: Shape, filter: Shape, attrs: WindowAttrs): 
 }
 
 const forward = (kind: Kind): Rule<Convolution> =>
-  rule(([x, filter], attrs: WindowAttrs) => convolve(kind, x.shape, filter.shape, attrs), {
+  rule(([x, filter], attrs: WindowAttrs) => convolve(kind, x.shape, filter.shape, attrs, true), {
     partial: true,
   });
 
@@ -60,21 +66,19 @@ function inputSizes(
   return isChannelsFirst(attrs) ? [images, channels, ...shape] : [images, ...shape, channels];
 }
 
-/** The gradient by input 0 or 1, which is given by its sizes, unless `isWhole`. */
-const backward = (kind: Kind, by: 0 | 1, isWhole = false): Rule<Convolution> =>
+/** The gradient by input 0 or 1, which is given by its sizes. */
+const backward = (kind: Kind, by: 0 | 1): Rule<Convolution> =>
   rule(
     (inputs, attrs: WindowAttrs) => {
       const shapes = inputs.map(({ shape }) => shape);
-      if (!isWhole) {
-        shapes[by] = by
-          ? checkShape(vectorOf("filter_sizes", inputs[1]))
-          : inputSizes(inputs, kind, attrs);
-      }
+      shapes[by] = by
+        ? checkShape(vectorOf("filter_sizes", inputs[1]))
+        : inputSizes(inputs, kind, attrs);
       const convolution = convolve(kind, shapes[0], shapes[1], attrs);
       checkImplied("out_backprop", shapes[2], convolution.shapes[0]);
       return { ...convolution, shapes: [shapes[by]] };
     },
-    { values: isWhole ? [] : [by] },
+    { values: [by] },
   );
 
 export const convolutionRules: Rules = {
@@ -82,8 +86,6 @@ export const convolutionRules: Rules = {
   Conv2DBackpropInput: backward("2D", 0),
   Conv2DBackpropFilter: backward("2D", 1),
   Conv3D: forward("3D"),
-  Conv3DBackpropInput: backward("3D", 0, true),
-  Conv3DBackpropFilter: backward("3D", 1, true),
   Conv3DBackpropInputV2: backward("3D", 0),
   Conv3DBackpropFilterV2: backward("3D", 1),
   DepthwiseConv2dNative: forward("depthwise"),

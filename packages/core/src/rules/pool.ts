@@ -22,10 +22,10 @@ interface PoolAttrs extends WindowAttrs {
   readonly ksize: Shape;
 }
 
-function pool(shape: Shape, rank: number, attrs: PoolAttrs): Pooling {
+function pool(shape: Shape, rank: number, attrs: PoolAttrs, isForward = false): Pooling {
   checkRank("input", { shape }, rank);
   const size = spatialSteps("ksize", attrs.ksize, rank, attrs);
-  const window = slide(shape, size, attrs);
+  const window = slide(shape, size, attrs, isForward);
   if (attrs.explicit_paddings?.some((pad, index) => pad >= attrs.ksize[index >> 1])) {
     invalid(
       `explicit_paddings [${attrs.explicit_paddings}] must be less than ksize [${attrs.ksize}].`,
@@ -62,7 +62,7 @@ const withStepInputs = ({ infer }: Rule<Pooling>): Rule<Pooling> =>
   );
 
 const forward = (rank: number): Rule<Pooling> =>
-  rule(([x], attrs: PoolAttrs) => pool(x.shape, rank, attrs), { partial: true });
+  rule(([x], attrs: PoolAttrs) => pool(x.shape, rank, attrs, true), { partial: true });
 
 const averageGradient = (rank: number): Rule<Pooling> =>
   rule(
@@ -120,6 +120,7 @@ export const poolRules: Rules = {
   MaxPoolGradGradV2: withStepInputs(maxGradient(4, 2)),
   MaxPoolWithArgmax: rule(([x], attrs: PoolAttrs) => {
     const { shapes, window } = pool(x.shape, 4, attrs);
+    if (x.size === 0) invalid(`the input ${formatShape(x.shape)} must not be empty.`);
     return { shapes: [shapes[0], shapes[0]], window };
   }),
   MaxPoolGradWithArgmax: rule(([x, dy, argmax], attrs: PoolAttrs) => {

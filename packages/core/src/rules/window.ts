@@ -61,8 +61,16 @@ function explicitPads(rank: number, attrs: WindowAttrs): Shape[] {
   return spatial;
 }
 
-/** Unknown sizes of the image stay unknown. */
-export function slide(image: Shape, size: Shape, attrs: WindowAttrs): SlidingWindow {
+/**
+ * Unknown sizes of the image stay unknown. Where SAME strides leave pixels over, TensorFlow's
+ * forward 3-D ops skip half of them first, and all other ops start at the edge.
+ */
+export function slide(
+  image: Shape,
+  size: Shape,
+  attrs: WindowAttrs,
+  isForward = false,
+): SlidingWindow {
   if (attrs.data_format === "NCHW_VECT_C") invalid("the format NCHW_VECT_C is for GPUs only.");
   const rank = image.length;
   const [images, input, channels] = imageAxes(image, attrs);
@@ -75,7 +83,9 @@ export function slide(image: Shape, size: Shape, attrs: WindowAttrs): SlidingWin
     const [stride, span] = [strides[axis], (size[axis] - 1) * dilations[axis] + 1];
     if (attrs.padding === "SAME") {
       const count = Math.ceil(length / stride);
-      pads[axis] = Math.floor(Math.max(0, (count - 1) * stride + span - length) / 2);
+      const excess = (count - 1) * stride + span - length;
+      if (excess > 0 || (isForward && rank === 5 && excess < -1))
+        pads[axis] = Math.trunc(excess / 2);
       return count;
     }
     // TensorFlow rounds towards zero, so a window that is slightly too large gives no output.

@@ -1,0 +1,45 @@
+// Attention whose scores exist only a few rows at a time, so memory is linear in the length.
+#include "runtime/simd.h"
+
+#include "dense/gemm-inl.h"
+#include "dense/window.h"
+
+TFN_SIMD_BEGIN
+
+TFN_KERNEL(Attention) {
+  const Index length = c.length, stride = RoundUp(length, kLanes);
+  const Index blocks = CeilDiv(c.rows, std::min(4 * kTileRows, kAttentionStackFloats / stride));
+  const float cost = static_cast<float>(c.rows / blocks) * length * (c.depth + c.width + 32);
+  const auto run = [&](Index begin, Index end) HWY_ATTR {
+    alignas(64) float scores[kAttentionStackFloats + kLanes];
+    for (Index i = begin; i < end; ++i) {
+      const auto offset = [&](Index field) { return BatchOffset(c.batch, 6, field, i / blocks); };
+      const Range rows = Part(c.rows, blocks, i % blocks);
+      Product first = PackedProduct(context.Get<float>(c.q) + offset(1) + rows.begin * c.q_stride_m,
+                                    c.q_stride_m, context.Get<float>(c.keys) + offset(2), scores,
+                                    stride, rows.size(), stride, c.depth);
+      first.a_stride_k = c.q_stride_k;
+      MultiplyBlock(first);
+
+      const float* mask = context.Get<float>(c.mask);
+      if (mask) mask += offset(4) + rows.begin * c.mask_stride;
+      const VF scale = hn::Set(df, c.scale);
+      for (Index row = 0; row < rows.size(); ++row) {
+        float* line = scores + row * stride;
+        for (Index j = 0; (mask || c.scale != 1) && j < length; j += kLanes) {
+          VF v = hn::Mul(hn::Load(df, line + j), scale);
+          if (mask) v = hn::Add(v, hn::LoadU(df, mask + row * c.mask_stride + j));
+          hn::Store(v, df, line + j);
+        }
+        SoftmaxRow(line, line, length);
+      }
+
+      MultiplyBlock(PackedProduct(scores, stride, context.Get<float>(c.values) + offset(3),
+                                  context.Get<float>(c.y) + offset(5) + rows.begin * c.y_stride,
+                                  c.y_stride, rows.size(), c.width, length));
+    }
+  };
+  ParallelFor(BatchCount(c.batch, 6) * blocks, cost / kMacsPerCycle, run);
+}
+
+TFN_SIMD_END

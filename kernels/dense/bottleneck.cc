@@ -1,0 +1,74 @@
+// Expand, depthwise and project convolutions, a few lines at a time so that they stay in cache.
+#include "runtime/simd.h"
+
+#include "dense/depthwise-inl.h"
+
+TFN_SIMD_BEGIN
+namespace {
+
+// Computes some lines of one image.
+void RunLines(const BottleneckCommand& c, const Context& context, Index image, Range lines) {
+  const Index n = c.channels, in_row = c.in_w * n, out_row = c.out_w * n;
+  const float* x = context.Get<float>(c.x) + image * c.in_h * c.in_w * c.in_channels;
+  const Finish expanded{
+      context.Get<float>(c.expand_bias),  nullptr, c.bounds[0], c.bounds[1], c.expand_curve,
+      context.Get<float>(c.expand_slopes)};
+  const Finish filtered{
+      context.Get<float>(c.filter_bias),  nullptr, c.bounds[2], c.bounds[3], c.filter_curve,
+      context.Get<float>(c.filter_slopes)};
+  alignas(64) float ring[kBottleneckStackFloats + kLanes];
+  const Index ring_size = c.ring * in_row;
+
+  // Input line i lies in line i % c.ring of the ring.
+  for (Index top = lines.begin, next = 0; top < lines.end; top += c.band) {
+    const Index rows = std::min<Index>(c.band, lines.end - top);
+    const Index last = (top + rows - 1) * c.stride_h + (c.size_h - 1) * c.dilation_h - c.pad_h;
+    const Index end = c.expand ? std::min<Index>(last + 1, c.in_h) : 0;
+    for (next = std::max(next, top * c.stride_h - c.pad_h); next < end;) {
+      const Index count = std::min(end - next, c.ring - next % c.ring);
+      Product p = PackedProduct(x + next * c.in_w * c.in_channels, c.in_channels,
+                                context.Get<float>(c.expand), ring + next % c.ring * in_row, n,
+                                count * c.in_w, n, c.in_channels);
+      p.finish = expanded;
+      MultiplyBlock(p);
+      next += count;
+    }
+
+    const Index offset = (image * c.out_h + top) * c.out_w * c.out_channels;
+    float* y = context.Get<float>(c.y) + offset;
+    float* band = c.project ? ring + ring_size : y;
+    for (Index i = 0; i < rows; ++i) {
+      DepthwiseLine line =
+          ForwardLine(c, top + i, x, context.Get<float>(c.filter), band + i * out_row);
+      if (c.expand) {
+        line.x = ring + (line.x - x) % ring_size;
+        line.ring_end = ring + ring_size, line.ring_size = ring_size;
+      }
+      Convolve(line, filtered);
+    }
+
+    if (!c.project) continue;
+    Product p = PackedProduct(band, n, context.Get<float>(c.project), y, c.out_channels,
+                              rows * c.out_w, c.out_channels, n);
+    p.finish = Resolve(c, context).At(0, offset);
+    MultiplyBlock(p);
+  }
+}
+
+}  // namespace
+
+TFN_KERNEL(Bottleneck) {
+  // Each part expands the lines at its edges again, so parts are few and tall.
+  const Index lines = OutputLines(c), threads = ThreadCount();
+  const Index parts = threads * std::clamp<Index>(lines / (48 * threads), 1, 4);
+  ParallelFor(parts, 1e5f, [&](Index begin, Index end) HWY_ATTR {
+    const Index stop = Part(lines, parts, end - 1).end;
+    for (Index line = Part(lines, parts, begin).begin; line < stop;) {
+      const Index top = line % c.out_h, count = std::min(stop - line, c.out_h - top);
+      RunLines(c, context, line / c.out_h, {top, top + count});
+      line += count;
+    }
+  });
+}
+
+TFN_SIMD_END

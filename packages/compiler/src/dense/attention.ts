@@ -1,0 +1,117 @@
+/** Joins two products and the softmax between them. */
+import { broadcastStrides, stridesOf } from "@tfn/core/internal";
+import { ATTENTION, ATTENTION_STACK_FLOATS } from "../commands/dense.ts";
+import {
+  type Builder,
+  fusedOp,
+  hasSoleUser,
+  type Instruction,
+  producerOf,
+  type Value,
+} from "../ir.ts";
+import { packWeights } from "./emit-product.ts";
+import { type Axis, type Linear, linearOf, type Product } from "./linear.ts";
+import { numberOf } from "./values.ts";
+
+interface Geometry {
+  /** The two products have the same rows and batch axes, in the same order. */
+  readonly first: Product;
+  readonly second: Product;
+  /** For the rows, and then for each batch axis. */
+  readonly maskStrides: readonly number[];
+  readonly scale: number;
+}
+
+/** With fewer rows, packing the keys and values costs more than fusing saves. */
+const LEAST_ROWS = 8;
+
+const JOINED = fusedOp(
+  "Attention",
+  ({ geometry, inputs, outputs }: Instruction<Geometry>, emit) => {
+    const { first, second, maskStrides, scale } = geometry;
+    const [keys, keyStrides] = packWeights(emit, inputs[1], first);
+    const [values, valueStrides] = packWeights(emit, inputs[2], second);
+    emit.command(ATTENTION, {
+      q: inputs[0],
+      keys,
+      values,
+      mask: inputs[3],
+      y: outputs[0],
+      rows: first.m.size,
+      depth: first.k.size,
+      length: first.n.size,
+      width: second.n.size,
+      qStrideM: first.m.a,
+      qStrideK: first.k.a,
+      maskStride: maskStrides[0],
+      yStride: second.m.y,
+      scale,
+      batch: first.batch.flatMap(({ size, a }, axis) => {
+        const others = [keyStrides[axis], valueStrides[axis], maskStrides[axis + 1]];
+        return [size, a, ...others, second.batch[axis].y];
+      }),
+    });
+  },
+);
+
+function bareProductOf(value: Value): Linear<Product> | undefined {
+  const linear = value.dtype === "float32" ? linearOf(value) : undefined;
+  const { bias, curve, low, operation } = linear ?? {};
+  const isBare = operation?.kind === "product" && !bias && !curve && low === undefined;
+  return isBare ? (linear as Linear<Product>) : undefined;
+}
+
+/** The operands of the binary op that made a value, if it has one user. A full-sized one is first. */
+function operandsOf(value: Value, ...ops: string[]): readonly Value[] | undefined {
+  const inputs = hasSoleUser(value) ? producerOf(value, ...ops)?.inputs : undefined;
+  return inputs && (inputs[0].size === value.size ? inputs : [inputs[1], inputs[0]]);
+}
+
+export function joinAttention(
+  { outputs }: Instruction,
+  build: Builder,
+): readonly Value[] | undefined {
+  const mix = outputs.length === 1 ? bareProductOf(outputs[0]) : undefined;
+  const logits = mix && hasSoleUser(mix.x) && producerOf(mix.x, "Softmax")?.inputs[0];
+  if (!mix || !logits || mix.residual) return undefined;
+
+  const [scaled, added] = operandsOf(logits, "Add", "AddV2") ?? [logits];
+  const [raw, factor] = operandsOf(scaled, "Mul", "RealDiv") ?? [scaled];
+  const scores = hasSoleUser(raw) && raw.size === logits.size ? bareProductOf(raw) : undefined;
+  if (!scores || (scores.residual && raw !== logits)) return undefined;
+  const divisor = producerOf(scaled, "RealDiv")?.inputs[1];
+  const scale = divisor ? 1 / numberOf(divisor) : factor ? numberOf(factor) : 1;
+
+  // Each axis of the scores must be one of both products, and one of the softmax's.
+  const [first, second] = [scores.operation, mix.operation];
+  const mask = added ?? scores.residual;
+  const strides = stridesOf(logits.shape);
+  const steps =
+    mask && mask.size < logits.size ? broadcastStrides(mask.shape, logits.shape) : strides;
+  const axes = [first.m, ...first.batch];
+  const maskStrides = axes.map(
+    ({ size, y }) =>
+      steps[strides.findIndex((stride, i) => stride === y && logits.shape[i] === size)],
+  );
+  const [m, ...batch] = axes.map(({ size, y }) =>
+    [second.m, ...second.batch].find((axis) => axis.size === size && axis.a === y),
+  );
+  const length = logits.shape.at(-1) as number;
+  const isAttention =
+    Number.isFinite(scale) &&
+    first.m.size >= LEAST_ROWS &&
+    length <= ATTENTION_STACK_FLOATS &&
+    [first.n.size, second.k.size].every((size) => size === length) &&
+    second.k.a * (steps.at(-1) as number) === 1 &&
+    batch.length === second.batch.length &&
+    ![m, ...batch, ...maskStrides].includes(undefined);
+  if (!isAttention) return undefined;
+  const geometry = {
+    first,
+    second: { ...second, m: m as Axis, batch: batch as Axis[] },
+    maskStrides,
+    scale,
+  };
+  const operands = [scores.x, scores.weights, mix.weights, ...(mask ? [mask] : [])];
+  return build.fused(JOINED, operands, geometry, outputs);
+}

@@ -1,0 +1,20 @@
+import { type Call, type Convolution, isChannelsFirst } from "@tfn/core/internal";
+
+const WINDOWED = /^(Conv[23]D|DepthwiseConv2dNative|(Max|Avg)Pool)/;
+
+/**
+ * Whether libtensorflow's CPU kernel would refuse this convolution or pool, ignore its dilations,
+ * or leave the result unwritten. Our kernels run such a call, so that both backends agree.
+ */
+export function isCpuGap({ op, attrs, inputs, geometry }: Call): boolean {
+  const { window, groups = 1 } = (
+    WINDOWED.test(op) && geometry ? geometry : {}
+  ) as Partial<Convolution>;
+  if (!window) return false;
+  if (isChannelsFirst(attrs as never) || inputs.some(({ size }) => size === 0)) return true;
+  if (op === "Conv2D") return false;
+  const isDilated = window.dilations.some((dilation) => dilation > 1);
+  return (
+    isDilated || (op.startsWith("Depthwise") ? window.strides[0] !== window.strides[1] : groups > 1)
+  );
+}
