@@ -1,4 +1,5 @@
 // The untuned path of products, convolutions and window maxima, for every other dtype.
+#include <bit>
 #include <cstring>
 #include <limits>
 
@@ -45,18 +46,43 @@ TFN_NOINLINE Index InputPixel(const Window& w, Index pixel, Index tap) {
   return line < 0 || x < 0 || x >= w.in_w ? -1 : line * w.in_w + x;
 }
 
+// A sum as the narrower dtype that it was widened from would have it.
+template <typename T>
+T Narrow(T sum, DType dtype) {
+  if constexpr (std::is_same_v<T, float>) {
+    if (dtype == DType::kFloat32 || sum != sum) return sum;
+    const uint32_t bits = std::bit_cast<uint32_t>(sum),
+                   unit = dtype == DType::kFloat16 ? 1 << 13 : 1 << 16;
+    return std::bit_cast<float>((bits + unit / 2 - !(bits & unit)) & -unit);
+  } else if constexpr (std::is_integral_v<T>) {
+    const int spare = 64 - 8 * ElementBytes(dtype);
+    return static_cast<T>(static_cast<uint64_t>(sum) << spare) >> spare;
+  } else {
+    return sum;
+  }
+}
+
 template <typename T>
 void ArgMax(const WindowArgMaxCommand& c, const Context& context, Index pixel) {
   const T *x = context.Get<T>(c.x), *filter = context.Get<T>(c.filter);
   const Index n = c.channels;
   T* y = context.Get<T>(c.y) + pixel * n;
   int64_t* index = context.Get<int64_t>(c.index) + pixel * n;
-  for (Index i = 0; i < n; ++i) y[i] = std::numeric_limits<T>::lowest(), index[i] = -1;
+  // As in TensorFlow, the window's corner wins if nothing beats the lowest number.
+  const Line at = OutputLine(c, pixel / c.out_w);
+  const Index line =
+      (at.image * c.in_d + std::max<Index>(at.z, 0)) * c.in_h + std::max<Index>(at.y, 0);
+  const Index corner = line * c.in_w + std::max<Index>(pixel % c.out_w * c.stride_w - c.pad_w, 0);
+  for (Index i = 0; i < n; ++i) {
+    y[i] = filter ? std::numeric_limits<T>::lowest() : x[corner * n + i];
+    index[i] = c.indexes_filter ? i : corner * n + i;
+  }
   for (Index tap = 0; tap < Taps(c); ++tap) {
     const Index source = InputPixel(c, pixel, tap);
     for (Index i = 0; source >= 0 && i < n; ++i) {
-      const T value = filter ? x[source * n + i] + filter[tap * n + i] : x[source * n + i];
-      if (index[i] >= 0 && !(value > y[i])) continue;
+      const T value =
+          filter ? Narrow(x[source * n + i] + filter[tap * n + i], c.sum_dtype) : x[source * n + i];
+      if (!(value > y[i])) continue;
       y[i] = value;
       index[i] = (c.indexes_filter ? tap : source) * n + i;
     }

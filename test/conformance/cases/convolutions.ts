@@ -186,11 +186,11 @@ const programs: ProgramCase[] = [
     }),
   ),
   {
-    name: "a grouped convolution with a bias",
+    name: "a grouped convolution with batch norm",
     inputs: shaped([1, 6, 7, 12]),
-    constants: shaped([3, 3, 4, 15], [15]),
-    program: ({ raw }, input, filter, bias) =>
-      raw.BiasAdd({ value: raw.Conv2D({ input, filter, ...UNIT }), bias }),
+    constants: shaped([3, 3, 4, 15], [15], [15]),
+    program: (tfn, input, filter, scale, shift) =>
+      normalize(tfn, tfn.raw.Conv2D({ input, filter, ...UNIT }), scale, shift),
   },
 ];
 
@@ -245,9 +245,11 @@ function drawCase(op: string, draw: Draw): Case {
     dilations,
     padding: draw.pick(["SAME", "VALID", op === "Conv3D" ? "SAME" : explicit]),
   };
-  // libtensorflow sums half-precision gradients in half precision, so it is no oracle for them.
-  const drawn = draw.pick(family(op, setting));
-  return drawn.op === op ? drawn : { ...drawn, dtypes: ["float32", "float64"] };
+  // libtensorflow has no dilated gradients, and sums gradients and volumes of halves as halves.
+  const drawn = family(op, setting)[
+    dilations.some((dilation) => dilation > 1) ? 0 : draw.int(0, 2)
+  ];
+  return drawn.op === op && op !== "Conv3D" ? drawn : { ...drawn, dtypes: ["float32", "float64"] };
 }
 
 export const generators: Generator[] = ["Conv2D", "Conv3D", DEPTHWISE].map(

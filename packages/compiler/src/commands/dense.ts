@@ -241,7 +241,7 @@ export const POOL_GRAD = defineCommand("PoolGrad", {
 
 /**
  * The largest of x + filter in each window, for float32, float64, int64 or uint64. `index` (int64) is its
- * place in x, or in the filter if `indexesFilter`.
+ * place in x, or in the filter if `indexesFilter`. Sums round or wrap as `sumDtype` does.
  */
 export const WINDOW_ARG_MAX = defineCommand("WindowArgMax", {
   ...WINDOW,
@@ -250,5 +250,6 @@ export const WINDOW_ARG_MAX = defineCommand("WindowArgMax", {
   y: "out",
   index: "out",
   dtype: "dtype",
+  sumDtype: "dtype",
   indexesFilter: "i32",
 });

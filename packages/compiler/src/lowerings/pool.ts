@@ -1,8 +1,10 @@
 /** float32 has kernels of its own. The rest is built on the position of each window's maximum. */
 import {
   DTYPES,
+  type DType,
   forOps,
   hostTensor,
+  isHalf,
   isInteger,
   type Pooling,
   type Shape,
@@ -51,12 +53,14 @@ const FLOAT_POOL_GRADIENT = fusedOp(
 
 const ARG_MAX = fusedOp(
   "WindowArgMax",
-  (call: Instruction<{ window: SlidingWindow; indexesFilter: boolean }>, emit) => {
+  (call: Instruction<{ window: SlidingWindow; indexesFilter: boolean; sumDtype: DType }>, emit) => {
     const [[x, filter], [y, index]] = [call.inputs, call.outputs];
     const fields = { ...call.geometry, ...windowFields(call.geometry.window) };
     emit.command(WINDOW_ARG_MAX, { ...fields, x, filter, y, index, dtype: y.dtype });
   },
 );
+
+const widened = (dtype: DType): DType => (isHalf(dtype) ? "float32" : dtype);
 
 /** The largest value in each window of x, or of x + filter, and its flat position. */
 function argMax(
@@ -66,13 +70,18 @@ function argMax(
   indexesFilter = false,
 ): readonly Value[] {
   const { dtype } = operands[0];
-  const wide = isInteger(dtype) && DTYPES[dtype].bytes < 8 ? "int64" : dtype;
+  const wide = isInteger(dtype) ? (`${DTYPES[dtype].kind}64` as DType) : widened(dtype);
   const shape = outputImageOf(window);
   const inputs = operands.map((operand) => cast(build, operand, wide));
-  const [largest, index] = build.fused(ARG_MAX, inputs, { window, indexesFilter }, [
-    { dtype: wide, shape },
-    { dtype: "int64", shape },
-  ]);
+  const [largest, index] = build.fused(
+    ARG_MAX,
+    inputs,
+    { window, indexesFilter, sumDtype: dtype },
+    [
+      { dtype: wide, shape },
+      { dtype: "int64", shape },
+    ],
+  );
   return [cast(build, largest, dtype), index];
 }
 
@@ -137,13 +146,12 @@ const maxGradient = (tieWidth: number): Lowering =>
       : scatter(build, dy, argMax(build, [x], window)[1], x.shape),
   );
 
-/** A window that misses the image has the position -1, and passes nothing back. */
 const dilationGradient = (by: 0 | 1): Lowering =>
   onImages((inputs, window, build) => {
     const [, index] = argMax(build, inputs.slice(0, 2), window, by === 1);
-    const { size, shape } = inputs[by];
-    const [sums] = build.op("UnsortedSegmentSum", [inputs[2], index, integers(build, [size], [])]);
-    return reshape(build, sums, shape);
+    const { shape, dtype } = inputs[by];
+    const dy = cast(build, inputs[2], widened(dtype));
+    return cast(build, scatter(build, dy, index, shape), dtype);
   });
 
 /** Where each image starts, for positions that count from the start of their own image. */
@@ -188,6 +196,7 @@ export const poolLowerings: Lowerings = {
     return scatter(build, dy, index, x.shape);
   }),
   Dilation2D: onImages((inputs, window, build) => argMax(build, inputs, window)[0]),
-  Dilation2DBackpropInput: dilationGradient(0),
-  Dilation2DBackpropFilter: dilationGradient(1),
+  // These take halves as they are, because rounding decides where the maximum lies.
+  Dilation2DBackpropInput: lowering(dilationGradient(0).lower),
+  Dilation2DBackpropFilter: lowering(dilationGradient(1).lower),
 };
