@@ -1,4 +1,6 @@
 // The strided copy. The last two axes form a plane, which is cut into tiles for threads and caches.
+#include <cmath>
+
 #include "commands/movement.gen.h"
 #include "movement/bytes.h"
 
@@ -90,6 +92,14 @@ void TransposeWords(uint8_t* y, const uint8_t* x, const Axis& rows, const Axis& 
   }
 }
 
+// TensorFlow's ranges round once. A double holds the product of two floats exactly.
+template <typename T>
+T MulAdd(T a, T b, T c) {
+  if constexpr (std::is_same_v<T, float>) return double{a} * b + c;
+  if constexpr (std::is_same_v<T, double>) return std::fma(a, b, c);
+  return a * b + c;
+}
+
 }  // namespace
 
 TFN_KERNEL(Copy) {
@@ -175,7 +185,8 @@ TFN_KERNEL(Ramp) {
   const auto ramp = [&]<typename T>(T) {
     const T start = *context.Get<T>(c.start), step = *context.Get<T>(c.step);
     T* y = context.Get<T>(c.y);
-    for (Index i = 0, count = c.count; i < count; ++i) y[i] = start + static_cast<T>(i) * step;
+    for (Index i = 0, count = c.count; i < count; ++i)
+      y[i] = MulAdd(static_cast<T>(i), step, start);
   };
   if (c.dtype == DType::kFloat32) return ramp(float{});
   if (c.dtype == DType::kFloat64) return ramp(double{});

@@ -11,7 +11,6 @@ import {
   refused,
   shuffled,
   smallShape,
-  summed,
 } from "./movement/inputs.ts";
 
 const UNCHANGED =
@@ -64,15 +63,13 @@ export const cases: (Case | ProgramCase)[] = [
   range(3, 20, 4),
   range(5, -5, -3),
   range(2, 2, 1),
-  // Whether start + i * step is rounded once or twice depends on how libtensorflow was built.
-  summed(only(["float32", "float64"], range(0.1, 9, 0.1))),
-  only(["float16", "bfloat16"], range(0.1, 9, 0.1)),
+  only(["float32", "float64", "float16", "bfloat16"], range(0.1, 9, 0.1)),
   only(["int64"], range(2n ** 60n + 1n, 2n ** 60n + 8n, 3)),
   only(["int32"], range(0, 2 ** 31 - 1, 2 ** 30)),
   only(["int32"], refused("Range", scalars(-(2 ** 31), 2 ** 31 - 1, 2 ** 30))),
   refused("Range", scalars(0, 5, 0)),
   refused("Range", scalars(5, 0, 1)),
-  ...[1, 2, 11].map((count) => summed(call("LinSpace", [...scalars(-1.3, 7.1), ints(count)]))),
+  ...[1, 2, 11].map((count) => call("LinSpace", [...scalars(-1.3, 7.1), ints(count)])),
   refused("LinSpace", [...scalars(0, 1), ints(0)]),
 
   program("reshapes and transposes merge", [of(2, 3, 4)], ({ raw }, x) => {
@@ -159,9 +156,7 @@ export const generators: Generator[] = [
   (draw) => {
     const scale = draw.pick([1, 10, 3]);
     const [start, step] = [draw.int(-50, 50) / scale, draw.int(-20, 20) / scale];
-    const drawn = range(start, start + (step * draw.int(0, 400)) / 3, step);
-    return scale === 1 ? drawn : summed(drawn);
+    return range(start, start + (step * draw.int(0, 400)) / 3, step);
   },
-  (draw) =>
-    summed(call("LinSpace", [{ shape: [] }, { shape: [] }, ints(draw.size(), indexType(draw))])),
+  (draw) => call("LinSpace", [{ shape: [] }, { shape: [] }, ints(draw.size(), indexType(draw))]),
 ];

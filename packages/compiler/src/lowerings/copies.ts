@@ -166,4 +166,14 @@ export const copyLowerings: Lowerings = {
     const steps = emit.op("Cast", emit.op("Range", bounds), { DstT: y.dtype });
     emit.alias(y, emit.op("AddV2", [start, ...emit.op("Mul", [...steps, step])])[0]);
   }),
+  LinSpace: lowering(({ inputs: [start, stop], outputs: [y] }: Instruction, emit) => {
+    const { dtype, size: count } = y;
+    if (count === 1) return emit.alias(y, start);
+    const steps = emit.literal(hostTensor(count - 1, [], dtype));
+    const [step] = emit.op("RealDiv", [...emit.op("Sub", [stop, start]), steps]);
+    emit.command(RAMP, { start, step, y, dtype, count });
+    // Both ends are exact.
+    fill(emit, start, y, blockView(y.shape, [0], [1]));
+    fill(emit, stop, y, blockView(y.shape, [count - 1], [1]));
+  }),
 };

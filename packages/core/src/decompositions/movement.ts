@@ -43,17 +43,6 @@ export const movementDecompositions: Implementations = {
     return [isComplex(x.dtype) ? op("Conj", [transposed]) : transposed];
   }),
   MirrorPadGrad: implement(mirrorPadGrad),
-  LinSpace: implement(([start, stop], { outputs }: Call) => {
-    const steps = outputs[0].size - 1;
-    if (steps === 0) return [op("Reshape", [start, [1]])];
-    const step = op("RealDiv", [op("Sub", [stop, start]), steps]);
-    const counts = op("Cast", [op("Range", [1, steps, 1], { Tidx: "int32" })], {
-      DstT: start.dtype,
-    });
-    const between = op("AddV2", [start, op("Mul", [step, counts])]);
-    const [first, last] = [start, stop].map((end) => op("Reshape", [end, [1]]));
-    return [op("ConcatV2", [[first, between, last], 0])];
-  }),
   NthElement: implement(([x], { geometry, attrs, outputs }: Call<{ n: number }>) => {
     const axis = x.rank - 1;
     const k = attrs.reverse ? geometry.n + 1 : x.shape[axis] - geometry.n;
