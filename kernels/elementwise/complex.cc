@@ -101,6 +101,11 @@ Complex Apply(Step step, Complex a, Complex b) {
     case kEqual:
     case kNotEqual:
       return {(a.re == b.re && a.im == b.im) == (step == kEqual) ? 1.0 : 0.0, 0};
+      // Only ClipByValue orders complex numbers, and it does so part by part.
+    case kMin:
+      return {std::min(a.re, b.re), std::min(a.im, b.im)};
+    case kMax:
+      return {std::max(a.re, b.re), std::max(a.im, b.im)};
     case kNeg:
       return {-a.re, -a.im};
     case kAbs:

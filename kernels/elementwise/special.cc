@@ -97,6 +97,7 @@ double Digamma(double x) {
 double Zeta(double s, double q) {
   if (!(s > 1)) return s == 1 ? INFINITY : NAN;
   if (q <= 0) {
+    if (s == INFINITY) return s;
     if (q == std::floor(q)) return std::fmod(s, 2) == 0 ? INFINITY : NAN;
     if (s != std::floor(s)) return NAN;
     // The terms from -1 down are those of two sums over positive numbers.
@@ -144,6 +145,7 @@ double ScaledBesselI(int order, double x) {
 double IncompleteGamma(double a, double x, bool upper) {
   if (x == 0 && !upper) return 0;
   if (!(a > 0 && x >= 0)) return NAN;
+  if (a == INFINITY) return upper && x < a;
   if (x == INFINITY) return !upper;
   if (x > a + 1) {
     Fraction fraction(x + 1 - a);
@@ -158,7 +160,7 @@ double IncompleteGamma(double a, double x, bool upper) {
 }
 
 double IncompleteBeta(double a, double b, double x) {
-  if (!(a > 0 && b > 0 && x >= 0 && x <= 1)) return NAN;
+  if (a <= 0 || b <= 0 || !(x >= 0 && x <= 1)) return NAN;
   if (x == 0 || x == 1) return x;
   const double density =
       std::exp(a * std::log(x) + b * std::log1p(-x) + Lgamma(a + b) - Lgamma(a) - Lgamma(b));

@@ -3,10 +3,14 @@ import { type Call, type Convolution, isChannelsFirst } from "@tfn/core/internal
 const WINDOWED = /^(Conv[23]D|DepthwiseConv2dNative|(Max|Avg)Pool)/;
 
 /**
- * Whether libtensorflow's CPU kernel would refuse this convolution or pool, ignore its dilations,
+ * Whether libtensorflow's CPU kernel would refuse this call, get it wrong, ignore its dilations,
  * or leave the result unwritten. Our kernels run such a call, so that both backends agree.
  */
 export function isCpuGap({ op, attrs, inputs, geometry }: Call): boolean {
+  // It rounds every integer to zero.
+  if (op === "Round") return attrs.T === "int32" || attrs.T === "int64";
+  if (op.startsWith("FusedBatchNormGrad"))
+    return !attrs.is_training && attrs.data_format !== "NHWC";
   const { window, groups = 1 } = (
     WINDOWED.test(op) && geometry ? geometry : {}
   ) as Partial<Convolution>;

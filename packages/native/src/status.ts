@@ -25,6 +25,13 @@ const APPENDIX = /\s*(All kernels registered for|Registered:|Registered devices:
 /** The TfnError for an error from the addon. Any other error is returned as it is. */
 export function translate(error: unknown, context: ErrorContext = {}): unknown {
   if (!(error instanceof Error && "status" in error)) return error;
+  // TruncateDiv and TruncateMod report it as an internal fault.
+  if (error.message.includes("only integer div and mod should have errors")) {
+    return new TfnError("INVALID_ARGUMENT", "Integer division by zero", {
+      ...context,
+      cause: error,
+    });
+  }
   const code = NO_KERNEL.test(error.message) ? "UNSUPPORTED" : CODES[error.status as number];
   const node = /\[\[(?:\{\{node )?([\w./-]+)/.exec(error.message)?.[1];
   const message = error.message.replace(/\{\{function_node [^}]*\}\} ?/g, "").replace(APPENDIX, "");

@@ -29,9 +29,8 @@ const shift =
   ([x, y], stored) =>
     step(x, min(max(y, 0), bitsOf(stored) - 1));
 
-const clip = (x: Term, low: Term, high: Term): Term => max(min(x, high), low);
 const reciprocal: Formula = ([x]) => div(1, x);
-const reciprocalGrad: Formula = ([y, dy]) => mul(neg(dy), square(conjugate(y)));
+const reciprocalGrad: Formula = ([y, dy]) => unlessZero(dy, mul(neg(dy), square(conjugate(y))));
 
 const FORMULAS: Readonly<Record<string, Formula | string>> = {
   ...Object.fromEntries(
@@ -84,7 +83,7 @@ const FORMULAS: Readonly<Record<string, Formula | string>> = {
   Xdivy: ([x, y]) => unlessZero(x, div(x, y)),
   Xlogy: ([x, y]) => unlessZero(x, mul(x, log(y))),
   Xlog1py: ([x, y]) => unlessZero(x, mul(x, log1p(y))),
-  ClipByValue: ([x, low, high]) => clip(x, low, high),
+  ClipByValue: ([x, low, high]) => max(min(x, high), low),
 
   Greater: ([x, y]) => less(y, x),
   GreaterEqual: ([x, y]) => lessEqual(y, x),
@@ -113,13 +112,18 @@ const FORMULAS: Readonly<Record<string, Formula | string>> = {
   Relu6Grad: ([dy, x]) => mul(dy, mul(less(0, x), less(x, 6))),
   LeakyReluGrad: ([dy, x], _, { alpha }) => leaky(x, dy, alpha as number),
   EluGrad: ([dy, y]) => select(less(y, 0), mul(add(y, 1), dy), dy),
-  SeluGrad: ([dy, y]) => mul(dy, select(less(y, 0), add(y, SELU_FLOOR), SELU_SCALE)),
+  SeluGrad: ([dy, y], stored) => {
+    // The sum cancels, so it matters that the constant is rounded as y was.
+    const floor = roundedTo(stored, select(less(y, 0), SELU_FLOOR, 0));
+    return mul(dy, select(floor, add(y, floor), SELU_SCALE));
+  },
   SoftplusGrad: ([dy, x]) => div(dy, add(exp(neg(x)), 1)),
   SoftsignGrad: ([dy, x]) => div(dy, square(add(abs(x), 1))),
   SigmoidGrad: ([y, dy]) => mul(mul(dy, y), sub(1, y)),
   TanhGrad: ([y, dy]) => mul(dy, sub(1, square(y))),
-  SqrtGrad: ([y, dy]) => div(mul(dy, 0.5), conjugate(y)),
-  RsqrtGrad: ([y, dy]) => mul(mul(mul(dy, conjugate(y)), -0.5), square(conjugate(y))),
+  SqrtGrad: ([y, dy]) => unlessZero(dy, div(mul(dy, 0.5), conjugate(y))),
+  RsqrtGrad: ([y, dy]) =>
+    unlessZero(dy, mul(mul(mul(dy, conjugate(y)), -0.5), square(conjugate(y)))),
   ReciprocalGrad: reciprocalGrad,
   InvGrad: reciprocalGrad,
 };

@@ -69,7 +69,7 @@ function finish(emit: Emitter, y: Value, wide: Term): void {
 
 function emptyResult(op: string, fold: Fold, dtype: DType): number | bigint {
   const { kind, bytes } = DTYPES[dtype];
-  if (fold === "sum") return op === "Mean" && !isInteger(dtype) ? Number.NaN : 0;
+  if (fold === "sum") return op === "Mean" && kind === "float" ? Number.NaN : 0;
   if (fold === "product" || kind === "bool") return fold === "max" ? 0 : 1;
   if (kind === "float") return fold === "max" ? -Infinity : Infinity;
   const lowest = kind === "int" ? -(1n << BigInt(8 * bytes - 1)) : 0n;
