@@ -1,4 +1,5 @@
 /** The one door that every op goes through, whether it is run, traced or taped. */
+import type { Gradient } from "./autodiff/gradient.ts";
 import { activeBackend, type Backend, type PreparedOp } from "./backend.ts";
 import { checkCall } from "./call.ts";
 import { blame } from "./errors.ts";
@@ -8,11 +9,17 @@ import type { Attrs } from "./registry/op-def.ts";
 import { RULES } from "./rules/index.ts";
 import { valueInputsOf } from "./rules/rule.ts";
 import { fromHost, type Tensor } from "./tensor.ts";
+import type { Variable } from "./variable.ts";
 
 /** The tracer and the gradient tape. While `apply` runs, the interceptor is still the active one. */
 export interface Interceptor {
   /** `attrs` is as the caller gave it: `checkCall` completes it. */
   apply(op: string, inputs: readonly Tensor[], attrs: Attrs): Tensor[];
+  /** A variable is being read. This and the next two are only for tapes. */
+  notice?(variable: Variable): void;
+  /** Whether a gradient may have to pass through this tensor. */
+  follows?(tensor: Tensor): boolean;
+  recordCustom?(gradient: Gradient, inputs: readonly Tensor[], output: Tensor): void;
 }
 
 let interceptor: Interceptor | undefined;

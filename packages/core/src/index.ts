@@ -1,4 +1,5 @@
 export * from "./api/index.ts";
+export * from "./autodiff/index.ts";
 export { type BackendInfo, backend } from "./backend.ts";
 export { type Scalar, type TensorLike, tensor, type Values } from "./create.ts";
 export type { DType } from "./dtype.ts";
@@ -14,5 +15,20 @@ export { type MemoryInfo, memory } from "./memory.ts";
 export { raw } from "./raw.ts";
 export type { PartialShape, Shape } from "./shape.ts";
 export { Tensor, type TensorData } from "./tensor.ts";
+export * as train from "./train/index.ts";
+export * as losses from "./train/losses.ts";
 export { Variable, type VariableOptions, variable } from "./variable.ts";
 export { tensorInPlace, withData } from "./zero-copy.ts";
+export type { ModelSource } from "./model/load.ts";
+export type {
+  ApplyOptions,
+  LoadOptions,
+  Model,
+  ModelFormat,
+  ModelInputs,
+  ModelOutputs,
+  Progress,
+  RunOptions,
+  Signature,
+  TensorInfo,
+} from "./model/model.ts";

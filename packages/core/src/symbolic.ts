@@ -3,6 +3,7 @@ import { activeInterceptor, withInterceptor } from "./dispatch.ts";
 import { TfnError } from "./errors.ts";
 import type { ValueId } from "./graph/graph.ts";
 import type { HostData } from "./host-tensor.ts";
+import type { Attrs } from "./registry/op-def.ts";
 import { type Spec, specOf } from "./shape.ts";
 import { Storage } from "./storage.ts";
 import type { Tensor } from "./tensor.ts";
@@ -12,6 +13,8 @@ export interface Trace {
   /** The variable's value at this point of the trace. Borrowed. */
   readVariable(variable: Variable): Tensor;
   writeVariable(variable: Variable, value: Tensor): void;
+  /** Whether constants and shapes decide a loop, a branch or a list op. */
+  canUnfold(op: string, inputs: readonly Tensor[], attrs: Attrs): boolean;
   /** The elements of a value, if only constants and shapes decide them. */
   evaluate(id: ValueId): HostData | undefined;
 }

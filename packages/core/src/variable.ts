@@ -1,4 +1,5 @@
 import { type TensorLike, tensor } from "./create.ts";
+import { activeInterceptor } from "./dispatch.ts";
 import type { DType } from "./dtype.ts";
 import { invalid } from "./errors.ts";
 import { op } from "./execute-op.ts";
@@ -33,6 +34,7 @@ export class Variable extends Tensor {
 
   /** @internal A snapshot that the gradient tape takes for the variable itself. */
   override share(): Tensor {
+    activeInterceptor()?.notice?.(this);
     return new Tensor(this.spec, (activeTrace()?.readVariable(this) ?? this).storage, this.id);
   }
 

@@ -2,10 +2,10 @@
 import type { TensorLike } from "../create.ts";
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
-import type { Attrs } from "../registry/op-def.ts";
 import { checkRank } from "../rules/rule.ts";
 import type { Shape } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
+import { convolveUndilated, isDilated } from "./dilation.ts";
 import { axesBelow, compose } from "./operands.ts";
 
 /** One number for every spatial axis, or one for each. */
@@ -21,7 +21,10 @@ function perAxis(name: string, value: Spatial, dimensions: number): number[] {
   return [1, ...spatial, 1];
 }
 
-function paddingAttrs(pad: Padding, channelsFirst = false): Attrs {
+function paddingAttrs(
+  pad: Padding,
+  channelsFirst = false,
+): { padding: string; explicit_paddings?: Shape } {
   if (pad === "same" || pad === "valid") return { padding: pad.toUpperCase() };
   if (typeof pad === "number")
     return { padding: "EXPLICIT", explicit_paddings: [0, 0, pad, pad, pad, pad, 0, 0] };
@@ -68,13 +71,16 @@ const convolve = (
   dilations: Spatial,
 ): Tensor =>
   compose(name, [x, filter], (input, weights) =>
-    onBatch(input, dimensions, format, (batch) =>
-      op(name, [batch, weights], {
+    onBatch(input, dimensions, format, (batch) => {
+      const attrs = {
         strides: perAxis("strides", strides, dimensions),
         dilations: perAxis("dilations", dilations, dimensions),
         ...paddingAttrs(pad, format === "NCHW"),
-      }),
-    ),
+      };
+      return name !== "Conv2D" && isDilated(attrs)
+        ? convolveUndilated(name, batch, weights, attrs)
+        : op(name, [batch, weights], attrs);
+    }),
   );
 
 /**

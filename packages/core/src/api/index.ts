@@ -1,6 +1,7 @@
 export * from "./activations.ts";
 export * from "./arithmetic.ts";
 export { angle, complex, conj, imag, real } from "./complex.ts";
+export * from "./control-flow.ts";
 export * from "./convolution.ts";
 export * from "./creation.ts";
 export * from "./indexing.ts";

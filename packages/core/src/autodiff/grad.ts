@@ -1,0 +1,158 @@
+/** The public transforms. */
+import { asTensor } from "../api/operands.ts";
+import type { TensorLike } from "../create.ts";
+import { withInterceptor } from "../dispatch.ts";
+import { invalid, TfnError } from "../errors.ts";
+import { op } from "../execute-op.ts";
+import { tidy } from "../lifetime.ts";
+import { formatShape } from "../shape.ts";
+import { Tensor } from "../tensor.ts";
+import { Variable } from "../variable.ts";
+import { isDifferentiable } from "./gradient.ts";
+import { gradientTable } from "./gradients/index.ts";
+import { alias, Tape, zerosFor } from "./tape.ts";
+
+function checkDifferentiable(what: string, { dtype }: Tensor): void {
+  if (isDifferentiable(dtype)) return;
+  throw new TfnError(
+    "NO_GRADIENT",
+    `${what} is ${dtype}, and only floats and complex numbers have gradients.`,
+  );
+}
+
+/** Runs `body` under the tape. Its temporaries are freed before the backward pass needs memory. */
+function forward(tape: Tape, body: () => Tensor): Tensor {
+  return tidy(() =>
+    withInterceptor(tape, () => {
+      const result: unknown = body();
+      if (result instanceof Tensor) {
+        checkDifferentiable("The function's result", result);
+        return result.share();
+      }
+      if (result instanceof Promise) result.catch(() => {});
+      const kind =
+        result instanceof Promise
+          ? "a promise"
+          : Array.isArray(result)
+            ? "an array"
+            : typeof result;
+      return invalid(`A function to differentiate must return a tensor, but returned ${kind}.`);
+    }),
+  );
+}
+
+function seedFor(value: Tensor, dy: TensorLike | undefined): Tensor {
+  if (dy === undefined) return op("Fill", [value.shape, 1], { T: value.dtype });
+  const seed = asTensor(dy, value.dtype);
+  if (seed.spec.key === value.spec.key) return seed;
+  const [given, wanted] = [seed, value].map(({ dtype, shape }) => `${dtype} ${formatShape(shape)}`);
+  return invalid(`dy is ${given}, but the function's result is ${wanted}.`);
+}
+
+/**
+ * Like `grads`, but gives the function's value too.
+ *
+ * @example
+ * tfn.valueAndGrads(tfn.mul)([2, 3]); // { "value": 6, "grads": [3, 2] }
+ */
+export const valueAndGrads =
+  (f: (...inputs: Tensor[]) => Tensor) =>
+  (inputs: readonly TensorLike[], dy?: TensorLike): { value: Tensor; grads: Tensor[] } =>
+    tidy(() => {
+      if (!Array.isArray(inputs))
+        invalid("The inputs to differentiate by must be given in an array.");
+      using tape = new Tape(gradientTable());
+      const sources = inputs.map((input, index) => {
+        const source = alias(asTensor(input));
+        checkDifferentiable(`Input ${index}`, source);
+        tape.watch(source);
+        return source;
+      });
+      const value = forward(tape, () => f(...sources));
+      const found = tape.gradients([value], [seedFor(value, dy)], sources);
+      return { value, grads: found.map((dx, index) => dx ?? zerosFor(sources[index])) };
+    });
+
+/**
+ * Like `grad`, but gives the function's value too.
+ *
+ * @example
+ * tfn.valueAndGrad(tfn.square)(3); // { "value": 9, "grad": 6 }
+ */
+export const valueAndGrad =
+  (f: (x: Tensor) => Tensor) =>
+  (x: TensorLike, dy?: TensorLike): { value: Tensor; grad: Tensor } => {
+    const { value, grads } = valueAndGrads(f)([x], dy);
+    return { value, grad: grads[0] };
+  };
+
+/**
+ * Like `grad`, for a function of several tensors. They are given in an array.
+ *
+ * @example
+ * tfn.grads((a, b) => tfn.mul(a, b))([2, 3]); // [3, 2]
+ */
+export const grads =
+  (f: (...inputs: Tensor[]) => Tensor) =>
+  (inputs: readonly TensorLike[], dy?: TensorLike): Tensor[] =>
+    tidy(() => valueAndGrads(f)(inputs, dy).grads);
+
+/**
+ * Turns a function into its gradient: that of the sum of its result, weighted by `dy` if given. The
+ * gradient is zero where the result does not depend on the input.
+ *
+ * @example
+ * const cube = (x) => tfn.pow(x, 3);
+ * tfn.grad(cube)([1, 2]); // [3, 12]
+ * tfn.grad(tfn.grad(cube))([1, 2]); // [6, 12]
+ */
+export const grad =
+  (f: (x: Tensor) => Tensor) =>
+  (x: TensorLike, dy?: TensorLike): Tensor =>
+    grads(f)([x], dy)[0];
+
+/**
+ * A scalar loss, and its gradient by each of `variables`, or else by every trainable variable that
+ * it uses. Frozen variables, and those that the loss does not depend on, are left out.
+ *
+ * @example
+ * const w = tfn.variable([1, 2]);
+ * const { value, grads } = tfn.variableGrads(() => tfn.sum(tfn.square(w)));
+ * grads.get(w); // [2, 4]
+ * w.dispose();
+ */
+export function variableGrads(
+  loss: () => Tensor,
+  variables?: readonly Variable[],
+): { value: Tensor; grads: Map<Variable, Tensor> } {
+  if (
+    variables &&
+    !(Array.isArray(variables) && variables.every((item) => item instanceof Variable))
+  ) {
+    invalid("The variables to differentiate by must be an array of what `tfn.variable` returns.");
+  }
+  return tidy(() => {
+    using tape = new Tape(gradientTable(), !variables);
+    const chosen = variables?.filter(({ trainable }) => trainable);
+    for (const variable of chosen ?? []) {
+      checkDifferentiable(`The variable "${variable.name}"`, variable);
+      tape.watch(variable);
+    }
+    const value = forward(tape, loss);
+    if (value.rank > 0)
+      invalid(
+        `A loss must be a scalar, but has shape ${formatShape(value.shape)}. Take its \`mean\`.`,
+      );
+    const sources = chosen ?? [...tape.variables];
+    const found = tape.gradients([value], [seedFor(value, undefined)], sources);
+    const grads = new Map(
+      found.flatMap((dx, index) => (dx ? [[sources[index], dx] as const] : [])),
+    );
+    if (grads.size > 0) return { value, grads };
+    const cause =
+      variables && sources.length === 0
+        ? `none of the ${variables.length} given is trainable`
+        : "compute it from them inside the function, by ops that have gradients, and without reading their data";
+    throw new TfnError("NO_GRADIENT", `The loss depends on no trainable variable: ${cause}.`);
+  });
+}

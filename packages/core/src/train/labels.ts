@@ -1,0 +1,86 @@
+/** Checks of a loss's labels, and the reduction of its values. Use inside `tidy`. */
+import { divNoNan, mul } from "../api/arithmetic.ts";
+import { cast } from "../api/creation.ts";
+import { mean, sum } from "../api/reductions.ts";
+import { broadcastTo, expandDims, squeeze } from "../api/shapes.ts";
+import type { TensorLike } from "../create.ts";
+import { invalid } from "../errors.ts";
+import { numbersOf } from "../rules/rule.ts";
+import { compatibleShapes, formatShape, type Shape } from "../shape.ts";
+import { knownElements } from "../symbolic.ts";
+import type { Tensor } from "../tensor.ts";
+
+export interface LossOptions {
+  /**
+   * "sum_over_batch_size", the default, and "mean" divide the weighted sum by the number of values,
+   * and "mean_with_sample_weight" by the sum of the weights. "none" gives each example's loss.
+   */
+  readonly reduction?: "sum_over_batch_size" | "mean" | "mean_with_sample_weight" | "sum" | "none";
+  /** A weight for each example, or one for all. */
+  readonly sampleWeight?: TensorLike | null;
+}
+
+/** Adds or drops a last axis of size 1, as Keras does, but never broadcasts: [n] against [n, n] is a mistake. */
+export function fitLabels(labels: Tensor, wanted: Shape, predictions: Tensor, advice = ""): Tensor {
+  const { shape } = labels;
+  if (compatibleShapes(shape, wanted)) return labels;
+  if (compatibleShapes([...shape, 1], wanted)) return expandDims(labels, -1);
+  if (compatibleShapes(shape, [...wanted, 1])) return squeeze(labels, -1);
+  return invalid(
+    `the labels have shape ${formatShape(shape)}, but predictions of shape ${formatShape(predictions.shape)} need ${formatShape(wanted)}.${advice}`,
+  );
+}
+
+/** Does nothing while tracing, when the labels are not known. */
+export function checkLabelValues(
+  labels: Tensor,
+  isValid: (label: number) => boolean,
+  wanted: string,
+): void {
+  const host = knownElements(labels);
+  const values = host ? numbersOf({ dtype: labels.dtype, host }) : [];
+  const index = values.findIndex((label) => !isValid(label));
+  if (index >= 0) invalid(`label ${index} is ${values[index]}, but labels must be ${wanted}.`);
+}
+
+function fitWeights(given: TensorLike, losses: Tensor): Tensor {
+  let weights = cast(given, losses.dtype);
+  if (weights.rank === losses.rank + 1 && weights.shape.at(-1) === 1)
+    weights = squeeze(weights, -1);
+  if (
+    !weights.shape.every((size, axis) => size === 1 || size === losses.shape[axis]) ||
+    weights.rank > losses.rank
+  ) {
+    invalid(
+      `sampleWeight has shape ${formatShape(weights.shape)}, but the losses have ${formatShape(losses.shape)}.`,
+    );
+  }
+  // Weights belong to the leading axes.
+  while (weights.rank > 0 && weights.rank < losses.rank) weights = expandDims(weights, -1);
+  return weights;
+}
+
+/** `counted` holds 1 for each value that takes part, and 0 for each that is ignored. */
+export function reduceLosses(
+  losses: Tensor,
+  { reduction = "sum_over_batch_size", sampleWeight }: LossOptions,
+  counted?: Tensor,
+): Tensor {
+  const given = sampleWeight == null ? undefined : fitWeights(sampleWeight, losses);
+  const weights = given && counted ? mul(given, counted) : (given ?? counted);
+  const weighted = weights ? mul(losses, weights) : losses;
+  if (reduction === "none") return weighted;
+  if (reduction === "sum") return sum(weighted);
+  if (
+    reduction !== "sum_over_batch_size" &&
+    reduction !== "mean" &&
+    reduction !== "mean_with_sample_weight"
+  ) {
+    invalid(
+      `reduction must be "sum_over_batch_size", "mean", "mean_with_sample_weight", "sum" or "none", but is "${reduction}".`,
+    );
+  }
+  const shares = reduction === "mean_with_sample_weight" ? weights : counted;
+  if (shares) return divNoNan(sum(weighted), sum(broadcastTo(shares, losses.shape)));
+  return weighted.size === 0 ? sum(weighted) : mean(weighted);
+}

@@ -1,0 +1,72 @@
+/** Options are Keras's, in camel case. These check them, and turn them into its config and back. */
+import { invalid } from "../errors.ts";
+
+/** An object as Keras serialises it. */
+export interface KerasConfig {
+  readonly module: string;
+  readonly class_name: string;
+  readonly config: Readonly<Record<string, unknown>>;
+  readonly registered_name: null;
+}
+
+// The names that Keras spells in no regular way.
+const KERAS_NAMES: Readonly<Record<string, string>> = {
+  clipNorm: "clipnorm",
+  clipValue: "clipvalue",
+  globalClipNorm: "global_clipnorm",
+};
+
+export const kerasName = (option: string): string =>
+  KERAS_NAMES[option] ?? option.replace(/[A-Z\d]/g, (first) => `_${first.toLowerCase()}`);
+
+export const toKeras = (module: string, className: string, options: object): KerasConfig => ({
+  module,
+  class_name: className,
+  config: Object.fromEntries(
+    Object.entries(options).map(([name, value]) => [kerasName(name), value]),
+  ),
+  registered_name: null,
+});
+
+/** The options named in `defaults`, from a Keras config. */
+export const fromKeras = (
+  config: KerasConfig["config"],
+  defaults: object,
+): Record<string, unknown> =>
+  Object.fromEntries(Object.keys(defaults).map((name) => [name, config[kerasName(name)]]));
+
+/** Fills in defaults. A misspelt option would silently train something else, so it is an error. */
+export function withDefaults<Options extends object>(
+  owner: string,
+  given: object,
+  defaults: Options,
+): Options {
+  if (typeof given !== "object" || given === null)
+    invalid(`${owner} takes an object of options, but got ${given}.`);
+  const options: Record<string, unknown> = { ...(defaults as object) };
+  for (const [name, value] of Object.entries(given)) {
+    if (!Object.hasOwn(defaults, name))
+      invalid(
+        `${owner} has no option "${name}". Its options: ${Object.keys(defaults).join(", ")}.`,
+      );
+    if (value !== undefined) options[name] = value;
+  }
+  return options as Options;
+}
+
+const RANGES = {
+  "at least 0": (value: number) => value >= 0,
+  "above 0": (value: number) => value > 0,
+  "from 0 to 1": (value: number) => value >= 0 && value <= 1,
+  "at least 0 and below 1": (value: number) => value >= 0 && value < 1,
+};
+
+export function checkRange(
+  range: keyof typeof RANGES,
+  options: Readonly<Record<string, unknown>>,
+): void {
+  for (const [name, value] of Object.entries(options)) {
+    if (Number.isFinite(value) && RANGES[range](value as number)) continue;
+    invalid(`${name} must be a number ${range}, but is ${value}.`);
+  }
+}
