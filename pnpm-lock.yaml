@@ -287,6 +287,9 @@ importers:
       pbf:
         specifier: ^5.2.1
         version: 5.2.1
+      snappyjs:
+        specifier: ^0.7.0
+        version: 0.7.0
 
   packages/native:
     dependencies:
@@ -1591,6 +1594,9 @@ packages:
     resolution: {integrity: sha512-Xeg0ma58PRiVJnAZKotI4Re8LKcjRIvle3ynYviPguyb7NVYgMqnhCf0zQxxkKj26vxL0ZPsC9cicDyRDeZbwA==}
     engines: {node: '>=20'}
 
+  snappyjs@0.7.0:
+    resolution: {integrity: sha512-u5iEEXkMe2EInQio6Wv9LWHOQYRDbD2O9hzS27GpT/lwfIQhTCnHCTqedqHIHe9ZcvQo+9au6vngQayipz1NYw==}
+
   source-map-js@1.3.0:
     resolution: {integrity: sha512-pdUVfIWcK0kCgK831ibqkZDcL7I9zljjOu0TQFnA+fiQ6y1CYqYB7RkTOHHO45FGMg5P/Mvk/+4ToQ7gAYAL5Q==}
     engines: {node: '>=6.0.0'}
@@ -2775,6 +2781,8 @@ snapshots:
   shell-quote@1.12.1: {}
 
   sisteransi@2.0.1: {}
+
+  snappyjs@0.7.0: {}
 
   source-map-js@1.3.0: {}
 
