@@ -12,13 +12,6 @@ export { type JitOptions, type Jitted, jit } from "./jit.ts";
 export * from "./layers/index.ts";
 export { dispose, keep, tidy } from "./lifetime.ts";
 export { type MemoryInfo, memory } from "./memory.ts";
-export { raw } from "./raw.ts";
-export type { PartialShape, Shape } from "./shape.ts";
-export { Tensor, type TensorData } from "./tensor.ts";
-export * as train from "./train/index.ts";
-export * as losses from "./train/losses.ts";
-export { Variable, type VariableOptions, variable } from "./variable.ts";
-export { tensorInPlace, withData } from "./zero-copy.ts";
 export type { ModelSource } from "./model/load.ts";
 export type {
   ApplyOptions,
@@ -32,3 +25,10 @@ export type {
   Signature,
   TensorInfo,
 } from "./model/model.ts";
+export { raw } from "./raw.ts";
+export type { PartialShape, Shape } from "./shape.ts";
+export { Tensor, type TensorData } from "./tensor.ts";
+export * as train from "./train/index.ts";
+export * as losses from "./train/losses.ts";
+export { Variable, type VariableOptions, variable } from "./variable.ts";
+export { tensorInPlace, withData } from "./zero-copy.ts";

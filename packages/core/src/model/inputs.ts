@@ -102,8 +102,8 @@ export const missingInput = (name: string, info: TensorInfo): never =>
   invalid(`Input ${JSON.stringify(name)} (${describeTensor(info)}) is missing.`);
 
 export interface CallRules {
-  /** Accepts an output that the signature does not list. */
-  readonly isTensorName?: (name: string) => boolean;
+  /** Describes an input or output that the signature does not list, if the model has it. */
+  readonly tensorNamed?: ((name: string) => TensorInfo | undefined) | undefined;
   /** The model itself reports the inputs that the chosen outputs need and did not get. */
   readonly allowMissing?: boolean;
 }
@@ -113,14 +113,19 @@ export function checkModelCall(
   signatures: Signatures,
   inputs: ModelInputs = {},
   options: ApplyOptions = {},
-  { isTensorName, allowMissing }: CallRules = {},
+  { tensorNamed, allowMissing }: CallRules = {},
 ): ModelCall {
   const signature = chooseSignature(signatures, options.signature);
-  const { inputs: inputInfos, outputs: outputInfos } = signatures[signature];
+  const { inputs: listed, outputs: outputInfos } = signatures[signature];
+  let inputInfos = listed;
+  for (const name of tensorNamed && isPlainObject(inputs) ? Object.keys(inputs) : []) {
+    const info = keyFor(inputInfos, name) === undefined && tensorNamed?.(name);
+    if (info) inputInfos = { ...inputInfos, [name]: info };
+  }
   const outputs = options.outputs ?? Object.keys(outputInfos);
   if (!Array.isArray(outputs)) invalid("`outputs` must be an array of names.");
   for (const name of outputs) {
-    if (Object.hasOwn(outputInfos, name) || isTensorName?.(String(name))) continue;
+    if (Object.hasOwn(outputInfos, name) || tensorNamed?.(String(name))) continue;
     const known = listNames(Object.keys(outputInfos));
     invalid(`The model has no output ${JSON.stringify(name)}. Its outputs: ${known}.`);
   }

@@ -72,12 +72,14 @@ export interface LoadOptions {
    * folder on disk. "auto" is the importer, and libtensorflow for what the importer cannot express.
    */
   readonly loader?: "auto" | "importer" | "libtensorflow" | undefined;
-  /** Lets the model use ops that reach files, the network or Python. */
+  /** Loads only these signatures, so that the ops of the others do not matter. */
+  readonly signatures?: readonly string[] | undefined;
+  /** Loads only these outputs. In a graph that has no signature, any tensor's name will do. */
+  readonly outputs?: readonly string[] | undefined;
+  /** Lets the model use ops that reach files, the network or Python, and links that leave its folder. */
   readonly trust?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly onProgress?: ((progress: Progress) => void) | undefined;
   /** Downloads in place of the global `fetch`: to add credentials, say, or a cache. */
-  readonly fetch?:
-    | ((url: string, init: { signal?: AbortSignal }) => Promise<Response>)
-    | undefined;
+  readonly fetch?: ((url: string, init: { signal?: AbortSignal }) => Promise<Response>) | undefined;
 }

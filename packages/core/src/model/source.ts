@@ -43,8 +43,11 @@ export interface ModelFile {
 export const invalidFile = (file: string, message: string, cause?: unknown): TfnError =>
   new TfnError("INVALID_FILE", message, { file, cause });
 
+/** Enough of a file to tell what it is. */
+const HEAD_BYTES = 256;
+
 export const startsWith = (bytes: Uint8Array, pattern: RegExp): boolean =>
-  pattern.test(decodeText(bytes.subarray(0, 256)));
+  pattern.test(decodeText(bytes.subarray(0, HEAD_BYTES)));
 
 export const isHtml = (bytes: Uint8Array): boolean =>
   startsWith(bytes, /^\uFEFF?\s*<(!doctype html|html|head|body|\?xml|!--)/i);
@@ -62,10 +65,14 @@ function checkIsReal(file: string, bytes: Uint8Array): void {
   }
 }
 
+const MOST_TRANSFERS = 16;
+
 /** What the sources of one load share. */
 export class Loading {
   private readonly files = new Map<string, { loaded: number; total: number }>();
   private readonly stopper = new AbortController();
+  private readonly waiting: (() => void)[] = [];
+  private transfers = 0;
   private loadedBytes = 0;
   private totalBytes = 0;
   readonly options: LoadOptions;
@@ -79,12 +86,25 @@ export class Loading {
 
   report(file: string, loaded: number, total = 0): void {
     const before = this.files.get(file) ?? { loaded: 0, total: 0 };
-    const now = { loaded: Math.max(loaded, before.loaded), total: Math.max(loaded, total) };
+    const now = { loaded: Math.max(loaded, before.loaded), total: Math.max(before.total, total) };
     this.files.set(file, now);
     this.loadedBytes += now.loaded - before.loaded;
     this.totalBytes += Math.max(now.total, now.loaded) - Math.max(before.total, before.loaded);
     if (this.signal.aborted) return;
     this.options.onProgress?.({ loadedBytes: this.loadedBytes, totalBytes: this.totalBytes });
+  }
+
+  /** Runs a transfer once fewer than the most allowed are under way. */
+  async inTurn<T>(transfer: () => Promise<T>): Promise<T> {
+    if (this.transfers++ >= MOST_TRANSFERS) {
+      await new Promise<void>((start) => this.waiting.push(start));
+    }
+    try {
+      return await transfer();
+    } finally {
+      this.transfers--;
+      this.waiting.shift()?.();
+    }
   }
 
   /** Ends the transfers that a failed load leaves behind. */
@@ -117,7 +137,7 @@ export class Source {
 
   /** `name` ends in "/". */
   subfolder(name: string): Source {
-    return new Source(this.folder, this.loading, `${this.confine(name)}/`);
+    return new Source(this.folder, this.loading, `${this.prefix}${this.confined(name)}/`);
   }
 
   /** Undefined where the folder cannot be listed. */
@@ -141,7 +161,7 @@ export class Source {
     let parts: Uint8Array[];
     if (folder.readRanges) {
       const read = folder.readRanges.bind(folder);
-      const withHead = [{ offset: 0, size: 256 }, ...ranges];
+      const withHead = [{ offset: 0, size: HEAD_BYTES }, ...ranges];
       const all = await this.transfer(name, (path, transfer) => read(path, withHead, transfer));
       this.check(name, all?.[0]);
       parts = (all as Uint8Array[]).slice(1);
@@ -173,11 +193,13 @@ export class Source {
   ): Promise<T> {
     const { loading } = this;
     const { signal } = loading;
-    const path = this.confine(name);
+    const path = this.prefix + this.confined(name);
     const file = this.folder.locate(path);
     try {
-      throwIfAborted(signal);
-      const result = await read(path, { signal, report: loading.report.bind(loading, file) });
+      const result = await loading.inTurn(() => {
+        throwIfAborted(signal);
+        return read(path, { signal, report: loading.report.bind(loading, file) });
+      });
       throwIfAborted(signal);
       return result;
     } catch (cause) {
@@ -189,13 +211,14 @@ export class Source {
     }
   }
 
-  private confine(name: string): string {
+  /** Tidies a name that came from a file, and refuses one that leads out of the folder. */
+  confined(name: string): string {
     const parts = name.split(/[/\\]/);
     if (/^([/\\]|[a-z][a-z\d+.-]*:([/\\]|$))|\0/i.test(name) || parts.includes("..")) {
       const message = `the model names ${JSON.stringify(name)}, which is outside its folder. Move the file inside, and name it by a relative path.`;
       throw new TfnError("PERMISSION_DENIED", message, { file: this.locate() });
     }
-    return this.prefix + parts.filter((part) => part !== "" && part !== ".").join("/");
+    return parts.filter((part) => part !== "" && part !== ".").join("/");
   }
 }
 

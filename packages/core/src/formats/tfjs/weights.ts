@@ -65,7 +65,10 @@ class ShardReader {
   }
 }
 
-function readWeight({ name, shape, dtype, quantization }: WeightEntry, from: ShardReader): HostData {
+function readWeight(
+  { name, shape, dtype, quantization }: WeightEntry,
+  from: ShardReader,
+): HostData {
   const size = sizeOf(checkShape(shape));
   if (dtype === "string") {
     from.require(4 * size);
@@ -102,7 +105,8 @@ export async function readWeights(
   const parse = <T>(body: () => T): T => parsing(source.locate(name), "weights manifest", body);
   const downloads = new Map<string, Promise<Uint8Array>>();
   const download = (path: string): Promise<Uint8Array> =>
-    downloads.get(path) ?? (downloads.set(path, source.read(path)).get(path) as Promise<Uint8Array>);
+    downloads.get(path) ??
+    (downloads.set(path, source.read(path)).get(path) as Promise<Uint8Array>);
   const paths = parse(() => manifest.map((group) => group.paths.map(String)));
   const shards = await Promise.all(paths.map((group) => Promise.all(group.map(download))));
 

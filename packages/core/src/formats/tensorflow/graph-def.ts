@@ -1,0 +1,146 @@
+/** A GraphDef with its function library. */
+import type { DType } from "../../dtype.ts";
+import { invalid, unsupported } from "../../errors.ts";
+import type { Graph } from "../../graph/graph.ts";
+import { opDefIfAny } from "../../registry/lookup.ts";
+import type { PartialShape } from "../../shape.ts";
+import { AttrDecoder, decodeDType } from "./decode-attr.ts";
+import { legacyRewrite, type Rewrite, type Rewrites } from "./legacy-ops.ts";
+import { Lowering, MAX_NESTING, tooDeep } from "./lower.ts";
+import type { Message } from "./message.ts";
+import { type NodeDef, NodeSet, portOf, type TensorName, tensorName } from "./node-def.ts";
+
+/** Before this version, a placeholder of unknown rank was written like a scalar. */
+const FIRST_VERSION_WITH_SCALAR_PLACEHOLDERS = 22;
+
+const asItIs: Rewrite = (to, node, inputs) => to.emit(node.op, inputs, node.attrsFor(node.op));
+
+const argsOf = (definition: Message, side: "inputArg" | "outputArg"): Message[] =>
+  definition.message(1, "signature").messages(side === "inputArg" ? 2 : 3, side);
+const nameOf = (arg: Message): string => arg.string(1, "name");
+const dtypeOf = (arg: Message): DType => decodeDType(arg.number(3, "type"));
+
+export const isPlaceholder = ({ op }: NodeDef): boolean => op.startsWith("Placeholder");
+
+export class GraphDef {
+  readonly nodes: NodeSet;
+  readonly functions: ReadonlyMap<string, Message>;
+  private readonly rewrites: Rewrites;
+  private readonly decoder = new AttrDecoder((name) => this.functionNamed(name));
+  private readonly lowered = new Map<string, Graph>();
+  private readonly inProgress = new Set<string>();
+  private readonly producerVersion: number;
+
+  /** `rewrites` replace ops that are particular to the file's format. */
+  constructor(message: Message, rewrites: Rewrites = {}) {
+    this.rewrites = rewrites;
+    this.producerVersion = message.message(4, "versions").number(1, "producer");
+    const definitions = message.message(2, "library").messages(1, "function");
+    this.functions = new Map(
+      definitions.map((each) => [nameOf(each.message(1, "signature")), each]),
+    );
+    this.nodes = new NodeSet(message.messages(1, "node"), this.decoder);
+    for (const node of this.nodes.all) node.link(tensorName);
+  }
+
+  startLowering(nodes: NodeSet = this.nodes): Lowering {
+    return new Lowering({ nodes, rewriteFor: (op) => this.rewriteFor(op) });
+  }
+
+  /** The nodes of a function, without their edges. */
+  bodyOf(definition: Message): NodeSet {
+    return new NodeSet(definition.messages(3, "nodeDef"), this.decoder);
+  }
+
+  /** What the file says of a tensor, or undefined if there is no such tensor. */
+  typeOf(tensor: TensorName): { dtype: DType; shape: PartialShape } | undefined {
+    const node = this.nodes.find(tensor.replace(/:\d+$/, ""));
+    if (!node) return undefined;
+    const port = portOf(tensor);
+    const callee = this.functions.get(node.op);
+    const declared = callee ? argsOf(callee, "outputArg").map(dtypeOf) : node.outputTypes()?.flat();
+    const dtype = declared ? declared[port] : (node.attr<DType>("T", "type") ?? "float32");
+    if (!dtype) return undefined;
+    if (!isPlaceholder(node)) {
+      const shapes = node.attr<PartialShape[]>("_output_shapes", "shape", true);
+      return { dtype, shape: shapes?.[port] ?? null };
+    }
+    const shape = node.attr<PartialShape>("shape", "shape") ?? null;
+    const isAmbiguous = this.producerVersion < FIRST_VERSION_WITH_SCALAR_PLACEHOLDERS;
+    return { dtype, shape: isAmbiguous && shape?.length === 0 ? null : shape };
+  }
+
+  private rewriteFor(op: string): Rewrite {
+    if (Object.hasOwn(this.rewrites, op)) return this.rewrites[op];
+    const callee = this.functions.get(op);
+    if (!callee) return legacyRewrite(op) ?? asItIs;
+    const results = argsOf(callee, "outputArg").map(dtypeOf);
+    return (to, _node, inputs) => to.call(this.functionNamed(op), inputs, results);
+  }
+
+  private functionNamed(name: string): Graph {
+    let graph = this.lowered.get(name);
+    if (graph) return graph;
+    const definition =
+      this.functions.get(name) ?? invalid(`the graph calls function ${name}, which it lacks.`);
+    if (this.inProgress.has(name)) unsupported(`function ${name} calls itself.`);
+    if (this.inProgress.size >= MAX_NESTING) throw tooDeep();
+    this.inProgress.add(name);
+    try {
+      graph = this.lowerFunction(name, definition);
+    } finally {
+      this.inProgress.delete(name);
+    }
+    this.lowered.set(name, graph);
+    return graph;
+  }
+
+  private lowerFunction(name: string, definition: Message): Graph {
+    const nodes = this.bodyOf(definition);
+    const lowering = this.startLowering(nodes);
+    const parameters = new Map<string, TensorName>();
+    for (const arg of argsOf(definition, "inputArg")) {
+      // A node may have the same name as a parameter, but no node's name starts with a space.
+      const tensor = ` ${nameOf(arg)}:0`;
+      const value = lowering.to.input({ dtype: dtypeOf(arg) });
+      parameters.set(nameOf(arg), tensor);
+      lowering.feed(tensor, value);
+      if (!nodes.find(nameOf(arg))) lowering.feed(`${nameOf(arg)}:0`, value);
+    }
+    const resolve = (input: string): TensorName =>
+      parameters.get(input) ?? this.resolveOutput(nodes, input);
+    for (const node of nodes.all) node.link(resolve);
+
+    const textMap = (field: number, key: string): [string, string][] =>
+      definition
+        .entries(field, key)
+        .map((entry) => [entry.string(1, "key"), entry.string(2, "value")]);
+    const returned = new Map(textMap(4, "ret"));
+    const results = argsOf(definition, "outputArg").map((arg) =>
+      resolve(
+        returned.get(nameOf(arg)) ?? invalid(`function ${name} does not return ${nameOf(arg)}.`),
+      ),
+    );
+    const effects = textMap(6, "controlRet").map(([, node]) => node);
+    // Older functions list no effects, and all their stateful nodes run.
+    const stateful = nodes.all.filter(({ op }) => opDefIfAny(op)?.isStateful);
+    const hasRegions = nodes.all.some(({ op }) => op === "Merge");
+    const targets = hasRegions ? effects : [...effects, ...stateful.map((node) => node.name)];
+    return lowering.finish(name, results, targets);
+  }
+
+  /** Inside a function, a tensor is "node:output:index". */
+  private resolveOutput(nodes: NodeSet, input: string): TensorName {
+    const [, name, output, index = "0"] = /^(.*):([a-z_]\w*)(?::(\d+))?$/i.exec(input) ?? [];
+    if (!name) return tensorName(input);
+    const node = nodes.named(name);
+    const callee = this.functions.get(node.op);
+    const outputs = callee
+      ? argsOf(callee, "outputArg").map(nameOf)
+      : (opDefIfAny(node.op)?.outputs.map((arg) => arg.name) ?? []);
+    const position = outputs.indexOf(output);
+    if (position <= 0) return `${name}:${index}`;
+    const before = callee ? position : node.outputTypes()?.slice(0, position).flat().length;
+    return `${name}:${(before as number) + Number(index)}`;
+  }
+}

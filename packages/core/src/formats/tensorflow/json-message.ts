@@ -1,0 +1,55 @@
+/** Protocol buffers in their JSON form, as TF.js stores graphs. */
+import { Message, type NumberKind } from "./message.ts";
+
+/** DataType's names, in the order of their numbers. */
+const DATA_TYPES =
+  "INVALID FLOAT DOUBLE INT32 UINT8 INT16 INT8 STRING COMPLEX64 INT64 BOOL QINT8 QUINT8 QINT32 BFLOAT16 QINT16 QUINT16 UINT16 COMPLEX128 HALF RESOURCE VARIANT UINT32 UINT64".split(
+    " ",
+  );
+
+/** A number, a boolean or a DataType, or the text of one. */
+export function parseNumber(value: unknown, kind?: NumberKind): number | bigint {
+  const dataType = typeof value === "string" && /^DT_(\w+?)(_REF)?$/.exec(value);
+  if (dataType) return DATA_TYPES.indexOf(dataType[1]);
+  const number = Number(value);
+  if (kind === "float") return Math.fround(number);
+  return kind === "double" || Number.isSafeInteger(number) ? number : BigInt(value as string);
+}
+
+export class JsonMessage extends Message {
+  private readonly json: Readonly<Record<string, unknown>>;
+
+  constructor(json: unknown) {
+    super();
+    this.json = Object(json);
+  }
+
+  bytesList(_field: number, name: string): Uint8Array[] {
+    return this.values(name).map((base64) =>
+      Uint8Array.from(atob(String(base64)), (character) => character.charCodeAt(0)),
+    );
+  }
+
+  numbers(_field: number, name: string, kind?: NumberKind): (number | bigint)[] {
+    return this.values(name).map((value) => parseNumber(value, kind));
+  }
+
+  messages(_field: number, name: string): Message[] {
+    return this.values(name).map((value) => new JsonMessage(value));
+  }
+
+  override strings(_field: number, name: string): string[] {
+    return this.values(name).map(String);
+  }
+
+  override entries(_field: number, name: string): Message[] {
+    return Object.entries(this.json[name] ?? {}).map(
+      ([key, value]) => new JsonMessage({ key, value }),
+    );
+  }
+
+  private values(name: string): unknown[] {
+    const value = this.json[name] ?? [];
+    return Array.isArray(value) ? value : [value];
+  }
+}

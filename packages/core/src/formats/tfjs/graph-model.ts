@@ -1,0 +1,135 @@
+/** Imports a TF.js graph model: a GraphDef as JSON, with its constants in shards. */
+import { hostTensor } from "../../create.ts";
+import type { DType } from "../../dtype.ts";
+import { invalid } from "../../errors.ts";
+import type { HostTensor, NumberArray } from "../../host-tensor.ts";
+import { flatten, type ImportedGraph } from "../../model/imported-graph.ts";
+import { DEFAULT_SIGNATURE } from "../../model/model.ts";
+import { type ModelFile, parsing } from "../../model/source.ts";
+import type { Emitter } from "../tensorflow/emitter.ts";
+import { GraphDef, isPlaceholder } from "../tensorflow/graph-def.ts";
+import { JsonMessage } from "../tensorflow/json-message.ts";
+import type { Rewrite } from "../tensorflow/legacy-ops.ts";
+import type { Message } from "../tensorflow/message.ts";
+import { tensorName } from "../tensorflow/node-def.ts";
+import {
+  type Endpoints,
+  endpointOf,
+  guessEndpoints,
+  type Presets,
+  readEndpoints,
+  SignedGraph,
+} from "../tensorflow/signatures.ts";
+import { TFJS_OPS } from "./ops.ts";
+import { readWeights, type WeightsManifest } from "./weights.ts";
+
+export interface GraphModelJson {
+  readonly modelTopology: unknown;
+  readonly weightsManifest?: WeightsManifest;
+  readonly signature?: unknown;
+  readonly userDefinedMetadata?: { readonly signature?: unknown };
+  readonly modelInitializer?: unknown;
+  readonly initializerSignature?: unknown;
+}
+
+/** TF.js has few dtypes, so it stores an int64 or uint8 constant as int32, and a float64 as float32. */
+function withDType(weight: HostTensor, dtype: DType = weight.dtype): HostTensor {
+  if (weight.dtype === dtype) return weight;
+  const data = weight.data as NumberArray;
+  return hostTensor(dtype === "uint32" ? Uint32Array.from(data) : data, weight.shape, dtype);
+}
+
+function constantsFrom(weights: Map<string, HostTensor>): Rewrite {
+  return (to, node) => {
+    const weight = weights.get(node.name);
+    if (weight) {
+      const value = withDType(weight, node.attr<DType>("dtype", "type"));
+      weights.set(node.name, value);
+      return [to.constant(value)];
+    }
+    const tensor = node.rawAttrs.get("value")?.message(8, "tensor");
+    const isInline = [
+      "tensorContent",
+      "floatVal",
+      "intVal",
+      "int64Val",
+      "boolVal",
+      "stringVal",
+    ].some((field) => tensor?.strings(0, field).length);
+    const value = node.attr<HostTensor>("value", "tensor");
+    if (!value || (!isInline && value.data.length > 0))
+      invalid(`the weights have no ${node.name}.`);
+    return [to.constant(value)];
+  };
+}
+
+const resourceIdOf = (info: Message): unknown => info.numbers(0, "resourceId")[0];
+
+function endpointsOf(graph: GraphDef, signature: Message): Endpoints {
+  const guessed = guessEndpoints(graph, (tensor) => tensor.replace(/:0$/, ""));
+  const listed = [...signature.map(1, "inputs")].filter(
+    ([, info]) => resourceIdOf(info) === undefined,
+  );
+  const inputs = readEndpoints(graph, new Map(listed));
+  for (const [key, { tensor }] of inputs) {
+    // Old converters list variables among the inputs, and TF.js goes by the placeholder's shape.
+    if (isPlaceholder(graph.nodes.producerOf(tensor))) inputs.set(key, endpointOf(graph, tensor));
+    else if (graph.nodes.producerOf(tensor).op === "Const") inputs.delete(key);
+  }
+  const outputs = readEndpoints(graph, signature.map(2, "outputs"));
+  return {
+    inputs: inputs.size > 0 ? inputs : guessed.inputs,
+    outputs: outputs.size > 0 ? outputs : guessed.outputs,
+  };
+}
+
+/** Newer converters pass the initializer's tables to the graph as inputs, matched by number. */
+function tablesOf(initializer: GraphDef, signature: Message, made: Message): Presets {
+  const outputs = new Map(
+    [...made.map(2, "outputs").values()].map((info) => [resourceIdOf(info), info]),
+  );
+  const inputs = [...signature.map(1, "inputs").values()].filter(
+    (info) => resourceIdOf(info) !== undefined,
+  );
+  return new Map(
+    inputs.map((input) => {
+      const output =
+        outputs.get(resourceIdOf(input)) ??
+        invalid("the initializer lacks one of the graph's tables.");
+      const graph = flatten(
+        initializer.startLowering().finish("table", [tensorName(output.string(1, "name"))]),
+      );
+      const maker = graph.nodes.find(({ outputs: [id] }) => id === graph.outputs[0]);
+      const make = (to: Emitter) => to.one(maker?.op ?? "", [], maker?.attrs);
+      return [tensorName(input.string(1, "name")), make];
+    }),
+  );
+}
+
+export async function importGraphModel(
+  modelFile: ModelFile,
+  json: GraphModelJson,
+): Promise<ImportedGraph> {
+  const { source, name } = modelFile;
+  const file = source.locate(name);
+  const rewrites = {
+    ...TFJS_OPS,
+    Const: constantsFrom(await readWeights(modelFile, json.weightsManifest)),
+  };
+  const signature = new JsonMessage(json.signature ?? json.userDefinedMetadata?.signature);
+  const { graph, initializer, endpoints, presets } = parsing(file, "TF.js graph model", () => {
+    const graph = new GraphDef(new JsonMessage(json.modelTopology), rewrites);
+    const initializer = new GraphDef(new JsonMessage(json.modelInitializer), rewrites);
+    const presets = tablesOf(initializer, signature, new JsonMessage(json.initializerSignature));
+    return { graph, initializer, presets, endpoints: endpointsOf(graph, signature) };
+  });
+  const all = new Map([[DEFAULT_SIGNATURE, endpoints]]);
+  const initOps = initializer.nodes.all.map((node) => node.name);
+  return {
+    ...new SignedGraph(graph, all, source.loading.options, { presets, isOpen: true }).asImported(),
+    format: "tfjs_graph",
+    file,
+    lowerSetUp: () => initializer.startLowering().finish("init", [], initOps),
+    readAsset: (path) => source.read(path),
+  };
+}

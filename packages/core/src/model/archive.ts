@@ -1,0 +1,116 @@
+/** Unpacks a zip or a tar, gzipped or not, into memory. Nothing is ever written to disk. */
+import { TfnError, throwIfAborted } from "../errors.ts";
+import { memoryFolder } from "./folders.ts";
+import { blameFile, type ModelFile, Source } from "./source.ts";
+
+const MAX_ENTRIES = 100_000;
+const MAX_UNPACKED_BYTES = 2 ** 33;
+/** Weights hardly compress. Archives that unpack to less than the floor may have any ratio. */
+const MAX_RATIO = 100;
+const RATIO_FLOOR_BYTES = 2 ** 28;
+
+export type ArchiveKind = "zip" | "tar" | "gzip";
+
+class Unpacked {
+  readonly files = new Map<string, Uint8Array>();
+  private readonly archive: ModelFile;
+  private readonly mostBytes: number;
+  private bytes = 0;
+  private entries = 0;
+
+  constructor(archive: ModelFile) {
+    this.archive = archive;
+    this.mostBytes = Math.min(
+      Math.max(archive.bytes.length * MAX_RATIO, RATIO_FLOOR_BYTES),
+      MAX_UNPACKED_BYTES,
+    );
+  }
+
+  /** Counts an entry against the limits. */
+  admit(size: number): void {
+    this.bytes += size;
+    if (++this.entries <= MAX_ENTRIES && this.bytes <= this.mostBytes) return;
+    const limit = this.entries > MAX_ENTRIES ? `${MAX_ENTRIES} files` : `${this.mostBytes} bytes`;
+    throw new TfnError(
+      "RESOURCE_EXHAUSTED",
+      `it unpacks to more than the limit of ${limit}. Unpack it yourself, and load the folder.`,
+    );
+  }
+
+  /** Gives the stream to which an admitted file's bytes go. */
+  create(name: string, size: number): WritableStream<Uint8Array> {
+    const { source } = this.archive;
+    const bytes = new Uint8Array(size);
+    let filled = 0;
+    this.files.set(source.confined(name), bytes);
+    return new WritableStream({
+      write(chunk) {
+        throwIfAborted(source.loading.signal);
+        bytes.set(chunk, filled);
+        filled += chunk.length;
+      },
+    });
+  }
+}
+
+async function unzip(bytes: Uint8Array, into: Unpacked): Promise<void> {
+  const { ZipReader, Uint8ArrayReader } = await import("@zip.js/zip.js/lib/zip-core-custom.js");
+  const reader = new ZipReader(new Uint8ArrayReader(bytes), {
+    checkSignature: true,
+    useWebWorkers: false,
+  });
+  const entries = [];
+  for await (const entry of reader.getEntriesGenerator()) {
+    into.admit(entry.uncompressedSize);
+    if (!entry.directory) entries.push(entry);
+  }
+  for (const entry of entries) {
+    await entry
+      .getData(into.create(entry.filename, entry.uncompressedSize))
+      .catch((error: Error) => {
+        if (!/signature|crc/i.test(error.message)) throw error;
+        throw new TfnError(
+          "INVALID_FILE",
+          `${entry.filename} fails its checksum, so the file is corrupt. Copy or download it again.`,
+        );
+      });
+  }
+}
+
+async function untar(bytes: Uint8Array, isGzipped: boolean, into: Unpacked): Promise<void> {
+  const { createTarDecoder } = await import("modern-tar");
+  let offset = 0;
+  // In pieces, so that the limits are checked before much has been inflated.
+  const packed = new ReadableStream<Uint8Array<ArrayBuffer>>({
+    pull(stream) {
+      stream.enqueue(bytes.slice(offset, offset + 2 ** 16));
+      offset += 2 ** 16;
+      if (offset >= bytes.length) stream.close();
+    },
+  });
+  const tar = isGzipped ? packed.pipeThrough(new DecompressionStream("gzip")) : packed;
+  const entries = tar.pipeThrough(createTarDecoder({ strict: true })).getReader();
+  try {
+    for (let entry = await entries.read(); !entry.done; entry = await entries.read()) {
+      const { header, body } = entry.value;
+      into.admit(header.size);
+      // Links are left out: they could lead anywhere.
+      if (header.type === "file") await body.pipeTo(into.create(header.name, header.size));
+      else await body.cancel();
+    }
+  } finally {
+    entries.cancel().catch(() => {});
+  }
+}
+
+export async function unpack(archive: ModelFile, kind: ArchiveKind): Promise<Source> {
+  const { source, name, bytes } = archive;
+  const file = source.locate(name);
+  const unpacked = new Unpacked(archive);
+  try {
+    await (kind === "zip" ? unzip(bytes, unpacked) : untar(bytes, kind === "gzip", unpacked));
+  } catch (error) {
+    throw blameFile(file, kind === "gzip" ? "tar.gz archive" : `${kind} archive`, error);
+  }
+  return new Source(memoryFolder(unpacked.files, `${file}/`), source.loading);
+}

@@ -1,0 +1,158 @@
+/** The folders that every host has: one on a server, and one in memory. */
+import { TfnError } from "../errors.ts";
+import type { LoadOptions } from "./model.ts";
+import type { ByteRange, Folder, Transfer } from "./source.ts";
+
+/** Bounds what a server's word alone can make us allocate. Past it, buffers grow as bytes arrive. */
+const MOST_BYTES_AHEAD = 2 ** 31;
+
+/** Collects the bytes of one range as a stream goes by. */
+class Collector {
+  private readonly range: ByteRange;
+  private readonly expected: number;
+  private buffer = new Uint8Array(0);
+  private filled = 0;
+
+  constructor(range: ByteRange, expected: number = range.size) {
+    this.range = range;
+    this.expected = Math.min(expected, MOST_BYTES_AHEAD);
+  }
+
+  get bytes(): Uint8Array {
+    return this.buffer.subarray(0, this.filled);
+  }
+
+  /** Where the next byte that it wants is. Infinity once it is full. */
+  get next(): number {
+    const { offset, size } = this.range;
+    return this.filled < size ? offset + this.filled : Number.POSITIVE_INFINITY;
+  }
+
+  take(chunk: Uint8Array, position: number): void {
+    const part = chunk.subarray(this.next - position).subarray(0, this.range.size - this.filled);
+    const needed = this.filled + part.length;
+    if (needed > this.buffer.length) {
+      const room = needed <= this.expected ? this.expected : Math.min(2 * needed, this.range.size);
+      const { bytes } = this;
+      this.buffer = new Uint8Array(room);
+      this.buffer.set(bytes);
+    }
+    this.buffer.set(part, this.filled);
+    this.filled = needed;
+  }
+}
+
+/** Keeps some ranges of a stream, or else all of it, and stops reading once it has them. */
+async function collect(
+  stream: ReadableStream<Uint8Array>,
+  size: number,
+  ranges: readonly ByteRange[] | undefined,
+  { signal, report }: Transfer,
+): Promise<Uint8Array[]> {
+  const whole = new Collector({ offset: 0, size: Number.POSITIVE_INFINITY }, size);
+  const collectors = ranges?.map((range) => new Collector(range)) ?? [whole];
+  const end = ranges?.reduce((most, range) => Math.max(most, range.offset + range.size), 0);
+  // The one that starts first is last.
+  const pending = collectors
+    .filter(({ next }) => Number.isFinite(next))
+    .sort((a, b) => b.next - a.next);
+  const reader = stream.getReader();
+  const cancel = (): void => void reader.cancel().catch(() => {});
+  signal.addEventListener("abort", cancel);
+  try {
+    for (let position = 0; pending.length > 0 && !signal.aborted; ) {
+      const total = Math.min(size, end ?? size);
+      report(Math.min(position, end ?? position), total);
+      const { value: chunk } = await reader.read();
+      if (!chunk) break;
+      const unfinished: Collector[] = [];
+      while ((pending.at(-1)?.next ?? Number.POSITIVE_INFINITY) < position + chunk.length) {
+        const collector = pending.pop() as Collector;
+        collector.take(chunk, position);
+        if (Number.isFinite(collector.next)) unfinished.push(collector);
+      }
+      pending.push(...unfinished);
+      position += chunk.length;
+      if (pending.length === 0) report(end as number, total);
+    }
+  } finally {
+    signal.removeEventListener("abort", cancel);
+    cancel();
+  }
+  return collectors.map(({ bytes }) => bytes);
+}
+
+type Open = (
+  name: string,
+  signal: AbortSignal,
+) => Promise<{ stream: ReadableStream<Uint8Array>; size: number } | undefined>;
+
+function streamed(open: Open): Required<Pick<Folder, "read" | "readRanges">> {
+  async function readRanges(
+    name: string,
+    ranges: readonly ByteRange[] | undefined,
+    transfer: Transfer,
+  ): Promise<Uint8Array[] | undefined> {
+    const file = await open(name, transfer.signal);
+    return file && collect(file.stream, file.size, ranges, transfer);
+  }
+  return {
+    readRanges,
+    read: async (name, transfer) => (await readRanges(name, undefined, transfer))?.[0],
+  };
+}
+
+/** The folder that holds `url`. Its query, which may be a token, goes with every request. */
+export function httpFolder(url: URL, { fetch = globalThis.fetch }: LoadOptions): Folder {
+  const hasFolder = url.pathname.startsWith("/");
+  const urlOf = (name: string): URL =>
+    hasFolder ? new URL(`./${name.split("/").map(encodeURIComponent).join("/")}`, url) : url;
+  const isNamed = (name: string): boolean => !hasFolder || name === fileNameOf(url);
+  const locate = (name: string): string => (hasFolder ? urlOf(name).href : `a ${url.protocol} URL`);
+  return {
+    locate,
+    ...streamed(async (name, signal) => {
+      const response = await fetch(isNamed(name) ? url.href : urlOf(name).href + url.search, {
+        signal,
+      });
+      const { ok, status, statusText, body, headers } = response;
+      if (ok)
+        return {
+          stream: body ?? new Blob([]).stream(),
+          size: Number(headers.get("content-length")) || 0,
+        };
+      await body?.cancel();
+      if (status === 404 || status === 410) return undefined;
+      throw new TfnError("IO", `the server answered ${`${status} ${statusText}`.trim()}.`, {
+        file: locate(name),
+      });
+    }),
+  };
+}
+
+/** "" for the URL of a folder. */
+export function fileNameOf({ pathname }: URL): string {
+  if (!pathname.startsWith("/")) return "model";
+  const name = pathname.slice(pathname.lastIndexOf("/") + 1);
+  return name.replace(/(%[\da-f]{2})+/gi, decodeURIComponent);
+}
+
+/** `label` goes before the names in messages. The bytes are handed over as they are. */
+export function memoryFolder(files: ReadonlyMap<string, Uint8Array | Blob>, label = ""): Folder {
+  const baseName = (name: string): string => name.slice(name.lastIndexOf("/") + 1);
+  // Files that were picked one by one have lost their folders.
+  const find = (name: string): Uint8Array | Blob | undefined =>
+    files.get(name) ?? files.get(baseName(name));
+  return {
+    locate: (name) => label + name || "the given files",
+    async read(name, transfer) {
+      const file = find(name);
+      if (!(file instanceof Blob)) return file;
+      return (await collect(file.stream(), file.size, undefined, transfer))[0];
+    },
+    async list(prefix) {
+      const inside = [...files.keys()].filter((name) => name.startsWith(prefix));
+      return [...new Set(inside.map((name) => name.slice(prefix.length).replace(/\/.*/s, "/")))];
+    },
+  };
+}

@@ -1,0 +1,216 @@
+/** Runs an imported graph on either backend. */
+import { type Backend, type Executable, withBackend } from "../backend.ts";
+import { BoundedCache } from "../bounded-cache.ts";
+import { DECOMPOSITIONS } from "../decompositions/index.ts";
+import { invalid, TfnError, throwIfAborted } from "../errors.ts";
+import type { Graph, Node } from "../graph/graph.ts";
+import { interpret } from "../graph/interpreter.ts";
+import { HOST_KERNELS } from "../host/index.ts";
+import type { HostTensor } from "../host-tensor.ts";
+import { dispose } from "../lifetime.ts";
+import type { Storage } from "../storage.ts";
+import type { Tensor } from "../tensor.ts";
+import { Variable } from "../variable.ts";
+import { flatten, type ImportedGraph, signatureGraphs } from "./imported-graph.ts";
+import { type ModelCall, missingInput } from "./inputs.ts";
+import { type Engine, type PreparedRun, Shared } from "./loaded-model.ts";
+import type { LoadOptions, TensorInfo } from "./model.ts";
+import { checkStaysInside, checkSupported } from "./op-policy.ts";
+import {
+  type Binding,
+  type BoundGraph,
+  bindResources,
+  findResources,
+  nodesIn,
+} from "./resources.ts";
+import { backendNodesOf, planSetUp, ResourceStore, runSetUp } from "./set-up.ts";
+import { parsing } from "./source.ts";
+
+/** How many combinations of signature, inputs and outputs stay compiled. */
+const MAX_PROGRAMS = 16;
+
+interface Compiled extends BoundGraph {
+  readonly executable: Executable;
+  readonly life: Shared;
+  /** What each variable held when it was compiled in. */
+  readonly frozen: ReadonlyMap<Variable, Storage>;
+}
+
+/** The graph for one combination of signature, inputs and outputs. */
+class Program {
+  readonly graph: Graph;
+  compiled: Compiled | undefined;
+  differentiable: BoundGraph | undefined;
+
+  constructor(graph: Graph) {
+    this.graph = graph;
+  }
+
+  dispose(): void {
+    this.compiled?.life.dispose();
+  }
+}
+
+function checkOps(nodes: readonly Node[], file: string, backend: Backend, trust?: boolean): void {
+  if (!trust) checkStaysInside(nodes, file);
+  checkSupported(nodes, backend, file);
+}
+
+const uninitialized = (name: string, file: string): TfnError =>
+  new TfnError(
+    "FAILED_PRECONDITION",
+    `variable ${name} has no value in the model's files. Export the model with its variables, or freeze the graph.`,
+    { file },
+  );
+
+class GraphEngine implements Engine {
+  private readonly imported: ImportedGraph;
+  private readonly backend: Backend;
+  private readonly trust: boolean | undefined;
+  private readonly programs = new BoundedCache<Program>(MAX_PROGRAMS);
+  /** A Variable for each one that is only ever read, and a handle to every other resource. */
+  readonly resources = new Map<string, Tensor>();
+  /** The resources that runs may change. */
+  readonly mutable = new Set<string>();
+
+  constructor(imported: ImportedGraph, backend: Backend, trust: boolean | undefined) {
+    this.imported = imported;
+    this.backend = backend;
+    this.trust = trust;
+  }
+
+  get variables(): Variable[] {
+    return [...this.resources.values()].filter((resource) => resource instanceof Variable);
+  }
+
+  prepare(call: ModelCall): PreparedRun {
+    const program = this.programFor(call);
+    const { executable, captures, life } = this.compiledFor(program);
+    const args = this.argumentsOf(call, captures);
+    return {
+      ...life.hold(),
+      isOrdered: captures.some((name) => this.mutable.has(name)),
+      start: (signal) => withBackend(this.backend, () => executable.run(args, signal)),
+    };
+  }
+
+  apply(call: ModelCall): Tensor[] {
+    const program = this.programFor(call);
+    program.differentiable ??= bindResources(program.graph, (name) => {
+      const { dtype, shape } = this.resourceNamed(name);
+      return { dtype, shape };
+    });
+    const { graph, captures } = program.differentiable;
+    return withBackend(this.backend, () => interpret(graph, this.argumentsOf(call, captures)));
+  }
+
+  dispose(): void {
+    this.programs.clear();
+    dispose(this.resources);
+  }
+
+  private resourceNamed(name: string): Tensor {
+    const resource = this.resources.get(name);
+    if (!resource) throw uninitialized(name, this.imported.file);
+    return resource;
+  }
+
+  private argumentsOf(call: ModelCall, captures: readonly string[]): Tensor[] {
+    return [...call.inputs.values(), ...captures.map((name) => this.resourceNamed(name))];
+  }
+
+  private programFor({ signature, inputs, outputs }: ModelCall): Program {
+    const given = [...inputs.keys()];
+    const key = JSON.stringify([signature, given, outputs]);
+    const cached = this.programs.get(key);
+    if (cached) return cached;
+
+    const { imported } = this;
+    const graph = parsing(imported.file, "graph", () =>
+      flatten(imported.lower(signature, given, outputs)),
+    );
+    const nodes = nodesIn([graph]);
+    const unfed = nodes.find(({ op }) => op.startsWith("Placeholder"));
+    if (unfed) missingInput(unfed.name, unfed.attrs as unknown as TensorInfo);
+    checkOps(nodes, imported.file, this.backend, this.trust);
+    for (const [name, { isPlainValue }] of findResources([graph])) {
+      if (!isPlainValue && this.resourceNamed(name) instanceof Variable) {
+        invalid(`These outputs change variable ${name}. Name them in loadModel's \`outputs\`.`);
+      }
+    }
+    return this.programs.set(key, new Program(graph));
+  }
+
+  /** The weights are compiled in, so that they are folded and packed ahead of time. */
+  private compiledFor(program: Program): Compiled {
+    const previous = program.compiled;
+    if (previous && isCurrent(previous)) return previous;
+    const frozen = new Map<Variable, Storage>();
+    const bound = bindResources(program.graph, (name): Binding => {
+      const resource = this.resourceNamed(name);
+      const { dtype, shape, storage } = resource;
+      if (!(resource instanceof Variable)) return { dtype, shape };
+      frozen.set(resource, storage);
+      // Keeping the data on the storage lets other programs find the weights already packed.
+      storage.host ??= storage.read();
+      return { dtype, shape, data: storage.host } satisfies HostTensor;
+    });
+    const executable = withBackend(this.backend, () => this.backend.compile(bound.graph));
+    program.compiled = {
+      ...bound,
+      executable,
+      frozen,
+      life: new Shared(() => executable.dispose()),
+    };
+    previous?.life.dispose();
+    return program.compiled;
+  }
+}
+
+function isCurrent({ frozen }: Compiled): boolean {
+  for (const [variable, storage] of frozen) if (variable.storage !== storage) return false;
+  return true;
+}
+
+/** Checks that the backend can run every signature, then loads the weights. */
+export async function openGraphEngine(
+  imported: ImportedGraph,
+  backend: Backend,
+  { trust, signal }: LoadOptions,
+): Promise<Engine> {
+  const graphs = signatureGraphs(imported);
+  const resources = findResources(graphs);
+  const setUp = planSetUp(imported, resources.keys());
+  const nodes = [...nodesIn(graphs), ...backendNodesOf(setUp)];
+  checkOps(nodes, imported.file, backend, trust);
+  if (backend.info.name !== "native") {
+    const ops = [...new Set(nodes.map(({ op }) => op))];
+    await Promise.all(
+      ops.map((op) => (HOST_KERNELS.get(op) ?? DECOMPOSITIONS.get(op))?.preload?.()),
+    );
+  }
+
+  using store = new ResourceStore(backend);
+  await runSetUp(setUp, imported, store);
+  throwIfAborted(signal);
+  const engine = new GraphEngine(imported, backend, trust);
+  try {
+    for (const [name, { node, isPlainValue }] of resources) {
+      if (isPlainValue) {
+        using value = store.read(node);
+        if (!value) throw uninitialized(name, imported.file);
+        engine.resources.set(
+          name,
+          new Variable(value, { name, ...imported.describeVariable?.(name) }),
+        );
+      } else {
+        engine.resources.set(name, store.handleOf(node).share());
+        if (node.op !== "HashTableV2") engine.mutable.add(name);
+      }
+    }
+    return engine;
+  } catch (error) {
+    engine.dispose();
+    throw error;
+  }
+}

@@ -1,0 +1,148 @@
+/** What every graph model has in common, whoever runs it: checks, ordering and lifetime. */
+import { throwIfAborted } from "../errors.ts";
+import { live } from "../memory.ts";
+import type { Tensor } from "../tensor.ts";
+import type { Variable } from "../variable.ts";
+import { checkModelCall, disposedModel, type ModelCall, nameOutputs } from "./inputs.ts";
+import type {
+  ApplyOptions,
+  Model,
+  ModelFormat,
+  ModelInputs,
+  ModelOutputs,
+  RunOptions,
+  Signatures,
+  TensorInfo,
+} from "./model.ts";
+
+/** A run that is ready to start. It is disposed once it has settled. */
+export interface PreparedRun extends Disposable {
+  /** Whether it uses state that runs change, and so must wait for the runs before it. */
+  readonly isOrdered: boolean;
+  start(signal: AbortSignal | undefined): Promise<Tensor[]>;
+}
+
+export interface Engine {
+  readonly variables: readonly Variable[];
+  prepare(call: ModelCall): PreparedRun;
+  apply(call: ModelCall): Tensor[];
+  dispose(): void;
+}
+
+export interface ModelInterface {
+  readonly format: ModelFormat;
+  readonly signatures: Signatures;
+  /** For a graph whose every tensor may be fed or fetched by name. */
+  readonly tensorNamed?: ((name: string) => TensorInfo | undefined) | undefined;
+}
+
+/** Frees something when the last of its holders lets go. It starts with one. */
+export class Shared {
+  private holders = 1;
+  private readonly free: () => void;
+
+  constructor(free: () => void) {
+    this.free = free;
+  }
+
+  hold(): Disposable {
+    this.holders++;
+    return { [Symbol.dispose]: () => this.dispose() };
+  }
+
+  dispose(): void {
+    if (--this.holders === 0) this.free();
+  }
+}
+
+const abandoned = new FinalizationRegistry<Shared>((life) => {
+  live.models--;
+  life.dispose();
+});
+
+// Not a closure in the constructor, which would keep the model itself from being collected.
+const lifeOf = (engine: Engine): Shared => new Shared(() => engine.dispose());
+
+/** Resolves when `turn` does, or as soon as the signal aborts. */
+async function waitFor(turn: Promise<unknown>, signal: AbortSignal | undefined): Promise<void> {
+  const { promise, resolve } = deferred();
+  signal?.addEventListener("abort", resolve);
+  await Promise.race([turn, promise]);
+  signal?.removeEventListener("abort", resolve);
+}
+
+function deferred(): { promise: Promise<void>; resolve: () => void } {
+  let resolve = (): void => {};
+  const promise = new Promise<void>((settle) => {
+    resolve = () => settle();
+  });
+  return { promise, resolve };
+}
+
+export class LoadedModel implements Model {
+  readonly format: ModelFormat;
+  readonly signatures: Signatures;
+  readonly variables: readonly Variable[];
+  readonly #tensorNamed: ModelInterface["tensorNamed"];
+  readonly #life: Shared;
+  #engine: Engine | undefined;
+  /** Resolves when every ordered run so far has settled. */
+  #queue: Promise<unknown> = Promise.resolve();
+
+  /** Takes over `engine`. */
+  constructor({ format, signatures, tensorNamed }: ModelInterface, engine: Engine) {
+    this.format = format;
+    this.signatures = signatures;
+    this.variables = engine.variables;
+    this.#tensorNamed = tensorNamed;
+    this.#engine = engine;
+    this.#life = lifeOf(engine);
+    live.models++;
+    abandoned.register(this, this.#life, this);
+  }
+
+  async run(inputs?: ModelInputs, options: RunOptions = {}): Promise<ModelOutputs> {
+    const { signal } = options;
+    if (!this.#engine) throw disposedModel();
+    throwIfAborted(signal);
+    using _model = this.#life.hold();
+    using call = this.#check(inputs, options);
+    using run = this.#engine.prepare(call);
+    if (!run.isOrdered) return nameOutputs(call.outputs, await run.start(signal));
+
+    const turn = this.#queue;
+    const done = deferred();
+    this.#queue = turn.then(() => done.promise);
+    try {
+      await waitFor(turn, signal);
+      throwIfAborted(signal);
+      return nameOutputs(call.outputs, await run.start(signal));
+    } finally {
+      done.resolve();
+    }
+  }
+
+  apply(inputs?: ModelInputs, options: ApplyOptions = {}): ModelOutputs {
+    if (!this.#engine) throw disposedModel();
+    using call = this.#check(inputs, options);
+    return nameOutputs(call.outputs, this.#engine.apply(call));
+  }
+
+  dispose(): void {
+    if (!this.#engine) return;
+    this.#engine = undefined;
+    abandoned.unregister(this);
+    live.models--;
+    this.#life.dispose();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  #check(inputs: ModelInputs | undefined, options: ApplyOptions): ModelCall {
+    const tensorNamed = this.#tensorNamed;
+    const rules = { tensorNamed, allowMissing: Boolean(tensorNamed ?? options.outputs) };
+    return checkModelCall(this.signatures, inputs, options, rules);
+  }
+}

@@ -1,0 +1,63 @@
+/** Which ops a model may use: those that the backend has, and that stay inside the model. */
+import type { Backend } from "../backend.ts";
+import { TfnError } from "../errors.ts";
+import type { Node } from "../graph/graph.ts";
+import { opDefIfAny } from "../registry/lookup.ts";
+
+type Use = Pick<Node, "op" | "attrs">;
+
+const REACHES_OUTSIDE = new RegExp(
+  [
+    "(Read|Write|Text|Whole)File|MatchingFiles|FileSystem|Reader|RecordInput|Skipgram|ImmutableConst",
+    "Save|Restore|Checkpoint|LoadAndRemap|VocabRemapping|Summary\\w*Writer|Snapshot.",
+    "(Record|TextLine|CSV|Sql|LMDB|Cache|Load|DataService|Register)Dataset|DatasetToTFRecord|DatasetFromGraph",
+    "PyFunc|Rpc|Remote|Send|Recv|Collective|Nccl|TPU|^Debug(Identity|N)|^Abort$",
+  ].join("|"),
+);
+
+export function reachesOutside({ op, attrs }: Use): boolean {
+  if (op === "PrintV2") return `${attrs.output_stream}`.startsWith("file:");
+  if (op.startsWith("DecodeProto") || op === "EncodeProto") {
+    return !/^(local|bytes):/.test(`${attrs.descriptor_source ?? "local:"}`);
+  }
+  // An op from a library that the caller loaded is trusted already, and any other cannot run.
+  return REACHES_OUTSIDE.test(op) && opDefIfAny(op) !== undefined;
+}
+
+const distinctOps = (uses: readonly Use[]): string[] =>
+  [...new Set(uses.map(({ op }) => op))].sort();
+
+export function checkStaysInside(uses: readonly Use[], file: string): void {
+  const ops = distinctOps(uses.filter(reachesOutside));
+  if (ops.length === 0) return;
+  const message = `the model uses ${ops.join(", ")}, which can reach files, the network or Python. If you trust it, load it with \`trust: true\`.`;
+  throw new TfnError("PERMISSION_DENIED", message, { file });
+}
+
+/** A placeholder is an input that was not given, which the call reports. */
+export const missingOps = (uses: readonly Use[], backend: Backend): string[] =>
+  distinctOps(
+    uses.filter(
+      ({ op, attrs }) =>
+        op !== "Const" &&
+        !op.startsWith("Placeholder") &&
+        !(opDefIfAny(op) && backend.supports(op, attrs)),
+    ),
+  );
+
+export function checkSupported(uses: readonly Use[], backend: Backend, file: string): void {
+  const ops = missingOps(uses, backend);
+  if (ops.length === 0) return;
+  const { name } = backend.info;
+  const custom = ops.filter((op) => !opDefIfAny(op.replace(/ on \w+$/, "")));
+  const advice = [
+    custom.length > 0 &&
+      `TensorFlow itself has no ${custom.join(", ")}: on the native backend, load the library that defines it with \`loadOpLibrary\` first.`,
+    custom.length < ops.length &&
+      name !== "native" &&
+      "The native backend has all of TensorFlow's ops.",
+    "To load only part of the model, pass `signatures` or `outputs`.",
+  ];
+  const message = `the ${name} backend lacks these ops, which the model needs: ${ops.join(", ")}. ${advice.filter(Boolean).join(" ")}`;
+  throw new TfnError("UNSUPPORTED", message, { file });
+}

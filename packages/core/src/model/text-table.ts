@@ -1,0 +1,51 @@
+/** What InitializeTableFromTextFileV2 would put in a table, from the file's bytes. */
+import { hostTensor } from "../create.ts";
+import { type DType, isInteger } from "../dtype.ts";
+import { invalid } from "../errors.ts";
+import { type HostTensor, keyOfBytes } from "../host-tensor.ts";
+import type { Attrs } from "../registry/op-def.ts";
+
+const WHOLE_LINE = -2;
+const LINE_NUMBER = -1;
+
+function parseField(text: string, dtype: DType, line: number): Uint8Array | number | bigint {
+  if (dtype === "string") return Uint8Array.from(text, (character) => character.charCodeAt(0));
+  const isValid = isInteger(dtype)
+    ? /^\s*[+-]?\d+\s*$/.test(text)
+    : !Number.isNaN(Number(text || "x"));
+  if (!isValid) invalid(`line ${line + 1} has ${JSON.stringify(text)} where a ${dtype} should be.`);
+  return isInteger(dtype) ? BigInt(text) : Number(text);
+}
+
+export function readTextTable(
+  bytes: Uint8Array,
+  attrs: Attrs,
+  table: Attrs,
+): [keys: HostTensor, values: HostTensor] {
+  // One character for each byte: a vocabulary need not be UTF-8.
+  const lines = keyOfBytes(bytes).replaceAll("\r", "").split("\n");
+  if (lines.at(-1) === "") lines.pop();
+  const size = attrs.vocab_size === -1 ? lines.length : (attrs.vocab_size as number);
+  if (lines.length < size)
+    invalid(`the model expects ${size} lines, but there are ${lines.length}.`);
+  lines.length = size;
+  const blank = lines.indexOf("");
+  if (blank >= 0) invalid(`line ${blank + 1} is empty.`);
+
+  const column = (index: number, dtype: DType): HostTensor => {
+    const values = lines.map((line, number) => {
+      if (index === LINE_NUMBER) return number + (attrs.offset as number);
+      const text = index === WHOLE_LINE ? line : line.split(`${attrs.delimiter}`)[index];
+      return parseField(
+        text ?? invalid(`line ${number + 1} has no column ${index}.`),
+        dtype,
+        number,
+      );
+    });
+    return hostTensor(values, [size], dtype);
+  };
+  return [
+    column(attrs.key_index as number, table.key_dtype as DType),
+    column(attrs.value_index as number, table.value_dtype as DType),
+  ];
+}

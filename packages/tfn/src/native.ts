@@ -1,0 +1,11 @@
+import { type Backend, TfnError } from "@tfn/core/internal";
+import type { InitOptions } from "./start.ts";
+
+/** @tfn/native is large, and may not be installed, so it loads only when it is wanted. */
+export async function startNative({ threads, engine, library }: InitOptions): Promise<Backend> {
+  const { createNativeBackend } = await import("@tfn/native").catch((cause: Error) => {
+    const message = `The native backend cannot be loaded (${cause.message}). Install @tfn/native, or use "wasm".`;
+    throw new TfnError("BACKEND_UNAVAILABLE", message, { cause });
+  });
+  return createNativeBackend({ threads, engine, library });
+}

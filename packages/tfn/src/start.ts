@@ -1,0 +1,65 @@
+/** The part of `init` that every host shares. */
+import { type Backend, type BackendInfo, invalid, setBackend } from "@tfn/core/internal";
+import type { WasmOptions } from "@tfn/wasm";
+
+export interface InitOptions extends WasmOptions {
+  /** "auto", the default, prefers native. A backend that is named and cannot start throws. */
+  readonly backend?: "auto" | "native" | "wasm" | undefined;
+  /** On the native backend, what runs models and `jit`. */
+  readonly engine?: "auto" | "libtensorflow" | undefined;
+  /** On the native backend, the libtensorflow file to open. */
+  readonly library?: string | undefined;
+}
+
+const BACKENDS: readonly unknown[] = ["auto", "native", "wasm"];
+
+/** Each has threads and memory of its own, so asking for the same one again starts nothing. */
+const wasmBackends = new Map<string, Promise<Backend>>();
+
+async function startWasm({ threads, simd, wasmUrl }: InitOptions): Promise<Backend> {
+  const { createWasmBackend } = await import("@tfn/wasm");
+  const key = JSON.stringify([threads, simd, wasmUrl]);
+  const started = wasmBackends.get(key) ?? createWasmBackend({ threads, simd, wasmUrl });
+  wasmBackends.set(key, started);
+  started.catch(() => wasmBackends.delete(key));
+  return started;
+}
+
+type StartNative = (options: InitOptions) => Promise<Backend>;
+
+export async function startBackend(
+  options: InitOptions,
+  startNative?: StartNative,
+): Promise<Backend> {
+  const { backend: name = "auto" } = options;
+  if (!BACKENDS.includes(name)) {
+    invalid(`backend is ${JSON.stringify(name)}, but must be "auto", "native" or "wasm".`);
+  }
+  let fallbackReason: string | undefined;
+  if (name !== "wasm" && startNative) {
+    try {
+      return await startNative(options);
+    } catch (error) {
+      const { code, message } = error as { code?: string; message: string };
+      if (name === "native" || code === "INVALID_ARGUMENT") throw error;
+      fallbackReason = message;
+    }
+  }
+  const backend = await startWasm(options);
+  Reflect.deleteProperty(backend.info, "fallbackReason");
+  if (fallbackReason) Object.assign(backend.info, { fallbackReason });
+  return backend;
+}
+
+let latest: Promise<unknown> = Promise.resolve();
+
+/** Calls take effect in the order in which they were made. */
+export function initWith(options: InitOptions, startNative?: StartNative): Promise<BackendInfo> {
+  const started = latest.then(async () => {
+    const backend = await startBackend(options, startNative);
+    setBackend(backend);
+    return backend.info;
+  });
+  latest = started.catch(() => {});
+  return started;
+}
