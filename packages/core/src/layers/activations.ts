@@ -2,6 +2,7 @@ import { op } from "../execute-op.ts";
 import type { Tensor } from "../tensor.ts";
 import {
   add,
+  cast,
   clip,
   div,
   greater,
@@ -52,11 +53,14 @@ export function gelu(x: Tensor, approximate = false): Tensor {
   return mul(mul(x, 0.5), add(curve, 1));
 }
 
+/** As Keras computes it: its threshold adds up the running totals, so a row need not sum to 1. */
 function sparsemax(x: Tensor): Tensor {
-  // The threshold is the largest of (sum of the top k - 1) / k.
   const sorted = op("TopKV2", [x, x.shape[x.rank - 1]]);
-  const counts = op("Cast", [add(positions(sizesOf(x)[x.rank - 1]), 1)], { DstT: x.dtype });
-  return relu(sub(x, reduce("Max", div(sub(op("Cumsum", [sorted, -1]), 1), counts), -1, true)));
+  const counts = cast(add(positions(sizesOf(x)[x.rank - 1]), 1), x.dtype);
+  const totals = op("Cumsum", [sorted, -1]);
+  const support = cast(greater(sorted, div(sub(totals, 1), counts)), x.dtype);
+  const sum = (values: Tensor): Tensor => reduce("Sum", values, -1, true);
+  return relu(sub(x, div(sub(sum(mul(totals, support)), 1), sum(support))));
 }
 
 const hardSigmoid = (x: Tensor): Tensor => mul(relu6(add(x, 3)), 1 / 6);

@@ -14,6 +14,7 @@ import {
   type CallArgs,
   inferOutputs,
   LayerNode,
+  type Run,
   replaceSymbols,
   SymbolicTensor,
   type Typed,
@@ -50,6 +51,8 @@ export interface Behavior<Config> {
   build(layer: Layer<Config>, inputShapes: readonly Shape[]): Forward;
   /** The first input's mask passes to the first output. */
   readonly keepsMask?: boolean;
+  /** As in Keras 3, the layers that read its inputs after it in a model find no masks on them. */
+  readonly consumesMasks?: boolean;
   /** Inputs are cast to the layer's dtype: all numbers, unless said otherwise. */
   readonly casts?: "floats" | "nothing";
   /** The least and the greatest rank of the first input. */
@@ -313,13 +316,8 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
       this.explaining(() => invalid("takes tensors, or symbolic tensors, and nothing else."));
     }
     const forward = this.build(given.map(({ shape }) => shape));
-    const {
-      training = enclosing.training ?? false,
-      losses = enclosing.losses,
-      mask,
-      ...args
-    } = options;
-    const masks = given.map((x, index) => [mask].flat()[index] ?? maskOf(x));
+    const { training = enclosing.training ?? false, losses = enclosing.losses, ...args } = options;
+    const masks = given.map((x, index) => [args.mask].flat()[index] ?? maskOf(x));
     const body = (): [Tensor[], unknown] => {
       const inputs = given.map((x) => this.castInput(x));
       const outputs = [forward(inputs, { training, masks, args })].flat().map((y, port) => {
@@ -340,13 +338,13 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
   /** @internal */
   outputTypes(inputs: readonly SymbolicTensor[], args: CallArgs): Typed[] {
     this.build(inputs.map(({ shape }) => shape));
-    return inferOutputs(inputs, args, (valueFor) =>
+    const run: Run = (valueFor) =>
       this.invoke(inputs.map(valueFor), {
         ...replaceSymbols(args, valueFor),
         training: false,
         losses: [],
-      }),
-    );
+      });
+    return this.explaining(() => inferOutputs(inputs, args, run));
   }
 
   /** @internal This layer and all inside it, each once. */
@@ -403,7 +401,7 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
   }
 
   private allWeights(): Weight[] {
-    return this.family().flatMap((layer) => layer.sortedWeights());
+    return [...new Set(this.family().flatMap((layer) => layer.sortedWeights()))];
   }
 
   private castInput(x: Tensor): Tensor {

@@ -29,7 +29,7 @@ import { withMask } from "./mask.ts";
 import { cast } from "./math.ts";
 import { connect, evaluate, type Network, nodesBetween } from "./network.ts";
 import { summarize } from "./summary.ts";
-import { SymbolicTensor, type Typed } from "./symbolic-tensor.ts";
+import { type CallArgs, type LayerNode, SymbolicTensor, type Typed } from "./symbolic-tensor.ts";
 
 /** One tensor, several in order, or several by name. */
 export type Ports =
@@ -41,10 +41,6 @@ const listOf = (ports: Ports): SymbolicTensor[] =>
   isPlainObject(ports)
     ? (Object.values(ports) as SymbolicTensor[])
     : [ports as SymbolicTensor].flat();
-
-/** Runs op by op. The results may be the caller's own tensors. */
-const compute = (known: Values, outputs: readonly SymbolicTensor[]): Tensor[] =>
-  evaluate(known, outputs, (layer, inputs, args) => layer.invoke(inputs, args), dispose);
 
 /** Names outputs after their layers. A layer's further outputs get "_1", "_2" and so on. */
 function namesOf(symbols: readonly SymbolicTensor[]): string[] {
@@ -152,7 +148,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
     const early = nodesBetween([...call.known.keys()], call.wanted)
       .filter(({ layer }) => layer.family().some(({ kind }) => kind.runsEagerly))
       .flatMap(({ outputs }) => outputs);
-    const earlyValues = tidy(() => compute(call.known, early));
+    const earlyValues = tidy(() => this.compute(call.known, early));
     const symbols = (): SymbolicTensor[] => [
       ...this.inputs,
       ...nodes.flatMap(({ outputs }) => outputs),
@@ -160,7 +156,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
     this.compiled ??= jit(
       (starts, values, names) => {
         const all = symbols();
-        return compute(
+        return this.compute(
           new Map(starts.map((at, index) => [all[at], values[index]])),
           this.outputsNamed(names),
         );
@@ -195,7 +191,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
       return super.apply(inputs as SymbolicTensor, options);
     using call = this.prepare(inputs as ModelInputs, options);
     const body = () =>
-      [compute(call.known, call.wanted).map((y) => y.share()), options.losses] as const;
+      [this.compute(call.known, call.wanted).map((y) => y.share()), options.losses] as const;
     return nameOutputs(
       call.names,
       this.handingDown(options, () => tidy(body)[0]),
@@ -215,7 +211,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
         }
         return withMask(cast(x, dtype), masks[index]);
       });
-      return compute(new Map(inputs.map((symbol, index) => [symbol, values[index]])), outputs);
+      return this.compute(new Map(inputs.map((symbol, index) => [symbol, values[index]])), outputs);
     };
   }
 
@@ -237,7 +233,9 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
         return [symbol, input({ shape, batchSize, dtype: symbol.dtype, name: symbol.layer.name })];
       }),
     );
-    return evaluate(known, outputs, (layer, symbols, args) => [layer.apply(symbols, args)].flat());
+    return evaluate(known, outputs, ({ layer }, symbols, args) =>
+      [layer.apply(symbols, args)].flat(),
+    );
   }
 
   /** @internal */
@@ -265,6 +263,17 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
   protected forgetCompiled(): void {
     this.compiled?.dispose();
     this.compiled = undefined;
+  }
+
+  /** Runs op by op. The results may be the caller's own tensors. */
+  private compute(known: Values, outputs: readonly SymbolicTensor[]): Tensor[] {
+    const { unmasked } = this.network;
+    const run = (node: LayerNode, inputs: Tensor[], args: CallArgs): Tensor[] => {
+      const stripped = unmasked?.get(node);
+      const seen = inputs.map((x, at) => (stripped?.includes(node.inputs[at]) ? x.share() : x));
+      return node.layer.invoke(seen, args);
+    };
+    return evaluate(known, outputs, run, dispose);
   }
 
   private uncount(): void {

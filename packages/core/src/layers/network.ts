@@ -3,7 +3,7 @@ import { invalid } from "../errors.ts";
 import type { Layer } from "./layer.ts";
 import {
   type CallArgs,
-  type LayerNode,
+  LayerNode,
   replaceSymbols,
   type SymbolicTensor,
 } from "./symbolic-tensor.ts";
@@ -15,6 +15,8 @@ export interface Network {
   readonly nodes: readonly LayerNode[];
   /** As Keras lists them, which decides the order of the weights. */
   readonly layers: readonly Layer[];
+  /** For each node, the inputs whose masks an earlier one has consumed. */
+  readonly unmasked?: ReadonlyMap<LayerNode, readonly SymbolicTensor[]>;
 }
 
 /** Walks back from `outputs` as far as `inputs`, and tells `enter` of each node on the way down. */
@@ -63,7 +65,7 @@ export function connect(
   const depthOf = (key: Layer | LayerNode): number => depths.get(key) ?? 0;
   for (const node of nodes.toReversed()) {
     const depth = Math.max(depthOf(node), depthOf(node.layer));
-    depths.set(node.layer, depth);
+    depths.set(node.layer, depth).set(node, depth);
     for (const source of node.sources)
       depths.set(source.node, Math.max(depthOf(source.node), depth + 1));
   }
@@ -78,14 +80,30 @@ export function connect(
       invalid(`Two layers are named "${name}". Names must be unique within a model.`);
     names.add(name);
   }
-  return { inputs, outputs, nodes, layers };
+  const inKerasOrder = [...depths.keys()]
+    .filter((key) => key instanceof LayerNode)
+    .sort((a, b) => depthOf(b) - depthOf(a));
+  return { inputs, outputs, nodes, layers, unmasked: consumedMasks(inKerasOrder) };
+}
+
+function consumedMasks(nodes: readonly LayerNode[]): Network["unmasked"] {
+  const consumed = new Set<SymbolicTensor>();
+  const unmasked = new Map<LayerNode, SymbolicTensor[]>();
+  for (const node of nodes) {
+    const { inputs, layer } = node;
+    const stripped = inputs.filter((symbol) => consumed.has(symbol));
+    if (stripped.length > 0) unmasked.set(node, stripped);
+    if (layer.kind.consumesMasks && !layer.followsKeras2)
+      for (const symbol of inputs) consumed.add(symbol);
+  }
+  return unmasked;
 }
 
 /** Runs the nodes that `outputs` need. `release` is given each value after its last use. */
 export function evaluate<Value>(
   known: ReadonlyMap<SymbolicTensor, Value>,
   outputs: readonly SymbolicTensor[],
-  run: (layer: Layer, inputs: Value[], args: CallArgs) => readonly Value[],
+  run: (node: LayerNode, inputs: Value[], args: CallArgs) => readonly Value[],
   release?: (value: Value) => void,
 ): Value[] {
   const nodes = nodesBetween([...known.keys()], outputs);
@@ -94,7 +112,7 @@ export function evaluate<Value>(
   const lastUses = new Map(nodes.flatMap((node) => node.sources.map((source) => [source, node])));
   for (const kept of [...known.keys(), ...outputs]) lastUses.delete(kept);
   for (const node of nodes) {
-    const results = run(node.layer, node.inputs.map(valueFor), replaceSymbols(node.args, valueFor));
+    const results = run(node, node.inputs.map(valueFor), replaceSymbols(node.args, valueFor));
     node.outputs.forEach((symbol, port) => {
       if (!known.has(symbol)) values.set(symbol, results[port]);
     });

@@ -90,7 +90,7 @@ let exampleSize = EXAMPLE_SIZES[0];
 /** What a dynamic trace should take for a size that depends on the data. */
 export const exampleOfUnknownSize = (): number => exampleSize;
 
-type Run = (valueFor: (symbol: SymbolicTensor) => Tensor) => Tensor[];
+export type Run = (valueFor: (symbol: SymbolicTensor) => Tensor) => Tensor[];
 
 function traceExample(
   sources: readonly SymbolicTensor[],

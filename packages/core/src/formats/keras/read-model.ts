@@ -97,14 +97,18 @@ function symbolsIn(value: unknown): SymbolicTensor[] {
   return isNesting ? Object.values(value).flatMap(symbolsIn) : [];
 }
 
-function callLayer(layer: Layer, { positional, named }: Arguments): SymbolicTensor[] {
+function callLayer(
+  layer: Layer,
+  { positional, named }: Arguments,
+  isKeras2: boolean,
+): SymbolicTensor[] {
   const args = Object.fromEntries(
     Object.entries(named).filter(
       ([key, value]) => !INPUT_ARGUMENTS.includes(key) && value !== null,
     ),
   );
-  // Keras 3 records a layer's default of false too, which is no choice. On a model it is one.
-  if (args.training === false && !(layer instanceof LayersModel)) delete args.training;
+  // In Keras 3, what the model is called with overrides this.
+  if (!isKeras2) delete args.training;
   const ports = layer instanceof LayersModel && layer.ports?.inputs;
   const [first] = positional;
   // A model that takes its inputs by name may be given them in another order.
@@ -171,7 +175,7 @@ class ModelReader {
   }
 
   private call(entry: LayerJson, layer: Layer | undefined, args: Arguments): SymbolicTensor[] {
-    if (layer) return callLayer(layer, args);
+    if (layer) return callLayer(layer, args, this.isKeras2);
     const { name, ...config } = readOptions(entry.config);
     const { className, operands, options } = isTfOpLayer(entry.class_name)
       ? translateTfOp(String(name), String(config.function), args.positional[0], args.named)

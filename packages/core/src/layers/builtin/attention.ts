@@ -164,6 +164,7 @@ export const multiHeadAttention = builtin(
   },
   {
     keepsMask: true,
+    consumesMasks: true,
     inputs: "arguments",
     ranks: [3, Infinity],
     build(layer, shapes) {

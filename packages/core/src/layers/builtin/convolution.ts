@@ -14,7 +14,7 @@ import {
   weightOptions,
 } from "../define.ts";
 import type { Forward, Layer } from "../layer.ts";
-import { type DataFormat, repeated, withChannelsLast } from "../math.ts";
+import { add, type DataFormat, repeated, withChannelsLast } from "../math.ts";
 import {
   type ConfigOf,
   count,
@@ -58,6 +58,7 @@ function complete(
   inputChannels: number,
   outputChannels: number,
   convolution: (x: Tensor, training: boolean) => Tensor,
+  addTo = biasAdd,
 ): Forward {
   const format = layer.config.dataFormat;
   const bias = addBias(layer, [outputChannels]);
@@ -66,7 +67,7 @@ function complete(
     if (channelsOf(x.shape, format) !== inputChannels)
       invalid(`was built for ${inputChannels} channels.`);
     return activate(
-      withChannelsLast(format, x, (last) => biasAdd(convolution(last, training), bias)),
+      withChannelsLast(format, x, (last) => addTo(convolution(last, training), bias)),
     );
   };
 }
@@ -100,8 +101,15 @@ export const [conv1d, conv2d, conv3d] = eachRank((rank) =>
           Math.floor(channels / groups),
           filters,
         ]);
-        return complete(layer, channels, filters, (x, training) =>
-          convolve(x, kernel, config, training),
+        // libtensorflow fuses BiasAdd into a convolution that then refuses groups.
+        const addTo =
+          groups > 1 ? (x: Tensor, bias?: Tensor) => (bias ? add(x, bias) : x) : biasAdd;
+        return complete(
+          layer,
+          channels,
+          filters,
+          (x, training) => convolve(x, kernel, config, training),
+          addTo,
         );
       },
     },

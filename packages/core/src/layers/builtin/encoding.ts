@@ -52,8 +52,7 @@ export const discretization = builtin(
         const boundaries =
           config.binBoundaries ?? invalid("needs binBoundaries, or numBins and a call of adapt.");
         const bins = assumeShape(op("Bucketize", [x], { boundaries }), x.shape);
-        const ids = config.outputMode === "int" ? cast(bins, "int64") : bins;
-        return encode(ids, config.outputMode, boundaries.length + 1, "float32");
+        return encode(bins, config.outputMode, boundaries.length + 1, "float32");
       },
     adapt({ config }, data) {
       const bins = config.numBins ?? invalid("needs numBins to adapt.");

@@ -41,6 +41,17 @@ export type LoopConfig = ConfigOf<typeof loopOptions>;
 export const initialStateOf = (inputs: Tensor[], { args }: CallContext): Tensor[] =>
   args.initialState ? ([args.initialState].flat(2) as Tensor[]) : inputs.slice(1);
 
+/** Keras 3 does not look for a mask on the sequence when it is given an initial state too. */
+export function stepMaskOf(
+  layer: Layer,
+  inputs: Tensor[],
+  context: CallContext,
+): Tensor | undefined {
+  const isSeen =
+    layer.followsKeras2 || context.args.mask || initialStateOf(inputs, context).length === 0;
+  return isSeen ? context.masks[0] : undefined;
+}
+
 function checkStates(states: readonly Tensor[], zeros: readonly Tensor[]): void {
   const fits = (state: Tensor, at: number): boolean => sameShape(state.shape, zeros[at].shape);
   if (states.length === zeros.length && states.every(fits)) return;
@@ -77,7 +88,8 @@ function buildLoop(
     checkStates(initial, zeros);
 
     const step = cell.stepper(initial, training);
-    const mask = masks[0] && expandToRank(timeFirst(cast(masks[0], "bool")), zeros[0].rank + 1, -1);
+    const used = stepMaskOf(layer, inputs, context);
+    const mask = used && expandToRank(timeFirst(cast(used, "bool")), zeros[0].rank + 1, -1);
     const { carried, history } = scan(
       mask ? [projected, mask] : [projected],
       [zeros[cell.outputState], ...initial],

@@ -1,8 +1,8 @@
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
-import { formatShape, sizeOf } from "../../shape.ts";
+import { formatShape, type Shape, sizeOf } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
-import { eachRank, exactRank, stateless } from "../define.ts";
+import { builtin, eachRank, exactRank, stateless } from "../define.ts";
 import { expandDims, moveAxis, repeated, slice, transpose, withChannelsLast } from "../math.ts";
 import {
   count,
@@ -40,26 +40,33 @@ export const flatten = stateless(
   },
 );
 
-export const reshape = stateless(
+export const reshape = builtin(
   "Reshape",
   { targetShape: required<readonly (number | null)[]>() },
-  { casts, ranks: [1, Infinity] },
-  (x, { targetShape }) => {
-    const target = targetShape.map((size) => size ?? -1);
-    const [batch] = sizesOf(x);
-    const available = sizeOf(x.shape.slice(1));
-    const solved = target.map((size) => (size < 0 ? Math.ceil(available / -sizeOf(target)) : size));
-    if (!isFixed(batch)) {
-      // The example of an unknown size need not fit the target.
-      return assumeShape(op("Reshape", [x, vectorOf([batch, ...target])]), [
-        batch.example,
-        ...solved,
-      ]);
-    }
-    if (sizeOf(solved) !== available) {
-      invalid(`${available} values for each sample do not fit ${formatShape(target)}.`);
-    }
-    return reshapeTo(x, [batch, ...solved]);
+  {
+    casts,
+    ranks: [1, Infinity],
+    build({ config }, [built]) {
+      const target = config.targetShape.map((size) => size ?? -1);
+      const solve = ([, ...sample]: Shape, mustFit: boolean): number[] => {
+        const available = sizeOf(sample);
+        const solved = target.map((size) =>
+          size < 0 ? Math.ceil(available / -sizeOf(target)) : size,
+        );
+        if (!mustFit || sizeOf(solved) === available) return solved;
+        return invalid(`${available} values for each sample do not fit ${formatShape(target)}.`);
+      };
+      solve(built, !built.includes(-1, 1));
+      return ([x]) => {
+        const [batch] = sizesOf(x);
+        if (isFixed(batch)) return reshapeTo(x, [batch, ...solve(x.shape, true)]);
+        // The example of an unknown size need not fit the target.
+        return assumeShape(op("Reshape", [x, vectorOf([batch, ...target])]), [
+          batch.example,
+          ...solve(x.shape, false),
+        ]);
+      };
+    },
   },
 );
 

@@ -7,6 +7,7 @@ import {
   div,
   expandDims,
   slice,
+  split,
   squeeze,
   withChannelsLast,
 } from "../math.ts";
@@ -19,7 +20,6 @@ import {
   sizesOf,
   smaller,
   times,
-  vectorOf,
   withSizes,
 } from "../sizes.ts";
 
@@ -48,13 +48,19 @@ export function resize(
   antialias = false,
 ): Tensor {
   const [name, kernel]: [string?, string?] = METHODS[method];
-  const resized = withSizes([height, width], (size) => {
-    if (name && !(antialias && kernel)) {
-      return op(name, [x, size], method === "area" ? {} : { half_pixel_centers: true });
-    }
-    const scale = div(cast(size, "float32"), cast(vectorOf(sizesOf(x).slice(1, 3)), "float32"));
-    return op("ScaleAndTranslate", [x, size, scale, [0, 0]], { kernel_type: kernel, antialias });
-  });
+  const resized =
+    name && !(antialias && kernel)
+      ? withSizes([height, width], (size) =>
+          op(name, [x, size], method === "area" ? {} : { half_pixel_centers: true }),
+        )
+      : withSizes([height, width, ...sizesOf(x).slice(1, 3)], (sizes) => {
+          const [to, from] = split(sizes, 2, 0);
+          const scale = div(cast(to, "float32"), cast(from, "float32"));
+          return op("ScaleAndTranslate", [x, to, scale, [0, 0]], {
+            kernel_type: kernel,
+            antialias,
+          });
+        });
   return x.dtype === "float64" ? cast(resized, x.dtype) : resized;
 }
 

@@ -185,7 +185,7 @@ export class Vocabulary implements Disposable {
       key_dtype: keys.dtype,
       value_dtype: values.dtype,
     });
-    executeOp("LookupTableImportV2", [table, keys, values]);
+    if (entries.size > 0) executeOp("LookupTableImportV2", [table, keys, values]);
     return table;
   }
 }

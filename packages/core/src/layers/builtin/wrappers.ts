@@ -8,7 +8,7 @@ import { withMask } from "../mask.ts";
 import { add, concat, div, matMul, maximum, mul, unitLength } from "../math.ts";
 import { count, Field, oneOf, optional, orNone, refuseOption, required } from "../options.ts";
 import { reshape, withMergedAxes } from "../sizes.ts";
-import { initialStateOf, type LoopConfig } from "./recurrent.ts";
+import { initialStateOf, type LoopConfig, stepMaskOf } from "./recurrent.ts";
 
 const inner = new Field<Layer, Layer, true>((value, name) =>
   value instanceof Layer ? value : refuseOption(name, "a layer", value),
@@ -61,7 +61,7 @@ export const bidirectional = builtin(
       for (const direction of directions) direction.build([shape]);
 
       return (inputs, context) => {
-        const [mask] = context.masks;
+        const mask = stepMaskOf(wrapper, inputs, context);
         const states = initialStateOf(inputs, context);
         const half = states.length / 2;
         const [[ahead, ...aheadStates], [behind, ...behindStates]] = directions.map(
@@ -75,7 +75,7 @@ export const bidirectional = builtin(
           ? [MERGES[config.mergeMode](ahead, aligned)]
           : [ahead, aligned];
         return [
-          ...outputs.map((y) => withMask(y, returnSequences ? mask : null)),
+          ...outputs.map((y) => withMask(y, returnSequences ? context.masks[0] : null)),
           ...aheadStates,
           ...behindStates,
         ];
@@ -113,6 +113,8 @@ export const spectralNormalization = builtin(
       const layer = wrapper.addLayer("layer", wrapper.config.layer);
       layer.build(shapes);
       const kernel = layer.weights[0] ?? invalid(`"${layer.name}" has no kernel to normalise.`);
+      // Keras lists the kernel among the wrapper's own weights too.
+      wrapper.ownWeights.push(...layer.ownWeights.slice(0, 1));
       const columns = kernel.shape[kernel.rank - 1];
       const initializer = initializers.truncatedNormal({ stddev: 0.02 });
       const direction = wrapper.addWeight("vector_u", [1, columns], {
