@@ -278,6 +278,9 @@ importers:
       gifuct-js:
         specifier: ^2.1.2
         version: 2.1.2
+      h5wasm:
+        specifier: ^0.10.3
+        version: 0.10.3
       jsfive:
         specifier: ^0.4.2
         version: 0.4.2
@@ -1297,6 +1300,9 @@ packages:
 
   graceful-fs@4.2.12:
     resolution: {integrity: sha512-iuyGF2E4oafQfPsRrG2wtY2ILupMhvtdrhzrxB+0VcjsPpSPttpfYdjnGFGsTi5MaJFjI1jOKHPQ6UTbTj9TAw==}
+
+  h5wasm@0.10.3:
+    resolution: {integrity: sha512-W4Jy5ExtX/VNbyD8GdOBckDuj6AL16TemppVNxZsV3rJZEWCv2sxlCzOttZLer3zkMttbDYsWHl0qt1z3Bln+Q==}
 
   human-id@4.2.2:
     resolution: {integrity: sha512-Z+8unD6em/MJwyrkWQ2M3wygRGI1+MztbutiNwk1DCuEPXOZRWGjtcMPZYP1exY9iNZMhd7ZOSMQSo9WYtiQRw==}
@@ -2521,6 +2527,8 @@ snapshots:
       js-binary-schema-parser: 2.0.3
 
   graceful-fs@4.2.12: {}
+
+  h5wasm@0.10.3: {}
 
   human-id@4.2.2: {}
 
