@@ -1,9 +1,17 @@
 /** What it takes for a variant to pass. Each function returns its complaints, one line each. */
-import type { Backend, DType } from "@tfn/core/internal";
+import {
+  type Backend,
+  checkCall,
+  compatibleShapes,
+  type DType,
+  formatShape,
+  type HostTensor,
+  specOf,
+} from "@tfn/core/internal";
 import { type AnyCase, isProgram, nameOf } from "./case.ts";
 import { compareOutcomes, statedOutcome } from "./compare.ts";
 import { execute, type Mode, type Outcome } from "./execute.ts";
-import { type Variant, variantOf } from "./variant.ts";
+import { boundAttrsOf, type Variant, variantOf } from "./variant.ts";
 
 export interface Reference {
   readonly outcome: Outcome;
@@ -30,10 +38,20 @@ export function referenceFor(variant: Variant, native: Backend, isDrawn = false)
     const stated = statedOutcome(variant, eager.outputs);
     return complain(compareOutcomes(eager, stated, variant), stated);
   }
-  if (isProgram(testCase)) return complain(undefined);
-  const shapesOf = ({ outputs }: Outcome) => JSON.stringify(outputs?.map(({ shape }) => shape));
-  const [ruled, real] = [shapesOf(eager), shapesOf(execute(variant, native, "unchecked"))];
-  return complain(ruled === real ? undefined : `the rule gives ${ruled}, libtensorflow ${real}`);
+  return complain(checkRuleShapes(variant, eager.outputs));
+}
+
+/** The native backend reports the shapes that libtensorflow returns, whatever the rule said. */
+function checkRuleShapes({ testCase, dtype, inputs }: Variant, outputs: readonly HostTensor[]) {
+  const attrs = !isProgram(testCase) && boundAttrsOf(testCase, dtype);
+  if (!attrs) return undefined;
+  const specs = inputs.map((input) => specOf(input.dtype, input.shape));
+  const ruled = checkCall(nameOf(testCase), specs, attrs, (index) => inputs[index].data).outputs;
+  const port = ruled.findIndex(
+    ({ ranked, shape }, at) => ranked && !compatibleShapes(shape, outputs[at].shape),
+  );
+  if (port < 0) return undefined;
+  return `output ${port} is ${formatShape(outputs[port].shape)}, but the rule says ${formatShape(ruled[port].shape)}`;
 }
 
 export function checkWasm(variant: Variant, wanted: Outcome, wasm: Backend): string[] {

@@ -20,7 +20,7 @@ import {
 import { type Case, isProgram } from "./case.ts";
 import { attrsOf, boundAttrsOf, type Variant } from "./variant.ts";
 
-/** "unchecked" hands the backend no shapes from the op's rule, so the shapes are its own. */
+/** "unchecked" goes straight to the backend, past the op's rule. */
 export type Mode = "eager" | "compiled" | "unchecked";
 
 export interface Outcome {

@@ -61,6 +61,6 @@ test("Assert shows its data, and PrintV2 writes to the console", () => {
 
 test("a result too large to hold is refused", () => {
   const tooMuch = failure("RESOURCE_EXHAUSTED");
-  expect(() => executeOp("RaggedRange", [0, 2 ** 31 - 1, 1])).toThrow(tooMuch);
+  expect(() => executeOp("SparseFillEmptyRows", [[[0]], [1], [2 ** 40], 0])).toThrow(tooMuch);
   expect(() => executeOp("SparseToDense", [0, [2 ** 30], "a", ""])).toThrow(tooMuch);
 });

@@ -86,6 +86,8 @@ ${toleranceTable()}
 - PrintV2 refuses a \`file://\` stream. On WASM it writes to the console, which ends every line.
 - On WASM, an exported table's entries come in the order of their insertion, and a dense table
   exports no empty buckets.
+- On WASM, the string, sparse, ragged and list ops handle at most 2²³ strings, entries or rows in a
+  call, and a table holds at most 2²⁴ entries. More is RESOURCE_EXHAUSTED.
 - On WASM, the Unicode ops read UTF-8, UTF-16-BE, UTF-16-LE, UTF-32-BE, UTF-32-LE and ISO-8859-1.
   Regular expressions have RE2's syntax but for \`\\C\`, and take time linear in the text. Where
   loops that can match nothing are nested, as in \`(a??()*|)*\`, a replacement may take a different one

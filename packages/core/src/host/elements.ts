@@ -12,7 +12,7 @@ export type Stored = number | bigint | Uint8Array;
 export type Elements = Stored[];
 
 /** Arrays of objects end the process, not the call, when they outgrow the heap. */
-const MOST_OBJECTS = 2 ** 25;
+const MOST_OBJECTS = 2 ** 23;
 const EMPTY = new Uint8Array();
 
 export const numbersIn = (tensor: Tensor): number[] =>

@@ -144,7 +144,9 @@ export const raggedKernels: Implementations = {
       return Math.max(Math.ceil(whole) + (isCutShort ? 1 : 0), 0);
     });
     const starts = splitsOf(lengths);
-    const data = blank(dtype, [checkCount(starts[rows.length])]);
+    const total = starts[rows.length];
+    if (!(total < 2 ** 31)) invalid(`the ranges would hold ${total} values; the limit is 2^31.`);
+    const data = blank(dtype, [total]);
     rows.forEach(([start, , delta], row) => {
       for (
         let at = starts[row], value = start;
@@ -165,6 +167,7 @@ export const raggedKernels: Implementations = {
       .map((size, axis) => range(sizeOf(indices.shape.slice(0, axis + 1))).fill(size));
     for (const splits of levels) {
       const lengths = rows.map((row) => splits[row + 1] - splits[row]);
+      checkCount(splitsOf(lengths)[rows.length]);
       nested.push(lengths);
       rows = rows.flatMap((row, at) => range(lengths[at]).map((column) => splits[row] + column));
     }

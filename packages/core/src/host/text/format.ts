@@ -41,6 +41,7 @@ function summarize(tensor: Tensor, most: number): string {
   const { dtype, shape, rank } = tensor;
   const edge = most < 0 ? tensor.size : Math.min(most, tensor.size);
   if (dtype === "resource" || dtype === "variant") return `<${dtype}>`;
+  if (dtype === "bool" && tensor.size === 0) return "";
   const print = printer(tensor, (value) => {
     if (dtype === "string") return `"${escaped(rawOf(value as never))}"`;
     if (!isFloat(dtype) && !isComplex(dtype)) return `${value}`;
@@ -84,7 +85,8 @@ const FLOAT = new RegExp(
 
 function parseNumber(raw: string, dtype: DType): number | bigint {
   const match = (isFloat(dtype) ? FLOAT : INTEGER).exec(raw);
-  if (!match) invalid(`${JSON.stringify(raw.slice(0, 40))} is not a number of type ${dtype}.`);
+  if (!match || (dtype[0] === "u" && raw.includes("-")))
+    invalid(`${JSON.stringify(raw.slice(0, 40))} is not a number of type ${dtype}.`);
   if (!isFloat(dtype)) return BigInt(match[1]);
   const [, sign, decimal, whole, fraction = "", power = 0, infinite] = match;
   const hex = Number(`0x${whole}${fraction}`) * 2 ** (Number(power) - 4 * fraction.length);

@@ -3,6 +3,7 @@
  * character against a class, which also spares us Unicode's tables.
  */
 import { invalid } from "../../errors.ts";
+import { range } from "../elements.ts";
 
 /** With no field but `next`, a state is passed freely. The state with no `next` accepts. */
 export interface State {
@@ -61,16 +62,23 @@ const ASSERTIONS: Record<string, State["holds"]> = {
 
 const escaped = (codePoint: number): string => `\\u{${codePoint.toString(16)}}`;
 
-function leadsFreelyTo(start: State, goal: State): boolean {
-  const reached = new Set<State | undefined>([start]);
-  for (const state of reached) {
-    if (state === goal) return true;
-    if (state && !state.accepts) reached.add(state.next).add(state.other);
+/** The states that can be reached without consuming a character. */
+function closureOf(start: State): Set<State> {
+  const reached = new Set([start]);
+  for (const { accepts, next, other } of reached) {
+    if (next && !accepts) reached.add(next).add(other ?? next);
   }
-  return false;
+  return reached;
 }
 
-export function compileRegex(pattern: string): { start: State; groups: number } {
+export interface Regex {
+  readonly start: State;
+  readonly groups: number;
+  /** For each ASCII character, whether a match can start at it. */
+  readonly canStartAt: readonly boolean[];
+}
+
+export function compileRegex(pattern: string): Regex {
   let [at, groups, states, flags] = [0, 0, 0, ""];
   const fail = (reason: string): never =>
     invalid(`the pattern ${JSON.stringify(pattern.slice(0, 80))} ${reason}.`);
@@ -196,7 +204,7 @@ export function compileRegex(pattern: string): { start: State; groups: number } 
         start = body(loop);
         Object.assign(loop, either(start, next));
         // As in RE2, x* is (x+)? where x can be empty, and otherwise starts at the loop itself.
-        if (required-- === 0) start = leadsFreelyTo(start, loop) ? either(start, next) : loop;
+        if (required-- === 0) start = closureOf(start).has(loop) ? either(start, next) : loop;
       } else for (let count = least; count < most; count++) start = either(body(start), next);
       for (; required > 0; required--) start = state({ next: body(start) });
       return start;
@@ -222,5 +230,10 @@ export function compileRegex(pattern: string): { start: State; groups: number } 
 
   const body = alternatives(0);
   if (at < pattern.length) fail("has a stray )");
-  return { start: step({ slot: 0 })(body(step({ slot: 1 })({}))), groups };
+  const start = step({ slot: 0 })(body(step({ slot: 1 })({})));
+  const firsts = [...closureOf(start)];
+  const canStartAt = range(128).map((code) =>
+    firsts.some(({ next, accepts }) => !next || accepts?.(code)),
+  );
+  return { start, groups, canStartAt };
 }
