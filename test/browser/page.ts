@@ -16,6 +16,9 @@ export interface PageOptions {
   readonly isolated?: boolean;
   /** Folders to serve, by the first part of their URL: `{ models: "/data" }` gives /models/a.pb. */
   readonly folders?: Readonly<Record<string, string>>;
+  readonly minify?: boolean;
+  /** Further folders in which to find packages. */
+  readonly nodePaths?: string[];
 }
 
 export interface TestPage {
@@ -29,8 +32,8 @@ export interface TestPage {
 
 const WASM_PACKAGE = fileURLToPath(new URL("../../packages/wasm/", import.meta.url));
 const CONTENT_TYPES: Record<string, string> = {
-  "": "text/html",
   ".js": "text/javascript",
+  ".mjs": "text/javascript",
   ".json": "application/json",
   ".wasm": "application/wasm",
 };
@@ -51,13 +54,19 @@ export function chromiumPath(): string {
 }
 
 /** The files by their URL paths. They sit one folder down, as the packages' own do. */
-async function bundle(entry: URL): Promise<Map<string, Uint8Array | string>> {
+async function bundle({
+  entry,
+  minify,
+  nodePaths,
+}: PageOptions): Promise<Map<string, Uint8Array | string>> {
   const { outputFiles } = await build({
     entryPoints: {
       entry: fileURLToPath(entry),
       "browser-worker": join(WASM_PACKAGE, "src/browser-worker.ts"),
     },
     bundle: true,
+    minify,
+    nodePaths,
     splitting: true,
     format: "esm",
     target: "es2022",
@@ -70,7 +79,7 @@ async function bundle(entry: URL): Promise<Map<string, Uint8Array | string>> {
 }
 
 async function serve(options: PageOptions, requests: string[]): Promise<Server> {
-  const files = await bundle(options.entry);
+  const files = await bundle(options);
   files.set("/", '<!doctype html><link rel="icon" href="data:,"><title>tfn</title>');
   const folders = new Map(
     Object.entries({ binaries: join(WASM_PACKAGE, "binaries"), ...options.folders }),
@@ -85,7 +94,9 @@ async function serve(options: PageOptions, requests: string[]): Promise<Server> 
     requests.push(pathname);
     const content = await contentOf(pathname).catch(() => undefined);
     if (!content) return response.writeHead(404).end();
-    const type = CONTENT_TYPES[extname(pathname)] ?? "application/octet-stream";
+    const type =
+      (pathname === "/" ? "text/html" : CONTENT_TYPES[extname(pathname)]) ??
+      "application/octet-stream";
     return response
       .writeHead(200, { "Content-Type": type, ...(options.isolated && ISOLATION) })
       .end(content);

@@ -25,18 +25,18 @@ function wantedPackages() {
 }
 
 /** Each installed package has a file here named name-version-build.json. */
-function installedPackages() {
-  const folder = join(PREFIX, "conda-meta");
+function installedPackages(prefix = PREFIX) {
+  const folder = join(prefix, "conda-meta");
   return existsSync(folder) ? readdirSync(folder).filter((file) => file.endsWith(".json")) : [];
 }
 
-/** @param {string} spec */
-function isInstalled(spec) {
+/** @param {string} prefix @param {string} spec */
+function isInstalled(prefix, spec) {
   const [name, version, build = "*"] = spec.split("=");
   const pattern = new RegExp(
     `^${name}-${version}(\\.[^-]+)?-${build.replace("*", "[^-]*")}\\.json$`,
   );
-  return installedPackages().some((file) => pattern.test(file));
+  return installedPackages(prefix).some((file) => pattern.test(file));
 }
 
 /** Makes the paths that the user named absolute, since the build runs in other folders. */
@@ -61,21 +61,24 @@ function checkNamedPaths() {
   }
 }
 
-function installCondaPackages() {
-  const wanted = wantedPackages();
-  if (wanted.every(isInstalled)) return;
+/**
+ * Installs conda-forge packages into a folder, unless they are there.
+ * @param {string} prefix @param {string[]} wanted @param {string} what
+ */
+export function installFromConda(prefix, wanted, what) {
+  if (wanted.every((spec) => isInstalled(prefix, spec))) return;
   const manager = ["micromamba", "mamba", "conda"].find(isOnPath);
   if (!manager) {
     throw new Failure(
-      "The toolchain comes from conda-forge, but none of micromamba, mamba and conda is on PATH.\n" +
+      `Cannot install ${what} from conda-forge: none of micromamba, mamba and conda is on PATH.\n` +
         "Install micromamba, a single file, and try again: " +
         "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html",
     );
   }
-  announce(`installing the toolchain into .toolchain/ with ${manager} (once; a few minutes)`);
-  const action = existsSync(join(PREFIX, "conda-meta")) ? "install" : "create";
+  announce(`installing ${what} into .toolchain/ with ${manager} (once; a few minutes)`);
+  const action = existsSync(join(prefix, "conda-meta")) ? "install" : "create";
   const channel = ["--override-channels", "--channel", "conda-forge"];
-  prepare(manager, [action, "--yes", "--prefix", PREFIX, ...channel, ...wanted]);
+  prepare(manager, [action, "--yes", "--prefix", prefix, ...channel, ...wanted]);
 }
 
 function activate() {
@@ -122,7 +125,7 @@ function installNodePackages() {
 
 export function installToolchain() {
   checkNamedPaths();
-  installCondaPackages();
+  installFromConda(PREFIX, wantedPackages(), "the toolchain");
   activate();
   installNodePackages();
 }

@@ -1,0 +1,109 @@
+/** Runs one job in a fresh process or page, and collects its rows. */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
+import type { Page } from "playwright-core";
+import { openPage } from "../../test/browser/page.ts";
+import type { Peer } from "./roster.ts";
+import { pythonIn } from "./setup.ts";
+import type { Job, Row } from "./work.ts";
+
+const HERE = import.meta.dirname;
+
+/** A cold row's time runs from the start of the process, or from navigation. */
+const sinceStart = (row: Row, start: number): Row =>
+  row.firstResultAt ? { ...row, ms: row.firstResultAt - start } : row;
+
+async function inProcess(folder: string, peer: Peer, job: Job, rows: Row[]): Promise<void> {
+  const [program, script] =
+    peer.host === "python"
+      ? [pythonIn(folder), "python/bench.py"]
+      : [process.execPath, "node-child.ts"];
+  const threads = `${job.threads}`;
+  const env = {
+    ...process.env,
+    PYTHONDONTWRITEBYTECODE: "1",
+    TF_NUM_INTEROP_THREADS: "1",
+    TF_NUM_INTRAOP_THREADS: threads,
+    OMP_NUM_THREADS: threads,
+  };
+  const start = Date.now();
+  const child = spawn(
+    program,
+    [join(HERE, script)],
+    { cwd: folder, env: peer.isOurs ? process.env : env },
+  );
+  child.stdin.end(JSON.stringify(job));
+  createInterface({ input: child.stdout }).on("line", (line) => {
+    if (line.startsWith("ROW ")) rows.push(sinceStart(JSON.parse(line.slice(4)), start));
+  });
+  const [log, [code, signal]] = await Promise.all([text(child.stderr), once(child, "close")]);
+  if (code !== 0) throw new Error(`exit ${code ?? signal}: ${log.slice(-300)}`);
+}
+
+/** Of the busiest renderer, which holds the page and its workers. Linux only. */
+async function peakMiB(page: Page): Promise<number> {
+  const session = await page.context().browser()?.newBrowserCDPSession();
+  const processes = (await session?.send("SystemInfo.getProcessInfo"))?.processInfo ?? [];
+  const [{ id }] = processes
+    .filter(({ type }) => type === "renderer")
+    .sort((a, b) => b.cpuTime - a.cpuTime);
+  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]) / 1024;
+}
+
+async function inBrowser(folder: string, job: Job, rows: Row[]): Promise<void> {
+  // Written beside the peers' packages, with one adapter in it, so that a page downloads only its own.
+  const entry = join(folder, "page.js");
+  const imports = `import { measure } from ${JSON.stringify(join(HERE, "measure.ts"))};
+    import { open } from ${JSON.stringify(join(HERE, `peers/${job.adapter}.js`))};`;
+  const bytes = "async (path) => new Uint8Array(await (await fetch(path)).arrayBuffer())";
+  writeFileSync(
+    entry,
+    `${imports}\nexport const run = (job) => measure(open, job, { report, bytes: ${bytes} });`,
+  );
+  const folders = Object.fromEntries(
+    ["models", "works", "node_modules"].map((name) => [name, join(folder, name)]),
+  );
+  const { page, call, close } = await openPage({
+    entry: pathToFileURL(entry),
+    isolated: true,
+    folders,
+    minify: true,
+    nodePaths: [folders.node_modules],
+  });
+  try {
+    let start = 0;
+    await page.exposeFunction("report", async (row: Row) => {
+      rows.push(sinceStart(job.cold ? { ...row, peakMiB: await peakMiB(page) } : row, start));
+    });
+    // jax-js sizes its pool from this.
+    await page.addInitScript(
+      `Object.defineProperty(navigator, "hardwareConcurrency", { value: ${job.threads}, configurable: true })`,
+    );
+    // Chromium is still busy starting.
+    await setTimeout(700);
+    start = Date.now();
+    await page.reload();
+    await call("run", job);
+  } finally {
+    await close();
+  }
+}
+
+export async function launch(folder: string, peer: Peer, job: Job): Promise<Row[]> {
+  const rows: Row[] = [];
+  try {
+    await (peer.host === "browser"
+      ? inBrowser(folder, job, rows)
+      : inProcess(folder, peer, job, rows));
+  } catch (error) {
+    for (const { name } of job.works.slice(rows.length))
+      rows.push({ work: name, error: (error as Error).message.slice(0, 400) });
+  }
+  return rows;
+}

@@ -1,0 +1,89 @@
+/** Measures tfn beside its peers. docs/performance.md has the method. */
+import { writeFileSync } from "node:fs";
+import { cpus } from "node:os";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { launch } from "./launch.ts";
+import { tableOf } from "./report.ts";
+import { PEERS } from "./roster.ts";
+import { setUp } from "./setup.ts";
+import { SUITES } from "./suites.ts";
+import type { Result, Row, Work } from "./work.ts";
+
+const { values: flags } = parseArgs({
+  options: {
+    suites: { type: "string", default: "standard,cold" },
+    peers: { type: "string", default: Object.keys(PEERS).join() },
+    work: { type: "string", default: "" },
+    threads: { type: "string", default: "1,2" },
+    budget: { type: "string", default: "500" },
+  },
+});
+const COLD_STARTS = 5;
+
+function chosen(list: string, known: object): string[] {
+  const unknown = list.split(",").filter((name) => !Object.hasOwn(known, name));
+  if (unknown.length === 0) return list.split(",");
+  console.error(`Unknown: ${unknown.join(", ")}. Choose from: ${Object.keys(known).join(", ")}.`);
+  return process.exit(2);
+}
+
+const folder = resolve(
+  process.env.TFN_BENCH_FOLDER ?? join(import.meta.dirname, "../../.toolchain/bench"),
+);
+const [suites, peers] = [chosen(flags.suites, SUITES), chosen(flags.peers, PEERS)];
+const threadCounts = flags.threads.split(",").map(Number);
+setUp(folder);
+
+async function runPeer(
+  name: string,
+  threads: number,
+  all: readonly Work[],
+  cold: boolean,
+): Promise<Row[]> {
+  const peer = PEERS[name];
+  const works = all.filter(
+    (work) => peer.kinds.includes(work.kind) && !peer.skips?.includes(work.name),
+  );
+  if (works.length === 0) return [];
+  const job = {
+    adapter: peer.adapter,
+    options: peer.options,
+    threads,
+    works,
+    budgetMs: Number(flags.budget),
+    cold,
+  };
+  if (!cold) return launch(folder, peer, job);
+  const starts: Row[] = [];
+  while (starts.length < COLD_STARTS) starts.push(...(await launch(folder, peer, job)));
+  return [
+    starts.find(({ error }) => error) ??
+      starts.sort((a, b) => Number(a.ms) - Number(b.ms))[COLD_STARTS >> 1],
+  ];
+}
+
+console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}`);
+for (const suite of suites) {
+  const works = (await SUITES[suite](folder)).filter(({ name }) =>
+    new RegExp(flags.work).test(name),
+  );
+  const results: Result[] = [];
+  for (const threads of suite === "cold" ? threadCounts.slice(0, 1) : threadCounts) {
+    for (const peer of peers) {
+      if (process.stderr.isTTY) console.error(`${suite}: ${peer}, ${threads} threads`);
+      for (const row of await runPeer(peer, threads, works, suite === "cold"))
+        results.push({ ...row, peer, threads });
+    }
+  }
+  for (const side of ["wasm", "native"] as const) {
+    const table = tableOf(results, side, suite);
+    if (table) console.log(`\n${table}`);
+  }
+  for (const { peer, work, threads, error } of results) {
+    if (error && threads === threadCounts[0])
+      console.log(`- ${peer} fails ${work}: ${error.split("\n")[0]}`);
+  }
+  writeFileSync(join(folder, `${suite}.json`), JSON.stringify(results));
+  if (results.some(({ peer, error }) => error && PEERS[peer].isOurs)) process.exitCode = 1;
+}

@@ -1,0 +1,15 @@
+/** One peer in a process of its own, started in the benchmark's folder with its job on stdin. */
+import { readFile } from "node:fs/promises";
+import { json } from "node:stream/consumers";
+import { measure } from "./measure.ts";
+import type { Job } from "./work.ts";
+
+const job = (await json(process.stdin)) as Job;
+const { open } = await import(`./peers/${job.adapter}.js`);
+await measure(open, job, {
+  bytes: async (path) => new Uint8Array(await readFile(path)),
+  report: (row) =>
+    console.log(
+      `ROW ${JSON.stringify({ ...row, peakMiB: process.resourceUsage().maxRSS / 1024 })}`,
+    ),
+});

@@ -1,0 +1,4 @@
+import { createRequire } from "node:module";
+
+/** Loads a peer from the benchmark's folder, which is the working directory. */
+export const requirePeer = createRequire(`${process.cwd()}/`);

@@ -1,0 +1,90 @@
+/** Who is measured, on what, and against which targets. */
+import type { Kind } from "./work.ts";
+
+export type Side = "wasm" | "native";
+
+export interface Peer {
+  readonly host: "node" | "browser" | "python";
+  /** Its module in peers/. */
+  readonly adapter: string;
+  readonly options?: Readonly<Record<string, unknown>>;
+  readonly kinds: readonly Kind[];
+  /** The table that it appears in. */
+  readonly side: Side;
+  readonly isOurs?: boolean;
+  /** Works that take it many seconds a call. */
+  readonly skips?: readonly string[];
+}
+
+const INFERENCE: Kind[] = ["op", "model"];
+const STANDARD: Kind[] = [...INFERENCE, "train"];
+const ALL: Kind[] = [...STANDARD, "case", "kernel"];
+const ours = (side: Side, host: Peer["host"], options: Peer["options"], kinds: Kind[]): Peer => ({
+  host,
+  adapter: "tfn",
+  options,
+  kinds,
+  side,
+  isOurs: true,
+});
+
+/** On each side, ratios are those of the first of our own that is run. */
+export const PEERS: Readonly<Record<string, Peer>> = {
+  "tfn-wasm": ours("wasm", "browser", { backend: "wasm" }, ALL),
+  "tfn-wasm-node": ours("wasm", "node", { backend: "wasm" }, STANDARD),
+  "tfjs-wasm": { host: "browser", adapter: "tfjs-wasm", kinds: ALL, side: "wasm" },
+  litert: { host: "browser", adapter: "litert", kinds: INFERENCE, side: "wasm" },
+  "ort-web": { host: "browser", adapter: "ort-web", kinds: INFERENCE, side: "wasm" },
+  "jax-js": {
+    host: "browser",
+    adapter: "jax-js",
+    kinds: STANDARD,
+    side: "wasm",
+    skips: ["resnet50", "mobilenetv2"],
+  },
+  "tfn-native": ours("native", "node", { backend: "native" }, [...STANDARD, "case"]),
+  "tfn-libtensorflow": ours(
+    "native",
+    "node",
+    { backend: "native", engine: "libtensorflow" },
+    STANDARD,
+  ),
+  "tfjs-node": { host: "node", adapter: "tfjs-node", kinds: [...STANDARD, "case"], side: "native" },
+  "tfjs-node-sm": {
+    host: "node",
+    adapter: "tfjs-node",
+    options: { savedModel: true },
+    kinds: ["model"],
+    side: "native",
+  },
+  "ort-node": { host: "node", adapter: "ort-node", kinds: INFERENCE, side: "native" },
+  pytf: { host: "python", adapter: "bench", kinds: STANDARD, side: "native" },
+};
+
+/** The fastest peer's time over ours. */
+export const TARGETS: Readonly<Record<Side, Readonly<Record<string, number>>>> = {
+  wasm: {
+    mobilenetv2: 1.5,
+    resnet50: 1.7,
+    bert_mini: 1.3,
+    lstm: 1.2,
+    matmul1024: 1.25,
+    matmul128: 1.25,
+    gelu1m: 2,
+    softmax1024: 1.1,
+    add4: 2,
+    train_mlp: 4,
+    train_cnn: 20,
+  },
+  native: {
+    mobilenetv2: 1.3,
+    resnet50: 1.4,
+    bert_mini: 1.2,
+    lstm: 1,
+    matmul1024: 1,
+    gelu1m: 2,
+    add4: 2,
+    train_mlp: 2,
+    train_cnn: 1.5,
+  },
+};

@@ -1,0 +1,68 @@
+/** Installs the peers and writes the workloads in each one's format. Every step is done once. */
+import { execFileSync } from "node:child_process";
+import { existsSync, globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { installFromConda } from "../bootstrap/toolchain.js";
+
+const HERE = import.meta.dirname;
+const PREFIX = dirname(dirname(process.execPath));
+
+export const pythonIn = (folder: string): string => join(folder, "pytf/bin/python");
+
+export function setUp(folder: string): void {
+  const run = (command: string, ...args: string[]): void => {
+    const env = { ...process.env, PYTHONDONTWRITEBYTECODE: "1", TF_CPP_MIN_LOG_LEVEL: "2" };
+    execFileSync(command, args, {
+      cwd: folder,
+      env,
+      stdio: ["ignore", process.stderr, process.stderr],
+    });
+  };
+  mkdirSync(folder, { recursive: true });
+
+  // Build _55 crashes in tf.saved_model.save.
+  installFromConda(
+    join(folder, "pytf"),
+    ["tensorflow=2.19.1=cpu*_54", "python=3.12"],
+    "Python TensorFlow",
+  );
+
+  const tfjsNode = join(folder, "node_modules/@tensorflow/tfjs-node");
+  if (!existsSync(tfjsNode)) {
+    writeFileSync(
+      join(folder, "package.json"),
+      readFileSync(join(HERE, "peers/peer-packages.json")),
+    );
+    run("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund");
+  }
+
+  // tfjs-node's own C++, linked to the libtensorflow that tfn uses, so that neither has a newer one.
+  const binding = join(tfjsNode, "lib/napi-v8/tfjs_binding.node");
+  if (!existsSync(binding)) {
+    mkdirSync(dirname(binding), { recursive: true });
+    const flags =
+      "-O3 -std=c++17 -shared -fPIC -w -DNAPI_VERSION=8 -DNODE_GYP_MODULE_NAME=tfjs_binding".split(
+        " ",
+      );
+    const paths = [
+      `-I${PREFIX}/include/node`,
+      `-I${PREFIX}/include`,
+      `-L${PREFIX}/lib`,
+      `-Wl,-rpath,${PREFIX}/lib`,
+    ];
+    run(
+      "clang++",
+      ...flags,
+      ...paths,
+      ...globSync(join(tfjsNode, "binding/*.cc")),
+      "-ltensorflow",
+      "-ltensorflow_framework",
+      "-o",
+      binding,
+    );
+  }
+
+  // The last workload that the script writes.
+  if (!existsSync(join(folder, "models/train_cnn/meta.json")))
+    run(pythonIn(folder), join(HERE, "python/export.py"), "models");
+}
