@@ -3,9 +3,13 @@ import {
   allNodesOf,
   type Backend,
   type Call,
+  type DType,
   type Executable,
   type Graph,
+  type HostTensor,
   inline,
+  isObject,
+  isShapeOp,
   isStateful,
   type Node,
   type PreparedOp,
@@ -20,6 +24,7 @@ import type { Device } from "./device.ts";
 import { KernelExecutable, RunQueue } from "./executable.ts";
 import { type Fallback, fallbackRunner } from "./fallback.ts";
 import { IrValue } from "./ir-builder.ts";
+import { literalRunner } from "./literal.ts";
 import { type Machine, Plan } from "./plan.ts";
 import { routeOf } from "./routes.ts";
 import { Segment } from "./segment.ts";
@@ -78,6 +83,8 @@ export class Compiler {
 
   /** Whether the node would run on our kernels, planned with its neighbours. */
   readonly canPlan = (node: Node): boolean => {
+    // Planning folds these away, so they need no kernel.
+    if (isShapeOp(node.op)) return !isObject(node.attrs.T as DType);
     const kind = routeOf(node.op, node.attrs)?.kind;
     return (
       (kind === "lowering" || kind === "decomposition") &&
@@ -91,6 +98,7 @@ export class Compiler {
     const graph = inline(source);
     const runnerOf: Strategy["runnerOf"] = (part, isNested) => {
       if ("segment" in part) return new Segment(machine, part, isNested);
+      if (part.op === "Const") return literalRunner(part.attrs.value as HostTensor);
       return fallback && fallbackRunner(fallback, part);
     };
     const hostKernels = fallback

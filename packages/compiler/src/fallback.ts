@@ -25,8 +25,7 @@ const SMALLEST_OFFLOAD_SIZE = 1 << 14;
 /** Runs a node eagerly or, if that would hold up an asynchronous run's caller, on another thread. */
 export function fallbackRunner(fallback: Fallback, node: Node): Runner | undefined {
   const { op, name, attrs } = node;
-  if (isControlFlow(op) || isStateful(node) || op === "Const" || op.startsWith("TensorList"))
-    return undefined;
+  if (isControlFlow(op) || isStateful(node) || op.startsWith("TensorList")) return undefined;
   const route = routeOf(op, attrs);
   // Sizes say little of what an unknown op or an image decoder costs.
   const isAlwaysSlow = !route || route.implementation?.preload !== undefined;
