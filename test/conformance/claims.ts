@@ -16,7 +16,7 @@ import {
   withInterceptor,
 } from "@tfn/core/internal";
 import { type AnyCase, isProgram, type ProgramCase, type Tolerance } from "./case.ts";
-import { boundAttrsOf, DATA_TYPES, dtypesOf, variantOf } from "./variant.ts";
+import { boundAttrsOf, dtypesOf, nativeTypesOf, variantOf } from "./variant.ts";
 
 export interface Claim {
   /** The values of the op's main type attribute that WASM accepts. Empty if it has none. */
@@ -25,15 +25,10 @@ export interface Claim {
   readonly tolerances: ReadonlySet<Tolerance>;
 }
 
-/** The dtypes for which libtensorflow has a kernel. */
-export const nativeTypesOf = ({ implemented, allowed }: AttrDef): DType[] =>
-  DATA_TYPES.filter((dtype) => (implemented ?? allowed ?? DATA_TYPES).includes(dtype));
-
-/** The type attribute of the op's data, and not of its indices: T, or else the widest. */
+/** The type attribute of the op's data, and not of its indices: the one with the most dtypes. */
 export function mainTypeAttr({ attrs }: OpDef): AttrDef | undefined {
-  const types = attrs.filter(({ kind, list }) => kind === "type" && !list);
-  const byWidth = types.toSorted((a, b) => nativeTypesOf(b).length - nativeTypesOf(a).length);
-  return types.find(({ name }) => name === "T") ?? byWidth[0];
+  const types = attrs.filter(({ name, kind, list }) => kind === "type" && !list && name !== "Tidx");
+  return types.toSorted((a, b) => nativeTypesOf(b).length - nativeTypesOf(a).length)[0];
 }
 
 /** The ops that a program calls itself, with their attributes. */

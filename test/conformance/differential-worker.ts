@@ -68,10 +68,9 @@ async function runRound(generator: Generator, round: number, numRuns: number): P
   return { round, draws, failure: smallest };
 }
 
+const samples = await fc.sample(fc.noBias(fc.gen()), { seed: 1, numRuns: job.op ? 500 : 1 });
 const drawsWantedOp = (generator: Generator): boolean =>
-  fc
-    .sample(fc.gen(), { seed: 1, numRuns: 500 })
-    .some((generate) => isWanted(draw(generator, generate)));
+  samples.some((generate) => isWanted(draw(generator, generate)));
 
 const all = (await loadFamilies(job.families)).flatMap((family) => family.generators);
 const generators = job.op ? all.filter(drawsWantedOp) : all;

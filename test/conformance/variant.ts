@@ -1,5 +1,6 @@
 /** A variant is a case with one dtype chosen. */
 import {
+  type AttrDef,
   type Attrs,
   type Backend,
   bindAttrs,
@@ -18,6 +19,10 @@ import { materialize } from "./inputs.ts";
 export const DATA_TYPES: readonly DType[] = (Object.keys(DTYPES) as DType[]).filter(
   (dtype) => DTYPES[dtype].kind !== "quantized" && dtype !== "resource" && dtype !== "variant",
 );
+
+/** The dtypes for which libtensorflow has a kernel. */
+export const nativeTypesOf = ({ implemented, allowed }: AttrDef): DType[] =>
+  DATA_TYPES.filter((dtype) => (implemented ?? allowed ?? DATA_TYPES).includes(dtype));
 
 export interface Variant {
   readonly testCase: AnyCase;

@@ -1,8 +1,8 @@
 /** The text of docs/ops.md. */
 import { type Backend, type DType, opDefOf, opNames } from "@tfn/core/internal";
-import { type Claim, mainTypeAttr, nativeTypesOf } from "../../test/conformance/claims.ts";
+import { type Claim, mainTypeAttr } from "../../test/conformance/claims.ts";
 import { type Bound, TOLERANCES } from "../../test/conformance/tolerance.ts";
-import { DATA_TYPES } from "../../test/conformance/variant.ts";
+import { DATA_TYPES, nativeTypesOf } from "../../test/conformance/variant.ts";
 
 export const OP_TABLE_FILE: URL = new URL("../../docs/ops.md", import.meta.url);
 

@@ -8,6 +8,7 @@ import {
   trace,
 } from "@tfn/core/internal";
 import { type AnyCase, ints } from "../case.ts";
+import { DATA_TYPES } from "../variant.ts";
 import { INVALID, program, text } from "./host/helpers.ts";
 
 /** A function for arguments like these, of any shape. */
@@ -38,7 +39,7 @@ const branches = ["If", "StatelessIf"].flatMap((name) =>
     (values): AnyCase => ({
       name: `${name} on ${JSON.stringify(values)}`,
       inputs: [{ values }, { dtype: "float32", shape: [3] }],
-      dtypes: values === 0 || values === 2 ? ["bool", "int32", "int64", "float32"] : ["int32"],
+      dtypes: Array.isArray(values) ? DATA_TYPES : ["bool", "int32", "int64", "float32"],
       program: (_, condition, x) =>
         executeOp(name, [condition, [x]], {
           Tout: [x.dtype],

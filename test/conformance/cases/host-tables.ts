@@ -1,6 +1,7 @@
-import { type DType, executeOp, op, type Tensor, tensor } from "@tfn/core/internal";
+import { executeOp, op, type Tensor, tensor } from "@tfn/core/internal";
+import { TABLE_OPS } from "../../../packages/core/src/rules/state.ts";
 import type { AnyCase, Input, ProgramCase } from "../case.ts";
-import { INVALID, longs } from "./host/helpers.ts";
+import { INVALID, typesOf } from "./host/helpers.ts";
 
 const NOT_READY = { error: "FAILED_PRECONDITION" };
 
@@ -134,29 +135,50 @@ const mutable = ["MutableHashTable", "MutableHashTableOfTensors", "MutableDenseH
     ),
   ]);
 
-const vocabulary = (valueType: DType, values: Input["values"]): AnyCase => ({
-  name: `a vocabulary of ${valueType}`,
-  inputs: [
-    longs([2n ** 53n, 2n ** 53n + 1n]),
-    { dtype: valueType, values },
-    longs([2n ** 53n + 1n, 0n]),
-  ],
-  program: (_, keys, entries, queries) => {
-    const handle = op("HashTableV2", [], { key_dtype: "int64", value_dtype: valueType });
-    executeOp("LookupTableImportV2", [handle, keys, entries]);
-    return op("LookupTableFindV2", [
-      handle,
-      queries,
-      tensor(valueType === "string" ? "?" : -1, [], valueType),
-    ]);
-  },
-});
+/** libtensorflow has bool values only for string keys, and string values mostly for int64 keys. */
+const valueTypes = TABLE_OPS.split(/\s+/).flatMap((maker) =>
+  typesOf(maker, "value_dtype").map((value_dtype): AnyCase => {
+    const value_shape = maker.includes("OfTensors") ? [2] : undefined;
+    const valueInput = (...shape: number[]): Input => ({
+      dtype: value_dtype,
+      shape: [...shape, ...(value_shape ?? [])],
+      special: true,
+    });
+    const keys =
+      value_dtype === "bool"
+        ? ["__proto__", "b", "", "x", "y"]
+        : [2n ** 53n, 2n ** 53n + 1n, 0n, -1n, -2n];
+    return {
+      name: `${maker} of ${value_dtype}`,
+      dtypes: [value_dtype === "bool" ? "string" : "int64"],
+      inputs: [
+        { values: keys.slice(0, 2) },
+        valueInput(2),
+        { values: keys.slice(0, 3) },
+        valueInput(),
+      ],
+      constants: keys.slice(3).map((values) => ({ values })),
+      program: (_, known, values, queries, fallback, ...marks) => {
+        const handle = op(maker, maker.includes("Dense") ? marks : [], {
+          key_dtype: known.dtype,
+          value_dtype,
+          value_shape,
+        });
+        executeOp(maker.includes("Mutable") ? "LookupTableInsertV2" : "LookupTableImportV2", [
+          handle,
+          known,
+          values,
+        ]);
+        return op("LookupTableFindV2", [handle, queries, fallback]);
+      },
+    };
+  }),
+);
 
 export const cases: AnyCase[] = [
   ...immutable,
   ...mutable,
-  vocabulary("string", ["__proto__", "b"]),
-  vocabulary("int64", [1, 2n ** 60n]),
+  ...valueTypes,
   tableCase(
     "MutableDenseHashTableV2",
     "the empty key",

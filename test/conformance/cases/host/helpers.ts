@@ -1,14 +1,12 @@
 import { type DType, opDefOf, type Tensor } from "@tfn/core/internal";
 import type { Draw, Input, ProgramCase } from "../../case.ts";
-import { DATA_TYPES } from "../../variant.ts";
+import { nativeTypesOf } from "../../variant.ts";
 
 export const INVALID = "INVALID_ARGUMENT";
 
 /** The dtypes for which libtensorflow has a kernel of this op. */
-export function typesOf(op: string, attr: string): DType[] {
-  const { implemented, allowed } = opDefOf(op).attrs.find(({ name }) => name === attr)!;
-  return DATA_TYPES.filter((dtype) => (implemented ?? allowed ?? DATA_TYPES).includes(dtype));
-}
+export const typesOf = (op: string, attr: string): DType[] =>
+  nativeTypesOf(opDefOf(op).attrs.find(({ name }) => name === attr)!);
 
 /** A program that takes random tensors of these shapes. */
 export const program = (

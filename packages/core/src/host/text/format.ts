@@ -41,7 +41,7 @@ function summarize(tensor: Tensor, most: number): string {
   const { dtype, shape, rank } = tensor;
   const edge = most < 0 ? tensor.size : Math.min(most, tensor.size);
   if (dtype === "resource" || dtype === "variant") return `<${dtype}>`;
-  if (dtype === "bool" && tensor.size === 0) return "";
+  if (dtype === "bool" && edge === 0) return "";
   const print = printer(tensor, (value) => {
     if (dtype === "string") return `"${escaped(rawOf(value as never))}"`;
     if (!isFloat(dtype) && !isComplex(dtype)) return `${value}`;
