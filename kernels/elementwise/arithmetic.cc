@@ -15,12 +15,16 @@ TFN_INLINE bool Map(const Operands& o, const Function& f) {
   T* y = static_cast<T*>(o.y);
   const T *a = static_cast<const T*>(o.a), *b = static_cast<const T*>(o.b);
   const T *c = static_cast<const T*>(o.c), *end = y + o.count;
+  const auto step = [&](int operand) {
+    return group == kStepGroup && (o.uniform >> operand & 1) ? 0 : group;
+  };
+  const Index a_step = step(0), b_step = step(1), c_step = step(2);
   do {
     TFN_UNROLL
     for (Index i = 0; i < group; i += lanes) {
       hn::StoreU(f(hn::LoadU(d, a + i), hn::LoadU(d, b + i), hn::LoadU(d, c + i)), d, y + i);
     }
-    a += group, b += group, c += group;
+    a += a_step, b += b_step, c += c_step;
   } while ((y += group) < end);
   return true;
 }
@@ -41,8 +45,7 @@ TFN_NOINLINE bool Arithmetic(Step step, const Operands& o) {
     TFN_STEP(kMul, hn::Mul(a, b));
     TFN_STEP(kMin, Smaller(a, b));
     TFN_STEP(kMax, Larger(a, b));
-    TFN_STEP(kNeg, hn::Neg(a));
-    TFN_STEP(kAbs, hn::Abs(a));
+
     TFN_STEP(kEqual, hn::IfThenElseZero(hn::Eq(a, b), one));
     TFN_STEP(kNotEqual, hn::IfThenZeroElse(hn::Eq(a, b), one));
     TFN_STEP(kLess, hn::IfThenElseZero(hn::Lt(a, b), one));
@@ -50,6 +53,26 @@ TFN_NOINLINE bool Arithmetic(Step step, const Operands& o) {
     TFN_STEP(kSelect, hn::IfThenElse(hn::Eq(a, hn::Zero(d)), c, b));
     default:
       break;
+  }
+  if constexpr (hwy::IsSame<T, float>()) {
+    // A clamp's bounds are constants.
+    const V low = hn::Set(d, *static_cast<const T*>(o.b)),
+            high = hn::Set(d, *static_cast<const T*>(o.c));
+    const V sign = TFN_CONSTANT(-0.0f);
+    switch (step) {
+      TFN_STEP(kClamp, Limit(a, low, high));
+      TFN_STEP(kNeg, hn::Xor(a, sign));
+      TFN_STEP(kAbs, hn::AndNot(sign, a));
+      default:
+        break;
+    }
+  } else {
+    switch (step) {
+      TFN_STEP(kNeg, hn::Neg(a));
+      TFN_STEP(kAbs, hn::Abs(a));
+      default:
+        break;
+    }
   }
   if constexpr (hwy::IsFloat<T>()) {
     switch (step) {

@@ -11,6 +11,7 @@ using enum DType;
 
 template <typename From, typename To>
 TFN_NOINLINE void Copy(const void* x, void* y, Index count, Index x_step = 1, Index y_step = 1) {
+  if (x == y) return;
   for (Index i = 0; i < count; ++i) {
     static_cast<To*>(y)[i * y_step] =
         hwy::ConvertScalarTo<To>(static_cast<const From*>(x)[i * x_step]);
@@ -44,8 +45,17 @@ void Convert(DType from, DType to, const Operands& o) {
   const Index x_step = 1 + (IsComplex(from) && !both_complex);
   const Index y_step = 1 + (IsComplex(to) && !both_complex);
   from = PartOf(from), to = PartOf(to);
-  double reals[2 * kMaxBlock];
-  int64_t wholes[kMaxBlock];
+  // A cast to or from the wide dtypes themselves takes a single pass.
+  const bool is_dense = x_step == 1 && y_step == 1;
+  const auto staging = [&](auto* own, bool is_source, bool is_result) {
+    void* end = is_result ? o.y : const_cast<void*>(o.a);
+    return is_dense && (is_source || is_result) && from != to ? static_cast<decltype(own)>(end)
+                                                              : own;
+  };
+  double own_reals[2 * kMaxBlock];
+  int64_t own_wholes[kMaxBlock];
+  double* reals = staging(own_reals, from == kFloat64, to == kFloat64);
+  int64_t* wholes = staging(own_wholes, from == kInt64, to == kInt64);
   float floats[kMaxBlock];
 
   switch (from) {

@@ -1,6 +1,8 @@
 // Float32 transcendental functions. The rarer ones call the commoner, to stay small.
 #include "runtime/simd.h"
 
+#include <numbers>
+
 #include "elementwise/math-inl.h"
 #include "elementwise/vector-steps-inl.h"
 
@@ -23,21 +25,32 @@ TFN_INLINE VF ExpInline(VF x) {
 
 TFN_NOINLINE VF Exp(VF x) { return ExpInline(x); }
 
-TFN_NOINLINE VF Expm1(VF x) {
-  const VF y = hn::Or(Expm1InRange(Limit(x, TFN_CONSTANT(-80), TFN_CONSTANT(80))), SignOf(x));
-  const auto is_huge = hn::Gt(x, TFN_CONSTANT(80));
-  return hn::AllFalse(df, is_huge) ? y : hn::IfThenElse(is_huge, Exp(x), y);
+TFN_INLINE VF Expm1(VF x) {
+  const VF kept = Limit(x, TFN_CONSTANT(-80), TFN_CONSTANT(80));
+  // Above 80 the -1 is lost, and exp(x) is exp(80) exp(x - 80).
+  const VF excess = Limit(hn::Sub(x, kept), hn::Zero(df), TFN_CONSTANT(10));
+  const VF y = hn::Or(Expm1InRange(kept), SignOf(x));
+  if (HWY_LIKELY(hn::AllTrue(df, hn::Eq(x, kept)))) return y;
+  return hn::MulAdd(y, Expm1InRange(excess), y);
+}
+
+// x = 2^n (1 + f), with 1 + f between the square roots of 1/2 and 2.
+struct LogParts {
+  VF n, f;
+};
+
+TFN_INLINE LogParts SplitLog(VF x) {
+  const auto bits = hn::BitCast(di, x);
+  const auto n = hn::ShiftRight<23>(hn::Sub(bits, hn::BitCast(di, TFN_CONSTANT(0.707106781f))));
+  return {hn::ConvertTo(df, n),
+          hn::Sub(hn::BitCast(df, hn::Sub(bits, hn::ShiftLeft<23>(n))), One())};
 }
 
 TFN_INLINE VF LogInline(VF x) {
-  // x = 2^n (1 + f), with 1 + f between the square roots of 1/2 and 2.
-  const auto bits = hn::BitCast(di, x);
-  const auto n = hn::ShiftRight<23>(hn::Sub(bits, hn::BitCast(di, TFN_CONSTANT(0.707106781f))));
-  const VF f = hn::Sub(hn::BitCast(df, hn::Sub(bits, hn::ShiftLeft<23>(n))), One());
+  const auto [n, f] = SplitLog(x);
   const VF curve = Polynomial<-0.499999911f, 0.333339512f, -0.250017554f, 0.199620724f,
                               -0.165705085f, 0.149179742f, -0.143075183f, 0.0873483643f>(f);
-  const VF y = hn::MulAdd(hn::ConvertTo(df, n), TFN_CONSTANT(0.693147181f),
-                          hn::MulAdd(hn::Mul(f, f), curve, f));
+  const VF y = hn::MulAdd(n, TFN_CONSTANT(0.693147181f), hn::MulAdd(hn::Mul(f, f), curve, f));
   const VF least = TFN_CONSTANT(0x1p-126f);
   const auto is_plain = hn::And(hn::Ge(x, least), hn::Lt(x, Infinity()));
   if (HWY_LIKELY(hn::AllTrue(df, is_plain))) return y;
@@ -45,11 +58,60 @@ TFN_INLINE VF LogInline(VF x) {
   return hn::IfThenElse(is_plain, y, edge);
 }
 
-TFN_NOINLINE VF Log1p(VF x) {
+TFN_INLINE VF Log1pInline(VF x) {
   // The ratio makes up for the rounding of 1 + x.
   const VF sum = hn::Add(One(), x), kept = hn::Sub(sum, One());
   const VF y = hn::Mul(LogInline(sum), hn::Div(x, kept));
   return hn::IfThenElse(hn::Or(hn::Eq(sum, One()), hn::Eq(x, Infinity())), x, y);
+}
+
+TFN_NOINLINE VF Log1p(VF x) { return Log1pInline(x); }
+
+constexpr hn::Repartition<double, DF> dd;
+using VD = hn::Vec<decltype(dd)>;
+
+// (2^n (1 + f))^y to nine digits, so that a power which is a float comes out exactly.
+TFN_INLINE VD WidePow(VD n, VD f, VD y) {
+  using std::numbers::ln2;
+  // log(1 + f) = 2 atanh(s)
+  const VD s = hn::Div(f, hn::Add(f, Constant<2.0>())), z = hn::Mul(s, s), z2 = hn::Mul(z, z);
+  const VD series =
+      hn::MulAdd(Polynomial<2. / 3, 2. / 7, 2. / 11>(z2), z, Polynomial<2., 2. / 5, 2. / 9>(z2));
+  const VD log = hn::MulAdd(n, Constant<ln2>(), hn::Mul(s, series));
+  const VD t = hn::Min(Constant<200.0>(), hn::Max(Constant<-200.0>(), hn::Mul(y, log)));
+
+  const VD rounder = Constant<0x1.8p52 + 1023>();
+  const VD shifted = hn::MulAdd(t, Constant<1 / ln2>(), rounder);
+  const VD r = hn::MulAdd(hn::Sub(shifted, rounder), Constant<-ln2>(), t), r2 = hn::Mul(r, r);
+  const VD exp = hn::MulAdd(Polynomial<1., 1. / 6, 1. / 120, 1. / 5040>(r2), r,
+                            Polynomial<1., 1. / 2, 1. / 24, 1. / 720, 1. / 40320>(r2));
+  const auto power = hn::ShiftLeft<52>(hn::BitCast(hn::RebindToSigned<decltype(dd)>(), shifted));
+  return hn::Mul(exp, hn::BitCast(dd, power));
+}
+
+VF Pow(VF x, VF y) {
+  if (hn::AllTrue(df, hn::Eq(y, TFN_CONSTANT(2)))) return hn::Mul(x, x);
+  const VF size = Magnitude(x), huge = TFN_CONSTANT(0x1p127f);
+  auto [n, f] = SplitLog(size);
+  // An infinite logarithm or exponent would make NaN of 0^0 and 1^infinity.
+  const auto is_zero = hn::Lt(size, TFN_CONSTANT(0x1p-126f));
+  n = hn::IfThenElse(is_zero, hn::Neg(huge), hn::IfThenElse(hn::Eq(size, Infinity()), huge, n));
+  const VF exponent = Limit(y, hn::Neg(huge), huge);
+  constexpr hn::Half<DF> half;
+  const VD lower = WidePow(hn::PromoteLowerTo(dd, n), hn::PromoteLowerTo(dd, f),
+                           hn::PromoteLowerTo(dd, exponent));
+  const VD upper = WidePow(hn::PromoteUpperTo(dd, n), hn::PromoteUpperTo(dd, f),
+                           hn::PromoteUpperTo(dd, exponent));
+  const VF result = hn::Combine(df, hn::DemoteTo(half, upper), hn::DemoteTo(half, lower));
+
+  const VF halved = hn::Mul(y, Half());
+  const auto is_whole = hn::Eq(y, hn::Round(y)), is_even = hn::Eq(halved, hn::Round(halved));
+  const auto is_imaginary = hn::AndNot(hn::Or(is_whole, is_zero),
+                                       hn::And(hn::Lt(x, hn::Zero(df)), hn::Lt(size, Infinity())));
+  const VF nan = hn::VecFromMask(df, hn::Or(is_imaginary, hn::IsEitherNaN(x, y)));
+  const VF sign = hn::IfThenElseZero(hn::AndNot(is_even, is_whole), SignOf(x));
+  return hn::IfThenElse(hn::Or(hn::Eq(x, One()), hn::Eq(y, hn::Zero(df))), One(),
+                        hn::Or3(result, sign, nan));
 }
 
 constexpr float kLargestAngle = 8192;
@@ -136,7 +198,7 @@ VF Atanh(VF x, VF) {
   return hn::Or(hn::Mul(Log1p(hn::Add(ratio, ratio)), Half()), SignOf(x));
 }
 
-TFN_NOINLINE VF Erfc(VF x, VF) {
+VF Erfc(VF x, VF) {
   const VF size = Limit(Magnitude(x), hn::Zero(df), TFN_CONSTANT(9.3f));
   const VF t = hn::Div(One(), hn::MulAdd(size, Half(), One()));
   const VF curve =
@@ -151,26 +213,22 @@ TFN_NOINLINE VF Erfc(VF x, VF) {
   return hn::IfThenElse(hn::Lt(x, hn::Zero(df)), hn::Sub(TFN_CONSTANT(2), y), y);
 }
 
-VF Erf(VF x, VF) {
+TFN_INLINE VF Erf(VF x) {
   const VF size = Magnitude(x);
   const VF near = Polynomial<1.12837911f, -0.37612626f, 0.112836003f, -0.0268544443f,
                              0.00518953567f, -0.000802084222f, 7.88912294e-5f>(hn::Mul(x, x));
-  const VF far = hn::Or(hn::Sub(One(), Erfc(size, x)), SignOf(x));
+  const VF far =
+      hn::Or(hn::Sub(One(), NormalTails(hn::Mul(size, TFN_CONSTANT(0.707106781f)))), SignOf(x));
   return hn::IfThenElse(hn::Lt(size, One()), hn::Mul(x, near), far);
 }
 
 TFN_NOINLINE bool MapCalling(VF (*function)(VF, VF), const Operands& o) {
   const float *a = static_cast<const float*>(o.a), *b = static_cast<const float*>(o.b);
-  for (Index i = 0; i < o.count; i += kLanes) {
-    hn::StoreU(function(hn::LoadU(df, a + i), hn::LoadU(df, b + i)), df,
-               static_cast<float*>(o.y) + i);
+  float* y = static_cast<float*>(o.y);
+  for (Index i = 0, count = o.count; i < count; i += kLanes) {
+    hn::StoreU(function(hn::LoadU(df, a + i), hn::LoadU(df, b + i)), df, y + i);
   }
   return true;
-}
-
-template <VF (*kFunction)(VF)>
-VF OfFirst(VF a, VF) {
-  return kFunction(a);
 }
 
 TFN_NOINLINE bool HasSmallAngles(const Operands& o) {
@@ -226,9 +284,9 @@ bool RunFloatFunction(Step step, const Operands& o) {
     case kLog:
       return MapInline<LogInline>(x, y, o.count), true;
     case kExpm1:
-      return MapCalling(OfFirst<Expm1>, o);
+      return MapInline<Expm1>(x, y, o.count), true;
     case kLog1p:
-      return MapCalling(OfFirst<Log1p>, o);
+      return MapInline<Log1pInline>(x, y, o.count), true;
     case kSin:
       return HasSmallAngles(o) && MapCalling(Sin, o);
     case kCos:
@@ -254,7 +312,9 @@ bool RunFloatFunction(Step step, const Operands& o) {
     case kAtanh:
       return MapCalling(Atanh, o);
     case kErf:
-      return MapCalling(Erf, o);
+      return MapInline<Erf>(x, y, o.count), true;
+    case kPow:
+      return MapCalling(Pow, o);
     case kErfc:
       return MapCalling(Erfc, o);
     default:

@@ -17,7 +17,7 @@ struct Axis {
 
 // See `walks` in commands/elementwise.ts.
 struct Walk {
-  int32_t bytes, period, rank;
+  int32_t bytes, is_uniform, period, rank;
   const Axis* axes() const { return reinterpret_cast<const Axis*>(this + 1); }
   const Walk* next() const { return reinterpret_cast<const Walk*>(axes() + rank); }
 };
@@ -25,7 +25,7 @@ struct Walk {
 struct Instruction {
   Step step;
   DType dtype;
-  int32_t y, a, b, c;
+  int32_t y, a, b, c, uniform;
 };
 
 // Returns `count` elements of a broadcast input from `start` on: where they lie if they are
@@ -81,8 +81,12 @@ TFN_INLINE void CopyExactly(const uint8_t* from, uint8_t* to, Index bytes) {
 }
 
 TFN_INLINE bool Execute(const Instruction& in, const uint8_t* const* registers, Index count) {
-  Operands o{const_cast<uint8_t*>(registers[in.y]), registers[in.a], registers[in.b], nullptr,
-             count};
+  Operands o{const_cast<uint8_t*>(registers[in.y]),
+             registers[in.a],
+             registers[in.b],
+             nullptr,
+             count,
+             in.uniform};
   if (in.step == Step::kCast) {
     const auto from = static_cast<DType>(in.c);
     if (!RunVectorCast(from, in.dtype, o)) Convert(from, in.dtype, o);
@@ -142,6 +146,7 @@ class Machine {
       registers_[i] = x + start * walk.bytes;
       return;
     }
+    if (walk.is_uniform) count = std::min<Index>(count, kStepGroup);
     // A scalar or a bias is the same in block after block.
     const Index phase = walk.period == 1 ? 0 : start % walk.period;
     if (count <= held_[i].count && phase == held_[i].phase) return;
@@ -163,14 +168,16 @@ class Machine {
 
 TFN_KERNEL(Elementwise) {
   const Index block = c.block, per_span = c.span <= block ? 1 : (c.span - 1) / block + 1;
-  ParallelFor(c.spans * per_span, c.cost * block, [&](Index begin, Index end) HWY_ATTR {
-    Machine machine(c, context);
-    Index span = begin == 0 ? 0 : begin / per_span, nth = begin - span * per_span;
-    for (Index i = begin; i < end; ++i) {
-      machine.RunBlock(span * c.span + nth * block, std::min(block, c.span - nth * block));
-      if (++nth == per_span) nth = 0, ++span;
-    }
-  });
+  ParallelFor(c.spans * per_span, c.cost * std::min<Index>(block, c.span),
+              [&](Index begin, Index end) HWY_ATTR {
+                Machine machine(c, context);
+                Index span = begin == 0 ? 0 : begin / per_span, nth = begin - span * per_span;
+                for (Index i = begin; i < end; ++i) {
+                  machine.RunBlock(span * c.span + nth * block,
+                                   std::min(block, c.span - nth * block));
+                  if (++nth == per_span) nth = 0, ++span;
+                }
+              });
 }
 
 TFN_SIMD_END

@@ -1,5 +1,4 @@
 // Float32 functions on vectors, good to a few ulps. Like TensorFlow's, they flush denormals.
-#include <bit>
 #include <cmath>
 
 #include "commands/dense.gen.h"
@@ -9,14 +8,14 @@ namespace tfn {
 #ifdef __wasm__
 // V8 rebuilds a vector literal from integers at each use, in three instructions. A weak constant
 // is opaque to the compilers, so it is loaded from memory, and outside the loop if there is room.
-template <uint32_t kBits>
-__attribute__((weak)) extern const float kConstant = std::bit_cast<float>(kBits);
+template <auto kValue>
+__attribute__((weak)) extern const auto kConstant = kValue;
 #else
-template <uint32_t kBits>
-constexpr float kConstant = std::bit_cast<float>(kBits);
+template <auto kValue>
+constexpr auto kConstant = kValue;
 #endif
 }  // namespace tfn
-#define TFN_CONSTANT(value) hn::Set(df, kConstant<std::bit_cast<uint32_t>(float{value})>)
+#define TFN_CONSTANT(value) Constant<float{value}>()
 #endif
 
 #if defined(TFN_ELEMENTWISE_MATH_INL_H_) == defined(HWY_TARGET_TOGGLE)
@@ -30,13 +29,18 @@ TFN_SIMD_BEGIN
 
 constexpr hn::RebindToSigned<DF> di;
 
-// Coefficients come lowest power first. All are minimax fits.
-template <float kFirst, float... kRest>
-TFN_INLINE VF Polynomial(VF x) {
+template <auto kValue>
+TFN_INLINE auto Constant() {
+  return hn::Set(hn::ScalableTag<decltype(kValue)>(), kConstant<kValue>);
+}
+
+// Coefficients come lowest power first. The float32 ones are minimax fits.
+template <auto kFirst, auto... kRest, typename V>
+TFN_INLINE V Polynomial(V x) {
   if constexpr (sizeof...(kRest) == 0) {
-    return TFN_CONSTANT(kFirst);
+    return Constant<kFirst>();
   } else {
-    return hn::MulAdd(Polynomial<kRest...>(x), x, TFN_CONSTANT(kFirst));
+    return hn::MulAdd(Polynomial<kRest...>(x), x, Constant<kFirst>());
   }
 }
 
@@ -125,15 +129,19 @@ TFN_INLINE VF HardSwish(VF x) {
   return hn::Mul(x, hn::Mul(gate, TFN_CONSTANT(1.0f / 6)));
 }
 
-// The eighth root of erfc is nearly a polynomial, which saves an exponential and a division.
-TFN_INLINE VF Gelu(VF x) {
-  const VF half = hn::Mul(x, TFN_CONSTANT(0.5f)), size = Magnitude(half);
-  VF tail = Polynomial<1.0f, -0.199471042f, -0.139262825f, -0.0058945627f, 0.0263139606f,
+// erfc(size * sqrt(2)), with a small absolute error. Its eighth root is nearly a polynomial, which
+// saves an exponential and a division.
+TFN_INLINE VF NormalTails(VF size) {
+  VF root = Polynomial<1.0f, -0.199471042f, -0.139262825f, -0.0058945627f, 0.0263139606f,
                        0.00112207572f, -0.00415785564f, 0.00102815533f, -8.04622105e-5f>(size);
-  tail = hn::IfThenElseZero(hn::Lt(size, TFN_CONSTANT(3)), tail);
-  tail = hn::Mul(tail, tail);
-  tail = hn::Mul(tail, tail);
-  tail = hn::Mul(tail, tail);
+  root = hn::IfThenZeroElse(hn::Gt(size, TFN_CONSTANT(3)), root);
+  root = hn::Mul(root, root);
+  root = hn::Mul(root, root);
+  return hn::Mul(root, root);
+}
+
+TFN_INLINE VF Gelu(VF x) {
+  const VF half = hn::Mul(x, TFN_CONSTANT(0.5f)), tail = NormalTails(Magnitude(half));
   // Twice the normal distribution function: the tail below zero, and 2 - tail above.
   const VF base = hn::IfThenElseZero(hn::Gt(x, hn::Zero(df)), TFN_CONSTANT(2));
   return hn::Mul(half, Magnitude(hn::Sub(base, tail)));

@@ -48,17 +48,21 @@ struct Reducer {
 
   template <int kWidth>
   static TFN_INLINE V JoinLanes(V v) {
-    if constexpr (kWidth == 0)
-      return v;
-    else
+    if constexpr (kWidth == 1) {
+      return Join(v, hn::Reverse2(d, v));
+    } else if constexpr (kWidth == 2) {
+      return JoinLanes<1>(Join(v, hn::Reverse4(d, v)));
+    } else {
       return JoinLanes<kWidth / 2>(Join(v, hn::SlideDownLanes(d, v, kWidth)));
+    }
   }
 
   static void Rows(const T* x, T* y, Index rows, Index length) {
-    const Index vectors = length / lanes;
-    const auto in_row = hn::FirstN(d, length % lanes);
+    const Index vectors = (length - 1) / lanes;
+    const V in_row = hn::VecFromMask(d, hn::FirstN(d, length - vectors * lanes));
+    const V padding = hn::AndNot(in_row, Identity());
     for (Index row = 0; row < rows; ++row, x += length) {
-      V result = hn::IfThenElse(in_row, hn::LoadU(d, x + vectors * lanes), Identity());
+      V result = hn::OrAnd(padding, in_row, hn::LoadU(d, x + vectors * lanes));
       for (Index i = 0; i < vectors; i += kRun) {
         result = Join(Run(x + i * lanes, std::min(kRun, vectors - i), lanes), result);
       }
@@ -96,18 +100,27 @@ struct Reducer {
 using Apply = void (*)(const void*, void*, Index, Index, Index, Index);
 
 template <typename T>
-Apply Extreme(Fold fold) {
+Apply AnyFold(Fold fold) {
+  if constexpr (sizeof(T) > 1) {
+    if (fold == Fold::kSum) return Reducer<T, Fold::kSum>::Apply;
+    if (fold == Fold::kProduct) return Reducer<T, Fold::kProduct>::Apply;
+  }
   return fold == Fold::kMax ? Reducer<T, Fold::kMax>::Apply : Reducer<T, Fold::kMin>::Apply;
 }
 
 Apply Choose(DType dtype, Fold fold) {
-  if (dtype == DType::kFloat64) return Reducer<double, Fold::kSum>::Apply;
-  if (dtype == DType::kInt32) {
-    return fold == Fold::kSum ? Reducer<int32_t, Fold::kSum>::Apply : Extreme<int32_t>(fold);
+  switch (dtype) {
+    case DType::kFloat32:
+      return AnyFold<float>(fold);
+    case DType::kInt32:
+      return AnyFold<int32_t>(fold);
+    case DType::kFloat64:
+      return Reducer<double, Fold::kSum>::Apply;
+    case DType::kInt64:
+      return Reducer<int64_t, Fold::kSum>::Apply;
+    default:
+      return AnyFold<uint8_t>(fold);
   }
-  if (dtype != DType::kFloat32) return Extreme<uint8_t>(fold);
-  if (fold == Fold::kProduct) return Reducer<float, Fold::kProduct>::Apply;
-  return fold == Fold::kSum ? Reducer<float, Fold::kSum>::Apply : Extreme<float>(fold);
 }
 
 }  // namespace

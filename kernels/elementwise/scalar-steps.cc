@@ -173,7 +173,7 @@ bool RunRealStep(Step step, DType dtype, const Operands& o) {
 bool RunIntegerStep(Step step, DType dtype, const Operands& o) {
   const bool narrow = dtype == DType::kInt32, is_unsigned = dtype == DType::kUint64;
   const bool divides = step == kDiv || (step >= kMod && step <= kFloorDiv);
-  const auto [y, x, other, unused, count] = o;
+  const auto [y, x, other, third, count, uniform] = o;
   for (Index i = 0; i < count; ++i) {
     const int64_t a = Get<int32_t, int64_t>(x, i, narrow),
                   b = Get<int32_t, int64_t>(other, i, narrow);

@@ -8,22 +8,32 @@
 namespace tfn {
 namespace {
 
-// A tile of columns is walked a few rows at a time: each column's state stays in a register,
-// and the rows stay in the cache for the next column.
-constexpr Index kTile = 256;
-constexpr Index RowsAtOnce(Index inner) { return inner == 1 ? 1 << 20 : 8; }
+constexpr Index kMostLines = 256;
 
-using TileFunction = void (*)(const AlongAxis& c, Context& context, Index slice, Index column,
-                              Index width);
+// Neighbouring lines along the axis. They are walked `run` elements at a time, so that each line's
+// state stays in a register, and what one line brings into the cache is there for the next.
+struct Tile {
+  Index first, lines, line_stride, run;
+  // The place of the first line's result, if each has only one.
+  Index result;
+};
+
+using TileFunction = void (*)(const AlongAxis& c, Context& context, const Tile& tile);
 
 void ForEachTile(const AlongAxis& c, Context& context, TileFunction function) {
-  const Index tiles = CeilDiv(c.inner, kTile);
-  const float cost = 10 + 2.0f * c.length * std::min<Index>(c.inner, kTile);
-  ParallelFor(c.outer * tiles, cost, [&](Index begin, Index end) {
-    Index slice = begin / tiles, column = begin % tiles * kTile;
+  // Lines along the last axis are rows, which lie one after another.
+  const bool are_rows = c.inner == 1;
+  const Index slices = are_rows ? 1 : c.outer, lines = are_rows ? c.outer : c.inner;
+  const Index stride = are_rows ? c.length : 1, run = are_rows ? c.length : 8;
+  const Index most =
+      std::min(lines, are_rows ? std::clamp<Index>(1024 / c.length, 1, kMostLines) : kMostLines);
+  const Index tiles = CeilDiv(lines, most);
+  ParallelFor(slices * tiles, 2.0f * c.length * most, [&](Index begin, Index end) {
     for (Index task = begin; task < end; ++task) {
-      function(c, context, slice, column, std::min(kTile, c.inner - column));
-      if ((column += kTile) >= c.inner) column = 0, ++slice;
+      const Index slice = task / tiles, line = task % tiles * most;
+      function(c, context,
+               {slice * c.length * lines + line * stride, std::min(most, lines - line), stride, run,
+                slice * lines + line});
     }
   });
 }
@@ -59,54 +69,55 @@ TFN_INLINE T Join(Fold fold, T a, T b) {
 }
 
 template <typename T>
-void ScanTile(const AlongAxis& along, Context& context, Index slice, Index column, Index width) {
+void ScanTile(const AlongAxis& along, Context& context, const Tile& tile) {
   using enum ScanCommand::Gives;
   const auto& c = static_cast<const ScanCommand&>(along);
+  const auto [first, lines, line_stride, run, result] = tile;
   const Fold fold = c.fold;
   const auto gives = c.gives;
-  const Index length = c.length, step = c.reverse ? -c.inner : c.inner, run = RowsAtOnce(c.inner);
-  const Index first = (slice * length + (c.reverse ? length - 1 : 0)) * c.inner + column;
+  const Index length = c.length, step = c.reverse ? -c.inner : c.inner;
   const T* x = context.Get<T>(c.x);
   T* y = context.Get<T>(c.y);
-  T tile[kTile];
-  T* totals = gives == kTotal ? y + slice * c.inner + column : tile;
-  for (Index row = 0; row < length; row += run) {
-    for (Index j = 0; j < width; ++j) {
-      T total = row == 0 ? Identity<T>(fold) : totals[j];
-      Index at = first + row * step + j;
-      for (Index left = std::min(run, length - row); left > 0; --left, at += step) {
+  T own[kMostLines];
+  T* totals = gives == kTotal ? y + result : own;
+  std::fill_n(totals, lines, Identity<T>(fold));
+  for (Index done = 0; done < length; done += run) {
+    const Index start = first + (c.reverse ? length - 1 - done : done) * c.inner;
+    const Index distance = std::min(run, length - done) * step;
+    for (Index line = 0; line < lines; ++line) {
+      T total = totals[line];
+      for (Index at = start + line * line_stride, end = at + distance; at != end; at += step) {
         const T next = Join(fold, total, x[at]);
         if (gives != kTotal) y[at] = gives == kExclusive ? total : next;
         total = next;
       }
-      totals[j] = total;
+      totals[line] = total;
     }
   }
 }
 
 // TensorFlow starts from the lowest finite number, so -infinity never wins.
 template <typename T>
-void ArgTile(const AlongAxis& along, Context& context, Index slice, Index column, Index width) {
+void ArgTile(const AlongAxis& along, Context& context, const Tile& tile) {
+  using Limits = std::numeric_limits<T>;
   const auto& c = static_cast<const ArgReduceCommand&>(along);
+  const auto [first, lines, line_stride, run, result] = tile;
   const bool wants_max = c.fold == Fold::kMax;
-  const Index length = c.length, inner = c.inner, run = RowsAtOnce(inner);
-  const T* x = context.Get<T>(c.x) + slice * length * inner + column;
-  int32_t* y = context.Get<int32_t>(c.y) + ((slice * inner + column) << c.wide);
-  T bests[kTile];
-  for (Index row = 0; row < length; row += run) {
-    for (Index j = 0; j < width; ++j) {
-      int32_t* result = y + (j << c.wide);
-      if (row == 0) {
-        bests[j] = wants_max ? std::numeric_limits<T>::lowest() : std::numeric_limits<T>::max();
-        result[0] = result[c.wide] = 0;
+  const Index length = c.length, inner = c.inner, wide = c.wide;
+  const T* x = context.Get<T>(c.x) + first;
+  int32_t* y = context.Get<int32_t>(c.y) + (result << wide);
+  T bests[kMostLines];
+  std::fill_n(bests, lines, wants_max ? Limits::lowest() : Limits::max());
+  std::fill_n(y, lines << wide, 0);
+  for (Index done = 0; done < length; done += run) {
+    const Index end = done + std::min(run, length - done);
+    for (Index line = 0; line < lines; ++line) {
+      T best = bests[line];
+      int32_t place = y[line << wide];
+      for (Index i = done, at = line * line_stride + done * inner; i < end; ++i, at += inner) {
+        if (wants_max ? x[at] > best : x[at] < best) best = x[at], place = i;
       }
-      T best = bests[j];
-      int32_t place = *result;
-      for (Index i = row, end = row + std::min(run, length - row); i < end; ++i) {
-        const T value = x[i * inner + j];
-        if (wants_max ? value > best : value < best) best = value, place = i;
-      }
-      bests[j] = best, *result = place;
+      bests[line] = best, y[line << wide] = place;
     }
   }
 }

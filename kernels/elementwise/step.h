@@ -10,6 +10,8 @@ struct Operands {
   void* y;
   const void *a, *b, *c;
   Index count;
+  // A bit for each of a, b and c that holds just one group, to be used again and again.
+  int uniform;
 };
 
 // For float32 and float64. False if `checkFinite` finds otherwise.

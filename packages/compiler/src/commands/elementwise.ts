@@ -8,7 +8,7 @@ import { defineCommand } from "./schema.ts";
  */
 export const STEPS =
   `cast add sub mul div min max equal notEqual less lessEqual select neg abs and or xor
-  floor ceil trunc round sqrt mod floorMod floorDiv shiftLeft shiftRight countBits
+  floor ceil trunc round sqrt clamp mod floorMod floorDiv shiftLeft shiftRight countBits
   sigmoid tanh swish hardSwish gelu geluTanh
   exp expm1 log log1p pow sin cos tan asin acos atan atan2 sinh cosh asinh acosh atanh erf erfc
   erfinv ndtri lgamma digamma besselI0e besselI1e igamma igammac betainc zeta polygamma
@@ -16,7 +16,7 @@ export const STEPS =
 
 /** Steps work on whole groups of this many elements, so registers are padded to it. */
 export const STEP_GROUP = 16;
-export const MAX_BLOCK = 512;
+export const MAX_BLOCK = 2048;
 export const MAX_REGISTERS = 256;
 /** What the registers may take together, unless each is down to one group. */
 export const BLOCK_BYTES = 32768;
@@ -24,10 +24,12 @@ export const BLOCK_BYTES = 32768;
 /**
  * Runs `steps` on each block of the output. Registers are numbered: inputs, outputs, temporaries.
  *
- * - `steps`: for each, its kind, dtype, and the registers of its result and three operands. The
- *   last operand of a cast is the dtype that it reads.
- * - `walks`: for each input, its element's bytes, the period after which it repeats, a count of
- *   axes, and the size and stride of each from the innermost. That one's stride is 0 or 1.
+ * - `steps`: for each, its kind, dtype, the registers of its result and three operands, and a bit
+ *   for each operand that is uniform. The last operand of a cast is the dtype that it reads.
+ * - `walks`: for each input, its element's bytes, whether it is uniform, the period after which it
+ *   repeats, a count of axes, and the size and stride of each from the innermost. That one's stride
+ *   is 0 or 1. A uniform input has one value in each block, so only one group of it is read. Only
+ *   float32 steps before `mod`, other than casts, can use one.
  * - The output is `spans` runs of `span` elements, and no block lies in two.
  */
 export const ELEMENTWISE = defineCommand("Elementwise", {

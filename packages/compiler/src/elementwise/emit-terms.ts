@@ -13,12 +13,21 @@ import { read, type Term } from "./term.ts";
 
 /** Rows at least this long are read where they lie, and shorter ones are gathered into blocks. */
 const LONG_ROW = 192;
-const FIRST_COSTLY_STEP = STEPS.indexOf("mod");
+/** Gathering a block of a repeating input pays if it then serves a few blocks. */
+const MANY_PERIODS = 32;
+
+/** A size and a stride for each run of an input's axes, innermost first. */
+interface Walk {
+  readonly axes: readonly [number, number][];
+  readonly period: number;
+}
+
+/** Steps and their operands, each step after those that it reads. */
+type Program = readonly [Term, Term[]][];
 
 const bytesOf = ({ dtype }: { readonly dtype: DType }): number => DTYPES[dtype].bytes;
 
-/** How an input is read: a size and a stride for each run of axes, innermost first. */
-function walkOf(input: Shape, output: Shape): { axes: [number, number][]; period: number } {
+function walkOf(input: Shape, output: Shape): Walk {
   const strides = broadcastStrides(input, output);
   const axes: [number, number][] = [];
   let period = 1;
@@ -33,8 +42,7 @@ function walkOf(input: Shape, output: Shape): { axes: [number, number][]; period
   return { axes: axes.length > 0 ? axes : [[1, 1]], period };
 }
 
-/** The inputs and steps that `results` need, each step after its operands. */
-function linearize(emit: Emitter, results: readonly Term[]) {
+function linearize(emit: Emitter, results: readonly Term[]): { inputs: Term[]; program: Program } {
   const inputs: Term[] = [];
   const program = new Map<Term, Term[]>();
   const constants = new Map<string, Term>();
@@ -61,6 +69,40 @@ function linearize(emit: Emitter, results: readonly Term[]) {
   return { inputs, program: [...program] };
 }
 
+/** Numbers the registers. A temporary's is used again once its last reader has run. */
+function allocate(pinned: readonly Term[], program: Program) {
+  const registerOf = new Map(pinned.map((term, index) => [term, index]));
+  const lastReader = new Map(program.flatMap(([term, operands]) => operands.map((x) => [x, term])));
+  const free: number[] = [];
+  let registers = pinned.length;
+  for (const [term, operands] of program) {
+    const dying = [...new Set(operands)]
+      .filter((operand) => lastReader.get(operand) === term && !pinned.includes(operand))
+      .map((operand) => registerOf.get(operand) as number);
+    // A cast cannot work in place.
+    if (term.step !== "cast") free.push(...dying.splice(0));
+    if (!registerOf.has(term)) registerOf.set(term, free.pop() ?? registers++);
+    free.push(...dying);
+  }
+  return { registerOf, registers };
+}
+
+/** Cuts the output into blocks in which the inputs seldom need gathering. */
+function divide(size: number, walks: readonly Walk[], mostGroups: number) {
+  let block = Math.min(MAX_BLOCK, Math.max(Math.floor(mostGroups), 1) * STEP_GROUP);
+  let span = size;
+  for (const { axes, period } of walks) {
+    // A block that holds whole periods finds them still in their register.
+    let whole = period;
+    while (whole % STEP_GROUP > 0) whole *= 2;
+    if (whole <= block && period * MANY_PERIODS <= size) block -= block % whole;
+    else if (axes[0][0] >= LONG_ROW) span = Math.min(span, axes[0][0]);
+  }
+  return { block, span, spans: size / span };
+}
+
+const isCheap = ({ step }: Term): boolean => STEPS.indexOf(step as string) < STEPS.indexOf("mod");
+
 /** Writes each term to its output. The outputs have one size, and the first gives the shape. */
 export function emitTerms(
   emit: Emitter,
@@ -75,63 +117,46 @@ export function emitTerms(
       : { dtype: term.dtype, step: "cast", operands: [term] },
   );
   const { inputs, program } = linearize(emit, results);
-
-  const registerOf = new Map([...inputs, ...results].map((term, index) => [term, index]));
-  const pinned = registerOf.size;
-  const lastUse = new Map(program.flatMap(([term, operands]) => operands.map((x) => [x, term])));
-  const free: number[] = [];
-  let registers = pinned;
-  const steps = program.flatMap(([term, operands]) => {
-    const isCast = term.step === "cast";
-    const dying = [...new Set(operands)]
-      .filter((operand) => lastUse.get(operand) === term)
-      .map((operand) => registerOf.get(operand) as number)
-      .filter((register) => register >= pinned);
-    // A cast cannot work in place.
-    if (!isCast) free.push(...dying);
-    const y = registerOf.get(term) ?? free.pop() ?? registers++;
-    if (isCast) free.push(...dying);
-    registerOf.set(term, y);
-    const [a, b = a, c = a] = operands.map((operand) => registerOf.get(operand) as number);
-    const last = isCast ? DTYPES[operands[0].dtype].code : c;
-    return [STEPS.indexOf(term.step as string), DTYPES[term.dtype].code, y, a, b, last];
-  });
-
-  const { shape, size } = outputs[0];
+  const { registerOf, registers } = allocate([...inputs, ...results], program);
   const widest = Math.max(...[...registerOf.keys()].map(bytesOf));
-  const groups = Math.floor(BLOCK_BYTES / (registers * widest * STEP_GROUP));
-  let block = Math.min(MAX_BLOCK, Math.max(groups, 1) * STEP_GROUP);
-  let span = size;
+  const { shape, size } = outputs[0];
   const walks = inputs.map((input) => walkOf(input.shape as Shape, shape));
-  for (const { axes, period } of walks) {
-    // A block that holds whole periods finds them still in their register.
-    let whole = period;
-    while (whole % STEP_GROUP > 0) whole *= 2;
-    if (whole <= block && period < size) block -= block % whole;
-    else if (axes[0][0] >= LONG_ROW) span = Math.min(span, axes[0][0]);
-  }
-  const cycles = program.map(([{ step }]) =>
-    STEPS.indexOf(step as string) < FIRST_COSTLY_STEP ? 0.3 : 3,
-  );
+  const division = divide(size, walks, BLOCK_BYTES / (registers * widest * STEP_GROUP));
+  const uniform = inputs.filter((input, index) => {
+    const [width, stride] = walks[index].axes[0];
+    return (
+      stride === 0 &&
+      width % division.span === 0 &&
+      input.dtype === "float32" &&
+      program.every(
+        ([term, operands]) => !operands.includes(input) || (isCheap(term) && term.step !== "cast"),
+      )
+    );
+  });
   emit.command(
     ELEMENTWISE,
     {
+      ...division,
       inputs: inputs.map(({ value }) => value as Value),
       outputs,
       outputBytes: outputs.map(bytesOf),
       walks: walks.flatMap(({ axes, period }, index) => [
         bytesOf(inputs[index]),
+        Number(uniform.includes(inputs[index])),
         period,
         axes.length,
         ...axes.flat(),
       ]),
-      steps,
-      spans: size / span,
-      span,
-      block,
+      steps: program.flatMap(([term, [a, b = a, c = a]]) => [
+        STEPS.indexOf(term.step as string),
+        DTYPES[term.dtype].code,
+        ...[term, a, b].map((each) => registerOf.get(each) as number),
+        term.step === "cast" ? DTYPES[a.dtype].code : (registerOf.get(c) as number),
+        [c, b, a].reduce((bits, operand) => 2 * bits + Number(uniform.includes(operand)), 0),
+      ]),
       registers,
-      registerBytes: block * widest,
-      cost: (cycles.reduce((sum, each) => sum + each) * widest) / 4,
+      registerBytes: division.block * widest,
+      cost: program.reduce((cycles, [term]) => cycles + (isCheap(term) ? 0.1 : 0.7) * widest, 0),
     },
     explain,
   );

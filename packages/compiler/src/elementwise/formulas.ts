@@ -6,7 +6,7 @@ import { convert, type Step, steps, type Term, widened } from "./term.ts";
 type Formula = (operands: readonly Term[], stored: DType, attrs: Attrs) => Term;
 
 const { add, sub, mul, div, min, max, equal, notEqual, less, lessEqual, select, neg, abs } = steps;
-const { sqrt, exp, expm1, log, log1p } = steps;
+const { clamp, sqrt, exp, expm1, log, log1p } = steps;
 
 const SELU_SCALE = 1.0507009873554805;
 const SELU_FLOOR = 1.7580993408473768;
@@ -97,8 +97,8 @@ const FORMULAS: Readonly<Record<string, Formula | string>> = {
   LeftShift: shift(steps.shiftLeft),
   RightShift: shift(steps.shiftRight),
 
-  Relu: ([x]) => max(x, 0),
-  Relu6: ([x]) => min(max(x, 0), 6),
+  Relu: ([x]) => (x.dtype === "float32" ? clamp(x, 0, Infinity) : max(x, 0)),
+  Relu6: ([x]) => (x.dtype === "float32" ? clamp(x, 0, 6) : min(max(x, 0), 6)),
   LeakyRelu: ([x], _, { alpha }) => leaky(x, x, alpha as number),
   Elu: ([x]) => select(less(x, 0), expm1(x), x),
   Selu: ([x]) => select(less(x, 0), mul(expm1(x), SELU_FLOOR), mul(x, SELU_SCALE)),

@@ -24,10 +24,9 @@ const ROW_PART = 8192;
 const COLUMN_PART = 512;
 
 function hasVectorFold(dtype: DType, fold: Fold): boolean {
-  if (fold === "product") return dtype === "float32";
-  return (
-    /^(float32|int32)$/.test(dtype) || (fold === "sum" ? /^float64$/ : /^(uint8|bool)$/).test(dtype)
-  );
+  if (dtype === "float64" || dtype === "int64") return fold === "sum";
+  if (dtype === "uint8" || dtype === "bool") return fold === "max" || fold === "min";
+  return dtype === "float32" || dtype === "int32";
 }
 
 const around = (shape: Shape, start: number, end = start + 1) => ({
