@@ -122,6 +122,17 @@ const lists = [
       stack(list, x),
     );
   }),
+  program(
+    "lists as gradients",
+    [[2], [2]],
+    (x, y) => {
+      const [one, other] = [set(set(reserve(x, [2], 3), 0, x), 1, y), set(reserve(x, -1, 3), 1, x)];
+      return [op("ZerosLike", [one]), op("AddN", [[one, other, other]])].map((list) =>
+        stack(list, x),
+      );
+    },
+    { tolerance: "accumulated" },
+  ),
   program("many pushes and pops", [[2], [2]], (x, y) => {
     const full = times(300, (index) => (index % 3 ? x : y)).reduce(push, empty(x));
     return stack(

@@ -273,6 +273,20 @@ export const generators: Generator[] = [
     ]);
   },
   (draw) => {
+    const rows = draw.int(0, 4);
+    const rowIds = times(rows, (row) => times(draw.int(0, 3), () => row)).flat();
+    return {
+      op: "RaggedTensorToTensor",
+      inputs: [
+        longs([draw.int(-1, 4), draw.int(-1, 4)]),
+        { shape: [rowIds.length] },
+        SCALAR,
+        [longs(rows), longs(rowIds)],
+      ],
+      attrs: { row_partition_types: ["FIRST_DIM_SIZE", "VALUE_ROWIDS"] },
+    };
+  },
+  (draw) => {
     const rows = draw.int(0, 3);
     const input = (range: [number, number]): Input => ({ shape: draw.bool() ? [rows] : [], range });
     return {

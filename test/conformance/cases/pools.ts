@@ -1,5 +1,6 @@
 import type { Tensor } from "@tfn/core";
 import { type Case, type Draw, type Generator, ints, type ProgramCase } from "../case.ts";
+import { typesOf } from "./host/helpers.ts";
 
 const tolerance = "accumulated";
 const dtypes = ["float32"] as const;
@@ -66,9 +67,15 @@ const programs: ProgramCase[] = [
   {
     name: "MaxPoolGradGrad and MaxPoolGradGradV2",
     inputs: [IMAGE, IMAGE],
-    dtypes: ["float32", "float64", "int32"],
+    dtypes: typesOf("MaxPoolGradGrad", "T"),
     program: ({ raw }, input, grad): Tensor[] => {
-      const operands = { orig_input: input, orig_output: raw.MaxPool({ input, ...WINDOW }), grad };
+      // MaxPool itself has fewer dtypes.
+      const pooled = raw.MaxPool({ input: raw.Cast({ x: input, DstT: "float64" }), ...WINDOW });
+      const operands = {
+        orig_input: input,
+        orig_output: raw.Cast({ x: pooled, DstT: input.dtype }),
+        grad,
+      };
       return [
         raw.MaxPoolGradGrad({ ...operands, ...WINDOW }),
         raw.MaxPoolGradGradV2({ ...operands, ...WINDOW }),
@@ -78,7 +85,7 @@ const programs: ProgramCase[] = [
   {
     name: "MaxPoolGradWithArgmax",
     inputs: [IMAGE, POOLED],
-    dtypes: ["float32", "float64", "int32"],
+    dtypes: typesOf("MaxPoolGradWithArgmax", "T"),
     program: ({ executeOp }, input, grad) =>
       [false, true].flatMap((include_batch_in_index) => {
         const attrs = { ...WINDOW, include_batch_in_index };
