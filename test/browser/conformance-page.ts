@@ -1,11 +1,12 @@
 /** The page's half of conformance.test.ts. */
 import type { Backend } from "@tfn/core/internal";
 import { createWasmBackend, type WasmOptions } from "@tfn/wasm";
-import { type Answer, checkAgainst } from "../conformance/check.ts";
+import { type Answer, checkAgainst, preloadKernels } from "../conformance/check.ts";
 
 let wasm: Backend;
 
 export async function start(options: WasmOptions) {
+  await preloadKernels();
   wasm = await createWasmBackend(options);
   return wasm.info;
 }

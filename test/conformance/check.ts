@@ -5,6 +5,7 @@ import {
   compatibleShapes,
   type DType,
   formatShape,
+  HOST_KERNELS,
   type HostTensor,
   specOf,
 } from "@tfn/core/internal";
@@ -69,6 +70,9 @@ export function allowForGap(knownGap: string | undefined, complaints: string[]):
   if (!knownGap) return complaints;
   return complaints.length > 0 ? [] : [`the known gap has closed: ${knownGap}`];
 }
+
+export const preloadKernels = (): Promise<unknown> =>
+  Promise.all([...HOST_KERNELS.values()].map(({ preload }) => preload?.()));
 
 /** What libtensorflow gave for one dtype of a case. */
 export interface Answer {

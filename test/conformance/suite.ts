@@ -1,11 +1,11 @@
 /** Finds the cases, and runs them in Node. */
 import { readdirSync } from "node:fs";
 import { inspect } from "node:util";
-import { type Backend, HOST_KERNELS } from "@tfn/core/internal";
+import type { Backend } from "@tfn/core/internal";
 import { createNativeBackend } from "@tfn/native";
 import { createWasmBackend } from "@tfn/wasm";
 import { type AnyCase, type Generator, isProgram } from "./case.ts";
-import { allowForGap, checkWasm, referenceFor } from "./check.ts";
+import { allowForGap, checkWasm, preloadKernels, referenceFor } from "./check.ts";
 import { compareOutcomes } from "./compare.ts";
 import { execute, type Outcome } from "./execute.ts";
 import { dtypesOf, type Variant, variantOf } from "./variant.ts";
@@ -39,7 +39,7 @@ export function loadFamilies(names: readonly string[] = familyNames()): Promise<
 }
 
 export async function startBackends(): Promise<Backends> {
-  await Promise.all([...HOST_KERNELS.values()].map(({ preload }) => preload?.()));
+  await preloadKernels();
   return { native: createNativeBackend(), wasm: await createWasmBackend({ threads: 1 }) };
 }
 
