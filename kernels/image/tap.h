@@ -10,4 +10,8 @@ struct Tap {
   float weight;
 };
 
+// a * b + c, rounded once. libtensorflow is built to fuse these, and in a coordinate the last bit
+// decides which pixel is taken.
+inline float Fused(float a, float b, float c) { return double{a} * b + c; }
+
 }  // namespace tfn

@@ -49,7 +49,8 @@ Index WriteTaps(const ResizeTapsCommand& c, Index position, Tap* taps) {
     return index > 0 ? std::min<double>(index, c.in_size - 1) : 0;
   };
   const float corner = position * c.step, middle = (position + 0.5f) * c.step;
-  const float at = c.half_pixel ? middle - 0.5f : corner, below = std::floor(at);
+  const float at = c.half_pixel ? Fused(position + 0.5f, c.step, -0.5f) : corner,
+              below = std::floor(at);
   switch (c.filter) {
     case Filter::kNearest:
       taps[0] = {bounded(c.half_pixel ? middle : c.align_corners ? corner + 0.5 : corner), 1};
@@ -82,7 +83,7 @@ Index WriteTaps(const ResizeTapsCommand& c, Index position, Tap* taps) {
       return count;
     }
     default: {
-      const float centre = middle + c.offset, reach = c.radius * c.stretch;
+      const float centre = Fused(position + 0.5f, c.step, c.offset), reach = c.radius * c.stretch;
       const bool is_inside = centre >= 0 && centre <= c.in_size;
       const int32_t first = is_inside ? bounded(std::ceil(centre - reach - 0.5f)) : 0;
       const int32_t last = is_inside ? bounded(std::floor(centre + reach - 0.5f)) : -1;

@@ -6,6 +6,7 @@
 
 #include "commands/image.gen.h"
 #include "image/pixels-inl.h"
+#include "image/tap.h"
 
 TFN_SIMD_BEGIN
 namespace {
@@ -23,7 +24,7 @@ class Span {
   TFN_COLD Span(const CropAndResizeCommand& c, const float* box, Index in_size, Index out_size)
       : last_(in_size - 1), is_single_(out_size == 1), is_nearest_(c.is_nearest) {
     const float length = box[2] - box[0];
-    start_ = is_single_ ? 0.5 * (box[0] + box[2]) * last_ : box[0] * last_;
+    start_ = is_single_ ? 0.5f * (box[0] + box[2]) : box[0];
     ratio_ = is_single_ ? 0 : last_ / (out_size - 1);
     // TensorFlow's two ways of rounding, which decide whether an edge sample is inside.
     const bool by_ratio = is_single_ || c.result == CropAndResizeCommand::Result::kBoxesGradient;
@@ -31,7 +32,7 @@ class Span {
   }
 
   TFN_INLINE Sample At(Index position) const {
-    const float at = start_ + position * step_;
+    const float at = Fused(start_, last_, position * step_);
     if (!(at >= 0 && at <= last_)) return {};
     const Index low = at;
     const float fraction = at - low;
@@ -128,10 +129,6 @@ void ProjectRow(const ProjectCommand& c, Context& context, Index row) {
   uint8_t* to = context.Get(c.y) + row * c.out_w * bytes;
   const uint8_t* end = to + c.out_w * bytes;
   const float height = c.in_h, width = c.in_w;
-  // An integer result is truncated, so its last bit matters. Flipping no bits, unknown to the
-  // compiler, keeps products from being fused into sums.
-  const volatile float zero = 0;
-  const VF no_bits = hn::Set(df, zero);
   const auto fold = [&](float at, float size) {
     const bool stays = c.edge == ProjectCommand::Edge::kConstant || (at >= 0 && at <= size - 1);
     return stays ? at : Fold(c.edge, at, size);
@@ -141,9 +138,9 @@ void ProjectRow(const ProjectCommand& c, Context& context, Index row) {
     return image + (static_cast<Index>(down) * c.in_w + static_cast<Index>(across)) * bytes;
   };
   for (Index x = 0; to < end; x++, to += bytes) {
-    const float depth = t[6] * x + t[7] * y + 1;
-    const float across = fold((t[0] * x + t[1] * y + t[2]) / depth, width);
-    const float down = fold((t[3] * x + t[4] * y + t[5]) / depth, height);
+    const float depth = Fused(t[6], x, t[7] * y) + 1;
+    const float across = fold((Fused(t[0], x, t[1] * y) + t[2]) / depth, width);
+    const float down = fold((Fused(t[3], x, t[4] * y) + t[5]) / depth, height);
     if (c.is_nearest || depth == 0) {
       const auto round = [](double at) -> float { return std::trunc(at + std::copysign(0.5, at)); };
       if (const uint8_t* pixel = depth == 0 ? nullptr : pixel_at(round(down), round(across))) {
@@ -156,19 +153,17 @@ void ProjectRow(const ProjectCommand& c, Context& context, Index row) {
     const float top = std::floor(down), left = std::floor(across);
     const uint8_t* corners[] = {pixel_at(top, left), pixel_at(top, left + 1),
                                 pixel_at(top + 1, left), pixel_at(top + 1, left + 1)};
-    for (Index i = 0; i < channels; i += kLanes) {
-      const auto read = [&](int corner) HWY_ATTR {
-        return corners[corner] ? LoadChannels(reinterpret_cast<const float*>(corners[corner]) + i)
-                               : hn::Set(df, *context.Get<float>(c.fill));
+    // Rounded as TensorFlow rounds, because an integer result is truncated.
+    const auto blend = [&](float a, float b) {
+      return Fused(across - left, b, (left + 1 - across) * a);
+    };
+    for (Index i = 0; i < channels; i++) {
+      const auto read = [&](int corner) {
+        return corners[corner] ? reinterpret_cast<const float*>(corners[corner])[i]
+                               : *context.Get<float>(c.fill);
       };
-      const auto blend = [&](VF a, VF b, float low, float at) HWY_ATTR {
-        return hn::Add(hn::Xor(hn::Mul(a, hn::Set(df, low + 1 - at)), no_bits),
-                       hn::Xor(hn::Mul(b, hn::Set(df, at - low)), no_bits));
-      };
-      const VF upper = blend(read(0), read(1), left, across);
-      const VF lower = blend(read(2), read(3), left, across);
-      StoreChannels(blend(upper, lower, top, down), reinterpret_cast<float*>(to) + i,
-                    reinterpret_cast<const float*>(end));
+      const float upper = blend(read(0), read(1)), lower = blend(read(2), read(3));
+      reinterpret_cast<float*>(to)[i] = Fused(top + 1 - down, upper, (down - top) * lower);
     }
   }
 }

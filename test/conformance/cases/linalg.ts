@@ -1,4 +1,4 @@
-import type { DType } from "@tfn/core";
+import type { DType, OpAttrs } from "@tfn/core";
 import type { Case, Generator, Input, ProgramCase } from "../case.ts";
 
 const tolerance = "factorization";
@@ -36,15 +36,25 @@ function ofSquares(
       inputs: [upright, rhs],
       attrs: { adjoint, lower },
     })),
-    { op: "SelfAdjointEigV2", inputs: [upright], attrs: { compute_v: false } },
   ];
   return list.map((item) => ({ ...item, tolerance }));
 }
 
-const ofRectangles = (shape: number[], full_matrices: boolean): Case[] => [
-  { op: "Qr", inputs: [{ shape }], attrs: { full_matrices }, tolerance },
-  { op: "Svd", inputs: [{ shape }], attrs: { compute_uv: false }, tolerance },
-];
+const qr = (shape: number[], full_matrices: boolean): Case => ({
+  op: "Qr",
+  inputs: [{ shape }],
+  attrs: { full_matrices },
+  tolerance,
+});
+
+/** libtensorflow leaves the outputs that were not asked for uninitialised. */
+const valuesOnly = (op: string, shape: number[], attrs: OpAttrs): ProgramCase => ({
+  name: `${op} of [${shape}] without vectors`,
+  inputs: [{ shape }],
+  dtypes: DTYPES,
+  tolerance,
+  program: (tfn, a) => tfn.executeOp(op, [a], attrs)[0],
+});
 
 /** Vectors are unique only up to a phase, so these compare what they multiply back to. */
 const rebuilt = (
@@ -96,7 +106,7 @@ export const cases: (Case | ProgramCase)[] = [
     [3, 6],
     [1, 1],
     [3, 0],
-  ].flatMap((shape) => [true, false].flatMap((full) => ofRectangles(shape, full))),
+  ].flatMap((shape) => [true, false].map((full) => qr(shape, full))),
   ...[
     [2, 6, 4],
     [3, 7],
@@ -106,12 +116,22 @@ export const cases: (Case | ProgramCase)[] = [
       rebuilt(op, input),
     ),
   ),
-  { op: "MatrixDeterminant", inputs: [SINGULAR] },
-  { op: "LogMatrixDeterminant", inputs: [SINGULAR] },
+  ...[
+    [2, 5, 3],
+    [3, 6],
+    [0, 2, 2],
+  ].map((shape) => valuesOnly("Svd", shape, { compute_uv: false })),
+  valuesOnly("SelfAdjointEigV2", [2, 7, 7], { compute_v: false }),
+  // With one entry there is no sign to choose.
+  ...["Svd", "SelfAdjointEigV2"].map(
+    (op): Case => ({ op, inputs: [{ shape: [1, 1], values: [3] }], tolerance }),
+  ),
+  { op: "MatrixDeterminant", inputs: [SINGULAR], tolerance },
+  { op: "LogMatrixDeterminant", inputs: [SINGULAR], tolerance },
   {
-    op: "Cholesky",
+    name: "Cholesky of an indefinite matrix is NaN on and below the diagonal",
     inputs: [{ shape: [2, 2], values: [1, 2, 2, 1] }],
-    dtypes: ["float32", "float64"],
+    program: (tfn, a) => tfn.linalg.bandPart(tfn.linalg.cholesky(a), -1, 0),
   },
   ...["MatrixInverse", "Lu"].map((op) => ({ op, inputs: [SINGULAR], error })),
   { op: "MatrixSolve", inputs: [SINGULAR, { shape: [2, 1] }], error },
@@ -126,7 +146,7 @@ export const generators: Generator[] = [
     const batch = Array.from({ length: draw.int(0, 2) }, () => draw.int(0, 3));
     return draw.pick(ofSquares(draw.pick(DTYPES), batch, draw.size(20), draw.size(9), draw.bool()));
   },
-  (draw) => draw.pick(ofRectangles([draw.int(0, 2), draw.size(12), draw.size(12)], draw.bool())),
+  (draw) => qr([draw.int(0, 2), draw.size(12), draw.size(12)], draw.bool()),
   (draw) => {
     const input = { shape: [...draw.shape(0, 3), 3] };
     return { op: "Cross", inputs: [input, input], tolerance: "accumulated" };

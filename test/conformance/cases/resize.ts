@@ -103,6 +103,7 @@ export const cases: Case[] = [
       ...resizes([1, 3, 9, 1], [7, 4], attrs),
       ...resizes([2, 4, 4, 17], [8, 8], attrs),
       ...resizes([1, 6, 2, 2], [1, 1], attrs),
+      ...resizes([1, 1, 1, 2], [2, 3], attrs),
       ...resizes([1, 3, 3, 4], [3, 3], attrs),
     ]),
   ),

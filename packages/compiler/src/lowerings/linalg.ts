@@ -29,9 +29,11 @@ function factor(routine: Routine, { inputs, outputs, attrs }: Instruction, emit:
   const [long, short] = [Math.max(rows, columns), Math.min(rows, columns)];
   const room = (size: number, dtype: DType = wide): Value => emit.temporary(dtype, [batch, size]);
 
+  const hasVectors = attrs.compute_uv !== false && attrs.compute_v !== false;
+  const isWanted = (port: number): boolean => hasVectors || port === 0;
   // The kernel writes the shorter side's vectors even when they are not wanted.
-  const buffers = outputs.map(({ dtype, size }) =>
-    size > 0 ? room(size / batch, isInteger(dtype) ? "int32" : wide) : room(short * short),
+  const buffers = outputs.map(({ dtype, size }, port) =>
+    room(isWanted(port) ? size / (batch || 1) : short * short, isInteger(dtype) ? "int32" : wide),
   );
   if (routine === "svd" || routine === "eigh") {
     buffers.push(room((2 * long + short + 1) * short + 2 * (long + short)));
@@ -45,7 +47,7 @@ function factor(routine: Routine, { inputs, outputs, attrs }: Instruction, emit:
     FACTOR,
     {
       ...{ routine, a, b, buffers, batch, rows, columns },
-      strides: buffers.map(({ byteLength }) => byteLength / batch),
+      strides: buffers.map(({ byteLength }) => (batch ? byteLength / batch : 0)),
       width: widest.shape.at(-1) ?? 0,
       isAdjoint: attrs.adjoint === true,
       isComplex: wide === "complex128",
@@ -53,7 +55,9 @@ function factor(routine: Routine, { inputs, outputs, attrs }: Instruction, emit:
     (_, matrix) => `matrix ${matrix} of the batch is not invertible.`,
   );
   outputs.forEach((output, port) => {
-    const result = emit.view(buffers[port], buffers[port].dtype, output.shape);
+    const result = isWanted(port)
+      ? emit.view(buffers[port], buffers[port].dtype, output.shape)
+      : emit.literal(hostTensor(0, [], output.dtype));
     emit.alias(output, castTo(emit, result, output.dtype));
   });
 }

@@ -49,7 +49,7 @@ function tapsOf(
   const filter = given ?? (attrs.kernel_type?.toLowerCase() as Filter);
   const { align_corners: alignCorners = false, half_pixel_centers: halfPixel = false } = attrs;
   const scale = given ? undefined : geometry.scale?.[axis - 1];
-  const corners = alignCorners && outSize > 1 ? 1 : 0;
+  const corners = alignCorners && inSize > 1 && outSize > 1 ? 1 : 0;
   const step = fround(scale ? 1 / scale : (inSize - corners) / (outSize - corners));
   const offset = scale ? -step * (geometry.translation?.[axis - 1] ?? 0) : 0;
   const radius = KERNEL_RADII.get(filter) ?? 0;
@@ -120,7 +120,8 @@ const gradient = (filter: Filter): Lowering =>
     const [[grads], [output]] = [resize.inputs, resize.outputs];
     const isWhole = !isFloat(output.dtype);
     const dtype = isWhole || output.dtype === "float64" ? "float64" : "float32";
-    const x = grads.dtype === "float32" ? grads : castTo(emit, grads, dtype);
+    // Only here does TensorFlow weight in float32 whatever the result's dtype.
+    const x = filter === "bilinear" ? grads : castTo(emit, grads, dtype);
     const sums = emit.temporary(dtype, output.shape);
     spread(emit, resize, x, sums, filter, filter);
     // Going through int64 makes integer sums wrap around.

@@ -53,7 +53,7 @@ export const randomKernels: Implementations = {
     const { dtype, shape } = call.outputs[0];
     const [rows, samples] = shape;
     const classes = logits.shape[1];
-    const reserved = rows * Math.ceil(samples / 4) * (logits.dtype === "float64" ? 8 : 4);
+    const reserved = rows * Math.ceil(samples / 4) * 8;
     const stream = reserve(call, reserved * BLOCKS_PER_ELEMENT);
     const units = op("StatelessRandomUniformV2", [shape, ...stream], { dtype: "float64" });
     const totals = Float64Array.from(logits.dataSync() as Float32Array);

@@ -3,6 +3,7 @@ import type { Decoder } from "./codecs.ts";
 import { checkSize, convert } from "./pixels.ts";
 
 const TRAILER = 0x3b;
+const FRAME_HEADER_BYTES = 11;
 
 /** Whether an empty block and the trailer come at or after `start`. */
 function hasTrailer(bytes: Uint8Array, start: number): boolean {
@@ -35,8 +36,15 @@ function draw(
 export const decode: Decoder = (bytes, options) => {
   const gif = parseGIF(new Uint8Array(bytes).buffer);
   const all = gif.frames.filter((frame) => "image" in frame);
-  const dataBytes = all.reduce((sum, { image }) => sum + image.data.blocks.length, 0);
-  if (!hasTrailer(bytes, dataBytes)) throw new Error("it ends early");
+  // The parser takes a truncated file in silence, so look for the trailer past all that it read.
+  const imageBytes = all.reduce(
+    (sum, { image: { data, descriptor } }) => {
+      const paletteBytes = descriptor.lct.exists ? 6 << descriptor.lct.size : 0;
+      return sum + FRAME_HEADER_BYTES + paletteBytes + Math.floor((data.blocks.length * 256) / 255);
+    },
+    3 * (gif.gct?.length ?? 0),
+  );
+  if (!hasTrailer(bytes, imageBytes)) throw new Error("it ends early");
 
   const isAnimation = options.expandAnimations ?? true;
   const frames = isAnimation ? all : all.slice(0, 1);

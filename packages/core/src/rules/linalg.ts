@@ -14,11 +14,11 @@ function squares(operand: Operand): [batch: Shape, size: number] {
   return [batch, rows];
 }
 
-/** `tails` gives each output's axes after the batch, or null for an output that is left empty. */
+/** `tails` gives each output's axes after the batch, or null for an output that is a mere scalar. */
 const ofSquares = (tails: (size: number, attrs: Attrs) => (Shape | null)[]): Rule =>
   rule(([a], attrs: Attrs) => {
     const [batch, size] = squares(a);
-    return { shapes: tails(size, attrs).map((tail) => (tail ? [...batch, ...tail] : [0])) };
+    return { shapes: tails(size, attrs).map((tail) => (tail ? [...batch, ...tail] : [])) };
   });
 
 const solve = (broadcasts: boolean): Rule =>
@@ -56,7 +56,7 @@ export const linalgRules: Rules = {
     const [batch, ...sides] = matrices("the matrix", a);
     const least = Math.min(...sides);
     const vectors = sides.map((side) =>
-      attrs.compute_uv ? [...batch, side, attrs.full_matrices ? side : least] : [0],
+      attrs.compute_uv ? [...batch, side, attrs.full_matrices ? side : least] : [],
     );
     return { shapes: [[...batch, least], ...vectors] };
   }),

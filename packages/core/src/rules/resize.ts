@@ -55,6 +55,11 @@ function checkShapeIs(name: string, { shape }: Operand, wanted: Shape): void {
   }
 }
 
+function checkChannels(images: Operand): Operand {
+  positive("the number of channels", images.shape.slice(3));
+  return images;
+}
+
 const sizeIn = (size: Operand): Shape => positive("the size", vectorOf("the size", size, 2));
 
 function resized(images: Operand, size: Shape, attrs: ResizeAttributes): Shape {
@@ -62,7 +67,6 @@ function resized(images: Operand, size: Shape, attrs: ResizeAttributes): Shape {
     invalid("align_corners and half_pixel_centers cannot both be true.");
   }
   const [batch, channels] = checkImages("the images", images);
-  positive("the number of channels", [channels]);
   return [batch, ...size, channels];
 }
 
@@ -118,13 +122,17 @@ function checkCropGradient(
 
 export const resizeRules: Rules = {
   ...forOps(
-    "ResizeBilinear ResizeNearestNeighbor ResizeBicubic ResizeArea ResizeNearestNeighborGrad",
+    "ResizeBilinear ResizeNearestNeighbor ResizeBicubic ResizeArea",
     rule(
       ([images, size], attrs: ResizeAttributes) => ({
-        shapes: [resized(images, sizeIn(size), attrs)],
+        shapes: [resized(checkChannels(images), sizeIn(size), attrs)],
       }),
       { values: [1] },
     ),
+  ),
+  ResizeNearestNeighborGrad: rule(
+    ([grads, size], attrs: ResizeAttributes) => ({ shapes: [resized(grads, sizeIn(size), attrs)] }),
+    { values: [1] },
   ),
   ...forOps(
     "ResizeBilinearGrad ResizeBicubicGrad",
@@ -134,7 +142,7 @@ export const resizeRules: Rules = {
   ),
   ScaleAndTranslate: rule(
     ([images, size, ...rest], attrs: ResizeAttributes) =>
-      scaled(resized(images, sizeIn(size), attrs), rest, attrs),
+      scaled(resized(checkChannels(images), sizeIn(size), attrs), rest, attrs),
     { values: [1, 2, 3] },
   ),
   ScaleAndTranslateGrad: rule(

@@ -13,7 +13,8 @@ const fourier = (kind: string, rank: number): Rule<FourierGeometry> =>
       const shape = checkRank("the input", x, rank, Infinity);
       if (!given) return { shapes: [shape], lengths: shape.slice(-rank) };
       const lengths = vectorOf("fft_length", given, rank);
-      if (lengths.some((length) => length < 1)) {
+      // libtensorflow aborts on a length of 0, unless there is nothing to transform.
+      if (lengths.some((length) => length < Math.min(x.size, 1))) {
         invalid(`fft_length must be positive, but is [${lengths}].`);
       }
       const bins = lengths.with(-1, (lengths[rank - 1] >> 1) + 1);
@@ -23,7 +24,7 @@ const fourier = (kind: string, rank: number): Rule<FourierGeometry> =>
         const needed = `fft_length [${lengths}] needs last axes of at least ${formatShape(from)}`;
         invalid(`${needed}, but the input has shape ${formatShape(shape)}. Pad it first.`);
       }
-      const kept = to.map((size, axis) => (sizes[axis] === 0 ? 0 : size));
+      const kept = to.map((size, axis) => (sizes[axis] === 0 || lengths[axis] === 0 ? 0 : size));
       return { shapes: [[...shape.slice(0, -rank), ...kept]], lengths };
     },
     { values: kind.includes("R") ? [1] : [] },
