@@ -65,6 +65,16 @@ const programs: ProgramCase[] = [
     },
   },
   {
+    name: "MaxPool3DGradGrad",
+    inputs: [{ shape: [2, 3, 4, 5, 6] }, { shape: [2, 3, 4, 5, 6] }],
+    dtypes: typesOf("MaxPool3DGradGrad", "T"),
+    program: ({ raw }, input, grad) => {
+      const pooled = raw.MaxPool3D({ input: raw.Cast({ x: input, DstT: "float32" }), ...VOLUME });
+      const orig_output = raw.Cast({ x: pooled, DstT: input.dtype });
+      return raw.MaxPool3DGradGrad({ orig_input: input, orig_output, grad, ...VOLUME });
+    },
+  },
+  {
     name: "MaxPoolGradGrad and MaxPoolGradGradV2",
     inputs: [IMAGE, IMAGE],
     dtypes: typesOf("MaxPoolGradGrad", "T"),

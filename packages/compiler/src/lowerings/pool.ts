@@ -174,7 +174,7 @@ export const poolLowerings: Lowerings = {
   // In three dimensions TensorFlow gives the gradient to every value this near the maximum.
   MaxPool3DGrad: maxGradient(1e-5),
   ...forOps(
-    "MaxPoolGradGrad MaxPoolGradGradV2",
+    "MaxPoolGradGrad MaxPoolGradGradV2 MaxPool3DGradGrad",
     onImages(([x, , gradient], window, build) => {
       const [, index] = argMax(build, [x], window);
       const flat = reshape(build, gradient, [gradient.size]);

@@ -117,6 +117,7 @@ export const poolRules: Rules = {
   MaxPoolGradV2: withStepInputs(maxGradient(4, 1)),
   MaxPool3DGrad: maxGradient(5, 1),
   MaxPoolGradGrad: maxGradient(4, 2),
+  MaxPool3DGradGrad: maxGradient(5, 2),
   MaxPoolGradGradV2: withStepInputs(maxGradient(4, 2)),
   MaxPoolWithArgmax: rule(([x], attrs: PoolAttrs) => {
     const { shapes, window } = pool(x.shape, 4, attrs);
