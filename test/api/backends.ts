@@ -1,11 +1,11 @@
 import { memory } from "@tfn/core";
-import { clearOpCache, setBackend } from "@tfn/core/internal";
+import { clearOpCache, setBackend, withBackend } from "@tfn/core/internal";
 import { createNativeBackend } from "@tfn/native";
 import { createWasmBackend } from "@tfn/wasm";
 import { afterEach, beforeEach, describe, expect } from "vitest";
 
 const backends = {
-  native: createNativeBackend({ threads: 1 }),
+  native: createNativeBackend(),
   wasm: await createWasmBackend({ threads: 1 }),
 };
 
@@ -25,7 +25,7 @@ export function onEachBackend(declare) {
     afterEach(() => {
       expect(liveTensors(), "live tensors").toBe(before);
     });
-    declare(name);
+    declare(name, (body) => withBackend(backends[name], body));
   });
 }
 

@@ -2,6 +2,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import * as tfn from "@tfn/core";
 import { expect, test } from "vitest";
+import * as api from "../../packages/core/src/api/index.ts";
+import * as autodiff from "../../packages/core/src/autodiff/index.ts";
 import { near, onEachBackend, valuesOf } from "./backends.ts";
 
 const SOURCE = new URL("../../packages/core/src/", import.meta.url);
@@ -35,7 +37,8 @@ function withChecks(code) {
 
 /** `tfn`, but noting what its functions return, so that whatever else stays alive is a leak. */
 function recording(target, results) {
-  if (typeof target !== "function" && target?.[Symbol.toStringTag] !== "Module") return target;
+  const isNamespace = target === tfn.raw || target?.[Symbol.toStringTag] === "Module";
+  if (typeof target !== "function" && !isNamespace) return target;
   return new Proxy(typeof target === "function" ? target : {}, {
     get: (_, name) => recording(target[name], results),
     apply(_, self, args) {
@@ -48,16 +51,19 @@ function recording(target, results) {
   });
 }
 
-test("every function of the API has an example", () => {
-  const documented = examples.map(({ code }) => code).join("\n");
-  const functions = Object.entries(tfn)
-    .filter(([name, value]) => /^[a-z]/.test(name) && typeof value === "function")
-    .map(([name]) => name);
-  const undocumented = functions.filter((name) => !documented.includes(`tfn.${name}(`));
-  // These two describe the host, and are shown with `init`.
-  expect(
-    undocumented.filter((name) => !/^(backend|load\w+|sequential|model|input)$/.test(name)),
-  ).toEqual([]);
+test("every function has an example", () => {
+  const names = (namespace, prefix) =>
+    Object.entries(namespace).flatMap(([name, value]) =>
+      typeof value === "function" ? [`${prefix}.${name}(`] : [],
+    );
+  const calls = [
+    ...names(api, "tfn"),
+    ...names(autodiff, "tfn"),
+    ...["string", "train", "losses"].flatMap((name) =>
+      names(Reflect.get(tfn, name), `tfn.${name}`),
+    ),
+  ];
+  expect(calls.filter((call) => !examples.some(({ code }) => code.includes(call)))).toEqual([]);
 });
 
 onEachBackend(() => {

@@ -4,9 +4,10 @@ import { unsupported } from "../errors.ts";
 import type { Graph, ValueType } from "../graph/graph.ts";
 import { interpret } from "../graph/interpreter.ts";
 import { type Traced, trace } from "../graph/tracer.ts";
+import { identityKey } from "../keys.ts";
 import { dispose, keep } from "../lifetime.ts";
 import type { Spec } from "../shape.ts";
-import { isSymbolic } from "../symbolic.ts";
+import { activeTrace, SymbolicStorage } from "../symbolic.ts";
 import type { Tensor } from "../tensor.ts";
 import { Variable } from "../variable.ts";
 
@@ -23,16 +24,26 @@ export const typeOf = ({ dtype, shape, ranked }: Spec): ValueType => ({
 const OPTIONS = { name: "closure", keepStopGradient: true };
 
 /**
- * Stands between a closure and its tracer when a tape encloses both. The tracer would compile
- * constants in, out of the tape's sight, so those that the tape follows are handed over as
- * variables, which it captures.
+ * Stands between a closure and its tracer when a tape encloses both. The tracer compiles constants
+ * in, and merges values that share elements, and the tape would lose sight of either. So whatever
+ * the tape follows is handed over as a variable, which is always captured as itself.
  */
-function underTape(tape: Interceptor, constants: Map<Variable, Tensor>): Interceptor {
+function underTape(tape: Interceptor, originals: Map<Variable, Tensor>): Interceptor {
   const tracer = activeInterceptor();
+  const ownTrace = activeTrace();
+  const standIns = new Map<string, Variable>();
   const capture = (input: Tensor): Tensor => {
-    if (input instanceof Variable || isSymbolic(input) || !tape.follows?.(input)) return input;
-    const standIn = new Variable(input, {});
-    constants.set(standIn, keep(input.share()));
+    const { id, storage } = input;
+    const isOwn = storage instanceof SymbolicStorage && storage.trace === ownTrace;
+    if (input instanceof Variable || isOwn || !tape.follows?.(input)) return input;
+    // Readings of one variable have one id, whatever was assigned in between.
+    const key = id + identityKey(storage);
+    let standIn = standIns.get(key);
+    if (!standIn) {
+      standIn = new Variable(input, {});
+      standIns.set(key, standIn);
+      originals.set(standIn, keep(input.share()));
+    }
     return standIn;
   };
   return {
@@ -51,26 +62,26 @@ export function traceClosure(
   body: (parameters: Tensor[]) => readonly Tensor[],
 ): Closure {
   const outer = activeInterceptor();
-  const constants = new Map<Variable, Tensor>();
+  const originals = new Map<Variable, Tensor>();
   const types = parameters.map(({ spec }) => typeOf(spec));
   try {
     const traced = trace(
       types,
       (inputs) =>
         outer?.follows
-          ? withInterceptor(underTape(outer, constants), () =>
+          ? withInterceptor(underTape(outer, originals), () =>
               body(inputs).map((result) => applyOp("Identity", [result])[0]),
             )
           : body(inputs),
       OPTIONS,
     );
     const captures = traced.captures.map((item) =>
-      item instanceof Variable ? (constants.get(item)?.share() ?? item) : item.share(),
+      item instanceof Variable ? (originals.get(item)?.share() ?? item) : item.share(),
     );
     traced.dispose();
     return { ...traced, captures };
   } finally {
-    dispose([...constants]);
+    dispose([...originals]);
   }
 }
 

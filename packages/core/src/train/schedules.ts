@@ -20,6 +20,11 @@ export interface KerasSchedule {
   getConfig(): KerasConfig;
 }
 
+const NAMES: Readonly<Record<string, string>> = {
+  CosineDecayRestarts: "SGDRDecay",
+  PiecewiseConstantDecay: "PiecewiseConstant",
+};
+
 const schedule = (
   className: string,
   options: object,
@@ -27,7 +32,10 @@ const schedule = (
 ): KerasSchedule =>
   Object.assign((step: TensorLike) => tidy(() => rate(cast(step, "float32"))), {
     getConfig: () =>
-      toKeras("keras.optimizers.schedules", className, { ...options, name: className }),
+      toKeras("keras.optimizers.schedules", className, {
+        ...options,
+        name: NAMES[className] ?? className,
+      }),
   });
 
 export interface DecayOptions {

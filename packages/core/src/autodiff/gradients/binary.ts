@@ -69,7 +69,7 @@ function biasShape(channels: number, rank: number, { attrs }: Step): Shape {
 
 export const binaryGradients = (): Gradients => ({
   ...forOps(
-    "Add AddV2 AddN AccumulateNV2",
+    "Add AddV2 AddN",
     gradient("nothing", (dy, inputs) => inputs.map(() => dy)),
   ),
   Sub: gradient("nothing", (dy, [, b]) => [dy, () => neg(sumTo(dy, b))]),

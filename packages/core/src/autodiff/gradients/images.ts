@@ -1,11 +1,11 @@
-/** Resampling and colour. Many of these ops give float32, whatever they are given. */
-import { add, divNoNan, mul, sub } from "../../api/arithmetic.ts";
+/** Resampling. Many of these ops give float32, whatever they are given. */
+import { add, divNoNan, mul } from "../../api/arithmetic.ts";
 import { cast, eye, fill } from "../../api/creation.ts";
 import { unsortedSegmentSum } from "../../api/indexing.ts";
 import { equal } from "../../api/logic.ts";
 import { round } from "../../api/math.ts";
 import { einsum } from "../../api/products.ts";
-import { mean, sum } from "../../api/reductions.ts";
+import { sum } from "../../api/reductions.ts";
 import { expandDims } from "../../api/shapes.ts";
 import { concat, split } from "../../api/slicing.ts";
 import { op } from "../../execute-op.ts";
@@ -13,7 +13,7 @@ import { forOps } from "../../rules/rule.ts";
 import type { Tensor } from "../../tensor.ts";
 import { type Gradients, gradient, type InputGradient, type Step } from "../gradient.ts";
 import { zerosFor } from "../tape.ts";
-import { definedAs, positions, related, spreadTo, withShape } from "./helpers.ts";
+import { positions, related, spreadTo, withShape } from "./helpers.ts";
 
 const areaOf = ({ shape }: Tensor): number[] => shape.slice(1, 3);
 
@@ -108,8 +108,4 @@ export const imageGradients = (): Gradients => ({
       : () => op("CropAndResizeGradBoxes", [dy, ddx, boxes, owners]),
   ]),
   ...forOps("ImageProjectiveTransformV2 ImageProjectiveTransformV3", gradient([1], ofTransform)),
-  AdjustContrastv2: definedAs(([images, factor]) => {
-    const centre = mean(images, [-3, -2], true);
-    return add(mul(sub(images, centre), cast(factor, images.dtype)), centre);
-  }),
 });

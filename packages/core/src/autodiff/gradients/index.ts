@@ -1,6 +1,7 @@
 import { opTable } from "../../rules/rule.ts";
 import type { Gradient, GradientTable } from "../gradient.ts";
 import { binaryGradients } from "./binary.ts";
+import { colorGradients } from "./color.ts";
 import { controlFlowGradients } from "./control-flow.ts";
 import { imageGradients } from "./images.ts";
 import { linalgGradients } from "./linalg.ts";
@@ -25,6 +26,7 @@ export function gradientTable(): GradientTable {
     windowGradients(),
     normalizationGradients(),
     imageGradients(),
+    colorGradients(),
     spectralGradients(),
     linalgGradients(),
     controlFlowGradients(),

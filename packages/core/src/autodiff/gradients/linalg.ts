@@ -1,6 +1,7 @@
 /** Solvers and factorisations, of batches of matrices. */
 import { add, divNoNan, mul, sub } from "../../api/arithmetic.ts";
-import { eye } from "../../api/creation.ts";
+import { real } from "../../api/complex.ts";
+import { cast, eye } from "../../api/creation.ts";
 import { neg, square } from "../../api/math.ts";
 import { axesBelow, unary } from "../../api/operands.ts";
 import { expandDims, transpose } from "../../api/shapes.ts";
@@ -29,6 +30,9 @@ const perMatrix = (x: Tensor): Tensor => withShape(x, [...x.shape, 1, 1]);
 /** 1 ÷ (vⱼ - vᵢ) in row i and column j, and 0 where the two are equal. */
 const inverseGaps = (values: Tensor): Tensor =>
   divNoNan(1, sub(expandDims(values, -2), expandDims(values, -1)));
+
+/** For an output that is real, though its dtype is complex. */
+const realPart = (dy: Tensor): Tensor => cast(real(dy), dy.dtype);
 
 function refuse(what: string): never {
   throw new TfnError("NO_GRADIENT", `there is no gradient ${what}.`);
@@ -87,7 +91,8 @@ function ofSvd(ds: Tensor, [x]: readonly Tensor[], step: Step): Tensor {
   const [rows, columns] = x.shape.slice(-2);
   const isThin = attrs.compute_uv && (!attrs.full_matrices || rows === columns);
   const [s, u, v] = isThin ? step.outputs : executeOp("Svd", [x]);
-  if (!attrs.compute_uv || !(dys[1] || dys[2])) return timesAdjoint(mul(u, expandDims(ds, -2)), v);
+  if (!attrs.compute_uv || !(dys[1] || dys[2]))
+    return timesAdjoint(mul(u, expandDims(realPart(ds), -2)), v);
   if (!isThin)
     refuse("for the full singular vectors of a matrix that is not square, which are not unique");
   if (isComplex(x.dtype)) refuse("for complex singular vectors, whose phases are arbitrary");
@@ -122,7 +127,7 @@ export const linalgGradients = (): Gradients => ({
   ),
   LogMatrixDeterminant: gradient("inputs", (_, [x], { dys: [dSign, dLog] }) => {
     if (dSign && isComplex(x.dtype)) refuse("for the sign of a complex determinant");
-    return [dLog ? mul(perMatrix(dLog), inverseAdjoint(x)) : null];
+    return [dLog ? mul(perMatrix(realPart(dLog)), inverseAdjoint(x)) : null];
   }),
   Qr: gradient("all", ofQr),
   SelfAdjointEigV2: gradient("all", ofEigen),

@@ -158,23 +158,27 @@ export const movementGradients = (): Gradients => ({
     "TensorScatterAdd ScatterNdNonAliasingAdd",
     gradient("nothing", (dy, [, indices]) => [dy, null, () => gatherND(dy, indices)]),
   ),
+  SparseTensorDenseAdd: gradient("nothing", (dy, [indices]) => [
+    null,
+    () => gatherND(dy, indices),
+    null,
+    dy,
+  ]),
   TensorScatterSub: gradient("nothing", (dy, [, indices]) => [
     dy,
     null,
     () => neg(gatherND(dy, indices)),
   ]),
   ...forOps("TensorScatterMax TensorScatterMin", scatterExtreme),
-  ...forOps(
-    "TopK TopKV2",
-    gradient("nothing", (dy, [x], { outputs: [, columns] }) =>
-      addAt(dy, gather(positions(x.shape), columns, x.rank - 1, x.rank - 1), x.shape),
-    ),
+  TopKV2: gradient("nothing", (dy, [x], { outputs: [, columns] }) =>
+    addAt(dy, gather(positions(x.shape), columns, x.rank - 1, x.rank - 1), x.shape),
   ),
   ...forOps(
     `TensorScatterUpdate TensorStridedSliceUpdate MatrixDiagV2 MatrixDiagV3 MatrixDiagPart MatrixDiagPartV2
      MatrixDiagPartV3 MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3 ExtractImagePatches ExtractVolumePatches
      OneHot DynamicPartition DynamicStitch ParallelDynamicStitch SparseToDense SparseReorder SparseSlice
-     SparseSplit SparseConcat SparseFillEmptyRows RaggedGather RaggedTensorToTensor RaggedTensorToSparse`,
+     SparseSplit SparseConcat SparseFillEmptyRows RaggedGather RaggedTensorToTensor RaggedTensorToSparse
+     StatelessShuffle`,
     copiesElements,
   ),
 });

@@ -1,12 +1,13 @@
 /** Reductions, scans and segments. */
-import { add, div, divNoNan, maximum, mul, sub } from "../../api/arithmetic.ts";
+import { add, div, divNoNan, maximum, minimum, mul, sub } from "../../api/arithmetic.ts";
 import { fill } from "../../api/creation.ts";
-import { gather, unsortedSegmentProd, unsortedSegmentSum } from "../../api/indexing.ts";
+import { gather, gatherND, unsortedSegmentProd, unsortedSegmentSum } from "../../api/indexing.ts";
 import { equal, greaterEqual, logicalAnd, where } from "../../api/logic.ts";
 import { exp, log, neg, sqrt } from "../../api/math.ts";
 import { axesBelow } from "../../api/operands.ts";
 import { cumprod, cumsum, sum } from "../../api/reductions.ts";
 import { expandDims, transpose } from "../../api/shapes.ts";
+import { concat } from "../../api/slicing.ts";
 import { op } from "../../execute-op.ts";
 import { forOps } from "../../rules/rule.ts";
 import { normalizeAxis, type Shape, sizeOf } from "../../shape.ts";
@@ -153,15 +154,32 @@ export const reductionGradients = (): Gradients => ({
   CumulativeLogsumexp: gradient("all", logCumsumExpGradient),
 
   ...forOps(
-    "SegmentSum SegmentSumV2 UnsortedSegmentSum",
+    "SegmentSum UnsortedSegmentSum",
     gradient("nothing", (dy, [, ids]) => bySegment(dy, ids)),
   ),
-  SegmentMean: gradient("nothing", (dy, [, ids]) => gather(perRow(dy, ids), ids)),
   ...forOps(
-    "SegmentMax SegmentMin SegmentMaxV2 SegmentMinV2 UnsortedSegmentMax UnsortedSegmentMin",
-    segmentExtreme,
+    "Bincount DenseBincount",
+    gradient("nothing", (dy, [bins, size, weights], { op: name }) => {
+      if (weights.size === 0) return [null, null, null];
+      // One more bin, of zeros, for the values that are too large to count.
+      const padded = concat([dy, fill(dy.shape.with(-1, 1), 0, dy.dtype)], -1);
+      const rows = name === "Bincount" ? 0 : bins.rank - 1;
+      return [null, null, gather(padded, minimum(bins, size), rows, rows)];
+    }),
   ),
-  ...forOps("SegmentProd SegmentProdV2 UnsortedSegmentProd", segmentProduct),
+  SparseReduceSum: gradient("nothing", (dy, [indices, , shape, given]) => {
+    const sizes = numbersIn(shape);
+    const axes = numbersIn(given).map((axis) => normalizeAxis(axis, sizes.length));
+    const isKept = sizes.map((_, axis) => !axes.includes(axis));
+    const restored = withShape(
+      dy,
+      sizes.map((size, axis) => (isKept[axis] ? size : 1)),
+    );
+    return [null, gatherND(restored, where(isKept, indices, 0))];
+  }),
+  SegmentMean: gradient("nothing", (dy, [, ids]) => gather(perRow(dy, ids), ids)),
+  ...forOps("SegmentMax SegmentMin UnsortedSegmentMax UnsortedSegmentMin", segmentExtreme),
+  ...forOps("SegmentProd UnsortedSegmentProd", segmentProduct),
   ...forOps(
     "SparseSegmentSum SparseSegmentSumWithNumSegments",
     sparseSegment((dy) => dy),

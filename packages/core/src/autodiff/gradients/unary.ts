@@ -40,14 +40,20 @@ const slopeAtOutput = (derivative: Slope): Gradient =>
 const slopeAtBoth = (derivative: (x: Tensor, y: Tensor) => Tensor): Gradient =>
   gradient("all", (dy, [x], { y }) => mul(dy, derivative(x, y)));
 
-/** For an op with a fused gradient that takes (y, dy). */
+/** Of the fused gradients that take (y, dy), these two alone do not conjugate `y` themselves. */
+const isHolomorphic = (name: string): boolean => name === "TanhGrad" || name === "SigmoidGrad";
+
 const fused = (name: string): Gradient =>
-  gradient("outputs", (dy, _, { y }) => binary(name, y, dy));
+  gradient("outputs", (dy, _, { y }) => binary(name, isHolomorphic(name) ? conjugate(y) : y, dy));
 
 /** For such a fused gradient, dy × f(y), given the derivative of f. */
 const ofFused = (derivative: Slope): Gradient =>
   gradient("inputs", (ddx, [y, dy], { op }) => [
-    () => mul(conjugate(ddx), mul(dy, conjugate(derivative(y)))),
+    () =>
+      mul(
+        isHolomorphic(op) ? mul(ddx, conjugate(dy)) : mul(conjugate(ddx), dy),
+        conjugate(derivative(y)),
+      ),
     () => binary(op, conjugate(y), ddx),
   ]);
 
@@ -93,8 +99,8 @@ const besselGradients = (): Gradients => ({
 
 export const unaryGradients = (): Gradients => ({
   ...forOps(
-    "Identity IdentityN Snapshot PlaceholderWithDefault GuaranteeConst DebugGradientIdentity EnsureShape CheckNumerics CheckNumericsV2 DeepCopy",
-    gradient("nothing", (_, __, { dys }) => dys.map((dy) => dy ?? null)),
+    "Identity IdentityN Snapshot PlaceholderWithDefault GuaranteeConst DebugGradientIdentity EnsureShape CheckNumerics CheckNumericsV2 DeepCopy Print",
+    gradient("nothing", (_, inputs, { dys }) => inputs.map((_, port) => dys[port] ?? null)),
   ),
   ...forOps("StopGradient ZerosLike OnesLike Floor Ceil Round Rint Sign", null),
   PreventGradient: gradient("nothing", (_, __, { attrs }) => {

@@ -1,5 +1,6 @@
 /** Convolutions and pools. */
 import { convolveUndilated, isDilated } from "../../api/dilation.ts";
+import { gather } from "../../api/indexing.ts";
 import { concat, split } from "../../api/slicing.ts";
 import { forOps } from "../../rules/rule.ts";
 import { isChannelsFirst, type WindowAttrs } from "../../rules/window.ts";
@@ -48,22 +49,16 @@ function convolutions(forward: string, byInput: string, byFilter: string): Gradi
       }
       return [() => inputOf(x, filter, dy, attrs), () => filterOf(x, filter, dy, attrs)];
     }),
-    ...forOps(
-      `${byInput} ${byInput.replace("V2", "")}`,
-      gradient("inputs", (ddx, [, filter, dy], { attrs }: WindowStep) => [
-        null,
-        () => filterOf(ddx, filter, dy, attrs),
-        () => related(forward, [ddx, filter], attrs),
-      ]),
-    ),
-    ...forOps(
-      `${byFilter} ${byFilter.replace("V2", "")}`,
-      gradient("inputs", (ddFilter, [x, , dy], { attrs }: WindowStep) => [
-        () => inputOf(x, ddFilter, dy, attrs),
-        null,
-        () => related(forward, [x, ddFilter], attrs),
-      ]),
-    ),
+    [byInput]: gradient("inputs", (ddx, [, filter, dy], { attrs }: WindowStep) => [
+      null,
+      () => filterOf(ddx, filter, dy, attrs),
+      () => related(forward, [ddx, filter], attrs),
+    ]),
+    [byFilter]: gradient("inputs", (ddFilter, [x, , dy], { attrs }: WindowStep) => [
+      () => inputOf(x, ddFilter, dy, attrs),
+      null,
+      () => related(forward, [x, ddFilter], attrs),
+    ]),
   };
 }
 
@@ -102,6 +97,13 @@ export const windowGradients = (): Gradients => ({
   ...forOps("MaxPool MaxPoolV2 MaxPoolWithArgmax", maxPool("MaxPoolGrad")),
   ...forOps("MaxPoolGrad MaxPoolGradV2", maxPoolTranspose("MaxPoolGradGrad")),
   ...forOps("MaxPoolGradGrad MaxPoolGradGradV2", maxPoolTranspose("MaxPoolGrad")),
+  MaxPoolGradWithArgmax: gradient("nothing", (ddx, [, , argmax], { attrs }) => {
+    const [images] = ddx.shape;
+    const picked = attrs.include_batch_in_index
+      ? gather(withShape(ddx, [ddx.size]), argmax)
+      : gather(withShape(ddx, [images, ddx.size / images]), argmax, 1, 1);
+    return [null, picked];
+  }),
   MaxPool3D: maxPool("MaxPool3DGrad"),
   MaxPool3DGrad: maxPoolTranspose("MaxPool3DGradGrad"),
   MaxPool3DGradGrad: maxPoolTranspose("MaxPool3DGrad"),
