@@ -92,6 +92,8 @@ double Real(Step step, double a, double b, double c, bool is_float32) {
       return IncompleteGamma(a, b, false);
     case kIgammac:
       return IncompleteGamma(a, b, true);
+    case kIgammaGradA:
+      return IncompleteGammaSlope(a, b);
     case kBetainc:
       return IncompleteBeta(a, b, c);
     case kZeta:

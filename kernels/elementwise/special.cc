@@ -1,6 +1,7 @@
 // Series and continued fractions rather than fitted tables: they are slower, and far smaller.
 #include "elementwise/special.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -88,10 +89,10 @@ double Digamma(double x) {
     sum = -pi * std::cos(angle) / std::sin(angle);
     x = 1 - x;
   }
-  for (; x < kLarge; ++x) sum -= 1 / x;
+  for (; x < 10; ++x) sum -= 1 / x;
   double series = 0;
   for (int k = 8; k > 0; --k) series = (series + kBernoulli[k - 1] / (2 * k)) / (x * x);
-  return sum + std::log(x) - 0.5 / x - series;
+  return std::log(x) - 0.5 / x - series + sum;
 }
 
 double Zeta(double s, double q) {
@@ -157,6 +158,27 @@ double IncompleteGamma(double a, double x, bool upper) {
   for (int k = 1; k < kMostTerms && term > sum * kEpsilon; ++k) sum += term *= x / (a + k);
   const double head = GammaDensity(a, x) * sum / a;
   return upper ? 1 - head : head;
+}
+
+double IncompleteGammaSlope(double a, double x) {
+  if (x == 0) return 0;
+  if (!(a > 0 && x > 0)) return NAN;
+  if (a == INFINITY || x == INFINITY) return 0;
+  // The same series and fraction, each with its derivative. The fraction is taken from its far end.
+  double value = 1, slope = 0;
+  if (x > a + 1) {
+    for (int k = std::min<double>(kMostTerms, 150 + 4 * std::sqrt(a)); k > 0; --k) {
+      slope = (k - k * (a - k) * slope / value) / value - 1;
+      value = x + 2 * k - 1 - a + k * (a - k) / value;
+    }
+    return GammaDensity(a, x) / value * (slope / value + Digamma(a) - std::log(x));
+  }
+  double term = 1, harmonic = 0;
+  for (int k = 1; k < kMostTerms && term > value * kEpsilon; ++k) {
+    value += term *= x / (a + k);
+    slope -= term * (harmonic += 1 / (a + k));
+  }
+  return GammaDensity(a, x) / a * (slope + value * (std::log(x) - Digamma(a + 1)));
 }
 
 double IncompleteBeta(double a, double b, double x) {

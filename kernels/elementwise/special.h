@@ -15,4 +15,7 @@ double ScaledBesselI(int order, double x);
 double IncompleteGamma(double a, double x, bool upper);
 double IncompleteBeta(double a, double b, double x);
 
+// The derivative of the lower function by `a`.
+double IncompleteGammaSlope(double a, double x);
+
 }  // namespace tfn

@@ -77,6 +77,17 @@ test.each([...Object.keys(FUNCTIONS), "Erf", "Erfc", "Sigmoid"])(
   },
 );
 
+test("Erfinv and Ndtri keep their digits at the ends of their ranges", () => {
+  const tails = Float64Array.of(2 ** -50, 2 ** -20, 0.25);
+  const erfinv = op("Erfc", [op("Erfinv", [tails.map((tail) => 1 - tail)])]);
+  const ndtri = op("Erfc", [
+    op("Mul", [op("Ndtri", [tails.map((tail) => tail / 2)]), -Math.SQRT1_2]),
+  ]);
+  for (const roundTrip of [erfinv, ndtri]) {
+    roundTrip.host().forEach((tail, i) => void expect(tail / tails[i]).toBeCloseTo(1, 13));
+  }
+});
+
 test.each([0.5, -1.5, 2.2, 3, -7, 41])("float32 Pow to %d is within an ulp everywhere", (power) => {
   const wanted = Float64Array.from(SWEEP, (x) => x ** Math.fround(power));
   expect(worstUlps(op("Pow", [SWEEP, power]).host(), wanted)).toBeLessThan(1);

@@ -9,8 +9,10 @@ const WINDOWED = /^(Conv[23]D|DepthwiseConv2dNative|(Max|Avg)Pool)/;
 export function isCpuGap({ op, attrs, inputs, geometry }: Call): boolean {
   // It rounds every integer to zero.
   if (op === "Round") return attrs.T === "int32" || attrs.T === "int64";
-  if (op.startsWith("FusedBatchNormGrad"))
-    return !attrs.is_training && attrs.data_format !== "NHWC";
+  if (op.startsWith("FusedBatchNorm")) {
+    if (inputs[0].size === 0) return true;
+    return !attrs.is_training && !(op.includes("Grad") && attrs.data_format === "NHWC");
+  }
   const { window, groups = 1 } = (
     WINDOWED.test(op) && geometry ? geometry : {}
   ) as Partial<Convolution>;

@@ -76,20 +76,23 @@ const GROUPS: readonly Group[] = [
     only: isFloat,
   },
   {
-    ops: "Asin Acos Atanh Erfinv Ndtri TanhGrad",
+    ops: "Asin Acos Atanh Ndtri TanhGrad",
     tolerance: "transcendental",
     ranges: [[-1.1, 1.1]],
     only: isFloat,
   },
+  // TensorFlow works from (1 + x) / 2, and so loses digits next to 1.
+  { ops: "Erfinv", tolerance: "transcendental", ranges: [[-0.99, 0.99]] },
   { ops: "Digamma", tolerance: "transcendental", ranges: [[0.1, 30]] },
-  { ops: "Igamma Igammac", tolerance: "transcendental", ranges: [[0, 6]] },
+  { ops: "Igamma Igammac IgammaGradA", tolerance: "transcendental", ranges: [[0, 6]] },
   { ops: "Zeta", tolerance: "transcendental", ranges: [[0, 6]] },
+  // With a tiny a or b, both sides subtract large logarithms of gamma.
   {
     ops: "Betainc",
     tolerance: "transcendental",
     ranges: [
-      [0, 4],
-      [0, 4],
+      [0.5, 4],
+      [0.5, 4],
       [0, 1],
     ],
   },
@@ -231,6 +234,7 @@ export const cases: Case[] = [
     dtypes: ["float32"],
     error: INVALID,
   },
+  { op: "Add", inputs: [{ shape: [3, 1] }, { shape: [4] }], dtypes: ["string"] },
   ...["Equal", "NotEqual"].flatMap((op): Case[] => [
     { op, inputs: [{ shape: [9, 1] }, { shape: [7] }], dtypes: ["string"] },
     {

@@ -53,7 +53,7 @@ const sparseEntropy = (batch: number, classes: number, dtype: DType, most = clas
   tolerance: "accumulated",
 });
 
-/** In inference libtensorflow never writes the outputs that are reserved for the gradient. */
+/** Without the outputs that are reserved for the gradient, which libtensorflow leaves unwritten. */
 function inference(op: string, data_format: string): ProgramCase {
   const { inputs, attrs } = batchNorm(op, [2, 3, 2, 5], { is_training: false, data_format });
   return {

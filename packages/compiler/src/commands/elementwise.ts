@@ -12,7 +12,7 @@ export const STEPS =
   sigmoid tanh swish hardSwish gelu geluTanh
   exp expm1 log log1p pow sin cos tan asin acos atan atan2 sinh cosh asinh acosh atanh erf erfc
   erfinv ndtri lgamma digamma besselI0e besselI1e igamma igammac betainc zeta polygamma
-  nextAfter keepBits checkFinite complex imag conj angle`.split(/\s+/);
+  igammaGradA nextAfter keepBits checkFinite complex imag conj angle`.split(/\s+/);
 
 /** Steps work on whole groups of this many elements, so registers are padded to it. */
 export const STEP_GROUP = 16;
@@ -44,6 +44,8 @@ export const ELEMENTWISE = defineCommand("Elementwise", {
   registers: "i32",
   registerBytes: "i32",
   cost: "f32",
+  // Unread. It puts the list in the opcode, so kernels built from another one refuse the command.
+  anyStep: STEPS,
 });
 
 export const FOLDS = ["sum", "product", "max", "min", "logSumExp"] as const;

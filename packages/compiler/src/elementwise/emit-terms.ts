@@ -154,6 +154,7 @@ export function emitTerms(
         term.step === "cast" ? DTYPES[a.dtype].code : (registerOf.get(c) as number),
         [c, b, a].reduce((bits, operand) => 2 * bits + Number(uniform.includes(operand)), 0),
       ]),
+      anyStep: "cast",
       registers,
       registerBytes: division.block * widest,
       cost: program.reduce((cycles, [term]) => cycles + (isCheap(term) ? 0.1 : 0.7) * widest, 0),

@@ -1,5 +1,13 @@
 /** Every elementwise op, in terms of the interpreter's steps. */
-import { type Attrs, DTYPES, type DType, isComplex, isFloat, isInteger } from "@tfn/core/internal";
+import {
+  type Attrs,
+  DTYPES,
+  type DType,
+  isComplex,
+  isFloat,
+  isHalf,
+  isInteger,
+} from "@tfn/core/internal";
 import { convert, type Step, steps, type Term, widened } from "./term.ts";
 
 /** `stored` is the dtype that the operands had before they were widened. */
@@ -14,7 +22,9 @@ const SELU_FLOOR = 1.7580993408473768;
 const square = (x: Term): Term => mul(x, x);
 export const conjugate = (x: Term): Term => (isComplex(x.dtype) ? steps.conj(x) : x);
 const bitsOf = (dtype: DType): number => 8 * DTYPES[dtype].bytes;
-const roundedTo = (dtype: DType, x: Term): Term => convert(convert(x, dtype), x.dtype);
+/** TensorFlow rounds halves after every operation. This is for where that shows. */
+const roundedTo = (dtype: DType, x: Term): Term =>
+  isHalf(dtype) ? convert(convert(x, dtype), x.dtype) : x;
 const unlessZero = (test: Term, result: Term): Term => select(test, result, 0);
 const leaky = (x: Term, y: Term, slope: Term | number): Term =>
   select(less(0, x), y, mul(y, slope));
@@ -30,14 +40,15 @@ const shift =
     step(x, min(max(y, 0), bitsOf(stored) - 1));
 
 const reciprocal: Formula = ([x]) => div(1, x);
-const reciprocalGrad: Formula = ([y, dy]) => unlessZero(dy, mul(neg(dy), square(conjugate(y))));
+const reciprocalGrad: Formula = ([y, dy], stored) =>
+  unlessZero(dy, mul(neg(dy), roundedTo(stored, square(conjugate(y)))));
 
 const FORMULAS: Readonly<Record<string, Formula | string>> = {
   ...Object.fromEntries(
     `Add Sub Mul Div Mod FloorMod Pow Neg Abs Sqrt Floor Ceil Equal NotEqual Less LessEqual Select
     Exp Expm1 Log Log1p Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Asinh Acosh Atanh Sigmoid
     Erf Erfc Erfinv Ndtri Lgamma Digamma BesselI0e BesselI1e Igamma Igammac Betainc Zeta Polygamma
-    NextAfter Complex Imag Conj Angle`
+    IgammaGradA NextAfter Complex Imag Conj Angle`
       .split(/\s+/)
       .map((op) => [op, op[0].toLowerCase() + op.slice(1)]),
   ),
@@ -75,7 +86,7 @@ const FORMULAS: Readonly<Record<string, Formula | string>> = {
   FloorDiv: quotient(steps.floor, steps.floorDiv),
   TruncateDiv: quotient(steps.trunc, div),
   SquaredDifference: ([x, y], stored) => {
-    const difference = roundedTo(isFloat(stored) ? stored : x.dtype, sub(x, y));
+    const difference = roundedTo(stored, sub(x, y));
     return mul(conjugate(difference), difference);
   },
   MulNoNan: ([x, y]) => unlessZero(y, mul(x, y)),
@@ -118,7 +129,7 @@ const FORMULAS: Readonly<Record<string, Formula | string>> = {
     return mul(dy, select(floor, add(y, floor), SELU_SCALE));
   },
   SoftplusGrad: ([dy, x]) => div(dy, add(exp(neg(x)), 1)),
-  SoftsignGrad: ([dy, x]) => div(dy, square(add(abs(x), 1))),
+  SoftsignGrad: ([dy, x], stored) => div(dy, square(roundedTo(stored, add(abs(x), 1)))),
   SigmoidGrad: ([y, dy]) => mul(mul(dy, y), sub(1, y)),
   TanhGrad: ([y, dy]) => mul(dy, sub(1, square(y))),
   SqrtGrad: ([y, dy]) => unlessZero(dy, div(mul(dy, 0.5), conjugate(y))),

@@ -66,7 +66,7 @@ export const elementwiseRules: Rules = {
     `Add AddV2 Sub Mul MulNoNan Div RealDiv DivNoNan TruncateDiv FloorDiv Mod TruncateMod FloorMod
     Pow Maximum Minimum SquaredDifference Atan2 Xlogy Xlog1py Xdivy NextAfter Igamma Igammac Zeta
     Polygamma Less LessEqual Greater GreaterEqual LogicalAnd LogicalOr BitwiseAnd BitwiseOr
-    BitwiseXor LeftShift RightShift SelectV2`,
+    BitwiseXor LeftShift RightShift SelectV2 IgammaGradA`,
     pointwise(broadcast),
   ),
   ...forOps(

@@ -1,0 +1,12 @@
+import { op } from "../execute-op.ts";
+import { type Implementations, implement } from "../implementation.ts";
+import type { Call } from "../rules/rule.ts";
+
+export const textDecompositions: Implementations = {
+  Add: implement(
+    (inputs, { outputs: [{ shape }] }: Call) => [
+      op("StringJoin", [inputs.map((input) => op("BroadcastTo", [input, shape]))]),
+    ],
+    { supports: ({ T }) => T === "string" },
+  ),
+};
