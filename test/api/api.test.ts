@@ -132,6 +132,11 @@ onEachBackend(() => {
     expect(chained).toEqual(near(multiplied));
   });
 
+  test("reduces a tensor whose shape depends on data, under jit", () => {
+    using meanOfPositive = tfn.jit((x) => tfn.mean(tfn.booleanMask(x, tfn.greater(x, 0))));
+    expect(evaluate(() => meanOfPositive(tfn.tensor([1, -5, 3])))).toBe(2);
+  });
+
   test("a compiled branch runs, and assigns, only on its own side", () => {
     using calls = tfn.variable(0);
     using safeGather = tfn.jit((index) =>

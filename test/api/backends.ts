@@ -4,10 +4,15 @@ import { createNativeBackend } from "@tfn/native";
 import { createWasmBackend } from "@tfn/wasm";
 import { afterEach, beforeEach, describe, expect } from "vitest";
 
-const backends = {
-  native: createNativeBackend(),
-  wasm: await createWasmBackend({ threads: 1 }),
+const wasm = await createWasmBackend({ threads: 1 });
+const BACKENDS = {
+  native: () => createNativeBackend({ engine: "libtensorflow" }),
+  "native, compiling to our kernels": () => createNativeBackend({ engine: "auto" }),
+  wasm: () => wasm,
 };
+
+/** Enough for tests that compile next to nothing. */
+export const EAGER_BACKENDS = ["native", "wasm"];
 
 function liveTensors() {
   clearOpCache();
@@ -15,17 +20,17 @@ function liveTensors() {
 }
 
 /** Declares the same tests for each backend. A test that leaks a tensor fails. */
-export function onEachBackend(declare) {
-  describe.each(Object.keys(backends))("%s", (name) => {
+export function onEachBackend(declare, names = Object.keys(BACKENDS)) {
+  describe.each(names)("%s", (name) => {
     let before;
     beforeEach(() => {
-      setBackend(backends[name]);
+      setBackend(BACKENDS[name]());
       before = liveTensors();
     });
     afterEach(() => {
       expect(liveTensors(), "live tensors").toBe(before);
     });
-    declare(name, (body) => withBackend(backends[name], body));
+    declare(name, (body) => withBackend(BACKENDS[name](), body));
   });
 }
 

@@ -4,7 +4,7 @@ import * as tfn from "@tfn/core";
 import { expect, test } from "vitest";
 import * as api from "../../packages/core/src/api/index.ts";
 import * as autodiff from "../../packages/core/src/autodiff/index.ts";
-import { near, onEachBackend, valuesOf } from "./backends.ts";
+import { EAGER_BACKENDS, near, onEachBackend, valuesOf } from "./backends.ts";
 
 const SOURCE = new URL("../../packages/core/src/", import.meta.url);
 const DOCUMENTED =
@@ -76,4 +76,4 @@ onEachBackend(() => {
       for (const result of results) result?.dispose ? result.dispose() : tfn.dispose(result);
     }
   });
-});
+}, EAGER_BACKENDS);

@@ -3,7 +3,7 @@ import * as tfn from "@tfn/core";
 import { DECOMPOSITIONS, opDefOf } from "@tfn/core/internal";
 import { expect, test } from "vitest";
 import { gradientTable } from "../../packages/core/src/autodiff/gradients/index.ts";
-import { onEachBackend } from "../api/backends.ts";
+import { EAGER_BACKENDS, onEachBackend } from "../api/backends.ts";
 import { claimsOf } from "../conformance/claims.ts";
 import { loadFamilies, startBackends } from "../conformance/suite.ts";
 import { cases } from "./cases.ts";
@@ -127,4 +127,4 @@ onEachBackend((_, withThisBackend) => {
       checkDifferences(testCase, slope, inputs);
     });
   });
-});
+}, EAGER_BACKENDS);

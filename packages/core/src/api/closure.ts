@@ -1,6 +1,6 @@
 /** Turns JavaScript closures into the functions of an If or a While. Use inside `tidy`. */
 import { activeInterceptor, applyOp, type Interceptor, withInterceptor } from "../dispatch.ts";
-import { unsupported } from "../errors.ts";
+import { TfnError } from "../errors.ts";
 import type { Graph, ValueType } from "../graph/graph.ts";
 import { interpret } from "../graph/interpreter.ts";
 import { type Traced, trace } from "../graph/tracer.ts";
@@ -50,10 +50,12 @@ function underTape(tape: Interceptor, originals: Map<Variable, Tensor>): Interce
     apply: (op, inputs, attrs) =>
       withInterceptor(tracer, () => applyOp(op, inputs.map(capture), attrs)),
     follows: (tensor) => tape.follows?.(tensor) ?? false,
-    recordCustom: () =>
-      unsupported(
+    recordCustom() {
+      throw new TfnError(
+        "TRACING",
         "customGrad cannot be differentiated inside a branch or loop that traced data decides.",
-      ),
+      );
+    },
   };
 }
 

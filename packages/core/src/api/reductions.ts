@@ -8,9 +8,14 @@ import { isFinite as isFiniteNumber, where } from "./logic.ts";
 import { abs, exp, log, sqrt, square } from "./math.ts";
 import { type Axes, compose, normalizeAxes, unary } from "./operands.ts";
 
+function everyAxis(x: Tensor): TensorLike {
+  // Under `jit`, even the rank may depend on data.
+  return x.spec.ranked ? normalizeAxes(null, x.rank) : op("Range", [0, unary("Rank", x), 1]);
+}
+
 const reduce = (name: string, x: TensorLike, axis: Axes | undefined, keepDims: boolean): Tensor =>
   compose(name, [x], (value) =>
-    op(name, [value, axis ?? normalizeAxes(null, value.rank)], { keep_dims: keepDims }),
+    op(name, [value, axis ?? everyAxis(value)], { keep_dims: keepDims }),
   );
 
 /** Drops the axes that a reduction kept, unless they are wanted. */

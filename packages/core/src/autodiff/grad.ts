@@ -10,7 +10,7 @@ import { Tensor } from "../tensor.ts";
 import { Variable } from "../variable.ts";
 import { isDifferentiable } from "./gradient.ts";
 import { gradientTable } from "./gradients/index.ts";
-import { alias, Tape, zerosFor } from "./tape.ts";
+import { alias, checkShapeKnown, Tape, zerosFor } from "./tape.ts";
 
 function checkDifferentiable(what: string, { dtype }: Tensor): void {
   if (isDifferentiable(dtype)) return;
@@ -27,6 +27,7 @@ function forward(tape: Tape, body: () => Tensor): Tensor {
       const result: unknown = body();
       if (result instanceof Tensor) {
         checkDifferentiable("The function's result", result);
+        checkShapeKnown(result);
         return result.share();
       }
       if (result instanceof Promise) result.catch(() => {});

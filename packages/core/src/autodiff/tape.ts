@@ -18,7 +18,7 @@ import { keep, tidy } from "../lifetime.ts";
 import { bindAttrs } from "../registry/bind.ts";
 import { opDefOf } from "../registry/lookup.ts";
 import type { Attrs } from "../registry/op-def.ts";
-import { formatShape, sameShape } from "../shape.ts";
+import { sameShape } from "../shape.ts";
 import { activeTrace, knownElements } from "../symbolic.ts";
 import { Tensor, viewOf } from "../tensor.ts";
 import { Variable } from "../variable.ts";
@@ -71,14 +71,12 @@ export function sumTo(dy: Tensor, { shape }: Tensor): Tensor {
 
 export const zerosFor = ({ shape, dtype }: Tensor): Tensor => run("Fill", [shape, 0], { T: dtype });
 
-function checkShapesKnown({ inputs, outputs, needs }: Entry): void {
-  const unknown = [...inputs.filter((_, index) => needs[index]), outputs[0]].find(
-    ({ size }) => size < 0,
-  );
-  if (!unknown) return;
+export function checkShapeKnown({ size }: Tensor): void {
+  if (size >= 0) return;
   throw new TfnError(
     "TRACING",
-    `its gradient needs shapes that are known while tracing, but ${formatShape(unknown.spec.ranked ? unknown.shape : null)} depends on data. Mask with \`where\` instead of selecting, or call this outside \`jit\`.`,
+    "Under jit a gradient needs shapes that are known while tracing, but here one depends on data. " +
+      "Mask with `where` instead of selecting, or do without `jit`.",
   );
 }
 
@@ -95,7 +93,7 @@ function differentiate(
       "this op has no gradient. Wrap its inputs in `stopGradient`, or the op in `customGrad`.",
     );
   }
-  checkShapesKnown(entry);
+  [...inputs.filter((_, index) => needs[index]), outputs[0]].forEach(checkShapeKnown);
   const step: Step = {
     op,
     inputs,

@@ -27,7 +27,7 @@ const REPEATABLE = /^(Assert|ReadVariableOp|ResourceGather(Nd)?|LookupTable(Find
 
 function refuse(cause: string): never {
   throw new TfnError(
-    "NO_GRADIENT",
+    "TRACING",
     `it depends on traced data and ${cause}, so it has a gradient only outside \`jit\`.`,
   );
 }
