@@ -1,6 +1,7 @@
 #include "runtime/simd.h"
 
 #include <cstring>
+#include <utility>
 
 #include "commands/image.gen.h"
 #include "image/pixels-inl.h"
@@ -18,9 +19,64 @@ void BlendRow(const ResizeBilinearCommand& c, Context& context, Index row) {
   const VF down = hn::Set(df, rows[1].weight);
   float* to = context.Get<float>(c.y) + row * c.out_w * channels;
   const float* end = to + c.out_w * channels;
-  for (const Tap* taps = context.Get<Tap>(c.columns); to < end; to += channels, taps += 2) {
+  const Tap* taps = context.Get<Tap>(c.columns);
+  // The usual image, whose pixel fits one vector, needs no inner loop and no check on the store.
+  for (const float* last = channels <= kLanes ? end - kLanes : to; to < last;
+       to += channels, taps += 2) {
+    BlendPixel(top, bottom, taps[0].index * channels, taps[1].index * channels,
+               hn::Set(df, taps[1].weight), down, 1, to, to + kLanes);
+  }
+  for (; to < end; to += channels, taps += 2) {
     BlendPixel(top, bottom, taps[0].index * channels, taps[1].index * channels,
                hn::Set(df, taps[1].weight), down, channels, to, end);
+  }
+}
+
+// `to` has a vector's room to spare.
+TFN_NOINLINE void StretchRow(const float* from, const Tap* taps, Index width, Index channels,
+                             float* to) {
+  for (const Tap* end = taps + 2 * width; taps < end; taps += 2, to += channels) {
+    const float *left = from + taps[0].index * channels, *right = from + taps[1].index * channels;
+    const VF across = hn::Set(df, taps[1].weight);
+    Index i = 0;
+    do {
+      hn::StoreU(Lerp(LoadChannels(left + i), LoadChannels(right + i), across), df, to + i);
+    } while ((i += kLanes) < channels);
+  }
+}
+
+constexpr Index kMostStretchedFloats = 64 * 1024;
+
+// When enlarging, several output rows lie between two input rows, which are stretched only once.
+TFN_NOINLINE void EnlargeRows(const ResizeBilinearCommand& c, Context& context, Index begin,
+                              Index end) {
+  const Index stride = c.in_w * c.channels, size = c.out_w * c.channels;
+  float room[2 * (kMostStretchedFloats + kLanes)];
+  // An input row goes in the slot of its parity, so neighbours never evict each other.
+  Index held[2] = {-1, -1};
+  const auto stretched = [&](Index source) HWY_ATTR {
+    float* slot = room + source % 2 * (size + kLanes);
+    if (std::exchange(held[source % 2], source) != source) {
+      StretchRow(context.Get<float>(c.x) + source * stride, context.Get<Tap>(c.columns), c.out_w,
+                 c.channels, slot);
+    }
+    return slot;
+  };
+  for (Index row = begin; row < end; row++) {
+    const Tap* rows = context.Get<Tap>(c.rows) + row % c.out_h * 2;
+    const float* top = stretched(row / c.out_h * c.in_h + rows[0].index);
+    const float* bottom = stretched(row / c.out_h * c.in_h + rows[1].index);
+    const VF down = hn::Set(df, rows[1].weight);
+    float* to = context.Get<float>(c.y) + row * size;
+    const auto blended = [&](Index i) HWY_ATTR {
+      return Lerp(LoadChannels(top + i), LoadChannels(bottom + i), down);
+    };
+    Index i = 0;
+    for (; i + 4 * kLanes <= size; i += 4 * kLanes) {
+      TFN_UNROLL
+      for (Index j = 0; j < 4 * kLanes; j += kLanes) hn::StoreU(blended(i + j), df, to + i + j);
+    }
+    for (; i < size; i += kLanes) StoreChannels(blended(i), to + i, to + size);
   }
 }
 
@@ -62,6 +118,10 @@ TFN_COLD void SpreadImage(const ResizeGradientCommand& c, Context& context, Inde
 TFN_KERNEL(ResizeBilinear) {
   const float cost = 6.f * c.out_w * CeilDiv(c.channels, kLanes);
   ParallelFor(c.images * c.out_h, cost, [&](Index begin, Index end) HWY_ATTR {
+    if (c.dtype == DType::kFloat32 && c.out_h > c.in_h &&
+        c.out_w * c.channels <= kMostStretchedFloats) {
+      return EnlargeRows(c, context, begin, end);
+    }
     const auto blend = c.dtype == DType::kUint8 ? BlendRow<uint8_t> : BlendRow<float>;
     for (Index row = begin; row < end; row++) blend(c, context, row);
   });

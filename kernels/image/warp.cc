@@ -129,6 +129,7 @@ void ProjectRow(const ProjectCommand& c, Context& context, Index row) {
   uint8_t* to = context.Get(c.y) + row * c.out_w * bytes;
   const uint8_t* end = to + c.out_w * bytes;
   const float height = c.in_h, width = c.in_w;
+  const bool is_affine = t[6] == 0 && t[7] == 0;
   const auto fold = [&](float at, float size) {
     const bool stays = c.edge == ProjectCommand::Edge::kConstant || (at >= 0 && at <= size - 1);
     return stays ? at : Fold(c.edge, at, size);
@@ -138,9 +139,12 @@ void ProjectRow(const ProjectCommand& c, Context& context, Index row) {
     return image + (static_cast<Index>(down) * c.in_w + static_cast<Index>(across)) * bytes;
   };
   for (Index x = 0; to < end; x++, to += bytes) {
-    const float depth = Fused(t[6], x, t[7] * y) + 1;
-    const float across = fold((Fused(t[0], x, t[1] * y) + t[2]) / depth, width);
-    const float down = fold((Fused(t[3], x, t[4] * y) + t[5]) / depth, height);
+    const float depth = is_affine ? 1 : Fused(t[6], x, t[7] * y) + 1;
+    const auto place = [&](const float* row, float size) {
+      const float at = Fused(row[0], x, row[1] * y) + row[2];
+      return fold(is_affine ? at : at / depth, size);
+    };
+    const float across = place(t, width), down = place(t + 3, height);
     if (c.is_nearest || depth == 0) {
       const auto round = [](double at) -> float { return std::trunc(at + std::copysign(0.5, at)); };
       if (const uint8_t* pixel = depth == 0 ? nullptr : pixel_at(round(down), round(across))) {

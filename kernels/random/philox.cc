@@ -3,9 +3,11 @@
 
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <numbers>
 
 #include "commands/random.gen.h"
+#include "hwy/contrib/math/math-inl.h"
 
 TFN_SIMD_BEGIN
 namespace {
@@ -21,13 +23,14 @@ struct Generator {
   const uint64_t* counter;
 };
 
-TFN_INLINE void Multiply(VU x, uint32_t factor, VU& low, VU& high) {
+TFN_INLINE void Multiply(VU x, VU& factor, VU& low, VU& high) {
   const hn::Repartition<uint64_t, decltype(du)> wide;
-  const auto by = hn::Set(wide, factor);
-  const VU lower = hn::BitCast(du, hn::Mul(hn::PromoteLowerTo(wide, x), by));
-  const VU upper = hn::BitCast(du, hn::Mul(hn::PromoteUpperTo(wide, x), by));
-  low = hn::ConcatEven(du, upper, lower);
-  high = hn::ConcatOdd(du, upper, lower);
+  const auto lower = hn::Mul(hn::PromoteLowerTo(wide, x), hn::PromoteLowerTo(wide, factor));
+  const auto upper = hn::Mul(hn::PromoteUpperTo(wide, x), hn::PromoteUpperTo(wide, factor));
+  low = hn::ConcatEven(du, hn::BitCast(du, upper), hn::BitCast(du, lower));
+  high = hn::ConcatOdd(du, hn::BitCast(du, upper), hn::BitCast(du, lower));
+  // This changes nothing, but LLVM multiplies by a constant in full 64 bits, at thrice the cost.
+  factor = hn::Shuffle0321(factor);
 }
 
 // Writes `count` words, rounded up to whole batches, starting `block` blocks into the stream.
@@ -44,11 +47,11 @@ TFN_NOINLINE void Generate(Generator from, uint64_t block, uint32_t* words, Inde
     };
     VU b = next_word(low >> 32), c = next_word(high), d = next_word(high >> 32);
     VU key0 = hn::Set(du, from.key[0]), key1 = hn::Set(du, from.key[1]);
-    HWY_UNROLL(2)
+    VU factor0 = hn::Set(du, 0xD2511F53), factor1 = hn::Set(du, 0xCD9E8D57);
     for (int round = 0; round < 10; round++) {
       VU low0, high0, low1, high1;
-      Multiply(a, 0xD2511F53, low0, high0);
-      Multiply(c, 0xCD9E8D57, low1, high1);
+      Multiply(a, factor0, low0, high0);
+      Multiply(c, factor1, low1, high1);
       a = hn::Xor3(high1, b, key0), b = low1, c = hn::Xor3(high0, d, key1), d = low0;
       key0 = hn::Add(key0, hn::Set(du, 0x9E3779B9));
       key1 = hn::Add(key1, hn::Set(du, 0xBB67AE85));
@@ -77,20 +80,9 @@ class Reader {
   }
 
   // In [0, 1): random bits become the mantissa of a number in [1, 2).
-  TFN_NOINLINE double Unit(bool is_wide) {
-    if (!is_wide) return std::bit_cast<float>(0x3F800000 | (Word() & 0x7FFFFF)) - 1;
+  TFN_NOINLINE double Unit() {
     const uint64_t high = 0x3FF00000 | (Word() & 0xFFFFF);
     return std::bit_cast<double>(high << 32 | Word()) - 1;
-  }
-
-  // The Box-Muller transform, rounding where TensorFlow's float32 version does.
-  void NormalPair(bool is_wide, double pair[2]) {
-    const auto round = [&](double x) -> double { return is_wide ? x : static_cast<float>(x); };
-    const double unit = std::max(Unit(is_wide), round(1e-7));
-    const double radius = round(std::sqrt(-2 * round(std::log(unit))));
-    const double angle = round(2 * std::numbers::pi * Unit(is_wide));
-    pair[0] = round(round(std::sin(angle)) * radius);
-    pair[1] = round(round(std::cos(angle)) * radius);
   }
 
  private:
@@ -107,21 +99,87 @@ TFN_NOINLINE Generator GeneratorOf(const Stream& c, Context& context) {
   return {context.Get<uint32_t>(c.key), context.Get<uint64_t>(c.counter)};
 }
 
-void FillUniformFloats(Generator from, int mantissa_bits, float* y, Index begin, Index end) {
+using Distribution = RandomFillCommand::Distribution;
+
+// The Box-Muller transform takes the logarithm of no number below this.
+constexpr double kLeastUnit = 1e-7;
+// Rejection uses an unknown number of words, so each element has this many blocks set aside.
+constexpr uint64_t kBlocksPerTruncated = 64;
+
+TFN_INLINE VF UnitFloats(VU words, int mantissa_bits = 23) {
+  const VU mantissas = hn::ShiftRight<9>(hn::ShiftLeftSame(words, 32 - mantissa_bits));
+  return hn::Sub(hn::BitCast(df, hn::Or(mantissas, hn::Set(du, 0x3F800000))), hn::Set(df, 1));
+}
+
+// Turns two vectors of words into as many normal numbers.
+TFN_NOINLINE void NormalFloats(const uint32_t* words, float* y) {
+  VU first, second;
+  hn::LoadInterleaved2(du, words, first, second);
+  const VF unit = hn::Max(UnitFloats(first), hn::Set(df, kLeastUnit));
+  const VF radius = hn::Sqrt(hn::Mul(hn::Log(df, unit), hn::Set(df, -2)));
+  // In two parts, 2 pi rounds the product as TensorFlow's double does.
+  const VF turns = UnitFloats(second);
+  const VF angle =
+      hn::MulAdd(turns, hn::Set(df, 6.28125f), hn::Mul(turns, hn::Set(df, 1.9353072e-3f)));
+  VF sine, cosine;
+  hn::SinCos(df, angle, sine, cosine);
+  hn::StoreInterleaved2(hn::Mul(sine, radius), hn::Mul(cosine, radius), df, y);
+}
+
+void FillFloats(const RandomFillCommand& c, Generator from, float* y, Index begin, Index end) {
   constexpr Index kChunk = 1024;
   uint32_t words[kChunk];
+  float values[kChunk];
+  const int mantissa_bits = c.mantissa_bits;
   for (Index start = begin; start < end; start += kChunk) {
     const Index count = std::min(kChunk, end - start);
     Generate(from, start / 4, words, count);
-    for (Index i = 0; i < count; i += kLanes) {
-      const VU top = hn::ShiftLeftSame(hn::LoadU(du, words + i), 32 - mantissa_bits);
-      const VU bits = hn::Or(hn::ShiftRight<9>(top), hn::Set(du, 0x3F800000));
-      hn::StoreN(hn::Sub(hn::BitCast(df, bits), hn::Set(df, 1)), df, y + start + i, count - i);
+    if (c.distribution == Distribution::kNormal) {
+      for (Index i = 0; i < count; i += 2 * kLanes) NormalFloats(words + i, values + i);
+    } else {
+      for (Index i = 0; i < count; i += kLanes) {
+        hn::StoreU(UnitFloats(hn::LoadU(du, words + i), mantissa_bits), df, values + i);
+      }
+    }
+    std::memcpy(y + start, values, count * sizeof(float));
+  }
+}
+
+void FillTruncatedFloats(Generator from, float* y, Index begin, Index end) {
+  uint32_t words[kBatchWords];
+  float values[2 * kLanes];
+  for (Index i = begin; i < end;) {
+    const Index group_end = std::min(i + 4, end);
+    const uint64_t block = kBlocksPerTruncated * i;
+    for (Index used = 0; i < group_end; used++) {
+      if (used % kBatchWords == 0) Generate(from, block + used / 4, words, kBatchWords);
+      if (used % (2 * kLanes) == 0) NormalFloats(words + used % kBatchWords, values);
+      y[i] = values[used % (2 * kLanes)];
+      i += std::abs(y[i]) < 2;
     }
   }
 }
 
-using Distribution = RandomFillCommand::Distribution;
+TFN_COLD void FillDoubles(Distribution distribution, Generator from, double* y, Index begin,
+                          Index end) {
+  const bool is_truncated = distribution == Distribution::kTruncatedNormal;
+  Reader reader(from, begin / 2);
+  for (Index i = begin; i < end;) {
+    if (distribution == Distribution::kUniform) {
+      y[i++] = reader.Unit();
+      continue;
+    }
+    if (is_truncated) reader = Reader(from, kBlocksPerTruncated * i);
+    const Index group_end = std::min(i + 2, end);
+    while (i < group_end) {
+      const double radius = std::sqrt(-2 * std::log(std::max(reader.Unit(), kLeastUnit)));
+      const double angle = 2 * std::numbers::pi * reader.Unit();
+      for (const double value : {std::sin(angle) * radius, std::cos(angle) * radius}) {
+        if (i < group_end && (!is_truncated || std::abs(value) < 2)) y[i++] = value;
+      }
+    }
+  }
+}
 
 TFN_COLD void FillIntegers(const RandomFillCommand& c, Context& context, Reader reader, Index begin,
                            Index end) {
@@ -161,39 +219,19 @@ TFN_KERNEL(PhiloxSeed) {
 TFN_KERNEL(RandomFill) {
   const Generator from = GeneratorOf(c, context);
   const Index per_block = c.is_wide ? 2 : 4;
-  const bool is_uniform = c.distribution == Distribution::kUniform;
-  const bool is_truncated = c.distribution == Distribution::kTruncatedNormal;
-  ParallelFor(
-      CeilDiv(c.count, per_block), is_uniform ? 25 : 300, [&](Index first, Index last) HWY_ATTR {
-        const Index begin = first * per_block, end = std::min<Index>(last * per_block, c.count);
-        if (is_uniform && !c.is_wide) {
-          return FillUniformFloats(from, c.mantissa_bits, context.Get<float>(c.y), begin, end);
-        }
-        Reader reader(from, first);
-        if (c.distribution <= Distribution::kRange)
-          return FillIntegers(c, context, reader, begin, end);
-        Index i = begin;
-        const auto put = [&](double value) {
-          if (c.is_wide) {
-            context.Get<double>(c.y)[i++] = value;
-          } else {
-            context.Get<float>(c.y)[i++] = value;
-          }
-        };
-        while (is_uniform && i < end) put(reader.Unit(true));
-        while (i < end) {
-          // Rejection uses an unknown number of words, so each element has 256 set aside.
-          if (is_truncated) reader = Reader(from, uint64_t{64} * i);
-          const Index group_end = std::min(i + per_block, end);
-          while (i < group_end) {
-            double pair[2];
-            reader.NormalPair(c.is_wide, pair);
-            for (const double value : pair) {
-              if (i < group_end && (!is_truncated || std::abs(value) < 2)) put(value);
-            }
-          }
-        }
-      });
+  const float cost = c.distribution == Distribution::kUniform ? 20 : 100;
+  ParallelFor(CeilDiv(c.count, per_block), cost, [&](Index first, Index last) HWY_ATTR {
+    const Index begin = first * per_block, end = std::min<Index>(last * per_block, c.count);
+    if (c.distribution <= Distribution::kRange) {
+      FillIntegers(c, context, Reader(from, first), begin, end);
+    } else if (c.is_wide) {
+      FillDoubles(c.distribution, from, context.Get<double>(c.y), begin, end);
+    } else if (c.distribution == Distribution::kTruncatedNormal) {
+      FillTruncatedFloats(from, context.Get<float>(c.y), begin, end);
+    } else {
+      FillFloats(c, from, context.Get<float>(c.y), begin, end);
+    }
+  });
 }
 
 TFN_KERNEL(RandomPermutation) {
@@ -224,7 +262,7 @@ TFN_KERNEL(RandomClasses) {
       }
       for (Index i = 0; i < c.samples; i++) {
         context.Get<int32_t>(c.y)[row * c.samples + i] =
-            std::upper_bound(totals, totals + c.classes, reader.Unit(true) * total) - totals;
+            std::upper_bound(totals, totals + c.classes, reader.Unit() * total) - totals;
       }
     }
   });

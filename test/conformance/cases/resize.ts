@@ -187,7 +187,12 @@ export const generators: Generator[] = [
     const shape = drawImages(draw).with(0, 2);
     const at = Array.from({ length: draw.int(0, 4) }, () => draw.int(0, 1));
     const edges = at.map(() => drawList(draw, 4, -0.25, 1.25));
-    return draw.pick(crops(shape, drawSize(draw), edges, at, draw.pick(["bilinear", "nearest"])));
+    // TensorFlow sums a float16 gradient in float16, and over many crops drifts from the true sum.
+    return draw.pick(
+      crops(shape, drawSize(draw), edges, at, draw.pick(["bilinear", "nearest"])).filter(
+        ({ attrs }) => attrs?.T !== "float16",
+      ),
+    );
   },
   (draw) => {
     const row = [...drawList(draw, 6, -3, 3), ...drawList(draw, 2, -0.05, 0.05)];

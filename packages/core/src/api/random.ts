@@ -7,8 +7,9 @@ import { tidy, untracked } from "../lifetime.ts";
 import { live } from "../memory.ts";
 import type { Shape } from "../shape.ts";
 import { activeTrace } from "../symbolic.ts";
-import { Tensor } from "../tensor.ts";
+import { fromHost, Tensor } from "../tensor.ts";
 import { type Variable, variable } from "../variable.ts";
+import { asTensor } from "./operands.ts";
 
 /**
  * An integer, or a tensor of two. The same seed always gives the same numbers. Without one, each
@@ -35,10 +36,13 @@ function seedOf(seed: Seed | undefined): Tensor {
   if (seed !== undefined) return tensor([seed, 0], null, "int64");
   const counter = stateVariable();
   if (activeTrace()) return counter.assignAdd([0, 1]).read();
-  const [base, draws] = counter.host<BigInt64Array>();
-  const next = BigInt64Array.of(base, draws + 1n);
+  // Outside a trace, counting on the host saves an op.
+  const { dtype, shape } = counter;
+  const data = counter.host<BigInt64Array>().slice();
+  data[1]++;
+  const next = fromHost({ dtype, shape, data });
   counter.assign(next);
-  return tensor(next);
+  return next;
 }
 
 /**
@@ -166,6 +170,19 @@ export function truncatedNormal(
   );
 }
 
+function drawClasses(rows: Tensor, count: number, seed: Tensor, normalized: boolean): Tensor {
+  const [batch, classes] = rows.shape;
+  // On several rows this op's results depend on libtensorflow's threads, and on long ones it is slow.
+  if (batch === 1 && classes <= 1024 && !normalized) {
+    return op("StatelessMultinomial", [rows, count, seed], { output_dtype: "int32" });
+  }
+  const shares = op("Cast", [normalized ? rows : op("Softmax", [rows])], { DstT: "float64" });
+  const totals = op("Cumsum", [shares, 1]);
+  const units = randomUniform([batch, count], 0, 1, "float64", seed);
+  const targets = op("Mul", [units, op("GatherV2", [totals, [classes - 1], 1])]);
+  return op("Minimum", [op("UpperBound", [totals, targets]), classes - 1]);
+}
+
 /**
  * Draws int32 class indices from logits of shape [classes] or [batch, classes]. If `normalized`,
  * they are probabilities instead.
@@ -180,18 +197,14 @@ export function multinomial(
   normalized: boolean = false,
 ): Tensor {
   return tidy(() => {
-    const given = op("Cast", [logits], { DstT: "float64" });
+    const given = asTensor(logits);
     const classes = given.shape.at(-1);
     if (!classes || given.rank > 2) {
       invalid(`multinomial takes [classes] or [batch, classes], but got [${given.shape}].`);
     }
-    // StatelessMultinomial is not used: libtensorflow's results depend on its number of threads.
-    const rows = op("Reshape", [given, [-1, classes]]);
-    const totals = op("Cumsum", [normalized ? rows : op("Softmax", [rows]), 1]);
-    const units = randomUniform([rows.shape[0], numSamples], 0, 1, "float64", seed);
-    const targets = op("Mul", [units, op("GatherV2", [totals, [classes - 1], 1])]);
-    const drawn = op("Minimum", [op("UpperBound", [totals, targets]), classes - 1]);
-    return op("Reshape", [drawn, [...given.shape.slice(0, -1), numSamples]]);
+    const rows = given.rank === 2 ? given : op("Reshape", [given, [1, classes]]);
+    const drawn = drawClasses(rows, numSamples, seedOf(seed), normalized);
+    return given.rank === 2 ? drawn : op("Reshape", [drawn, [numSamples]]);
   });
 }
 

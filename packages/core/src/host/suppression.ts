@@ -1,32 +1,41 @@
 /** The forms of non-maximum suppression whose output size depends on the data. */
 import { tensor } from "../create.ts";
-import { executeOp, op } from "../execute-op.ts";
+import { applyOp } from "../dispatch.ts";
+import { op } from "../execute-op.ts";
 import { type Implementations, implement } from "../implementation.ts";
 import { type Call, forOps } from "../rules/rule.ts";
-import { limitOf } from "../rules/suppression.ts";
-import type { Tensor } from "../tensor.ts";
+import { checkLimit } from "../rules/suppression.ts";
+import { fromHost, type Tensor } from "../tensor.ts";
 
-const numberIn = (scalar: Tensor): number => scalar.dataSync()[0] as number;
+const numberIn = (x: Tensor): number => x.host<Int32Array | Float32Array>()[0];
 
-const limitIn = (limit: Tensor): number =>
-  limitOf("max_output_size", { ...limit.spec, host: limit.host() }, 0);
+const limitIn = (limit: Tensor): number => checkLimit("max_output_size", numberIn(limit), 0);
+
+const scalar = (value: number): Tensor =>
+  fromHost({ dtype: "float32", shape: [], data: Float32Array.of(value) });
+
+const asFloat32 = (x: Tensor): Tensor =>
+  x.dtype === "float32" ? x : op("Cast", [x], { DstT: "float32" });
+
+const PADDED = Object.freeze({ pad_to_max_output_size: true });
 
 /** Runs the padded form, and cuts the padding off. */
 const trimmed = implement(([boxes, scores, limit, ...given], { attrs, outputs }: Call) => {
-  const defaults = [(attrs.iou_threshold as number | undefined) ?? 0, -Infinity, 0];
-  const thresholds = defaults.map((value, at) => (given[at] ? numberIn(given[at]) : value));
-  const floats = [boxes, scores].map((x) =>
-    x.dtype === "float32" ? x : op("Cast", [x], { DstT: "float32" }),
+  const [overlap = scalar(attrs.iou_threshold as number), least = scalar(-Infinity), sigma] = given;
+  const most = limitIn(limit) > scores.size ? tensor(scores.size, [], "int32") : limit;
+  const results = sigma
+    ? applyOp("NonMaxSuppressionV5", [boxes, scores, most, overlap, least, sigma], PADDED)
+    : applyOp(
+        "NonMaxSuppressionV4",
+        [boxes, scores, most, ...[overlap, least].map(asFloat32)],
+        PADDED,
+      );
+  const count = numberIn(results[results.length - 1]);
+  return outputs.map(({ dtype, shape }, port) =>
+    shape.length > 0
+      ? fromHost({ dtype, shape: [count], data: results[port].host<Int32Array>().slice(0, count) })
+      : results[port],
   );
-  const [indices, keptScores, count] = executeOp(
-    "NonMaxSuppressionV5",
-    [...floats, Math.min(limitIn(limit), scores.size), ...thresholds],
-    { pad_to_max_output_size: true },
-  );
-  const trim = (x: Tensor, port: number): Tensor =>
-    tensor((x.host() as Float32Array).subarray(0, numberIn(count)), null, outputs[port].dtype);
-  const rest = outputs.length > 2 ? [trim(keptScores, 1), count] : [count];
-  return [trim(indices, 0), ...rest].slice(0, outputs.length);
 });
 
 export const suppressionKernels: Implementations = {

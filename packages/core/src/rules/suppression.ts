@@ -15,10 +15,12 @@ function checkScalars(scalars: readonly Operand[]): void {
   for (const scalar of scalars) checkRank("each limit and threshold", scalar, 0);
 }
 
-export function limitOf(name: string, operand: Operand, least: number): number {
-  const limit = scalarOf(name, operand);
+export function checkLimit(name: string, limit: number, least: number): number {
   return limit >= least ? limit : invalid(`${name} must be at least ${least}, but is ${limit}.`);
 }
+
+const limitOf = (name: string, operand: Operand, least: number): number =>
+  checkLimit(name, scalarOf(name, operand), least);
 
 const suppression = (hasScores: boolean): Rules[string] =>
   rule(
