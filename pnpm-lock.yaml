@@ -218,6 +218,12 @@ importers:
       fast-check:
         specifier: ^5.0.1
         version: 5.0.1
+      fflate:
+        specifier: ^0.8.4
+        version: 0.8.4
+      modern-tar:
+        specifier: ^0.8.7
+        version: 0.8.7
       pbf:
         specifier: ^5.2.1
         version: 5.2.1
