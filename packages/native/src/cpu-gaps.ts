@@ -1,12 +1,26 @@
-import { type Call, type Convolution, isChannelsFirst } from "@tfn/core/internal";
+import { type Call, type Convolution, isChannelsFirst, type Pointwise } from "@tfn/core/internal";
 
 const WINDOWED = /^(Conv[23]D|DepthwiseConv2dNative|(Max|Avg)Pool)/;
+
+/** The number of runs of neighbouring axes in which the same inputs are broadcast. */
+function broadcastRuns({ inputs, outputs: [{ shape }] }: Call): number {
+  const kinds = shape.flatMap((size, axis) =>
+    size === 1
+      ? []
+      : inputs
+          .map((input) => input.shape[axis - shape.length + input.shape.length] === size)
+          .join(),
+  );
+  return kinds.filter((kind, index) => kind !== kinds[index - 1]).length;
+}
 
 /**
  * Whether libtensorflow's CPU kernel would refuse this call, get it wrong, ignore its dilations,
  * or leave the result unwritten. Our kernels run such a call, so that both backends agree.
  */
-export function isCpuGap({ op, attrs, inputs, geometry }: Call): boolean {
+export function isCpuGap(call: Call): boolean {
+  const { op, attrs, inputs, geometry } = call;
+  if ((geometry as Pointwise | undefined)?.broadcasts) return broadcastRuns(call) > 5;
   // It rounds every integer to zero.
   if (op === "Round") return attrs.T === "int32" || attrs.T === "int64";
   if (op.startsWith("FusedBatchNorm")) {

@@ -114,6 +114,18 @@ export const cases: FusionCase[] = [
     (x, a) => mul(standardized(x), a),
     SUMS,
   ),
+  fusion(
+    "layer norm as a batch norm, as in Keras 2",
+    "LayerNorm AddV2 Elementwise",
+    [X, ROW, ROW],
+    (x, a, b) => {
+      const [ones, zeros] = [1, 0].map((value) => op("Fill", [[15], value]));
+      const operands = [op("Reshape", [x, [1, 15, 37, 1]]), ones, zeros, [], []];
+      const normal = op("FusedBatchNormV3", operands, { data_format: "NCHW", epsilon: 1e-3 });
+      return add(mul(op("Reshape", [normal, x.shape]), a), b);
+    },
+    SUMS,
+  ),
   fusion("softmax in pieces", "Softmax", [X], (x) => {
     const powers = exp(sub(x, over("Max", x)));
     return div(powers, over("Sum", powers));
@@ -153,7 +165,7 @@ export const cases: FusionCase[] = [
   fusion(
     "a chain too long for one program",
     "Elementwise Elementwise Elementwise",
-    [X],
+    [{ values: [1, -20, 300] }],
     (x) => Array.from({ length: 80 }).reduce<Tensor>((sum, _, index) => add(sum, index + 1), x),
     { tolerance: "exact" },
   ),

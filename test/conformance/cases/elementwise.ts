@@ -145,7 +145,7 @@ export const narrowed = (draw: Draw, shape: readonly number[]): number[] =>
     ? [...shape]
     : shape.map((size) => (draw.int(0, 2) === 0 ? 1 : size)).slice(draw.int(0, shape.length));
 
-/** libtensorflow cannot broadcast across more than five runs of axes. */
+/** Beyond five runs of broadcast axes libtensorflow is no oracle: it refuses them. */
 function drawShapes(draw: Draw, op: string): number[][] {
   const shape = draw.shape(0, broadcasts(op) ? 5 : 7);
   const scalarsAllowed = op === "ClipByValue" || op === "Betainc";
@@ -234,6 +234,16 @@ export const cases: Case[] = [
     dtypes: ["float32"],
     error: INVALID,
   },
+  {
+    op: "AddV2",
+    inputs: [
+      { shape: [2, 1, 2, 1, 2, 1], values: [0, 2, 8, 10, 32, 34, 40, 42] },
+      { shape: [2, 1, 2, 1, 2], values: [0, 1, 4, 5, 16, 17, 20, 21] },
+    ],
+    dtypes: ["float32"],
+    expected: [[...Array(64).keys()]],
+    nativeGap: "In a graph, libtensorflow broadcasts across at most five runs of axes.",
+  },
   { op: "Add", inputs: [{ shape: [3, 1] }, { shape: [4] }], dtypes: ["string"] },
   ...["Equal", "NotEqual"].flatMap((op): Case[] => [
     { op, inputs: [{ shape: [9, 1] }, { shape: [7] }], dtypes: ["string"] },
@@ -291,7 +301,13 @@ export const cases: Case[] = [
     inputs: [{ values: [[2], [3], [2.5]] }, { values: [-0.25, -3.125, -2] }],
     tolerance: "transcendental",
   },
-  { op: "Round", inputs: [{ values: [-3, 7] }], dtypes: ["int32", "int64"], expected: [[-3, 7]] },
+  {
+    op: "Round",
+    inputs: [{ values: [-3, 7] }],
+    dtypes: ["int32", "int64"],
+    expected: [[-3, 7]],
+    nativeGap: "In a graph, libtensorflow rounds every integer to zero.",
+  },
   {
     op: "ClipByValue",
     inputs: [special(40), { values: -1.25 }, { values: 2 }],

@@ -8,6 +8,8 @@ export interface Pointwise extends Inferred {
   readonly aligned?: readonly Shape[];
   /** Equal and NotEqual may be asked to answer for shapes that do not broadcast. */
   readonly isMismatch?: boolean;
+  /** The inputs broadcast against each other as in NumPy. */
+  readonly broadcasts?: boolean;
 }
 
 const pointwise = (infer: (inputs: readonly Operand[], attrs: Attrs) => Pointwise) =>
@@ -15,6 +17,7 @@ const pointwise = (infer: (inputs: readonly Operand[], attrs: Attrs) => Pointwis
 
 const broadcast = (inputs: readonly Operand[]): Pointwise => ({
   shapes: [inputs.map(({ shape }) => shape).reduce((a, b) => broadcastShapes(a, b))],
+  broadcasts: true,
 });
 
 /** Requires one shape of all the inputs. */
