@@ -168,9 +168,16 @@ onEachBackend(() => {
         layers.simpleRNN({ ...summing, name: "sum", stateful: true }),
       ]);
       const run = async () => valuesOf(await model.run([[[1], [2]]])).sum[0][0];
-      expect([await run(), await run()]).toEqual([3, 6]);
+      expect(await Promise.all([run(), run()])).toEqual([3, 6]);
       model.resetStates();
-      expect(await run()).toBe(3);
+      const last = [run(), run()];
+      model.dispose();
+      expect(await Promise.all(last)).toEqual([3, 6]);
+    });
+
+    test("an STFT starts as a Fourier transform", () => {
+      using layer = layers.stftSpectrogram({ mode: "stft", frameLength: 4, window: null });
+      expect(callOn(layer, [[[1], [2], [3], [4]]])).toEqual(near([[[10, -2, -2, 0, 2, 0]]]));
     });
 
     test("a mask travels between layers that are called one by one", () => {
@@ -327,6 +334,26 @@ onEachBackend(() => {
       ["randomInvert", { factor: fixed(1) }, red, [[[55, 255, 255]]]],
       ["randomGrayscale", { factor: 1 }, red, [[[59.78, 59.78, 59.78]]]],
       ["randomColorDegeneration", { factor: fixed(0.5) }, red, [[[129.89, 29.89, 29.89]]]],
+      ["randomSharpness", { factor: fixed(0) }, gray([[13, 26]]), gray([[7, 11]])],
+      ["randomPosterization", { factor: 2 }, gray([[63, 200]]), gray([[0, 192]])],
+      [
+        "randomColorJitter",
+        { brightnessFactor: fixed(0.2), hueFactor: fixed(1) },
+        red,
+        [[[51, 251, 251]]],
+      ],
+      [
+        "randomGaussianBlur",
+        { factor: fixed(1), kernelSize: [1, 3], sigma: fixed(1e4) },
+        gray([[3, 6]]),
+        gray([[3, 3]]),
+      ],
+      [
+        "randomErasing",
+        { factor: fixed(1), scale: fixed(1), fillValue: 7 },
+        gray([[1, 2]]),
+        gray([[7, 7]]),
+      ],
       ["randomHue", { factor: fixed(1) }, red, [[[0, 200, 200]]]],
       ["randomSaturation", { factor: fixed(0) }, red, [[[200, 200, 200]]]],
     ])("%s", (name, options, image, expected) => {

@@ -1,5 +1,5 @@
 import { type LayerFactory, layerFactory } from "./define.ts";
-import type { Behavior } from "./layer.ts";
+import type { Behavior } from "./kind.ts";
 import type { ConfigOf, Schema } from "./options.ts";
 
 export interface LayerDefinition<S extends Schema>

@@ -5,7 +5,8 @@ import type { Tensor } from "../tensor.ts";
 import type { Variable } from "../variable.ts";
 import { ACTIVATIONS, type ActivationFunction, type ActivationName } from "./activations.ts";
 import type { Initializer } from "./initializers.ts";
-import { type Behavior, type CommonOptions, Layer, type LayerKind } from "./layer.ts";
+import type { Behavior, CommonOptions, LayerKind } from "./kind.ts";
+import { Layer } from "./layer.ts";
 import {
   type ConfigOf,
   Field,

@@ -1,7 +1,8 @@
 import { type DType, isDType } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { checkShape } from "../shape.ts";
-import { Layer, type LayerKind } from "./layer.ts";
+import type { LayerKind } from "./kind.ts";
+import { Layer } from "./layer.ts";
 import { LayerNode, type SymbolicTensor } from "./symbolic-tensor.ts";
 
 export interface InputOptions {

@@ -17,7 +17,12 @@ const LAYOUT_MESSAGE = 8;
 const CONTIGUOUS = 1;
 const KINDS: Readonly<Record<string, string>> = { f: "float", i: "int", u: "uint" };
 
-function readDataset(path: string, dataset: Dataset, file: ArrayBufferLike): HostTensor {
+function readDataset(
+  path: string,
+  dataset: Dataset,
+  file: ArrayBufferLike,
+  copies: boolean,
+): HostTensor {
   const [, order, kind, width] = /^([<>|])([fiu])(\d)$/.exec(String(dataset.dtype)) ?? [];
   const dtype = `${KINDS[kind]}${8 * Number(width)}`;
   if (!isDType(dtype))
@@ -32,7 +37,8 @@ function readDataset(path: string, dataset: Dataset, file: ArrayBufferLike): Hos
   const start = Number(new DataView(file).getBigUint64(properties, true));
   if (start + length > file.byteLength)
     invalid(`the file is truncated: ${path} lies past its end.`);
-  return { dtype, shape, data: arrayOfBytes(dtype, new Uint8Array(file, start, length)) };
+  const bytes = new Uint8Array(file, start, length);
+  return { dtype, shape, data: arrayOfBytes(dtype, copies ? bytes.slice() : bytes) };
 }
 
 /** Loads the library, and gives the function that parses a file. */
@@ -45,6 +51,7 @@ export async function hdf5Parser(): Promise<(bytes: Uint8Array) => Hdf5> {
     const datasets = new Map<string, () => HostTensor>();
     // Links can form a cycle.
     const seen = new Set<number>();
+    let elements = 0;
     for (const [parent, group] of groups) {
       if (seen.has(group._dataobjects.offset)) continue;
       seen.add(group._dataobjects.offset);
@@ -52,10 +59,14 @@ export async function hdf5Parser(): Promise<(bytes: Uint8Array) => Hdf5> {
         // Keras on Windows has joined names with backslashes.
         const path = (parent ? `${parent}/` : "") + key.replaceAll("\\", "/");
         const child = /^optimizer(_weights)?$/.test(path) ? null : group.get(key);
-        if (child && "shape" in child) datasets.set(path, () => readDataset(path, child, file));
-        else if (child) groups.set(path, child);
+        if (child && "shape" in child) {
+          elements += sizeOf(child.shape);
+          datasets.set(path, () => readDataset(path, child, file, copies));
+        } else if (child) groups.set(path, child);
       }
     }
+    // Views would keep the optimizer's state alive, which can be twice the weights.
+    const copies = 2 * 4 * elements < file.byteLength;
     return { attributes: (path) => groups.get(path)?.attrs ?? {}, datasets };
   };
 }

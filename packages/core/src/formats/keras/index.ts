@@ -13,7 +13,7 @@ import { assignByName, assignByPath, assignInOrder, plainPath, storagePaths } fr
 /** Python writes NaN and the infinities bare, which JSON does not allow. */
 const parseJson = (text: string): unknown =>
   JSON.parse(
-    text.replace(/"(?:[^"\\]+|\\.)*"|(-?)Infinity|NaN/g, (token, sign) => {
+    text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|(-?)Infinity|NaN/g, (token, sign) => {
       if (token.startsWith('"')) return token;
       return token === "NaN" ? "null" : `${sign}1e999`;
     }),

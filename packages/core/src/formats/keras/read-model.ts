@@ -5,8 +5,9 @@ import { isHostTensor } from "../../host-tensor.ts";
 import { operation } from "../../layers/builtin/operation.ts";
 import { input } from "../../layers/input.ts";
 import type { Layer } from "../../layers/layer.ts";
-import { functionalModel, LayersModel, type Ports, sequential } from "../../layers/model.ts";
+import { functionalModel, LayersModel, type Ports } from "../../layers/model.ts";
 import { camelCase } from "../../layers/options.ts";
+import { sequential } from "../../layers/sequential.ts";
 import { SymbolicTensor } from "../../layers/symbolic-tensor.ts";
 import { isPlainObject } from "../../nesting.ts";
 import {

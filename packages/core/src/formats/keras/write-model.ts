@@ -16,8 +16,8 @@ const tagged = (className: string, config: JsonObject): JsonObject => ({
 });
 const withNulls = (shape: Shape): Json[] => shape.map((size) => (size < 0 ? null : size));
 
-/** Layers that have these options here, and in Keras take them from elsewhere or not at all. */
-const NO_COMMON_OPTIONS = /^(InputLayer|Discretization|HashedCrossing|Pipeline)$/;
+/** In Keras these take no `trainable`, or a `dtype` that means something else. */
+const NO_COMMON_OPTIONS = /^(InputLayer|Discretization|HashedCrossing|Pipeline|SpatialDropout\dD)$/;
 
 class ModelWriter {
   private readonly written = new Map<Layer, LayerJson>();
@@ -32,7 +32,8 @@ class ModelWriter {
     const isPublic = kind.module === "keras.layers" || kind.module === "keras";
     const json: LayerJson = {
       module: kind.module ?? null,
-      class_name: className.replace(/.*>/, ""),
+      // Keras exports this one class under another name.
+      class_name: className.replace(/.*>/, "").replace(/^GroupedQuery/, "GroupQuery"),
       config: { name: layer.name, ...this.config(layer) },
       registered_name: isPublic ? null : className,
     };

@@ -3,7 +3,8 @@ import { op } from "../../execute-op.ts";
 import type { Shape } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
 import { biasOptions, builtin, kernelOptions, optionsFor } from "../define.ts";
-import type { CallContext, Forward, Layer } from "../layer.ts";
+import type { CallContext, Forward } from "../kind.ts";
+import type { Layer } from "../layer.ts";
 import { withMask } from "../mask.ts";
 import {
   type Axes,

@@ -1,11 +1,11 @@
 /** Random changes to images, in training only. Each image in a batch gets its own. */
-import { randomUniform, randomUniformInt } from "../../api/random.ts";
-import type { TensorLike } from "../../create.ts";
+import { randomNormal, randomUniform, randomUniformInt } from "../../api/random.ts";
+import { type TensorLike, tensor } from "../../create.ts";
 import { unsupported } from "../../errors.ts";
-import { executeOp, op } from "../../execute-op.ts";
+import { op } from "../../execute-op.ts";
 import type { Tensor } from "../../tensor.ts";
-import { builtin, type LayerFactory } from "../define.ts";
-import { add, cast, clip, concat, div, greater, mul, reduce, select, sub } from "../math.ts";
+import { builtin } from "../define.ts";
+import { add, cast, clip, concat, greater, mul, select, sub } from "../math.ts";
 import {
   type ConfigOf,
   count,
@@ -16,40 +16,52 @@ import {
   type Schema,
 } from "../options.ts";
 import { seedsOf } from "../random.ts";
-import { broadcastTo, reshape } from "../sizes.ts";
+import { broadcastTo, positions, reshape } from "../sizes.ts";
 import { fitWithin, imageRanks } from "./numeric.ts";
 import { noisy } from "./regularization.ts";
 import { asImageBatch } from "./resize.ts";
 
 /** The least and the greatest amount, or just the greatest. */
-type Factor = number | readonly [number, number];
+export type Factor = number | readonly [number, number];
 
 /** One number for each image, shaped to broadcast over it. A lone factor's range starts no lower than `floor`. */
-type Draw = (factor: Factor, floor?: number) => Tensor;
+export type Draw = (factor: Factor, floor?: number) => Tensor;
 
-const boundsOf = (factor: Factor, floor: number): readonly number[] =>
+export const boundsOf = (factor: Factor, floor: number): readonly number[] =>
   typeof factor === "number" ? [Math.max(-Math.abs(factor), floor), Math.abs(factor)] : factor;
 
-const augmentation = <S extends Schema>(
+export const augmentation = <S extends Schema>(
   className: string,
   schema: S,
-  change: (x: Tensor, config: ConfigOf<S>, draw: Draw) => Tensor,
+  change: (
+    x: Tensor,
+    config: ConfigOf<S>,
+    draw: Draw,
+    nextSeed: () => Tensor | undefined,
+  ) => Tensor,
 ) =>
   noisy(
     className,
     { ...schema, dataFormat },
     (input, config, nextSeed) =>
       asImageBatch(config.dataFormat as "channels_last", input, (x) =>
-        change(x, config as ConfigOf<S>, (factor, floor = -1) => {
-          const [low, high] = boundsOf(factor, floor);
-          return randomUniform([x.shape[0], 1, 1, 1], low, high, x.dtype, nextSeed());
-        }),
+        change(
+          x,
+          config as ConfigOf<S>,
+          (factor, floor = -1) => {
+            const [low, high] = boundsOf(factor, floor);
+            return randomUniform([x.shape[0], 1, 1, 1], low, high, x.dtype, nextSeed());
+          },
+          nextSeed,
+        ),
       ),
     imageRanks,
   );
 
 const UNIT = [0, 1] as const;
-const withEitherSign = (x: Tensor, draw: Draw): Tensor =>
+export const byChance = (chance: Factor, draw: Draw): Tensor =>
+  greater(draw(chance, 0), draw(UNIT));
+export const withEitherSign = (x: Tensor, draw: Draw): Tensor =>
   select(greater(draw(UNIT), 0.5), op("Neg", [x]), x);
 
 export const randomFlip = augmentation(
@@ -65,7 +77,8 @@ export const randomFlip = augmentation(
     ),
 );
 
-const factor = required<Factor>();
+export const factor = required<Factor>();
+export const valueRange = [0, 255] as readonly [number, number];
 const warpOptions = {
   fillMode: oneOf("reflect", "constant", "wrap", "nearest"),
   interpolation: oneOf("bilinear", "nearest"),
@@ -145,71 +158,6 @@ export const randomShear = augmentation(
   },
 );
 
-const valueRange = [0, 255] as readonly [number, number];
-
-export const randomBrightness = augmentation(
-  "RandomBrightness",
-  { factor, valueRange },
-  (x, config, draw) => {
-    const [low, high] = config.valueRange;
-    return clip(add(x, mul(draw(config.factor), high - low)), low, high);
-  },
-);
-
-export const randomContrast = augmentation(
-  "RandomContrast",
-  { factor, valueRange },
-  (x, config, draw) => {
-    const [less, more] = boundsOf(config.factor, 0);
-    const mean = reduce("Mean", x, [1, 2], true);
-    return clip(add(mul(sub(x, mean), draw([1 - less, 1 + more])), mean), ...config.valueRange);
-  },
-);
-
-const grayOf = (x: Tensor): Tensor => reduce("Sum", mul(x, [0.2989, 0.587, 0.114]), -1, true);
-
-export const randomGrayscale = augmentation("RandomGrayscale", { factor: 0.5 }, (x, config, draw) =>
-  select(greater(config.factor, draw(UNIT)), grayOf(x), x),
-);
-
-export const randomColorDegeneration = augmentation(
-  "RandomColorDegeneration",
-  { factor, valueRange },
-  (x, config, draw) =>
-    clip(add(x, mul(sub(grayOf(x), x), draw(config.factor, 0))), ...config.valueRange),
-);
-
-export const randomInvert = augmentation(
-  "RandomInvert",
-  { factor: 1 as Factor, valueRange },
-  (x, config, draw) =>
-    select(greater(draw(config.factor, 0), draw(UNIT)), sub(config.valueRange[1], x), x),
-);
-
-function changeHsv(x: Tensor, channel: number, change: (values: Tensor) => Tensor): Tensor {
-  const hsv = executeOp("Split", [-1, op("RGBToHSV", [x])], { num_split: 3 });
-  return op("HSVToRGB", [concat(hsv.with(channel, change(hsv[channel])), -1)]);
-}
-
-export const randomHue = augmentation("RandomHue", { factor, valueRange }, (x, config, draw) => {
-  const turn = mul(withEitherSign(draw(config.factor, 0), draw), 0.5);
-  return clip(
-    changeHsv(x, 0, (hue) => op("FloorMod", [add(hue, turn), 1])),
-    ...config.valueRange,
-  );
-});
-
-export const randomSaturation = augmentation(
-  "RandomSaturation",
-  { factor, valueRange },
-  (x, config, draw) => {
-    const amount = draw(config.factor);
-    return changeHsv(x, 1, (saturation) =>
-      clip(mul(saturation, div(amount, sub(1 + 1e-7, amount))), 0, 1),
-    );
-  },
-);
-
 export const randomCrop = builtin(
   "RandomCrop",
   { height: count(), width: count(), dataFormat, seed: optional<number>() },
@@ -239,19 +187,44 @@ export const randomCrop = builtin(
   },
 );
 
-/** Models that hold these load and run, since they act only in training. */
-export const INFERENCE_ONLY =
-  `AugMix AutoContrast CutMix Equalization MixUp RandAugment RandomColorJitter
-  RandomElasticTransform RandomErasing RandomGaussianBlur RandomPerspective RandomPosterization
-  RandomSharpness Solarization`
-    .split(/\s+/)
-    .map(
-      (className): LayerFactory =>
-        noisy(
-          className,
-          {},
-          () =>
-            unsupported("this augmentation cannot be trained through. Leave it out of the model."),
-          imageRanks,
-        ) as LayerFactory,
-    );
+export const randomErasing = augmentation(
+  "RandomErasing",
+  {
+    factor: 1 as Factor,
+    scale: [0.02, 0.33] as Factor,
+    fillValue: optional<number | readonly number[]>(),
+    valueRange,
+  },
+  (x, config, draw, nextSeed) => {
+    const [rows, columns] = [1, 2].map((axis) => {
+      const size = x.shape[axis];
+      const length = mul(op("Sqrt", [draw(config.scale, 0)]), size);
+      const places = reshape(cast(positions(size), x.dtype), [1, 1, 1, 1].with(axis, size));
+      const offsets = sub(places, mul(draw(UNIT), sub(size, length)));
+      return op("LogicalAnd", [op("GreaterEqual", [offsets, 0]), greater(length, offsets)]);
+    });
+    const filler =
+      config.fillValue === null
+        ? randomNormal(x.shape, 0, config.valueRange[1], x.dtype, nextSeed())
+        : tensor(config.fillValue, null, x.dtype);
+    const erased = select(op("LogicalAnd", [rows, columns]), clip(filler, ...config.valueRange), x);
+    return select(byChance(config.factor, draw), erased, x);
+  },
+);
+
+/** Models that hold these load and run, since they act only in training. Their options are only kept. */
+export const INFERENCE_ONLY = Object.entries({
+  AugMix: "valueRange numChains chainDepth factor alpha allOps interpolation",
+  CutMix: "factor",
+  MixUp: "alpha",
+  RandAugment: "valueRange numOps factor interpolation",
+  RandomElasticTransform: "factor scale interpolation fillMode fillValue valueRange",
+  RandomPerspective: "factor scale interpolation fillValue",
+  Solarization: "additionFactor thresholdFactor valueRange",
+}).map(([className, options]) =>
+  augmentation(className, Object.fromEntries(options.split(" ").map((name) => [name, null])), () =>
+    unsupported(
+      "this augmentation works only at inference, where it changes nothing. Leave it out to train.",
+    ),
+  ),
+);

@@ -17,7 +17,8 @@ import {
   weightOptions,
 } from "../define.ts";
 import { initialize } from "../initializers.ts";
-import type { Forward, Layer } from "../layer.ts";
+import type { Forward } from "../kind.ts";
+import type { Layer } from "../layer.ts";
 import { add, concat, matMul, mul, split, sub, withChannelsLast } from "../math.ts";
 import { type ConfigOf, count, fraction, optional, required } from "../options.ts";
 import { dropper } from "../random.ts";

@@ -13,7 +13,8 @@ import {
   kernelOptions,
   weightOptions,
 } from "../define.ts";
-import type { Forward, Layer } from "../layer.ts";
+import type { Forward } from "../kind.ts";
+import type { Layer } from "../layer.ts";
 import { add, type DataFormat, repeated, withChannelsLast } from "../math.ts";
 import {
   type ConfigOf,

@@ -46,6 +46,8 @@ export const discretization = builtin(
   },
   {
     casts: "nothing",
+    // Compiled, it would miss a later `adapt`.
+    runsEagerly: true,
     build:
       ({ config }) =>
       ([x]) => {

@@ -1,22 +1,18 @@
 /** `tfn.layers`: Keras's built-in layers, named as in TF.js. */
 export { activation, elu, leakyReLU, prelu, reLU, softmax } from "./activation.ts";
 export * from "./attention.ts";
+export * from "./audio.ts";
 export {
-  randomBrightness,
-  randomColorDegeneration,
-  randomContrast,
   randomCrop,
+  randomErasing,
   randomFlip,
-  randomGrayscale,
-  randomHue,
-  randomInvert,
   randomRotation,
-  randomSaturation,
   randomShear,
   randomTranslation,
   randomZoom,
 } from "./augmentation.ts";
 export { gruCell, lstmCell, simpleRNNCell, stackedRNNCells } from "./cells.ts";
+export * from "./color-augmentation.ts";
 export {
   conv1d,
   conv1dTranspose,

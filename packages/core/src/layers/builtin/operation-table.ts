@@ -110,6 +110,25 @@ function split(
   return [0, ...cuts].map((start, at) => math.sliceAlong(x, axis, { start, stop: cuts[at] }));
 }
 
+function tensordot(axes: number | math.Axes[], operands: Operand[]): Tensor {
+  const [a, b] = promote(operands);
+  const given = typeof axes === "number" ? [math.range(-axes, 0), math.range(0, axes)] : axes;
+  const [left, right] = [a, b].map((x, side) => {
+    const summed = [given[side]].flat().map((axis) => normalizeAxis(axis, x.rank));
+    const kept = math.axesOtherThan(summed, x.rank);
+    const sizes = sizesOf(x);
+    const [free, bound] = [kept, summed].map((list) => list.map((axis) => sizes[axis]));
+    return {
+      free,
+      rows: reshape(math.transpose(x, [...kept, ...summed]), [product(free), product(bound)]),
+    };
+  });
+  return reshape(op("MatMul", [left.rows, right.rows], { transpose_b: true }), [
+    ...left.free,
+    ...right.free,
+  ]);
+}
+
 type Pairs = number | number[] | number[][];
 
 function pad(
@@ -214,6 +233,43 @@ export const OPERATIONS: Readonly<Table> = {
   ...table("MaxPool AveragePool:AvgPool", pooling),
   ...table("Tril:LessEqual Triu:GreaterEqual", triangle),
   Var: variance,
+  Moments: ({ axes, keepdims }: { axes: math.Axes; keepdims?: boolean }, x: Tensor) =>
+    math.moments(x, axes).map((moment) => (keepdims ? moment : math.squeeze(moment, axes))),
+  Tensordot: ({ axes = 2 }: { axes?: number | math.Axes[] }, ...operands: Operand[]) =>
+    tensordot(axes, operands),
+  Dot: (_: unknown, a: Tensor, b: Operand) =>
+    tensordot([-1, asTensor(b).rank > 1 ? -2 : -1], [a, b]),
+  Hstack: (_: unknown, parts: Tensor[]) =>
+    math.concat(promote(parts), Math.min(parts[0].rank - 1, 1)),
+  TakeAlongAxis: ({ axis }: Axis, x: Tensor, indices: Tensor) => {
+    const at = normalizeAxis(axis ?? 0, x.rank);
+    const [from, wanted] = [x, wrapped(indices, x, at)].map((part) => math.moveAxis(part, at, -1));
+    const places = broadcastTo(wanted, [
+      ...sizesOf(from).slice(0, -1),
+      sizesOf(wanted)[x.rank - 1],
+    ]);
+    return math.moveAxis(
+      op("GatherV2", [from, places, x.rank - 1], { batch_dims: x.rank - 1 }),
+      -1,
+      at,
+    );
+  },
+  ExtractPatches: (
+    options: { size: math.Axes; strides?: math.Axes; dilationRate?: math.Axes; padding: string },
+    x: Tensor,
+  ) => {
+    const [ksizes, strides, rates] = [
+      options.size,
+      options.strides ?? options.size,
+      options.dilationRate ?? 1,
+    ].map((given) => [1, ...(typeof given === "number" ? [given, given] : given), 1]);
+    return op("ExtractImagePatches", [x], {
+      ksizes,
+      strides,
+      rates,
+      padding: options.padding.toUpperCase(),
+    });
+  },
   Std: (options: Along, x: Tensor) => op("Sqrt", [variance(options, x)]),
   Norm: (options: Along, x: Tensor) =>
     op("Sqrt", [reduce("Sum", op("Square", [x]), axesOf(x, options), options.keepdims)]),
@@ -337,6 +393,7 @@ export const ASSUMED_OPTIONS: Readonly<Record<string, Readonly<Record<string, un
   Normalize: { order: 2 },
   Norm: { ord: 2 },
   Cumsum: { exclusive: false, reverse: false },
+  ExtractPatches: { dataFormat: "channels_last" },
   DepthToSpace: { dataFormat: "channels_last" },
   SpaceToDepth: { dataFormat: "channels_last" },
   Resize: { cropToAspectRatio: false, padToAspectRatio: false, dataFormat: "channels_last" },

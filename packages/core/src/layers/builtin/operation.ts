@@ -13,10 +13,10 @@ const MODULES = {
   "keras.src.ops.core": /^(Cast|ConvertToTensor|StopGradient|Slice|Unstack)$/,
   "keras.src.ops.math": /^(Rsqrt|Erfc?|TopK|Logsumexp)$/,
   "keras.src.ops.linalg": /^Norm$/,
-  "keras.src.ops.image": /^Resize$/,
+  "keras.src.ops.image": /^(Resize|ExtractPatches)$/,
   "keras.src.activations.activations": /^(ReLU|Mish)$/,
   "keras.src.ops.nn":
-    /elu|Silu|Sigmoid|Soft|Shrink|Hard|Sparse|Pool|Depth|^(Elu|Glu|OneHot|Normalize|Squareplus)$/,
+    /elu|Silu|Sigmoid|Soft|Shrink|Hard|Sparse|Pool|Depth|^(Elu|Glu|OneHot|Moments|Normalize|Squareplus)$/,
 };
 
 const constantOf = (operand: unknown): unknown => {

@@ -1,7 +1,7 @@
 import { dropout as drop, randomNormal, randomUniform } from "../../api/random.ts";
 import type { Tensor } from "../../tensor.ts";
 import { builtin, eachRank, exactRank } from "../define.ts";
-import type { Behavior } from "../layer.ts";
+import type { Behavior } from "../kind.ts";
 import { add, greater, mul, repeated, select } from "../math.ts";
 import {
   type ConfigOf,

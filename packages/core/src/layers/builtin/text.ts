@@ -3,7 +3,7 @@ import { executeOp, op } from "../../execute-op.ts";
 import { isSymbolic } from "../../symbolic.ts";
 import type { Tensor } from "../../tensor.ts";
 import { builtin } from "../define.ts";
-import type { Behavior } from "../layer.ts";
+import type { Behavior } from "../kind.ts";
 import { cast, concat, gather, range, squeeze } from "../math.ts";
 import { type ConfigOf, oneOf, optional, orNone, type PerAxis } from "../options.ts";
 import { assumeShape, isFixed, reshape, scalarOf, sizesOf } from "../sizes.ts";

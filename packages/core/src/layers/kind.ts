@@ -1,0 +1,69 @@
+/** What a kind of layer declares, and what its computation is given. */
+import type { Shape } from "../shape.ts";
+import type { Tensor } from "../tensor.ts";
+import type { Cell } from "./cell.ts";
+import type { Layer } from "./layer.ts";
+import type { Schema } from "./options.ts";
+import type { Regularizer } from "./regularizers.ts";
+import type { CallArgs } from "./symbolic-tensor.ts";
+
+export interface CallOptions<Value = Tensor> {
+  /** Turns dropout and batch statistics on. Layers called inside this one inherit it. */
+  readonly training?: boolean | undefined;
+  /** Replaces the masks that the inputs carry. */
+  readonly mask?: Value | readonly (Value | null)[] | null | undefined;
+  /** Receives the activity penalties, which then belong to the caller. */
+  readonly losses?: Tensor[] | undefined;
+  /** A layer's own arguments, such as `initialState` or `useCausalMask`. */
+  readonly [argument: string]: unknown;
+}
+
+export interface CallContext {
+  readonly training: boolean;
+  /** One for each input. */
+  readonly masks: readonly (Tensor | undefined)[];
+  readonly args: CallArgs;
+}
+
+/** A layer's computation. It runs inside `tidy`, and may return an input. */
+export interface Forward {
+  (inputs: Tensor[], context: CallContext): Tensor | Tensor[];
+  /** Present on a layer that `rnn` can loop over. */
+  readonly cell?: Cell;
+}
+
+export interface Behavior<Config> {
+  /** Makes the weights, once, and returns the computation. A size that may vary is -1. */
+  build(layer: Layer<Config>, inputShapes: readonly Shape[]): Forward;
+  /** The first input's mask passes to the first output. */
+  readonly keepsMask?: boolean;
+  /** As in Keras 3, the layers that read its inputs after it in a model find no masks on them. */
+  readonly consumesMasks?: boolean;
+  /** Inputs are cast to the layer's dtype: all numbers, unless said otherwise. */
+  readonly casts?: "floats" | "nothing";
+  /** The least and the greatest rank of the first input. */
+  readonly ranks?: readonly [number, number];
+  /** How Keras passes several inputs: as one list, as arguments, or mixed with plain values. */
+  readonly inputs?: "list" | "arguments" | "operands";
+  /** It works on strings or gives shapes that depend on the data, so `run` leaves it uncompiled. */
+  readonly runsEagerly?: boolean;
+  /** Sets the layer's statistics or vocabulary from sample data. */
+  adapt?(layer: Layer<Config>, data: Tensor): void;
+}
+
+export interface LayerKind<Config = Schema> extends Behavior<Config> {
+  /** Keras's name for the class. */
+  readonly className: string;
+  /** Where Keras keeps the class. Absent for a custom layer. */
+  readonly module?: string;
+}
+
+export interface CommonOptions {
+  readonly name?: string | undefined;
+  readonly trainable?: boolean | undefined;
+  /** Of the weights and the computation. */
+  readonly dtype?: "float32" | "float64" | undefined;
+  readonly activityRegularizer?: Regularizer | null | undefined;
+  /** Lets the first layer of a sequential model stand in for `input`. Without the batch's size. */
+  readonly inputShape?: readonly (number | null)[] | undefined;
+}

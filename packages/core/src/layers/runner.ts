@@ -1,0 +1,172 @@
+/** Runs a network's layers on values: op by op, or compiled. */
+import { throwIfAborted } from "../errors.ts";
+import { type Jitted, jit } from "../jit.ts";
+import { dispose, tidy, untracked } from "../lifetime.ts";
+import { checkModelCall, type ModelCall, missingInput, nameOutputs } from "../model/inputs.ts";
+import {
+  type ApplyOptions,
+  DEFAULT_SIGNATURE,
+  type ModelInputs,
+  type ModelOutputs,
+  type RunOptions,
+  type Signatures,
+} from "../model/model.ts";
+import type { Tensor } from "../tensor.ts";
+import type { CallOptions } from "./kind.ts";
+import { maskOf, withMask } from "./mask.ts";
+import { evaluate, type Network, nodesBetween } from "./network.ts";
+import type { CallArgs, LayerNode, SymbolicTensor } from "./symbolic-tensor.ts";
+
+type Values = ReadonlyMap<SymbolicTensor, Tensor>;
+
+/** The results may be the caller's own tensors. */
+export function compute(
+  { unmasked }: Network,
+  known: Values,
+  outputs: readonly SymbolicTensor[],
+): Tensor[] {
+  const run = (node: LayerNode, inputs: Tensor[], args: CallArgs): Tensor[] => {
+    const stripped = unmasked?.get(node);
+    const seen = inputs.map((x, at) => (stripped?.includes(node.inputs[at]) ? x.share() : x));
+    return node.layer.invoke(seen, args);
+  };
+  return evaluate(known, outputs, run, dispose);
+}
+
+/** Names tensors after their layers. A layer's further outputs get "_1", "_2" and so on. */
+function byName(symbols: readonly SymbolicTensor[]): Map<string, SymbolicTensor> {
+  const named = new Map<string, SymbolicTensor>();
+  for (const symbol of symbols) {
+    let { name } = symbol.layer;
+    for (let index = 1; named.has(name); index++) name = `${symbol.layer.name}_${index}`;
+    named.set(name, symbol);
+  }
+  return named;
+}
+
+const describe = (named: ReadonlyMap<string, SymbolicTensor>) =>
+  Object.fromEntries([...named].map(([name, { dtype, shape }]) => [name, { dtype, shape }]));
+
+/** Where the compiled part starts, with each value and its mask; then the outputs' names. */
+type Arguments = [
+  starts: [index: number, value: Tensor, mask: Tensor | undefined][],
+  outputs: readonly string[],
+];
+
+export class Runner {
+  readonly signatures: Signatures;
+  private readonly network: Network;
+  private readonly inputs: ReadonlyMap<string, SymbolicTensor>;
+  private readonly outputs: ReadonlyMap<string, SymbolicTensor>;
+  /** The nodes that cannot be compiled. They run first, and the rest start from their results. */
+  private readonly eagerNodes: ReadonlySet<LayerNode>;
+  private readonly starts: readonly SymbolicTensor[];
+  private readonly compiled: Jitted<Arguments, Tensor[]>;
+  private readonly isStateful: boolean;
+  /** The last run in flight of a stateful model, which still needs its variables. */
+  pending: Promise<unknown> | undefined;
+
+  constructor(network: Network, isStateful: boolean) {
+    this.network = network;
+    this.isStateful = isStateful;
+    this.inputs = byName(network.inputs);
+    this.outputs = byName(network.outputs);
+    this.signatures = {
+      [DEFAULT_SIGNATURE]: { inputs: describe(this.inputs), outputs: describe(this.outputs) },
+    };
+    const eager = network.nodes.filter(({ layer }) =>
+      layer.family().some(({ kind }) => kind.runsEagerly),
+    );
+    this.eagerNodes = new Set(eager);
+    this.starts = [...network.inputs, ...eager.flatMap(({ outputs }) => outputs)];
+    const model = (...[starts, names]: Arguments): Tensor[] => {
+      const known = new Map(
+        starts.map(([at, value, mask]) => [this.starts[at], withMask(value, mask)]),
+      );
+      return compute(network, known, this.named(names));
+    };
+    this.compiled = jit(model, { constantWeights: !isStateful });
+  }
+
+  apply(inputs: ModelInputs | undefined, options: ApplyOptions & CallOptions<never>): ModelOutputs {
+    using call = this.check(inputs, options);
+    const [results] = tidy(
+      () =>
+        [
+          compute(this.network, this.valuesOf(call), this.named(call.outputs)).map((y) =>
+            y.share(),
+          ),
+          options.losses,
+        ] as const,
+    );
+    return nameOutputs(call.outputs, results);
+  }
+
+  async run(inputs: ModelInputs | undefined, options: RunOptions): Promise<ModelOutputs> {
+    throwIfAborted(options.signal);
+    using call = this.check(inputs, options);
+    const start = (): Promise<Tensor[]> => this.start(call, options);
+    if (!this.isStateful) return nameOutputs(call.outputs, await start());
+    // Each run starts from the state that the one before it leaves.
+    const results = this.pending?.then(start, start) ?? start();
+    this.pending = results;
+    try {
+      return nameOutputs(call.outputs, await results);
+    } finally {
+      if (this.pending === results) this.pending = undefined;
+    }
+  }
+
+  dispose(): void {
+    this.compiled.dispose();
+  }
+
+  private start(call: ModelCall, options: RunOptions): Promise<Tensor[]> {
+    const known = this.valuesOf(call);
+    const needed =
+      this.eagerNodes.size > 0 ? nodesBetween([...known.keys()], this.named(call.outputs)) : [];
+    const early = needed
+      .filter((node) => this.eagerNodes.has(node))
+      .flatMap(({ outputs }) => outputs);
+    const values =
+      early.length > 0 ? untracked(() => tidy(() => compute(this.network, known, early))) : [];
+    early.forEach((symbol, index) => void known.set(symbol, values[index]));
+    try {
+      const starts = [...known].map(([symbol, x]): Arguments[0][0] => [
+        this.starts.indexOf(symbol),
+        x,
+        maskOf(x),
+      ]);
+      return this.compiled.run([starts, call.outputs], options);
+    } finally {
+      dispose(values);
+    }
+  }
+
+  private named(names: readonly string[]): SymbolicTensor[] {
+    return names.map((name) => this.outputs.get(name) as SymbolicTensor);
+  }
+
+  private valuesOf({ inputs }: ModelCall): Map<SymbolicTensor, Tensor> {
+    return new Map(
+      [...inputs].map(([name, value]) => [this.inputs.get(name) as SymbolicTensor, value]),
+    );
+  }
+
+  /** An input may be left out if the chosen outputs do not need it. */
+  private check(inputs: ModelInputs | undefined, options: ApplyOptions): ModelCall {
+    const call = checkModelCall(this.signatures, inputs, options, { allowMissing: true });
+    if (call.inputs.size === this.inputs.size) return call;
+    const wanted = this.named(call.outputs);
+    const needed = new Set([
+      ...wanted,
+      ...nodesBetween(this.network.inputs, wanted).flatMap(({ sources }) => sources),
+    ]);
+    const missing = [...this.inputs].find(
+      ([name, symbol]) => needed.has(symbol) && !call.inputs.has(name),
+    );
+    if (!missing) return call;
+    call[Symbol.dispose]();
+    return missingInput(...missing);
+  }
+}

@@ -1,0 +1,105 @@
+import { invalid } from "../errors.ts";
+import { disposedModel } from "../model/inputs.ts";
+import { isPlainObject } from "../nesting.ts";
+import type { Shape } from "../shape.ts";
+import type { Tensor } from "../tensor.ts";
+import { input } from "./input.ts";
+import type { CallOptions, Forward } from "./kind.ts";
+import { Layer } from "./layer.ts";
+import { LayersModel, modelKind } from "./model.ts";
+import { connect } from "./network.ts";
+import { SymbolicTensor, type Typed } from "./symbolic-tensor.ts";
+
+/** Layers in a row. */
+export class Sequential extends LayersModel {
+  private readonly row: Layer[] = [];
+
+  /** Appends a layer or, first of all, an input. */
+  add(item: Layer | SymbolicTensor): this {
+    if (this.isDisposed) throw disposedModel();
+    if (item instanceof SymbolicTensor) {
+      if (this.wiring || this.row.length > 0)
+        invalid("An input must come first in a sequential model.");
+      this.start(item);
+      return this;
+    }
+    if (!(item instanceof Layer)) invalid("A sequential model is made of layers from tfn.layers.");
+    if (!this.wiring && this.row.length === 0) {
+      const { inputShape } = item.common;
+      const [inner] = (item instanceof LayersModel && item.wiring?.inputs) || [];
+      const shape = inputShape ?? inner?.shape.slice(1);
+      if (shape) this.start(input({ shape, dtype: inner?.dtype, name: `${item.name}_input` }));
+    }
+    if (this.wiring) this.extend(item);
+    this.row.push(item);
+    this.addMember(item);
+    return this;
+  }
+
+  /** @internal Wires the layers so far to their input. */
+  start(symbol: SymbolicTensor): void {
+    this.wiring = connect([symbol], [symbol]);
+    try {
+      for (const layer of this.row) this.extend(layer);
+    } catch (error) {
+      this.wiring = undefined;
+      throw error;
+    }
+  }
+
+  /** @internal */
+  override invoke(given: readonly Tensor[], options?: CallOptions): Tensor[] {
+    this.startLike(given[0]);
+    return super.invoke(given, options);
+  }
+
+  /** @internal */
+  override outputTypes(given: readonly SymbolicTensor[]): Typed[] {
+    this.startLike(given[0]);
+    return super.outputTypes(given);
+  }
+
+  /** @internal */
+  override buildForward(shapes: readonly Shape[]): Forward {
+    this.startLike({ dtype: "float32", shape: shapes[0] });
+    return super.buildForward(shapes);
+  }
+
+  private startLike(first: Typed | undefined): void {
+    if (!this.wiring && first?.shape)
+      this.start(input({ dtype: first.dtype, shape: first.shape.slice(1) }));
+  }
+
+  private extend(layer: Layer): void {
+    const { inputs, outputs, nodes, layers } = this.network;
+    if (layers.some((other) => other.name === layer.name && other !== layer)) {
+      invalid(`Two layers are named "${layer.name}". Names must be unique within a model.`);
+    }
+    const results = [layer.apply(outputs)].flat();
+    const listed = layers.includes(layer) ? layers : [...layers, layer];
+    this.wiring = { inputs, outputs: results, nodes: [...nodes, results[0].node], layers: listed };
+    this.forgetRunner();
+  }
+}
+
+type Row = readonly (Layer | SymbolicTensor)[];
+
+/**
+ * Makes a model of layers in a row, and owns them. The first item may be an input.
+ *
+ * @example
+ * using model = tfn.sequential([tfn.input({ shape: [4] }), tfn.layers.dense({ units: 2 })]);
+ */
+export function sequential(
+  given: Row | { readonly layers?: Row; readonly name?: string } = [],
+): Sequential {
+  const { layers = [], name = undefined } = isPlainObject(given) ? given : { layers: given };
+  const made = new Sequential(modelKind("Sequential", "keras"), name as string | undefined);
+  try {
+    for (const item of layers as Row) made.add(item);
+  } catch (error) {
+    made.dispose();
+    throw error;
+  }
+  return made;
+}
