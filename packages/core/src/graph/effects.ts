@@ -31,9 +31,11 @@ function searchBodies(test: (node: Use) => boolean): (node: Use) => boolean {
 }
 
 /** Reads or writes state, so it keeps its order among such nodes and is never folded or merged. */
-export const isStateful: (node: Use) => boolean = searchBodies(
-  ({ op }) => opDefIfAny(op)?.isStateful ?? true,
-);
+export const isStateful: (node: Use) => boolean = searchBodies(({ op }) => {
+  const def = opDefIfAny(op);
+  // The registry does not mark the ops that change state through a reference.
+  return !def || def.isStateful || def.inputs.some(({ isRef }) => isRef);
+});
 
 /** Must run even if its results are unused. */
 export const hasEffects: (node: Use) => boolean = searchBodies(
