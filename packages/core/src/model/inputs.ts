@@ -80,18 +80,31 @@ function checkInput(name: string, value: TensorLike, info: TensorInfo): Tensor {
   return invalid(`${wanted}, but is ${describeTensor({ dtype, shape })}.${advice}`);
 }
 
-function valuesByKey(infos: Signature["inputs"], inputs: ModelInputs): Map<string, TensorLike> {
+export const inputKeyFor = (infos: Signature["inputs"], name: string): string =>
+  keyFor(infos, name) ??
+  invalid(
+    `The model has no input ${JSON.stringify(name)}. Its inputs: ${listNames(Object.keys(infos))}.`,
+  );
+
+/** The input that a value without a name is for, if there can be no doubt. */
+export function soleInputOf(infos: Signature["inputs"]): string | undefined {
   const keys = Object.keys(infos);
+  const required = keys.length === 1 ? keys : keys.filter((key) => !infos[key].optional);
+  return required.length === 1 ? required[0] : undefined;
+}
+
+function valuesByKey(infos: Signature["inputs"], inputs: ModelInputs): Map<string, TensorLike> {
   if (!isPlainObject(inputs)) {
-    const required = keys.length === 1 ? keys : keys.filter((key) => !infos[key].optional);
-    if (required.length === 1) return new Map([[required[0], inputs as TensorLike]]);
-    invalid(`Pass the inputs by name, in an object. The model's inputs: ${listNames(keys)}.`);
+    const key =
+      soleInputOf(infos) ??
+      invalid(
+        `Pass the inputs by name, in an object. The model's inputs: ${listNames(Object.keys(infos))}.`,
+      );
+    return new Map([[key, inputs as TensorLike]]);
   }
   const values = new Map<string, TensorLike>();
   for (const [name, value] of Object.entries(inputs)) {
-    const key =
-      keyFor(infos, name) ??
-      invalid(`The model has no input ${JSON.stringify(name)}. Its inputs: ${listNames(keys)}.`);
+    const key = inputKeyFor(infos, name);
     if (values.has(key)) invalid(`Input ${JSON.stringify(key)} was given twice.`);
     if (value !== undefined) values.set(key, value as TensorLike);
   }

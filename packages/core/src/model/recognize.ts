@@ -21,9 +21,9 @@ const foreign = (file: string, what: string, runner: string): TfnError =>
 
 const FOREIGN: readonly (readonly [magic: RegExp, what: string, runner: string])[] = [
   [/^.{4}TFL3/s, "a TFLite file", "LiteRT"],
-  // A protocol buffer that starts with a version of 3 to 31. A SavedModel's is 1.
-  [/^[\b][\x03-\x1f][\x12\x1a\x22\x28\x32\x3a]/, "an ONNX file", "ONNX Runtime"],
-  [/^\x80[\x02-\x05]/, "a PyTorch or other pickle file", "PyTorch"],
+  // A protocol buffer that starts with a version of 3 to 26. A SavedModel's is 1.
+  [/^[\b][\cC-\cZ][\cR\cZ"(2:]/, "an ONNX file", "ONNX Runtime"],
+  [/^\x80[\cB-\cE]/, "a PyTorch or other pickle file", "PyTorch"],
   [
     /^.{4}\0{4}\{"/s,
     "a safetensors file, of PyTorch weights most likely",
@@ -55,7 +55,7 @@ export function kindOf({ source, name, bytes }: ModelFile): FileKind {
 /** A server cannot list a folder, and may answer with a page of its own for a file that it lacks. */
 async function probe(source: Source): Promise<ModelFile | undefined> {
   let refusal: unknown;
-  for (const name of MAIN_FILES.slice(0, 2)) {
+  for (const name of MAIN_FILES) {
     const bytes = await source.readIfAny(name).catch((error: TfnError) => {
       if (error.code !== "IO") throw error;
       refusal ??= error;

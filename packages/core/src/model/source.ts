@@ -233,7 +233,7 @@ export function parsing<T>(file: string, what: string, parse: () => T): T {
 
 export function blameFile(file: string, what: string, error: unknown): TfnError {
   if (!(error instanceof TfnError)) {
-    const message = `this is not a valid ${what}: it is truncated or corrupt (${(error as Error)?.message}).`;
+    const message = `this is not a valid ${what} (${(error as Error)?.message}). It may be truncated or corrupt.`;
     return invalidFile(file, message, error);
   }
   if (error.file || error.code === "CANCELLED") return error;

@@ -74,6 +74,12 @@ export class Emitter {
     return this.add("Const", [], { value, dtype: value.dtype })[0];
   }
 
+  /** Undefined unless the value is a constant's. */
+  constantOf({ id }: Value): HostTensor | undefined {
+    const node = this.builder.producerOf(id);
+    return node?.op === "Const" ? (node.attrs.value as HostTensor) : undefined;
+  }
+
   call(f: Graph, inputs: readonly Value[], Tout: readonly DType[] = []): Value[] {
     const Tin = f.inputs.map(({ dtype }) => dtype);
     return this.emit("StatefulPartitionedCall", inputs, { f, Tin, Tout });

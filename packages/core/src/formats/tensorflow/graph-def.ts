@@ -59,8 +59,8 @@ export class GraphDef {
     const port = portOf(tensor);
     const callee = this.functions.get(node.op);
     const declared = callee ? argsOf(callee, "outputArg").map(dtypeOf) : node.outputTypes()?.flat();
-    const dtype = declared ? declared[port] : (node.attr<DType>("T", "type") ?? "float32");
-    if (!dtype) return undefined;
+    if (declared && port >= declared.length) return undefined;
+    const dtype = declared?.[port] ?? node.attr<DType>("T", "type") ?? "float32";
     if (!isPlaceholder(node)) {
       const shapes = node.attr<PartialShape[]>("_output_shapes", "shape", true);
       return { dtype, shape: shapes?.[port] ?? null };

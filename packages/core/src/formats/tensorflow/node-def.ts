@@ -10,6 +10,9 @@ import type { Message } from "./message.ts";
 /** "node:port", always with the port. */
 export type TensorName = string;
 
+/** The tensors whose values are given, so that what lies behind them is not needed. */
+export type Feeds = Pick<ReadonlySet<TensorName>, "has">;
+
 export const tensorName = (name: string): TensorName => (/:\d+$/.test(name) ? name : `${name}:0`);
 export const nodeNameOf = (tensor: TensorName): string => tensor.slice(0, tensor.lastIndexOf(":"));
 export const portOf = (tensor: TensorName): number =>
@@ -108,11 +111,7 @@ export class NodeSet {
   }
 
   /** The nodes behind some tensors and nodes, but for those that only `feeds` come from. */
-  behind(
-    tensors: readonly TensorName[],
-    names: readonly string[],
-    feeds: Pick<ReadonlySet<TensorName>, "has">,
-  ): NodeDef[] {
+  behind(tensors: readonly TensorName[], names: readonly string[], feeds: Feeds): NodeDef[] {
     const nodes = tensors
       .filter((input) => !feeds.has(input))
       .map((input) => this.producerOf(input));
@@ -121,7 +120,7 @@ export class NodeSet {
   }
 
   /** Every node that `roots` need. */
-  reachable(roots: readonly NodeDef[], feeds: Pick<ReadonlySet<TensorName>, "has">): Set<NodeDef> {
+  reachable(roots: readonly NodeDef[], feeds: Feeds): Set<NodeDef> {
     const found = new Set(roots);
     for (const { inputs, controls } of found) {
       for (const node of this.behind(inputs, controls, feeds)) found.add(node);

@@ -1,6 +1,7 @@
 /** Finds the loops and branches that TensorFlow 1 spells with Enter, Switch, Merge and Exit nodes. */
 import { unsupported } from "../../errors.ts";
 import {
+  type Feeds,
   inDependencyOrder,
   type NodeDef,
   type NodeSet,
@@ -44,18 +45,41 @@ const UNGUARDED: Guards = new Map();
 const scopeOf = ({ name }: NodeDef): string =>
   name.replace(/\/(Merge(_\d+)?|(output|branch_executed)\/_\d+)$/, "/");
 
+const NO_FEEDS: ReadonlySet<TensorName> = new Set();
+
+/** What a node needs, leaving out the edges that go back to the start of a loop. */
+const forwardNeeds = (nodes: NodeSet, node: NodeDef, feeds: Feeds = NO_FEEDS): NodeDef[] =>
+  nodes.behind(node.inputs, node.controls, feeds).filter((need) => !is("NextIteration", need));
+
+/** The nodes inside any loop or branch. */
+export function nestedNodes(nodes: NodeSet): Set<NodeDef> {
+  const depths = new Map<NodeDef, number>();
+  function visit(node: NodeDef): void {
+    const needs = forwardNeeds(nodes, node);
+    const opens = is("Enter", node) || (isSwitch(node) && needs[1]?.op !== "LoopCond");
+    const closes = is("Exit", node) || (is("Merge", node) && needs.length > 1);
+    const depth = needs.reduce((most, need) => Math.max(most, depths.get(need) as number), 0);
+    depths.set(node, depth + Number(opens) - Number(closes));
+  }
+  if (nodes.all.some(isSwitch)) {
+    inDependencyOrder(
+      nodes.all,
+      (node) => forwardNeeds(nodes, node),
+      (node) => depths.has(node),
+      visit,
+    );
+  }
+  return new Set(nodes.all.filter((node) => (depths.get(node) ?? 0) > 0));
+}
+
 export class Regions {
   private readonly nodes: NodeSet;
   private readonly needed: ReadonlySet<NodeDef>;
-  private readonly feeds: Pick<ReadonlySet<TensorName>, "has">;
+  private readonly feeds: Feeds;
   private readonly guards = new Map<NodeDef, Guards>();
   private readonly byOutlet = new Map<NodeDef, Region>();
 
-  constructor(
-    nodes: NodeSet,
-    needed: ReadonlySet<NodeDef>,
-    feeds: Pick<ReadonlySet<TensorName>, "has">,
-  ) {
+  constructor(nodes: NodeSet, needed: ReadonlySet<NodeDef>, feeds: Feeds) {
     this.nodes = nodes;
     this.needed = needed;
     this.feeds = feeds;
@@ -162,19 +186,12 @@ export class Regions {
     }
   }
 
-  /** What a node needs, leaving out the edges that go back to the start of a loop. */
-  private forwardNeeds({ inputs, controls }: NodeDef): NodeDef[] {
-    return this.nodes
-      .behind(inputs, controls, this.feeds)
-      .filter((node) => !is("NextIteration", node));
-  }
-
   private guardsOf(tensor: TensorName): Guards {
     if (this.feeds.has(tensor)) return UNGUARDED;
     const node = this.nodes.named(nodeNameOf(tensor));
     inDependencyOrder(
       [node],
-      (item) => this.forwardNeeds(item),
+      (item) => forwardNeeds(this.nodes, item, this.feeds),
       (item) => this.guards.has(item),
       (item) => this.guards.set(item, this.combineGuards(item)),
     );

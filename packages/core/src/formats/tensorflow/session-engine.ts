@@ -148,7 +148,7 @@ async function checkFilesExist(metaGraph: MetaGraph, loadingOps: readonly Graph[
 
 function writesState({ op, attrs }: Use): boolean {
   if (isControlFlow(op) || /^(Variable|Assert|Print|TensorArray)/.test(op)) return false;
-  return hasEffects({ op, attrs }) || Boolean(opDefIfAny(op)?.inputs[0]?.isRef);
+  return hasEffects({ op, attrs });
 }
 
 function engineOver(session: Session, { signed }: MetaGraph, isOrdered: boolean): Engine {

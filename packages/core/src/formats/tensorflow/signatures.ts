@@ -10,6 +10,7 @@ import { type GraphDef, isPlaceholder } from "./graph-def.ts";
 import type { Lowering } from "./lower.ts";
 import type { Message } from "./message.ts";
 import { nodeNameOf, type TensorName, tensorName } from "./node-def.ts";
+import { nestedNodes } from "./regions.ts";
 
 export interface Endpoint extends TensorInfo {
   readonly tensor: TensorName;
@@ -64,7 +65,7 @@ export function readEndpoints(
 
 /** Results that nothing in a graph uses, but that are not what it was saved for. */
 const NEVER_OUTPUTS =
-  /^(Const|Placeholder|Ref|Var|ReadVar|Assign|Apply|Switch|Exit|Save|Restore|\w*Summary|\w*Table)/;
+  /^(Const|Placeholder|Ref|Var|ReadVar|Assign|Apply|Save|Restore|\w*Summary|\w*Table)/;
 
 /** For a graph that does not say: its placeholders, and the results that nothing uses. */
 export function guessEndpoints(graph: GraphDef, keyOf: (tensor: TensorName) => string): Endpoints {
@@ -80,7 +81,9 @@ export function guessEndpoints(graph: GraphDef, keyOf: (tensor: TensorName) => s
       }),
     );
   const isResult = (op: string): boolean => !NEVER_OUTPUTS.test(op) || /^LookupTableFind/.test(op);
+  const nested = nestedNodes(graph.nodes);
   const results = all
+    .filter((node) => !nested.has(node))
     .filter(({ name, op }) => !used.has(name) && isResult(op) && !/^save(_\d+)?\//.test(name))
     .flatMap((node) =>
       (node.outputTypes()?.flat() ?? [0]).map((_, port) => `${node.name}:${port}`),

@@ -1,7 +1,7 @@
 /** Protocol buffers in their text form, as in a .pbtxt file. */
 import { decodeText, encodeText } from "../../host-tensor.ts";
 import { parseNumber } from "./json-message.ts";
-import { Message, type NumberKind } from "./message.ts";
+import { binaryMessage, Message, type NumberKind } from "./message.ts";
 
 const MAX_DEPTH = 100;
 const TOKEN = /#.*|"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'|[\w.+/-]+|\S/g;
@@ -58,7 +58,10 @@ class TextMessage extends Message {
   }
 
   messages(_field: number, name: string): Message[] {
-    return this.valuesOf(name) as Message[];
+    // An Any whose type the writer did not know holds its message as bytes.
+    return this.valuesOf(name).map((value) =>
+      typeof value === "string" ? binaryMessage(unquote(value)) : value,
+    );
   }
 
   private valuesOf(name: string): (string | Message)[] {

@@ -1,0 +1,75 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { TfnError } from "@tfn/core";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { inspect } from "./inspect.ts";
+import { run } from "./run.ts";
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function parseRange(text: string): number[] {
+  const range = text.split(",").map((bound) => Number(bound || "x"));
+  if (range.length === 2 && range.every(Number.isFinite)) return range;
+  throw new InvalidArgumentError("Give two numbers, such as -1,1.");
+}
+
+const program = new Command("tfn")
+  .description("Inspects and runs TensorFlow, Keras and TF.js models.")
+  .version(createRequire(import.meta.url)("../../package.json").version)
+  .showHelpAfterError("Add --help to see the options.");
+
+const modelCommand = (name: string): Command =>
+  program
+    .command(name)
+    .argument("<model>", "a model's folder, file, archive or URL")
+    .option("--tags <tags>", "a SavedModel's tags, with commas between", (tags) => tags.split(","))
+    .option("--op-library <file>", "load custom ops first; may be repeated", collect);
+
+modelCommand("inspect")
+  .description("show a model's signatures, ops and size, and what each backend lacks")
+  .option("--json", "print JSON")
+  .action(inspect);
+
+modelCommand("run")
+  .description("run a model once, and print or save its outputs")
+  .argument(
+    "[inputs...]",
+    "NAME=VALUE, or VALUE alone; a value is a .npy, JSON or image file, or JSON itself",
+  )
+  .option("-i, --input <input>", "the same as an input argument; may be repeated", collect)
+  .option("-s, --signature <name>", "the signature to call")
+  .option("--output <name>", "compute only this output; may be repeated", collect)
+  .option("-o, --out <path>", "save to a .json file, a .npy file, or a folder of .npy files")
+  .addOption(
+    new Option("--pixel-range <low,high>", "what an image's 0 and 255 become in a float input")
+      .argParser(parseRange)
+      .default([0, 1], "0,1"),
+  )
+  .addOption(new Option("-b, --backend <name>").choices(["auto", "native", "wasm"]).default("auto"))
+  .option("--threads <count>", "how many threads work on an op", Number)
+  .addOption(
+    new Option("--loader <name>", "who reads a SavedModel").choices([
+      "auto",
+      "importer",
+      "libtensorflow",
+    ]),
+  )
+  .option("--trust", "let the model reach files and the network")
+  .addHelpText(
+    "after",
+    '\nExamples:\n  tfn run my_model photo.jpg\n  tfn run my_model ids=ids.npy "mask=[[1, 1, 0]]" -o results',
+  )
+  .action(run);
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on("error", ({ code }: NodeJS.ErrnoException) =>
+  process.exit(code === "EPIPE" ? 0 : 1),
+);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const isExpected = error instanceof TfnError || (error instanceof Error && "syscall" in error);
+  console.error(isExpected ? `tfn: ${error.message}` : error);
+  process.exitCode = 1;
+}

@@ -1,0 +1,108 @@
+/** Turns the command line's NAME=VALUE arguments into a model's inputs. */
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { type Signature, type Tensor, type TensorInfo, TfnError, tensor } from "@tfn/core";
+import {
+  blameFile,
+  inputKeyFor,
+  invalid,
+  listNames,
+  parsing,
+  soleInputOf,
+  startsWith,
+} from "@tfn/core/internal";
+import { tensorFromImage } from "./image.ts";
+import { isRecord, parseJson, tensorFromJson } from "./json.ts";
+import { tensorFromNpy } from "./npy.ts";
+
+type Infos = Signature["inputs"];
+
+const IMAGE_NAME = /\.(png|jpe?g|gif|bmp|webp)$/i;
+const IMAGE_START = /^(.PNG|\uFFFD{3}|GIF8|BM|RIFF)/;
+const JSON_START = /^\s*([[{"]|-?[\d.]+(e[+-]?\d+)?\s*$|true$|false$)/i;
+
+const soleInput = (infos: Infos, value: string): string =>
+  soleInputOf(infos) ??
+  invalid(
+    `Say which input ${value} is, as NAME=${value}. The model's inputs: ${listNames(Object.keys(infos))}.`,
+  );
+
+async function bytesOf(value: string): Promise<Uint8Array> {
+  if (value === "-") return buffer(process.stdin);
+  if (existsSync(value)) return readFile(value);
+  if (JSON_START.test(value)) return new TextEncoder().encode(value);
+  throw new TfnError(
+    "NOT_FOUND",
+    "there is no such file. To give text itself, quote it as in JSON.",
+    { file: value },
+  );
+}
+
+/** A string input takes any file but JSON whole: an encoded image, a text, a tf.Example. */
+const fileAsString = (bytes: Uint8Array, { shape }: TensorInfo): Tensor =>
+  tensor([bytes], shape?.map(() => 1) ?? [], "string");
+
+async function readValue(
+  name: string | undefined,
+  value: string,
+  infos: Infos,
+  pixelRange: readonly number[],
+): Promise<[string, Tensor][]> {
+  const bytes = await bytesOf(value);
+  const one = async (
+    make: (info: TensorInfo) => Tensor | Promise<Tensor>,
+  ): Promise<[string, Tensor][]> => {
+    const key = inputKeyFor(infos, name ?? soleInput(infos, value));
+    try {
+      return [[key, await make(infos[key])]];
+    } catch (error) {
+      throw blameFile(value, "input file", error);
+    }
+  };
+  if (startsWith(bytes, /^.NUMPY/) || /\.npy$/i.test(value))
+    return one((info) => tensorFromNpy(bytes, info));
+  const isJson = /\.json$/i.test(value) || !existsSync(value);
+  const wantsString =
+    !isJson && infos[inputKeyFor(infos, name ?? soleInput(infos, value))].dtype === "string";
+  if (wantsString) return one((info) => fileAsString(bytes, info));
+  if (IMAGE_NAME.test(value) || (!isJson && startsWith(bytes, IMAGE_START))) {
+    return one((info) =>
+      tensorFromImage(bytes, info, pixelRange, (note) => console.error(`${value}: ${note}`)),
+    );
+  }
+
+  const json = parsing(value, "JSON text in UTF-8", () =>
+    parseJson(new TextDecoder("utf-8", { fatal: true }).decode(bytes)),
+  );
+  const isByName =
+    name === undefined &&
+    isRecord(json) &&
+    (json.values === undefined || Object.hasOwn(infos, "values"));
+  if (!isByName) return one((info) => tensorFromJson(json, info));
+  return Object.entries(json).map(([given, item]) => {
+    const key = inputKeyFor(infos, given);
+    return [
+      key,
+      parsing(`${value}, input ${JSON.stringify(key)}`, "input", () =>
+        tensorFromJson(item, infos[key]),
+      ),
+    ];
+  });
+}
+
+export async function readInputs(
+  args: readonly string[],
+  infos: Infos,
+  pixelRange: readonly number[],
+): Promise<Record<string, Tensor>> {
+  const inputs = new Map<string, Tensor>();
+  for (const arg of args) {
+    const [, name, value = arg] = (!existsSync(arg) && /^([^=[{"]+)=(.*)$/s.exec(arg)) || [];
+    for (const [key, input] of await readValue(name, value, infos, pixelRange)) {
+      if (inputs.has(key)) invalid(`Input ${JSON.stringify(key)} was given twice.`);
+      inputs.set(key, input);
+    }
+  }
+  return Object.fromEntries(inputs);
+}

@@ -1,0 +1,77 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, extname, join } from "node:path";
+import { chooseSignature, invalid, listNames } from "@tfn/core/internal";
+import {
+  type InitOptions,
+  init,
+  type LoadOptions,
+  loadModel,
+  loadOpLibrary,
+  type ModelOutputs,
+} from "../node.ts";
+import { tensorsToJson } from "./json.ts";
+import { tensorToNpy } from "./npy.ts";
+import { withProgress } from "./progress.ts";
+import { readInputs } from "./read-inputs.ts";
+
+interface RunFlags
+  extends Pick<InitOptions, "backend" | "threads">,
+    Pick<LoadOptions, "tags" | "loader" | "trust"> {
+  readonly opLibrary?: readonly string[];
+  readonly input?: readonly string[];
+  readonly signature?: string;
+  readonly output?: readonly string[];
+  readonly out?: string;
+  readonly pixelRange: readonly number[];
+}
+
+/** File names for the outputs, distinct even where case is ignored. */
+function fileNamesFor(names: readonly string[]): string[] {
+  const taken = new Set<string>();
+  return names.map((name) => {
+    let stem = name.replace(/:0$/, "").replace(/[^\p{L}\p{N}_-]+/gu, "_");
+    while (taken.has(stem.toLowerCase())) stem += "_";
+    taken.add(stem.toLowerCase());
+    return `${stem}.npy`;
+  });
+}
+
+async function save(results: ModelOutputs, out: string): Promise<void> {
+  const kind = extname(out).toLowerCase();
+  const isFile = kind === ".json" || kind === ".npy";
+  await mkdir(isFile ? dirname(out) : out, { recursive: true });
+  if (kind === ".json") return writeFile(out, tensorsToJson(results));
+  const paths = isFile ? [out] : fileNamesFor(Object.keys(results)).map((name) => join(out, name));
+  await Promise.all(
+    Object.values(results).map((result, index) => writeFile(paths[index], tensorToNpy(result))),
+  );
+}
+
+export async function run(where: string, args: readonly string[], flags: RunFlags): Promise<void> {
+  const { backend, threads, tags, loader, trust, output: outputs, out } = flags;
+  const { fallbackReason } = await init({ backend, threads });
+  if (fallbackReason) console.error(`Using WebAssembly. ${fallbackReason}`);
+  for (const library of flags.opLibrary ?? []) loadOpLibrary(library);
+
+  const signatures = flags.signature === undefined ? undefined : [flags.signature];
+  using model = await withProgress("Loading", (onProgress) =>
+    loadModel(where, { tags, loader, trust, signatures, outputs, onProgress }),
+  );
+  const signature = chooseSignature(model.signatures, flags.signature);
+  const described = model.signatures[signature];
+  const names = outputs ?? Object.keys(described.outputs);
+  if (out?.toLowerCase().endsWith(".npy") && names.length !== 1) {
+    invalid(
+      `A .npy file holds one output, but there are ${listNames(names)}. Pick one with --output, or name a folder.`,
+    );
+  }
+
+  const inputs = await readInputs(
+    [...args, ...(flags.input ?? [])],
+    described.inputs,
+    flags.pixelRange,
+  );
+  const results = await withProgress("Running", () => model.run(inputs, { signature, outputs }));
+  if (out) await save(results, out);
+  else process.stdout.write(tensorsToJson(results));
+}
