@@ -5,6 +5,7 @@ export { type Scalar, type TensorLike, tensor, type Values } from "./create.ts";
 export type { DType } from "./dtype.ts";
 export { type ErrorCode, TfnError } from "./errors.ts";
 export { executeOp, type OpAttrs, type OpInput } from "./execute-op.ts";
+export * from "./fit/index.ts";
 export type { NestedArray } from "./format.ts";
 export type { TypedArray } from "./host-tensor.ts";
 export * from "./image/index.ts";
@@ -26,6 +27,7 @@ export type {
   TensorInfo,
 } from "./model/model.ts";
 export { raw } from "./raw.ts";
+export * from "./save/index.ts";
 export type { PartialShape, Shape } from "./shape.ts";
 export { Tensor, type TensorData } from "./tensor.ts";
 export * as train from "./train/index.ts";

@@ -1,0 +1,2 @@
+export * as callbacks from "./callbacks.ts";
+export type * from "./types.ts";

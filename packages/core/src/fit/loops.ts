@@ -1,0 +1,78 @@
+import { invalid } from "../errors.ts";
+import { op } from "../execute-op.ts";
+import { dispose, tidy } from "../lifetime.ts";
+import type { Model, ModelOutputs } from "../model/model.ts";
+import { isPlainObject } from "../nesting.ts";
+import {
+  countExamples,
+  type Data,
+  isBatches,
+  iterableFeed,
+  partsOf,
+  sliceFeed,
+} from "./batches.ts";
+import {
+  breatheIfDue,
+  buildFrom,
+  checkOptions,
+  DEFAULT_BATCH,
+  ranDry,
+  refuseForBatches,
+  Session,
+  splitArguments,
+} from "./session.ts";
+import { Inputs } from "./trainer.ts";
+import type { EvaluateOptions, Logs, PredictOptions } from "./types.ts";
+
+export { fit } from "./fit.ts";
+
+export async function evaluate(model: Model, args: readonly unknown[]): Promise<Logs> {
+  const [x, y, given] = splitArguments(args);
+  const names = "batchSize steps sampleWeight signal verbose";
+  const options = checkOptions<EvaluateOptions>("evaluate", given, names);
+  refuseForBatches(x, options, "batchSize sampleWeight");
+  using session = new Session(model, options.signal);
+  const feed = session.feed([x, y, options.sampleWeight], options.batchSize);
+  return await session.evaluate(feed, options.steps);
+}
+
+export async function predict(model: Model, [x, given]: readonly unknown[]): Promise<unknown> {
+  const names = "batchSize steps signal signature verbose";
+  const options = checkOptions<PredictOptions>("predict", given, names);
+  const { signal, signature } = options;
+  refuseForBatches(x, options, "batchSize");
+  let inputs!: Inputs;
+  const convert = (item: unknown): Data => {
+    const isPair = isPlainObject(item) && ["y", "ys", "xs"].some((key) => key in item);
+    const isWrapped = isPlainObject(item) && (isPair || "x" in item);
+    buildFrom(model, isWrapped ? partsOf(item)[0] : item);
+    inputs ??= new Inputs(model, signature);
+    const isByName = isWrapped && Object.keys(item).every((key) => inputs.names.includes(key));
+    return [inputs.columnsOf(isWrapped && !isByName ? partsOf(item)[0] : item), [], []];
+  };
+  const whole = isBatches(x) ? undefined : tidy(() => convert(x));
+  const parts: ModelOutputs[] = [];
+  try {
+    const feed = whole
+      ? sliceFeed(
+          whole,
+          [0, countExamples(whole) || invalid("There are no examples.")],
+          options.batchSize ?? inputs.fixedBatch ?? DEFAULT_BATCH,
+        )
+      : iterableFeed(x as Iterable<unknown>, convert);
+    for await (const [columns] of feed.pass()) {
+      const [running] = tidy(() => [model.run(inputs.byName(columns), { signal, signature })]);
+      if (parts.push(await running) === options.steps) break;
+      await breatheIfDue();
+    }
+    const joined = tidy(() =>
+      Object.keys(parts[0] ?? ranDry()).map((name) => {
+        const pieces = parts.map((part) => part[name]);
+        return [name, pieces.length > 1 ? op("ConcatV2", [pieces, 0]) : pieces[0].share()] as const;
+      }),
+    );
+    return joined.length === 1 ? joined[0][1] : Object.fromEntries(joined);
+  } finally {
+    dispose([whole, parts]);
+  }
+}

@@ -1,0 +1,31 @@
+import type { Callback, Logs } from "./types.ts";
+
+/** `verbose` is undefined where the caller left it to the host. */
+type ShowProgress = (verbose: true | undefined) => Promise<Callback | undefined>;
+
+const formatNumber = (value: number): string =>
+  value !== 0 && Math.abs(value) < 1e-3 ? value.toExponential(3) : value.toFixed(4);
+
+export const formatLogs = (logs: Logs): string =>
+  Object.entries(logs)
+    .map(([name, value]) => `${name} ${formatNumber(value)}`)
+    .join("  ");
+
+/** A line for each epoch. */
+export const logEpochs = (write: (line: string) => void): Callback => ({
+  onEpochEnd: (epoch, logs, { epochs }) =>
+    write(`Epoch ${epoch + 1}/${epochs}  ${formatLogs(logs)}`),
+});
+
+let show: ShowProgress | undefined;
+
+/** For a host that has a terminal. */
+export function setProgressDisplay(display: ShowProgress): void {
+  show = display;
+}
+
+export async function progressFor(verbose: unknown): Promise<Callback | undefined> {
+  if (verbose !== undefined && !verbose) return undefined;
+  if (show) return show(verbose ? true : undefined);
+  return verbose ? logEpochs(console.log) : undefined;
+}

@@ -1,0 +1,169 @@
+/** What `fit`, `evaluate` and `predict` share. */
+import { tensor } from "../create.ts";
+import { invalid, TfnError, throwIfAborted } from "../errors.ts";
+import { dispose, tidy } from "../lifetime.ts";
+import type { Model } from "../model/model.ts";
+import { Tensor } from "../tensor.ts";
+import { withDefaults } from "../train/options.ts";
+import {
+  countExamples,
+  type Data,
+  type Feed,
+  isBatches,
+  iterableFeed,
+  partsOf,
+  type RawBatch,
+  sliceFeed,
+} from "./batches.ts";
+import { setups } from "./methods.ts";
+import { asLayers, Trainer } from "./trainer.ts";
+import type { Logs } from "./types.ts";
+
+export const DEFAULT_BATCH = 32;
+/** The longest that steps follow one another without a turn of the event loop. */
+const SLICE_MS = 8;
+
+let sliceEnd = 0;
+
+/** A message comes sooner than a timer, and is not slowed in a hidden tab. */
+export async function breatheIfDue(): Promise<void> {
+  if (performance.now() < sliceEnd) return;
+  const { port1, port2 } = new MessageChannel();
+  await new Promise((resolve) => {
+    port1.onmessage = resolve;
+    port2.postMessage(0);
+  });
+  port1.close();
+  sliceEnd = performance.now() + SLICE_MS;
+}
+
+/** Refuses misspelt options, and counts that are not whole numbers. */
+export function checkOptions<Options>(method: string, given: unknown, names: string): Options {
+  const unset = Object.fromEntries(names.split(" ").map((name) => [name, undefined]));
+  const options: Record<string, unknown> = withDefaults(method, given ?? {}, unset);
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined || !/(size|steps|epochs?|freq)$/i.test(name)) continue;
+    const least = /^(epochs|initialEpoch)$/.test(name) ? 0 : 1;
+    if (!Number.isInteger(value) || (value as number) < least)
+      invalid(`${name} must be a whole number of at least ${least}, but is ${value}.`);
+  }
+  return options as Options;
+}
+
+/** A sequential model that has no input yet takes its shape from the data. */
+export function buildFrom(model: Model, x: unknown): void {
+  const layers = asLayers(model);
+  if (!layers || layers.wiring || layers.isDisposed) return;
+  using example = x instanceof Tensor ? x.share() : tensor(x as number[]);
+  layers.build([[-1, ...example.shape.slice(1)]]);
+}
+
+/** One call of `fit` or `evaluate`. It holds the tensors that were made for it. */
+export class Session implements Disposable {
+  private readonly model: Model;
+  private readonly setup;
+  private readonly signal: AbortSignal | undefined;
+  private readonly held: Data[] = [];
+
+  constructor(model: Model, signal: AbortSignal | undefined) {
+    throwIfAborted(signal);
+    if (asLayers(model)?.isDisposed) void model.signatures;
+    this.model = model;
+    this.signal = signal;
+    this.setup = setups.get(model) ?? notCompiled();
+  }
+
+  get trainer(): Trainer {
+    const { setup, model } = this;
+    if (setups.get(model) !== setup) notCompiled();
+    const made = setup.owned.find((owned) => owned instanceof Trainer);
+    if (made) return made;
+    const trainer = new Trainer(model, setup.options);
+    setup.owned.push(trainer);
+    return trainer;
+  }
+
+  /** For tensors, which are checked at once. */
+  hold(raw: RawBatch): [data: Data, examples: number] {
+    const data = tidy(() => this.convert(raw));
+    this.held.push(data);
+    return [data, countExamples(data) || invalid("There are no examples.")];
+  }
+
+  batchSize(given: number | undefined): number {
+    return given ?? this.trainer.inputs.fixedBatch ?? DEFAULT_BATCH;
+  }
+
+  feed(raw: RawBatch, batchSize: number | undefined): Feed {
+    if (isBatches(raw[0])) return iterableFeed(raw[0], (item) => this.convert(partsOf(item)));
+    const [data, examples] = this.hold(raw);
+    return sliceFeed(data, [0, examples], this.batchSize(batchSize));
+  }
+
+  async evaluate(feed: Feed, steps: number | undefined): Promise<Logs> {
+    const totals = new Totals();
+    for await (const data of feed.pass()) {
+      const { trainer } = this;
+      totals.add(await trainer.step(data, trainer.modeFor(false), this.signal), data);
+      if (totals.steps === steps) break;
+      await breatheIfDue();
+    }
+    if (totals.steps === 0) ranDry();
+    return totals.logs(this.trainer);
+  }
+
+  [Symbol.dispose](): void {
+    dispose(this.held);
+  }
+
+  private convert(raw: RawBatch): Data {
+    buildFrom(this.model, raw[0]);
+    return this.trainer.convert(raw);
+  }
+}
+
+export function notCompiled(): never {
+  const message =
+    "The model is not compiled, or was disposed or compiled again meanwhile. Call compile first.";
+  throw new TfnError("FAILED_PRECONDITION", message);
+}
+
+export const ranDry = (): never =>
+  invalid(
+    "The iterable gave no batches. A generator can be read only once: pass the generator function, which is called for each pass.",
+  );
+
+export class Totals {
+  steps = 0;
+  private examples = 0;
+  private readonly sums: Float64Array[] = [];
+
+  add(results: readonly Float32Array[], data: Data): void {
+    const examples = (data[1][0] as Tensor).shape[0];
+    this.steps++;
+    this.examples += examples;
+    results.forEach((values, part) => {
+      this.sums[part] ??= new Float64Array(values.length);
+      const scale = part === 0 ? examples : 1;
+      for (let at = 0; at < values.length; at++) this.sums[part][at] += scale * values[at];
+    });
+  }
+
+  logs(trainer: Trainer): Logs {
+    return trainer.logsOf(this.sums, this.examples);
+  }
+}
+
+/** Sorts out the two forms of the arguments: x, y and options, or batches and options. */
+export function splitArguments(
+  args: readonly unknown[],
+): [x: unknown, y: unknown, options: unknown] {
+  return isBatches(args[0])
+    ? [args[0], undefined, args[1] ?? args[2]]
+    : [args[0], args[1], args[2]];
+}
+
+export function refuseForBatches(x: unknown, options: object, names: string): void {
+  const used = names.split(" ").find((name) => Reflect.get(options, name));
+  if (used && isBatches(x)) invalid(`${used} is for tensors. An iterable makes its own batches.`);
+}

@@ -1,0 +1,143 @@
+import type { TensorLike } from "../create.ts";
+import type { Model } from "../model/model.ts";
+import type { Tensor } from "../tensor.ts";
+import type { Optimizer } from "../train/optimizer.ts";
+
+/** One value, or one for each of a model's inputs or outputs: in order, or by name. */
+export type Examples = TensorLike | readonly Tensor[] | Readonly<Record<string, TensorLike>>;
+
+/** `xs` and `ys` are TF.js's names. */
+export type Batch =
+  | { readonly x: Examples; readonly y?: Examples; readonly sampleWeight?: Examples }
+  | { readonly xs: Examples; readonly ys?: Examples }
+  | readonly [x: Examples, y: Examples, sampleWeight?: Examples];
+
+type Sequence<Item> = Iterable<Item> | AsyncIterable<Item>;
+
+/** A function is called anew for each pass. The batches' tensors are borrowed. */
+export type Batches<Item = Batch> =
+  Sequence<Item> | (() => Sequence<Item> | Promise<Sequence<Item>>);
+
+/** Gives each example's loss. It may give one for the whole batch if nothing is weighted or masked. */
+export type LossFunction = (labels: Tensor, predictions: Tensor) => Tensor;
+
+/** A name from `tfn.losses`, in Keras's spelling or ours; that name with options; or a function. */
+export type Loss =
+  string | { readonly name: string; readonly [option: string]: unknown } | LossFunction;
+
+/** A figure that is worked out from sums over the batches. */
+export interface Metric {
+  readonly name: string;
+  /** One batch's sums, as a vector. `weights` belong to the labels' leading axes. */
+  measure(labels: Tensor, predictions: Tensor, weights: Tensor | undefined): Tensor;
+  result(sums: Float64Array): number;
+}
+
+/** A function's values are averaged. */
+export type MetricLike = Loss | Metric;
+
+type ByOutput<T> = Readonly<Record<string, T>>;
+
+export interface CompileOptions {
+  /** An optimizer, which stays yours to dispose, or the name of one. "rmsprop" by default. */
+  readonly optimizer?: Optimizer | string | undefined;
+  /** One for all outputs, or one for each. An output that has none is not trained. */
+  readonly loss: Loss | readonly (Loss | null)[] | ByOutput<Loss | null>;
+  readonly lossWeights?: readonly number[] | ByOutput<number> | undefined;
+  readonly metrics?:
+    | readonly MetricLike[]
+    | ByOutput<MetricLike | readonly MetricLike[]>
+    | undefined;
+  /** Metrics that heed sample and class weights too, and not only masks. */
+  readonly weightedMetrics?: CompileOptions["metrics"];
+  /** Runs op by op, so that a loss or layer can read its tensors. */
+  readonly runEagerly?: boolean | undefined;
+  /** Of an imported graph that has several. */
+  readonly signature?: string | undefined;
+}
+
+export interface PredictOptions {
+  /** For tensors. 32 unless said otherwise, or the size that the model's input fixes. */
+  readonly batchSize?: number | undefined;
+  /** The most batches to take. */
+  readonly steps?: number | undefined;
+  readonly signal?: AbortSignal | undefined;
+  readonly signature?: string | undefined;
+}
+
+export interface EvaluateOptions extends Omit<PredictOptions, "signature"> {
+  readonly sampleWeight?: Examples | undefined;
+}
+
+/** "loss" and the metrics. Those of validation start with "val_". */
+export type Logs = Record<string, number>;
+
+export interface FitRun {
+  readonly model: Model;
+  readonly optimizer: Optimizer;
+  readonly epochs: number;
+  readonly validates: boolean;
+  /** Batches in an epoch, once that is known. */
+  readonly steps: number | undefined;
+}
+
+/** Each may be async. Epochs and batches count from 0. */
+export interface Callback {
+  onTrainBegin?(logs: Logs, run: FitRun): unknown;
+  onEpochBegin?(epoch: number, logs: Logs, run: FitRun): unknown;
+  onBatchBegin?(batch: number, logs: Logs, run: FitRun): unknown;
+  /** `logs` covers the epoch so far. Its "batchLoss" is this batch's own. */
+  onBatchEnd?(batch: number, logs: Logs, run: FitRun): unknown;
+  onEpochEnd?(epoch: number, logs: Logs, run: FitRun): unknown;
+  onTrainEnd?(logs: Logs, run: FitRun): unknown;
+  /** Called last, however `fit` ends. */
+  onTrainExit?(): unknown;
+}
+
+export interface FitOptions extends Omit<EvaluateOptions, "steps"> {
+  /** The epoch at which to stop, counting `initialEpoch`. 1 unless said otherwise. */
+  readonly epochs?: number | undefined;
+  readonly initialEpoch?: number | undefined;
+  /** The next epoch goes on where this one stopped. */
+  readonly stepsPerEpoch?: number | undefined;
+  /** For tensors. True unless said otherwise. */
+  readonly shuffle?: boolean | undefined;
+  /** The fraction of the tensors, from their end, that is held out. */
+  readonly validationSplit?: number | undefined;
+  readonly validationData?: Batch | Batches | undefined;
+  readonly validationSteps?: number | undefined;
+  readonly validationBatchSize?: number | undefined;
+  /** Validates after every so many epochs. */
+  readonly validationFreq?: number | undefined;
+  /** By class number. A class that is left out weighs 1. */
+  readonly classWeight?: Readonly<Record<number, number>> | undefined;
+  readonly callbacks?: Callback | readonly Callback[] | undefined;
+  /** Shows progress. By default, only on a terminal. */
+  readonly verbose?: boolean | number | undefined;
+  /** A loss that is NaN or infinite undoes its step and throws. True unless said otherwise. */
+  readonly stopOnNaN?: boolean | undefined;
+}
+
+export interface History {
+  readonly epoch: number[];
+  readonly history: Record<string, number[]>;
+}
+
+/** What every model has for training. The code behind it loads on first use. */
+export interface Trainable {
+  /** Present once `compile` has been given one, or training has made the one that it named. */
+  optimizer: Optimizer | undefined;
+  /** Set it, in a callback, to end `fit` after the present batch. */
+  stopTraining: boolean;
+  /** Says how to train. Names and shapes are checked by the first `fit` or `evaluate`. */
+  compile(options: CompileOptions): void;
+  fit(x: Examples, y: Examples, options?: FitOptions): Promise<History>;
+  fit(batches: Batches, options?: FitOptions): Promise<History>;
+  evaluate(x: Examples, y: Examples, options?: EvaluateOptions): Promise<Logs>;
+  evaluate(batches: Batches, options?: EvaluateOptions): Promise<Logs>;
+  /** Runs the model batch by batch. Gives a tensor, or tensors by name if it has several outputs. */
+  predict<Result extends Tensor | Record<string, Tensor> = Tensor>(
+    x: Examples | Batches<Examples | Batch>,
+    options?: PredictOptions,
+  ): Promise<Result>;
+}

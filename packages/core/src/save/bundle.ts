@@ -1,0 +1,105 @@
+/** Writes TensorFlow's checkpoint format: an index, and one shard of raw bytes. */
+import type { PbfWriter } from "pbf";
+import { DTYPES } from "../dtype.ts";
+import { encodeMessage, writeNested, writeShape } from "../formats/tensorflow/encode-attr.ts";
+import { maskedChecksum } from "../formats/tensorflow/sorted-table.ts";
+import {
+  bytesOfArray,
+  encodeText,
+  type HostTensor,
+  keyOfBytes,
+  type TypedArray,
+} from "../host-tensor.ts";
+import type { Files } from "./files.ts";
+
+export const BUNDLE_PREFIX = "variables/variables";
+
+const HANDLES_BYTES = 40;
+const TABLE_MAGIC = [0x8b80fb57, 0xdb477524];
+
+type Entry = readonly [key: Uint8Array, value: Uint8Array];
+
+function writeRaw(pbf: PbfWriter, bytes: Uint8Array): void {
+  pbf.realloc(bytes.length);
+  pbf.buf.set(bytes, pbf.pos);
+  pbf.pos += bytes.length;
+}
+
+const varints = (values: Iterable<number>): Uint8Array =>
+  encodeMessage((pbf) => {
+    for (const value of values) pbf.writeVarint(value);
+  });
+
+/** Appends a block in which no key is abbreviated, and gives its position and size. */
+function writeBlock(table: PbfWriter, entries: readonly Entry[]): Uint8Array {
+  const start = table.pos;
+  const restarts = entries.map(([key, value]) => {
+    const offset = table.pos - start;
+    for (const part of [varints([0, key.length, value.length]), key, value]) writeRaw(table, part);
+    return offset;
+  });
+  if (restarts.length === 0) restarts.push(0);
+  for (const number of [...restarts, restarts.length]) table.writeFixed32(number);
+  const size = table.pos - start;
+  // Not compressed.
+  table.writeVarint(0);
+  table.writeFixed32(maskedChecksum([table.buf.subarray(start, table.pos)]));
+  return varints([start, size]);
+}
+
+const encodeSortedTable = (entries: readonly Entry[]): Uint8Array =>
+  encodeMessage((table) => {
+    const sorted = entries.toSorted(([a], [b]) => (keyOfBytes(a) < keyOfBytes(b) ? -1 : 1));
+    const data = writeBlock(table, sorted);
+    const filters = writeBlock(table, []);
+    const index = writeBlock(table, [[sorted[sorted.length - 1][0], data]]);
+    const handles = new Uint8Array(HANDLES_BYTES);
+    handles.set([...filters, ...index]);
+    writeRaw(table, handles);
+    for (const half of TABLE_MAGIC) table.writeFixed32(half);
+  });
+
+/** Strings are stored as their lengths, a checksum of those, and then their bytes. */
+function storedForm({ dtype, data }: HostTensor): { parts: Uint8Array[]; checksum: number } {
+  if (dtype !== "string") {
+    const parts = [bytesOfArray(data as TypedArray)];
+    return { parts, checksum: maskedChecksum(parts) };
+  }
+  const strings = data as Uint8Array[];
+  const lengths = Uint32Array.from(strings, ({ length }) => length);
+  const rest = [bytesOfArray(Uint32Array.of(maskedChecksum([bytesOfArray(lengths)]))), ...strings];
+  return {
+    parts: [varints(lengths), ...rest],
+    checksum: maskedChecksum([bytesOfArray(lengths), ...rest]),
+  };
+}
+
+export function encodeBundle(tensors: ReadonlyMap<string, HostTensor>): Files {
+  const header = encodeMessage((pbf) => {
+    pbf.writeVarintField(1, 1);
+    writeNested(pbf, 3, () => pbf.writeVarintField(1, 1));
+  });
+  const entries: Entry[] = [[new Uint8Array(0), header]];
+  const shard: Uint8Array[] = [];
+  let end = 0;
+  for (const [key, value] of tensors) {
+    const { parts, checksum } = storedForm(value);
+    const offset = end;
+    for (const part of parts) {
+      shard.push(part);
+      end += part.length;
+    }
+    const entry = encodeMessage((pbf) => {
+      pbf.writeVarintField(1, DTYPES[value.dtype].code);
+      writeShape(pbf, 2, value.shape);
+      pbf.writeVarintField(4, offset);
+      pbf.writeVarintField(5, end - offset);
+      pbf.writeFixed32Field(6, checksum);
+    });
+    entries.push([encodeText(key), entry]);
+  }
+  return new Map([
+    [`${BUNDLE_PREFIX}.index`, [encodeSortedTable(entries)]],
+    [`${BUNDLE_PREFIX}.data-00000-of-00001`, shard],
+  ]);
+}

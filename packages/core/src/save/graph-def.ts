@@ -1,0 +1,57 @@
+/** Collects a GraphDef: the nodes that a session feeds and fetches, and the functions that they call. */
+import type { PbfWriter } from "pbf";
+import type { DType } from "../dtype.ts";
+import { writeAttrs, writeNested } from "../formats/tensorflow/encode-attr.ts";
+import { typedAttrs, writeFunction } from "../formats/tensorflow/encode-function.ts";
+import type { Graph } from "../graph/graph.ts";
+import type { Attrs } from "../registry/op-def.ts";
+
+/** TensorFlow 2.19's, whose op registry the graphs follow. */
+const PRODUCER = 2129;
+const MIN_CONSUMER = 12;
+
+export class GraphDefWriter {
+  private readonly nodes = new Map<string, [op: string, inputs: readonly string[], attrs: Attrs]>();
+  private readonly functions = new Map<Graph, string>();
+
+  readonly nameOf = (graph: Graph): string => {
+    const stem = graph.name.replace(/^__inference_|\W/g, "");
+    if (!this.functions.has(graph))
+      this.functions.set(graph, `__inference_${stem}_${this.functions.size}`);
+    return this.functions.get(graph) as string;
+  };
+
+  /** Gives the node's name: `wanted`, or as near to it as TensorFlow allows. */
+  add(wanted: string, op: string, inputs: readonly string[] = [], attrs: Attrs = {}): string {
+    const stem = wanted.replace(/[^\w./-]/g, "_").replace(/^(?![A-Za-z\d])/, "n");
+    let name = stem;
+    for (let index = 1; this.nodes.has(name); index++) name = `${stem}_${index}`;
+    this.nodes.set(name, [op, inputs, attrs]);
+    return name;
+  }
+
+  call(f: Graph, inputs: readonly string[], Tout: readonly DType[] = []): string {
+    const op = "StatefulPartitionedCall";
+    return this.add(op, op, inputs, { f, Tin: f.inputs.map(({ dtype }) => dtype), Tout });
+  }
+
+  write(pbf: PbfWriter): void {
+    for (const [name, [op, inputs, attrs]] of this.nodes) {
+      writeNested(pbf, 1, () => {
+        pbf.writeStringField(1, name);
+        pbf.writeStringField(2, op);
+        for (const input of inputs) pbf.writeStringField(3, input);
+        writeAttrs(pbf, 5, typedAttrs(op, attrs), this.nameOf);
+      });
+    }
+    writeNested(pbf, 2, () => {
+      // Writing a function names those that it calls, which this loop then reaches.
+      for (const [graph, name] of this.functions)
+        writeNested(pbf, 1, () => writeFunction(pbf, graph, name, this.nameOf));
+    });
+    writeNested(pbf, 4, () => {
+      pbf.writeVarintField(1, PRODUCER);
+      pbf.writeVarintField(2, MIN_CONSUMER);
+    });
+  }
+}

@@ -1,0 +1,33 @@
+/** Saving to bytes, which works on every host. */
+import { type CheckpointOptions, encodeCheckpoint, type TrainingState } from "./checkpoint.ts";
+import { joinBytes, zip } from "./files.ts";
+import { encodeModel, type SaveFormat } from "./model-files.ts";
+import type { Saveable } from "./program.ts";
+
+export type { CheckpointOptions, RestoreOptions, TrainingState } from "./checkpoint.ts";
+export type { SaveFormat } from "./model-files.ts";
+export type { Saveable, SavedFunction } from "./program.ts";
+
+/**
+ * A zip of a SavedModel's folder, or a .keras file. `loadModel` reads both.
+ *
+ * @example
+ * const double = { inputs: { x: { shape: [null] } }, call: ({ x }) => tfn.mul(x, 2) };
+ * await tfn.modelToBytes(double, "saved_model");
+ */
+export const modelToBytes = async (
+  model: Saveable,
+  format: SaveFormat,
+): Promise<Uint8Array<ArrayBuffer>> => joinBytes(await zip(await encodeModel(model, format)));
+
+/**
+ * A zip of a checkpoint's folder, which `loadCheckpoint` reads.
+ *
+ * @example
+ * const w = tfn.variable([1, 2]);
+ * await tfn.checkpointToBytes({ w }, { metadata: { epoch: 3 } });
+ */
+export const checkpointToBytes = async (
+  state: TrainingState,
+  options?: CheckpointOptions,
+): Promise<Uint8Array<ArrayBuffer>> => joinBytes(await zip(encodeCheckpoint(state, options)));

@@ -1,0 +1,73 @@
+/** Writes the contents of a .keras file. */
+import { TfnError, unsupported } from "../errors.ts";
+import { storagePaths } from "../formats/keras/weights.ts";
+import { modelToConfig } from "../formats/keras/write-model.ts";
+import { encodeText, type HostTensor, type TypedArray } from "../host-tensor.ts";
+import type { LayersModel } from "../layers/model.ts";
+import { toHost } from "../tensor.ts";
+import type { Files } from "./files.ts";
+
+/** The release whose configs the layers follow. */
+const KERAS_VERSION = "3.15.1";
+
+const HDF5_TYPES: Readonly<Record<string, string>> = {
+  float32: "<f",
+  float64: "<d",
+  int8: "<b",
+  uint8: "<B",
+  int16: "<h",
+  uint16: "<H",
+  int32: "<i",
+  uint32: "<I",
+  int64: "<q",
+  uint64: "<Q",
+};
+
+async function encodeHdf5(datasets: ReadonlyMap<string, HostTensor>): Promise<Uint8Array> {
+  const { File, ready } = await import("h5wasm");
+  // The library's files are in memory, and nothing else runs until this one is deleted.
+  const { FS } = await ready;
+  const path = "/tfn.weights.h5";
+  const file = new File(path, "w", { libver: "earliest" });
+  try {
+    try {
+      const groups = new Set<string>();
+      for (const [name, { dtype, shape, data }] of datasets) {
+        for (const { index } of name.matchAll(/\//g)) {
+          const group = name.slice(0, index);
+          if (!groups.has(group)) file.create_group(group);
+          groups.add(group);
+        }
+        const type =
+          HDF5_TYPES[dtype] ?? unsupported(`A .keras file cannot hold ${dtype} weights.`);
+        file.create_dataset({ name, data: data as TypedArray, shape: [...shape], dtype: type });
+      }
+    } finally {
+      file.close();
+    }
+    return FS.readFile(path);
+  } catch (cause) {
+    if (cause instanceof TfnError) throw cause;
+    throw new TfnError("IO", `The weights could not be written as HDF5 (${cause}).`, { cause });
+  } finally {
+    FS.unlink(path);
+  }
+}
+
+export async function encodeKeras(model: LayersModel): Promise<Files> {
+  // Throws for a model that is disposed, or that has no weights yet.
+  void model.network;
+  const json = (value: unknown): Uint8Array[] => [encodeText(JSON.stringify(value))];
+  const config = json(modelToConfig(model));
+  const datasets = new Map<string, HostTensor>();
+  for (const [layer, path] of storagePaths(model)) {
+    for (const [index, { variable }] of layer.sortedWeights().entries())
+      datasets.set(`${path}vars/${index}`, toHost(variable));
+  }
+  const savedAt = new Date().toISOString().slice(0, 19).replace("T", "@");
+  return new Map([
+    ["metadata.json", json({ keras_version: KERAS_VERSION, date_saved: savedAt })],
+    ["config.json", config],
+    ["model.weights.h5", [await encodeHdf5(datasets)]],
+  ]);
+}
