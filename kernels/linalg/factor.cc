@@ -26,7 +26,7 @@ TFN_COLD void Cholesky(const T* a, Index n, T* l) {
   }
 }
 
-// With partial pivoting. Returns the determinant of the permutation, or 0 if a pivot is 0 or NaN.
+// With partial pivoting. Returns the determinant of the permutation.
 template <typename T>
 TFN_COLD int Lu(T* a, Index n, int32_t* order) {
   int sign = 1;
@@ -40,7 +40,7 @@ TFN_COLD int Lu(T* a, Index n, int32_t* order) {
     SwapRows(a, k, best, n);
     std::swap(order[k], order[best]);
     T* pivot = a + k * n + k;
-    if (!(Magnitude(*pivot) > 0)) return 0;
+    if (Magnitude(*pivot) == 0) continue;
     Divide(pivot + n, *pivot, n - k - 1, n);
     for (Index i = 1; i < n - k; i++)
       AddScaled(pivot + i * n + 1, pivot + 1, -pivot[i * n], n - k - 1);
@@ -57,19 +57,6 @@ TFN_COLD void Substitute(const T* a, Index n, T* x, Index width, bool is_lower, 
     }
     if (has_diagonal) Divide(x + i * width, a[i * n + i], width);
   }
-}
-
-template <typename T>
-TFN_COLD void LogDeterminant(const T* lu, Index n, int parity, T& sign, T& logarithm) {
-  double sum = parity ? 0 : -INFINITY;
-  sign = parity;
-  for (Index i = 0; parity && i < n; i++) {
-    const double size = Magnitude(lu[i * n + i]);
-    sum += std::log(size);
-    sign = sign * (lu[i * n + i] / size);
-  }
-  if (!std::isfinite(sum)) sign = 0;
-  logarithm = sum;
 }
 
 template <typename T>
@@ -102,16 +89,23 @@ TFN_COLD void Factor(const FactorCommand& c, Context& context, Index matrix) {
   }
 
   int32_t* order = reinterpret_cast<int32_t*>(out[count - 1]);
-  const int parity = Lu(copy, n, order);
-  if (c.routine == Routine::kDeterminant || c.routine == Routine::kLogDeterminant) {
-    T logarithm;
-    LogDeterminant(copy, n, parity, *out[0], logarithm);
-    if (c.routine == Routine::kLogDeterminant) {
-      *out[1] = logarithm;
-    } else {
-      *out[0] = *out[0] * std::exp(RealPart(logarithm));
-    }
-  } else if (!parity) {
+  const bool is_logarithmic = c.routine == Routine::kLogDeterminant;
+  T product = Lu(copy, n, order);
+  double logarithm = 0;
+  bool is_invertible = true;
+  for (Index i = 0; i < n; i++) {
+    const T pivot = copy[i * n + i];
+    const double size = Magnitude(pivot);
+    is_invertible &= size > 0;
+    product = product * (is_logarithmic ? pivot / size : pivot);
+    if (is_logarithmic) logarithm += std::log(size);
+  }
+  if (is_logarithmic) {
+    *out[0] = std::isfinite(logarithm) ? product : T(0);
+    *out[1] = logarithm;
+  } else if (c.routine == Routine::kDeterminant) {
+    *out[0] = product;
+  } else if (!is_invertible) {
     context.Fail(0, matrix);
   } else if (c.routine == Routine::kSolve) {
     for (Index i = 0; i < n * width; i++) {

@@ -108,7 +108,8 @@ TFN_COLD void Diagonalize(const T* a, Index rows, Index columns, T* values, T* u
              : reads_row ? Conjugate(a[i * columns + j])
                          : a[j * columns + i];
       if (is_hermitian && i == j) item = RealPart(item);
-      if (j < m) scale = std::max(scale, Magnitude(item));
+      // The product lets a NaN spread to every value.
+      if (j < m) scale = std::max(scale, Magnitude(item)) + 0 * RealPart(item);
     }
   }
   // A power of two keeps squares in range, and rounds nothing.

@@ -126,6 +126,20 @@ export const cases: (Case | ProgramCase)[] = [
   ...["Svd", "SelfAdjointEigV2"].map(
     (op): Case => ({ op, inputs: [{ shape: [1, 1], values: [3] }], tolerance }),
   ),
+  ...[NaN, Infinity].map(
+    (wild): Case => ({
+      op: "MatrixDeterminant",
+      inputs: [
+        {
+          values: [
+            [wild, 1],
+            [2, 3],
+          ],
+        },
+      ],
+      dtypes: ["float32", "float64"],
+    }),
+  ),
   { op: "MatrixDeterminant", inputs: [SINGULAR], tolerance },
   { op: "LogMatrixDeterminant", inputs: [SINGULAR], tolerance },
   {

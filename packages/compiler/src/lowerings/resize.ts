@@ -28,7 +28,8 @@ import { castTo, writeAs } from "./precision.ts";
 
 type Filter = (typeof FILTERS)[number];
 type Resize = Instruction<ResizeGeometry, ResizeAttributes>;
-type Pictures = Fields<typeof PICTURES, Value>;
+type Pictures = Record<"x" | "y", Value> &
+  Record<Exclude<keyof typeof PICTURES, "x" | "y">, number>;
 
 const { fround } = Math;
 
