@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { inspect } from "node:util";
 import type { Backend } from "@tfn/core/internal";
-import { createNativeBackend } from "@tfn/native";
+import { createNativeBackend, type NativeOptions } from "@tfn/native";
 import { createWasmBackend } from "@tfn/wasm";
 import { type AnyCase, type Generator, isProgram } from "./case.ts";
 import { allowForGap, checkWasm, preloadKernels, referenceFor } from "./check.ts";
@@ -49,9 +49,13 @@ export const showCase = (testCase: AnyCase, maxArrayLength = 16): string =>
     ? testCase.name
     : inspect(testCase, { depth: 5, breakLength: Infinity, compact: true, maxArrayLength });
 
-/** Compiles with libtensorflow alone, and with our kernels on the CPU's own vectors. */
-export function checkNativeCompiled(variant: Variant, wanted: Outcome): string[] {
-  return (["libtensorflow", "auto"] as const).flatMap((engine) => {
+/** "auto" compiles to our kernels, on the CPU's own vectors. */
+export function checkNativeCompiled(
+  variant: Variant,
+  wanted: Outcome,
+  engines: readonly NativeOptions["engine"][] = ["auto"],
+): string[] {
+  return engines.flatMap((engine) => {
     const outcome = execute(variant, createNativeBackend({ engine }), "compiled");
     const difference = compareOutcomes(outcome, wanted, variant);
     return difference ? `native compiled (${engine}): ${difference}` : [];
@@ -77,7 +81,10 @@ export function checkCase(testCase: AnyCase, { native, wasm }: Backends, options
     ofOracle.push(...complaints.map(label));
     if (complaints.length > 0) continue;
     ofWasm.push(...checkWasm(variant, outcome, wasm).map(label));
-    if (compilesOnNative) ofCompiled.push(...checkNativeCompiled(variant, outcome).map(label));
+    // libtensorflow's optimizer is slow, and what we hand it hardly depends on the dtype.
+    const engines = dtype === dtypes[0] ? (["auto", "libtensorflow"] as const) : undefined;
+    if (compilesOnNative)
+      ofCompiled.push(...checkNativeCompiled(variant, outcome, engines).map(label));
   }
   // A run of part of a case cannot tell that a gap has closed.
   const allow = (gap: string | undefined, complaints: string[]) =>

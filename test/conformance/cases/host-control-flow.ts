@@ -39,7 +39,12 @@ const branches = ["If", "StatelessIf"].flatMap((name) =>
     (values): AnyCase => ({
       name: `${name} on ${JSON.stringify(values)}`,
       inputs: [{ values }, { dtype: "float32", shape: [3] }],
-      dtypes: Array.isArray(values) ? DATA_TYPES : ["bool", "int32", "int64", "float32"],
+      dtypes: Array.isArray(values)
+        ? ["bool", ...DATA_TYPES.filter((dtype) => dtype !== "bool")]
+        : ["bool", "int32", "int64", "float32"],
+      nativeGap: Array.isArray(values)
+        ? "in a function, libtensorflow takes only a scalar as a bool condition."
+        : undefined,
       program: (_, condition, x) =>
         executeOp(name, [condition, [x]], {
           Tout: [x.dtype],
