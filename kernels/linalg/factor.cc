@@ -97,14 +97,15 @@ TFN_COLD void Factor(const FactorCommand& c, Context& context, Index matrix) {
     const T pivot = copy[i * n + i];
     const double size = Magnitude(pivot);
     is_invertible &= size > 0;
-    product = product * (is_logarithmic ? pivot / size : pivot);
+    const T phase = size == 0          ? T(0)
+                    : std::isinf(size) ? T(RealPart(pivot) < 0 ? -1 : 1)
+                                       : pivot / size;
+    product = product * (is_logarithmic ? phase : pivot);
     if (is_logarithmic) logarithm += std::log(size);
   }
-  if (is_logarithmic) {
-    *out[0] = std::isfinite(logarithm) ? product : T(0);
-    *out[1] = logarithm;
-  } else if (c.routine == Routine::kDeterminant) {
+  if (is_logarithmic || c.routine == Routine::kDeterminant) {
     *out[0] = product;
+    if (is_logarithmic) *out[1] = logarithm;
   } else if (!is_invertible) {
     context.Fail(0, matrix);
   } else if (c.routine == Routine::kSolve) {

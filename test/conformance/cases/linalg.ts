@@ -140,6 +140,20 @@ export const cases: (Case | ProgramCase)[] = [
       dtypes: ["float32", "float64"],
     }),
   ),
+  ...[NaN, -Infinity].map(
+    (wild): Case => ({
+      op: "LogMatrixDeterminant",
+      inputs: [
+        {
+          values: [
+            [wild, 1],
+            [2, 3],
+          ],
+        },
+      ],
+      dtypes: ["float32"],
+    }),
+  ),
   { op: "MatrixDeterminant", inputs: [SINGULAR], tolerance },
   { op: "LogMatrixDeterminant", inputs: [SINGULAR], tolerance },
   {
@@ -160,7 +174,11 @@ export const generators: Generator[] = [
     const batch = Array.from({ length: draw.int(0, 2) }, () => draw.int(0, 3));
     return draw.pick(ofSquares(draw.pick(DTYPES), batch, draw.size(20), draw.size(9), draw.bool()));
   },
-  (draw) => qr([draw.int(0, 2), draw.size(12), draw.size(12)], draw.bool()),
+  // TensorFlow factors float16 in float16, where rounding can flip a small pivot and so a column.
+  (draw) => ({
+    ...qr([draw.int(0, 2), draw.size(12), draw.size(12)], draw.bool()),
+    dtypes: DTYPES,
+  }),
   (draw) => {
     const input = { shape: [...draw.shape(0, 3), 3] };
     return { op: "Cross", inputs: [input, input], tolerance: "accumulated" };

@@ -71,10 +71,13 @@ export const cases: Case[] = [
 ];
 
 export const generators: Generator[] = [
-  (draw) =>
-    draw.pick(
+  // In float16, TensorFlow's rounding decides an overlap that is near the threshold.
+  (draw) => ({
+    ...draw.pick(
       family(draw.size(70), draw.size(40), draw.int(0, 8) / 8, draw.int(-2, 8) / 8, draw.bool()),
     ),
+    dtypes,
+  }),
   (draw) =>
     combined(
       [draw.int(1, 3), draw.size(40), draw.int(1, 5)],
