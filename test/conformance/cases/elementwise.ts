@@ -84,7 +84,14 @@ const GROUPS: readonly Group[] = [
   // TensorFlow works from (1 + x) / 2, and so loses digits next to 1.
   { ops: "Erfinv", tolerance: "transcendental", ranges: [[-0.99, 0.99]] },
   { ops: "Digamma", tolerance: "transcendental", ranges: [[0.1, 30]] },
-  { ops: "Igamma Igammac IgammaGradA", tolerance: "transcendental", ranges: [[0, 6]] },
+  { ops: "Igamma Igammac", tolerance: "transcendental", ranges: [[0, 6]] },
+  // In float64 TensorFlow's is itself up to ten epsilons out.
+  {
+    ops: "IgammaGradA",
+    tolerance: "transcendental",
+    ranges: [[0, 6]],
+    only: (dtype) => dtype === "float32",
+  },
   { ops: "Zeta", tolerance: "transcendental", ranges: [[0, 6]] },
   // With a tiny a or b, both sides subtract large logarithms of gamma.
   {
@@ -293,6 +300,11 @@ export const cases: Case[] = [
   {
     op: "Polygamma",
     inputs: [{ values: [[0], [1], [2], [5], [0.5], [-1]] }, { shape: [9], range: [0.1, 9] }],
+    tolerance: "transcendental",
+  },
+  {
+    op: "IgammaGradA",
+    inputs: [{ values: [[0.5], [3]] }, { values: [0, 0.25, 2, 9] }],
     tolerance: "transcendental",
   },
   { op: "Digamma", inputs: [{ values: [-0.25, -1.75, -7.125, -3] }], tolerance: "transcendental" },
