@@ -40,6 +40,17 @@ void AddWindowRow(const ConvTransposeCommand& c, const float* x, Index pixels, c
   constexpr Index kPixels = 8 * kTileRows, kColumns = 256;
   HWY_ALIGN float terms[kPixels * kColumns + kLanes];
   const Index channels = c.channels / c.groups, k = c.filters / c.groups, n = c.size_w * channels;
+  // Windows that tile the line exactly are added where they belong.
+  if (c.groups == 1 && c.size_w == c.stride_w && c.in_w == c.out_w * c.size_w &&
+      c.dilation_w == 1 && c.pad_w == 0) {
+    for (Index pixel = 0; pixel < pixels; pixel += c.out_w) {
+      Product p =
+          PackedProduct(x + pixel * k, k, filter, y + pixel * c.stride_h * n, n, c.out_w, n, k);
+      p.accumulates = true;
+      MultiplyBlock(p);
+    }
+    return;
+  }
   for (Index column = 0; column < n; column += kColumns) {
     const Index columns = std::min(kColumns, n - column);
     for (Index pixel = 0; pixel < pixels; pixel += kPixels) {
@@ -47,6 +58,44 @@ void AddWindowRow(const ConvTransposeCommand& c, const float* x, Index pixels, c
       MultiplyBlock(PackedProduct(x + pixel * c.filters, c.filters, filter + column * k, terms,
                                   columns, m, columns, k));
       ScatterTerms(c, channels, terms, pixel, m, column, columns, y);
+    }
+  }
+}
+
+constexpr Index kStagedFloats = 8 * 1024;
+
+// How many pixels of a line ConvolveLines could stage at once.
+Index StagedPixels(const Window& w) {
+  const Index row = kStagedFloats / (w.size_d * w.size_h) - kLanes;
+  return std::min<Index>((row / w.channels - w.size_w) / w.stride_w + 1, w.out_w);
+}
+
+// Where windows overlap and filters are few, gathering patches would rival the product. Here the
+// padded rows under a line are copied once, and patches are read from them as overlapping runs.
+void ConvolveLines(const Window& w, const Product& whole, Index begin, Index end) {
+  HWY_ALIGN float staged[kStagedFloats + kLanes];
+  const Index spans = CeilDiv(w.out_w, StagedPixels(w)), row_size = w.in_w * w.channels;
+  Product p = whole;
+  p.a = staged, p.a_stride_m = w.stride_w * w.channels;
+  p.k = w.size_w * w.channels, p.runs = w.size_d * w.size_h;
+  for (Index i = begin * spans; i < end * spans; ++i) {
+    const Range span = Part(w.out_w, spans, i % spans);
+    const Line at = OutputLine(w, i / spans);
+    const Index floats = (span.size() - 1) * p.a_stride_m + p.k;
+    p.run_stride = RoundUp(floats, kLanes);
+    for (Index run = 0; run < p.runs; ++run) {
+      const Index source = InputLine(w, at, run / w.size_h, run % w.size_h);
+      GatherRuns(whole.a + source * row_size, source < 0 ? 0 : row_size,
+                 span.begin * p.a_stride_m - w.pad_w * w.channels, 0, floats, 1,
+                 staged + run * p.run_stride, 0);
+    }
+    const Index offset = (i / spans * w.out_w + span.begin) * p.n;
+    p.y = whole.y + offset, p.m = span.size(), p.finish = whole.finish.At(0, offset);
+    if (p.b_stride_k == 1 && p.k > kLanes / 2) {
+      Dots(p);
+      ApplyFinish(p.finish, p.y, 1, p.m, 1);
+    } else {
+      MultiplyBlock(p);
     }
   }
 }
@@ -67,6 +116,13 @@ TFN_KERNEL(Conv) {
   if (!c.packed) first.b_stride_k = c.filters, first.b_stride_n = 1;
   first.window = &c, first.patch_channels = channels;
   first.finish = Resolve(c, context);
+  const bool overlaps = c.groups == 1 && c.dilation_w == 1 && c.size_w > c.stride_w;
+  if (overlaps && k * n <= 16 * 1024 && OutputLines(c) >= ThreadCount() && StagedPixels(c) >= 12) {
+    const float cost = static_cast<float>(c.out_w) * k * RoundUp(n, kLanes) / kMacsPerCycle;
+    return ParallelFor(OutputLines(c), cost, [&](Index begin, Index end) HWY_ATTR {
+      ConvolveLines(c, first, begin, end);
+    });
+  }
   MultiplyAll(first, c.groups, [&](Index group, Product& p) HWY_ATTR {
     p.a += group * channels;
     p.b += group * (c.packed ? PackedSize(k, n) : n);

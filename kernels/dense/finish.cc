@@ -34,11 +34,14 @@ void ApplyCurve(const Finish& finish, float* y, Index stride, Index rows, Index 
 void ApplyFinish(const Finish& finish, float* y, Index stride, Index rows, Index columns) {
   const VF low = hn::Set(df, finish.low), high = hn::Set(df, finish.high);
   const float *bias = finish.bias, *residual = finish.residual;
-  MapRows(y, stride, rows, columns, [=](VF v, Index row, Index column) HWY_ATTR {
-    if (bias) v = hn::Add(v, hn::LoadU(df, bias + column));
-    if (residual) v = hn::Add(v, hn::LoadU(df, residual + row * stride + column));
-    return Limit(v, low, high);
-  });
+  // A lone column is taken as a row, to fill the vectors.
+  const bool lone = stride == 1 && columns == 1;
+  MapRows(y, stride, lone ? 1 : rows, lone ? rows : columns,
+          [=](VF v, Index row, Index column) HWY_ATTR {
+            if (bias) v = hn::Add(v, lone ? hn::Set(df, *bias) : hn::LoadU(df, bias + column));
+            if (residual) v = hn::Add(v, hn::LoadU(df, residual + row * stride + column));
+            return Limit(v, low, high);
+          });
   ApplyCurve(finish, y, stride, rows, columns);
 }
 

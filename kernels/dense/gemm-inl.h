@@ -23,6 +23,8 @@ constexpr Index kTileRows = 4;
 constexpr Index kPanelVectors = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 4 : 2;
 constexpr Index kPanelWidth = kPanelVectors * kLanes;
 
+constexpr bool kCanPrefetch = !HWY_ARCH_WASM;
+
 // Multiply-adds per cycle, for cost estimates.
 constexpr float kMacsPerCycle = 2 * kLanes;
 
@@ -91,6 +93,14 @@ struct Product {
   Index y_stride;
   Index m, n, k;
   Finish finish;
+  // For MultiplyBlock and Dots alone: a row of a is this many runs of k, `run_stride` apart.
+  Index runs, run_stride;
+  // If set, k is summed in pieces this long, for accuracy.
+  Index piece;
+  // How far from b the next block of b lies, which is fetched meanwhile.
+  Index b_lookahead;
+  // Takes the blocks of columns from last to first.
+  bool backwards;
   // Adds to y, and ignores the bias.
   bool accumulates;
 
@@ -108,12 +118,15 @@ inline Product PackedProduct(const float* a, Index a_stride, const float* b, flo
   p.a = a, p.a_stride_m = a_stride, p.a_stride_k = 1;
   p.b = b, p.packed_k = k;
   p.y = y, p.y_stride = y_stride;
-  p.m = m, p.n = n, p.k = k;
+  p.m = m, p.n = n, p.k = k, p.runs = 1;
   return p;
 }
 
 // Straight from the operands, which should fit in cache. b is packed or has contiguous rows.
 void MultiplyBlock(const Product& p);
+
+// y = a b for one column of b that runs along k, as a's rows do. It ignores the finish.
+void Dots(const Product& p);
 
 // Any product, on this thread.
 void Multiply(const Product& p);
@@ -135,6 +148,11 @@ void MultiplyAll(const Product& first, Index count, const Select& select) {
 // Writes `count` columns of `pixels` rows of the patch matrix, and up to a vector
 // of junk after each.
 void GatherPatches(const Product& p, Index pixels, Index count, float* to, Index to_stride);
+
+// Copies `count` floats from each of `pixels` places in a row of `limit` floats, with the same
+// junk. What lies outside the row is zero.
+void GatherRuns(const float* row, Index limit, Index at, Index step, Index count, Index pixels,
+                float* to, Index to_stride);
 
 // y = the sum of `parts` arrays of `size` floats.
 void SumParts(const float* partials, Index parts, Index size, float* y);

@@ -11,6 +11,7 @@ namespace {
 constexpr Index kMaxDepth = 512;
 constexpr Index kBlockFloats = 64 * 1024;
 constexpr Index kBlockRows = 8 * kTileRows;
+constexpr Index kStagedFloats = (kBlockRows + kLanes) * (kMaxDepth + 2 * kLanes);
 // A b this small is as quick to read in place as packed.
 constexpr Index kSmallFloats = 6 * 1024;
 // With very few rows, packing would cost more than the product. b is then read in place, along
@@ -56,7 +57,7 @@ void KeepDepth(Product& p, Index first, Index count) {
 
 // b is in cache by now. Brings a there too, a few rows at a time.
 void MultiplyByBlock(const Product& whole) {
-  HWY_ALIGN float staged[(kBlockRows + kLanes) * (kMaxDepth + 2 * kLanes)];
+  HWY_ALIGN float staged[kStagedFloats];
   const Index rows = EvenBlock(whole.m, kBlockRows, kTileRows);
   for (Index row = 0; row < whole.m; row += rows) {
     Product p = whole;
@@ -77,33 +78,14 @@ void MultiplyByBlock(const Product& whole) {
   }
 }
 
-// y[i] = rows[i] . vector, where both run along k. Tiles would use one lane of each vector.
-void Dots(const float* rows, Index row_stride, Index count, const float* vector, Index k, float* y,
-          Index y_stride) {
-  constexpr Index kRows = 4;
-  for (Index first = 0; first < count; first += kRows) {
-    const float* row[kRows];
-    VF sums[kRows];
-    TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
-      row[i] = rows + std::min(first + i, count - 1) * row_stride;
-    }
-    // The partial vector at the end starts the sums.
-    const Index at = (k - 1) & -kLanes;
-    const auto inside = hn::FirstN(df, k - at);
-    TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
-      sums[i] = hn::IfThenElseZero(inside,
-                                   hn::Mul(hn::LoadU(df, row[i] + at), hn::LoadU(df, vector + at)));
-    }
-    for (Index j = 0; j < at; j += kLanes) {
-      const VF factor = hn::LoadU(df, vector + j);
-      TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
-        sums[i] = hn::MulAdd(hn::LoadU(df, row[i] + j), factor, sums[i]);
-      }
-    }
-    TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
-      y[std::min(first + i, count - 1) * y_stride] = hn::ReduceSum(df, sums[i]);
-    }
-  }
+// A recurrent layer reads one matrix at every step. Reading it in alternate directions begins with
+// what is still in cache. A collision in this table costs only time.
+bool TakesOddTurn(const float* b) {
+  static std::atomic<bool> turns[61];
+  std::atomic<bool>& turn = turns[reinterpret_cast<uintptr_t>(b) % std::size(turns)];
+  const bool odd = turn.load(std::memory_order_relaxed);
+  turn.store(!odd, std::memory_order_relaxed);
+  return odd;
 }
 
 bool SuitsDots(const Product& p) {
@@ -118,30 +100,49 @@ void Multiply(const Product& p) {
   if (p.k == 0) return MultiplyBlock(p);
   if (SuitsDots(p)) {
     for (Index i = 0; i < std::min(p.m, p.n); ++i) {
+      Product line = p;
       if (p.m < p.n) {
-        Dots(p.b, p.b_stride_n, p.n, p.a + i * p.a_stride_m, p.k, p.y + i * p.y_stride, 1);
+        line.a = p.b, line.a_stride_m = p.b_stride_n, line.m = p.n, line.y_stride = 1;
+        line.b = p.a + i * p.a_stride_m, line.y += i * p.y_stride;
       } else {
-        Dots(p.a, p.a_stride_m, p.m, p.b + i * p.b_stride_n, p.k, p.y + i, p.y_stride);
+        KeepColumns(line, i, 1);
       }
+      Dots(line);
     }
     return ApplyFinish(p.finish, p.y, p.y_stride, p.m, p.n);
   }
 
   Index depth = EvenBlock(p.k, kMaxDepth, 1);
+  const Index piece = p.piece > 0 ? p.piece : depth;
+  // Few rows wait for memory, which is much quicker when whole panels are read from end to end.
+  if (!kCanPrefetch && p.b_stride_n == 0 && p.m <= 256 && (p.window || p.a_stride_k == 1)) {
+    const Index room = p.window ? kStagedFloats / std::min(p.m, kBlockRows) - 2 * kLanes : p.k;
+    depth = EvenBlock(p.k, std::min(room, 8 * kMaxDepth), 1);
+  }
   const bool small = p.b_stride_n == 1 && depth * p.b_stride_k <= kSmallFloats;
   const bool streamed = p.b_stride_n == 1 && p.m <= kTileRows && !small && !p.window;
   if (streamed) depth = kStreamedDepth;
   const bool packs = p.b_stride_n != 0 && !small && !streamed;
+  // Weights come from memory. Where the next block can be fetched during this one, and a stays in
+  // cache, small blocks shorten the wait for the first.
+  const bool fetches = kCanPrefetch && p.b_stride_n == 0 && p.m > 2;
+  const Index floats =
+      fetches && !p.window && p.m * depth <= kBlockFloats ? kBlockFloats / 4 : kBlockFloats;
   const Index columns =
-      EvenBlock(p.n, kBlockFloats / depth / kPanelWidth * kPanelWidth, kPanelWidth);
+      EvenBlock(p.n, std::max<Index>(floats / depth / kPanelWidth, 1) * kPanelWidth, kPanelWidth);
 
   HWY_ALIGN float packed[kBlockFloats];
-  for (Index column = 0; column < p.n; column += columns) {
+  for (Index i = 0, count = CeilDiv(p.n, columns); i < count; ++i) {
+    const Index column = (p.backwards ? count - 1 - i : i) * columns;
     for (Index first = 0; first < p.k; first += depth) {
       Product block = p;
       KeepColumns(block, column, columns);
       KeepDepth(block, first, depth);
-      if (packs) {
+      block.piece = piece;
+      if (fetches) {
+        block.b_lookahead =
+            first + depth < p.k ? depth * kPanelWidth : columns * p.k - first * kPanelWidth;
+      } else if (packs) {
         Pack(block.b, p.b_stride_k, p.b_stride_n, block.k, block.n, packed);
         block.b = packed, block.b_stride_k = block.b_stride_n = 0, block.packed_k = block.k;
       }
@@ -188,6 +189,7 @@ TFN_KERNEL(Gemm) {
   // A lone column may come with any stride, but 0 would mean packed.
   if (!c.packed) first.b_stride_k = c.b_stride_k, first.b_stride_n = c.n > 1 ? c.b_stride_n : 1;
   first.finish = Resolve(c, context);
+  first.backwards = c.m <= kTileRows && TakesOddTurn(first.b);
   MultiplyAll(first, BatchCount(c.batch, 4), [&](Index index, Product& p) HWY_ATTR {
     const Index offset = BatchOffset(c.batch, 4, 3, index);
     p.a += BatchOffset(c.batch, 4, 1, index);

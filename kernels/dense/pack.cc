@@ -61,8 +61,8 @@ TFN_INLINE void ZeroOver(float* to, Index count) {
   for (Index i = 0; i < count; i += kLanes) hn::StoreU(hn::Zero(df), df, to + i);
 }
 
-// Copies `count` floats from each of `pixels` places in a row of `limit` floats. What lies outside
-// the row is zero.
+}  // namespace
+
 TFN_NOINLINE void GatherRuns(const float* row, Index limit, Index at, Index step, Index count,
                              Index pixels, float* to, Index to_stride) {
   for (; pixels > 0; --pixels, at += step, to += to_stride) {
@@ -78,8 +78,6 @@ TFN_NOINLINE void GatherRuns(const float* row, Index limit, Index at, Index step
     ZeroOver(to + end, count - end);
   }
 }
-
-}  // namespace
 
 TFN_NOINLINE void CopyRows(const float* from, Index from_stride, float* to, Index to_stride,
                            Index rows, Index columns) {

@@ -27,52 +27,68 @@ TFN_INLINE void ForEachPixel(const Window& w, const Box& box, Index channel, con
   }
 }
 
-// Calls `visit(box, offset in the output)` for each pixel of some lines of the output.
+// Calls `visit(box, pixels, offset in the output)` for each run of neighbouring pixels of the
+// output whose boxes have one shape.
 template <typename Visit>
-TFN_INLINE void ForEachBox(const Window& w, Index begin, Index end, const Visit& visit) {
-  for (Index line = begin, offset = begin * w.out_w * w.channels; line < end; ++line) {
+TFN_INLINE void ForEachRun(const Window& w, Index begin, Index end, const Visit& visit) {
+  const Range whole = Inside(-w.pad_w, w.stride_w, w.out_w, w.in_w - w.size_w + 1);
+  for (Index line = begin; line < end; ++line) {
     const Line at = OutputLine(w, line);
     const Range deep = Inside(at.z, 1, w.size_d, w.in_d), down = Inside(at.y, 1, w.size_h, w.in_h);
     const Index first = InputLine(w, at, deep.begin, down.begin) * w.in_w;
-    for (Index x = 0; x < w.out_w; ++x, offset += w.channels) {
+    for (Index x = 0, pixels; x < w.out_w; x += pixels) {
+      pixels = x == whole.begin ? std::max<Index>(whole.size(), 1) : 1;
       const Index left = x * w.stride_w - w.pad_w;
       const Range across = Inside(left, 1, w.size_w, w.in_w);
       const Index corner = (first + left + across.begin) * w.channels;
-      visit(Box{corner, deep.size(), down.size(), across.size()}, offset);
+      visit(Box{corner, deep.size(), down.size(), across.size()}, pixels,
+            (line * w.out_w + x) * w.channels);
     }
   }
 }
 
-TFN_INLINE VF Largest(const Window& w, const Box& box, const float* x, Index channel, VF largest) {
-  ForEachPixel(w, box, channel,
-               [&](Index at) HWY_ATTR { largest = hn::Max(hn::LoadU(df, x + at), largest); });
-  return largest;
+// Takes four vectors at a time, which share the short loops over the box. A vector may spill into
+// the next pixel, which is written afterwards, but not past `room`.
+template <bool kAverages>
+TFN_NOINLINE void PoolRun(const Window& w, const Box& box, Index pixels, bool has_zeros,
+                          const float* x, float* y, Index room) {
+  constexpr Index kCount = 4;
+  const Index n = w.channels, step = w.stride_w * n, end = pixels * n;
+  const VF start = hn::Set(df, kAverages || has_zeros ? 0 : -FLT_MAX);
+  const VF count = hn::Set(df, static_cast<float>(has_zeros ? Taps(w) : box.count()));
+  for (Index in = 0, out = 0, channel = 0; out < end;) {
+    const float* from[kCount];
+    Index to[kCount];
+    VF v[kCount];
+    TFN_UNROLL for (Index i = 0; i < kCount; ++i) {
+      const bool is_real = i == 0 || out < end;
+      from[i] = is_real ? x + in + channel : from[0];
+      to[i] = is_real ? out + channel : room;
+      v[i] = start;
+      if ((channel += kLanes) >= n) channel = 0, in += step, out += n;
+    }
+    ForEachPixel(w, box, 0, [&](Index at) HWY_ATTR {
+      TFN_UNROLL for (Index i = 0; i < kCount; ++i) {
+        const VF value = hn::LoadU(df, from[i] + at);
+        v[i] = kAverages ? hn::Add(value, v[i]) : hn::Max(value, v[i]);
+      }
+    });
+    TFN_UNROLL for (Index i = 0; i < kCount; ++i) {
+      StoreUpTo(kAverages ? hn::Div(v[i], count) : v[i], y + to[i], room - to[i]);
+    }
+  }
 }
 
 }  // namespace
 
 TFN_KERNEL(Pool) {
-  const float* x = context.Get<float>(c.x);
-  float* y = context.Get<float>(c.y);
-  const Window w = c;
-  const Index n = w.channels, taps = Taps(w);
-  const float cost = 2.0f * w.out_w * CeilDiv(n, kLanes) * taps;
-  ParallelFor(OutputLines(w), cost, [&](Index begin, Index end) HWY_ATTR {
-    // A vector may spill into later pixels of this range, which are written afterwards.
-    const Index limit = end * w.out_w * n;
-    ForEachBox(w, begin, end, [&](const Box& box, Index offset) HWY_ATTR {
-      const bool has_zeros = c.pads_with_zero && box.count() < taps;
-      for (Index channel = 0; channel < n; channel += kLanes) {
-        VF v = hn::Zero(df);
-        if (c.average) {
-          ForEachPixel(w, box, channel,
-                       [&](Index at) HWY_ATTR { v = hn::Add(v, hn::LoadU(df, x + at)); });
-          v = hn::Div(v, hn::Set(df, static_cast<float>(has_zeros ? taps : box.count())));
-        } else {
-          v = Largest(w, box, x, channel, hn::Set(df, has_zeros ? 0 : -FLT_MAX));
-        }
-        StoreUpTo(v, y + offset + channel, limit - offset - channel);
-      }
+  const float cost = static_cast<float>(c.out_w) * CeilDiv(c.channels, kLanes) * Taps(c);
+  ParallelFor(OutputLines(c), cost, [&](Index begin, Index end) HWY_ATTR {
+    ForEachRun(c, begin, end, [&](const Box& box, Index pixels, Index offset) HWY_ATTR {
+      (c.average ? PoolRun<true>
+                 : PoolRun<false>)(c, box, pixels, c.pads_with_zero && box.count() < Taps(c),
+                                   context.Get<float>(c.x), context.Get<float>(c.y) + offset,
+                                   end * c.out_w * c.channels - offset);
     });
   });
 }
@@ -87,24 +103,29 @@ TFN_KERNEL(PoolGrad) {
   ParallelFor(w.images, cost, [&](Index begin, Index end) HWY_ATTR {
     for (Index i = begin; i < end; ++i) {
       std::memset(dx + i * image, 0, image * sizeof(float));
-      ForEachBox(w, i * lines, (i + 1) * lines, [&](const Box& box, Index offset) HWY_ATTR {
-        for (Index channel = 0; channel < n; channel += kLanes) {
-          VF gradient = hn::LoadU(df, dy + offset + channel);
-          const VF largest = x ? Largest(w, box, x, channel, hn::Set(df, -INFINITY)) : gradient;
-          if (!x) gradient = hn::Div(gradient, hn::Set(df, static_cast<float>(box.count())));
-          ForEachPixel(w, box, channel, [&](Index at) HWY_ATTR {
-            VF share = gradient;
-            if (x && c.tie_width > 0) {
-              const VF distance = hn::Sub(largest, hn::LoadU(df, x + at));
-              share = hn::IfThenElseZero(hn::Lt(distance, hn::Set(df, c.tie_width)), gradient);
-            } else if (x) {
-              const auto wins = hn::Eq(hn::LoadU(df, x + at), largest);
-              share = hn::IfThenElseZero(wins, gradient);
-              gradient = hn::IfThenZeroElse(wins, gradient);
-            }
-            StoreUpTo(hn::Add(hn::LoadU(df, dx + at), share), dx + at, n - channel);
-          });
-        }
+      ForEachRun(w, i * lines, (i + 1) * lines, [&](Box box, Index pixels, Index offset) HWY_ATTR {
+        for (; pixels > 0; --pixels, offset += n, box.offset += w.stride_w * n)
+          for (Index channel = 0; channel < n; channel += kLanes) {
+            VF gradient = hn::LoadU(df, dy + offset + channel);
+            VF largest = hn::Set(df, -INFINITY);
+            if (x)
+              ForEachPixel(w, box, channel, [&](Index at) HWY_ATTR {
+                largest = hn::Max(hn::LoadU(df, x + at), largest);
+              });
+            if (!x) gradient = hn::Div(gradient, hn::Set(df, static_cast<float>(box.count())));
+            ForEachPixel(w, box, channel, [&](Index at) HWY_ATTR {
+              VF share = gradient;
+              if (x && c.tie_width > 0) {
+                const VF distance = hn::Sub(largest, hn::LoadU(df, x + at));
+                share = hn::IfThenElseZero(hn::Lt(distance, hn::Set(df, c.tie_width)), gradient);
+              } else if (x) {
+                const auto wins = hn::Eq(hn::LoadU(df, x + at), largest);
+                share = hn::IfThenElseZero(wins, gradient);
+                gradient = hn::IfThenZeroElse(wins, gradient);
+              }
+              StoreUpTo(hn::Add(hn::LoadU(df, dx + at), share), dx + at, n - channel);
+            });
+          }
       });
     }
   });

@@ -1,6 +1,8 @@
 // The register tiles of the matrix product.
 #include "runtime/simd.h"
 
+#include <utility>
+
 #include "dense/gemm-inl.h"
 
 TFN_SIMD_BEGIN
@@ -9,6 +11,7 @@ namespace {
 // Products of one or two rows span several panels, to have enough independent sums.
 constexpr Index kWideVectors = 8;
 
+constexpr Finish kNoFinish;
 alignas(64) constexpr float kZeros[kWideVectors * kLanes] = {};
 
 // Computes rows [row, row_end) and columns [first_column, column_end), both in whole tiles, except
@@ -22,54 +25,71 @@ TFN_NOINLINE void Tiles(const Product& p, Index row, Index row_end, Index first_
   const Index b_column = packed ? p.packed_k : 1;
   const Index b_panel = b_column * kPanelWidth;
   const Index a_step = p.a_stride_k, a_row = p.a_stride_m, y_row = p.y_stride;
+  const Index a_skip = p.runs > 1 ? p.run_stride - p.k * a_step : 0;
+  const Index piece = p.piece > 0 ? p.piece : p.k;
+  // The tiles of one panel share the fetching of the same panel of the next block.
+  const Index ahead_step = kCanPrefetch && p.b_lookahead
+                               ? std::min<Index>(CeilDiv(b_step, CeilDiv(p.m, kTileRows)), 16)
+                               : 0;
   HWY_ALIGN float spare[kRows * kWidth];
 
   for (; row < row_end; row += kRows) {
     for (Index column = first_column; column < column_end; column += kWidth) {
       const Index offset = row * y_row + column;
-      VF sums[kRows][kVectors];
-      const float* start = p.finish.bias ? p.finish.bias + column : kZeros;
-      if (p.accumulates) start = p.y + offset;
-      const Index start_row = p.accumulates ? y_row : 0;
-      TFN_UNROLL for (Index i = 0; i < kRows; ++i, start += start_row) {
-        TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
-          sums[i][j] = hn::LoadU(df, start + j * kLanes);
-        }
-      }
-
       const float* a = p.a + row * a_row;
       const float* b = p.b + column * b_column + p.packed_row * b_step;
-      for (Index left = p.k; left != 0; --left, a += a_step, b += b_step) {
-        VF right[kVectors];
+      const float* ahead = b + p.b_lookahead + CeilDiv(row, kTileRows) * p.k * ahead_step;
+      Index done = 0;
+      do {
+        const bool continues = p.accumulates || done > 0;
+        const Finish& finish = done + piece < p.k ? kNoFinish : p.finish;
+        const float* bias = p.finish.bias && !continues ? p.finish.bias + column : kZeros;
+        VF sums[kRows][kVectors];
         TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
-          right[j] = hn::LoadU(df, b + j / kPanelVectors * b_panel + j % kPanelVectors * kLanes);
+          const VF start = hn::LoadU(df, bias + j * kLanes);
+          TFN_UNROLL for (Index i = 0; i < kRows; ++i) sums[i][j] = start;
         }
-        TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
-          const VF factor = hn::Set(df, a[i * a_row]);
-          TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
-            sums[i][j] = hn::MulAdd(factor, right[j], sums[i][j]);
-          }
-        }
-      }
 
-      if (const float* residual = p.finish.residual) {
-        residual += offset;
-        TFN_UNROLL for (Index i = 0; i < kRows; ++i, residual += y_row) {
-          TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
-            sums[i][j] = hn::Add(sums[i][j], hn::LoadU(df, residual + j * kLanes));
+        const Index depth = std::min(piece, p.k - done);
+        for (Index runs = p.runs; runs != 0; --runs, a += a_skip) {
+          for (const float* end = b + depth * b_step; b != end; a += a_step, b += b_step) {
+            if constexpr (kCanPrefetch && kRows > 2) __builtin_prefetch(ahead += ahead_step, 0, 2);
+            VF right[kVectors];
+            TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
+              right[j] =
+                  hn::LoadU(df, b + j / kPanelVectors * b_panel + j % kPanelVectors * kLanes);
+            }
+            TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
+              const VF factor = hn::Set(df, a[i * a_row]);
+              TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
+                sums[i][j] = hn::MulAdd(factor, right[j], sums[i][j]);
+              }
+            }
           }
         }
-      }
-      const bool whole = column + kWidth <= column_end;
-      float* to = whole ? p.y + offset : spare;
-      const Index to_row = whole ? y_row : kWidth;
-      const VF low = hn::Set(df, p.finish.low), high = hn::Set(df, p.finish.high);
-      TFN_UNROLL for (Index i = 0; i < kRows; ++i, to += to_row) {
-        TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
-          hn::StoreU(Limit(sums[i][j], low, high), df, to + j * kLanes);
+
+        // Earlier sums are added last, not carried on, so that rounding errors grow slowly.
+        const float* residual = finish.residual;
+        const float* addend = continues ? p.y : std::exchange(residual, nullptr);
+        for (; addend; addend = std::exchange(residual, nullptr)) {
+          addend += offset;
+          TFN_UNROLL for (Index i = 0; i < kRows; ++i, addend += y_row) {
+            TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
+              sums[i][j] = hn::Add(sums[i][j], hn::LoadU(df, addend + j * kLanes));
+            }
+          }
         }
-      }
-      if (!whole) CopyRows(spare, kWidth, p.y + offset, y_row, kRows, column_end - column);
+        const bool whole = column + kWidth <= column_end;
+        float* to = whole ? p.y + offset : spare;
+        const Index to_row = whole ? y_row : kWidth;
+        const VF low = hn::Set(df, finish.low), high = hn::Set(df, finish.high);
+        TFN_UNROLL for (Index i = 0; i < kRows; ++i, to += to_row) {
+          TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
+            hn::StoreU(Limit(sums[i][j], low, high), df, to + j * kLanes);
+          }
+        }
+        if (!whole) CopyRows(spare, kWidth, p.y + offset, y_row, kRows, column_end - column);
+      } while ((done += piece) < p.k);
     }
   }
 }
@@ -108,6 +128,39 @@ TFN_NOINLINE void MultiplyRows(const Product& p, Index rows, Index row, Index ro
 }
 
 }  // namespace
+
+// Tiles would use one lane of each vector here.
+void Dots(const Product& p) {
+  constexpr Index kRows = 4;
+  const Index last = (p.k - 1) & -kLanes;
+  const auto inside = hn::FirstN(df, p.k - last);
+  for (Index first = 0; first < p.m; first += kRows) {
+    const float* row[kRows];
+    VF sums[kRows];
+    TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
+      row[i] = p.a + std::min(first + i, p.m - 1) * p.a_stride_m;
+      sums[i] = hn::Zero(df);
+    }
+    for (Index run = 0; run < p.runs; ++run) {
+      const float* b = p.b + run * p.k;
+      const Index at = run * p.run_stride;
+      for (Index j = 0; j < last; j += kLanes) {
+        const VF factor = hn::LoadU(df, b + j);
+        TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
+          sums[i] = hn::MulAdd(hn::LoadU(df, row[i] + at + j), factor, sums[i]);
+        }
+      }
+      const VF factor = hn::IfThenElseZero(inside, hn::LoadU(df, b + last));
+      TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
+        const VF tail = hn::IfThenElseZero(inside, hn::LoadU(df, row[i] + at + last));
+        sums[i] = hn::MulAdd(tail, factor, sums[i]);
+      }
+    }
+    TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
+      p.y[std::min(first + i, p.m - 1) * p.y_stride] = hn::ReduceSum(df, sums[i]);
+    }
+  }
+}
 
 void MultiplyBlock(const Product& p) {
   if (p.m == 0) return;

@@ -1,6 +1,6 @@
 // 3x3 convolution by Winograd's F(4x4, 3x3): 36 multiplications for 16 pixels, in place of 144.
-// The interpolation points are 0, +-P, +-Q and infinity. P = 1/sqrt(2) and Q = sqrt(2) keep the
-// transforms' entries near 1, which rounds better than the usual 1 and 2.
+// The interpolation points are 0, +-P, +-Q and infinity. P = 2/3 and Q = 3/2 keep the transforms'
+// entries near 1, which halves the rounding error of the usual 1 and 2.
 #include "runtime/simd.h"
 
 #include "dense/gemm-inl.h"
@@ -9,42 +9,55 @@
 TFN_SIMD_BEGIN
 namespace {
 
-constexpr float kP = 0.70710678118654752f, kQ = 2 * kP;
+constexpr double kP = 2.0 / 3, kQ = 1 / kP, kPP = kP * kP, kQQ = kQ * kQ;
+// The output transform magnifies the rounding errors of the sums over channels, so they are short.
+constexpr Index kLongestSum = 64;
 constexpr Index kPlanes = 36;
 
-TFN_INLINE VF Add(float factor, VF v, VF addend) {
-  return hn::MulAdd(hn::Set(df, factor), v, addend);
+template <double kFactor>
+TFN_INLINE VF Times(VF v) {
+  return hn::Mul(TFN_CONSTANT(static_cast<float>(kFactor)), v);
+}
+
+template <double kFactor>
+TFN_INLINE VF Add(VF v, VF to) {
+  return hn::MulAdd(TFN_CONSTANT(static_cast<float>(kFactor)), v, to);
+}
+
+template <double kFactor>
+TFN_INLINE VF Subtract(VF v, VF from) {
+  return hn::NegMulAdd(TFN_CONSTANT(static_cast<float>(kFactor)), v, from);
 }
 
 // Each transform maps one column of a tile, and is applied twice.
 TFN_INLINE void TransformFilter(const VF (&g)[3], VF (&u)[6]) {
-  const VF even_p = Add(0.5f, g[2], g[0]), even_q = Add(2, g[2], g[0]);
+  const VF even_p = Add<kPP>(g[2], g[0]), even_q = Add<kQQ>(g[2], g[0]);
   u[0] = g[0];
-  u[1] = hn::Mul(hn::Set(df, -2.0f / 3), Add(kP, g[1], even_p));
-  u[2] = hn::Mul(hn::Set(df, -2.0f / 3), Add(-kP, g[1], even_p));
-  u[3] = hn::Mul(hn::Set(df, 1.0f / 6), Add(kQ, g[1], even_q));
-  u[4] = hn::Mul(hn::Set(df, 1.0f / 6), Add(-kQ, g[1], even_q));
+  u[1] = Times<0.5 / (kPP * kPP - 1)>(Add<kP>(g[1], even_p));
+  u[2] = Times<0.5 / (kPP * kPP - 1)>(Subtract<kP>(g[1], even_p));
+  u[3] = Times<0.5 / (kQQ * kQQ - 1)>(Add<kQ>(g[1], even_q));
+  u[4] = Times<0.5 / (kQQ * kQQ - 1)>(Subtract<kQ>(g[1], even_q));
   u[5] = g[2];
 }
 
 TFN_INLINE void TransformInput(const VF (&d)[6], VF (&v)[6]) {
-  const VF even_p = Add(-2, d[2], d[4]), odd_p = Add(-2, d[1], d[3]);
-  const VF even_q = Add(-0.5f, d[2], d[4]), odd_q = Add(-0.5f, d[1], d[3]);
-  v[0] = Add(-2.5f, d[2], hn::Add(d[0], d[4]));
-  v[1] = Add(kP, odd_p, even_p);
-  v[2] = Add(-kP, odd_p, even_p);
-  v[3] = Add(kQ, odd_q, even_q);
-  v[4] = Add(-kQ, odd_q, even_q);
-  v[5] = Add(-2.5f, d[3], hn::Add(d[1], d[5]));
+  const VF even_p = Subtract<kQQ>(d[2], d[4]), odd_p = Subtract<kQQ>(d[1], d[3]);
+  const VF even_q = Subtract<kPP>(d[2], d[4]), odd_q = Subtract<kPP>(d[1], d[3]);
+  v[0] = Subtract<kPP>(d[2], hn::Add(even_p, d[0]));
+  v[1] = Add<kP>(odd_p, even_p);
+  v[2] = Subtract<kP>(odd_p, even_p);
+  v[3] = Add<kQ>(odd_q, even_q);
+  v[4] = Subtract<kQ>(odd_q, even_q);
+  v[5] = Subtract<kPP>(d[3], hn::Add(Subtract<kQQ>(d[3], d[5]), d[1]));
 }
 
 TFN_INLINE void TransformOutput(const VF (&m)[6], VF (&y)[4]) {
   const VF even_p = hn::Add(m[1], m[2]), even_q = hn::Add(m[3], m[4]);
-  const VF odd_p = hn::Sub(m[1], m[2]), odd_q = hn::Sub(m[3], m[4]);
+  const VF odd_p = Times<kP>(hn::Sub(m[1], m[2])), odd_q = Times<kQ>(hn::Sub(m[3], m[4]));
   y[0] = hn::Add(hn::Add(m[0], even_p), even_q);
-  y[1] = hn::Mul(hn::Set(df, kP), Add(2, odd_q, odd_p));
-  y[2] = Add(0.5f, even_p, hn::Add(even_q, even_q));
-  y[3] = Add(kP / 2, Add(8, odd_q, odd_p), m[5]);
+  y[1] = hn::Add(odd_p, odd_q);
+  y[2] = Add<kPP>(even_p, Times<kQQ>(even_q));
+  y[3] = Add<kPP>(odd_p, Add<kQQ>(odd_q, m[5]));
 }
 
 template <Index kCount>
@@ -154,6 +167,7 @@ struct Job {
     MultiplyAll(PackedProduct(scratch, in_tile, filter, products, out_tile, tiles.size(),
                               RoundUp(n, kLanes), k),
                 kPlanes, [&](Index plane, Product& p) HWY_ATTR {
+                  p.piece = CeilDiv(k, CeilDiv(k, kLongestSum));
                   p.a += plane * RowSize(k);
                   p.b += plane * PackedSize(k, n);
                   p.y += plane * RowSize(n);

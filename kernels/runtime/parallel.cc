@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <thread>
 
 #include "hwy/cache_control.h"
 #include "tfn_kernels.h"
@@ -53,6 +54,14 @@ void SleepWhileEpochIs(int32_t epoch) {
   __builtin_wasm_memory_atomic_wait32(reinterpret_cast<int*>(&pool.epoch), epoch, -1);
 #else
   pool.epoch.wait(epoch);
+#endif
+}
+
+// On a busy machine, the thread being waited for may need this very core.
+void Relax([[maybe_unused]] int spin) {
+#ifndef __wasm__
+  if (spin % 1024 == 1023) std::this_thread::yield();
+  hwy::Pause();
 #endif
 }
 
@@ -118,7 +127,7 @@ void RunRanges(std::ptrdiff_t count, float cost, RangeFunction function, const v
   Announce();
   Work(0);
   // A page's main thread may not sleep.
-  while (pool.unfinished != 0) hwy::Pause();
+  for (int spin = 1; pool.unfinished != 0; ++spin) Relax(spin);
   pool.owner.Unlock();
 }
 
@@ -132,7 +141,8 @@ void tfn_worker() {
     const int32_t epoch = pool.epoch;
     if (pool.stopped) break;
     tfn::Work(thread);
-    for (int spin = 0; spin < tfn::kSpinsBeforeSleep && pool.epoch == epoch; ++spin) hwy::Pause();
+    for (int spin = 0; spin < tfn::kSpinsBeforeSleep && pool.epoch == epoch; ++spin)
+      tfn::Relax(spin);
     if (pool.epoch != epoch) continue;
     ++pool.sleepers;
     tfn::SleepWhileEpochIs(epoch);

@@ -1,5 +1,9 @@
 #include "host_tensor.h"
 
+#if __has_include(<sys/mman.h>)
+#include <sys/mman.h>
+#endif
+
 #include <algorithm>
 #include <cstring>
 #include <new>
@@ -58,6 +62,16 @@ void FreeStrings(void* data, size_t bytes, void*) {
 }  // namespace
 
 Memory NewMemory(size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  // Huge pages take fewer faults, and spread evenly over the cache's sets.
+  constexpr size_t kHugePage = 2 << 20;
+  if (bytes >= kHugePage) {
+    void* data = operator new(bytes + kOverreadBytes, std::align_val_t{kHugePage});
+    madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+    return {static_cast<char*>(data),
+            [](char* data) { operator delete(data, std::align_val_t{kHugePage}); }};
+  }
+#endif
   return {static_cast<char*>(operator new(bytes + kOverreadBytes, kAlignment)),
           [](char* data) { operator delete(data, kAlignment); }};
 }

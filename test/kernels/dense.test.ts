@@ -76,6 +76,7 @@ test.each([
   ["3x3 convolution of [1,", "Winograd"],
   ["a dilated convolution", "Depthwise"],
   ["a transposed convolution", "ConvTranspose"],
+  ["a residual block", "Conv Pool Gemm Gemm Gemm"],
   ["expand, 3x3", "Bottleneck"],
   ["expand, 5x5", "Bottleneck"],
 ])("%s... runs as %s", async (start, commands) => {

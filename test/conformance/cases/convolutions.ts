@@ -62,6 +62,7 @@ const PLAIN: Setting[] = [
   { image: [3, 24, 20, 1], filter: [3, 3, 1, 8], padding: "VALID" },
   { image: [1, 6, 5, 4], filter: [4, 3, 4, 3], strides: [2, 3], padding: [3, 0, 1, 2] },
   { image: [1, 1, 90, 100], filter: [1, 4, 100, 2], strides: [1, 2] },
+  { image: [2, 8, 12, 3], filter: [2, 2, 3, 5], strides: [2, 2] },
   { image: [0, 4, 4, 2], filter: [2, 2, 2, 3] },
 ];
 
@@ -186,6 +187,30 @@ const programs: ProgramCase[] = [
     }),
   ),
   {
+    name: "a residual block that only strided 1x1 convolutions read",
+    inputs: shaped([2, 9, 8, 5]),
+    constants: shaped([3, 3, 5, 4], [1, 1, 4, 5], [1, 1, 5, 7], [1, 1, 5, 7]),
+    program: ({ raw }, x, wide, narrow, ...branches) => {
+      const input = raw.Relu({ features: raw.Conv2D({ input: x, filter: wide, ...UNIT }) });
+      const sum = raw.AddV2({ x, y: raw.Conv2D({ input, filter: narrow, ...UNIT }) });
+      const [left, right] = branches.map((filter) =>
+        raw.Conv2D({ input: sum, filter, ...HALVING }),
+      );
+      return raw.AddV2({ x: left, y: right });
+    },
+  },
+  {
+    name: "a wide image convolved to one channel and to several",
+    inputs: shaped([2, 5, 700, 5]),
+    constants: shaped([3, 4, 5, 1], [1], [3, 4, 5, 3]),
+    program: ({ raw }, input, lone, bias, filter) => [
+      raw.Relu({
+        features: raw.BiasAdd({ value: raw.Conv2D({ input, filter: lone, ...UNIT }), bias }),
+      }),
+      raw.Conv2D({ input, filter, ...UNIT, strides: [1, 2, 3, 1] }),
+    ],
+  },
+  {
     name: "a grouped convolution with batch norm",
     inputs: shaped([1, 6, 7, 12]),
     constants: shaped([3, 3, 4, 15], [15], [15]),
@@ -234,7 +259,8 @@ function drawCase(op: string, draw: Draw): Case {
   const strides = axes.map(() => (op === DEPTHWISE ? step : draw.int(1, 3)));
   const dilations = axes.map(() => (op === "Conv2D" ? draw.pick([1, 1, 2, 3]) : 1));
   const spatial = axes.map(
-    (axis) => (size[axis] - 1) * dilations[axis] + draw.int(1, 24 / axes.length),
+    (axis) =>
+      (size[axis] - 1) * dilations[axis] + draw.int(1, axis === 1 && op !== "Conv3D" ? 40 : 8),
   );
   const channels = 1 + draw.size(18);
   const explicit = axes.flatMap(() => [draw.int(0, 2), draw.int(0, 2)]);

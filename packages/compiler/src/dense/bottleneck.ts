@@ -11,7 +11,14 @@ import {
 } from "../ir.ts";
 import { isDepthwise, packFilter, pointwiseProduct } from "./emit-convolution.ts";
 import { epilogueFields } from "./emit-product.ts";
-import { attach, type Detached, detach, type Filtering, type Linear, linearOf } from "./linear.ts";
+import {
+  attach,
+  convolutionOf,
+  type Detached,
+  detach,
+  type Filtering,
+  type Linear,
+} from "./linear.ts";
 import { inputImage, windowFields } from "./window.ts";
 
 type Step = Linear<Filtering> | undefined;
@@ -61,10 +68,8 @@ const JOINED = fusedOp(
 );
 
 function stepOf(value: Value, suits: (operation: Filtering, weights: Value) => unknown): Step {
-  const linear = linearOf(value) as Step;
-  return linear?.operation.kind === "forward" && suits(linear.operation, linear.weights)
-    ? linear
-    : undefined;
+  const linear = convolutionOf(value);
+  return linear && suits(linear.operation, linear.weights) ? linear : undefined;
 }
 
 const isPointwise = (operation: Filtering, weights: Value): boolean =>
@@ -83,8 +88,8 @@ export function joinBottleneck(
   build: Builder,
 ): readonly Value[] | undefined {
   const [y] = outputs;
-  const project = y?.dtype === "float32" ? stepOf(y, isPointwise) : undefined;
-  if (y?.dtype !== "float32" || (project && !hasSoleUser(project.x))) return undefined;
+  const project = stepOf(y, isPointwise);
+  if (project && !hasSoleUser(project.x)) return undefined;
   const depthwise = stepOf(project?.x ?? y, isDepthwise);
   if (!depthwise) return undefined;
   const { window } = depthwise.operation;

@@ -63,7 +63,8 @@ export function emitConvolution(emit: Emitter, linear: Linear<Filtering>, y: Val
     emit.command(CONV_TRANSPOSE, { ...fields, filter: packFilter(emit, linear) });
   } else if (suitsWinograd(linear, emit.target)) emitWinograd(emit, linear, y);
   else {
-    const packed = isConstant(weights);
+    // A lone filter is multiplied as it is, by dot products.
+    const packed = isConstant(weights) && filters > 1;
     emit.command(CONV, { ...fields, filter: packed ? packFilter(emit, linear) : weights, packed });
   }
 }

@@ -84,3 +84,9 @@ export function linearOf(value: Value): Linear | undefined {
   const producer = fusedProducerOf(value, LINEAR);
   return producer && attach(producer.geometry, producer.inputs);
 }
+
+/** The forward float32 convolution that made `value`. */
+export function convolutionOf(value: Value | undefined): Linear<Filtering> | undefined {
+  const linear = value?.dtype === "float32" ? linearOf(value) : undefined;
+  return linear?.operation.kind === "forward" ? (linear as Linear<Filtering>) : undefined;
+}

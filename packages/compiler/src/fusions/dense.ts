@@ -3,7 +3,8 @@ import { joinAttention } from "../dense/attention.ts";
 import { joinBottleneck } from "../dense/bottleneck.ts";
 import { FOLDS } from "../dense/epilogue.ts";
 import { asDilated, asTransposed, isUnpadded, RESHAPES, withoutPad } from "../dense/layout.ts";
-import { buildLinear, type Linear, linearOf } from "../dense/linear.ts";
+import { buildLinear, convolutionOf, type Linear, linearOf } from "../dense/linear.ts";
+import { moveStride } from "../dense/subsample.ts";
 import type { Fusion } from "../fusion.ts";
 import { type Builder, hasSoleUser, type Instruction, type Value } from "../ir.ts";
 import { LINEAR_OPS } from "../lowerings/dense.ts";
@@ -46,8 +47,8 @@ function growLinear(instruction: Instruction, build: Builder): Value[] | undefin
 function foldPad(instruction: Instruction, build: Builder): readonly Value[] | undefined {
   if (!isFloat32(instruction)) return undefined;
   const { op, inputs, outputs, attrs } = instruction;
-  const linear = linearOf(outputs[0]);
-  if (linear?.operation.kind === "forward") {
+  const linear = convolutionOf(outputs[0]);
+  if (linear) {
     const folded = withoutPad(linear.x, linear.operation.window);
     if (!folded) return undefined;
     const operation = { ...linear.operation, window: folded.window };
@@ -65,6 +66,7 @@ function foldPad(instruction: Instruction, build: Builder): readonly Value[] | u
 export const denseFusions: readonly Fusion[] = [
   { stage: 30, direction: "forward", rewrite: growLinear },
   { stage: 31, direction: "forward", rewrite: foldPad },
+  { stage: 32, direction: "backward", rewrite: moveStride },
   { stage: 40, direction: "backward", rewrite: joinBottleneck },
   { stage: 40, direction: "forward", rewrite: joinAttention },
 ];
