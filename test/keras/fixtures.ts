@@ -8,19 +8,18 @@ import { expect } from "vitest";
 const read = (name) => readFileSync(new URL(`../fixtures/keras/${name}`, import.meta.url));
 
 export const bytesOf = (name) =>
-  name.endsWith(".keras") ? read(name) : gunzipSync(read(`${name}.gz`));
-export const jsonOf = (name) => JSON.parse(bytesOf(name).toString());
+  new Uint8Array(name.endsWith(".keras") ? read(name) : gunzipSync(read(`${name}.gz`)));
+export const jsonOf = (name) => JSON.parse(new TextDecoder().decode(bytesOf(name)));
 
-export const loadFiles = (files) =>
-  loadModel(Object.entries(files).map(([name, content]) => new File([content], name)));
-
-export const load = (name) =>
+export const filesOf = (name) =>
   name.endsWith(".model.json")
-    ? loadFiles({
+    ? {
         "model.json": bytesOf(name),
         "weights.bin": bytesOf(name.replace("model.json", "weights.bin")),
-      })
-    : loadFiles({ [name]: bytesOf(name) });
+      }
+    : { [name]: bytesOf(name) };
+
+export const load = (name) => loadModel(filesOf(name));
 
 export const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));

@@ -1,14 +1,15 @@
 import * as tfn from "@tfn/core";
+import { loadModel } from "tfn";
 import { describe, expect, test } from "vitest";
 import { failure, near, onEachBackend, valuesOf } from "../api/backends.ts";
-import { bytesOf, jsonOf, load, loadFiles } from "./fixtures.ts";
+import { bytesOf, jsonOf, load } from "./fixtures.ts";
 
 /** Loads the dense model's TF.js form after `change` has edited its JSON. */
 function loadEdited(change) {
   const json = jsonOf("dense.model.json");
   change(json, json.modelTopology.model_config.config.layers);
-  return loadFiles({
-    "model.json": JSON.stringify(json),
+  return loadModel({
+    "model.json": Buffer.from(JSON.stringify(json)),
     "weights.bin": bytesOf("dense.weights.bin"),
   });
 }
@@ -114,7 +115,7 @@ onEachBackend(() => {
       const whole = bytesOf("dense.h5");
       for (const length of [100, 2000, 6000]) {
         await expectRefusal(
-          () => loadFiles({ "cut.h5": whole.subarray(0, length) }),
+          () => loadModel({ "cut.h5": whole.subarray(0, length) }),
           "INVALID_FILE",
           /cut\.h5/,
         );

@@ -15,6 +15,8 @@ export interface Hdf5 {
 
 const LAYOUT_MESSAGE = 8;
 const CONTIGUOUS = 1;
+/** The library decodes other layouts into a plain array, whose size the engine limits. */
+const MOST_DECODED_VALUES = 2 ** 25;
 const KINDS: Readonly<Record<string, string>> = { f: "float", i: "int", u: "uint" };
 
 function readDataset(
@@ -32,8 +34,14 @@ function readDataset(
   const message = header.find_msg_type(LAYOUT_MESSAGE)[0].get("offset_to_message") as number;
   const [, , layout, properties] = header._get_data_message_properties(message);
   const length = sizeOf(shape) * DTYPES[dtype].bytes;
-  if (layout !== CONTIGUOUS || order === ">" || length === 0)
+  if (layout !== CONTIGUOUS || order === ">" || length === 0) {
+    if (sizeOf(shape) > MOST_DECODED_VALUES) {
+      unsupported(
+        `${path} is chunked or compressed, and has over ${MOST_DECODED_VALUES} values. Save the model again from Keras.`,
+      );
+    }
     return hostTensor(dataset.value, shape, dtype);
+  }
   const start = Number(new DataView(file).getBigUint64(properties, true));
   if (start + length > file.byteLength)
     invalid(`the file is truncated: ${path} lies past its end.`);

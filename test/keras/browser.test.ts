@@ -1,0 +1,10 @@
+import { afterAll, expect, test } from "vitest";
+import { openPage } from "../browser/page.ts";
+import { filesOf } from "./fixtures.ts";
+
+const page = await openPage({ entry: new URL("browser-page.ts", import.meta.url), minify: true });
+afterAll(page.close);
+
+test.each(["keras", "h5", "model.json"])("a model in %s runs in Chromium", async (extension) => {
+  expect(await page.call("run", filesOf(`dense.${extension}`), [[3, 4]])).toEqual([[11.5]]);
+});
