@@ -118,7 +118,7 @@ test("inputs by name, from files and from the arguments", async () => {
   const both = await read(
     saved(
       "in.json",
-      '\uFEFF{"ids": [9007199254740993], "x": {"shape": [2, 1], "values": [1, "NaN"]}}',
+      '\uFEFF{"ids": [9007199254740993], "x": {"shape": [2, 1], "values": [1, NaN]}}',
     ),
   );
   expect(both.ids.arraySync()).toEqual([2n ** 53n + 1n]);

@@ -1,5 +1,6 @@
 /** Unpacks a zip or a tar, gzipped or not, into memory. Nothing is ever written to disk. */
-import { TfnError, throwIfAborted } from "../errors.ts";
+import type { FileEntry } from "@zip.js/zip.js";
+import { invalid, TfnError, throwIfAborted } from "../errors.ts";
 import { memoryFolder } from "./folders.ts";
 import { blameFile, type ModelFile, Source } from "./source.ts";
 
@@ -37,12 +38,14 @@ class Unpacked {
     );
   }
 
-  /** Gives the stream to which an admitted file's bytes go. */
-  create(name: string, size: number): WritableStream<Uint8Array> {
+  add(name: string, bytes: Uint8Array): Uint8Array {
+    this.files.set(this.archive.source.confined(name), bytes);
+    return bytes;
+  }
+
+  streamTo(bytes: Uint8Array): WritableStream<Uint8Array> {
     const { source } = this.archive;
-    const bytes = new Uint8Array(size);
     let filled = 0;
-    this.files.set(source.confined(name), bytes);
     return new WritableStream({
       write(chunk) {
         throwIfAborted(source.loading.signal);
@@ -53,27 +56,37 @@ class Unpacked {
   }
 }
 
+const LOCAL_HEADER_BYTES = 30;
+
+/** The bytes of an entry that is not compressed, as a .keras file's are not. */
+function storedBytes(zip: Uint8Array, { offset, uncompressedSize }: FileEntry): Uint8Array {
+  const header = new DataView(zip.buffer, zip.byteOffset + offset, LOCAL_HEADER_BYTES);
+  const start =
+    offset + LOCAL_HEADER_BYTES + header.getUint16(26, true) + header.getUint16(28, true);
+  return zip.subarray(start, start + uncompressedSize);
+}
+
 async function unzip(bytes: Uint8Array, into: Unpacked): Promise<void> {
-  const { ZipReader, Uint8ArrayReader } = await import("@zip.js/zip.js/lib/zip-core-custom.js");
-  const reader = new ZipReader(new Uint8ArrayReader(bytes), {
-    checkSignature: true,
-    useWebWorkers: false,
-  });
-  const entries = [];
+  const [{ ZipReader, Uint8ArrayReader }, { default: crc32 }] = await Promise.all([
+    import("./zip-reader.ts"),
+    import("crc-32"),
+  ]);
+  const reader = new ZipReader(new Uint8ArrayReader(bytes), { useWebWorkers: false });
+  const entries: FileEntry[] = [];
   for await (const entry of reader.getEntriesGenerator()) {
     into.admit(entry.uncompressedSize);
     if (!entry.directory) entries.push(entry);
   }
   for (const entry of entries) {
-    await entry
-      .getData(into.create(entry.filename, entry.uncompressedSize))
-      .catch((error: Error) => {
-        if (!/signature|crc/i.test(error.message)) throw error;
-        throw new TfnError(
-          "INVALID_FILE",
-          `${entry.filename} fails its checksum, so the file is corrupt. Copy or download it again.`,
-        );
-      });
+    const isStored = entry.compressionMethod === 0 && !entry.encrypted;
+    const file = isStored ? storedBytes(bytes, entry) : new Uint8Array(entry.uncompressedSize);
+    if (!isStored) await entry.getData(into.streamTo(file));
+    if (crc32.buf(file) >>> 0 !== entry.crc32) {
+      invalid(
+        `${entry.filename} fails its checksum, so the file is corrupt. Copy or download it again.`,
+      );
+    }
+    into.add(entry.filename, file);
   }
 }
 
@@ -95,7 +108,8 @@ async function untar(bytes: Uint8Array, isGzipped: boolean, into: Unpacked): Pro
       const { header, body } = entry.value;
       into.admit(header.size);
       // Links are left out: they could lead anywhere.
-      if (header.type === "file") await body.pipeTo(into.create(header.name, header.size));
+      if (header.type === "file")
+        await body.pipeTo(into.streamTo(into.add(header.name, new Uint8Array(header.size))));
       else await body.cancel();
     }
   } finally {

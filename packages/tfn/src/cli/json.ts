@@ -1,22 +1,25 @@
 /** Tensors as JSON. */
 import { type DType, type Tensor, type TensorInfo, tensor, type Values } from "@tfn/core";
-import { invalid, isFloat } from "@tfn/core/internal";
+import { invalid } from "@tfn/core/internal";
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** Integers beyond 2^53 stay exact where Node shows a reviver the text, from version 21. */
+const UNREPRESENTABLE = /^(NaN|-?Infinity|-?\d{16,})$/;
+
+/** Python writes NaN and the infinities bare, and a long integer would be rounded: both get quotes. */
 export const parseJson = (text: string): unknown =>
-  JSON.parse(text, (_key, value, { source = "" }: { source?: string } = {}) =>
-    /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? BigInt(source) : value,
+  JSON.parse(
+    text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[\w.+-]+/g, (token) =>
+      UNREPRESENTABLE.test(token) ? `"${token}"` : token,
+    ),
   );
 
-/** JSON has no numbers for NaN and the infinities, and other programs quote long integers. */
 function unquote(value: unknown, dtype: DType): unknown {
   if (Array.isArray(value)) return value.map((item) => unquote(item, dtype));
   if (typeof value !== "string" || dtype === "string") return value;
-  if (isFloat(dtype)) return /^(NaN|-?Infinity)$/.test(value) ? Number(value) : value;
-  return /^-?\d+$/.test(value) ? BigInt(value) : value;
+  if (/^-?\d+$/.test(value)) return BigInt(value);
+  return UNREPRESENTABLE.test(value) ? Number(value) : value;
 }
 
 /** Takes nested arrays, or `{ shape, values }` as `tensorsToJson` writes it. */

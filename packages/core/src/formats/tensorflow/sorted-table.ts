@@ -1,3 +1,4 @@
+/// <reference path="./untyped.d.ts" />
 /** The LevelDB table that indexes a checkpoint, and the checksums that both use. */
 import crc32c from "crc-32/crc32c.js";
 import { PbfReader } from "pbf";
