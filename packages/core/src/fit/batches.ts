@@ -1,7 +1,7 @@
 /** From tensors or iterables to batches whose tensors are in the model's order. */
 import { cast } from "../api/creation.ts";
 import { randomUniform } from "../api/random.ts";
-import { type TensorLike, tensor } from "../create.ts";
+import { tensor, type Values } from "../create.ts";
 import { type DType, isObject } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
@@ -67,7 +67,7 @@ export function columnsOf(
     if (value == null) return undefined;
     const dtype = dtypes[index];
     const column =
-      value instanceof Tensor ? value.share() : tensor(value as TensorLike, null, dtype);
+      value instanceof Tensor ? value.share() : tensor(value as Values, null, dtype);
     if (column.rank === 0) invalid(`${what} needs a first axis of examples, but is a scalar.`);
     return column;
   });

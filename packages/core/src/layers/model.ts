@@ -1,4 +1,5 @@
 import { invalid } from "../errors.ts";
+import * as training from "../fit/methods.ts";
 import { live } from "../memory.ts";
 import { disposedModel, listNames } from "../model/inputs.ts";
 import type {
@@ -48,6 +49,12 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
   ports: { readonly inputs: Ports; readonly outputs: Ports } | undefined;
   /** @internal Absent until a sequential model knows its input. */
   wiring: Network | undefined;
+  optimizer: Model["optimizer"];
+  stopTraining = false;
+  readonly compile = training.compile;
+  readonly fit = training.fit;
+  readonly evaluate = training.evaluate;
+  readonly predict = training.predict;
   private readonly members = new Set<Layer>();
   private cachedRunner: Runner | undefined;
   private isCounted = true;
@@ -194,6 +201,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
     if (this.cachedRunner?.pending?.then(again, again)) return;
     super.dispose();
     if (!this.isDisposed) return;
+    training.forgetTraining(this);
     this.forgetRunner();
     this.uncount();
   }

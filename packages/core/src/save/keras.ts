@@ -28,7 +28,7 @@ async function encodeHdf5(datasets: ReadonlyMap<string, HostTensor>): Promise<Ui
   // The library's files are in memory, and nothing else runs until this one is deleted.
   const { FS } = await ready;
   const path = "/tfn.weights.h5";
-  const file = new File(path, "w", { libver: "earliest" });
+  const file = new File(path, "w", { libver: ["earliest", "v108"] });
   try {
     try {
       const groups = new Set<string>();

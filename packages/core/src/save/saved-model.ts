@@ -55,7 +55,7 @@ const dtypesOf = (ports: readonly Port[]) => ports.map(([, { dtype }]) => dtype)
 const byName = (ports: readonly Port[]): Port[] => ports.toSorted(([a], [b]) => (a < b ? -1 : 1));
 
 const asParameter = ([name, info]: Port, index: number): Port => [
-  /^[A-Za-z]\w*$/.test(name) && !PYTHON_KEYWORDS.test(name) ? name : `_input_${index}`,
+  /^[A-Za-z]\w*$/.test(name) && !PYTHON_KEYWORDS.test(name) ? name : `argument_${index}`,
   info,
 ];
 

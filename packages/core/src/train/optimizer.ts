@@ -99,6 +99,11 @@ export class Optimizer implements Disposable {
     return [this.iterations, ...(this.rate instanceof Variable ? [this.rate] : []), ...slots];
   }
 
+  /** @internal The state kept for one variable, by Keras's names. */
+  slotsOf(weight: Variable): Readonly<Record<string, Variable>> | undefined {
+    return this.slots.get(weight);
+  }
+
   /** Makes the state for those of `weights` that have none. A step does so too; restoring needs it sooner. */
   build(weights: Iterable<Variable>): this {
     this.checkAlive();
