@@ -3,7 +3,7 @@ import { setBackend } from "@tfn/core/internal";
 import { createNativeBackend } from "@tfn/native";
 import { afterEach, beforeEach, expect } from "vitest";
 
-export const backend = createNativeBackend({ threads: 2 });
+export const backend = createNativeBackend({ threads: 2, engine: "libtensorflow" });
 setBackend(backend);
 
 const counts = () => ({ ...backend.counts(), tensors: memory().tensors });

@@ -109,6 +109,6 @@ let started: NativeBackend | undefined;
 export function createNativeBackend(options: NativeOptions = {}): Backend {
   const addon = openAddon(options);
   started ??= new NativeBackend(addon);
-  started.engines.choose(options.engine ?? "libtensorflow");
+  started.engines.choose(options.engine ?? "auto");
   return started;
 }

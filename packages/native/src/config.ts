@@ -18,3 +18,17 @@ const config = (intraOpThreads: number, interOpThreads: number): Uint8Array =>
 
 export const contextConfig = (threads: number): Uint8Array => config(threads, threads);
 export const sessionConfig = (threads: number): Uint8Array => config(threads, ON_CALLING_THREAD);
+
+const GRAPH_OPTIONS = 10;
+const REWRITE_OPTIONS = 10;
+const REMAPPING = 14;
+const OFF = 2;
+
+/** For one function. Remapping is the pass that fuses ops. */
+export const grapplerConfig = (fuses: boolean): Uint8Array =>
+  encodeMessage((pbf) => {
+    if (fuses) return;
+    writeNested(pbf, GRAPH_OPTIONS, () =>
+      writeNested(pbf, REWRITE_OPTIONS, () => pbf.writeVarintField(REMAPPING, OFF)),
+    );
+  });

@@ -1,28 +1,52 @@
 import {
+  dispose,
   type Executable,
   type Graph,
   type Handle,
+  hasEffects,
   type Spec,
   specOf,
   type Tensor,
   type TypedAttr,
+  untracked,
 } from "@tfn/core/internal";
-import type { Descriptions } from "./addon.ts";
+import type { Descriptions, JobCallback, JobId } from "./addon.ts";
+import { grapplerConfig } from "./config.ts";
 import { InFlight, runJob } from "./jobs.ts";
 import { liftConstants } from "./lift-constants.ts";
 import type { Runtime } from "./runtime.ts";
 
-/** A function that is called with a ConfigProto, even an empty one, goes through Grappler. */
-const OPTIMIZED: TypedAttr = { name: "config_proto", kind: "string", list: false, value: "" };
+/** Grappler fuses a grouped convolution with its bias, and the fused kernel then refuses it. */
+const isBadFusion = (error: unknown): boolean =>
+  /Fused conv implementation does not support grouped/.test((error as Error).message);
 
 /** Compiles a graph to a function that libtensorflow optimises and runs. */
 export function compileFunction(runtime: Runtime, source: Graph): Executable {
   const { addon, functions, tensors } = runtime;
   const { graph, constants } = liftConstants(source);
   const numOutputs = graph.outputs.length;
-  const op = functions.retainFor([graph], () =>
-    runtime.prepareOp(functions.nameOf(graph), [OPTIMIZED], graph.inputs.length, numOutputs),
-  );
+  const prepare = (fuses: boolean): number => {
+    // A function that is called with a ConfigProto, even an empty one, goes through Grappler.
+    const config: TypedAttr = {
+      name: "config_proto",
+      kind: "string",
+      list: false,
+      value: grapplerConfig(fuses),
+    };
+    return runtime.prepareOp(functions.nameOf(graph), [config], graph.inputs.length, numOutputs);
+  };
+  // Only shapes tell whether a convolution is grouped. So a graph that is safe to run twice is
+  // fused until that fails, and any other is never fused.
+  let fuses = !graph.nodes.some(hasEffects);
+  let op = functions.retainFor([graph], () => prepare(fuses));
+  const stopFusing = (error: unknown): void => {
+    if (!isBadFusion(error)) throw error;
+    if (!fuses) return;
+    const fused = op;
+    op = prepare(false);
+    fuses = false;
+    addon.deleteOp(fused);
+  };
 
   const constantIds: Handle[] = [];
   const life = new InFlight("compiled graph", () => {
@@ -41,20 +65,36 @@ export function compileFunction(runtime: Runtime, source: Graph): Executable {
   const specs: Spec[] = [];
   const withIds = <T>(inputs: readonly Tensor[], use: (ids: Handle[]) => T): T =>
     tensors.withIds(inputs, (ids) => use(ids.concat(constantIds)));
+  const runSync = (inputs: readonly Tensor[]): Tensor[] => {
+    const described = withIds(inputs, (ids) => addon.executeOp(op, ids));
+    return tensors.adopt(described ?? addon.exchange, numOutputs, specs);
+  };
+  const run = async (inputs: readonly Tensor[], signal?: AbortSignal): Promise<Tensor[]> => {
+    const start = (done: JobCallback<Descriptions>): JobId =>
+      withIds(inputs, (ids) => addon.executeOpAsync(op, ids, done));
+    return tensors.adopt(await runJob(addon, start, signal), numOutputs, specs);
+  };
   return {
     runSync(inputs) {
       life.checkAlive();
-      const described = withIds(inputs, (ids) => addon.executeOp(op, ids));
-      return tensors.adopt(described ?? addon.exchange, numOutputs, specs);
+      try {
+        return runSync(inputs);
+      } catch (error) {
+        stopFusing(error);
+        return runSync(inputs);
+      }
     },
     run: (inputs, signal) =>
       life.hold(async () => {
-        const described = await runJob<Descriptions>(
-          addon,
-          (done) => withIds(inputs, (ids) => addon.executeOpAsync(op, ids, done)),
-          signal,
-        );
-        return tensors.adopt(described, numOutputs, specs);
+        const held = untracked(() => inputs.map((input) => input.share()));
+        try {
+          return await run(held, signal);
+        } catch (error) {
+          stopFusing(error);
+          return await run(held, signal);
+        } finally {
+          dispose(held);
+        }
       }),
     dispose: () => life.dispose(),
   };
