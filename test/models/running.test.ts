@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as tfn from "tfn";
 import { describe, expect, test, vi } from "vitest";
@@ -247,6 +247,28 @@ describe("on the native backend", () => {
       expect(readFileSync(path, "utf8")).toBe("written");
     },
   );
+});
+
+describe("a table that is filled from a file outside the model", () => {
+  useBackend("native");
+
+  test("needs trust", async () => {
+    const path = join(scratchFolder(), "words.txt");
+    writeFileSync(path, "zero\none\n");
+    const type = (key, value) => `attr { key: "${key}" value { type: DT_${value} } }`;
+    const index = (key, value) => `attr { key: "${key}_index" value { i: ${value} } }`;
+    const text = (name, value) =>
+      `node { name: "${name}" op: "Const" attr { key: "value" value { tensor { dtype: DT_STRING string_val: ${JSON.stringify(value)} } } } ${type("dtype", "STRING")} }`;
+    const graph = Buffer.from(`${text("path", path)} ${text("absent", "?")}
+      node { name: "id" op: "Placeholder" ${type("dtype", "INT64")} }
+      node { name: "table" op: "HashTable" ${type("key_dtype", "INT64")} ${type("value_dtype", "STRING")} }
+      node { name: "fill" op: "InitializeTableFromTextFile" input: ["table", "path"] ${index("key", -1)} ${index("value", -2)} }
+      node { name: "init_all_tables" op: "NoOp" input: "^fill" }
+      node { name: "word" op: "LookupTableFind" input: ["table", "id", "absent"] ${type("Tout", "STRING")} }`);
+    const files = { "graph.pbtxt": graph };
+    await expect(tfn.loadModel(files)).rejects.toEqual(failure("PERMISSION_DENIED", /words\.txt/));
+    expect(await runOnce(files, 1, { trust: true })).toEqual({ "word:0": "one" });
+  });
 });
 
 describe("init", () => {

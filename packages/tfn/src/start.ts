@@ -1,6 +1,6 @@
 /** The part of `init` that every host shares. */
 import { type Backend, type BackendInfo, invalid, setBackend } from "@tfn/core/internal";
-import type { WasmOptions } from "@tfn/wasm";
+import { createWasmBackend, type WasmOptions } from "@tfn/wasm";
 
 export interface InitOptions extends WasmOptions {
   /** "auto", the default, prefers native. A backend that is named and cannot start throws. */
@@ -16,10 +16,14 @@ const BACKENDS: readonly unknown[] = ["auto", "native", "wasm"];
 /** Each has threads and memory of its own, so asking for the same one again starts nothing. */
 const wasmBackends = new Map<string, Promise<Backend>>();
 
-async function startWasm({ threads, simd, wasmUrl }: InitOptions): Promise<Backend> {
-  const { createWasmBackend } = await import("@tfn/wasm");
-  const key = JSON.stringify([threads, simd, wasmUrl]);
-  const started = wasmBackends.get(key) ?? createWasmBackend({ threads, simd, wasmUrl });
+/** Stands for a compiled module in a key. */
+const modules: unknown[] = [];
+
+function startWasm({ threads, simd, wasmUrl, wasmModule }: InitOptions): Promise<Backend> {
+  if (!modules.includes(wasmModule)) modules.push(wasmModule);
+  const key = JSON.stringify([threads, simd, wasmUrl, modules.indexOf(wasmModule)]);
+  const started =
+    wasmBackends.get(key) ?? createWasmBackend({ threads, simd, wasmUrl, wasmModule });
   wasmBackends.set(key, started);
   started.catch(() => wasmBackends.delete(key));
   return started;

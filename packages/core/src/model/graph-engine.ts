@@ -23,7 +23,9 @@ import {
   findResources,
   nodesIn,
 } from "./resources.ts";
-import { backendNodesOf, planSetUp, ResourceStore, runSetUp } from "./set-up.ts";
+import { type Assets, readAssets, withAssets } from "./assets.ts";
+import { ResourceStore } from "./resource-store.ts";
+import { backendNodesOf, planSetUp, runSetUp } from "./set-up.ts";
 import { parsing } from "./source.ts";
 
 /** How many combinations of signature, inputs and outputs stay compiled. */
@@ -65,6 +67,7 @@ const uninitialized = (name: string, file: string): TfnError =>
 
 class GraphEngine implements Engine {
   private readonly imported: ImportedGraph;
+  private readonly assets: Assets;
   private readonly backend: Backend;
   private readonly trust: boolean | undefined;
   private readonly programs = new BoundedCache<Program>(MAX_PROGRAMS);
@@ -73,8 +76,9 @@ class GraphEngine implements Engine {
   /** The resources that runs may change. */
   readonly mutable = new Set<string>();
 
-  constructor(imported: ImportedGraph, backend: Backend, trust: boolean | undefined) {
+  constructor(imported: ImportedGraph, assets: Assets, backend: Backend, trust: boolean | undefined) {
     this.imported = imported;
+    this.assets = assets;
     this.backend = backend;
     this.trust = trust;
   }
@@ -127,7 +131,7 @@ class GraphEngine implements Engine {
 
     const { imported } = this;
     const graph = parsing(imported.file, "graph", () =>
-      flatten(imported.lower(signature, given, outputs)),
+      withAssets(flatten(imported.lower(signature, given, outputs)), this.assets),
     );
     const nodes = nodesIn([graph]);
     const unfed = nodes.find(({ op }) => op.startsWith("Placeholder"));
@@ -178,7 +182,9 @@ export async function openGraphEngine(
   backend: Backend,
   { trust, signal }: LoadOptions,
 ): Promise<Engine> {
-  const graphs = signatureGraphs(imported);
+  const lowered = signatureGraphs(imported);
+  const assets = await readAssets(imported, lowered);
+  const graphs = lowered.map((graph) => withAssets(graph, assets));
   const resources = findResources(graphs);
   const setUp = planSetUp(imported, resources.keys());
   const nodes = [...nodesIn(graphs), ...backendNodesOf(setUp)];
@@ -191,21 +197,21 @@ export async function openGraphEngine(
   }
 
   using store = new ResourceStore(backend);
-  await runSetUp(setUp, imported, store);
+  await runSetUp(setUp, imported, store, trust === true && backend.info.name === "native");
   throwIfAborted(signal);
-  const engine = new GraphEngine(imported, backend, trust);
+  const engine = new GraphEngine(imported, assets, backend, trust);
   try {
-    for (const [name, { node, isPlainValue }] of resources) {
-      if (isPlainValue) {
-        using value = store.read(node);
+    for (const [name, resource] of resources) {
+      if (resource.isPlainValue) {
+        using value = store.read(resource);
         if (!value) throw uninitialized(name, imported.file);
         engine.resources.set(
           name,
           new Variable(value, { name, ...imported.describeVariable?.(name) }),
         );
       } else {
-        engine.resources.set(name, store.handleOf(node).share());
-        if (node.op !== "HashTableV2") engine.mutable.add(name);
+        engine.resources.set(name, store.handleOf(resource).share());
+        if (resource.node.op !== "HashTableV2") engine.mutable.add(name);
       }
     }
     return engine;

@@ -23,6 +23,8 @@ export interface ImportedGraph extends ModelInterface {
   /** The graph that gives the variables and tables their first contents. */
   lowerSetUp(): Graph;
   readCheckpoint?(slices: readonly SavedSlice[]): Promise<HostTensor[]>;
+  /** The constants that hold the paths of the model's own files. */
+  readonly assetPaths?: ReadonlySet<HostTensor>;
   /** Reads the asset that the graph knows by this path. */
   readAsset(path: string): Promise<Uint8Array>;
   describeVariable?(name: string): VariableOptions;

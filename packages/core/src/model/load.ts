@@ -1,11 +1,21 @@
-/** From whatever the user has to a running model. Each format's code loads when it is first met. */
+/**
+ * From whatever the user has to a running model.
+ *
+ * The importers of graphs share most of their code, and a page would wait for each in turn, so they
+ * are imported at once. Keras, archives and text formats load when they are first met.
+ */
 import { activeBackend, type Backend } from "../backend.ts";
 import { invalid, TfnError, throwIfAborted } from "../errors.ts";
-import type { GraphModelJson } from "../formats/tfjs/graph-model.ts";
+import { importFrozenGraph } from "../formats/tensorflow/frozen-graph.ts";
+import { binaryMessage } from "../formats/tensorflow/message.ts";
+import { importSavedModel } from "../formats/tensorflow/saved-model.ts";
+import { type GraphModelJson, importGraphModel } from "../formats/tfjs/graph-model.ts";
 import { bytesOfArray } from "../host-tensor.ts";
 import { isPlainObject } from "../nesting.ts";
 import { fileNameOf, httpFolder, memoryFolder } from "./folders.ts";
+import { openGraphEngine } from "./graph-engine.ts";
 import type { ImportedGraph } from "./imported-graph.ts";
+import { LoadedModel } from "./loaded-model.ts";
 import type { LoadOptions, Model } from "./model.ts";
 import { findModel, kindOf } from "./recognize.ts";
 import {
@@ -95,10 +105,7 @@ async function importJson(file: ModelFile): Promise<Model | ImportedGraph> {
   const json = parsing(location, "JSON file", () =>
     JSON.parse(new TextDecoder().decode(file.bytes)),
   );
-  if (json?.modelTopology?.node) {
-    const { importGraphModel } = await import("../formats/tfjs/graph-model.ts");
-    return importGraphModel(file, json as GraphModelJson);
-  }
+  if (json?.modelTopology?.node) return importGraphModel(file, json as GraphModelJson);
   if (json?.modelTopology) return (await kerasImporter()).loadLayersModel(file, json);
   throw invalidFile(
     location,
@@ -110,11 +117,11 @@ async function importProto(file: ModelFile, kind: string): Promise<ImportedGraph
   const read =
     kind === "text_proto"
       ? (await import("../formats/tensorflow/text-message.ts")).textMessage
-      : (await import("../formats/tensorflow/message.ts")).binaryMessage;
+      : binaryMessage;
   const message = read(file.bytes);
   return kind === "saved_model" || file.name === "saved_model.pbtxt"
-    ? (await import("../formats/tensorflow/saved-model.ts")).importSavedModel(file, message)
-    : (await import("../formats/tensorflow/frozen-graph.ts")).importFrozenGraph(file, message);
+    ? importSavedModel(file, message)
+    : importFrozenGraph(file, message);
 }
 
 async function importFrom(start: Source, startName: string): Promise<Model | ImportedGraph> {
@@ -160,10 +167,6 @@ async function start(
   options: LoadOptions,
 ): Promise<Model> {
   const { loader = "auto" } = options;
-  const [{ LoadedModel }, { openGraphEngine }] = await Promise.all([
-    import("./loaded-model.ts"),
-    import("./graph-engine.ts"),
-  ]);
   const openSession = () =>
     imported.openSession?.(backend) ??
     Promise.reject(new TfnError("UNSUPPORTED", "libtensorflow's loader reads only SavedModels."));

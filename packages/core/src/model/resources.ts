@@ -1,7 +1,7 @@
 /** Finds the variables and tables that an inlined graph names, and ties them to one model's own. */
 import { hostTensor } from "../create.ts";
 import type { DType } from "../dtype.ts";
-import { invalid } from "../errors.ts";
+import { invalid, unsupported } from "../errors.ts";
 import { constNode, GraphBuilder } from "../graph/builder.ts";
 import { isControlFlow, isLoop } from "../graph/effects.ts";
 import {
@@ -33,6 +33,18 @@ export function graphsIn(roots: readonly Graph[]): Set<Graph> {
 export const nodesIn = (roots: readonly Graph[]): Node[] =>
   [...graphsIn(roots)].flatMap(({ nodes }) => nodes);
 
+export const constantsOf = ({ nodes }: Graph): Map<ValueId, HostTensor> =>
+  new Map(nodes.flatMap(({ op, outputs, attrs }) => (op === "Const" ? [[outputs[0], attrs.value as HostTensor]] : [])));
+
+/** Copies attributes, with `replace` applied to each function in them. */
+export function mapFunctions(attrs: Attrs, replace: (graph: Graph, attr: string) => Graph): Record<string, AttrValue> {
+  const inValue = (attr: string, value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map((item) => inValue(attr, item));
+    return isGraph(value) ? replace(value, attr) : value;
+  };
+  return Object.fromEntries(Object.entries(attrs).map(([attr, value]) => [attr, inValue(attr, value) as AttrValue]));
+}
+
 type Add = (op: string, inputs: readonly ValueId[], attrs: Attrs) => ValueId;
 type Read = (add: Add, inputs: readonly ValueId[], attrs: Attrs) => ValueId;
 
@@ -59,6 +71,8 @@ const READS = new Map<string, Read>(
 export interface Resource {
   /** The node that makes it. */
   readonly node: Node;
+  /** The constants that the node takes, such as a dense table's empty key. */
+  readonly args: readonly HostTensor[];
   /** Whether it is a variable that the graphs do nothing with but read. */
   isPlainValue: boolean;
 }
@@ -67,6 +81,7 @@ export function findResources(roots: readonly Graph[]): Map<string, Resource> {
   const resources = new Map<string, Resource>();
   for (const graph of graphsIn(roots)) {
     const byValue = new Map<ValueId, Resource>();
+    const constants = constantsOf(graph);
     const escapes = (ids: readonly ValueId[]): void => {
       for (const id of ids) if (byValue.has(id)) (byValue.get(id) as Resource).isPlainValue = false;
     };
@@ -79,7 +94,8 @@ export function findResources(roots: readonly Graph[]): Map<string, Resource> {
       if (!READS.has(node.op)) escapes(node.inputs);
       const name = resourceNameOf(node);
       if (name === undefined) continue;
-      const resource = resources.get(name) ?? { node, isPlainValue: node.op === "VarHandleOp" };
+      const args = node.inputs.map((id) => constants.get(id) ?? unsupported(`table ${name} is made from computed values.`));
+      const resource = resources.get(name) ?? { node, args, isPlainValue: node.op === "VarHandleOp" };
       resources.set(name, resource);
       byValue.set(node.outputs[0], resource);
     }
@@ -130,13 +146,7 @@ export function bindResources(graph: Graph, bindingOf: (name: string) => Binding
 
       const extra = capturesOf(subgraphsOf(node.attrs));
       const types = extra.map((each) => bound(each).dtype);
-      const inBodies = (key: string, value: unknown): unknown => {
-        if (Array.isArray(value)) return value.map((item) => inBodies(key, item));
-        return isGraph(value) ? rewrite(value, extra, key === "body") : value;
-      };
-      const attrs: Record<string, AttrValue> = Object.fromEntries(
-        Object.entries(node.attrs).map(([key, value]) => [key, inBodies(key, value) as AttrValue]),
-      );
+      const attrs = mapFunctions(node.attrs, (body, attr) => rewrite(body, extra, attr === "body"));
       const loops = isLoop(node.op);
       const typesAttr = loops ? "T" : "Tin";
       attrs[typesAttr] = [...(attrs[typesAttr] as DType[]), ...types];

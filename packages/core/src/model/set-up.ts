@@ -1,17 +1,15 @@
 /** Gives a model's variables and tables their first contents. Its files are read here, never by ops. */
-import { type Backend, withBackend } from "../backend.ts";
-import { applyOp } from "../dispatch.ts";
-import { invalid } from "../errors.ts";
+import { invalid, type TfnError } from "../errors.ts";
 import { constNode } from "../graph/builder.ts";
 import { hasEffects, isControlFlow } from "../graph/effects.ts";
 import { type Graph, type Node, subgraphsOf, type ValueId } from "../graph/graph.ts";
 import { prune } from "../graph/prune.ts";
 import { Frame, lastUses } from "../graph/schedule.ts";
 import { decodeText, type HostTensor } from "../host-tensor.ts";
-import { dispose } from "../lifetime.ts";
 import { fromHost, type Tensor } from "../tensor.ts";
 import { flatten, type ImportedGraph } from "./imported-graph.ts";
-import { bindResources, findResources, nodesIn, resourceNameOf } from "./resources.ts";
+import type { ResourceStore } from "./resource-store.ts";
+import { bindResources, constantsOf, type Resource, findResources, nodesIn, resourceNameOf } from "./resources.ts";
 import { parsing } from "./source.ts";
 
 /** The ops that `runSetUp` does itself, where they are outside any loop or branch. */
@@ -47,9 +45,9 @@ export function backendNodesOf(setUp: Graph): Node[] {
 /** Replaces the RestoreV2 nodes with the tensors that are used, all read in one pass. */
 async function withCheckpoint(graph: Graph, imported: ImportedGraph): Promise<Graph> {
   const used = new Set(graph.nodes.flatMap(({ inputs }) => inputs));
-  const producers = new Map(graph.nodes.map((node) => [node.outputs[0], node]));
+  const constants = constantsOf(graph);
   const texts = (id: ValueId): string[] => {
-    const value = producers.get(id)?.attrs.value as HostTensor<Uint8Array[]> | undefined;
+    const value = constants.get(id) as HostTensor<Uint8Array[]> | undefined;
     return (
       value?.data.map(decodeText) ?? invalid("the names of the saved variables are not constants.")
     );
@@ -67,86 +65,34 @@ async function withCheckpoint(graph: Graph, imported: ImportedGraph): Promise<Gr
   const values =
     (await imported.readCheckpoint?.(requests)) ??
     invalid("the graph restores a checkpoint, but has none.");
-  const constants = requests.map(({ id, name, dtype }, index): Node => {
+  const restored = requests.map(({ id, name, dtype }, index): Node => {
     const value = values[index];
     if (value.dtype !== dtype)
       invalid(`${name} was saved as ${value.dtype}, but the graph has it as ${dtype}.`);
     return { ...constNode(value), outputs: [id] };
   });
-  return { ...graph, nodes: [...constants, ...graph.nodes.filter(({ op }) => op !== "RestoreV2")] };
-}
-
-/**
- * A model's resources. A variable stays a plain tensor until some op needs a handle to it, so the
- * weights are not copied to the backend.
- */
-export class ResourceStore implements Disposable {
-  private readonly values = new Map<string, Tensor>();
-  private readonly handles = new Map<string, Tensor>();
-  private readonly backend: Backend;
-
-  constructor(backend: Backend) {
-    this.backend = backend;
-  }
-
-  /** Borrowed. */
-  handleOf(node: Node): Tensor {
-    const name = resourceNameOf(node) as string;
-    if (!this.handles.has(name)) {
-      // A name would share it with every other model that chose the same one.
-      this.handles.set(name, this.run(node.op, [], { ...node.attrs, shared_name: "" })[0]);
-      using value = this.values.get(name);
-      this.values.delete(name);
-      if (value) this.assign(node, value);
-    }
-    return this.handles.get(name) as Tensor;
-  }
-
-  assign(node: Node, value: Tensor): void {
-    const name = resourceNameOf(node) as string;
-    if (value.dtype !== node.attrs.dtype)
-      invalid(`${node.attrs.dtype} variable ${name} is assigned ${value.dtype}.`);
-    if (this.handles.has(name)) this.run("AssignVariableOp", [this.handleOf(node), value]);
-    else {
-      this.values.get(name)?.dispose();
-      this.values.set(name, value.share());
-    }
-  }
-
-  /** Undefined if the variable has never been touched. */
-  read(node: Node): Tensor | undefined {
-    const name = resourceNameOf(node) as string;
-    if (!this.handles.has(name)) return this.values.get(name)?.share();
-    return this.run("ReadVariableOp", [this.handleOf(node)], { dtype: node.attrs.dtype })[0];
-  }
-
-  run(...call: Parameters<typeof applyOp>): Tensor[] {
-    return withBackend(this.backend, () => applyOp(...call));
-  }
-
-  [Symbol.dispose](): void {
-    dispose([this.values, this.handles]);
-  }
+  return { ...graph, nodes: [...restored, ...graph.nodes.filter(({ op }) => op !== "RestoreV2")] };
 }
 
 export async function runSetUp(
   plan: Graph,
   imported: ImportedGraph,
   store: ResourceStore,
+  mayReadAnywhere: boolean,
 ): Promise<void> {
   const resources = findResources([plan]);
   const { graph, captures } = bindResources(await withCheckpoint(plan, imported), () => ({
     dtype: "resource",
     shape: [],
   }));
-  const makers = captures.map((name) => resources.get(name)?.node as Node);
+  const makers = captures.map((name) => resources.get(name) as Resource);
   const frame = new Frame([]);
   const tensorOf = (id: ValueId): Tensor =>
     id < makers.length ? store.handleOf(makers[id]) : frame.get([id])[0];
   const pathOf = (id: ValueId): string => decodeText(tensorOf(id).host<Uint8Array[]>()[0]);
 
   async function run({ op, inputs, attrs }: Node): Promise<Tensor[]> {
-    const maker: Node | undefined = makers[inputs[0]];
+    const maker: Resource | undefined = makers[inputs[0]];
     if (op === "ReadFile") {
       return [
         fromHost({
@@ -162,12 +108,12 @@ export async function runSetUp(
         imported.readAsset(path),
         import("./text-table.ts"),
       ]);
-      const columns = parsing(path, "vocabulary", () => readTextTable(bytes, attrs, maker.attrs));
+      const columns = parsing(path, "vocabulary", () => readTextTable(bytes, attrs, maker.node.attrs));
       using keys = fromHost(columns[0]);
       using values = fromHost(columns[1]);
       return store.run("LookupTableImportV2", [tensorOf(inputs[0]), keys, values]);
     }
-    if (maker?.op === "VarHandleOp" && op === "AssignVariableOp") {
+    if (maker?.node.op === "VarHandleOp" && op === "AssignVariableOp") {
       store.assign(maker, tensorOf(inputs[1]));
       return [];
     }
@@ -175,10 +121,15 @@ export async function runSetUp(
     return value ? [value] : store.run(op, inputs.map(tensorOf), attrs);
   }
 
+  function byBackend({ op, inputs, attrs }: Node, error: TfnError): Tensor[] {
+    if (!mayReadAnywhere || error.code !== "PERMISSION_DENIED") throw error;
+    return store.run(op, inputs.map(tensorOf), attrs);
+  }
+
   const dying = lastUses(graph.nodes, makers.length, []);
   try {
     for (const [index, node] of graph.nodes.entries())
-      frame.advance(node, await run(node), dying[index]);
+      frame.advance(node, await run(node).catch((error) => byBackend(node, error)), dying[index]);
   } finally {
     frame.dispose();
   }

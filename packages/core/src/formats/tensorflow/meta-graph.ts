@@ -14,7 +14,7 @@ import { resourceNameIn } from "./legacy-ops.ts";
 import { binaryMessage, type Message } from "./message.ts";
 import { type NodeDef, nodeNameOf, type TensorName, tensorName } from "./node-def.ts";
 import { type TrackedVariable, trackedVariables } from "./object-graph.ts";
-import { type Endpoints, readEndpoints, SignedGraph } from "./signatures.ts";
+import { type Endpoints, type Presets, readEndpoints, SignedGraph } from "./signatures.ts";
 
 const INIT_SIGNATURE = "__saved_model_init_op";
 const INIT_COLLECTIONS = ["saved_model_main_op", "legacy_init_op", "table_initializer"];
@@ -73,12 +73,9 @@ export class MetaGraph {
     this.tracked = parse(() => trackedVariables(message.message(7, "objectGraphDef"), this.graph));
     this.assets = parse(() => this.readAssets());
 
-    const paths = [...this.assets].map(([tensor, asset]) => {
-      const path = this.ownPath(asset);
-      return [tensor, (to: Emitter) => to.constant(path)] as const;
-    });
+    const presets = parse(() => this.assetPresets());
     const signatures = parse(() => this.readSignatures());
-    this.signed = new SignedGraph(this.graph, signatures, options, { presets: new Map(paths) });
+    this.signed = new SignedGraph(this.graph, signatures, options, { presets });
   }
 
   get hasSaver(): boolean {
@@ -142,6 +139,17 @@ export class MetaGraph {
       described.set(resourceNameIn(node), { name, trainable });
     }
     return described;
+  }
+
+  /** TensorFlow 2 keeps each asset's path in a variable. Its reads are given the path directly. */
+  private assetPresets(): Presets {
+    const paths = new Map([...this.assets].map(([tensor, name]) => [tensor, this.ownPath(name)]));
+    const using = (op: string): NodeDef[] => this.graph.nodes.all.filter((node) => node.op === op);
+    const assigns = using("AssignVariableOp").filter(({ inputs }) => paths.has(inputs[1]));
+    const held = new Map(assigns.map(({ inputs: [handle, value] }) => [handle, paths.get(value)]));
+    const reads = using("ReadVariableOp").map(({ name, inputs }) => [`${name}:0`, held.get(inputs[0])] as const);
+    const preset = (path: HostTensor) => (to: Emitter) => to.constant(path);
+    return new Map([...paths, ...reads].flatMap(([tensor, path]) => (path ? [[tensor, preset(path)]] : [])));
   }
 
   private ownPath(name: string): HostTensor {

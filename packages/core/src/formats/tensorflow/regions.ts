@@ -179,9 +179,9 @@ export class Regions {
         if (isInside(input)) inside.add(this.nodes.producerOf(input));
         else captures.add(input);
       }
-      for (const control of this.nodes.behind([], node.controls, this.feeds)) {
-        if (isInside(`${control.name}:0`)) inside.add(control);
-        else controls.add(control.name);
+      for (const name of node.controls) {
+        if (isInside(`${name}:0`)) inside.add(this.nodes.named(name));
+        else controls.add(name);
       }
     }
   }

@@ -1,5 +1,6 @@
 import type { ImportedGraph } from "../../model/imported-graph.ts";
-import type { ModelFile } from "../../model/source.ts";
+import { TfnError } from "../../errors.ts";
+import { isLfsPointer, type ModelFile } from "../../model/source.ts";
 import { Checkpoint } from "./checkpoint.ts";
 import type { Message } from "./message.ts";
 import { MetaGraph } from "./meta-graph.ts";
@@ -9,14 +10,26 @@ export function importSavedModel(modelFile: ModelFile, message: Message): Import
   const metaGraph = new MetaGraph(modelFile, message);
   const variables = metaGraph.describeVariables();
   const assets = new Map([...metaGraph.assets.values()].map((name) => [source.locate(name), name]));
+
+  async function readAsset(path: string): Promise<Uint8Array> {
+    // Vocabularies are read as they are: "<html>" may be a word.
+    const name = assets.get(path);
+    // A path that the model does not list is one on the machine that saved it.
+    const bytes = await source.readIfAny(name ?? `assets/${path.split(/[/\\]/).at(-1)}`);
+    if (bytes && !isLfsPointer(bytes)) return bytes;
+    if (name || bytes) return source.check(name ?? path, bytes);
+    const message = `the model reads ${path}, which is outside its folder. Copy that file into assets/, or on the native backend, load the model with \`trust: true\`.`;
+    throw new TfnError("PERMISSION_DENIED", message, { file: metaGraph.file });
+  }
+
   return {
     ...metaGraph.signed.asImported(),
     format: "saved_model",
     file: metaGraph.file,
     lowerSetUp: () => metaGraph.lowerSetUp(),
     readCheckpoint: async (slices) => (await Checkpoint.open(source)).read(slices),
-    // A path that the model does not list is one from the machine that saved it.
-    readAsset: (path) => source.read(assets.get(path) ?? `assets/${path.split(/[/\\]/).at(-1)}`),
+    assetPaths: metaGraph.ownPaths,
+    readAsset,
     describeVariable: (name) => variables.get(name) ?? {},
     openSession: async (backend) =>
       (await import("./session-engine.ts")).openSession(metaGraph, backend),
