@@ -1,19 +1,23 @@
 /** tfn for Node: @tfn/core, with a choice of backends and access to files. */
 import type { BackendInfo, LoadOptions, Model, ModelSource } from "@tfn/core";
-import { activeBackend, loadModelWith, unsupported } from "@tfn/core/internal";
+import { activeBackend, loadModelWith, setProgressDisplay, unsupported } from "@tfn/core/internal";
 import { resolveInNode } from "./disk.ts";
 import { startNative } from "./native.ts";
 import { type InitOptions, initWith } from "./start.ts";
 
 export * from "@tfn/core";
+export { loadCheckpoint, saveCheckpoint, saveModel } from "./save.ts";
+export * from "./tensorboard.ts";
 export type { InitOptions };
 
 /**
  * Starts a backend, or switches to another. Tensors stay usable after a switch, and a model goes on
  * using the backend that it was loaded on.
  */
-export const init = (options: InitOptions = {}): Promise<BackendInfo> =>
-  initWith(options, startNative);
+export function init(options: InitOptions = {}): Promise<BackendInfo> {
+  setProgressDisplay(async (verbose) => (await import("./fit-progress.ts")).progress(verbose));
+  return initWith(options, startNative);
+}
 
 /**
  * Loads a SavedModel, a frozen GraphDef, a TF.js model, or a .keras or .h5 file, from a path, a URL,

@@ -16,7 +16,10 @@ function pathsRead(graph: Graph): Map<Node, HostTensor | undefined> {
   return new Map(reads.map((node) => [node, constants.get(node.inputs[0])]));
 }
 
-export async function readAssets(imported: ImportedGraph, graphs: readonly Graph[]): Promise<Assets> {
+export async function readAssets(
+  imported: ImportedGraph,
+  graphs: readonly Graph[],
+): Promise<Assets> {
   const paths = new Set([...graphsIn(graphs)].flatMap((graph) => [...pathsRead(graph).values()]));
   const read = async (path: HostTensor): Promise<[HostTensor, HostTensor]> => {
     const bytes = await imported.readAsset(decodeText(path.data[0] as Uint8Array));

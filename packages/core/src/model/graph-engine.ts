@@ -11,11 +11,13 @@ import { dispose } from "../lifetime.ts";
 import type { Storage } from "../storage.ts";
 import type { Tensor } from "../tensor.ts";
 import { Variable } from "../variable.ts";
+import { type Assets, readAssets, withAssets } from "./assets.ts";
 import { flatten, type ImportedGraph, signatureGraphs } from "./imported-graph.ts";
 import { type ModelCall, missingInput } from "./inputs.ts";
 import { type Engine, type PreparedRun, Shared } from "./loaded-model.ts";
 import type { LoadOptions, TensorInfo } from "./model.ts";
 import { checkStaysInside, checkSupported } from "./op-policy.ts";
+import { ResourceStore } from "./resource-store.ts";
 import {
   type Binding,
   type BoundGraph,
@@ -23,8 +25,6 @@ import {
   findResources,
   nodesIn,
 } from "./resources.ts";
-import { type Assets, readAssets, withAssets } from "./assets.ts";
-import { ResourceStore } from "./resource-store.ts";
 import { backendNodesOf, planSetUp, runSetUp } from "./set-up.ts";
 import { parsing } from "./source.ts";
 
@@ -76,7 +76,12 @@ class GraphEngine implements Engine {
   /** The resources that runs may change. */
   readonly mutable = new Set<string>();
 
-  constructor(imported: ImportedGraph, assets: Assets, backend: Backend, trust: boolean | undefined) {
+  constructor(
+    imported: ImportedGraph,
+    assets: Assets,
+    backend: Backend,
+    trust: boolean | undefined,
+  ) {
     this.imported = imported;
     this.assets = assets;
     this.backend = backend;

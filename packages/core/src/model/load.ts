@@ -70,7 +70,7 @@ function namedFiles(from: unknown): [string, unknown][] {
   return files.map((file) => [file?.webkitRelativePath || file?.name, file]);
 }
 
-async function locate(
+export async function locate(
   from: ModelSource,
   options: LoadOptions,
   resolve: Resolve,

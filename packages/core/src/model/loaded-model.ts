@@ -1,5 +1,6 @@
 /** What every graph model has in common, whoever runs it: checks, ordering and lifetime. */
 import { throwIfAborted } from "../errors.ts";
+import * as training from "../fit/methods.ts";
 import { live } from "../memory.ts";
 import type { Tensor } from "../tensor.ts";
 import type { Variable } from "../variable.ts";
@@ -83,6 +84,12 @@ export class LoadedModel implements Model {
   readonly format: ModelFormat;
   readonly signatures: Signatures;
   readonly variables: readonly Variable[];
+  optimizer: Model["optimizer"];
+  stopTraining = false;
+  readonly compile = training.compile;
+  readonly fit = training.fit;
+  readonly evaluate = training.evaluate;
+  readonly predict = training.predict;
   readonly #tensorNamed: ModelInterface["tensorNamed"];
   readonly #life: Shared;
   #engine: Engine | undefined;
@@ -132,6 +139,7 @@ export class LoadedModel implements Model {
     if (!this.#engine) return;
     this.#engine = undefined;
     abandoned.unregister(this);
+    training.forgetTraining(this);
     live.models--;
     this.#life.dispose();
   }

@@ -1,5 +1,6 @@
 import type { TensorLike } from "../create.ts";
 import type { DType } from "../dtype.ts";
+import type { Trainable } from "../fit/types.ts";
 import type { PartialShape } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import type { Variable } from "../variable.ts";
@@ -41,7 +42,7 @@ export interface RunOptions extends ApplyOptions {
 }
 
 /** A loaded model, of any format. */
-export interface Model extends Disposable {
+export interface Model extends Trainable, Disposable {
   readonly format: ModelFormat;
   readonly signatures: Signatures;
   /** The weights, which the model owns. Assigning one changes what later runs give. */

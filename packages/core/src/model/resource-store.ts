@@ -25,7 +25,10 @@ export class ResourceStore implements Disposable {
     if (!this.handles.has(name)) {
       // A name would share it with every other model that chose the same one.
       const attrs = { ...node.attrs, shared_name: "" };
-      this.handles.set(name, tidy(() => this.run(node.op, resource.args.map(fromHost), attrs)[0]));
+      this.handles.set(
+        name,
+        tidy(() => this.run(node.op, resource.args.map(fromHost), attrs)[0]),
+      );
       using value = this.values.get(name);
       this.values.delete(name);
       if (value) this.assign(resource, value);
@@ -61,4 +64,3 @@ export class ResourceStore implements Disposable {
     dispose([this.values, this.handles]);
   }
 }
-

@@ -34,15 +34,24 @@ export const nodesIn = (roots: readonly Graph[]): Node[] =>
   [...graphsIn(roots)].flatMap(({ nodes }) => nodes);
 
 export const constantsOf = ({ nodes }: Graph): Map<ValueId, HostTensor> =>
-  new Map(nodes.flatMap(({ op, outputs, attrs }) => (op === "Const" ? [[outputs[0], attrs.value as HostTensor]] : [])));
+  new Map(
+    nodes.flatMap(({ op, outputs, attrs }) =>
+      op === "Const" ? [[outputs[0], attrs.value as HostTensor]] : [],
+    ),
+  );
 
 /** Copies attributes, with `replace` applied to each function in them. */
-export function mapFunctions(attrs: Attrs, replace: (graph: Graph, attr: string) => Graph): Record<string, AttrValue> {
+export function mapFunctions(
+  attrs: Attrs,
+  replace: (graph: Graph, attr: string) => Graph,
+): Record<string, AttrValue> {
   const inValue = (attr: string, value: unknown): unknown => {
     if (Array.isArray(value)) return value.map((item) => inValue(attr, item));
     return isGraph(value) ? replace(value, attr) : value;
   };
-  return Object.fromEntries(Object.entries(attrs).map(([attr, value]) => [attr, inValue(attr, value) as AttrValue]));
+  return Object.fromEntries(
+    Object.entries(attrs).map(([attr, value]) => [attr, inValue(attr, value) as AttrValue]),
+  );
 }
 
 type Add = (op: string, inputs: readonly ValueId[], attrs: Attrs) => ValueId;
@@ -94,8 +103,14 @@ export function findResources(roots: readonly Graph[]): Map<string, Resource> {
       if (!READS.has(node.op)) escapes(node.inputs);
       const name = resourceNameOf(node);
       if (name === undefined) continue;
-      const args = node.inputs.map((id) => constants.get(id) ?? unsupported(`table ${name} is made from computed values.`));
-      const resource = resources.get(name) ?? { node, args, isPlainValue: node.op === "VarHandleOp" };
+      const args = node.inputs.map(
+        (id) => constants.get(id) ?? unsupported(`table ${name} is made from computed values.`),
+      );
+      const resource = resources.get(name) ?? {
+        node,
+        args,
+        isPlainValue: node.op === "VarHandleOp",
+      };
       resources.set(name, resource);
       byValue.set(node.outputs[0], resource);
     }

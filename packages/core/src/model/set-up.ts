@@ -9,7 +9,14 @@ import { decodeText, type HostTensor } from "../host-tensor.ts";
 import { fromHost, type Tensor } from "../tensor.ts";
 import { flatten, type ImportedGraph } from "./imported-graph.ts";
 import type { ResourceStore } from "./resource-store.ts";
-import { bindResources, constantsOf, type Resource, findResources, nodesIn, resourceNameOf } from "./resources.ts";
+import {
+  bindResources,
+  constantsOf,
+  findResources,
+  nodesIn,
+  type Resource,
+  resourceNameOf,
+} from "./resources.ts";
 import { parsing } from "./source.ts";
 
 /** The ops that `runSetUp` does itself, where they are outside any loop or branch. */
@@ -108,7 +115,9 @@ export async function runSetUp(
         imported.readAsset(path),
         import("./text-table.ts"),
       ]);
-      const columns = parsing(path, "vocabulary", () => readTextTable(bytes, attrs, maker.node.attrs));
+      const columns = parsing(path, "vocabulary", () =>
+        readTextTable(bytes, attrs, maker.node.attrs),
+      );
       using keys = fromHost(columns[0]);
       using values = fromHost(columns[1]);
       return store.run("LookupTableImportV2", [tensorOf(inputs[0]), keys, values]);

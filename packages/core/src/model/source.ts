@@ -52,7 +52,8 @@ export const startsWith = (bytes: Uint8Array, pattern: RegExp): boolean =>
 export const isHtml = (bytes: Uint8Array): boolean =>
   startsWith(bytes, /^\uFEFF?\s*<(!doctype html|html|head|body|\?xml|!--)/i);
 
-export const isLfsPointer = (bytes: Uint8Array): boolean => startsWith(bytes, /^version https:\/\/git-lfs/);
+export const isLfsPointer = (bytes: Uint8Array): boolean =>
+  startsWith(bytes, /^version https:\/\/git-lfs/);
 
 /** Refuses what servers and Git give in place of a file. */
 function checkIsReal(file: string, bytes: Uint8Array): void {

@@ -147,9 +147,13 @@ export class MetaGraph {
     const using = (op: string): NodeDef[] => this.graph.nodes.all.filter((node) => node.op === op);
     const assigns = using("AssignVariableOp").filter(({ inputs }) => paths.has(inputs[1]));
     const held = new Map(assigns.map(({ inputs: [handle, value] }) => [handle, paths.get(value)]));
-    const reads = using("ReadVariableOp").map(({ name, inputs }) => [`${name}:0`, held.get(inputs[0])] as const);
+    const reads = using("ReadVariableOp").map(
+      ({ name, inputs }) => [`${name}:0`, held.get(inputs[0])] as const,
+    );
     const preset = (path: HostTensor) => (to: Emitter) => to.constant(path);
-    return new Map([...paths, ...reads].flatMap(([tensor, path]) => (path ? [[tensor, preset(path)]] : [])));
+    return new Map(
+      [...paths, ...reads].flatMap(([tensor, path]) => (path ? [[tensor, preset(path)]] : [])),
+    );
   }
 
   private ownPath(name: string): HostTensor {

@@ -1,5 +1,5 @@
-import type { ImportedGraph } from "../../model/imported-graph.ts";
 import { TfnError } from "../../errors.ts";
+import type { ImportedGraph } from "../../model/imported-graph.ts";
 import { isLfsPointer, type ModelFile } from "../../model/source.ts";
 import { Checkpoint } from "./checkpoint.ts";
 import type { Message } from "./message.ts";
