@@ -30,7 +30,16 @@ target_compile_definitions(tfn PRIVATE NAPI_CPP_EXCEPTIONS NODE_API_SWALLOW_UNTH
 target_compile_options(tfn PRIVATE -Wall -Wextra -ffunction-sections -fdata-sections)
 target_link_libraries(tfn PRIVATE kernels ${CMAKE_JS_LIB} ${CMAKE_DL_LIBS})
 
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+set(TFN_SANITIZE "" CACHE STRING "The one -march to build for, under AddressSanitizer and UBSan")
+
+if(TFN_SANITIZE)
+  foreach(target tfn kernels)
+    target_compile_definitions(${target} PRIVATE TFN_SANITIZE HWY_COMPILE_ONLY_STATIC)
+    target_compile_options(${target} PRIVATE -march=${TFN_SANITIZE} -O1 -gline-tables-only
+      -fsanitize=address,undefined -fsanitize-address-outline-instrumentation)
+  endforeach()
+  target_link_options(tfn PRIVATE -fsanitize=address,undefined -shared-libsan LINKER:-z,nodelete)
+elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(tfn PRIVATE
     # A private C++ runtime lets the addon load beside whichever one Node has.
     -static-libstdc++ -static-libgcc

@@ -4,6 +4,8 @@ import { dirname, join, resolve } from "node:path";
 /** The conda environment that the bootstrap installs. */
 export const TOOLCHAIN = join(import.meta.dirname, "../.toolchain/env");
 
+export const sanitizedBuild = (march: string): string => join(TOOLCHAIN, "../sanitized", march);
+
 /** The headers of the libtensorflow that TFN_LIBTENSORFLOW names, or else of the toolchain's. */
 export function tensorflowHeaders(): string {
   const named = process.env.TFN_LIBTENSORFLOW;

@@ -110,6 +110,11 @@ uint32_t PrepareOp(Environment& state, Args args) {
 
 void DeleteOp(Environment& state, Args args) { state.ops.Remove(ToNumber(args[0])); }
 
+void CheckShapes(Environment& state, Args args) {
+  std::vector<Shape> shapes = ToVector(args[1], ToShape);
+  state.ops.Get(ToNumber(args[0])).CheckShapes(std::move(shapes));
+}
+
 Napi::Value ExecuteOp(Environment& state, Args args) {
   const std::vector<double> listed =
       args.Length() > 1 ? ToVector(args[1], ToNumber) : std::vector<double>();
@@ -303,6 +308,7 @@ Napi::Object OpenApi(Args args) {
   Define<GetNumOfTensors>(api, "getNumOfTensors", state);
   Define<PrepareOp>(api, "prepareOp", state);
   Define<DeleteOp>(api, "deleteOp", state);
+  Define<CheckShapes>(api, "checkShapes", state);
   Define<ExecuteOp>(api, "executeOp", state);
   Define<ExecuteOpAsync>(api, "executeOpAsync", state);
   Define<CancelJob>(api, "cancelJob", state);

@@ -62,7 +62,17 @@ void FreeStrings(void* data, size_t bytes, void*) {
 }  // namespace
 
 Memory NewMemory(size_t bytes) {
-#ifdef MADV_HUGEPAGE
+#ifdef TFN_SANITIZE
+  // Kernels may read the padding, so AddressSanitizer cannot be the one to notice a write there.
+  constexpr char kMark = 0x5a;
+  char* marked = static_cast<char*>(operator new(bytes + kOverreadBytes, kAlignment));
+  std::memset(marked, kMark, bytes + kOverreadBytes);
+  return {marked, [bytes](char* data) {
+            const std::span padding(data + bytes, kOverreadBytes);
+            if (std::ranges::count(padding, +kMark) != kOverreadBytes) __builtin_trap();
+            operator delete(data, kAlignment);
+          }};
+#elif defined(MADV_HUGEPAGE)
   // Huge pages take fewer faults, and spread evenly over the cache's sets.
   constexpr size_t kHugePage = 2 << 20;
   if (bytes >= kHugePage) {

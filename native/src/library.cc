@@ -14,7 +14,8 @@ Library tf;
 namespace {
 
 // Binds libtensorflow to its own OpenSSL, ICU and C++ runtime, not to those that Node exports.
-#ifdef RTLD_DEEPBIND
+// AddressSanitizer must see its allocations, and refuses the flag.
+#if defined(RTLD_DEEPBIND) && !defined(TFN_SANITIZE)
 constexpr int kOpenFlags = RTLD_NOW | RTLD_DEEPBIND;
 #else
 constexpr int kOpenFlags = RTLD_NOW;

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "tensorflow/c/c_api.h"
+#include "tensorflow/c/c_api_experimental.h"
 #include "tensorflow/c/eager/c_api.h"
 #include "tensorflow/c/eager/c_api_experimental.h"
 
@@ -15,6 +16,7 @@
   X(TF_DeleteLibraryHandle)             \
   X(TF_DeleteSession)                   \
   X(TF_DeleteSessionOptions)            \
+  X(TF_DeleteShapeAndTypeList)          \
   X(TF_DeleteStatus)                    \
   X(TF_DeleteTensor)                    \
   X(TF_DeviceListCount)                 \
@@ -58,6 +60,7 @@
   X(TFE_DeleteOp)                       \
   X(TFE_DeleteTensorHandle)             \
   X(TFE_Execute)                        \
+  X(TFE_InferShapes)                    \
   X(TFE_NewCancellationManager)         \
   X(TFE_NewContext)                     \
   X(TFE_NewContextOptions)              \

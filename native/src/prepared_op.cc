@@ -55,6 +55,19 @@ std::span<const double> PreparedOp::Run(TensorTable& tensors, std::span<const do
   return tensors.Adopt(outputs);
 }
 
+void PreparedOp::CheckShapes(std::vector<Shape> input_shapes) const {
+  if (input_shapes.size() != num_inputs()) Invalid("Each input needs one shape.");
+  std::vector<TF_ShapeAndType> items;
+  for (Shape& shape : input_shapes) {
+    items.push_back({static_cast<int>(shape.size()), shape.data(), TF_FLOAT});
+  }
+  TF_ShapeAndTypeList inputs{static_cast<int>(items.size()), items.data()};
+  TF_ShapeAndTypeList* outputs = nullptr;
+  tf.TFE_InferShapes(NewOp().get(), &inputs, nullptr, nullptr, nullptr, &outputs, nullptr, status_);
+  if (outputs) tf.TF_DeleteShapeAndTypeList(outputs);
+  status_.Check();
+}
+
 std::unique_ptr<Job> PreparedOp::NewJob(TensorTable& tensors,
                                         std::span<const double> input_ids) const {
   Owned<TFE_Op> op = NewOp();

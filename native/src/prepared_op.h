@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "host_tensor.h"
 #include "job_pool.h"
 #include "owned.h"
 #include "tensor_table.h"
@@ -29,6 +30,9 @@ class PreparedOp {
 
   // Returns the outputs' descriptions, as TensorTable::Adopt does.
   std::span<const double> Run(TensorTable& tensors, std::span<const double> input_ids);
+
+  // Throws what TensorFlow's shape function for the op would say while building a graph.
+  void CheckShapes(std::vector<Shape> input_shapes) const;
 
   // The job holds its own references to the inputs.
   std::unique_ptr<Job> NewJob(TensorTable& tensors, std::span<const double> input_ids) const;
