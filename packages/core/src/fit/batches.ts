@@ -66,8 +66,7 @@ export function columnsOf(
   return values.map((value, index) => {
     if (value == null) return undefined;
     const dtype = dtypes[index];
-    const column =
-      value instanceof Tensor ? value.share() : tensor(value as Values, null, dtype);
+    const column = value instanceof Tensor ? value.share() : tensor(value as Values, null, dtype);
     if (column.rank === 0) invalid(`${what} needs a first axis of examples, but is a scalar.`);
     return column;
   });

@@ -1,5 +1,6 @@
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
+import { type Jitted, jit } from "../jit.ts";
 import { dispose, tidy } from "../lifetime.ts";
 import type { Model, ModelOutputs } from "../model/model.ts";
 import { isPlainObject } from "../nesting.ts";
@@ -11,6 +12,8 @@ import {
   partsOf,
   sliceFeed,
 } from "./batches.ts";
+import { asLayers, Inputs, needsEagerSteps } from "./inputs.ts";
+import { setups } from "./methods.ts";
 import {
   breatheIfDue,
   buildFrom,
@@ -21,7 +24,6 @@ import {
   Session,
   splitArguments,
 } from "./session.ts";
-import { Inputs } from "./trainer.ts";
 import type { EvaluateOptions, Logs, PredictOptions } from "./types.ts";
 
 export { fit } from "./fit.ts";
@@ -36,10 +38,29 @@ export async function evaluate(model: Model, args: readonly unknown[]): Promise<
   return await session.evaluate(feed, options.steps);
 }
 
+type Predictor = Jitted<[ModelOutputs, string | undefined], ModelOutputs>;
+
+/** `run` compiles the weights in, and would do so again after every step of a model in training. */
+function runBatch(
+  model: Model,
+  inputs: ModelOutputs,
+  { signal, signature }: PredictOptions,
+): Promise<ModelOutputs> {
+  const setup = setups.get(model);
+  if (!setup || !asLayers(model) || needsEagerSteps(model))
+    return model.run(inputs, { signal, signature });
+  let predictor = setup.owned.find((owned) => "traceCount" in owned) as Predictor | undefined;
+  if (!predictor) {
+    predictor = jit((values, name) => model.apply(values, { signature: name }));
+    setup.owned.push(predictor);
+  }
+  return predictor.run([inputs, signature], { signal });
+}
+
 export async function predict(model: Model, [x, given]: readonly unknown[]): Promise<unknown> {
   const names = "batchSize steps signal signature verbose";
   const options = checkOptions<PredictOptions>("predict", given, names);
-  const { signal, signature } = options;
+  const { signature } = options;
   refuseForBatches(x, options, "batchSize");
   let inputs!: Inputs;
   const convert = (item: unknown): Data => {
@@ -61,7 +82,7 @@ export async function predict(model: Model, [x, given]: readonly unknown[]): Pro
         )
       : iterableFeed(x as Iterable<unknown>, convert);
     for await (const [columns] of feed.pass()) {
-      const [running] = tidy(() => [model.run(inputs.byName(columns), { signal, signature })]);
+      const [running] = tidy(() => [runBatch(model, inputs.byName(columns), options)]);
       if (parts.push(await running) === options.steps) break;
       await breatheIfDue();
     }

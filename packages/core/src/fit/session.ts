@@ -15,8 +15,9 @@ import {
   type RawBatch,
   sliceFeed,
 } from "./batches.ts";
+import { asLayers } from "./inputs.ts";
 import { setups } from "./methods.ts";
-import { asLayers, Trainer } from "./trainer.ts";
+import { Trainer } from "./trainer.ts";
 import type { Logs } from "./types.ts";
 
 export const DEFAULT_BATCH = 32;

@@ -7,17 +7,18 @@ import { invalid, TfnError, throwIfAborted } from "../errors.ts";
 import { op } from "../execute-op.ts";
 import { type Jitted, jit } from "../jit.ts";
 import { maskOf } from "../layers/mask.ts";
-import type { LayersModel } from "../layers/model.ts";
 import { dispose, keep, tidy } from "../lifetime.ts";
-import { checkModelCall, chooseSignature, listNames, missingInput } from "../model/inputs.ts";
-import type { Model, TensorInfo } from "../model/model.ts";
+import { checkModelCall } from "../model/inputs.ts";
+import type { Model } from "../model/model.ts";
 import { isPlainObject } from "../nesting.ts";
 import type { Tensor } from "../tensor.ts";
 import type { Optimizer } from "../train/optimizer.ts";
 import { withDefaults } from "../train/options.ts";
 import type { Variable } from "../variable.ts";
-import { type Columns, castColumns, columnsOf, type Data, type RawBatch } from "./batches.ts";
+import { type Columns, columnsOf, type Data, type RawBatch } from "./batches.ts";
 import { optimizerOf } from "./compiled.ts";
+import { type Head, headsOf } from "./heads.ts";
+import { asLayers, Inputs, needsEagerSteps } from "./inputs.ts";
 import {
   alongLeadingAxes,
   checkLabels,
@@ -25,19 +26,8 @@ import {
   lossValues,
   type ResolvedLoss,
   reduceLoss,
-  resolveLoss,
 } from "./losses.ts";
-import { resolveMetric } from "./metrics.ts";
-import type { CompileOptions, Logs, Loss, Metric, MetricLike } from "./types.ts";
-
-/** An output that has a loss. */
-interface Head {
-  readonly name: string;
-  readonly info: TensorInfo;
-  readonly loss: ResolvedLoss;
-  readonly weight: number;
-  readonly metrics: readonly { label: string; metric: Metric; isWeighted: boolean }[];
-}
+import type { CompileOptions, Logs } from "./types.ts";
 
 /** What a trace depends on besides the batch. */
 export interface Mode {
@@ -57,93 +47,6 @@ const COMPILE_OPTIONS = {
   runEagerly: undefined,
   signature: undefined,
 };
-
-export const asLayers = (model: Model): LayersModel | undefined =>
-  "layers" in model ? (model as LayersModel) : undefined;
-
-/** A model's inputs, for one signature. */
-export class Inputs {
-  readonly signature: string;
-  readonly names: readonly string[];
-  private readonly infos: readonly TensorInfo[];
-
-  constructor(model: Model, signature: string | undefined) {
-    this.signature = chooseSignature(model.signatures, signature);
-    const all = Object.entries(model.signatures[this.signature].inputs);
-    const required = all.filter(([, { optional }]) => !optional);
-    this.names = required.map(([name]) => name);
-    this.infos = required.map(([, info]) => info);
-  }
-
-  /** The size of batch that the model insists on, if any. */
-  get fixedBatch(): number | undefined {
-    return this.infos.map(({ shape }) => shape?.[0] ?? -1).find((size) => size > 0);
-  }
-
-  columnsOf(x: unknown): Columns {
-    const columns = columnsOf(
-      "x",
-      x,
-      this.names,
-      this.infos.map(({ dtype }) => dtype),
-    );
-    const missing = columns.indexOf(undefined);
-    return missing < 0 ? columns : missingInput(this.names[missing], this.infos[missing]);
-  }
-
-  /** Use inside `tidy`. */
-  byName(columns: Columns): Record<string, Tensor> {
-    const typed = castColumns(
-      columns,
-      this.infos.map(({ dtype }) => dtype),
-    );
-    return Object.fromEntries(this.names.map((name, index) => [name, typed[index] as Tensor]));
-  }
-}
-
-/** Spreads an option over the outputs. */
-function perOutput<T>(option: string, given: unknown, names: readonly string[]): (T | undefined)[] {
-  if (Array.isArray(given)) {
-    if (given.length === names.length) return given;
-    invalid(`${option} lists ${given.length} values, but the outputs are ${listNames(names)}.`);
-  }
-  const isOneLoss = isPlainObject(given) && "name" in given && !names.includes("name");
-  if (!isPlainObject(given) || isOneLoss) return names.map(() => given as T);
-  const unknown = Object.keys(given).find((name) => !names.includes(name));
-  if (unknown !== undefined)
-    invalid(`${option} names "${unknown}", but the outputs are ${listNames(names)}.`);
-  return names.map((name) => (Object.hasOwn(given, name) ? (given[name] as T) : undefined));
-}
-
-function headsOf(outputs: Readonly<Record<string, TensorInfo>>, options: CompileOptions): Head[] {
-  const names = Object.keys(outputs);
-  const losses = perOutput<Loss | null>("loss", options.loss, names);
-  const weights = perOutput<number>("lossWeights", options.lossWeights, names);
-  const lists = (["metrics", "weightedMetrics"] as const).map((option) => {
-    const given = options[option];
-    return Array.isArray(given) ? names.map(() => given) : perOutput(option, given, names);
-  });
-  const labels = new Set(["loss"]);
-  const heads = names.flatMap((name, index): Head[] => {
-    if (!losses[index]) return [];
-    const loss = resolveLoss(losses[index]);
-    const weight = weights[index] ?? 1;
-    if (!Number.isFinite(weight)) invalid(`The loss weight of "${name}" is ${weight}.`);
-    const metrics = lists.flatMap((list, isWeighted) =>
-      ([list[index] ?? []].flat() as MetricLike[]).map((given) => {
-        const metric = resolveMetric(given, loss);
-        let stem = (losses.filter(Boolean).length > 1 ? `${name}_` : "") + metric.name;
-        if (isWeighted && labels.has(stem)) stem = `weighted_${stem}`;
-        let label = stem;
-        for (let count = 1; labels.has(label); count++) label = `${stem}_${count}`;
-        labels.add(label);
-        return { label, metric, isWeighted: Boolean(isWeighted) };
-      }),
-    );
-    return [{ name, info: outputs[name], loss, weight, metrics }];
-  });
-  return heads.length > 0 ? heads : invalid("No output has a loss.");
-}
 
 function weightsOfClasses(table: readonly number[], y: Tensor, { name }: ResolvedLoss): Tensor {
   const last = y.rank > 1 ? y.shape[y.rank - 1] : undefined;
@@ -177,7 +80,7 @@ export class Trainer implements Disposable {
   private readonly model: Model;
   private readonly heads: readonly Head[];
   private readonly outputNames: readonly string[];
-  private readonly compiled: Jitted<[Data, Mode], Tensor[]> | undefined;
+  private compiled: Jitted<[Data, Mode], Tensor[]> | undefined;
 
   constructor(model: Model, options: CompileOptions) {
     withDefaults("compile", options, COMPILE_OPTIONS);
@@ -186,11 +89,7 @@ export class Trainer implements Disposable {
     const { outputs } = model.signatures[this.inputs.signature];
     this.outputNames = Object.keys(outputs);
     this.heads = headsOf(outputs, options);
-    const isEager =
-      options.runEagerly ||
-      asLayers(model)
-        ?.family()
-        .some(({ kind }) => kind.runsEagerly);
+    const isEager = options.runEagerly || needsEagerSteps(model);
     this.compiled = isEager ? undefined : jit(this.compute.bind(this));
   }
 
@@ -236,9 +135,7 @@ export class Trainer implements Disposable {
   /** Gives the loss, each output's loss, and then each metric's sums. */
   async step(data: Data, mode: Mode, signal: AbortSignal | undefined): Promise<Float32Array[]> {
     throwIfAborted(signal);
-    const results = this.compiled
-      ? await this.compiled.run([data, mode], { signal })
-      : tidy(() => this.compute(data, mode));
+    const results = await this.run(data, mode, signal);
     try {
       return results.map((result) => result.host<Float32Array>());
     } finally {
@@ -258,6 +155,18 @@ export class Trainer implements Disposable {
 
   [Symbol.dispose](): void {
     this.compiled?.dispose();
+  }
+
+  private async run(data: Data, mode: Mode, signal: AbortSignal | undefined): Promise<Tensor[]> {
+    try {
+      if (this.compiled) return await this.compiled.run([data, mode], { signal });
+    } catch (error) {
+      // Only a trace shows whether an imported graph has shapes that depend on the data.
+      if (asLayers(this.model) || (error as TfnError).code !== "TRACING") throw error;
+      this.compiled?.dispose();
+      this.compiled = undefined;
+    }
+    return tidy(() => this.compute(data, mode));
   }
 
   private forward(x: Columns, training: boolean, penalties: Tensor[]): Tensor[] {

@@ -6,7 +6,7 @@ import { optimizerOf } from "../fit/compiled.ts";
 import { decodeText, encodeText, type HostTensor } from "../host-tensor.ts";
 import type { Layer } from "../layers/layer.ts";
 import { describeTensor, listNames } from "../model/inputs.ts";
-import type { ModelSource, Resolve } from "../model/load.ts";
+import { locate, type ModelSource, type Resolve } from "../model/load.ts";
 import type { LoadOptions, Model } from "../model/model.ts";
 import { Loading, parsing, Source } from "../model/source.ts";
 import { isPlainObject } from "../nesting.ts";
@@ -177,7 +177,6 @@ export async function loadCheckpointWith(
 ): Promise<unknown> {
   const loading = new Loading(options);
   try {
-    const { locate } = await import("../model/load.ts");
     const { folder, name } = await locate(from, options, resolve);
     let source = new Source(folder, loading);
     const file = source.locate(name);

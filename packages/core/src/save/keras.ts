@@ -1,9 +1,12 @@
 /** Writes the contents of a .keras file. */
+
+import { hostTensor } from "../create.ts";
 import { TfnError, unsupported } from "../errors.ts";
 import { storagePaths } from "../formats/keras/weights.ts";
 import { modelToConfig } from "../formats/keras/write-model.ts";
 import { encodeText, type HostTensor, type TypedArray } from "../host-tensor.ts";
-import type { LayersModel } from "../layers/model.ts";
+import { Vocabulary, type VocabularyConfig } from "../layers/builtin/vocabulary.ts";
+import { LayersModel } from "../layers/model.ts";
 import { toHost } from "../tensor.ts";
 import type { Files } from "./files.ts";
 
@@ -54,15 +57,37 @@ async function encodeHdf5(datasets: ReadonlyMap<string, HostTensor>): Promise<Ui
   }
 }
 
+/** Keras 2 and 3 pass masks differently through layers that have several inputs. */
+function checkMasksAgree(model: LayersModel): void {
+  const family = model.family();
+  const makesMasks = family.some(
+    ({ className, config }) =>
+      className === "Masking" || (config as { maskZero?: boolean }).maskZero,
+  );
+  const differing = family
+    .flatMap((layer) => (layer instanceof LayersModel ? (layer.wiring?.nodes ?? []) : []))
+    .find(({ layer, sources }) => layer.followsKeras2 && sources.length > 1);
+  if (!makesMasks || !differing) return;
+  unsupported(
+    `Layer "${differing.layer.name}" comes from Keras 2, and Keras 3 could treat its masks differently. Save a SavedModel instead.`,
+  );
+}
+
 export async function encodeKeras(model: LayersModel): Promise<Files> {
   // Throws for a model that is disposed, or that has no weights yet.
   void model.network;
+  checkMasksAgree(model);
   const json = (value: unknown): Uint8Array[] => [encodeText(JSON.stringify(value))];
   const config = json(modelToConfig(model));
   const datasets = new Map<string, HostTensor>();
   for (const [layer, path] of storagePaths(model)) {
     for (const [index, { variable }] of layer.sortedWeights().entries())
       datasets.set(`${path}vars/${index}`, toHost(variable));
+    const vocabulary = layer.resources.find((resource) => resource instanceof Vocabulary);
+    if (!vocabulary || (layer.config as VocabularyConfig).outputMode !== "tf_idf") continue;
+    // TextVectorization reads them twice: itself, and in the lookup layer inside it.
+    for (const owner of layer.className === "TextVectorization" ? ["", "_lookup_layer/"] : [""])
+      datasets.set(`${path}${owner}vars/idf_weights`, hostTensor(vocabulary.idfWeights));
   }
   const savedAt = new Date().toISOString().slice(0, 19).replace("T", "@");
   return new Map([

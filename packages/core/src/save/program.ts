@@ -76,15 +76,18 @@ const usersOf = (graph: Graph, id: ValueId): Node[] =>
 /** A handle does not say what it holds, but the ops that use it do. */
 function readHandle(handle: Tensor, users: readonly Node[], name: string): Resource {
   const lookUp = users.find(({ op, attrs }) => op.startsWith("LookupTable") && attrs.Tout);
-  const access = users.find(({ op, attrs }) => /Variable|^Resource/.test(op) && attrs.dtype);
+  const dtype = users
+    .filter(({ op }) => /Variable|^Resource/.test(op))
+    .map(({ attrs }) => attrs.dtype ?? attrs.T)
+    .find(Boolean);
   return tidy(() => {
     if (lookUp) {
       const types = { Tkeys: lookUp.attrs.Tin, Tvalues: lookUp.attrs.Tout };
       const [keys, values] = executeOp("LookupTableExportV2", [handle], types).map(toHost);
       if (values.shape.length === 1)
         return { keys, values, isMutable: users.some(({ op }) => changesTable(op)) };
-    } else if (access) {
-      const [value] = executeOp("ReadVariableOp", [handle], { dtype: access.attrs.dtype });
+    } else if (dtype) {
+      const [value] = executeOp("ReadVariableOp", [handle], { dtype });
       return { name, trainable: false, value: toHost(value) };
     }
     return unsupported(`The state that ${users[0]?.op ?? "the model"} uses cannot be saved.`);
@@ -186,9 +189,8 @@ export function programOf(source: Saveable): Program {
     const signatures = Object.entries(source.signatures);
     for (const variable of source.variables) builder.addVariable(variable);
     for (const [signature, { inputs }] of signatures) {
-      const required = Object.entries(inputs).filter(([, { optional }]) => !optional);
       const call: SavedFunction["call"] = (values) => source.apply(values, { signature });
-      builder.addFunction(signature, required, call, traceBody);
+      builder.addFunction(signature, Object.entries(inputs), call, traceBody);
     }
   } else {
     const isSeveral = isPlainObject(source) && !("inputs" in source) && Object.keys(source).length;

@@ -76,7 +76,7 @@ class ModelWriter {
       return tagged("__tensor__", { value: inner(constant.arraySync()), dtype: constant.dtype });
     }
     if (typeof value === "function" || value === "legacy_hard_sigmoid")
-      unsupported(`Keras 3 has no way to describe the ${what}.`);
+      unsupported(`Keras 3 has no way to describe the ${what}. Save a SavedModel instead.`);
     if (typeof value === "bigint") return Number(value);
     if (Array.isArray(value)) return value.map(inner);
     if (refer && value === "...") return tagged("__ellipsis__", {});

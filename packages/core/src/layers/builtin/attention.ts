@@ -70,7 +70,9 @@ function addProjection(
     biasAxes: layer.config.useBias ? made : null,
     activation: role === "gate" ? "sigmoid" : "linear",
   });
-  layer.addLayer(`${role}_dense`, projection).build([shape]);
+  // Keras stores each under a public name where the class has one.
+  const isPublic = layer.className === "MultiHeadAttention" && role !== "gate";
+  layer.addLayer(`${isPublic ? "" : "_"}${role}_dense`, projection).build([shape]);
   return projection;
 }
 

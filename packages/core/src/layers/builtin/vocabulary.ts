@@ -94,16 +94,18 @@ export class Vocabulary implements Disposable {
   weigh(counts: Tensor): Tensor {
     if (this.config.outputMode !== "tf_idf") return counts;
     if (!this.config.vocabulary) return cast(counts, "float32");
+    return mul(cast(counts, "float32"), this.idfWeights);
+  }
+
+  /** One for each place in an encoded vector. */
+  get idfWeights(): number[] {
     const given = this.config.idfWeights ?? invalid("needs idfWeights, or a call of adapt.");
     const mean = given.reduce((sum, weight) => sum + weight, 0) / given.length;
     const weights =
       given.length === this.words.length
         ? [...repeated(this.special.length, mean), ...given]
         : given;
-    return mul(cast(counts, "float32"), [
-      ...weights,
-      ...repeated(Math.max(this.depth - weights.length, 0), 0),
-    ]);
+    return [...weights, ...repeated(Math.max(this.depth - weights.length, 0), 0)];
   }
 
   /** Takes the commonest tokens of some documents. */

@@ -1,0 +1,37 @@
+/** The fixtures come from tools/fixtures/training_curves.py. */
+import { readFileSync } from "node:fs";
+import * as tfn from "tfn";
+import { expect, test } from "vitest";
+import { near } from "../api/backends.ts";
+import { ENGINES, onEngines } from "./engines.ts";
+
+const fixture = (name) => new URL(`../fixtures/training/${name}`, import.meta.url);
+const camelCased = (options) =>
+  Object.fromEntries(
+    Object.entries(options).map(([key, value]) => [
+      key.replace(/_(.)/g, (_, letter) => letter.toUpperCase()),
+      value,
+    ]),
+  );
+
+onEngines(Object.keys(ENGINES), () => {
+  test.each(["mlp", "cnn", "lstm", "transformer", "two_heads"])(
+    "50 steps of %s follow Keras's",
+    async (name) => {
+      const expected = JSON.parse(readFileSync(fixture(`${name}.json`), "utf8"));
+      using model = await tfn.loadModel(fixture(`${name}.keras`));
+      using optimizer = tfn.train.fromConfig(expected.compile.optimizer);
+      model.compile({ ...camelCased(expected.compile), optimizer });
+      const [losses, epochs] = [[], []];
+      const callbacks = {
+        onBatchEnd: (_batch, logs) => losses.push(logs.batchLoss),
+        onEpochEnd: (_epoch, logs) => epochs.push(logs),
+      };
+      const { x, y, ...options } = camelCased(expected.fit);
+      await model.fit(x, y, { ...options, shuffle: false, callbacks });
+      expect(losses).toHaveLength(50);
+      expect(losses).toEqual(near(expected.losses, 4));
+      expect(epochs).toEqual(near(expected.epochs, 4));
+    },
+  );
+});
