@@ -28,7 +28,11 @@ TFN_KERNEL(Attention) {
         float* line = scores + row * stride;
         for (Index j = 0; (mask || c.scale != 1) && j < length; j += kLanes) {
           VF v = hn::Mul(hn::Load(df, line + j), scale);
-          if (mask) v = hn::Add(v, hn::LoadU(df, mask + row * c.mask_stride + j));
+          if (mask) {
+            const VF m = hn::LoadU(df, mask + row * c.mask_stride + j);
+            v = c.selects ? hn::IfThenElse(hn::Eq(m, hn::Zero(df)), hn::Set(df, c.filler), v)
+                          : hn::Add(v, m);
+          }
           hn::Store(v, df, line + j);
         }
         SoftmaxRow(line, line, length);

@@ -110,6 +110,7 @@ void SumParts(const float* partials, Index parts, Index size, float* y) {
 }
 
 TFN_KERNEL(Conv) {
+  TFN_NARROW_IF(Conv, !c.packed && c.filters > 1 && c.filters <= 8);
   const Index channels = c.channels / c.groups, n = c.filters / c.groups, k = Taps(c) * channels;
   Product first = PackedProduct(context.Get<float>(c.x), 0, context.Get<float>(c.filter),
                                 context.Get<float>(c.y), c.filters, OutputLines(c) * c.out_w, n, k);
@@ -132,6 +133,7 @@ TFN_KERNEL(Conv) {
 }
 
 TFN_KERNEL(ConvFilterGrad) {
+  TFN_NARROW_IF(ConvFilterGrad, c.filters <= 8);
   const Index channels = c.channels / c.groups, n = c.filters / c.groups, m = Taps(c) * channels;
   const Index pixels = OutputLines(c) * c.out_w, size = m * c.filters;
   float* sums = context.Get<float>(c.parts > 1 ? c.partials : c.y);

@@ -164,6 +164,7 @@ void Convolve(const DepthwiseLine& line, const Finish& finish) {
 }
 
 TFN_KERNEL(Depthwise) {
+  TFN_NARROW_IF(Depthwise, c.channels < 16);
   const Finish finish = Resolve(c, context);
   const float* filter = context.Get<float>(c.filter);
   const Index in_row = Index{c.in_w} * c.channels, out_row = Index{c.out_w} * c.channels;

@@ -4,6 +4,16 @@
 #include "commands/dense.gen.h"
 #include "elementwise/math-inl.h"
 
+// Hands a command to its AVX2 kernel if its rows would not fill an AVX-512 vector. Packed operands
+// rule that out, because their layout depends on the width.
+#undef TFN_NARROW_IF
+#if HWY_TARGET == HWY_AVX3 && (HWY_TARGETS & HWY_AVX2)
+#define TFN_NARROW_IF(Name, condition) \
+  if (condition) return N_AVX2::Run##Name(c, context)
+#else
+#define TFN_NARROW_IF(Name, condition)
+#endif
+
 #if defined(TFN_DENSE_GEMM_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef TFN_DENSE_GEMM_INL_H_
 #undef TFN_DENSE_GEMM_INL_H_

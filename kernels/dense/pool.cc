@@ -82,6 +82,7 @@ TFN_NOINLINE void PoolRun(const Window& w, const Box& box, Index pixels, bool ha
 }  // namespace
 
 TFN_KERNEL(Pool) {
+  TFN_NARROW_IF(Pool, c.channels < 16);
   const float cost = static_cast<float>(c.out_w) * CeilDiv(c.channels, kLanes) * Taps(c);
   ParallelFor(OutputLines(c), cost, [&](Index begin, Index end) HWY_ATTR {
     ForEachRun(c, begin, end, [&](const Box& box, Index pixels, Index offset) HWY_ATTR {
@@ -94,6 +95,7 @@ TFN_KERNEL(Pool) {
 }
 
 TFN_KERNEL(PoolGrad) {
+  TFN_NARROW_IF(PoolGrad, c.channels < 16);
   const float *x = context.Get<float>(c.x), *dy = context.Get<float>(c.dy);
   float* dx = context.Get<float>(c.dx);
   const Window w = c;

@@ -72,6 +72,8 @@ test.each([
   ["products followed by swish", "Gemm Gemm Gemm"],
   ["transposes around a batched product", "Gemm"],
   ["attention with the mask [2,1,1,19]", "PackMatrix PackMatrix Attention"],
+  ["attention that selects", "Elementwise PackMatrix PackMatrix Attention"],
+  ["attention that shifts", "PackMatrix PackMatrix Attention"],
   ["3x3 convolution of [2,", "Winograd"],
   ["3x3 convolution of [1,", "Winograd"],
   ["a dilated convolution", "Depthwise"],

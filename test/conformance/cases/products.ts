@@ -47,6 +47,19 @@ const attention = (mask?: number[]): ProgramCase => ({
 
 const programs: ProgramCase[] = [
   ...[undefined, [2, 1, 1, 19], [29, 19], [29, 1], [2, 3, 29, 19]].map(attention),
+  ...[true, false].map(
+    (selects): ProgramCase => ({
+      name: `attention that ${selects ? "selects" : "shifts"} keys`,
+      inputs: shaped([3, 11, 2], [3, 2, 21], [3, 21, 7], [21]),
+      program: (tfn, q, k, v, mask) => {
+        const scores = tfn.matMul(q, k);
+        const logits = selects
+          ? tfn.where(tfn.greater(mask, 0), scores, -1e9)
+          : tfn.add(scores, mask);
+        return tfn.matMul(tfn.softmax(logits), v);
+      },
+    }),
+  ),
   {
     name: "products followed by swish, tanh and PReLU",
     inputs: shaped([9, 3]),

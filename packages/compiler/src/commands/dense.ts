@@ -84,6 +84,7 @@ export const ATTENTION_STACK_FLOATS = 128 * 1024;
 
 /**
  * y = softmax(scale * q keys + mask) values, a few rows at a time; keys and values are packed.
+ * If `selects`, the mask is not added: `filler` replaces the scores where it is 0.
  * `batch` holds, for each batch axis, its size and the strides of q, keys, values, mask and y.
  */
 export const ATTENTION = defineCommand("Attention", {
@@ -101,6 +102,8 @@ export const ATTENTION = defineCommand("Attention", {
   maskStride: "i32",
   yStride: "i32",
   scale: "f32",
+  selects: "i32",
+  filler: "f32",
   batch: "i32[]",
 });
 

@@ -11,7 +11,7 @@ import {
 } from "../ir.ts";
 import { packWeights } from "./emit-product.ts";
 import { type Axis, type Linear, linearOf, type Product } from "./linear.ts";
-import { numberOf } from "./values.ts";
+import { cast, numberOf } from "./values.ts";
 
 interface Geometry {
   /** The two products have the same rows and batch axes, in the same order. */
@@ -20,6 +20,8 @@ interface Geometry {
   /** For the rows, and then for each batch axis. */
   readonly maskStrides: readonly number[];
   readonly scale: number;
+  /** Set if the mask selects scores, and is not added to them. */
+  readonly filler: number | undefined;
 }
 
 /** With fewer rows, packing the keys and values costs more than fusing saves. */
@@ -28,7 +30,7 @@ const LEAST_ROWS = 8;
 const JOINED = fusedOp(
   "Attention",
   ({ geometry, inputs, outputs }: Instruction<Geometry>, emit) => {
-    const { first, second, maskStrides, scale } = geometry;
+    const { first, second, maskStrides, scale, filler } = geometry;
     const [keys, keyStrides] = packWeights(emit, inputs[1], first);
     const [values, valueStrides] = packWeights(emit, inputs[2], second);
     emit.command(ATTENTION, {
@@ -46,6 +48,8 @@ const JOINED = fusedOp(
       maskStride: maskStrides[0],
       yStride: second.m.y,
       scale,
+      selects: filler !== undefined,
+      filler: filler ?? 0,
       batch: first.batch.flatMap(({ size, a }, axis) => {
         const others = [keyStrides[axis], valueStrides[axis], maskStrides[axis + 1]];
         return [size, a, ...others, second.batch[axis].y];
@@ -56,8 +60,8 @@ const JOINED = fusedOp(
 
 function bareProductOf(value: Value): Linear<Product> | undefined {
   const linear = value.dtype === "float32" ? linearOf(value) : undefined;
-  const { bias, curve, low, operation } = linear ?? {};
-  const isBare = operation?.kind === "product" && !bias && !curve && low === undefined;
+  const { curve, low, operation } = linear ?? {};
+  const isBare = operation?.kind === "product" && !curve && low === undefined;
   return isBare ? (linear as Linear<Product>) : undefined;
 }
 
@@ -73,18 +77,22 @@ export function joinAttention(
 ): readonly Value[] | undefined {
   const mix = outputs.length === 1 ? bareProductOf(outputs[0]) : undefined;
   const logits = mix && hasSoleUser(mix.x) && producerOf(mix.x, "Softmax")?.inputs[0];
-  if (!mix || !logits || mix.residual) return undefined;
+  if (!mix || !logits || mix.residual || mix.bias) return undefined;
 
-  const [scaled, added] = operandsOf(logits, "Add", "AddV2") ?? [logits];
+  const [kept, chosen, other] =
+    (hasSoleUser(logits) && producerOf(logits, "SelectV2")?.inputs) || [];
+  const [scaled, added] = chosen ? [chosen] : (operandsOf(logits, "Add", "AddV2") ?? [logits]);
+  const filler = other && numberOf(other);
   const [raw, factor] = operandsOf(scaled, "Mul", "RealDiv") ?? [scaled];
   const scores = hasSoleUser(raw) && raw.size === logits.size ? bareProductOf(raw) : undefined;
-  if (!scores || (scores.residual && raw !== logits)) return undefined;
+  const folded = [scores?.bias, scores?.residual].filter(Boolean);
+  if (!scores || folded.length > Number(raw === logits)) return undefined;
   const divisor = producerOf(scaled, "RealDiv")?.inputs[1];
   const scale = divisor ? 1 / numberOf(divisor) : factor ? numberOf(factor) : 1;
 
   // Each axis of the scores must be one of both products, and one of the softmax's.
   const [first, second] = [scores.operation, mix.operation];
-  const mask = added ?? scores.residual;
+  const mask = kept ?? added ?? folded[0];
   const strides = stridesOf(logits.shape);
   const steps =
     mask && mask.size < logits.size ? broadcastStrides(mask.shape, logits.shape) : strides;
@@ -99,6 +107,7 @@ export function joinAttention(
   const length = logits.shape.at(-1) as number;
   const isAttention =
     Number.isFinite(scale) &&
+    !Number.isNaN(filler) &&
     first.m.size >= LEAST_ROWS &&
     length <= ATTENTION_STACK_FLOATS &&
     [first.n.size, second.k.size].every((size) => size === length) &&
@@ -111,7 +120,13 @@ export function joinAttention(
     second: { ...second, m: m as Axis, batch: batch as Axis[] },
     maskStrides,
     scale,
+    filler,
   };
-  const operands = [scores.x, scores.weights, mix.weights, ...(mask ? [mask] : [])];
+  const operands = [
+    scores.x,
+    scores.weights,
+    mix.weights,
+    ...(mask ? [cast(build, mask, "float32")] : []),
+  ];
   return build.fused(JOINED, operands, geometry, outputs);
 }

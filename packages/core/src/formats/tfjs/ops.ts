@@ -8,9 +8,8 @@ import type { Rewrite, Rewrites } from "../tensorflow/legacy-ops.ts";
 import type { NodeDef } from "../tensorflow/node-def.ts";
 
 function prelu(to: Emitter, [x, alpha]: readonly Value[]): Value {
-  const zero = to.constant(hostTensor(0, [], x.dtype));
-  const negative = to.one("Mul", [to.one("Minimum", [x, zero]), alpha]);
-  return to.one("AddV2", [to.one("Relu", [x]), negative]);
+  const negative = to.one("Mul", [to.one("Relu", [to.one("Neg", [x])]), alpha]);
+  return to.one("Sub", [to.one("Relu", [x]), negative]);
 }
 
 function fusedStep(to: Emitter, node: NodeDef, step: string, inputs: readonly Value[]): Value {
