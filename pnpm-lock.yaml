@@ -197,21 +197,6 @@ importers:
       '@tensorflow/tfjs-core':
         specifier: 4.22.0
         version: 4.22.0
-      '@tfn/compiler':
-        specifier: workspace:*
-        version: link:packages/compiler
-      '@tfn/core':
-        specifier: workspace:*
-        version: link:packages/core
-      '@tfn/native':
-        specifier: workspace:*
-        version: link:packages/native
-      '@tfn/tfjs':
-        specifier: workspace:*
-        version: link:packages/tfjs
-      '@tfn/wasm':
-        specifier: workspace:*
-        version: link:packages/wasm
       '@types/node':
         specifier: ^24.0.0
         version: 24.19.5
@@ -242,9 +227,6 @@ importers:
       playwright-core:
         specifier: ^1.66.1
         version: 1.66.1
-      tfn:
-        specifier: workspace:*
-        version: link:packages/tfn
       tsup:
         specifier: ^9.0.0
         version: 9.0.0(postcss@8.5.35)(typescript@7.1.2)(yaml@2.9.1)
@@ -326,7 +308,7 @@ importers:
       pbf:
         specifier: ^5.2.1
         version: 5.2.1
-    optionalDependencies:
+    devDependencies:
       '@tfn/addon':
         specifier: workspace:*
         version: link:../../native
@@ -389,6 +371,10 @@ importers:
       '@tfn/core':
         specifier: workspace:*
         version: link:../core
+    devDependencies:
+      '@tfn/wasm-build':
+        specifier: workspace:*
+        version: link:../../wasm
 
   wasm: {}
 

@@ -3,6 +3,12 @@ packages:
   - native
   - wasm
 
+# Links our packages into the root. Its manifest cannot name them, because npm reads it when it
+# installs from git, and does not know `workspace:`.
+publicHoistPattern:
+  - tfn
+  - "@tfn/*"
+
 # The bootstrap installs before it runs anything.
 verifyDepsBeforeRun: false
 

@@ -1,8 +1,9 @@
+import { writeFile } from "node:fs/promises";
+import { embedFiles, workerScript } from "../../tools/bundle/embed.ts";
 import { bundle } from "../../tools/bundle/tsup.ts";
 
-export default bundle([
-  "src/node.ts",
-  "src/browser.ts",
-  "src/node-worker.ts",
-  "src/browser-worker.ts",
-]);
+export default bundle(["src/node.ts", "src/browser.ts"], {
+  esbuildPlugins: [embedFiles],
+  sourcemap: false,
+  onSuccess: () => writeFile("dist/browser-worker.js", workerScript("browser")),
+});

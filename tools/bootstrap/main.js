@@ -21,6 +21,12 @@ const cppSources = () =>
 const runScript = (/** @type {string} */ script, /** @type {string[]} */ args) =>
   run("node", [join(ROOT, script), ...args], { cwd: process.env.INIT_CWD ?? process.cwd() });
 
+/** Runs tests of the packages as users install them. */
+function testInstalled(/** @type {string[]} */ suites, /** @type {string[]} */ args) {
+  build();
+  run("vitest", ["run", "--config", "test/hosts/vitest.config.ts", ...suites, ...args]);
+}
+
 /** @type {Record<string, (args: string[]) => void>} */
 const COMMANDS = {
   build,
@@ -31,6 +37,12 @@ const COMMANDS = {
   test(args) {
     build();
     run("vitest", ["run", ...args]);
+  },
+  "test-hosts": (args) => testInstalled(["test/hosts", "test/install/tarballs"], args),
+  "test-git-install": (args) => testInstalled(["test/install/git"], args),
+  pack(args) {
+    build();
+    run("node", ["tools/pack/main.ts", ...args]);
   },
   bench(args) {
     build();

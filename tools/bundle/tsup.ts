@@ -1,11 +1,13 @@
 import type { Options } from "tsup";
 
-/** How every package is bundled. Entries share chunks, so each module has one instance. */
+/** Compiles `using` down, which Node 20 cannot parse. */
+export const TARGET = "es2022";
+
+/** How every package is bundled. A few big chunks, shared by the entries, start fastest in Node. */
 export const bundle = (entry: string[], overrides: Options = {}): Options => ({
   entry,
   format: "esm",
-  // Compiles `using` down, which Node 20 cannot parse.
-  target: "es2022",
+  target: TARGET,
   platform: "neutral",
   external: [/^node:/],
   removeNodeProtocol: false,

@@ -1,36 +1,11 @@
+// Only `export *` here. Using a name that this file listed would make esbuild count every module
+// below it as reached, and a page would then download at once what it should load lazily.
 export * from "./api/index.ts";
 export * from "./autodiff/index.ts";
-export { type BackendInfo, backend } from "./backend.ts";
-export { type Scalar, type TensorLike, tensor, type Values } from "./create.ts";
-export type { DType } from "./dtype.ts";
-export { type ErrorCode, TfnError } from "./errors.ts";
-export { executeOp, type OpAttrs, type OpInput } from "./execute-op.ts";
+export * from "./basics.ts";
 export * from "./fit/index.ts";
-export type { NestedArray } from "./format.ts";
-export type { TypedArray } from "./host-tensor.ts";
 export * from "./image/index.ts";
-export { type JitOptions, type Jitted, jit } from "./jit.ts";
 export * from "./layers/index.ts";
-export { dispose, keep, tidy } from "./lifetime.ts";
-export { type MemoryInfo, memory } from "./memory.ts";
-export type { ModelSource } from "./model/load.ts";
-export type {
-  ApplyOptions,
-  LoadOptions,
-  Model,
-  ModelFormat,
-  ModelInputs,
-  ModelOutputs,
-  Progress,
-  RunOptions,
-  Signature,
-  TensorInfo,
-} from "./model/model.ts";
-export { raw } from "./raw.ts";
 export * from "./save/index.ts";
-export type { PartialShape, Shape } from "./shape.ts";
-export { Tensor, type TensorData } from "./tensor.ts";
 export * as train from "./train/index.ts";
 export * as losses from "./train/losses.ts";
-export { Variable, type VariableOptions, variable } from "./variable.ts";
-export { tensorInPlace, withData } from "./zero-copy.ts";

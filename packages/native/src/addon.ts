@@ -1,11 +1,11 @@
 /** The types of what native/src/addon.cc exports, and how it is found and opened. */
 import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { Target } from "@tfn/compiler";
 import { invalid, TfnError, type TypedArray } from "@tfn/core/internal";
 import { contextConfig } from "./config.ts";
+import { loadPlatformPackage } from "./platform-package.ts";
 
 /** For each tensor in turn: its id, dtype code, rank and sizes. The tensors are the caller's. */
 export type Descriptions = Float64Array;
@@ -57,6 +57,8 @@ export interface Addon {
     numOutputs: number,
   ): number;
   deleteOp(op: number): void;
+  /** Throws what TensorFlow's shape function for the op says of inputs of these shapes. */
+  checkShapes(op: number, shapes: readonly (readonly number[])[]): void;
   /** Uses `exchange` unless `inputs` is given, and returns the descriptions only if they overflow it. */
   executeOp(op: number, inputs?: readonly number[]): Descriptions | undefined;
   executeOpAsync(op: number, inputs: readonly number[], done: JobCallback<Descriptions>): JobId;
@@ -122,9 +124,7 @@ export interface NativeOptions {
 const MAX_THREADS = 1024;
 
 function openLibrary(threads: number, named: string | undefined): Addon {
-  const require = createRequire(import.meta.url);
-  const root = dirname(require.resolve("@tfn/addon/package.json"));
-  const binding: Binding = require(join(root, "dist/tfn.node"));
+  const { root, binding } = loadPlatformPackage<Binding>();
   const library = named ? resolve(named) : join(root, "lib/libtensorflow.so.2");
   if (!existsSync(library)) {
     throw new Error(`${library} does not exist. Set TFN_LIBTENSORFLOW to a libtensorflow file.`);

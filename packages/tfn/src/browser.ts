@@ -1,35 +1,3 @@
-/** tfn for pages and workers: @tfn/core on WebAssembly. */
-import type { BackendInfo, LoadOptions, Model, ModelSource } from "@tfn/core";
-import { loadModelWith, TfnError, unsupported } from "@tfn/core/internal";
-import { type InitOptions, initWith } from "./start.ts";
-
+// tfn for pages and workers. Only `export *` here, for the reason that @tfn/core's index gives.
 export * from "@tfn/core";
-export type { InitOptions };
-
-async function refuseNative(): Promise<never> {
-  throw new TfnError("BACKEND_UNAVAILABLE", 'The native backend runs only in Node. Use "wasm".');
-}
-
-/** Starts the WebAssembly backend. */
-export const init = (options: InitOptions = {}): Promise<BackendInfo> =>
-  initWith(options, options.backend === "native" ? refuseNative : undefined);
-
-async function resolveInPage(where: string | URL): Promise<URL> {
-  try {
-    return new URL(where, globalThis.document?.baseURI ?? globalThis.location?.href);
-  } catch (cause) {
-    throw new TfnError("INVALID_ARGUMENT", "this is not a URL.", { file: String(where), cause });
-  }
-}
-
-/**
- * Loads a SavedModel, a frozen GraphDef, a TF.js model, or a .keras or .h5 file, from a URL, picked
- * files, an archive or bytes. The format is recognised.
- */
-export const loadModel = (from: ModelSource, options?: LoadOptions): Promise<Model> =>
-  loadModelWith(resolveInPage, from, options);
-
-/** Only the native backend, in Node, has op libraries. */
-export function loadOpLibrary(_path: string): void {
-  unsupported("Only the native backend can load an op library.");
-}
+export * from "./page.ts";

@@ -2,15 +2,17 @@ import { Compiler, type Device } from "@tfn/compiler";
 import {
   type Backend,
   type BackendInfo,
+  invalid,
   isObject,
   TfnError,
   unsupported,
 } from "@tfn/core/internal";
-import { bestSimdLevel, binaryUrl, type SimdLevel } from "./binaries.ts";
+import { bestSimdLevel, type SimdLevel } from "./binaries.ts";
 import { Channel } from "./channel.ts";
 import { type Engine, WasmDevice } from "./device.ts";
 import { Heap } from "./heap.ts";
 import type { Host } from "./host.ts";
+import { compileKernels } from "./kernels.ts";
 import { instantiate, newMemory } from "./module.ts";
 import { startRemoteDevice } from "./remote-device.ts";
 
@@ -21,6 +23,11 @@ export interface WasmOptions {
   readonly simd?: SimdLevel | undefined;
   /** The folder that holds the .wasm files, if they are not served beside the script. */
   readonly wasmUrl?: string | URL | undefined;
+  /**
+   * The kernels, for a host that cannot compile them, such as workerd: tfn-simd.wasm, or with
+   * `simd: "relaxed"`, tfn-relaxed.wasm. They run on one thread.
+   */
+  readonly wasmModule?: WebAssembly.Module | undefined;
 }
 
 // Past this, a browser's efficiency cores and the barriers between ops cost more than they give.
@@ -61,23 +68,32 @@ async function startThreads(
 }
 
 export async function startBackend(host: Host, options: WasmOptions): Promise<Backend> {
-  const { threads: wanted = Math.min(host.cores, MOST_DEFAULT_THREADS), wasmUrl } = options;
+  const {
+    threads: wanted = Math.min(host.cores, MOST_DEFAULT_THREADS),
+    wasmUrl,
+    wasmModule,
+  } = options;
   if (!Number.isInteger(wanted) || wanted < 1 || wanted > MOST_THREADS) {
     throw new TfnError(
       "INVALID_ARGUMENT",
       `threads must be a whole number from 1 to ${MOST_THREADS}, but is ${wanted}.`,
     );
   }
-  const simd = options.simd ?? bestSimdLevel();
+  if (wasmModule !== undefined && !(wasmModule instanceof WebAssembly.Module))
+    invalid("wasmModule must be a compiled WebAssembly.Module. For a URL, set wasmUrl.");
+  const simd = options.simd ?? (wasmModule ? "simd" : bestSimdLevel());
   if (!simd) throw new TfnError("BACKEND_UNAVAILABLE", "This host lacks WebAssembly with SIMD.");
+  if (simd !== "simd" && simd !== "relaxed")
+    invalid(`simd is ${JSON.stringify(simd)}, but must be "simd" or "relaxed".`);
 
-  const shared = host.sharesMemory && host.spawn !== undefined;
-  const name = `tfn-${simd}${shared ? "-threads" : ""}.wasm`;
-  const module = await host.compile(
-    wasmUrl ? host.resolve(`${`${wasmUrl}`.replace(/\/$/, "")}/${name}`) : binaryUrl(simd, shared),
-  );
+  const shared = host.sharesMemory && host.spawn !== undefined && !wasmModule;
+  const module = wasmModule ?? (await compileKernels(host, simd, shared, wasmUrl));
   const memory = newMemory(shared);
-  const kernels = await instantiate(module, memory);
+  const kernels = await instantiate(module, memory).catch((cause: Error) => {
+    const advice = wasmModule ? " wasmModule must be tfn-simd.wasm or tfn-relaxed.wasm." : "";
+    const message = `The kernels cannot start (${cause.message}).${advice}`;
+    throw new TfnError("BACKEND_UNAVAILABLE", message, { cause });
+  });
   const heap = new Heap(memory, kernels);
   const channels = shared
     ? await startThreads(host, module, memory, { heap, kernels }, wanted)
@@ -88,7 +104,7 @@ export async function startBackend(host: Host, options: WasmOptions): Promise<Ba
   return createBackend({ name: "wasm", device: "cpu", threads, simd }, device, heap, remote);
 }
 
-function createBackend(
+export function createBackend(
   info: BackendInfo,
   device: WasmDevice,
   heap: Heap,

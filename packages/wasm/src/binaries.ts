@@ -1,5 +1,8 @@
 export type SimdLevel = "simd" | "relaxed";
 
+export const binaryName = (level: SimdLevel, threaded: boolean): string =>
+  `tfn-${level}${threaded ? "-threads" : ""}.wasm`;
+
 /** Spelled out, so that bundlers see the files and copy them. */
 export function binaryUrl(level: SimdLevel, threaded: boolean): URL {
   if (level === "relaxed") {

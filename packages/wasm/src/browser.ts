@@ -1,36 +1,70 @@
-import { type Backend, TfnError } from "@tfn/core/internal";
+import type { Backend } from "@tfn/core/internal";
 import { startBackend, type WasmOptions } from "./backend.ts";
+import { browserWorkerScript } from "./embedded.ts";
 import type { Host } from "./host.ts";
 
 export type { WasmOptions };
 
 async function compile(url: URL): Promise<WebAssembly.Module> {
-  try {
-    const response = await fetch(url);
-    const type = response.headers.get("Content-Type") ?? "";
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    if (type.includes("html")) throw new Error("the server sent an HTML page");
-    // Streaming lets the browser cache the compiled code, but needs the right type.
-    return await (type === "application/wasm"
-      ? WebAssembly.compileStreaming(response)
-      : WebAssembly.compile(await response.arrayBuffer()));
-  } catch (cause) {
-    const message = `cannot load the kernels (${(cause as Error).message}). Serve @tfn/wasm's binaries folder, and set wasmUrl to it.`;
-    throw new TfnError("BACKEND_UNAVAILABLE", message, { file: url.href, cause });
-  }
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  // Streaming lets the browser cache the compiled code, but needs the right type.
+  if (response.headers.get("Content-Type") === "application/wasm")
+    return WebAssembly.compileStreaming(response);
+  const bytes = await response.arrayBuffer();
+  if (new TextDecoder().decode(bytes.slice(0, 256)).trimStart().startsWith("<"))
+    throw new Error("the server sent an HTML page");
+  return WebAssembly.compile(bytes);
 }
 
+const workerFromFile = (): Worker =>
+  new Worker(new URL("./browser-worker.js", import.meta.url), { type: "module" });
+
+let scriptUrl: string | undefined;
+
+function workerFromScript(): Worker {
+  if (!browserWorkerScript) throw new Error("browser-worker.js is not served.");
+  scriptUrl ??= URL.createObjectURL(new Blob([browserWorkerScript], { type: "text/javascript" }));
+  return new Worker(scriptUrl);
+}
+
+/**
+ * A strict content security policy allows only the file. The script serves when a bundler has left
+ * the file behind, or when it is on another origin.
+ */
 const spawn: Host["spawn"] = (onMessage, onError) => {
-  const worker = new Worker(new URL("./browser-worker.js", import.meta.url), { type: "module" });
-  worker.onmessage = ({ data }) => onMessage(data);
-  worker.onerror = (event) => {
-    event.preventDefault();
-    onError(event);
-  };
+  const ways = [workerFromFile, workerFromScript];
+  let worker: Worker | undefined;
+  /** What to send again if this worker never starts. A first request transfers nothing. */
+  let unanswered: unknown[] | undefined = [];
+
+  function start(failure?: unknown): void {
+    const way = unanswered && ways.shift();
+    if (!way) return onError(failure);
+    try {
+      worker = way();
+    } catch (error) {
+      return queueMicrotask(() => start(error));
+    }
+    worker.onmessage = ({ data }) => {
+      unanswered = undefined;
+      onMessage(data);
+    };
+    worker.onerror = (event) => {
+      event.preventDefault();
+      start(event);
+    };
+    for (const message of unanswered ?? []) worker.postMessage(message);
+  }
+
+  start();
   return {
-    post: (message, transfer = []) => worker.postMessage(message, transfer),
+    post(message, transfer = []) {
+      unanswered?.push(message);
+      worker?.postMessage(message, transfer);
+    },
     setBusy() {},
-    terminate: () => worker.terminate(),
+    terminate: () => worker?.terminate(),
   };
 };
 

@@ -6,7 +6,7 @@ export interface Host {
   /** Completes a URL, or a path, that a user gave. */
   resolve(location: string): URL;
   compile(url: URL): Promise<WebAssembly.Module>;
-  /** Starts worker.ts. Absent, or throwing, where there are no workers. */
+  /** Starts a worker that runs serve.ts. Absent, or throwing, where there are no workers. */
   spawn?(onMessage: (message: unknown) => void, onError: (error: unknown) => void): Thread;
   /** Resolves after the event loop has had a turn. */
   breathe(): Promise<void>;

@@ -1,7 +1,9 @@
-import { parentPort } from "node:worker_threads";
 import { serve } from "./serve.ts";
 
-parentPort?.on(
-  "message",
-  serve((reply, transfer) => parentPort?.postMessage(reply, transfer)),
+// This becomes a script that is evaluated, and so cannot have a static import of Node's modules.
+void import("node:worker_threads").then(({ parentPort }) =>
+  parentPort?.on(
+    "message",
+    serve((reply, transfer) => parentPort.postMessage(reply, transfer)),
+  ),
 );

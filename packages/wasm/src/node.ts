@@ -3,33 +3,24 @@ import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
-import { type Backend, TfnError } from "@tfn/core/internal";
+import type { Backend } from "@tfn/core/internal";
 import { startBackend, type WasmOptions } from "./backend.ts";
+import { nodeWorkerScript } from "./embedded.ts";
 import type { Host } from "./host.ts";
 
+export { createWasmBackendSync } from "./at-once.ts";
 export type { WasmOptions };
-
-const WORKER = new URL(
-  `node-worker${import.meta.url.endsWith(".ts") ? ".ts" : ".js"}`,
-  import.meta.url,
-);
 
 const host: Host = {
   cores: availableParallelism(),
   sharesMemory: true,
   resolve: (location) =>
     location.startsWith("file:") ? new URL(location) : pathToFileURL(location),
-  async compile(url) {
-    try {
-      return await WebAssembly.compile(await readFile(url));
-    } catch (cause) {
-      const message = `cannot load the kernels (${(cause as Error).message}). If the .wasm files are elsewhere, set wasmUrl.`;
-      throw new TfnError("BACKEND_UNAVAILABLE", message, { file: url.href, cause });
-    }
-  },
+  compile: async (url) => WebAssembly.compile(await readFile(url)),
   spawn(onMessage, onError) {
-    // The program's own flags, such as --input-type or --import, are not meant for this worker.
-    const worker = new Worker(WORKER, { execArgv: [] })
+    // A script, unlike a file, survives bundling. The program's own flags, such as --input-type or
+    // --import, are not meant for it.
+    const worker = new Worker(nodeWorkerScript(), { eval: true, execArgv: [] })
       .on("message", onMessage)
       .on("error", onError);
     return {

@@ -1,0 +1,15 @@
+/** What a page without a bundler needs to run models. The build makes it dist/web/run.js. */
+export {
+  backend,
+  decodeImage,
+  dispose,
+  executeOp,
+  keep,
+  memory,
+  raw,
+  Tensor,
+  TfnError,
+  tensor,
+  tidy,
+} from "@tfn/core";
+export { init, loadModel } from "./page.ts";

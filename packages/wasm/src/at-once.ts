@@ -1,0 +1,21 @@
+/** A start that does not await, for Node. Workers cannot start that way, so there is one thread. */
+import { readFileSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
+import { type Backend, TfnError } from "@tfn/core/internal";
+import { createBackend } from "./backend.ts";
+import { bestSimdLevel, binaryUrl } from "./binaries.ts";
+import { WasmDevice } from "./device.ts";
+import { Heap } from "./heap.ts";
+import { type KernelExports, newMemory } from "./module.ts";
+
+export function createWasmBackendSync(): Backend {
+  const simd = bestSimdLevel();
+  if (!simd) throw new TfnError("BACKEND_UNAVAILABLE", "This host lacks WebAssembly with SIMD.");
+  const module = new WebAssembly.Module(readFileSync(binaryUrl(simd, false)));
+  const memory = newMemory(false);
+  const { exports } = new WebAssembly.Instance(module, { env: { memory } });
+  const kernels = exports as unknown as KernelExports;
+  const heap = new Heap(memory, kernels);
+  const device = new WasmDevice({ kernels, heap, runner: undefined }, 1, () => setImmediate());
+  return createBackend({ name: "wasm", device: "cpu", threads: 1, simd }, device, heap, undefined);
+}

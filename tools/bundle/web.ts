@@ -1,0 +1,54 @@
+/** The build for a plain script tag: tfn's dist/web, a folder that needs nothing outside itself. */
+import { cpSync, globSync, readFileSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import { build, type Plugin } from "esbuild";
+import { TARGET } from "./tsup.ts";
+
+const FOLDER = "dist/web";
+
+const binariesBeside: Plugin = {
+  name: "binaries-beside",
+  setup(bundler) {
+    // The embedded copies are for bundlers that lose the files.
+    bundler.onLoad({ filter: /wasm[/\\]dist[/\\]/ }, ({ path }) => ({
+      contents: /tfn-[\w-]+\.js$/.test(path)
+        ? "export default '';"
+        : readFileSync(path, "utf8").replaceAll('"../binaries/', '"./'),
+    }));
+  },
+};
+
+function licencesOf(sources: readonly string[]): string {
+  const packages = sources.flatMap(
+    (path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  );
+  return [...new Set(packages)]
+    .flatMap((folder) =>
+      globSync(`${folder}/{LICEN,licen}*`).map(
+        (file) => `==== ${basename(folder)} ====\n\n${readFileSync(file, "utf8")}`,
+      ),
+    )
+    .join("\n\n");
+}
+
+export async function writeWebFolder(): Promise<void> {
+  const sources: string[] = [];
+  // Apart, because chunks that they shared would bring run.js what only tfn.js uses.
+  for (const [name, entry] of Object.entries({ tfn: "browser", run: "run-only" })) {
+    const { metafile } = await build({
+      entryPoints: { [name]: `dist/modules/${entry}.js` },
+      outdir: FOLDER,
+      format: "esm",
+      target: TARGET,
+      bundle: true,
+      splitting: true,
+      minify: true,
+      metafile: true,
+      plugins: [binariesBeside],
+    });
+    sources.push(...Object.keys(metafile.inputs));
+  }
+  writeFileSync(`${FOLDER}/LICENSES.txt`, licencesOf(sources));
+  cpSync("../wasm/binaries", FOLDER, { recursive: true });
+  cpSync("../wasm/dist/browser-worker.js", `${FOLDER}/browser-worker.js`);
+}
