@@ -35,12 +35,18 @@ export interface Lazy<T> {
   load(): Promise<T>;
   /** Throws unless `load` has finished. */
   get(): T;
+  /** Gives `get` a way that needs no `load`. */
+  provide(make: () => T): void;
 }
 
 function lazy<T>(start: () => Promise<T>): Lazy<T> {
   let loading: Promise<T> | undefined;
   let loaded: T | undefined;
+  let provided: (() => T) | undefined;
   return {
+    provide(make): void {
+      provided = make;
+    },
     async load(): Promise<T> {
       loading ??= start();
       try {
@@ -52,6 +58,7 @@ function lazy<T>(start: () => Promise<T>): Lazy<T> {
       }
     },
     get(): T {
+      loaded ??= provided?.();
       if (loaded) return loaded;
       const remedy = "Call `await tfn.loadImageCodecs()` first.";
       throw new TfnError("FAILED_PRECONDITION", `this image codec has not been loaded. ${remedy}`);

@@ -9,13 +9,13 @@ const MOST_KEPT_BYTES = 64 * 2 ** 20;
  *
  * A C library that meets a bad file exits without cleaning up, so that instance is dropped too.
  */
-export async function loadCodec<Codec extends object>(
+export function loadCodec<Codec extends object>(
   factory: unknown,
   base64: string,
   onMessage: (message: string) => void = () => {},
-): Promise<<Result>(use: (codec: Codec) => Result) => Result> {
+): <Result>(use: (codec: Codec) => Result) => Result {
   const binary = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-  const module = await WebAssembly.compile(binary);
+  const module = new WebAssembly.Module(binary);
   let idle: Codec | undefined;
 
   function instantiate(): Codec {

@@ -48,9 +48,9 @@ function withLumaAsRed(bytes: Uint8Array, segments: readonly number[]): Uint8Arr
   return marked;
 }
 
-export async function loadDecoder(): Promise<Decoder> {
+export function loadDecoder(): Decoder {
   let complaint = "";
-  const run = await loadCodec<MozJpeg>(factory, binary, (message) => {
+  const run = loadCodec<MozJpeg>(factory, binary, (message) => {
     complaint = message;
   });
   return (bytes, options) => {

@@ -15,8 +15,8 @@ const YCBCR = 3;
 /** The JPEG standard's own tables, with which a quality means what it does to libjpeg. */
 const STANDARD_TABLES = 0;
 
-export async function loadEncoder(): Promise<Encoder<EncodeJpegOptions>> {
-  const run = await loadCodec<MozJpeg>(factory, binary);
+export function loadEncoder(): Encoder<EncodeJpegOptions> {
+  const run = loadCodec<MozJpeg>(factory, binary);
   return (image, { quality = 95, progressive = false, chromaDownsampling = true }) => {
     const [height, width, own] = checkImage(image, ["uint8"], [1, 3]);
     checkSetting("quality", quality, 0, 100);

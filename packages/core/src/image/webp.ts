@@ -20,8 +20,8 @@ function readHeader(bytes: Uint8Array): [height: number, width: number, hasAlpha
   return [bitsAt(26, 8, 24) + 1, bitsAt(24, 0, 24) + 1, bitsAt(20, 4, 1) > 0];
 }
 
-export async function loadDecoder(): Promise<Decoder> {
-  const run = await loadCodec<LibWebp>(factory, binary);
+export function loadDecoder(): Decoder {
+  const run = loadCodec<LibWebp>(factory, binary);
   return (bytes, options) => {
     const [height, width, hasAlpha] = readHeader(bytes);
     checkSize([height, width], options);

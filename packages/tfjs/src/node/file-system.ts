@@ -1,0 +1,73 @@
+/** `file://` for `model.save`, `loadLayersModel` and `loadGraphModel`. */
+import { readFile, stat } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import * as tf from "@tensorflow/tfjs";
+import { invalid, TfnError } from "@tfn/core/internal";
+import { writeFolderAtomically } from "tfn/internal";
+
+const SCHEME = "file://";
+
+async function read(what: string, path: string): Promise<Buffer> {
+  const stats = await stat(path).catch((cause: NodeJS.ErrnoException) => {
+    if (cause.code !== "ENOENT") throw cause;
+    throw new TfnError("NOT_FOUND", `${what} ${path} does not exist: loading failed`, { cause });
+  });
+  if (!stats.isFile()) invalid(`${what} ${path} must be a file, such as a model.json.`);
+  return readFile(path);
+}
+
+async function readWeights(
+  manifest: tf.io.WeightsManifestConfig,
+  beside: string,
+): Promise<[tf.io.WeightsManifestEntry[], ArrayBuffer]> {
+  const shards: Buffer[] = [];
+  for (const path of manifest.flatMap(({ paths }) => paths))
+    shards.push(await read("Weight file", join(dirname(beside), path)));
+  return [tf.io.getWeightSpecs(manifest), await new Blob(shards as BlobPart[]).arrayBuffer()];
+}
+
+async function load([path, manifestPath]: string[]): Promise<tf.io.ModelArtifacts> {
+  const bytes = await read("Path", path);
+  if (manifestPath === undefined) {
+    return tf.io.getModelArtifactsForJSON(JSON.parse(`${bytes}`), (manifest) =>
+      readWeights(manifest, path),
+    );
+  }
+  const manifest = JSON.parse(`${await read("Weight Manifest Path", manifestPath)}`);
+  const [weightSpecs, weightData] = await readWeights(manifest, manifestPath);
+  return { modelTopology: bytes, weightSpecs, weightData };
+}
+
+/** Any folder will do, and only these two files in it are replaced. */
+const TFJS_MODEL = {
+  name: "a TF.js model",
+  matches: () => true,
+  ownFiles: /^(model\.json|weights\.bin)$/,
+};
+
+async function save(paths: string[], artifacts: tf.io.ModelArtifacts): Promise<tf.io.SaveResult> {
+  if (paths.length > 1) invalid("A model is saved to one folder, not to several paths.");
+  const { weightSpecs = [], weightData = [], getWeightStream: _, ...rest } = artifacts;
+  if (rest.modelTopology instanceof ArrayBuffer) invalid("A binary topology cannot be saved.");
+  const json = { ...rest, weightsManifest: [{ paths: ["weights.bin"], weights: weightSpecs }] };
+  const files = new Map([
+    ["model.json", [Buffer.from(JSON.stringify(json))]],
+    ["weights.bin", [weightData].flat().map((buffer) => new Uint8Array(buffer))],
+  ]);
+  await writeFolderAtomically(paths[0], Promise.resolve(files), TFJS_MODEL);
+  return { modelArtifactsInfo: tf.io.getModelArtifactsInfoForJSON(artifacts) };
+}
+
+/** A model.json to load, a folder to save to, or a binary topology and its weights' manifest. */
+export function fileSystem(path: string | string[]): Required<tf.io.IOHandler> {
+  if (Array.isArray(path) && path.length !== 2)
+    invalid(`file paths must have a length of 2, but there are ${path.length}.`);
+  const paths = [path].flat().map((one) => resolve(one));
+  return { load: () => load(paths), save: (artifacts) => save(paths, artifacts) };
+}
+
+export function fileRouter(url: string | string[]): tf.io.IOHandler {
+  const pathOf = (one: string): string => one.slice(SCHEME.length);
+  if (![url].flat().every((one) => one.startsWith(SCHEME))) return null as never;
+  return fileSystem(Array.isArray(url) ? url.map(pathOf) : pathOf(url));
+}

@@ -1,0 +1,25 @@
+import * as tf from "@tensorflow/tfjs";
+import { compileTraining } from "./fit.ts";
+import { registerKernels } from "./kernels/index.ts";
+import { BACKEND_NAME, store } from "./store.ts";
+
+/** Above that of each of TF.js's own backends. */
+const PRIORITY = 10;
+const REPLACED_BACKENDS = ["tensorflow", "wasm"];
+
+/** Makes tfn TF.js's backend. `start` gives a promise if tfn's own backend is not ready at once. */
+export function register(start: () => Promise<unknown> | undefined): void {
+  registerKernels();
+  compileTraining();
+  tf.registerBackend(BACKEND_NAME, () => start()?.then(() => store) ?? store, PRIORITY);
+
+  // Programs ask for the backends that this one replaces by name. The names are not registered,
+  // so that the real ones can still be loaded beside it.
+  const engine = tf.engine();
+  const setBackend = engine.setBackend.bind(engine);
+  engine.setBackend = (name) =>
+    setBackend(
+      REPLACED_BACKENDS.includes(name) && !tf.findBackendFactory(name) ? BACKEND_NAME : name,
+    );
+  void tf.setBackend(BACKEND_NAME);
+}
