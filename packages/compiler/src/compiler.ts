@@ -6,11 +6,15 @@ import {
   type DType,
   type Executable,
   type Graph,
+  HOST_KERNELS,
   type HostTensor,
   inline,
+  isListOp,
+  isLoop,
   isObject,
   isShapeOp,
   isStateful,
+  isStructural,
   type Node,
   type PreparedOp,
   runImplementation,
@@ -24,11 +28,13 @@ import type { Device } from "./device.ts";
 import { KernelExecutable, RunQueue } from "./executable.ts";
 import { type Fallback, fallbackRunner } from "./fallback.ts";
 import { IrValue } from "./ir-builder.ts";
+import { hasOnlyOwnLists, listRunner } from "./lists.ts";
 import { literalRunner } from "./literal.ts";
 import { type Machine, Plan } from "./plan.ts";
 import { routeOf } from "./routes.ts";
 import { Segment } from "./segment.ts";
 import { finishNow } from "./task.ts";
+import { Unrolling } from "./unrolling.ts";
 
 export interface CompilerOptions {
   readonly remote?: Device | undefined;
@@ -96,21 +102,32 @@ export class Compiler {
   compile(source: Graph): Executable {
     const { machine, fallback, canPlan } = this;
     const graph = inline(source);
+    const keepsLists = fallback !== undefined && hasOnlyOwnLists(graph);
     const runnerOf: Strategy["runnerOf"] = (part, isNested) => {
-      if ("segment" in part) return new Segment(machine, part, isNested);
+      if ("segment" in part)
+        return new Segment({
+          machine,
+          graph: part.segment,
+          decidesShapes: part.decidesShapes,
+          isNested,
+        });
       if (part.op === "Const") return literalRunner(part.attrs.value as HostTensor);
+      if (keepsLists && isListOp(part.op)) return listRunner(part);
       return fallback && fallbackRunner(fallback, part);
     };
-    const hostKernels = fallback
-      ? []
-      : allNodesOf(graph).map(({ op, attrs }) => routeOf(op, attrs)?.implementation);
-    const loaders = [...new Set(hostKernels.flatMap((kernel) => kernel?.preload ?? []))];
-    const preload = (): Promise<unknown> => Promise.all(loaders.map((load) => load()));
-    return new KernelExecutable(
-      machine,
-      this.queue,
-      new CompiledGraph(graph, { canPlan, runnerOf }),
-      preload,
+    const compiled = new CompiledGraph(graph, { canPlan, runnerOf });
+    const nodes = allNodesOf(graph);
+    const mayUnroll =
+      nodes.some(({ op }) => isLoop(op)) &&
+      hasOnlyOwnLists(graph) &&
+      nodes.every((node) => node.op === "Const" || isStructural(node.op) || canPlan(node));
+    const runner = mayUnroll ? new Unrolling(compiled, { machine, graph }) : compiled;
+
+    // A fallback has its own codecs.
+    const loaders = new Set(
+      fallback ? [] : nodes.flatMap(({ op }) => HOST_KERNELS.get(op)?.preload ?? []),
     );
+    const preload = (): Promise<unknown> => Promise.all([...loaders].map((load) => load()));
+    return new KernelExecutable(machine, this.queue, runner, preload);
   }
 }

@@ -5,6 +5,7 @@ import {
   type Executable,
   type Graph,
   isControlFlow,
+  isListOp,
   isStateful,
   type Node,
   type Tensor,
@@ -25,7 +26,7 @@ const SMALLEST_OFFLOAD_SIZE = 1 << 14;
 /** Runs a node eagerly or, if that would hold up an asynchronous run's caller, on another thread. */
 export function fallbackRunner(fallback: Fallback, node: Node): Runner | undefined {
   const { op, name, attrs } = node;
-  if (isControlFlow(op) || isStateful(node) || op.startsWith("TensorList")) return undefined;
+  if (isControlFlow(op) || isStateful(node) || isListOp(op)) return undefined;
   const route = routeOf(op, attrs);
   // Sizes say little of what an unknown op or an image decoder costs.
   const isAlwaysSlow = !route || route.implementation?.preload !== undefined;

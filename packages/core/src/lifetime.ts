@@ -1,4 +1,5 @@
 /** Who frees a tensor that its owner does not: the enclosing `tidy`, or else the collector. */
+import { backendIfAny } from "./backend.ts";
 import { invalid } from "./errors.ts";
 import { live } from "./memory.ts";
 import type { Storage } from "./storage.ts";
@@ -11,7 +12,29 @@ const REGISTERED = -2;
 const collector = new FinalizationRegistry<Storage>((storage) => {
   live.tensors--;
   storage.release();
+  weighedBytes = Math.min(weighedBytes, live.bytes);
 });
+
+// To the collector a tensor in WebAssembly's memory weighs a few words, and only the addon can say
+// otherwise. So as such tensors pile up, as many bytes of ArrayBuffers are made. Nothing touches
+// their pages, and each is kept only until it is old enough to count towards a full collection.
+const BALLAST_BYTES = 1 << 24;
+const MOST_BALLAST = 8;
+const ballast: ArrayBuffer[] = [];
+let weighedBytes = 0;
+
+function weigh(): void {
+  const count = Math.floor((live.bytes - weighedBytes) / BALLAST_BYTES);
+  if (count < 1 || backendIfAny()?.info.name !== "wasm") return;
+  weighedBytes += count * BALLAST_BYTES;
+  try {
+    for (let index = Math.min(count, MOST_BALLAST); index > 0; index--) {
+      if (ballast.push(new ArrayBuffer(BALLAST_BYTES)) > MOST_BALLAST) ballast.shift();
+    }
+  } catch {
+    // An engine collects before it refuses memory, which is all that was wanted.
+  }
+}
 
 // Registering costs more than a small op, and finalizers cannot run before the stack empties
 // anyway. So a tensor waits here, and is registered only if it outlives the current task.
@@ -24,6 +47,7 @@ function registerYoung(): void {
     tensor.watchIndex = REGISTERED;
     collector.register(tensor, tensor.storage, tensor);
   }
+  weigh();
 }
 
 export function watch(tensor: Tensor): void {
@@ -77,10 +101,13 @@ export function untracked<T>(body: () => T): T {
   }
 }
 
-const isTensor = (value: object): value is Tensor => "watchIndex" in value;
+const isTensor = (value: unknown): value is Tensor =>
+  (value as Tensor | undefined)?.watchIndex !== undefined;
 
 /** The tensors in any nesting of arrays, maps, sets and objects. */
 export function tensorsIn(value: unknown): Set<Tensor> {
+  // What ops and their implementations return.
+  if (Array.isArray(value) && value.every(isTensor)) return new Set(value);
   const found = new Set<Tensor>();
   const containers = new Set<unknown>([value]);
   for (const item of containers) {

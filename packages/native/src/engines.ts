@@ -8,7 +8,8 @@ import {
   type Graph,
   inline,
   invalid,
-  isControlFlow,
+  isStateful,
+  isStructural,
   type Node,
   type PreparedOp,
 } from "@tfn/core/internal";
@@ -74,8 +75,9 @@ export class Engines {
 
   describe(graph: Graph): string {
     if (this.reasonToAvoidKernels) return `libtensorflow, because ${this.reasonToAvoidKernels}`;
+    // Loops, lists and state are bookkeeping: only arithmetic is worth reporting.
     const nodes = allNodesOf(inline(graph)).filter(
-      ({ op }) => op !== "Const" && !isControlFlow(op),
+      (node) => node.op !== "Const" && !isStructural(node.op) && !isStateful(node),
     );
     const left = nodes.filter((node) => !this.compiler.canPlan(node));
     const kernels = `tfn's kernels (${this.simd}), which are faster on a CPU`;

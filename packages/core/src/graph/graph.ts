@@ -37,8 +37,15 @@ export const isGraph = (value: unknown): value is Graph =>
   typeof value === "object" && value !== null && "nodes" in value && "outputs" in value;
 
 /** The functions that a node's attributes hold. */
-export const subgraphsOf = (attrs: Attrs): Graph[] =>
-  (Object.values(attrs) as unknown[]).flat().filter(isGraph);
+export function subgraphsOf(attrs: Attrs): Graph[] {
+  const graphs: Graph[] = [];
+  for (const name in attrs) {
+    const value = attrs[name];
+    if (isGraph(value)) graphs.push(value);
+    else if (Array.isArray(value) && isGraph(value[0])) graphs.push(...(value as Graph[]));
+  }
+  return graphs;
+}
 
 /** A graph's nodes, with those inside its calls, loops and branches. */
 export function allNodesOf(root: Graph): Node[] {

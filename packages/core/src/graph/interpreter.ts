@@ -1,6 +1,8 @@
 import { applyOp } from "../dispatch.ts";
 import { invalid } from "../errors.ts";
 import type { Tensor } from "../tensor.ts";
+import { runControlFlow } from "./control-flow.ts";
+import { isControlFlow } from "./effects.ts";
 import type { Graph, ValueId } from "./graph.ts";
 import { Frame, lastUses } from "./schedule.ts";
 
@@ -21,24 +23,57 @@ export function checkArguments(graph: Graph, inputs: readonly Tensor[]): void {
   invalid(`function ${graph.name} takes (${list(graph.inputs)}), but got (${list(inputs)}).`);
 }
 
+const NODES_PER_STEP = 64;
+
 /**
- * Runs a graph one op at a time through the ordinary dispatcher. So under the tracer it is
- * inlined and folded, and under the tape it is differentiated.
+ * `interpret`, for a caller that wants to pause along the way. With `entersBodies` it runs loops and
+ * branches itself, and pauses inside them too.
  */
-export function interpret(graph: Graph, inputs: readonly Tensor[]): Tensor[] {
+export function* interpretInSteps(
+  graph: Graph,
+  inputs: readonly Tensor[],
+  entersBodies = false,
+): Generator<void, Tensor[], void> {
   checkArguments(graph, inputs);
   const dying = schedules.get(graph) ?? lastUses(graph.nodes, graph.inputs.length, graph.outputs);
   schedules.set(graph, dying);
   const frame = new Frame(inputs);
   const outerName = nodeName;
   try {
-    graph.nodes.forEach((node, index) => {
-      nodeName = node.name;
-      frame.advance(node, applyOp(node.op, frame.get(node.inputs), node.attrs), dying[index]);
-    });
+    for (const [index, node] of graph.nodes.entries()) {
+      const { op, attrs } = node;
+      const args = frame.get(node.inputs);
+      let results: Tensor[];
+      if (entersBodies && isControlFlow(op))
+        results = yield* runControlFlow(op, args, attrs, enter);
+      else {
+        nodeName = node.name;
+        results = applyOp(op, args, attrs);
+        nodeName = outerName;
+      }
+      frame.advance(node, results, dying[index]);
+      if ((index + 1) % NODES_PER_STEP === 0) yield;
+    }
     return frame.results(graph.outputs);
   } finally {
     nodeName = outerName;
     frame.dispose();
+  }
+}
+
+function* enter(body: Graph, args: readonly Tensor[]): Generator<void, Tensor[], void> {
+  yield;
+  return yield* interpretInSteps(body, args, true);
+}
+
+/**
+ * Runs a graph one op at a time through the ordinary dispatcher. So under the tracer it is
+ * inlined and folded, and under the tape it is differentiated.
+ */
+export function interpret(graph: Graph, inputs: readonly Tensor[]): Tensor[] {
+  const steps = interpretInSteps(graph, inputs);
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
   }
 }

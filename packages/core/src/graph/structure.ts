@@ -12,8 +12,10 @@ import type { Tensor } from "../tensor.ts";
 import { isControlFlow } from "./effects.ts";
 
 /** Control flow and TensorLists: ops that only route tensors, and compute nothing themselves. */
-export const isStructural = (op: string): boolean =>
-  isControlFlow(op) || op.startsWith("TensorList") || op === "EmptyTensorList";
+export const isStructural = (op: string): boolean => isControlFlow(op) || isListOp(op);
+
+export const isListOp = (op: string): boolean =>
+  op.startsWith("TensorList") || op === "EmptyTensorList";
 
 /**
  * Runs a structural op in TypeScript, on any backend, so that the active tape or tracer sees only

@@ -75,9 +75,7 @@ export function trace(
   try {
     tidy(() => {
       const parameters = inputs.map(({ dtype, shape }) => tracer.input(specOf(dtype, shape)));
-      traced = tracer.finish(
-        withTrace(tracer, () => withInterceptor(tracer, () => body(parameters))),
-      );
+      traced = tracer.finish(tracer.within(() => body(parameters)));
     });
     return traced as Traced;
   } finally {
@@ -85,7 +83,7 @@ export function trace(
   }
 }
 
-class Tracer implements Interceptor, Trace {
+export class Tracer implements Interceptor, Trace {
   private readonly options: TraceOptions;
   private readonly builder = new GraphBuilder<TracedNode>();
   /** Values that do not depend on the inputs, with their elements once something has asked. */
@@ -99,6 +97,11 @@ class Tracer implements Interceptor, Trace {
 
   constructor(options: TraceOptions) {
     this.options = options;
+  }
+
+  /** Records the ops that `body` calls. */
+  within<T>(body: () => T): T {
+    return withTrace(this, () => withInterceptor(this, body));
   }
 
   input(spec: Spec): Tensor {

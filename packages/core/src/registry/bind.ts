@@ -68,14 +68,18 @@ export function argCount({ numberAttr, typeListAttr }: ArgDef, attrs: Attrs): nu
 
 /** The dtype of each tensor in `args`, flat. */
 export function argTypes(args: readonly ArgDef[], attrs: Attrs): DType[] {
-  return args.flatMap((arg) => {
-    if (arg.typeListAttr) return attrs[arg.typeListAttr] as DType[];
+  const dtypes: DType[] = [];
+  for (const arg of args) {
     const count = argCount(arg, attrs);
     if (!(count >= 0 && count <= MAX_LIST_LENGTH)) {
       invalid(`${arg.name} would be a list of ${count} tensors; the limit is ${MAX_LIST_LENGTH}.`);
     }
-    return new Array<DType>(count).fill(arg.type ?? (attrs[arg.typeAttr as string] as DType));
-  });
+    const listed = arg.typeListAttr && (attrs[arg.typeListAttr] as DType[]);
+    for (let index = 0; index < count; index++) {
+      dtypes.push(listed ? listed[index] : (arg.type ?? (attrs[arg.typeAttr as string] as DType)));
+    }
+  }
+  return dtypes;
 }
 
 /** Regroups flat tensors by argument. */
@@ -136,8 +140,19 @@ function inferAttrs(
   }
 }
 
+/** A graph's nodes hold results of `bindAttrs`, and come back to it for every shape they meet. */
+const bindings = new WeakMap<Attrs, { readonly def: OpDef; readonly dtypes: readonly DType[] }>();
+
 /** Returns every attribute of the op, in the registry's order. */
 export function bindAttrs(def: OpDef, dtypes: readonly DType[], given: Attrs): Attrs {
+  const earlier = bindings.get(given);
+  const isSame = (dtype: DType, index: number): boolean => dtype === dtypes[index];
+  if (
+    earlier?.def === def &&
+    earlier.dtypes.length === dtypes.length &&
+    earlier.dtypes.every(isSame)
+  )
+    return given;
   const partial: Record<string, AttrValue | undefined> = {};
   for (const [name, value] of Object.entries(given)) {
     if (value === undefined) continue;
@@ -161,7 +176,8 @@ export function bindAttrs(def: OpDef, dtypes: readonly DType[], given: Attrs): A
     if (given[attr.name] === undefined && partial[attr.name] !== undefined) checkAttr(attr, value);
     attrs[attr.name] = value;
   }
-  return attrs;
+  bindings.set(attrs, { def, dtypes });
+  return Object.freeze(attrs);
 }
 
 const structuredCopy = <T>(value: T): T =>
