@@ -1,4 +1,4 @@
-import { blame } from "./errors.ts";
+import { blame, invalid } from "./errors.ts";
 import type { HostData } from "./host-tensor.ts";
 import { argTypes, bindAttrs } from "./registry/bind.ts";
 import { opDefOf } from "./registry/lookup.ts";
@@ -6,6 +6,16 @@ import type { Attrs } from "./registry/op-def.ts";
 import { RULES } from "./rules/index.ts";
 import { type Call, type Operand, valueInputsOf } from "./rules/rule.ts";
 import { checkShape, type Spec, specOf } from "./shape.ts";
+
+/** Seeds and hash keys use all 64 bits. With the other attributes, rules do arithmetic. */
+function checkSafeIntegers(attrs: Attrs): void {
+  for (const name in attrs) {
+    const value = attrs[name];
+    const isWide = (Array.isArray(value) ? value : [value]).some((item) => typeof item === "bigint");
+    if (isWide && !/seed|key|buckets/.test(name))
+      invalid(`attribute ${name} is ${value}, but must be a number below 2^53.`);
+  }
+}
 
 /**
  * Checks one use of an op. `valueOf` gives an input's elements when the rule needs them, or
@@ -25,6 +35,7 @@ export function checkCall(
       given,
     );
     const rule = RULES.get(op);
+    if (rule) checkSafeIntegers(attrs);
     const inputs: Operand[] = [...specs];
     let isKnown = specs.every(({ ranked, size }) => ranked && (size >= 0 || rule?.partial));
     for (const index of valueInputsOf(rule, attrs, specs.length)) {
