@@ -119,6 +119,34 @@ onEngines(["wasm", "native"], () => {
     await expect(model.fit(X, Y)).rejects.toEqual(failure("NO_GRADIENT", /frozen/));
   });
 
+  test("a layer that is added after compile is used", async () => {
+    using model = line();
+    const measure = async () => [await model.evaluate(X, Y), valuesOf(await model.predict(X))];
+    expect(await measure()).toEqual([{ loss: 7.5 }, X]);
+    model.add(layers.rescaling({ scale: 2 }));
+    expect(await measure()).toEqual([{ loss: 0 }, Y]);
+  });
+
+  test("a gradient that is NaN is told from a loss that is", async () => {
+    using model = line({ loss: (y, p) => tfn.sqrt(tfn.squaredDifference(y, p)) });
+    await expect(model.fit(X, X, { epochs: 2 })).rejects.toEqual(
+      failure("NOT_FINITE", /step 2.*kernel was not finite before it/),
+    );
+  });
+
+  test("a stateful layer carries its state from batch to batch", async () => {
+    using model = tfn.sequential([
+      tfn.input({ shape: [1, 1], batchSize: 1 }),
+      layers.simpleRNN({ units: 1, activation: "linear", stateful: true }),
+    ]);
+    model.setWeights([[[1]], [[1]], [0]]);
+    using optimizer = tfn.train.sgd(0);
+    model.compile({ optimizer, loss: "mae" });
+    const steps = X.map((row) => [row]);
+    expect((await model.fit(steps, [1, 3, 6, 10], { shuffle: false })).history.loss).toEqual([0]);
+    expect(valuesOf(await model.predict(steps)).flat()).toEqual([11, 13, 16, 20]);
+  });
+
   test("a confident mistake keeps its loss and its gradient", async () => {
     using model = classifier("sparse_categorical_crossentropy", 2);
     model.setWeights([[[50, -50]], [0, 0]]);

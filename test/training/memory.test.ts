@@ -5,7 +5,7 @@ import { runChild } from "./run-child.ts";
 
 const STEPS = Number(process.env.TFN_TRAINING_STEPS ?? 1500);
 /** A leak of one step's weights would be 37 KB a step. */
-const ALLOWED_GROWTH_BYTES = 16 * 2 ** 20;
+const ALLOWED_GROWTH_BYTES = 6 * 2 ** 20;
 
 test.each(Object.keys(ENGINES))("training on %s leaves memory flat", (name) => {
   const { stdout, stderr, status } = runChild("memory", JSON.stringify(ENGINES[name]), STEPS);

@@ -3,10 +3,13 @@ import { fileURLToPath } from "node:url";
 
 const CHILD = fileURLToPath(new URL("child.ts", import.meta.url));
 
+/** Left alone, V8 grows it by 25 MB at a moment of its choosing, which would look like a leak. */
+const YOUNG_HEAP = "--max-semi-space-size=2";
+
 export const runChild = (...args) =>
   spawnSync(
     process.execPath,
-    ["--conditions=tfn-source", "--expose-gc", CHILD, ...args.map(String)],
+    ["--conditions=tfn-source", "--expose-gc", YOUNG_HEAP, CHILD, ...args.map(String)],
     {
       encoding: "utf8",
     },

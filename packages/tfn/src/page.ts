@@ -1,6 +1,13 @@
 /** What tfn adds to @tfn/core in pages and workers. */
-import type { BackendInfo, LoadOptions, Model, ModelSource } from "@tfn/core";
-import { loadModelWith, TfnError, unsupported } from "@tfn/core/internal";
+import type {
+  BackendInfo,
+  LoadOptions,
+  Model,
+  ModelSource,
+  RestoreOptions,
+  TrainingState,
+} from "@tfn/core";
+import { loadCheckpointWith, loadModelWith, TfnError, unsupported } from "@tfn/core/internal";
 import { type InitOptions, initWith } from "./start.ts";
 
 export type { InitOptions };
@@ -27,6 +34,13 @@ async function resolveInPage(where: string | URL): Promise<URL> {
  */
 export const loadModel = (from: ModelSource, options?: LoadOptions): Promise<Model> =>
   loadModelWith(resolveInPage, from, options);
+
+/** Restores a checkpoint from a URL or bytes, and gives its metadata. */
+export const loadCheckpoint = (
+  state: TrainingState,
+  from: ModelSource,
+  options?: RestoreOptions,
+): Promise<unknown> => loadCheckpointWith(resolveInPage, state, from, options);
 
 /** Only the native backend, in Node, has op libraries. */
 export function loadOpLibrary(_path: string): void {

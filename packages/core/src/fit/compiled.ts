@@ -13,7 +13,6 @@ export function optimizerOf(model: Model): Optimizer | undefined {
   const make =
     makers.get(name.toLowerCase()) ??
     invalid(`There is no optimizer "${name}", only ${[...makers.keys()].join(", ")}.`);
-  model.optimizer = make();
-  setup.owned.push(model.optimizer);
+  model.optimizer = setup.ownOptimizer = make();
   return model.optimizer;
 }

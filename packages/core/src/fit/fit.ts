@@ -1,3 +1,4 @@
+import { isFloat } from "../dtype.ts";
 import { invalid, TfnError } from "../errors.ts";
 import type { Model } from "../model/model.ts";
 import type { Variable } from "../variable.ts";
@@ -156,9 +157,16 @@ class Fit implements FitRun {
       this.stepsTaken++;
       if (!stopOnNaN || Number.isFinite(loss)) return results;
       for (const [index, variable] of variables.entries()) variable.assign(before[index]);
+      const spoilt = variables.find(
+        (variable) =>
+          isFloat(variable.dtype) && !(variable.dataSync() as Float32Array).every(Number.isFinite),
+      );
+      const advice = spoilt
+        ? `${spoilt.name} was not finite before it, so an earlier gradient may not have been`
+        : "Look for NaN in the data, lower the learning rate, or clip the gradients";
       throw new TfnError(
         "NOT_FINITE",
-        `The loss is ${loss} at step ${this.stepsTaken} (${where}), and that step was undone. Look for NaN in the data, lower the learning rate, or clip the gradients.`,
+        `The loss is ${loss} at step ${this.stepsTaken} (${where}), and that step was undone. ${advice}.`,
       );
     } finally {
       for (const value of before) value.dispose();

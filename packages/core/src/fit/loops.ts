@@ -1,6 +1,6 @@
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
-import { type Jitted, jit } from "../jit.ts";
+import { jit } from "../jit.ts";
 import { dispose, tidy } from "../lifetime.ts";
 import type { Model, ModelOutputs } from "../model/model.ts";
 import { isPlainObject } from "../nesting.ts";
@@ -38,8 +38,6 @@ export async function evaluate(model: Model, args: readonly unknown[]): Promise<
   return await session.evaluate(feed, options.steps);
 }
 
-type Predictor = Jitted<[ModelOutputs, string | undefined], ModelOutputs>;
-
 /** `run` compiles the weights in, and would do so again after every step of a model in training. */
 function runBatch(
   model: Model,
@@ -49,12 +47,8 @@ function runBatch(
   const setup = setups.get(model);
   if (!setup || !asLayers(model) || needsEagerSteps(model))
     return model.run(inputs, { signal, signature });
-  let predictor = setup.owned.find((owned) => "traceCount" in owned) as Predictor | undefined;
-  if (!predictor) {
-    predictor = jit((values, name) => model.apply(values, { signature: name }));
-    setup.owned.push(predictor);
-  }
-  return predictor.run([inputs, signature], { signal });
+  setup.predictor ??= jit((values, name) => model.apply(values, { signature: name }));
+  return setup.predictor.run([inputs, signature], { signal });
 }
 
 export async function predict(model: Model, [x, given]: readonly unknown[]): Promise<unknown> {

@@ -1,34 +1,50 @@
 /** The training methods of every model. They only load the code that does the work. */
 import { invalid } from "../errors.ts";
+import type { Jitted } from "../jit.ts";
 import { untracked } from "../lifetime.ts";
-import type { Model } from "../model/model.ts";
+import type { Model, ModelOutputs } from "../model/model.ts";
 import { isPlainObject, mapTensors } from "../nesting.ts";
 import type { Tensor } from "../tensor.ts";
+import type { Optimizer } from "../train/optimizer.ts";
+import type { Trainer } from "./trainer.ts";
 import type { CompileOptions, Trainable } from "./types.ts";
 
 export interface Setup {
   readonly options: CompileOptions;
-  /** The compiled steps, and an optimizer that was made from a name. */
-  readonly owned: Disposable[];
+  /** One that was made from a name, and so goes with the model. */
+  ownOptimizer?: Optimizer | undefined;
+  trainer?: Trainer | undefined;
+  predictor?: Jitted<[ModelOutputs, string | undefined], ModelOutputs> | undefined;
 }
 
 export const setups = new WeakMap<Model, Setup>();
 
+/** For a model whose layers have changed. */
+export function forgetSteps(model: Model): void {
+  const setup = setups.get(model);
+  if (!setup) return;
+  setup.trainer?.[Symbol.dispose]();
+  setup.predictor?.dispose();
+  setup.trainer = setup.predictor = undefined;
+}
+
 export function forgetTraining(model: Model): void {
-  for (const owned of setups.get(model)?.owned ?? []) owned[Symbol.dispose]();
+  forgetSteps(model);
+  setups.get(model)?.ownOptimizer?.dispose();
   setups.delete(model);
 }
 
 export function compile(this: Model, options: CompileOptions): void {
   if (!options?.loss) invalid('compile needs a loss, as in { optimizer: "adam", loss: "mse" }.');
   const { optimizer } = options;
-  const owned = setups.get(this)?.owned ?? [];
+  if (typeof optimizer === "object" && !optimizer?.slotsOf)
+    invalid("optimizer must come from tfn.train, or be the name of one there.");
+  const previous = setups.get(this)?.ownOptimizer;
   // Compiling again with `model.optimizer` keeps that optimizer and its state.
-  const kept = owned.includes(optimizer as never)
-    ? owned.splice(owned.indexOf(optimizer as never), 1)
-    : [];
-  forgetTraining(this);
-  setups.set(this, { options: { ...options }, owned: kept });
+  const ownOptimizer = previous === optimizer ? previous : undefined;
+  if (!ownOptimizer) previous?.dispose();
+  forgetSteps(this);
+  setups.set(this, { options: { ...options }, ownOptimizer });
   this.optimizer = typeof optimizer === "object" ? optimizer : undefined;
 }
 

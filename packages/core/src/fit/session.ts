@@ -77,11 +77,8 @@ export class Session implements Disposable {
   get trainer(): Trainer {
     const { setup, model } = this;
     if (setups.get(model) !== setup) notCompiled();
-    const made = setup.owned.find((owned) => owned instanceof Trainer);
-    if (made) return made;
-    const trainer = new Trainer(model, setup.options);
-    setup.owned.push(trainer);
-    return trainer;
+    setup.trainer ??= new Trainer(model, setup.options);
+    return setup.trainer;
   }
 
   /** For tensors, which are checked at once. */

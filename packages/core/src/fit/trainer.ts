@@ -32,11 +32,15 @@ import type { CompileOptions, Logs } from "./types.ts";
 /** What a trace depends on besides the batch. */
 export interface Mode {
   readonly training: boolean;
+  readonly optimizer: Optimizer;
   /** Which layers and variables are trainable. */
   readonly trainable: string;
   /** Each class's weight. */
   readonly classWeights?: string | undefined;
 }
+
+/** A step this short stays on the caller's thread, where handing it over would cost as much again. */
+const SHORT_STEP_MS = 4;
 
 const COMPILE_OPTIONS = {
   optimizer: undefined,
@@ -80,6 +84,8 @@ export class Trainer implements Disposable {
   private readonly model: Model;
   private readonly heads: readonly Head[];
   private readonly outputNames: readonly string[];
+  /** For training, and for evaluation. */
+  private readonly lastSteps = new Map<boolean, { size: number; ms: number }>();
   private compiled: Jitted<[Data, Mode], Tensor[]> | undefined;
 
   constructor(model: Model, options: CompileOptions) {
@@ -129,13 +135,18 @@ export class Trainer implements Disposable {
   modeFor(training: boolean, classWeights?: string): Mode {
     const parts = [...(asLayers(this.model)?.family() ?? []), ...this.model.variables];
     const trainable = training ? parts.map((part) => Number(part.trainable)).join("") : "";
-    return { training, trainable, classWeights };
+    return { trainable, classWeights, training, optimizer: optimizerOf(this.model) as Optimizer };
   }
 
   /** Gives the loss, each output's loss, and then each metric's sums. */
   async step(data: Data, mode: Mode, signal: AbortSignal | undefined): Promise<Float32Array[]> {
     throwIfAborted(signal);
-    const results = await this.run(data, mode, signal);
+    const size = data[0].reduce((total, column) => total + (column?.size ?? 0), 0);
+    const last = this.lastSteps.get(mode.training);
+    const isShort = last !== undefined && last.ms * Math.max(size / last.size, 1) < SHORT_STEP_MS;
+    const start = performance.now();
+    const results = await this.run(data, mode, isShort, signal);
+    this.lastSteps.set(mode.training, { size, ms: performance.now() - start });
     try {
       return results.map((result) => result.host<Float32Array>());
     } finally {
@@ -157,8 +168,14 @@ export class Trainer implements Disposable {
     this.compiled?.dispose();
   }
 
-  private async run(data: Data, mode: Mode, signal: AbortSignal | undefined): Promise<Tensor[]> {
+  private async run(
+    data: Data,
+    mode: Mode,
+    isShort: boolean,
+    signal: AbortSignal | undefined,
+  ): Promise<Tensor[]> {
     try {
+      if (this.compiled && isShort) return this.compiled(data, mode);
       if (this.compiled) return await this.compiled.run([data, mode], { signal });
     } catch (error) {
       // Only a trace shows whether an imported graph has shapes that depend on the data.
@@ -186,7 +203,7 @@ export class Trainer implements Disposable {
     return outputs.map((name) => results[this.outputNames.indexOf(name)]);
   }
 
-  private compute([x, y, given]: Data, { training, classWeights }: Mode): Tensor[] {
+  private compute([x, y, given]: Data, { training, optimizer, classWeights }: Mode): Tensor[] {
     const { heads } = this;
     const labels = y as Tensor[];
     const weights = heads.map(({ loss }, at) =>
@@ -214,7 +231,7 @@ export class Trainer implements Disposable {
       return [...parts, ...penalties].reduce((total, next) => add(total, cast(next, total.dtype)));
     };
     try {
-      const total = training ? this.descend(totalLoss) : totalLoss();
+      const total = training ? this.descend(optimizer, totalLoss) : totalLoss();
       const losses = [total, ...(heads.length > 1 ? outcomes.map(({ loss }) => loss) : [])];
       const sums = heads.flatMap(({ metrics }, at) =>
         metrics.map(({ metric, isWeighted }) => {
@@ -248,9 +265,9 @@ export class Trainer implements Disposable {
     return [...model.variables, ...optimizer.variables, ...states];
   }
 
-  private descend(loss: () => Tensor): Tensor {
+  private descend(optimizer: Optimizer, loss: () => Tensor): Tensor {
     const { model } = this;
-    const value = (model.optimizer as Optimizer).minimize(loss, [...model.variables]);
+    const value = optimizer.minimize(loss, [...model.variables]);
     asLayers(model)?.applyConstraints();
     return value;
   }

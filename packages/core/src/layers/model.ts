@@ -207,6 +207,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
   }
 
   protected forgetRunner(): void {
+    training.forgetSteps(this);
     this.cachedRunner?.dispose();
     this.cachedRunner = undefined;
   }

@@ -1,0 +1,53 @@
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import { expect, test } from "vitest";
+import { openPage } from "../browser/page.ts";
+
+test.each([false, true])("a page trains, draws and saves (isolated: %s)", async (isolated) => {
+  const page = await openPage({ entry: new URL("browser-page.ts", import.meta.url), isolated });
+  try {
+    const { frames, results } = await page.call("trainAndSave");
+    expect(frames).toBe(3);
+    expect(results).toEqual(
+      Array(4).fill({ accuracy: 1, loss: expect.closeTo(results[0].loss, 5) }),
+    );
+  } finally {
+    await page.close();
+  }
+});
+
+test("a page that only runs models downloads nothing for training or saving", async () => {
+  const { metafile } = await build({
+    stdin: {
+      contents: `import * as tfn from "tfn";
+        await tfn.init();
+        await (await tfn.loadModel("model")).run(tfn.tensor(1));`,
+      resolveDir: fileURLToPath(new URL(".", import.meta.url)),
+    },
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    conditions: ["tfn-source"],
+    outdir: "dist",
+    write: false,
+    metafile: true,
+  });
+  const { outputs } = metafile;
+  const isForTraining = (path) =>
+    /core\/src\/(fit\/(?!methods)|save\/|train\/|autodiff\/)|h5wasm/.test(path);
+  // Every chunk that could load, but for those that only `fit` and its like ask for.
+  const reached = new Set(
+    Object.keys(outputs).filter((path) => outputs[path].entryPoint === "<stdin>"),
+  );
+  for (const path of reached) {
+    for (const imported of outputs[path].imports)
+      if (!outputs[imported.path].entryPoint?.endsWith("fit/loops.ts")) reached.add(imported.path);
+  }
+  const sources = [...reached].flatMap((path) =>
+    Object.entries(outputs[path].inputs).flatMap(([source, { bytesInOutput }]) =>
+      bytesInOutput > 0 ? [source] : [],
+    ),
+  );
+  expect(sources.some((source) => source.endsWith("layers/model.ts"))).toBe(true);
+  expect(sources.filter(isForTraining)).toEqual([]);
+});
