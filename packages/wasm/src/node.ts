@@ -1,9 +1,10 @@
+import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
-import type { Backend } from "@tfn/core/internal";
+import { type Backend, coresWithinQuota } from "@tfn/core/internal";
 import { startBackend, type WasmOptions } from "./backend.ts";
 import { nodeWorkerScript } from "./embedded.ts";
 import type { Host } from "./host.ts";
@@ -12,7 +13,9 @@ export { createWasmBackendSync } from "./at-once.ts";
 export type { WasmOptions };
 
 const host: Host = {
-  cores: availableParallelism(),
+  get cores() {
+    return coresWithinQuota(availableParallelism(), readFileSync);
+  },
   sharesMemory: true,
   resolve: (location) =>
     location.startsWith("file:") ? new URL(location) : pathToFileURL(location),

@@ -119,7 +119,7 @@ class DataParallelTrainer extends Trainer {
       const shares = sizes.map((size) => size / examples);
       const changes = shards.map(([, outputs]) => outputs.slice(resultCount));
       // Nothing has changed until here, so a step that fails leaves the model as it was.
-      await this.update.run([changes, shares, trained, traced.writes], { signal });
+      await this.update.run([mode.optimizer, changes, shares, trained, traced.writes], { signal });
       return shards[0][1].slice(0, resultCount).map((first, part) =>
         // The losses are means, and the metrics' figures are sums.
         first.host<Float32Array>().map((_, at) =>
@@ -140,7 +140,7 @@ class DataParallelTrainer extends Trainer {
     this.update.dispose();
   }
 
-  protected override descend(loss: () => Tensor): Tensor {
+  protected override descend(_optimizer: Optimizer, loss: () => Tensor): Tensor {
     const { value, grads } = variableGrads(loss, [...this.model.variables]);
     this.gradients = grads;
     return value;
@@ -183,7 +183,11 @@ class DataParallelTrainer extends Trainer {
   }
 
   private programFor(data: Data, columns: readonly Tensor[], mode: Mode): ShardProgram {
-    const key = JSON.stringify([mode, mapTensors(data, ({ spec }) => spec.key as never)]);
+    const key = JSON.stringify([
+      mode.trainable,
+      mode.classWeights,
+      mapTensors(data, ({ spec }) => spec.key),
+    ]);
     const cached = this.programs.get(key);
     if (cached) return cached;
     const traced = trace(columns, (parameters) => {
@@ -194,6 +198,7 @@ class DataParallelTrainer extends Trainer {
   }
 
   private applyShards(
+    optimizer: Optimizer,
     changes: Tensor[][],
     shares: number[],
     trained: readonly Variable[],
@@ -206,7 +211,6 @@ class DataParallelTrainer extends Trainer {
         : first,
     );
     for (const [at, variable] of written.entries()) variable.assign(merged[trained.length + at]);
-    const optimizer = this.model.optimizer as Optimizer;
     optimizer.applyGradients(trained.map((variable, at) => [variable, merged[at]] as const));
     asLayers(this.model)?.applyConstraints();
   }
@@ -218,14 +222,20 @@ export async function withDataParallel<Result>(
   backends: readonly Backend[],
   fit: () => Promise<Result>,
 ): Promise<Result> {
-  const { options, owned } = setups.get(model) ?? notCompiled();
-  const trainer = new DataParallelTrainer(model, options, backends);
-  // A session uses the first trainer that it finds.
-  owned.unshift(trainer);
+  const setup = setups.get(model) ?? notCompiled();
+  const usual = setup.trainer;
+  if (usual instanceof DataParallelTrainer)
+    throw new TfnError(
+      "FAILED_PRECONDITION",
+      "The model is being fitted already. Await that first.",
+    );
+  using trainer = new DataParallelTrainer(model, setup.options, backends);
+  setup.trainer = trainer;
   try {
     return await fit();
   } finally {
-    if (owned.includes(trainer)) owned.splice(owned.indexOf(trainer), 1);
-    trainer[Symbol.dispose]();
+    setup.trainer = usual;
+    // The model was compiled again or disposed meanwhile.
+    if (setups.get(model) !== setup) usual?.[Symbol.dispose]();
   }
 }

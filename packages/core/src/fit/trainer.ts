@@ -81,8 +81,8 @@ function product(a: Tensor | undefined, b: Tensor | undefined): Tensor | undefin
 
 export class Trainer implements Disposable {
   readonly inputs: Inputs;
-  private readonly model: Model;
-  private readonly heads: readonly Head[];
+  protected readonly model: Model;
+  protected readonly heads: readonly Head[];
   private readonly outputNames: readonly string[];
   /** For training, and for evaluation. */
   private readonly lastSteps = new Map<boolean, { size: number; ms: number }>();
@@ -203,7 +203,7 @@ export class Trainer implements Disposable {
     return outputs.map((name) => results[this.outputNames.indexOf(name)]);
   }
 
-  private compute([x, y, given]: Data, { training, optimizer, classWeights }: Mode): Tensor[] {
+  protected compute([x, y, given]: Data, { training, optimizer, classWeights }: Mode): Tensor[] {
     const { heads } = this;
     const labels = y as Tensor[];
     const weights = heads.map(({ loss }, at) =>
@@ -265,7 +265,7 @@ export class Trainer implements Disposable {
     return [...model.variables, ...optimizer.variables, ...states];
   }
 
-  private descend(optimizer: Optimizer, loss: () => Tensor): Tensor {
+  protected descend(optimizer: Optimizer, loss: () => Tensor): Tensor {
     const { model } = this;
     const value = optimizer.minimize(loss, [...model.variables]);
     asLayers(model)?.applyConstraints();
