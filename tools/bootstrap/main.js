@@ -38,6 +38,18 @@ const COMMANDS = {
     build();
     run("vitest", ["run", ...args]);
   },
+  "test-gpu"(args) {
+    build();
+    process.env.TFN_DEVICE ||= "gpu:0";
+    const isGpu = process.env.TFN_DEVICE.startsWith("gpu");
+    if (isGpu) runScript("packages/tfn/dist/cli/main.js", ["doctor", "--gpu"]);
+    run("vitest", ["run", "--config", "test/gpu/vitest.config.ts", "--project=device", ...args]);
+    if (isGpu) runScript("tools/bench/main.ts", ["--suites=standard", "--peers=tfn-native"]);
+  },
+  "test-cuda-build"(args) {
+    build();
+    run("vitest", ["run", "--config", "test/gpu/vitest.config.ts", "--project=build", ...args]);
+  },
   "test-hosts": (args) => testInstalled(["test/hosts", "test/install/tarballs"], args),
   "test-git-install": (args) => testInstalled(["test/install/git"], args),
   pack(args) {
@@ -47,6 +59,10 @@ const COMMANDS = {
   bench(args) {
     build();
     runScript("tools/bench/main.ts", args);
+  },
+  "bench-server"(args) {
+    build();
+    runScript("tools/bench/server/main.ts", args);
   },
   lint(args) {
     const fix = args.includes("--write");
