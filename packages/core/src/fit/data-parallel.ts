@@ -3,6 +3,8 @@
  * and the caller's backend averages them and takes one step of the optimizer.
  */
 import { add, mul } from "../api/arithmetic.ts";
+import { cast, fill } from "../api/creation.ts";
+import { unstack } from "../api/slicing.ts";
 import { variableGrads } from "../autodiff/grad.ts";
 import { type Backend, type Executable, withBackend } from "../backend.ts";
 import { BoundedCache } from "../bounded-cache.ts";
@@ -11,15 +13,17 @@ import { TfnError, throwIfAborted, unsupported } from "../errors.ts";
 import { op } from "../execute-op.ts";
 import { type Traced, trace } from "../graph/tracer.ts";
 import { jit } from "../jit.ts";
-import { dispose, tidy } from "../lifetime.ts";
+import { maskOf } from "../layers/mask.ts";
+import { dispose, keep, tidy, untracked } from "../lifetime.ts";
 import type { Model } from "../model/model.ts";
 import { mapTensors } from "../nesting.ts";
 import { Storage } from "../storage.ts";
 import { fromHost, Tensor } from "../tensor.ts";
 import type { Optimizer } from "../train/optimizer.ts";
 import type { Variable } from "../variable.ts";
-import { countExamples, type Data } from "./batches.ts";
+import { type Columns, countExamples, type Data } from "./batches.ts";
 import { asLayers, needsEagerSteps } from "./inputs.ts";
+import { lossValues, reduceLoss } from "./losses.ts";
 import { setups } from "./methods.ts";
 import { notCompiled } from "./session.ts";
 import { type Mode, Trainer } from "./trainer.ts";
@@ -28,7 +32,7 @@ import type { CompileOptions } from "./types.ts";
 /** A batch that does not divide evenly has two sizes of shard, and so does an epoch's last. */
 const MAX_PROGRAMS = 8;
 
-/** Gives a step's results, the gradients of `trained`, and the values for `traced.writes`. */
+/** Gives the shard's weight, a step's results, the gradients of `trained`, and the values for `traced.writes`. */
 class ShardProgram {
   readonly traced: Traced;
   readonly trained: readonly Variable[];
@@ -84,7 +88,9 @@ class DataParallelTrainer extends Trainer {
   private readonly backends: readonly Backend[];
   private readonly programs = new BoundedCache<ShardProgram>(MAX_PROGRAMS);
   private readonly update = jit(this.applyShards.bind(this));
+  /** Both are of the trace in progress. */
   private gradients = new Map<Variable, Tensor>();
+  private prediction: { p: Tensor; mask: Tensor | undefined } | undefined;
 
   constructor(model: Model, options: CompileOptions, backends: readonly Backend[]) {
     super(model, options);
@@ -116,15 +122,18 @@ class DataParallelTrainer extends Trainer {
     try {
       const [{ trained, traced }] = shards[0];
       const resultCount = traced.resultSpecs.length - trained.length;
-      const shares = sizes.map((size) => size / examples);
+      const weights = shards.map(([, [weight]]) => weight.host<Float32Array>()[0]);
+      const whole = weights.reduce((total, weight) => total + weight);
+      const shares = Float32Array.from(weights, (weight) => (whole ? weight / whole : 1 / count));
+      using factors = untracked(() => fromHost({ dtype: "float32", shape: [count], data: shares }));
       const changes = shards.map(([, outputs]) => outputs.slice(resultCount));
       // Nothing has changed until here, so a step that fails leaves the model as it was.
-      await this.update.run([mode.optimizer, changes, shares, trained, traced.writes], { signal });
-      return shards[0][1].slice(0, resultCount).map((first, part) =>
+      await this.update.run([mode.optimizer, changes, factors, trained, traced.writes], { signal });
+      return shards[0][1].slice(1, resultCount).map((first, part) =>
         // The losses are means, and the metrics' figures are sums.
         first.host<Float32Array>().map((_, at) =>
           shards.reduce((total, [, outputs], shard) => {
-            const value = outputs[part].host<Float32Array>()[at];
+            const value = outputs[1 + part].host<Float32Array>()[at];
             return total + value * (part === 0 ? shares[shard] : 1);
           }, 0),
         ),
@@ -144,6 +153,25 @@ class DataParallelTrainer extends Trainer {
     const { value, grads } = variableGrads(loss, [...this.model.variables]);
     this.gradients = grads;
     return value;
+  }
+
+  protected override forward(x: Columns, training: boolean, penalties: Tensor[]): Tensor[] {
+    const outputs = super.forward(x, training, penalties);
+    if (!training) return outputs;
+    const mask = maskOf(outputs[0]);
+    this.prediction = { p: keep(outputs[0].share()), mask: mask && keep(mask.share()) };
+    return outputs;
+  }
+
+  /** What a shard's loss is a mean over, which is fewer than all its labels if some are masked. */
+  private weightOf([, labels, weights]: Data): Tensor {
+    const [{ loss }, y, { p, mask }] = [this.heads[0], labels[0]!, this.prediction!];
+    const values = lossValues(loss, y, p, undefined);
+    if (this.heads.length > 1 || values.rank === 0) return fill([], y.shape[0], "float32");
+    const { options } = loss;
+    const sampleWeight = options.reduction === "mean_with_sample_weight" ? weights[0] : undefined;
+    const summed = { ...loss, options: { ...options, reduction: "sum" as const } };
+    return reduceLoss(summed, fill(values.shape, 1, "float32"), y, { sampleWeight, mask });
   }
 
   private async runShard(
@@ -191,8 +219,13 @@ class DataParallelTrainer extends Trainer {
     const cached = this.programs.get(key);
     if (cached) return cached;
     const traced = trace(columns, (parameters) => {
-      const results = this.compute(mapTensors(data, () => parameters.shift()!) as Data, mode);
-      return [...results, ...this.gradients.values()];
+      const shard = mapTensors(data, () => parameters.shift()!) as Data;
+      try {
+        const results = this.compute(shard, mode);
+        return [this.weightOf(shard), ...results, ...this.gradients.values()];
+      } finally {
+        dispose(this.prediction);
+      }
     });
     return this.programs.set(key, new ShardProgram(traced, [...this.gradients.keys()]));
   }
@@ -200,14 +233,17 @@ class DataParallelTrainer extends Trainer {
   private applyShards(
     optimizer: Optimizer,
     changes: Tensor[][],
-    shares: number[],
+    factors: Tensor,
     trained: readonly Variable[],
     written: readonly Variable[],
   ): void {
+    const shares = unstack(factors);
     // Moving averages are averaged like gradients. A counter is the first shard's.
     const merged = changes[0].map((first, at) =>
       isFloat(first.dtype)
-        ? changes.map((each, shard) => mul(each[at], shares[shard])).reduce((a, b) => add(a, b))
+        ? changes
+            .map((each, shard) => mul(each[at], cast(shares[shard], first.dtype)))
+            .reduce((a, b) => add(a, b))
         : first,
     );
     for (const [at, variable] of written.entries()) variable.assign(merged[trained.length + at]);

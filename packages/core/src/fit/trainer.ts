@@ -186,7 +186,7 @@ export class Trainer implements Disposable {
     return tidy(() => this.compute(data, mode));
   }
 
-  private forward(x: Columns, training: boolean, penalties: Tensor[]): Tensor[] {
+  protected forward(x: Columns, training: boolean, penalties: Tensor[]): Tensor[] {
     const { model, heads, inputs } = this;
     const [layers, { signature }, named] = [asLayers(model), inputs, inputs.byName(x)];
     const outputs = heads.map(({ name }) => name);
