@@ -19,6 +19,7 @@ import {
   type PreparedOp,
   runImplementation,
   specOf,
+  timed,
   unsupported,
 } from "@tfn/core/internal";
 import { assemble } from "./assembler.ts";
@@ -77,7 +78,12 @@ export class Compiler {
       );
     }
     const { implementation } = route;
-    if (implementation) return { run: (inputs) => runImplementation(implementation, inputs, call) };
+    if (implementation) {
+      const label = { op, engine: "host" } as const;
+      return {
+        run: (inputs) => timed(label, () => runImplementation(implementation, inputs, call)),
+      };
+    }
     const inputs = call.inputs.map(({ dtype, shape, host }) =>
       Object.assign(new IrValue(specOf(dtype, shape)), { host }),
     );

@@ -1,4 +1,4 @@
 export { Compiler } from "./compiler.ts";
 export { type CommandList, type Commands, type Device, type Fault, NO_BUFFER } from "./device.ts";
 export type { Target } from "./ir.ts";
-export { type ProfileEvent, profileKernels } from "./profile.ts";
+export { profileKernels } from "./profile.ts";

@@ -18,6 +18,7 @@ import {
   opDefOf,
   RULES,
   runImplementation,
+  timed,
   valueInputsOf,
 } from "@tfn/core/internal";
 import type { Runner } from "./compiled-graph.ts";
@@ -43,7 +44,8 @@ export function hasOnlyOwnLists(graph: Graph): boolean {
   );
 }
 
-export function listRunner({ op, attrs, inputs }: Node): Runner {
+export function listRunner({ op, name, attrs, inputs }: Node): Runner {
+  const label = { op, engine: "host", node: name } as const;
   const kernel = HOST_KERNELS.get(op) as Implementation;
   const valueInputs = valueInputsOf(RULES.get(op), attrs, inputs.length);
   let last: { readonly key: string; readonly call: Call } | undefined;
@@ -62,8 +64,9 @@ export function listRunner({ op, attrs, inputs }: Node): Runner {
             (index) => args[index].host(),
           ),
         };
+      const { call } = last;
       try {
-        return runImplementation(kernel, args, last.call);
+        return timed(label, () => runImplementation(kernel, args, call));
       } catch (error) {
         throw blame(op, error);
       }

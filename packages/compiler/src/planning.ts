@@ -7,6 +7,7 @@ import {
   type Graph,
   type Implementation,
   interpretInSteps,
+  isProfiling,
   type Tensor,
   TfnError,
   type Traced,
@@ -35,13 +36,17 @@ export interface Planning {
 const SMALLEST_REMOTE_BYTES = 1 << 18;
 const SMALLEST_REMOTE_LOOP_BYTES = 1 << 22;
 
+/** A worker's commands cannot be timed one by one, so a profile gets a plan on this thread. */
+const remoteFor = ({ remote }: Machine, pacer: Pacer | undefined): Machine | undefined =>
+  pacer && !isProfiling() ? remote : undefined;
+
 /** Equal for the runs that one plan can serve. */
 export function planKey(
   { machine, decidesShapes }: Planning,
   inputs: readonly Tensor[],
   pacer: Pacer | undefined,
 ): string {
-  let key = pacer && machine.remote ? "remote " : "";
+  let key = remoteFor(machine, pacer) ? "remote " : "";
   for (let index = 0; index < inputs.length; index++) {
     key += inputs[index].spec.key;
     if (decidesShapes[index]) key += `${dataKey(inputs[index].host())};`;
@@ -92,6 +97,7 @@ export function* makePlan(
   pacer: Pacer | undefined,
 ): Task<Plan> {
   const { machine, isNested } = planning;
+  const remote = remoteFor(machine, pacer);
   const program = new Program(yield* traceFor(planning, inputs, pacer), machine.device.target);
   for (const fusion of FUSIONS) {
     program.fuse(fusion);
@@ -100,5 +106,5 @@ export function* makePlan(
   const assembly = assemble(program, machine.device.target);
   const isLarge =
     footprintOf(assembly) >= (isNested ? SMALLEST_REMOTE_LOOP_BYTES : SMALLEST_REMOTE_BYTES);
-  return yield* Plan.make((pacer && isLarge && machine.remote) || machine, assembly, pacer);
+  return yield* Plan.make((isLarge && remote) || machine, assembly, pacer);
 }

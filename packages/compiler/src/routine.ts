@@ -1,7 +1,7 @@
-import { type Handle, TfnError } from "@tfn/core/internal";
+import { type Handle, isProfiling, TfnError } from "@tfn/core/internal";
 import { ARENA_SLOT, type Assembly, footprintOf, type Origin } from "./assembler.ts";
 import type { CommandList, Device, Fault } from "./device.ts";
-import { activeProfile, replayProfiled } from "./profile.ts";
+import { replayProfiled } from "./profile.ts";
 import type { Pacer, Task } from "./task.ts";
 
 /** Below this, handing a list to another thread costs more than running it. */
@@ -30,7 +30,7 @@ export class Routine {
     if (!list) return;
     this.openArena(slots);
     try {
-      this.check(activeProfile ? replayProfiled(list, this.origins, slots) : list.replay(slots));
+      this.check(isProfiling() ? replayProfiled(list, this.origins, slots) : list.replay(slots));
     } finally {
       this.closeArena(slots);
     }
@@ -39,7 +39,7 @@ export class Routine {
   *runPaced(slots: Handle[], pacer: Pacer | undefined): Task<void> {
     if (!pacer) return this.run(slots);
     const start = performance.now();
-    const staysHere = (this.isQuick || activeProfile) && !this.device.isRemote;
+    const staysHere = (this.isQuick || isProfiling()) && !this.device.isRemote;
     if (staysHere || !this.list?.replayAsync) this.run(slots);
     else {
       this.openArena(slots);

@@ -6,6 +6,7 @@ export * from "./basics.ts";
 export * from "./fit/index.ts";
 export * from "./image/index.ts";
 export * from "./layers/index.ts";
+export * from "./profile.ts";
 export * from "./save/index.ts";
 export * as train from "./train/index.ts";
 export * as losses from "./train/losses.ts";

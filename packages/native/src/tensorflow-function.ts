@@ -8,7 +8,10 @@ import {
   specOf,
   type Tensor,
   type TypedAttr,
+  timed,
+  timedAsync,
   untracked,
+  WHOLE_GRAPH,
 } from "@tfn/core/internal";
 import type { Descriptions, JobCallback, JobId } from "./addon.ts";
 import { grapplerConfig } from "./config.ts";
@@ -62,17 +65,20 @@ export function compileFunction(runtime: Runtime, source: Graph): Executable {
     throw error;
   }
 
+  const [node, second] = source.nodes;
+  const label = node && !second ? { ...WHOLE_GRAPH, op: node.op, node: node.name } : WHOLE_GRAPH;
   const specs: Spec[] = [];
   const withIds = <T>(inputs: readonly Tensor[], use: (ids: Handle[]) => T): T =>
     tensors.withIds(inputs, (ids) => use(ids.concat(constantIds)));
   const runSync = (inputs: readonly Tensor[]): Tensor[] => {
-    const described = withIds(inputs, (ids) => addon.executeOp(op, ids));
+    const described = timed(label, () => withIds(inputs, (ids) => addon.executeOp(op, ids)));
     return tensors.adopt(described ?? addon.exchange, numOutputs, specs);
   };
   const run = async (inputs: readonly Tensor[], signal?: AbortSignal): Promise<Tensor[]> => {
     const start = (done: JobCallback<Descriptions>): JobId =>
       withIds(inputs, (ids) => addon.executeOpAsync(op, ids, done));
-    return tensors.adopt(await runJob(addon, start, signal), numOutputs, specs);
+    const described = await timedAsync(label, () => runJob(addon, start, signal));
+    return tensors.adopt(described, numOutputs, specs);
   };
   return {
     runSync(inputs) {
