@@ -4,7 +4,15 @@
 // Node may already have loaded a libstdc++ that is too old for it. So its own copy gets another
 // name, which lets the two live side by side, and the addon opens it with RTLD_DEEPBIND.
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join, resolve } from "node:path";
 import { TOOLCHAIN } from "./paths.ts";
 
@@ -45,7 +53,9 @@ mkdirSync(draft, { recursive: true });
 const main = join(TOOLCHAIN, "lib", MAIN);
 for (const [name, source] of closureOf(main).set(MAIN, main)) {
   const copy = join(draft, name === RUNTIME ? PRIVATE_RUNTIME : name);
-  copyFileSync(source, copy);
+  // Symbol tables are a quarter of the whole, but only the big libraries' are worth removing.
+  if (statSync(source).size > 2 ** 24) run("strip", "--strip-unneeded", "-o", copy, source);
+  else copyFileSync(source, copy);
   if (name === RUNTIME) {
     run("patchelf", "--set-soname", PRIVATE_RUNTIME, copy);
     demoteUniqueSymbols(copy);

@@ -31,27 +31,29 @@ export interface TestPage {
 }
 
 const WASM_PACKAGE = fileURLToPath(new URL("../../packages/wasm/", import.meta.url));
-const CONTENT_TYPES: Record<string, string> = {
+export const CONTENT_TYPES: Record<string, string> = {
+  ".html": "text/html",
   ".js": "text/javascript",
   ".mjs": "text/javascript",
   ".json": "application/json",
   ".wasm": "application/wasm",
 };
-const ISOLATION = {
+export const ISOLATION = {
   "Cross-Origin-Opener-Policy": "same-origin",
   "Cross-Origin-Embedder-Policy": "require-corp",
 };
 
-export function chromiumPath(): string {
+export function findOnPath(...names: string[]): string {
   const found = (process.env.PATH ?? "")
     .split(delimiter)
-    .flatMap((folder) =>
-      ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)),
-    )
+    .flatMap((folder) => names.map((name) => join(folder, name)))
     .find(existsSync);
-  if (!found) throw new Error("The browser tests need chromium on the PATH.");
+  if (!found) throw new Error(`The browser tests need ${names[0]} on the PATH.`);
   return found;
 }
+
+export const chromiumPath = (): string =>
+  findOnPath("chromium", "chromium-browser", "google-chrome");
 
 /** The files by their URL paths. They sit one folder down, as the packages' own do. */
 async function bundle({

@@ -38,26 +38,30 @@ const spawn: Host["spawn"] = (onMessage, onError) => {
   /** What to send again if this worker never starts. A first request transfers nothing. */
   let unanswered: unknown[] | undefined = [];
 
-  function start(failure?: unknown): void {
-    const way = unanswered && ways.shift();
-    if (!way) return onError(failure);
-    try {
-      worker = way();
-    } catch (error) {
-      return queueMicrotask(() => start(error));
-    }
+  function adopt(started: Worker): void {
+    worker = started;
     worker.onmessage = ({ data }) => {
       unanswered = undefined;
       onMessage(data);
     };
     worker.onerror = (event) => {
       event.preventDefault();
-      start(event);
+      tryNext(event);
     };
     for (const message of unanswered ?? []) worker.postMessage(message);
   }
 
-  start();
+  function tryNext(failure?: unknown): void {
+    const way = unanswered && ways.shift();
+    try {
+      if (way) adopt(way());
+      else onError(failure);
+    } catch (error) {
+      queueMicrotask(() => tryNext(error));
+    }
+  }
+
+  tryNext();
   return {
     post(message, transfer = []) {
       unanswered?.push(message);

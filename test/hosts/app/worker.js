@@ -1,0 +1,3 @@
+import { checkInBrowser } from "./browser-check.js";
+
+addEventListener("message", async ({ data }) => postMessage(await checkInBrowser(data)));

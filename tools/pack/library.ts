@@ -1,0 +1,34 @@
+/** Packs one of packages/. */
+import { cpSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { condaPackage, writeNotices } from "./notices.ts";
+import { PUBLISHED_PLATFORMS } from "./platform.ts";
+import { type Manifest, pack, ROOT, readManifest, type Tarball, VERSION } from "./tarball.ts";
+
+/** The packages that hold the .wasm files. */
+const WITH_KERNELS = ["@tfn/wasm", "tfn"];
+
+/** Leaves out what only a checkout uses. Our packages depend on each other's exact version. */
+function publishedManifest(folder: string): Manifest {
+  const text = JSON.stringify(readManifest(folder), (key, value) => {
+    if (["tfn-source", "scripts", "devDependencies"].includes(key)) return undefined;
+    return value === "workspace:*" ? VERSION : value;
+  });
+  const manifest: Manifest = JSON.parse(text);
+  if (manifest.name !== "@tfn/native") return manifest;
+  // The workspace cannot list these, because they are not in it.
+  const platforms = PUBLISHED_PLATFORMS.map((name) => [name, VERSION]);
+  return { ...manifest, optionalDependencies: Object.fromEntries(platforms) };
+}
+
+export function packLibrary(folder: string): Tarball {
+  const manifest = publishedManifest(folder);
+  return pack(manifest, folder, (stage) => {
+    const readme = join(manifest.name === "tfn" ? ROOT : folder, "README.md");
+    if (existsSync(readme)) cpSync(readme, join(stage, "README.md"));
+    if (!WITH_KERNELS.includes(manifest.name)) return;
+    const compiledIn = process.env.EMSDK ? ["libhwy"] : ["libhwy", "emscripten"];
+    const preamble = "The .wasm files hold parts of Highway, and of Emscripten's C library.";
+    writeNotices(stage, preamble, compiledIn.map(condaPackage));
+  });
+}
