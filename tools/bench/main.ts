@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { chartOf } from "./chart.ts";
 import { launch } from "./launch.ts";
 import { tableOf } from "./report.ts";
 import { PEERS } from "./roster.ts";
@@ -16,6 +17,7 @@ const { values: flags } = parseArgs({
     peers: { type: "string", default: Object.keys(PEERS).join() },
     work: { type: "string", default: "" },
     threads: { type: "string", default: "1,2" },
+    chart: { type: "string" },
     budget: { type: "string", default: "500" },
   },
 });
@@ -31,7 +33,10 @@ function chosen(list: string, known: object): string[] {
 const folder = resolve(
   process.env.TFN_BENCH_FOLDER ?? join(import.meta.dirname, "../../.toolchain/bench"),
 );
-const [suites, peers] = [chosen(flags.suites, SUITES), chosen(flags.peers, PEERS)];
+const [suites, peers] = [
+  chosen(flags.suites, { ...SUITES, scaling: true }),
+  chosen(flags.peers, PEERS),
+];
 const threadCounts = flags.threads.split(",").map(Number);
 setUp(folder);
 
@@ -65,6 +70,10 @@ async function runPeer(
 
 console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}`);
 for (const suite of suites) {
+  if (suite === "scaling") {
+    console.log(`\n${await (await import("./scaling.ts")).scalingTable(folder)}`);
+    continue;
+  }
   const works = (await SUITES[suite](folder)).filter(({ name }) =>
     new RegExp(flags.work).test(name),
   );
@@ -85,5 +94,6 @@ for (const suite of suites) {
       console.log(`- ${peer} fails ${work}: ${error.split("\n")[0]}`);
   }
   writeFileSync(join(folder, `${suite}.json`), JSON.stringify(results));
+  if (suite === "standard" && flags.chart) writeFileSync(flags.chart, chartOf(results));
   if (results.some(({ peer, error }) => error && PEERS[peer].isOurs)) process.exitCode = 1;
 }
