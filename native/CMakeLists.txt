@@ -14,6 +14,7 @@ tfn_add_kernels(kernels)
 
 add_library(tfn MODULE
   src/addon.cc
+  src/devices.cc
   src/host_tensor.cc
   src/job_pool.cc
   src/kernels.cc

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "devices.h"
 #include "environment.h"
 #include "host_tensor.h"
 #include "kernels.h"
@@ -104,6 +105,7 @@ uint32_t PrepareOp(Environment& state, Args args) {
       .attr_values = ToVector(args[2], ToByteString),
       .num_inputs = static_cast<size_t>(ToCount(args[3], kMaxArity)),
       .num_outputs = static_cast<size_t>(ToCount(args[4], kMaxArity)),
+      .device = args[5].IsUndefined() ? "" : ToText(args[5]),
   };
   return state.ops.Add(PreparedOp(state.context.get(), std::move(signature)));
 }
@@ -280,19 +282,15 @@ void DefineConstants(Napi::Object api) {
 #undef C
 }
 
-// The rest of the API exists only on the object that this returns, so none of it can be called
-// before the library is there.
-Napi::Object OpenApi(Args args) {
-  const Napi::Env env = args.Env();
-  auto* state = env.GetInstanceData<Environment>();
-  if (!state) {
-    const std::string path = ToText(args[0]);
-    OpenLibrary(path, std::max<int>(ToCount(args[1], kMaxThreads), 1));
-    const Napi::Value config = ToFunction(args[2]).Call({Napi::Number::New(env, tf.threads)});
-    state = new Environment(env, ToByteString(config));
-    env.SetInstanceData(state);
-  }
+Napi::Object ApiOf(Napi::Env env, Environment* state);
 
+// It is never deleted, because it may come to hold a server, which TensorFlow cannot stop.
+Napi::Value OpenContext(Environment&, Args args) {
+  const Napi::Env env = args.Env();
+  return ApiOf(env, new Environment(env, ToByteString(args[0]), JobPool::kWaitingThreads));
+}
+
+Napi::Object ApiOf(Napi::Env env, Environment* state) {
   auto api = Napi::Object::New(env);
   api.Set("version", tf.TF_Version());
   api.Set("threads", tf.threads);
@@ -326,7 +324,31 @@ Napi::Object OpenApi(Args args) {
   Define<GetOpList>(api, "getOpList", state);
   Define<GetKernelList>(api, "getKernelList", state);
   Define<LoadOpLibrary>(api, "loadOpLibrary", state);
+  Define<ListDevices>(api, "listDevices", state);
+  Define<DeviceOfTensor>(api, "deviceOfTensor", state);
+  Define<CopyToDevice>(api, "copyToDevice", state);
+  Define<ReshapeOnDevice>(api, "reshapeOnDevice", state);
+  Define<FetchTensor>(api, "fetchTensor", state);
+  Define<SetTf32>(api, "setTf32", state);
+  Define<OpenContext>(api, "openContext", state);
+  Define<StartServer>(api, "startServer", state);
+  Define<JoinCluster>(api, "joinCluster", state);
   return api;
+}
+
+// The rest of the API exists only on the object that this returns, so none of it can be called
+// before the library is there.
+Napi::Object OpenApi(Args args) {
+  const Napi::Env env = args.Env();
+  auto* state = env.GetInstanceData<Environment>();
+  if (!state) {
+    const std::string path = ToText(args[0]);
+    OpenLibrary(path, std::max<int>(ToCount(args[1], kMaxThreads), 1));
+    const Napi::Value config = ToFunction(args[2]).Call({Napi::Number::New(env, tf.threads)});
+    state = new Environment(env, ToByteString(config));
+    env.SetInstanceData(state);
+  }
+  return ApiOf(env, state);
 }
 
 Napi::Value Open(Args args) {
@@ -336,6 +358,8 @@ Napi::Value Open(Args args) {
 Napi::Object Init(Napi::Env env, Napi::Object exports) {
   exports.Set("cpuRunsPackagedLibrary", CpuRunsPackagedLibrary());
   exports.Set("open", Napi::Function::New<Open>(env, "open"));
+  exports.Set("probeCudaDriver", Napi::Function::New<ProbeCudaDriver>(env));
+  exports.Set("canOpenLibrary", Napi::Function::New<CanOpenLibrary>(env));
   return exports;
 }
 

@@ -19,12 +19,13 @@ namespace tfn {
 struct Environment {
   static constexpr size_t kExchangeLength = 1024;
 
-  Environment(Napi::Env env, const std::string& config)
+  Environment(Napi::Env env, const std::string& config,
+              size_t job_threads = JobPool::kComputingThreads)
       : context(NewContext(config)),
         exchange_array(Napi::Persistent(Napi::Float64Array::New(env, kExchangeLength))),
         exchange(exchange_array.Value().Data(), kExchangeLength),
         tensors(env),
-        jobs(env) {}
+        jobs(env, job_threads) {}
 
   Owned<TFE_Context> context;
   // Carries an op's input ids in and its outputs' descriptions out, with no JavaScript values made.

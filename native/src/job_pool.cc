@@ -5,10 +5,6 @@
 namespace tfn {
 namespace {
 
-// Each job already spreads over TensorFlow's compute threads. A few at once fill the gaps and let
-// a short run pass a long one; more would only hold more memory.
-constexpr size_t kMaxThreads = 4;
-
 // process.exit() skips Node's cleanup hooks. It does destroy its thread's thread-locals, and does
 // that before the statics which a running job may be using.
 struct PoolsOfThread {
@@ -21,8 +17,10 @@ thread_local PoolsOfThread at_exit;
 
 }  // namespace
 
-JobPool::JobPool(Napi::Env env)
-    : env_(env), deliveries_(decltype(deliveries_)::New(env, "tfn", 0, 1, this)) {
+JobPool::JobPool(Napi::Env env, size_t max_threads)
+    : env_(env),
+      max_threads_(max_threads),
+      deliveries_(decltype(deliveries_)::New(env, "tfn", 0, 1, this)) {
   deliveries_.Unref(env);
   // Hooks run newest first, so the threads end before Node closes `deliveries_`.
   napi_add_env_cleanup_hook(env, StopAtCleanup, this);
@@ -33,7 +31,7 @@ JobPool::~JobPool() { std::erase(at_exit.pools, this); }
 
 int64_t JobPool::Submit(std::unique_ptr<Job> job, Napi::Function callback) {
   if (stopped_) throw Error(TF_CANCELLED, "The thread is exiting.");
-  if (threads_.size() <= entries_.size() && threads_.size() < kMaxThreads) {
+  if (threads_.size() <= entries_.size() && threads_.size() < max_threads_) {
     threads_.emplace_back(&JobPool::Work, this);
   }
   const int64_t id = next_id_++;

@@ -31,7 +31,13 @@ class Job {
 // hold up file access and DNS, and could not be stopped at exit.
 class JobPool {
  public:
-  explicit JobPool(Napi::Env env);
+  // Each job already spreads over TensorFlow's compute threads. A few at once fill the gaps and let
+  // a short run pass a long one; more would only hold more memory.
+  static constexpr size_t kComputingThreads = 4;
+  // Jobs on other machines only wait.
+  static constexpr size_t kWaitingThreads = 64;
+
+  JobPool(Napi::Env env, size_t max_threads);
   ~JobPool();
 
   // Returns the job's id. `callback` gets (error, result), unless the job is cancelled first.
@@ -60,6 +66,7 @@ class JobPool {
   Napi::FunctionReference TakeCallback(Entry& entry);
 
   Napi::Env env_;
+  size_t max_threads_;
   Napi::TypedThreadSafeFunction<JobPool, Entry, Deliver> deliveries_;
   std::unordered_map<int64_t, Entry> entries_;
   std::vector<std::thread> threads_;

@@ -41,11 +41,6 @@ class TemporaryDefault {
   bool applied_;
 };
 
-template <typename Function>
-Function* Find(void* library, const char* name) {
-  return reinterpret_cast<Function*>(dlsym(library, name));
-}
-
 // Every failure reaches the caller as an error, so the log would only repeat it.
 void SilenceLogs(void* library) {
   // Each half of TensorFlow reads its log level at its first message, once and for all.
@@ -81,6 +76,7 @@ void OpenLibrary(const std::string& path, int threads) {
 #undef TFN_BIND
 
   if (quiet.applied()) SilenceLogs(library);
+  tf.handle = library;
   tf.threads = threads;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <dlfcn.h>
+
 #include <string>
 
 #include "tensorflow/c/c_api.h"
@@ -69,6 +71,7 @@
   X(TFE_OpGetFlatInputCount)            \
   X(TFE_OpSetAttrValueProto)            \
   X(TFE_OpSetCancellationManager)       \
+  X(TFE_OpSetDevice)                    \
   X(TFE_TensorHandleDataType)           \
   X(TFE_TensorHandleDim)                \
   X(TFE_TensorHandleNumDims)            \
@@ -85,11 +88,17 @@ struct Library {
   // The header overloads this one for C++, so decltype cannot name it.
   TFE_TensorHandle* (*TFE_NewTensorHandle)(const TF_Tensor*, TF_Status*);
 
+  void* handle;
   // TensorFlow sizes its one pool of compute threads on first use, for the whole process.
   int threads;
 };
 
 extern Library tf;
+
+template <typename Function>
+Function* Find(void* library, const char* name) {
+  return reinterpret_cast<Function*>(dlsym(library, name));
+}
 
 // Fills `tf` from the library at `path`, unless an earlier call did.
 void OpenLibrary(const std::string& path, int threads);

@@ -22,7 +22,10 @@ class OpJob : public Job {
     status_.Check();
   }
 
-  void Run() override { outputs_ = Execute(op_.get(), num_outputs_, status_); }
+  void Run() override {
+    outputs_ = Execute(op_.get(), num_outputs_, status_);
+    for (const auto& output : outputs_) AwaitTensor(output.get(), status_);
+  }
   void Cancel() override { tf.TFE_CancellationManagerStartCancel(cancellation_.get()); }
   Napi::Value Result(Napi::Env env) override { return FromNumbers(env, tensors_.Adopt(outputs_)); }
 
@@ -36,6 +39,11 @@ class OpJob : public Job {
 };
 
 }  // namespace
+
+void AwaitTensor(TFE_TensorHandle* handle, const Status& status) {
+  tf.TFE_TensorHandleNumDims(handle, status);
+  status.Check();
+}
 
 PreparedOp::PreparedOp(TFE_Context* context, Signature signature)
     : context_(context), signature_(std::move(signature)) {
@@ -52,6 +60,9 @@ std::span<const double> PreparedOp::Run(TensorTable& tensors, std::span<const do
   Handles outputs = Execute(op.get(), signature_.num_outputs, status_);
   // An op that TensorFlow swapped for oneDNN's holds its inputs too.
   if (tf.TFE_OpGetFlatInputCount(op.get(), status_) == 0) idle_op_ = std::move(op);
+  if (!signature_.device.empty()) {
+    for (const auto& output : outputs) AwaitTensor(output.get(), status_);
+  }
   return tensors.Adopt(outputs);
 }
 
@@ -77,6 +88,10 @@ std::unique_ptr<Job> PreparedOp::NewJob(TensorTable& tensors,
 
 Owned<TFE_Op> PreparedOp::NewOp() const {
   auto op = status_.Own(tf.TFE_NewOp(context_, signature_.name.c_str(), status_));
+  if (!signature_.device.empty()) {
+    tf.TFE_OpSetDevice(op.get(), signature_.device.c_str(), status_);
+    status_.Check();
+  }
   for (size_t i = 0; i < signature_.attr_names.size(); ++i) {
     const std::string& value = signature_.attr_values[i];
     tf.TFE_OpSetAttrValueProto(op.get(), signature_.attr_names[i].c_str(), value.data(),

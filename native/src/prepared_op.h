@@ -12,6 +12,9 @@
 
 namespace tfn {
 
+// A worker runs an op after TFE_Execute has returned. This waits for a result, or throws its error.
+void AwaitTensor(TFE_TensorHandle* handle, const Status& status);
+
 // An op or function together with its attributes, ready to run on any inputs.
 class PreparedOp {
  public:
@@ -22,6 +25,8 @@ class PreparedOp {
     std::vector<std::string> attr_values;
     size_t num_inputs;
     size_t num_outputs;
+    // Empty where the host's CPU is the only choice.
+    std::string device;
   };
 
   PreparedOp(TFE_Context* context, Signature signature);

@@ -1,10 +1,13 @@
 /** The types of what native/src/addon.cc exports, and how it is found and opened. */
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join, resolve } from "node:path";
 import type { Target } from "@tfn/compiler";
-import { invalid, TfnError, type TypedArray } from "@tfn/core/internal";
-import { contextConfig } from "./config.ts";
+import { coresWithinQuota, invalid, TfnError, type TypedArray } from "@tfn/core/internal";
+import { contextConfig, type DeviceSettings } from "./config.ts";
+import { installedCudaLibrary } from "./cuda.ts";
+import type { DeviceAddon, SystemProbe } from "./device-addon.ts";
+import { checkDeviceOptions, type DeviceOptions, deviceSettings } from "./device-options.ts";
 import { loadPlatformPackage } from "./platform-package.ts";
 
 /** For each tensor in turn: its id, dtype code, rank and sizes. The tensors are the caller's. */
@@ -16,7 +19,7 @@ export type JobId = number;
 export type JobCallback<Result> = (error: Error | undefined, result: Result) => void;
 
 /** Each function checks its arguments, and throws an Error whose `status` is a TF_Code. */
-export interface Addon {
+export interface Addon extends DeviceAddon {
   readonly version: string;
   /** The size of TensorFlow's compute pool, which the first caller in the process chose. */
   readonly threads: number;
@@ -55,6 +58,7 @@ export interface Addon {
     attrValues: readonly Uint8Array[],
     numInputs: number,
     numOutputs: number,
+    device?: string,
   ): number;
   deleteOp(op: number): void;
   /** Throws what TensorFlow's shape function for the op says of inputs of these shapes. */
@@ -100,19 +104,19 @@ export interface Addon {
   loadOpLibrary(path: string): Uint8Array;
 }
 
-interface Binding {
+interface Binding extends SystemProbe {
   readonly cpuRunsPackagedLibrary: boolean;
   /** `config` gets the true number of threads, and returns a serialised ConfigProto. */
   open(library: string, threads: number, config: (threads: number) => Uint8Array): Addon;
 }
 
-export interface NativeOptions {
+export interface NativeOptions extends DeviceOptions {
   /**
    * How many threads work on an op; by default, one for each core. TensorFlow fixes this for the
    * whole process when it first starts, so `info.threads` may differ.
    */
   readonly threads?: number | undefined;
-  /** The libtensorflow file to open. By default TFN_LIBTENSORFLOW, or else the packaged one. */
+  /** The libtensorflow file to open. By default TFN_LIBTENSORFLOW, `tfn install cuda`'s, or ours. */
   readonly library?: string | undefined;
   /**
    * What runs the models and `jit` functions that are compiled from now on. By default our own
@@ -123,8 +127,19 @@ export interface NativeOptions {
 
 const MAX_THREADS = 1024;
 
-function openLibrary(threads: number, named: string | undefined): Addon {
+/** The addon, and how it came to be opened. */
+export interface Opened {
+  readonly addon: Addon;
+  readonly probe: SystemProbe;
+  readonly library: string;
+  readonly settings: DeviceSettings;
+}
+
+function openLibrary(threads: number, options: NativeOptions): Opened {
   const { root, binding } = loadPlatformPackage<Binding>();
+  const named =
+    (options.library ?? process.env.TFN_LIBTENSORFLOW) ||
+    (options.device?.startsWith("cpu") ? undefined : installedCudaLibrary());
   const library = named ? resolve(named) : join(root, "lib/libtensorflow.so.2");
   if (!existsSync(library)) {
     throw new Error(`${library} does not exist. Set TFN_LIBTENSORFLOW to a libtensorflow file.`);
@@ -132,18 +147,21 @@ function openLibrary(threads: number, named: string | undefined): Addon {
   if (!named && !binding.cpuRunsPackagedLibrary) {
     throw new Error("The packaged libtensorflow needs a CPU with AVX2, FMA and BMI2.");
   }
-  return binding.open(library, threads, contextConfig);
+  const settings = deviceSettings(options, binding);
+  const addon = binding.open(library, threads, (actual) => contextConfig(actual, settings));
+  return { addon, probe: binding, library, settings };
 }
 
-export function openAddon({
-  threads = availableParallelism(),
-  library = process.env.TFN_LIBTENSORFLOW,
-}: NativeOptions = {}): Addon {
+export const openAddon = (options: NativeOptions = {}): Addon => openNative(options).addon;
+
+export function openNative(options: NativeOptions): Opened {
+  const { threads = coresWithinQuota(availableParallelism(), readFileSync) } = options;
+  checkDeviceOptions(options);
   if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
     invalid(`threads must be an integer from 1 to ${MAX_THREADS}, but is ${threads}.`);
   }
   try {
-    return openLibrary(threads, library);
+    return openLibrary(threads, options);
   } catch (cause) {
     const [reason] = (cause as Error).message.split("\n");
     throw new TfnError("BACKEND_UNAVAILABLE", `The native backend cannot start: ${reason}`, {

@@ -12,12 +12,17 @@ import {
   type Session,
   type Spec,
   type TypedArray,
+  timed,
   viewArray,
 } from "@tfn/core/internal";
-import { type Addon, type NativeOptions, openAddon } from "./addon.ts";
+import { type Addon, type NativeOptions, openNative } from "./addon.ts";
+import { checkUnchanged } from "./device-options.ts";
+import { Devices } from "./devices.ts";
 import { EagerOps, supportsOp } from "./eager.ts";
 import { Engines } from "./engines.ts";
 import { decodeOpList } from "./op-list.ts";
+import { PlacedTensors } from "./placed-tensors.ts";
+import { HOST, type Place } from "./places.ts";
 import { Runtime } from "./runtime.ts";
 import { loadSession } from "./session.ts";
 import { translate } from "./status.ts";
@@ -25,18 +30,24 @@ import { translate } from "./status.ts";
 class NativeBackend implements Backend {
   readonly info: BackendInfo;
   readonly engines: Engines;
+  readonly devices: Devices;
+  readonly runtime: Runtime;
+  readonly readAsync?: (handle: Handle, spec: Spec) => Promise<HostData>;
   private readonly addon: Addon;
-  private readonly runtime: Runtime;
   private readonly eager: EagerOps;
 
-  constructor(addon: Addon) {
+  constructor(devices: Devices, addon: Addon, place: Place) {
+    this.devices = devices;
     this.addon = addon;
-    this.runtime = new Runtime(addon, this);
+    this.runtime = new Runtime(addon, this, place);
+    const { tensors } = this.runtime;
+    if (tensors instanceof PlacedTensors) this.readAsync = tensors.readAsync.bind(tensors);
     this.eager = new EagerOps(this.runtime);
     this.engines = new Engines(this, this.runtime);
+    this.engines.choose("auto");
     this.info = {
       name: "native",
-      device: addon.isUsingGpuDevice() ? "gpu" : "cpu",
+      device: place.name === HOST ? "cpu" : place.name,
       threads: addon.threads,
       simd: this.engines.simd,
       tensorflowVersion: addon.version,
@@ -71,7 +82,11 @@ class NativeBackend implements Backend {
   }
 
   prepare(call: Call): PreparedOp {
-    return this.engines.prepareGap(call) ?? this.eager.prepare(call);
+    const ours = this.engines.prepareGap(call);
+    if (ours) return ours;
+    const prepared = this.eager.prepare(call);
+    const label = { op: call.op, engine: "libtensorflow" } as const;
+    return { ...prepared, run: (inputs) => timed(label, () => prepared.run(inputs)) };
   }
 
   compile(graph: Graph): Executable {
@@ -88,7 +103,7 @@ class NativeBackend implements Backend {
   }
 
   loadSavedModel(directory: string, tags: readonly string[]): Promise<Session> {
-    return loadSession(this.runtime, directory, tags);
+    return loadSession(this.runtime, directory, tags, this.devices.opened.settings);
   }
 
   loadOpLibrary(path: string): void {
@@ -100,15 +115,23 @@ class NativeBackend implements Backend {
   }
 }
 
-let started: NativeBackend | undefined;
+let started: { devices: Devices; options: NativeOptions } | undefined;
 
 /**
  * Starts libtensorflow, or throws BACKEND_UNAVAILABLE with the reason. A thread has one native
- * backend, so later calls return the same one.
+ * backend for each device, so later calls return the same one.
  */
-export function createNativeBackend(options: NativeOptions = {}): Backend {
-  const addon = openAddon(options);
-  started ??= new NativeBackend(addon);
-  started.engines.choose(options.engine ?? "auto");
-  return started;
+export function createNativeBackend(given: NativeOptions = {}): Backend {
+  const device = given.device ?? (process.env.TFN_DEVICE || "auto");
+  const options = { ...given, device };
+  const opened = openNative(options);
+  if (started) checkUnchanged(started.options, options);
+  else {
+    const devices: Devices = new Devices(opened, (...args) => new NativeBackend(devices, ...args));
+    started = { devices, options };
+  }
+  const backend = started.devices.backendFor(device) as NativeBackend;
+  started.devices.allowTf32(options.tf32 ?? false);
+  backend.engines.choose(options.engine ?? "auto");
+  return backend;
 }

@@ -15,6 +15,7 @@ import {
 } from "@tfn/core/internal";
 import { isCpuGap } from "./cpu-gaps.ts";
 import { NativeDevice } from "./device.ts";
+import { HOST } from "./places.ts";
 import type { Runtime } from "./runtime.ts";
 import { compileFunction } from "./tensorflow-function.ts";
 
@@ -55,15 +56,13 @@ export class Engines {
   choose(engine: string): void {
     if (engine !== "auto" && engine !== "libtensorflow")
       invalid(`engine must be "auto" or "libtensorflow", but is "${engine}".`);
+    const { name } = this.runtime.place;
     if (engine === "libtensorflow") this.reasonToAvoidKernels = "the engine option asks for it";
-    else
-      this.reasonToAvoidKernels = this.runtime.addon.isUsingGpuDevice()
-        ? "it has a GPU"
-        : undefined;
+    else this.reasonToAvoidKernels = name === HOST ? undefined : `it runs on ${name}`;
   }
 
   prepareGap(call: Call): PreparedOp | undefined {
-    const isOurs = isCpuGap(call) && !this.runtime.addon.isUsingGpuDevice();
+    const isOurs = isCpuGap(call) && this.runtime.place.type === "cpu";
     return isOurs ? this.compiler.prepare(call) : undefined;
   }
 

@@ -8,20 +8,30 @@ import {
 } from "@tfn/core/internal";
 import type { Addon, Descriptions } from "./addon.ts";
 import { FunctionLibrary } from "./function-library.ts";
+import { PlacedTensors } from "./placed-tensors.ts";
+import { HOST, type Place } from "./places.ts";
 import { translate } from "./status.ts";
 import { TensorBridge } from "./tensor-bridge.ts";
 
 /** What eager ops, compiled graphs and sessions share: the addon, and the ways into it. */
 export class Runtime {
   readonly addon: Addon;
+  readonly place: Place;
   readonly tensors: TensorBridge;
   readonly functions: FunctionLibrary;
   private readonly exchange: Float64Array;
+  /** Left to itself, TensorFlow puts an op on a GPU if it has one, and else on the first CPU. */
+  private readonly pinnedTo: string | undefined;
 
-  constructor(addon: Addon, backend: Backend) {
+  constructor(addon: Addon, backend: Backend, place: Place) {
+    const isHost = place.name === HOST;
     this.addon = addon;
+    this.place = place;
+    this.pinnedTo = isHost && !addon.isUsingGpuDevice() ? undefined : place.tensorflowName;
     this.exchange = addon.exchange;
-    this.tensors = new TensorBridge(addon, backend);
+    this.tensors = isHost
+      ? new TensorBridge(addon, backend)
+      : new PlacedTensors(addon, backend, place);
     this.functions = new FunctionLibrary(addon);
   }
 
@@ -36,7 +46,7 @@ export class Runtime {
     const values = attrs.map((attr) =>
       encodeMessage((pbf) => writeAttrValue(pbf, attr, this.functions.nameOf)),
     );
-    return this.addon.prepareOp(name, names, values, numInputs, numOutputs);
+    return this.addon.prepareOp(name, names, values, numInputs, numOutputs, this.pinnedTo);
   }
 
   /** The hot path of every eager op. `specs` is as for `TensorBridge.adopt`. */

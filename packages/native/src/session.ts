@@ -1,7 +1,15 @@
 import { resolve } from "node:path";
-import { type Session, type Tensor, TfnError, untracked } from "@tfn/core/internal";
+import {
+  type Session,
+  type Tensor,
+  TfnError,
+  timedAsync,
+  unsupported,
+  untracked,
+  WHOLE_GRAPH,
+} from "@tfn/core/internal";
 import type { Descriptions, JobCallback, JobId } from "./addon.ts";
-import { sessionConfig } from "./config.ts";
+import { type DeviceSettings, sessionConfig } from "./config.ts";
 import { InFlight, runJob } from "./jobs.ts";
 import type { Runtime } from "./runtime.ts";
 
@@ -9,14 +17,18 @@ const canonical = (name: string): string => (name.includes(":") ? name : `${name
 
 /** Opens a SavedModel with libtensorflow's own loader, off this thread. */
 export async function loadSession(
-  { addon, tensors }: Runtime,
+  { addon, tensors, place }: Runtime,
   directory: string,
   tags: readonly string[],
+  settings: DeviceSettings,
 ): Promise<Session> {
+  if (place.worker || (place.type === "gpu" && place.name !== "gpu:0"))
+    unsupported(`libtensorflow's loader cannot put a model on ${place.name}. Use the importer.`);
+  const config = sessionConfig(addon.threads, { ...settings, hidesGpus: place.type === "cpu" });
   // An absolute path cannot be taken for a URL, which TensorFlow would fetch.
   const folder = resolve(directory);
   const model = await runJob<number>(addon, (done) =>
-    addon.loadSavedModel(folder, tags, sessionConfig(addon.threads), done),
+    addon.loadSavedModel(folder, tags, config, done),
   ).catch(({ code, message, cause }: TfnError) => {
     const isMalformed = code === "INVALID_ARGUMENT" || code === "INTERNAL";
     throw new TfnError(isMalformed ? "INVALID_FILE" : code, message, { file: directory, cause });
@@ -45,7 +57,8 @@ export async function loadSession(
     }
   };
   return {
-    run: (feeds, fetches, signal) => life.hold(() => run(feeds, fetches, signal)),
+    run: (feeds, fetches, signal) =>
+      life.hold(() => timedAsync(WHOLE_GRAPH, () => run(feeds, fetches, signal))),
     dispose: () => life.dispose(),
   };
 }

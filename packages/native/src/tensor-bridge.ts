@@ -34,7 +34,7 @@ function specAt(descriptions: Descriptions, at: number): Spec {
 
 /** Moves between tfn's tensors and the addon's ids. */
 export class TensorBridge {
-  private readonly addon: Addon;
+  protected readonly addon: Addon;
   private readonly backend: Backend;
   private readonly lent: Handle[] = [];
 
@@ -82,9 +82,13 @@ export class TensorBridge {
     const handle = storage.handleOn(this.backend);
     if (spec === storage.spec || spec.key === storage.spec.key) return handle;
     // TensorFlow's handles have one shape each, so a view needs a handle of its own.
-    const view = this.addon.viewTensor(handle, DTYPES[spec.dtype].code, spec.shape);
+    const view = this.view(handle, storage.spec, spec);
     this.lent.push(view);
     return view;
+  }
+
+  protected view(handle: Handle, _source: Spec, { dtype, shape }: Spec): Handle {
+    return this.addon.viewTensor(handle, DTYPES[dtype].code, shape);
   }
 
   endLoans(): void {

@@ -1,11 +1,11 @@
 import { type Backend, TfnError } from "@tfn/core/internal";
-import type { InitOptions } from "./start.ts";
+import type { NativeOptions } from "@tfn/native";
 
 /** @tfn/native is large, and may not be installed, so it loads only when it is wanted. */
-export async function startNative({ threads, engine, library }: InitOptions): Promise<Backend> {
+export async function startNative(options: NativeOptions): Promise<Backend> {
   const { createNativeBackend } = await import("@tfn/native").catch((cause: Error) => {
     const message = `The native backend cannot be loaded (${cause.message}). Install @tfn/native, or use "wasm".`;
     throw new TfnError("BACKEND_UNAVAILABLE", message, { cause });
   });
-  return createNativeBackend({ threads, engine, library });
+  return createNativeBackend(options);
 }

@@ -1,30 +1,67 @@
 /** tfn for Node: @tfn/core, with a choice of backends and access to files. */
 import type { BackendInfo, LoadOptions, Model, ModelSource } from "@tfn/core";
-import { activeBackend, loadModelWith, setProgressDisplay, unsupported } from "@tfn/core/internal";
+import {
+  activeBackend,
+  loadModelWith,
+  setProgressDisplay,
+  unsupported,
+  withBackend,
+} from "@tfn/core/internal";
+import type { DeviceOptions } from "@tfn/native";
+import { backendOn, needsNative, pinModel, refuseOnWasm } from "./devices.ts";
 import { resolveInNode } from "./disk.ts";
 import { startNative } from "./native.ts";
-import { type InitOptions, initWith } from "./start.ts";
+import { checkServingOptions, configureRuns, type ServingOptions } from "./serving.ts";
+import { initWith, type InitOptions as StartOptions } from "./start.ts";
 
 export * from "@tfn/core";
+export type { BatchingOptions } from "./batcher.ts";
+export {
+  type Cluster,
+  type ClusterOptions,
+  type DeviceInfo,
+  deviceOf,
+  fitOn,
+  joinCluster,
+  listDevices,
+  toDevice,
+  withDevice,
+} from "./devices.ts";
 export { loadCheckpoint, saveCheckpoint, saveModel } from "./save.ts";
 export * from "./tensorboard.ts";
-export type { InitOptions };
+export { configureRuns, type ServingOptions };
+
+export interface InitOptions extends StartOptions, DeviceOptions {}
+
+export interface NodeLoadOptions extends LoadOptions, ServingOptions {
+  /** Where the model runs. By default, on the device that `init` chose. */
+  readonly device?: string | undefined;
+}
 
 /**
  * Starts a backend, or switches to another. Tensors stay usable after a switch, and a model goes on
  * using the backend that it was loaded on.
  */
-export function init(options: InitOptions = {}): Promise<BackendInfo> {
+export async function init(options: InitOptions = {}): Promise<BackendInfo> {
   setProgressDisplay(async (verbose) => (await import("./fit-progress.ts")).progress(verbose));
-  return initWith(options, startNative);
+  const { backend = "auto", device } = options;
+  if (backend === "wasm" && needsNative(device)) refuseOnWasm(`The device "${device}"`);
+  const mustBeNative =
+    backend === "auto" && needsNative(device ?? (process.env.TFN_DEVICE || undefined));
+  return initWith(mustBeNative ? { ...options, backend: "native" } : options, startNative);
 }
 
 /**
  * Loads a SavedModel, a frozen GraphDef, a TF.js model, or a .keras or .h5 file, from a path, a URL,
  * an archive or bytes. The format is recognised.
  */
-export const loadModel = (from: ModelSource, options?: LoadOptions): Promise<Model> =>
-  loadModelWith(resolveInNode, from, options);
+export async function loadModel(from: ModelSource, options: NodeLoadOptions = {}): Promise<Model> {
+  checkServingOptions(options);
+  const backend = options.device === undefined ? activeBackend() : backendOn(options.device);
+  const model = await withBackend(backend, () => loadModelWith(resolveInNode, from, options));
+  if (options.device !== undefined) pinModel(model, backend);
+  return configureRuns(model, options);
+}
 
 /** Loads a shared library of custom TensorFlow ops, for the models that are loaded afterwards. */
 export function loadOpLibrary(path: string): void {

@@ -166,7 +166,7 @@ class DataParallelTrainer extends Trainer {
   /** What a shard's loss is a mean over, which is fewer than all its labels if some are masked. */
   private weightOf([, labels, weights]: Data): Tensor {
     const [{ loss }, y, { p, mask }] = [this.heads[0], labels[0]!, this.prediction!];
-    const values = lossValues(loss, y, p, undefined);
+    const values = lossValues(loss, y, p);
     if (this.heads.length > 1 || values.rank === 0) return fill([], y.shape[0], "float32");
     const { options } = loss;
     const sampleWeight = options.reduction === "mean_with_sample_weight" ? weights[0] : undefined;

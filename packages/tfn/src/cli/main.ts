@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { TfnError } from "@tfn/core";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { inspect } from "./inspect.ts";
+import { addMachineCommands } from "./machine-commands.ts";
 import { run } from "./run.ts";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -60,6 +61,8 @@ modelCommand("run")
     '\nExamples:\n  tfn run my_model photo.jpg\n  tfn run my_model ids=ids.npy "mask=[[1, 1, 0]]" -o results',
   )
   .action(run);
+
+addMachineCommands(program);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", ({ code }: NodeJS.ErrnoException) =>

@@ -1,0 +1,80 @@
+/** `tfn doctor`: what can run here, and what is missing. */
+import { availableParallelism } from "node:os";
+import { add, type BackendInfo, tidy } from "@tfn/core";
+import type { CudaFacts, DeviceInfo } from "@tfn/native";
+import { nativeDevices } from "../devices.ts";
+import { init } from "../node.ts";
+
+type Trial = Partial<BackendInfo> & { readonly problem?: string };
+
+interface Report {
+  readonly tfn: string;
+  readonly node: string;
+  readonly system: string;
+  readonly wasm: Trial;
+  readonly native: Trial;
+  readonly devices: readonly DeviceInfo[];
+  readonly cuda: CudaFacts | undefined;
+  /** Empty if there is a GPU. */
+  readonly obstaclesToGpu: readonly string[];
+}
+
+async function tryBackend(backend: "native" | "wasm"): Promise<Trial> {
+  try {
+    const info = await init({ backend });
+    const sum = tidy(() => add(1, 2).arraySync());
+    return sum === 3 ? info : { problem: `it adds 1 and 2 to ${sum}.` };
+  } catch (error) {
+    return { problem: (error as Error).message };
+  }
+}
+
+async function examine(version: string): Promise<Report> {
+  const [wasm, native] = [await tryBackend("wasm"), await tryBackend("native")];
+  const devices = native.problem ? undefined : nativeDevices();
+  return {
+    tfn: version,
+    node: process.versions.node,
+    system: `${process.platform} ${process.arch}, ${availableParallelism()} cores`,
+    wasm,
+    native,
+    devices: devices?.list() ?? [{ name: "cpu:0", type: "cpu" }],
+    cuda: devices?.cudaFacts(),
+    obstaclesToGpu: devices?.obstaclesToGpu() ?? ["The native backend cannot start."],
+  };
+}
+
+function describeBackend({ problem, tensorflowVersion, simd, threads }: Trial): string {
+  if (problem) return `unavailable: ${problem}`;
+  const library = tensorflowVersion ? `TensorFlow ${tensorflowVersion}, ` : "";
+  return `${library}SIMD ${simd}, ${threads} ${threads === 1 ? "thread" : "threads"}`;
+}
+
+const describeDevice = ({ name, memoryBytes }: DeviceInfo): string =>
+  memoryBytes ? `${name} (${Math.round(memoryBytes / 2 ** 20)} MiB)` : name;
+
+function rowsOf(report: Report): [label: string, text: string | undefined][] {
+  const { cuda, obstaclesToGpu } = report;
+  const version = cuda?.driver?.version;
+  return [
+    ["tfn", report.tfn],
+    ["Node", `${report.node} on ${report.system}`],
+    ["wasm", describeBackend(report.wasm)],
+    ["native", describeBackend(report.native)],
+    ["library", cuda && `${cuda.library} (${cuda.isCudaBuild ? "CUDA" : "CPU"} build)`],
+    ["driver", version ? `CUDA ${Math.floor(version / 1000)}.${(version % 1000) / 10}` : undefined],
+    ["devices", report.devices.map(describeDevice).join(", ")],
+    ["GPU", obstaclesToGpu.length > 0 ? ["none", ...obstaclesToGpu].join("\n  - ") : "ready"],
+  ];
+}
+
+export async function doctor(
+  version: string,
+  flags: { json?: boolean; gpu?: boolean },
+): Promise<void> {
+  const report = await examine(version);
+  const lines = rowsOf(report).flatMap(([label, text]) => (text ? label.padEnd(9) + text : []));
+  console.log(flags.json ? JSON.stringify(report, null, 2) : lines.join("\n"));
+  const isUnusable = report.wasm.problem && report.native.problem;
+  if (isUnusable || (flags.gpu && report.obstaclesToGpu.length > 0)) process.exitCode = 1;
+}

@@ -1,0 +1,85 @@
+/** Placing tensors, functions, models and training on GPUs and on other machines. */
+import type { Batches, Examples, FitOptions, History, Model, Tensor } from "@tfn/core";
+import {
+  activeBackend,
+  type Backend,
+  invalid,
+  TfnError,
+  withBackend,
+  withDataParallel,
+} from "@tfn/core/internal";
+import type { Cluster, ClusterOptions, DeviceInfo, Devices } from "@tfn/native";
+import { override } from "./serving.ts";
+
+export type { Cluster, ClusterOptions, DeviceInfo };
+
+const HOST = "cpu:0";
+
+export const needsNative = (device: string | undefined): boolean =>
+  device !== undefined && !["auto", "cpu", HOST].includes(device);
+
+export function refuseOnWasm(what: string): never {
+  const message = `${what} needs the native backend, and WebAssembly has only "cpu". Run \`tfn doctor\` to see whether native can start.`;
+  throw new TfnError("BACKEND_UNAVAILABLE", message);
+}
+
+/** Undefined on WebAssembly. */
+export const nativeDevices = (): Devices | undefined =>
+  (activeBackend() as { devices?: Devices }).devices;
+
+export function backendOn(device: string): Backend {
+  if (typeof device !== "string") invalid(`A device is a name such as "gpu:0", not ${device}.`);
+  const backend = nativeDevices()?.backendFor(device);
+  return (
+    backend ?? (needsNative(device) ? refuseOnWasm(`The device "${device}"`) : activeBackend())
+  );
+}
+
+/** This machine's devices, and those of every cluster that has been joined. */
+export const listDevices = (): DeviceInfo[] =>
+  nativeDevices()?.list() ?? [{ name: HOST, type: "cpu" }];
+
+/** The name of the device whose memory holds the tensor. */
+export const deviceOf = (tensor: Tensor): string => nativeDevices()?.deviceOf(tensor) ?? HOST;
+
+/** The same value in a device's memory. The result belongs to the caller. */
+export function toDevice(tensor: Tensor, device: string): Tensor {
+  backendOn(device);
+  return nativeDevices()?.copyTo(tensor, device) ?? tensor.share();
+}
+
+/** Runs the ops and `jit` functions that `body` calls on a device. Their results stay there. */
+export function withDevice<Result>(device: string, body: () => Result): Result {
+  if (body.constructor.name === "AsyncFunction")
+    invalid("withDevice cannot follow an async function past an await. Call it around each step.");
+  return withBackend(backendOn(device), body);
+}
+
+/** A layers model would otherwise run on whichever backend is active. */
+export function pinModel(model: Model, backend: Backend): void {
+  const [run, apply] = [model.run.bind(model), model.apply.bind(model)];
+  override(model, {
+    run: (...args) => withBackend(backend, () => run(...args)),
+    apply: (...args) => withBackend(backend, () => apply(...args)),
+  });
+}
+
+/** Adds the devices of workers that `tfn worker` started. This opens a port here too. */
+export async function joinCluster(options: ClusterOptions): Promise<Cluster> {
+  const devices = nativeDevices() ?? refuseOnWasm("A cluster");
+  return (await import("@tfn/native")).joinCluster(devices, options);
+}
+
+type FitArguments = [x: Examples, y: Examples, options?: FitOptions] | [Batches, FitOptions?];
+
+/** `model.fit`, with each batch split between the devices. `batchSize` is the whole batch's. */
+export async function fitOn(
+  devices: readonly string[],
+  model: Model,
+  ...args: FitArguments
+): Promise<History> {
+  if (!Array.isArray(devices) || devices.length === 0)
+    invalid("fitOn needs a list of devices, such as a cluster's `devices`.");
+  const fit = model.fit.bind(model) as (...args: FitArguments) => Promise<History>;
+  return withDataParallel(model, devices.map(backendOn), () => fit(...args));
+}
