@@ -21,7 +21,7 @@ Error.stackTraceLimit = 4;
 
 const MARK = " on-tfn {}";
 const wanted = new RegExp(process.argv[2] ?? "");
-const outcome = { backend: backend().name, passed: 0, failures: {} as Record<string, string> };
+const outcome = { passed: 0, failures: {} as Record<string, string> };
 jasmine.configure({
   random: false,
   specFilter: (spec) => spec.getFullName().includes(MARK) && wanted.test(spec.getFullName()),
@@ -34,4 +34,4 @@ jasmine.addReporter({
   },
 });
 await jasmine.execute();
-print(JSON.stringify(outcome));
+print(JSON.stringify({ ...outcome, backend: backend().name }));

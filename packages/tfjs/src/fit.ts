@@ -7,6 +7,7 @@ import { BoundedCache } from "@tfn/core/internal";
 import { type Compiled, canCompile, compile } from "./compile.ts";
 import { ints, run, scalar, scoped } from "./kernels/kernel.ts";
 import { toTfjs } from "./store.ts";
+import { canTrace } from "./traceable.ts";
 
 type Step = (data: tf.Tensor[]) => tf.Scalar[];
 
@@ -29,24 +30,10 @@ interface Trainable {
   dispose(): unknown;
 }
 
-/** Those that draw random numbers in JavaScript, or that hold state between calls. */
-const UNTRACEABLE = /^(Gaussian|AlphaDropout|Random|CategoryEncoding|ConvLSTM)/;
 const DROPOUTS = ["Dropout", "SpatialDropout1D"];
 /** Steps that run op by op before a compilation. It doubles each time, to bound what they cost. */
 const FIRST_PATIENCE = 2;
 const MOST_STEPS_KEPT = 4;
-
-/** Taken on import, before the program registers classes of its own. */
-const BUILT_IN = new Map(
-  Object.entries(tf.serialization.SerializationMap.getMap().classNameMap).map(([name, [type]]) => [
-    name,
-    type as unknown,
-  ]),
-);
-const BUILT_IN_FUNCTIONS = new Set<unknown>([tf.losses, tf.metrics].flatMap(Object.values));
-
-const isBuiltIn = (part: tf.serialization.Serializable): boolean =>
-  BUILT_IN.get(part.getClassName()) === part.constructor;
 
 const allLayers = (layers: Layer[]): Layer[] =>
   layers.flatMap((layer) => [
@@ -54,33 +41,10 @@ const allLayers = (layers: Layer[]): Layer[] =>
     ...allLayers(layer.layers ?? (layer.layer ? [layer.layer] : [])),
   ]);
 
-/** Looks through a layer's cells, activations, regularizers and constraints too. */
-function isTraceable(part: unknown, seen: Set<unknown>): boolean {
-  if (Array.isArray(part)) return part.every((item) => isTraceable(item, seen));
-  if (!(part instanceof tf.serialization.Serializable) || seen.has(part)) return true;
-  seen.add(part);
-  const { stateful, dropout, recurrentDropout } = part as unknown as Record<string, unknown>;
-  const hasOwnCode = ["call", "apply", "applyGradients", "_callHook"].some(
-    (name) => Object.hasOwn(part, name) && Reflect.get(part, name),
-  );
-  return (
-    isBuiltIn(part) &&
-    !UNTRACEABLE.test(part.getClassName()) &&
-    !(stateful && !("layers" in part)) &&
-    !(dropout || recurrentDropout || hasOwnCode) &&
-    Object.values(part).every((field) => isTraceable(field, seen))
-  );
-}
-
-function namesBuiltIns(choice: unknown): boolean {
-  if (typeof choice === "function") return BUILT_IN_FUNCTIONS.has(choice);
-  return typeof choice !== "object" || Object.values(choice ?? {}).every(namesBuiltIns);
-}
-
 function variablesOf({ weights, optimizer }: Trainable): tf.Variable[] {
   const slots = Object.values(optimizer)
     .flat()
-    .map((field) => field?.variable ?? field);
+    .map((field) => (field instanceof tf.Tensor ? field : field?.variable));
   const all = [...weights.map((weight) => weight.read()), ...slots];
   return [...new Set(all.filter((value) => value instanceof tf.Variable))];
 }
@@ -99,8 +63,16 @@ function dropOut(this: Layer, inputs: tf.Tensor | tf.Tensor[], { training = fals
   return tf.mul(x, toTfjs(mask));
 }
 
-/** The step as a pure function: variables and data in; their new values and the figures out. */
-function compileStep(model: Trainable, step: Step, variables: tf.Variable[]): Step & Compiled {
+/**
+ * The step as a pure function: variables and data in; their new values and the figures out.
+ * `isGiven` is false for the sample weights that the data leaves null.
+ */
+function compileStep(
+  model: Trainable,
+  step: Step,
+  variables: tf.Variable[],
+  isGiven: boolean[],
+): Step & Compiled {
   let written: tf.Variable[] = [];
   const compiled = compile((inputs) => {
     const { optimizer } = model;
@@ -112,7 +84,8 @@ function compileStep(model: Trainable, step: Step, variables: tf.Variable[]): St
     try {
       for (const layer of dropouts) layer.call = dropOut;
       variables.forEach((variable, index) => void variable.assign(inputs[index]));
-      const kept = step(inputs.slice(variables.length));
+      let next = variables.length;
+      const kept = step(isGiven.map((given) => (given ? inputs[next++] : (null as never))));
       written = variables.filter(({ dataId }, index) => dataId !== inputs[index].dataId);
       const results = [...written, ...kept].map((result) => result.clone());
       tf.dispose(kept);
@@ -124,7 +97,7 @@ function compileStep(model: Trainable, step: Step, variables: tf.Variable[]): St
     }
   });
   const replay = (data: readonly tf.Tensor[]): tf.Scalar[] => {
-    const results = compiled([...variables, ...data]);
+    const results = compiled([...variables, ...data.filter(Boolean)]);
     for (const [index, variable] of written.entries()) {
       variable.assign(results[index]);
       results[index].dispose();
@@ -160,8 +133,7 @@ class Trainer {
 
   run(step: Step, data: tf.Tensor[], layers: Layer[]): tf.Scalar[] {
     const { model, steps } = this;
-    if (this.hasFailed || !this.isCurrent || !canCompile() || data.includes(null as never))
-      return step(data);
+    if (this.hasFailed || !this.isCurrent || !canCompile()) return step(data);
     const variables = variablesOf(model);
     // All that a callback may change between steps, and that a trace would hold as constants.
     const key = JSON.stringify([
@@ -169,13 +141,13 @@ class Trainer {
       Reflect.get(model.optimizer, "c")?.id,
       layers.map(({ rate }) => rate),
       variables.map(({ id, trainable }) => (trainable ? id : -id)),
-      data.map(({ dtype, shape }) => [dtype, shape]),
+      data.map((input) => input && [input.dtype, input.shape]),
     ]);
     const entry = steps.get(key) ?? steps.set(key, { runs: 0, dispose() {} });
     if (entry.replay) return entry.replay(data);
     if (entry.runs++ < this.patience) return step(data);
     this.patience *= 2;
-    const replay = compileStep(model, step, variables);
+    const replay = compileStep(model, step, variables, data.map(Boolean));
     try {
       const results = replay(data);
       Object.assign(entry, { replay, dispose: replay.dispose });
@@ -202,8 +174,7 @@ export function compileTraining(): void {
 
   prototype.makeTrainFunction = function (this: Trainable): Step {
     const step = makeTrainFunction.call(this);
-    const parts = [this.layers, this.optimizer];
-    if (!isTraceable(parts, new Set()) || !namesBuiltIns([this.loss, this.metrics])) return step;
+    if (!canTrace([this.layers, this.optimizer], [this.loss, this.metrics])) return step;
     if (!trainers.get(this)?.isCurrent) {
       trainers.get(this)?.dispose();
       trainers.set(this, new Trainer(this));

@@ -79,20 +79,12 @@ function accelerate(model: tf.GraphModel<string | tf.io.IOHandler | tf.io.IOHand
   executor.executeAsync = async (inputs, outputs) => {
     const program = programFor(inputs, outputs);
     if (!program?.traced && !program?.isImported) return executeAsync(inputs, outputs);
-    // The caller may dispose the inputs as soon as this returns.
-    const kept = Object.fromEntries(
-      Object.entries(inputs).map(([name, input]) => [name, tf.keep(input.clone())]),
-    );
     try {
-      return await (program.traced?.run(Object.values(kept)) ?? dynamic.run(kept, outputs));
+      return await (program.traced?.run(Object.values(inputs)) ?? dynamic.run(inputs, outputs));
     } catch {
-      const results = await executeAsync(kept, outputs);
+      const results = await executeAsync(inputs, outputs);
       giveUp(program);
-      return results.map((result) =>
-        Object.values(kept).includes(result) ? result.clone() : result,
-      );
-    } finally {
-      tf.dispose(kept);
+      return results;
     }
   };
 

@@ -7,8 +7,9 @@ import { fileRouter } from "./node/file-system.ts";
 import { ProgbarLogger } from "./node/progress.ts";
 import { startAtOnce } from "./node/start.ts";
 import { register } from "./register.ts";
+import { startWith } from "./start-up.ts";
 
-startAtOnce();
+startWith(startAtOnce);
 register(() => undefined);
 tf.io.registerLoadRouter(fileRouter);
 tf.io.registerSaveRouter(fileRouter);

@@ -1,6 +1,7 @@
 import * as tf from "@tensorflow/tfjs";
 import { compileTraining } from "./fit.ts";
 import { registerKernels } from "./kernels/index.ts";
+import { startIfNeeded } from "./start-up.ts";
 import { BACKEND_NAME, store } from "./store.ts";
 
 /** Above that of each of TF.js's own backends. */
@@ -21,5 +22,10 @@ export function register(start: () => Promise<unknown> | undefined): void {
     setBackend(
       REPLACED_BACKENDS.includes(name) && !tf.findBackendFactory(name) ? BACKEND_NAME : name,
     );
+  const ready = engine.ready.bind(engine);
+  engine.ready = async () => {
+    await ready();
+    if (tf.getBackend() === BACKEND_NAME) startIfNeeded();
+  };
   void tf.setBackend(BACKEND_NAME);
 }

@@ -1,6 +1,7 @@
 /** How a TF.js tensor holds a tfn tensor. */
 import * as tf from "@tensorflow/tfjs";
 import { type HostData, type Tensor, tensor, untracked, type Values } from "@tfn/core/internal";
+import { startIfNeeded } from "./start-up.ts";
 
 export const BACKEND_NAME = "tfn";
 
@@ -27,6 +28,7 @@ function toTensor(values: tf.backend_util.BackendValues, shape: number[], dtype:
   // A TensorBuffer leaves the strings that were never set undefined.
   else if (dtype === "string") data = Array.from(values as Uint8Array[], (bytes) => bytes ?? "");
   else if (!(values instanceof ARRAYS[dtype])) data = new ARRAYS[dtype](values as Uint8Array);
+  startIfNeeded();
   return untracked(() => tensor(data as Values, shape, dtype));
 }
 
@@ -96,8 +98,8 @@ class TfnBackend extends tf.KernelBackend {
     return this.dataIds;
   }
 
-  override memory(): tf.MemoryInfo {
-    return { unreliable: false } as tf.MemoryInfo;
+  override memory(): { unreliable: boolean } {
+    return { unreliable: false };
   }
 
   override async time(body: () => void): Promise<tf.BackendTimingInfo> {

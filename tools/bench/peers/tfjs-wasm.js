@@ -20,6 +20,7 @@ export async function open({ threads }) {
       format === "tfjs_layers"
         ? (await import("@tensorflow/tfjs-layers")).loadLayersModel(`/${path}`)
         : loadGraphModel(`/${path}`),
+    loadLayers: () => import("@tensorflow/tfjs-layers"),
     loadGradients: () => import("@tensorflow/tfjs-core/dist/register_all_gradients"),
   });
 }

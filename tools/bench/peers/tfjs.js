@@ -34,10 +34,36 @@ function trainer(tf, work, inputs, weights) {
   return { step: () => take(adam.minimize(loss, true, variables))[0] };
 }
 
-export const tfjsPeer = (tf, { loadModel, loadGradients }) => ({
+const BATCHES = 8;
+
+async function fitter(tf, { layers, sequential }, inputs, weights) {
+  const [x, labels] = inputs.map((input) => tf.concat(Array(BATCHES).fill(toTensor(tf, input))));
+  const kernels = weights.filter(({ shape }) => shape.length > 1).map(({ shape }) => shape);
+  const model = sequential();
+  model.add(layers.inputLayer({ inputShape: x.shape.slice(1) }));
+  for (const shape of kernels) {
+    const activation = shape === kernels.at(-1) ? "softmax" : "relu";
+    if (shape.length === 4) {
+      model.add(layers.conv2d({ filters: shape[3], kernelSize: shape[0], activation }));
+      model.add(layers.maxPooling2d({ poolSize: 2 }));
+      continue;
+    }
+    if (model.outputs[0].shape.length > 2) model.add(layers.flatten());
+    model.add(layers.dense({ units: shape[1], activation }));
+  }
+  model.compile({ optimizer: "adam", loss: "categoricalCrossentropy", metrics: ["accuracy"] });
+  const options = { batchSize: x.shape[0] / BATCHES, verbose: 0, yieldEvery: "never" };
+  const step = async () => (await model.fit(x, labels, options)).history.loss;
+  const [[first], [second]] = [await step(), await step()];
+  if (!(second < first)) throw new Error(`the loss went from ${first} to ${second}`);
+  return { step, close: () => model.dispose() };
+}
+
+export const tfjsPeer = (tf, { loadModel, loadGradients, loadLayers = () => tf }) => ({
   async prepare(work, inputs, weights) {
     if (work.kind === "op" || work.kind === "kernel")
       return opRunner(tf, work, inputs, (x) => tf.tidy(() => gelu(tf, x)));
+    if (work.kind === "fit") return fitter(tf, await loadLayers(), inputs, weights);
     if (work.kind === "train") {
       await loadGradients?.();
       return trainer(tf, work, inputs, weights);

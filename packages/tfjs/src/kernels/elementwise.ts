@@ -45,7 +45,12 @@ const compare = (op: string, x: Tensor, value: number): Tensor =>
 export const prelu = (x: Tensor, alpha: Tensor): Tensor =>
   run("SelectV2", [compare("Less", x, 0), run("Mul", [x, alpha]), x]);
 
+/** As in an Int32Array, what is not finite becomes 0. */
+const truncate = fused(({ x }) => int32(run("SelectV2", [run("IsFinite", [x]), x, scalar(0)])));
+
 function castTo({ x }: Inputs, { dtype }: tf.CastAttrs): Tensor {
+  if (x.dtype === "float32" && dtype === "int32")
+    return truncate({ x }, undefined as never) as Tensor;
   const from = x.dtype === "complex64" && dtype !== "complex64" ? run("Real", [x]) : x;
   return cast(dtype === "complex64" && x.dtype !== dtype ? float(from) : from, dtype);
 }

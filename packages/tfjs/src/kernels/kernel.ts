@@ -17,6 +17,7 @@ import {
   type Values,
   viewOf,
 } from "@tfn/core/internal";
+import { startIfNeeded } from "../start-up.ts";
 import { store } from "../store.ts";
 
 /** By TF.js's names for them. A kernel with any number of inputs has them by position. */
@@ -42,6 +43,7 @@ function takeOver(result: Tensor, start: number): Tensor {
 
 /** The results belong to the caller, and to no `tidy` of tfn's. */
 export function scoped<Result extends Tensor | Tensor[]>(body: () => Result): Result {
+  startIfNeeded();
   return untracked(() => {
     const start = temporaries.length;
     try {
@@ -118,9 +120,10 @@ export function borrow({ dataId, shape, dtype }: tf.TensorInfo): Tensor {
   const held = store.held(dataId);
   // TF.js's cpu backend shares one `dataId` between a tensor and its lossless casts.
   const typed = cast(held, dtype);
-  return sameShape(typed.shape, shape)
-    ? typed
-    : temporary(viewOf(typed, specOf(dtype, [...shape])));
+  if (sameShape(typed.shape, shape)) return typed;
+  // A view is quicker than the op, but a trace would not record it.
+  if (activeInterceptor()) return reshape(typed, shape);
+  return temporary(viewOf(typed, specOf(dtype, [...shape])));
 }
 
 /** A kernel that is the op `op`, with these of its inputs in this order. */

@@ -16,6 +16,7 @@ import {
 } from "@tfn/core/internal";
 import { loadModel } from "tfn";
 import { borrow, narrow, scoped, temporary, traced, widen } from "../kernels/kernel.ts";
+import { startIfNeeded } from "../start-up.ts";
 import { toTfjs } from "../store.ts";
 
 const TF_NAMES: Readonly<Record<string, string>> = {
@@ -149,6 +150,7 @@ export async function loadSavedModel(
   if (!Object.hasOwn(signatureDefs, signature))
     invalid(`The SavedModel does not have signature: ${signature}`);
 
+  startIfNeeded();
   const key = JSON.stringify([path, tags.toSorted()]);
   // libtensorflow's own loader runs only asynchronously, and `predict` cannot wait.
   const shared = loaded.get(key) ?? {

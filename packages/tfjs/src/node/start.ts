@@ -1,5 +1,5 @@
 /** Starts a backend of tfn's at once, since programs for tfjs-node run ops straight after the import. */
-import { type Backend, backendIfAny, invalid, setBackend } from "@tfn/core/internal";
+import { type Backend, invalid, setBackend } from "@tfn/core/internal";
 import { createNativeBackend } from "@tfn/native";
 import { createWasmBackendSync } from "@tfn/wasm";
 
@@ -8,7 +8,10 @@ function create(name: string): Backend {
   if (name !== "native" && name !== "auto")
     invalid(`TFN_BACKEND is ${JSON.stringify(name)}, but must be "auto", "native" or "wasm".`);
   try {
-    return createNativeBackend();
+    // tfjs-node's users set their threads this way. Zero means one for each core.
+    return createNativeBackend({
+      threads: Number(process.env.TF_NUM_INTRAOP_THREADS) || undefined,
+    });
   } catch (error) {
     if (name === "native") throw error;
     const backend = createWasmBackendSync();
@@ -18,5 +21,5 @@ function create(name: string): Backend {
 }
 
 export function startAtOnce(): void {
-  if (!backendIfAny()) setBackend(create(process.env.TFN_BACKEND || "auto"));
+  setBackend(create(process.env.TFN_BACKEND || "auto"));
 }
