@@ -19,6 +19,7 @@ export interface Peer {
 const INFERENCE: Kind[] = ["op", "model"];
 const STANDARD: Kind[] = [...INFERENCE, "train"];
 const ALL: Kind[] = [...STANDARD, "case", "kernel"];
+const TFJS: Kind[] = [...ALL, "fit"];
 const ours = (side: Side, host: Peer["host"], options: Peer["options"], kinds: Kind[]): Peer => ({
   host,
   adapter: "tfn",
@@ -32,7 +33,8 @@ const ours = (side: Side, host: Peer["host"], options: Peer["options"], kinds: K
 export const PEERS: Readonly<Record<string, Peer>> = {
   "tfn-wasm": ours("wasm", "browser", { backend: "wasm" }, ALL),
   "tfn-wasm-node": ours("wasm", "node", { backend: "wasm" }, STANDARD),
-  "tfjs-wasm": { host: "browser", adapter: "tfjs-wasm", kinds: ALL, side: "wasm" },
+  "tfn-tfjs-wasm": { ...ours("wasm", "browser", { backend: "wasm" }, TFJS), adapter: "tfn-tfjs" },
+  "tfjs-wasm": { host: "browser", adapter: "tfjs-wasm", kinds: TFJS, side: "wasm" },
   litert: { host: "browser", adapter: "litert", kinds: INFERENCE, side: "wasm" },
   "ort-web": { host: "browser", adapter: "ort-web", kinds: INFERENCE, side: "wasm" },
   "jax-js": {
@@ -49,7 +51,11 @@ export const PEERS: Readonly<Record<string, Peer>> = {
     { backend: "native", engine: "libtensorflow" },
     STANDARD,
   ),
-  "tfjs-node": { host: "node", adapter: "tfjs-node", kinds: [...STANDARD, "case"], side: "native" },
+  "tfn-tfjs-native": {
+    ...ours("native", "node", { backend: "native" }, TFJS),
+    adapter: "tfn-tfjs",
+  },
+  "tfjs-node": { host: "node", adapter: "tfjs-node", kinds: TFJS, side: "native" },
   "tfjs-node-sm": {
     host: "node",
     adapter: "tfjs-node",

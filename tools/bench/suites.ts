@@ -70,6 +70,17 @@ function caseWorks(folder: string): Work[] {
     });
 }
 
+/** The standard training works' data, under `model.fit`. Each peer checks that its loss falls. */
+const fitWorks = (folder: string): Work[] =>
+  standardWorks(folder)
+    .filter(({ kind }) => kind === "train")
+    .map((work) => ({
+      ...work,
+      name: work.name.replace("train", "fit"),
+      kind: "fit",
+      outputs: [],
+    }));
+
 type KernelInput = number[] | { shape: number[]; below: number };
 
 /** Each kernel family at three sizes, with libtensorflow's results. */
@@ -111,5 +122,6 @@ export const SUITES: Readonly<Record<string, (folder: string) => Work[] | Promis
   standard: standardWorks,
   cold: (folder) => standardWorks(folder).filter(({ name }) => name === "mobilenetv2"),
   cases: caseWorks,
+  fit: fitWorks,
   kernels: kernelWorks,
 };

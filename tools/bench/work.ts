@@ -18,8 +18,9 @@ export interface ArrayFile {
  * | model  | Host array in, host array out, from the peer's own format        |
  * | case   | The same, from a TF.js-format model that somebody else made      |
  * | train  | One optimizer step, with the loss read back                      |
+ * | fit    | One epoch of a tf.layers model's `fit`, in TF.js                 |
  */
-export type Kind = "op" | "kernel" | "model" | "case" | "train";
+export type Kind = "op" | "kernel" | "model" | "case" | "train" | "fit";
 
 export interface Work {
   readonly name: string;
