@@ -11,7 +11,10 @@ import { checkShape, type Spec, specOf } from "./shape.ts";
 function checkSafeIntegers(attrs: Attrs): void {
   for (const name in attrs) {
     const value = attrs[name];
-    const isWide = (Array.isArray(value) ? value : [value]).some((item) => typeof item === "bigint");
+    if (typeof value !== "bigint" && !Array.isArray(value)) continue;
+    const isWide = (Array.isArray(value) ? value : [value]).some(
+      (item) => typeof item === "bigint",
+    );
     if (isWide && !/seed|key|buckets/.test(name))
       invalid(`attribute ${name} is ${value}, but must be a number below 2^53.`);
   }

@@ -21,7 +21,21 @@ export interface Spec {
   readonly key: string;
 }
 
+/** A program meets the same few shapes again and again, and making a spec costs more than finding it. */
+const recentSpecs = new Array<Spec | undefined>(1024);
+
 export function specOf(dtype: DType, shape: PartialShape): Spec {
+  if (shape === null) return newSpec(dtype, shape);
+  let hash: number = DTYPES[dtype].code;
+  for (let axis = 0; axis < shape.length; axis++) hash = Math.imul(hash ^ shape[axis], 0x9e3779b1);
+  const slot = hash >>> 22;
+  const recent = recentSpecs[slot];
+  if (recent?.dtype === dtype && sameShape(recent.shape, shape)) return recent;
+  recentSpecs[slot] = newSpec(dtype, shape);
+  return recentSpecs[slot];
+}
+
+function newSpec(dtype: DType, shape: PartialShape): Spec {
   const size = shape === null || shape.includes(-1) ? -1 : sizeOf(shape);
   return {
     dtype,
@@ -48,8 +62,11 @@ export function stridesOf(shape: Shape): number[] {
   return strides;
 }
 
-export const sameShape = (a: Shape, b: Shape): boolean =>
-  a.length === b.length && a.every((size, axis) => size === b[axis]);
+export function sameShape(a: Shape, b: Shape): boolean {
+  if (a.length !== b.length) return false;
+  for (let axis = 0; axis < a.length; axis++) if (a[axis] !== b[axis]) return false;
+  return true;
+}
 
 /** Whether some concrete shape matches both. */
 export const compatibleShapes = (a: PartialShape, b: PartialShape): boolean =>

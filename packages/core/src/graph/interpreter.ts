@@ -1,6 +1,7 @@
 import { applyOp } from "../dispatch.ts";
 import { invalid } from "../errors.ts";
-import type { Tensor } from "../tensor.ts";
+import type { HostTensor } from "../host-tensor.ts";
+import { fromHost, type Tensor } from "../tensor.ts";
 import { runControlFlow } from "./control-flow.ts";
 import { isControlFlow } from "./effects.ts";
 import type { Graph, ValueId } from "./graph.ts";
@@ -46,6 +47,7 @@ export function* interpretInSteps(
       let results: Tensor[];
       if (entersBodies && isControlFlow(op))
         results = yield* runControlFlow(op, args, attrs, enter);
+      else if (op === "Const") results = [fromHost(attrs.value as HostTensor)];
       else {
         nodeName = node.name;
         results = applyOp(op, args, attrs);
