@@ -2,6 +2,7 @@ packages:
   - packages/*
   - native
   - wasm
+  - tools/api-reference
 
 # Links our packages into the root. Its manifest cannot name them, because npm reads it when it
 # installs from git, and does not know `workspace:`.

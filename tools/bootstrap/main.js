@@ -64,6 +64,15 @@ const COMMANDS = {
     build();
     runScript("tools/bench/server/main.ts", args);
   },
+  playground(args) {
+    build();
+    runScript("examples/playground/main.ts", args);
+  },
+  docs() {
+    const folder = join(ROOT, "tools/api-reference");
+    run(join(folder, "node_modules/.bin/typedoc"), [], { cwd: folder });
+    announce("open docs/api/index.html");
+  },
   lint(args) {
     const fix = args.includes("--write");
     run("biome", ["check", "--error-on-warnings", ...args]);
