@@ -39,7 +39,7 @@ class TfnBackend extends tf.KernelBackend {
   adopt(held: Tensor): tf.TensorInfo {
     this.dataIds++;
     const dataId: DataId = { tfnTensor: held, tfnReferences: 1, tfnValues: undefined };
-    return { dataId, shape: held.shape.slice(), dtype: held.dtype as tf.DataType };
+    return { dataId, shape: [...held.shape], dtype: held.dtype as tf.DataType };
   }
 
   /** Borrowed. Reshaping shares a `dataId`, so the shape may not be that of the TF.js tensor. */

@@ -1,16 +1,19 @@
 /** What kernels are written with. Whatever a kernel makes and does not return is freed for it. */
-import type * as tf from "@tensorflow/tfjs";
+import * as tf from "@tensorflow/tfjs";
 import { type JitOptions, type Jitted, jit } from "@tfn/core";
 import {
   type Attrs,
+  activeBackend,
   activeInterceptor,
   applyOp,
   type DType,
-  fromHost,
+  type HostTensor,
+  hostTensor,
   type Shape,
+  Storage,
   sameShape,
   specOf,
-  type Tensor,
+  Tensor,
   tensor,
   track,
   untracked,
@@ -69,20 +72,55 @@ export const run = (op: string, inputs: readonly Tensor[], attrs?: Attrs): Tenso
 export const constant = (values: Values, dtype: DType = "float32"): Tensor =>
   temporary(tensor(values, null, dtype));
 
-/** A number as a scalar of `dtype`, rounded as a typed array would round it. */
-export function scalar(value: number | string, dtype: DType = "float32"): Tensor {
-  if (dtype === "int32") return constant(Number(value) | 0, dtype);
-  return constant(dtype === "bool" ? Boolean(value) : value, dtype);
+const MOST_CONSTANTS = 256;
+/** Axes, sizes and scalars come again and again, and making one costs as much as a small op. */
+const constants = new Map<number | string, Storage>();
+
+function remembered(key: number | string, make: () => HostTensor): Tensor {
+  let storage = constants.get(key);
+  if (!storage) {
+    if (constants.size >= MOST_CONSTANTS) {
+      for (const old of constants.values()) old.release();
+      constants.clear();
+    }
+    const { dtype, shape, data } = make();
+    storage = new Storage(specOf(dtype, shape), data).retain();
+    constants.set(key, storage);
+  }
+  return temporary(new Tensor(storage.spec, storage));
 }
 
 export function ints(values: number | readonly number[]): Tensor {
-  const isOne = typeof values === "number";
-  const data = new Int32Array(isOne ? [values] : values);
-  return temporary(fromHost({ dtype: "int32", shape: isOne ? [] : [data.length], data }));
+  if (typeof values === "number")
+    return remembered(values, () => ({ dtype: "int32", shape: [], data: Int32Array.of(values) }));
+  let key = "";
+  for (let index = 0; index < values.length; index++) key += `${values[index]},`;
+  return remembered(key, () => ({
+    dtype: "int32",
+    shape: [values.length],
+    data: new Int32Array(values),
+  }));
 }
 
-export const pairs = (values: readonly (readonly number[])[]): Tensor =>
-  reshape(ints(values.flat()), [values.length, 2]);
+/** A number as a scalar of `dtype`, rounded as a typed array would round it. */
+export function scalar(value: number | string, dtype: DType = "float32"): Tensor {
+  if (dtype === "int32") return ints(Number(value));
+  if (dtype === "string" || Object.is(value, -0)) return constant(value, dtype);
+  return remembered(dtype + value, () =>
+    hostTensor(dtype === "bool" ? Boolean(value) : value, [], dtype),
+  );
+}
+
+export function pairs(values: readonly (readonly number[])[]): Tensor {
+  const make = () => hostTensor(new Int32Array(values.flat()), [values.length, 2]);
+  return remembered(`pairs ${values.join()}`, make);
+}
+
+/** Null stands for every axis. TF.js's own parser is slow, so one plain axis goes round it. */
+export const axesOf = (x: Tensor, axis: number | number[]): number[] =>
+  Number.isInteger(axis) && (axis as number) >= 0 && (axis as number) < x.rank
+    ? [axis as number]
+    : tf.util.parseAxisParam(axis, x.shape as number[]);
 
 export const cast = (x: Tensor, dtype: DType): Tensor =>
   x.dtype === dtype ? x : run("Cast", [x], { DstT: dtype });
@@ -154,4 +192,17 @@ export function fused(kernel: (inputs: Inputs, attrs: never) => Tensor): Kernel 
   const compiled = traced(kernel, { maxTraces: MOST_TRACES });
   return (inputs, attrs) =>
     activeInterceptor() ? kernel(inputs, attrs) : temporary(compiled(inputs, attrs));
+}
+
+/**
+ * The native backend runs single ops in libtensorflow, and compiled ones in tfn's kernels. This is
+ * for the kernels that are much faster there.
+ */
+export function compiledOnNative(kernels: Kernels): Kernels {
+  const choose = (kernel: Kernel): Kernel => {
+    const compiled = fused(kernel as never);
+    return (inputs, attrs) =>
+      (activeBackend().info.name === "native" ? compiled : kernel)(inputs, attrs);
+  };
+  return Object.fromEntries(Object.entries(kernels).map(([name, one]) => [name, choose(one)]));
 }

@@ -3,6 +3,7 @@ import * as tf from "@tensorflow/tfjs";
 import type { Tensor } from "@tfn/core/internal";
 import { commonDType } from "./elementwise.ts";
 import {
+  axesOf,
   cast,
   constant,
   direct,
@@ -30,7 +31,7 @@ function range({ start, stop, step, dtype }: tf.RangeAttrs): Tensor {
 }
 
 function concat(all: Tensor[], axis: number): Tensor {
-  const [along] = tf.util.parseAxisParam(axis, all[0].shape as number[]);
+  const [along] = axesOf(all[0], axis);
   const shapes = all.map(({ shape }) => shape as number[]);
   tf.backend_util.assertParamsConsistent(shapes, along);
   const dtype = all.reduce((a, b) => (commonDType(a, b) === a.dtype ? a : b)).dtype;
@@ -60,7 +61,7 @@ export const MOVEMENT: Kernels = {
   Unpack: ({ value }, { axis }: tf.UnpackAttrs) =>
     runAll("Unpack", [value], { axis, num: value.shape.at(axis) as number }),
   SplitV({ x }, { numOrSizeSplits, axis }: tf.SplitVAttrs) {
-    const [along] = tf.util.parseAxisParam(axis, x.shape as number[]);
+    const [along] = axesOf(x, axis);
     const sizes = tf.backend_util.prepareSplitSize(infoOf(x), numOrSizeSplits, along);
     return runAll("SplitV", [x, ints(sizes), ints(along)], { num_split: sizes.length });
   },
@@ -84,7 +85,7 @@ export const MOVEMENT: Kernels = {
   Tile: ({ x }, { reps }: tf.TileAttrs) => run("Tile", [x, ints(reps)]),
   Transpose: ({ x }, { perm }: tf.TransposeAttrs) => transpose(x, perm),
   Reverse: ({ x }, { dims }: tf.ReverseAttrs) =>
-    x.rank === 0 ? x : run("ReverseV2", [x, ints(tf.util.parseAxisParam(dims, [...x.shape]))]),
+    x.rank === 0 ? x : run("ReverseV2", [x, ints(axesOf(x, dims))]),
   PadV2: ({ x }, { paddings, constantValue }: tf.PadV2Attrs) =>
     run("PadV2", [x, pairs(paddings), scalar(constantValue, x.dtype)]),
   MirrorPad: ({ x }, { paddings, mode }: tf.MirrorPadAttrs) =>
@@ -101,7 +102,7 @@ export const MOVEMENT: Kernels = {
   },
 
   GatherV2({ x, indices }, { axis, batchDims = 0 }: tf.GatherV2Attrs) {
-    const [along] = tf.util.parseAxisParam(axis, x.shape as number[]);
+    const [along] = axesOf(x, axis);
     const { collectGatherOpShapeInfo: check } = tf.backend_util.segment_util;
     if (batchDims) check(infoOf(x), infoOf(indices), along, batchDims);
     return run("GatherV2", [x, int32(indices), ints(along)], { batch_dims: batchDims ?? 0 });

@@ -2,6 +2,7 @@ import type * as tf from "@tensorflow/tfjs";
 import type { Attrs, Tensor } from "@tfn/core/internal";
 import {
   cast,
+  compiledOnNative,
   filled,
   float,
   int32,
@@ -27,8 +28,8 @@ class Pool {
     const padding = namedPadding(given);
     this.x = x;
     this.attrs = { ksize, strides: perAxis(given.strides, x.rank), padding: padding ?? "VALID" };
-    const paddings = padding ? [] : paddingsOf(x.shape, ksize.slice(1, -1), given);
-    this.paddings = paddings.flat().some(Boolean) ? paddings : undefined;
+    const paddings = padding ? undefined : paddingsOf(x.shape, ksize.slice(1, -1), given);
+    this.paddings = paddings?.flat().some(Boolean) ? paddings : undefined;
   }
 
   padded(value: number, x: Tensor = float(this.x)): Tensor {
@@ -78,7 +79,7 @@ const responseAttrs = ({ depthRadius, bias, alpha, beta }: tf.LRNAttrs): Attrs =
 });
 
 export const POOLING: Kernels = {
-  ...pools("MaxPool", "AvgPool"),
+  ...compiledOnNative(pools("MaxPool", "AvgPool")),
   ...pools("MaxPool3D", "AvgPool3D"),
   MaxPoolWithArgmax({ x }, attrs: tf.MaxPoolWithArgmaxAttrs) {
     const pool = new Pool(x, attrs);

@@ -4,6 +4,7 @@ import { type Attrs, invalid, type Shape, type Tensor } from "@tfn/core/internal
 import { commonDType, family, prelu } from "./elementwise.ts";
 import {
   cast,
+  compiledOnNative,
   float,
   fused,
   type Inputs,
@@ -121,19 +122,21 @@ export const PRODUCTS: Kernels = {
     finish(matMul(inputs, attrs), inputs, attrs),
   ),
   Einsum: (inputs, { equation }: tf.EinsumAttrs) => einsum(equation, Object.values(inputs)),
-  ...family(
-    "Conv2D Conv3D DepthwiseConv2dNative",
-    (op) => (inputs, attrs: WindowAttrs) => convolve(op, inputs, attrs),
-  ),
+  ...compiledOnNative({
+    ...family(
+      "Conv2D Conv3D DepthwiseConv2dNative",
+      (op) => (inputs, attrs: WindowAttrs) => convolve(op, inputs, attrs),
+    ),
+    ...family(
+      "Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput",
+      inputGradient,
+    ),
+    ...family(
+      "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter",
+      filterGradient,
+    ),
+  }),
   FusedConv2D: fusedConvolution("Conv2D"),
   FusedDepthwiseConv2D: fusedConvolution("DepthwiseConv2dNative"),
-  ...family(
-    "Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput",
-    inputGradient,
-  ),
-  ...family(
-    "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter",
-    filterGradient,
-  ),
   ...family("Dilation2D Dilation2DBackpropInput Dilation2DBackpropFilter", dilation),
 };

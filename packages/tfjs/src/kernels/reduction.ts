@@ -1,7 +1,8 @@
-import * as tf from "@tensorflow/tfjs";
+import type * as tf from "@tensorflow/tfjs";
 import type { Tensor } from "@tfn/core/internal";
 import { family } from "./elementwise.ts";
 import {
+  axesOf,
   cast,
   constant,
   float,
@@ -16,7 +17,7 @@ import {
 type Axes = number | number[];
 
 function reduce(op: string, x: Tensor, axis: Axes, keepDims = false): Tensor {
-  const axes = tf.util.parseAxisParam(axis, x.shape as number[]);
+  const axes = axesOf(x, axis);
   return run(op, [x, ints(axes)], { keep_dims: keepDims });
 }
 
@@ -41,7 +42,7 @@ export const REDUCTIONS: Kernels = {
   Max: ({ x }, { reductionIndices, keepDims }: tf.MaxAttrs) =>
     extreme("Max", x, reductionIndices, keepDims),
   ...family("ArgMax ArgMin", (op) => ({ x }, { axis }: tf.ArgMaxAttrs) => {
-    const [first] = tf.util.parseAxisParam(axis, x.shape as number[]);
+    const [first] = axesOf(x, axis);
     return run(op, [numeric(x), ints(first)], { output_type: "int32" });
   }),
   ...family(

@@ -11,8 +11,11 @@ export interface WindowAttrs {
 }
 
 /** A value for each axis of a channels-last tensor, from one for all or each of its spatial axes. */
-export const perAxis = (value: number | number[] | undefined, rank: number): number[] =>
-  Array.isArray(value) ? [1, ...value, 1] : [1, ...Array(rank - 2).fill(value ?? 1), 1];
+export function perAxis(given: number | number[] | undefined, rank: number): number[] {
+  const value = given ?? 1;
+  if (typeof value !== "number") return [1, ...value, 1];
+  return rank === 4 ? [1, value, value, 1] : [1, value, value, value, 1];
+}
 
 export const namedPadding = ({ pad }: WindowAttrs): string | undefined =>
   pad === "same" ? "SAME" : pad === "valid" ? "VALID" : undefined;
