@@ -8,21 +8,10 @@
 
 #include "values.h"
 
-// Looked up when called, so that a library without one still runs everything else.
-#define TFN_LATE(name) Require<decltype(::name)>(#name)
-
 namespace tfn {
 namespace {
 
 using Args = const Napi::CallbackInfo&;
-
-template <typename Function>
-Function* Require(const char* name) {
-  auto* function = Find<Function>(tf.handle, name);
-  if (!function)
-    throw Error(TF_UNIMPLEMENTED, std::string("This libtensorflow lacks ") + name + ".");
-  return function;
-}
 
 Napi::Value AdoptOne(Napi::Env env, TensorTable& tensors, Owned<TFE_TensorHandle> handle) {
   Handles handles;

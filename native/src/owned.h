@@ -8,6 +8,17 @@
 
 namespace tfn {
 
+template <typename Function>
+Function* Require(const char* name) {
+  auto* function = Find<Function>(tf.handle, name);
+  if (!function)
+    throw Error(TF_UNIMPLEMENTED, std::string("This libtensorflow lacks ") + name + ".");
+  return function;
+}
+
+// Looked up when called, so that a library without one still runs everything else.
+#define TFN_LATE(name) Require<decltype(::name)>(#name)
+
 struct Deleter {
   void operator()(TF_Buffer* p) const { tf.TF_DeleteBuffer(p); }
   void operator()(TF_DeviceList* p) const { tf.TF_DeleteDeviceList(p); }

@@ -1,5 +1,7 @@
 #include "prepared_op.h"
 
+#include "private_executor.h"
+
 namespace tfn {
 namespace {
 
@@ -16,8 +18,12 @@ Handles Execute(TFE_Op* op, size_t num_outputs, const Status& status) {
 
 class OpJob : public Job {
  public:
-  OpJob(Owned<TFE_Op> op, TensorTable& tensors, size_t num_outputs)
-      : op_(std::move(op)), tensors_(tensors), num_outputs_(num_outputs) {
+  OpJob(Owned<TFE_Op> op, TensorTable& tensors, size_t num_outputs,
+        std::unique_ptr<PrivateExecutor> executor)
+      : executor_(std::move(executor)),
+        op_(std::move(op)),
+        tensors_(tensors),
+        num_outputs_(num_outputs) {
     tf.TFE_OpSetCancellationManager(op_.get(), cancellation_.get(), status_);
     status_.Check();
   }
@@ -31,6 +37,7 @@ class OpJob : public Job {
 
  private:
   Owned<TFE_CancellationManager> cancellation_{tf.TFE_NewCancellationManager()};
+  std::unique_ptr<PrivateExecutor> executor_;
   Owned<TFE_Op> op_;
   TensorTable& tensors_;
   size_t num_outputs_;
@@ -81,9 +88,12 @@ void PreparedOp::CheckShapes(std::vector<Shape> input_shapes) const {
 
 std::unique_ptr<Job> PreparedOp::NewJob(TensorTable& tensors,
                                         std::span<const double> input_ids) const {
-  Owned<TFE_Op> op = NewOp();
+  const bool is_remote = signature_.device.starts_with("/job:worker/");
+  auto executor = is_remote ? std::make_unique<PrivateExecutor>() : nullptr;
+  Owned<TFE_Op> op = executor ? executor->NewOp(context_, [this] { return NewOp(); }) : NewOp();
   AddInputs(op.get(), tensors, input_ids);
-  return std::make_unique<OpJob>(std::move(op), tensors, signature_.num_outputs);
+  return std::make_unique<OpJob>(std::move(op), tensors, signature_.num_outputs,
+                                 std::move(executor));
 }
 
 Owned<TFE_Op> PreparedOp::NewOp() const {

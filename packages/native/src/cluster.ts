@@ -97,6 +97,8 @@ export async function joinCluster(devices: Devices, options: ClusterOptions): Pr
   checkCluster(options.workers, timeoutMs);
   const workers = [...options.workers];
   pingWorkers(timeoutMs);
+  // On a stream, one op's failure would fail those behind it, and be reported late.
+  process.env.TF_ENABLE_EAGER_CLIENT_STREAMING_ENQUEUE ??= "false";
 
   // Joining resets a context, so it gets a new one, and local tensors and models are left alone.
   const config = contextConfig(devices.opened.addon.threads, { hidesGpus: true });
