@@ -1,27 +1,15 @@
-import { execFile } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { encodePng, init, tensor } from "tfn";
 import { expect, test } from "vitest";
 import { tensorFromJson, tensorsToJson } from "../../packages/tfn/src/cli/json.ts";
 import { tensorFromNpy, tensorToNpy } from "../../packages/tfn/src/cli/npy.ts";
 import { readInputs } from "../../packages/tfn/src/cli/read-inputs.ts";
+import { tfn } from "./run-command.ts";
 import { fixture, runOnce, scratchFolder, valuesOf } from "./support.ts";
 
-const MAIN = fileURLToPath(new URL("../../packages/tfn/src/cli/main.ts", import.meta.url));
 const DENSE = fixture("dense_exported");
 await init({ backend: "wasm", threads: 1 });
-
-const tfn = (args, env = {}) =>
-  new Promise((resolve) => {
-    execFile(
-      process.execPath,
-      ["--conditions=tfn-source", MAIN, ...args],
-      { env: { ...process.env, ...env } },
-      (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr }),
-    );
-  });
 
 function saved(name, contents) {
   const path = join(scratchFolder(), name);

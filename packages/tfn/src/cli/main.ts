@@ -2,8 +2,10 @@
 import { createRequire } from "node:module";
 import { TfnError } from "@tfn/core";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { bench, type NamedShape } from "./bench.ts";
 import { inspect } from "./inspect.ts";
 import { addMachineCommands } from "./machine-commands.ts";
+import { FREE_SIZES } from "./made-up.ts";
 import { run } from "./run.ts";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -12,6 +14,19 @@ function parseRange(text: string): number[] {
   const range = text.split(",").map((bound) => Number(bound || "x"));
   if (range.length === 2 && range.every(Number.isFinite)) return range;
   throw new InvalidArgumentError("Give two numbers, such as -1,1.");
+}
+
+const atLeast =
+  (least: number) =>
+  (text: string): number => {
+    if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
+  };
+
+function collectShape(text: string, earlier: NamedShape[] = []): NamedShape[] {
+  const [, name, sizes] = /^(.+)=(\d+(?:[,x]\d+)*|)$/s.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError("Give a name and sizes, such as image=1,224,224,3.");
+  return [...earlier, [name, sizes.match(/\d+/g)?.map(Number) ?? []]];
 }
 
 const program = new Command("tfn")
@@ -31,36 +46,56 @@ modelCommand("inspect")
   .option("--json", "print JSON")
   .action(inspect);
 
-modelCommand("run")
+const callCommand = (name: string): Command =>
+  modelCommand(name)
+    .argument(
+      "[inputs...]",
+      "NAME=VALUE, or VALUE alone; a value is a .npy, JSON or image file, or JSON itself",
+    )
+    .option("-i, --input <input>", "the same as an input argument; may be repeated", collect)
+    .option("-s, --signature <name>", "the signature to call")
+    .option("--output <name>", "compute only this output; may be repeated", collect)
+    .addOption(
+      new Option("--pixel-range <low,high>", "what an image's 0 and 255 become in a float input")
+        .argParser(parseRange)
+        .default([0, 1], "0,1"),
+    )
+    .addOption(
+      new Option("-b, --backend <name>").choices(["auto", "native", "wasm"]).default("auto"),
+    )
+    .option("--threads <count>", "how many threads work on an op", Number)
+    .addOption(
+      new Option("--loader <name>", "who reads a SavedModel").choices([
+        "auto",
+        "importer",
+        "libtensorflow",
+      ]),
+    )
+    .option("--trust", "let the model reach files and the network");
+
+callCommand("run")
   .description("run a model once, and print or save its outputs")
-  .argument(
-    "[inputs...]",
-    "NAME=VALUE, or VALUE alone; a value is a .npy, JSON or image file, or JSON itself",
-  )
-  .option("-i, --input <input>", "the same as an input argument; may be repeated", collect)
-  .option("-s, --signature <name>", "the signature to call")
-  .option("--output <name>", "compute only this output; may be repeated", collect)
   .option("-o, --out <path>", "save to a .json file, a .npy file, or a folder of .npy files")
-  .addOption(
-    new Option("--pixel-range <low,high>", "what an image's 0 and 255 become in a float input")
-      .argParser(parseRange)
-      .default([0, 1], "0,1"),
-  )
-  .addOption(new Option("-b, --backend <name>").choices(["auto", "native", "wasm"]).default("auto"))
-  .option("--threads <count>", "how many threads work on an op", Number)
-  .addOption(
-    new Option("--loader <name>", "who reads a SavedModel").choices([
-      "auto",
-      "importer",
-      "libtensorflow",
-    ]),
-  )
-  .option("--trust", "let the model reach files and the network")
   .addHelpText(
     "after",
     '\nExamples:\n  tfn run my_model photo.jpg\n  tfn run my_model ids=ids.npy "mask=[[1, 1, 0]]" -o results',
   )
   .action(run);
+
+callCommand("bench")
+  .description("time a model and each of its ops; inputs that are not given are made up")
+  .option("--batch <size>", "a made-up input's first size, if free", atLeast(1), FREE_SIZES.batch)
+  .option("--size <size>", "its other free sizes", atLeast(1), FREE_SIZES.size)
+  .option("--shape <name=sizes>", "a made-up input's whole shape; may be repeated", collectShape)
+  .option("--runs <count>", "how many runs to time (default: 3 seconds' worth)", atLeast(1))
+  .option("--warmup <count>", "untimed runs after the first (default: up to 20)", atLeast(0))
+  .option("--trace <file>", "save the profiled runs for ui.perfetto.dev")
+  .option("--json", "print JSON")
+  .addHelpText(
+    "after",
+    "\nExamples:\n  tfn bench my_model --backend wasm --threads 1\n  tfn bench my_model --shape image=8,224,224,3 --trace trace.json",
+  )
+  .action(bench);
 
 addMachineCommands(program);
 

@@ -1,28 +1,15 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, extname, join } from "node:path";
-import { chooseSignature, invalid, listNames } from "@tfn/core/internal";
-import {
-  type InitOptions,
-  init,
-  type LoadOptions,
-  loadModel,
-  loadOpLibrary,
-  type ModelOutputs,
-} from "../node.ts";
+import type { ModelOutputs } from "@tfn/core";
+import { invalid, listNames } from "@tfn/core/internal";
 import { tensorsToJson } from "./json.ts";
 import { tensorToNpy } from "./npy.ts";
 import { withProgress } from "./progress.ts";
 import { readInputs } from "./read-inputs.ts";
+import { type CallFlags, openModel } from "./set-up.ts";
 
-interface RunFlags
-  extends Pick<InitOptions, "backend" | "threads">,
-    Pick<LoadOptions, "tags" | "loader" | "trust"> {
-  readonly opLibrary?: readonly string[];
-  readonly input?: readonly string[];
-  readonly signature?: string;
-  readonly output?: readonly string[];
+interface RunFlags extends CallFlags {
   readonly out?: string;
-  readonly pixelRange: readonly number[];
 }
 
 /** File names for the outputs, distinct even where case is ignored. */
@@ -48,16 +35,9 @@ async function save(results: ModelOutputs, out: string): Promise<void> {
 }
 
 export async function run(where: string, args: readonly string[], flags: RunFlags): Promise<void> {
-  const { backend, threads, tags, loader, trust, output: outputs, out } = flags;
-  const { fallbackReason } = await init({ backend, threads });
-  if (fallbackReason) console.error(`Using WebAssembly. ${fallbackReason}`);
-  for (const library of flags.opLibrary ?? []) loadOpLibrary(library);
-
-  const signatures = flags.signature === undefined ? undefined : [flags.signature];
-  using model = await withProgress("Loading", (onProgress) =>
-    loadModel(where, { tags, loader, trust, signatures, outputs, onProgress }),
-  );
-  const signature = chooseSignature(model.signatures, flags.signature);
+  const { output: outputs, out } = flags;
+  using opened = await openModel(where, flags);
+  const { model, signature } = opened;
   const described = model.signatures[signature];
   const names = outputs ?? Object.keys(described.outputs);
   if (out?.toLowerCase().endsWith(".npy") && names.length !== 1) {
