@@ -52,7 +52,9 @@ deepStrictEqual(cluster.devices, [`${first.address}/cpu:0`, `${second.address}/c
   step("a failure among concurrent runs");
   using pick = tfn.jit((at) => tfn.gather(x, at));
   const picks = Array.from({ length: 24 }, (_, at) => (at % 4 === 1 ? 9 : at % 4));
-  const runs = picks.map((at) => tfn.withDevice(one, () => pick.run([tfn.tensor(at, null, "int32")])));
+  const runs = picks.map((at) =>
+    tfn.withDevice(one, () => pick.run([tfn.tensor(at, null, "int32")])),
+  );
   deepStrictEqual(
     (await Promise.allSettled(runs)).map(({ value, reason }) => value?.arraySync() ?? reason.code),
     picks.map((at) => (at === 9 ? "INVALID_ARGUMENT" : at + 1)),
@@ -82,6 +84,9 @@ await rejects(tfn.fitOn(cluster.devices, model, x, y, { ...FIT, callbacks }), {
   message: new RegExp(`On ${two}`),
 });
 sameCurve(early, loss.slice(0, 2));
+
+step("going on with the survivor");
+await tfn.fitOn([one], model, x, y, { ...FIT, epochs: 1 });
 cluster.dispose();
 
 step("resuming after a worker's death");

@@ -1,7 +1,8 @@
 import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
-export const pathTo = (relative: string) => fileURLToPath(new URL(`../../${relative}`, import.meta.url));
+export const pathTo = (relative: string) =>
+  fileURLToPath(new URL(`../../${relative}`, import.meta.url));
 export const CLI = pathTo("packages/tfn/src/cli/main.ts");
 export const NODE = [process.execPath, "--conditions=tfn-source"];
 

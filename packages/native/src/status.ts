@@ -20,7 +20,8 @@ const CODES: Readonly<Record<number, ErrorCode>> = {
 const NO_KERNEL =
   /Could not find device for node|No registered '\w+' OpKernel|No OpKernel was|Op type not registered/;
 /** What TensorFlow appends: every kernel of the op, or the chain of nodes that failed. */
-const APPENDIX = /\s*(All kernels registered for|Registered:|Registered devices:|\[\[).*/s;
+const APPENDIX =
+  /\s*(All kernels registered for|Registered:|Registered devices:|Additional GRPC|\[\[).*/s;
 
 /** The TfnError for an error from the addon. Any other error is returned as it is. */
 export function translate(error: unknown, context: ErrorContext = {}): unknown {

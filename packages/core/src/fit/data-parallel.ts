@@ -69,12 +69,15 @@ function streamOf(state: Variable, shard: number): Tensor {
 }
 
 /** Like Promise.all, but leaves nothing running, and frees the rest if one fails. */
-async function allOrNothing<Result>(work: readonly Promise<Result>[]): Promise<Result[]> {
+async function allOrNothing<Result>(
+  work: readonly Promise<Result>[],
+  free: (result: Result) => void,
+): Promise<Result[]> {
   const outcomes = await Promise.allSettled(work);
   const results = outcomes.flatMap((each) => (each.status === "fulfilled" ? [each.value] : []));
   const failure = outcomes.find((each) => each.status === "rejected");
   if (!failure) return results;
-  dispose(results);
+  results.forEach(free);
   throw failure.reason;
 }
 
@@ -118,6 +121,7 @@ class DataParallelTrainer extends Trainer {
     const sizes = Array.from({ length: count }, (_, at) => startOf(at + 1) - startOf(at));
     const shards = await allOrNothing(
       sizes.map((size, at) => this.runShard(at, [startOf(at), size], data, mode, signal)),
+      ([, outputs]) => dispose(outputs),
     );
     try {
       const [{ trained, traced }] = shards[0];
@@ -201,7 +205,7 @@ class DataParallelTrainer extends Trainer {
         return [program.run(backend, [...columns, ...state], signal)];
       });
       held.push(...(await running));
-      return [program, await allOrNothing(held.map(fetchToHost))];
+      return [program, await allOrNothing(held.map(fetchToHost), dispose)];
     } catch (cause) {
       if (!(cause instanceof TfnError) || cause.code === "CANCELLED") throw cause;
       throw new TfnError(cause.code, `On ${backend.info.device}: ${cause.message}`, { cause });
