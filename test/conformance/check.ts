@@ -39,6 +39,11 @@ export function referenceFor(variant: Variant, native: Backend, isDrawn = false)
     const stated = statedOutcome(variant, eager.outputs);
     return complain(compareOutcomes(eager, stated, variant), stated);
   }
+  // Native parses Examples with our own kernel too, so libtensorflow has to be asked directly.
+  if (/^Parse(Single)?Example/.test(nameOf(testCase))) {
+    const difference = compareOutcomes(eager, execute(variant, native, "unchecked"), variant);
+    if (difference) return complain(difference);
+  }
   return complain(checkRuleShapes(variant, eager.outputs));
 }
 

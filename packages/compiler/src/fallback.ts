@@ -1,5 +1,7 @@
 import {
   applyOp,
+  blame,
+  type Call,
   checkCall,
   dispose,
   type Executable,
@@ -17,6 +19,8 @@ import { routeOf } from "./routes.ts";
 export interface Fallback {
   /** Claims a node that our kernels could run too. */
   isFaster(node: Node): boolean;
+  /** Throws if the call is unsafe. One that it does not admit runs eagerly. */
+  admits(call: Call, inputs: readonly Tensor[]): boolean;
   compile(graph: Graph): Executable;
 }
 
@@ -48,12 +52,17 @@ export function fallbackRunner(fallback: Fallback, node: Node): Runner | undefin
     *run(args, pacer) {
       if (!pacer || !(isAlwaysSlow || args.some(({ size }) => size >= SMALLEST_OFFLOAD_SIZE)))
         return applyOp(op, args, attrs);
-      checkCall(
+      const call = checkCall(
         op,
         args.map(({ spec }) => spec),
         attrs,
         (index) => args[index].host(),
       );
+      try {
+        if (!fallback.admits(call, args)) return applyOp(op, args, attrs);
+      } catch (error) {
+        throw blame(op, error);
+      }
       executable ??= compile(args);
       const results: Tensor[] = [];
       try {

@@ -1,4 +1,6 @@
 import { blame, invalid } from "./errors.ts";
+import { isControlFlow } from "./graph/effects.ts";
+import { subgraphsOf } from "./graph/graph.ts";
 import type { HostData } from "./host-tensor.ts";
 import { argTypes, bindAttrs } from "./registry/bind.ts";
 import { opDefOf } from "./registry/lookup.ts";
@@ -17,6 +19,19 @@ function checkSafeIntegers(attrs: Attrs): void {
     );
     if (isWide && !/seed|key|buckets/.test(name))
       invalid(`attribute ${name} is ${value}, but must be a number below 2^53.`);
+  }
+}
+
+function checkFunctions(attrs: Attrs): void {
+  const [taken, given] = [attrs.Tin ?? attrs.T, attrs.Tout ?? attrs.T] as unknown[][];
+  for (const body of subgraphsOf(attrs)) {
+    const { name, inputs, outputs } = body;
+    const results = body === attrs.cond ? 1 : given.length;
+    if (inputs.length !== taken.length || outputs.length !== results) {
+      invalid(
+        `${name} must take ${taken.length} tensors and give ${results}, but takes ${inputs.length} and gives ${outputs.length}.`,
+      );
+    }
   }
 }
 
@@ -39,6 +54,7 @@ export function checkCall(
     );
     const rule = RULES.get(op);
     if (rule) checkSafeIntegers(attrs);
+    else if (isControlFlow(op)) checkFunctions(attrs);
     const inputs: Operand[] = [...specs];
     let isKnown = specs.every(({ ranked, size }) => ranked && (size >= 0 || rule?.partial));
     for (const index of valueInputsOf(rule, attrs, specs.length)) {

@@ -66,6 +66,10 @@ export function unsupported(message: string): never {
 
 /** Names `op` in an error that names nothing yet. */
 export function blame(op: string, error: unknown): unknown {
+  // That is what JavaScript throws for an array or a string that it cannot make.
+  if (error instanceof RangeError) {
+    return new TfnError("RESOURCE_EXHAUSTED", `${error.message}.`, { op, cause: error });
+  }
   if (!(error instanceof TfnError) || error.op || error.file) return error;
   return new TfnError(error.code, error.message, { op, cause: error.cause });
 }

@@ -43,7 +43,7 @@ class NativeBackend implements Backend {
     const { tensors } = this.runtime;
     if (tensors instanceof PlacedTensors) this.readAsync = tensors.readAsync.bind(tensors);
     this.eager = new EagerOps(this.runtime);
-    this.engines = new Engines(this, this.runtime);
+    this.engines = new Engines(this, this.runtime, this.eager);
     this.engines.choose("auto");
     this.info = {
       name: "native",

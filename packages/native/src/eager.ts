@@ -1,22 +1,31 @@
 import {
   attrsKey,
   type Call,
-  type DType,
   type Handle,
   type OpDef,
   opDefIfAny,
   type PreparedOp,
   subgraphsOf,
   type Tensor,
+  type TfnError,
   typedAttrs,
   unsupported,
 } from "@tfn/core/internal";
-import { anonymize, VariableGuard } from "./resources.ts";
+import {
+  checkGuards,
+  guarded,
+  isReplaced,
+  needsShapeFunction,
+  reasonToRefuse,
+} from "./guards/index.ts";
+import { anonymize, ResourceGuard } from "./resources.ts";
 import type { Runtime } from "./runtime.ts";
 import { translate } from "./status.ts";
 
 /** TensorFlow keeps a kernel of about 2 KB for each distinct set of attributes, until told not to. */
 const MAX_CACHED_KERNELS = 16384;
+
+const NO_SHAPE_FUNCTION = /^No shape inference function/;
 
 const usesReferences = ({ inputs, outputs }: OpDef): boolean =>
   [...inputs, ...outputs].some(({ isRef }) => isRef);
@@ -26,8 +35,7 @@ function obstacleTo(def: OpDef): string | undefined {
   if (usesReferences(def)) {
     return "it uses TensorFlow 1's reference tensors. Use its resource or V2 counterpart.";
   }
-  if (def.name === "_FusedDepthwiseConv2dNative") return "libtensorflow's kernel for it is a stub.";
-  return undefined;
+  return reasonToRefuse(def.name);
 }
 
 export function supportsOp(op: string): boolean {
@@ -39,7 +47,7 @@ export function supportsOp(op: string): boolean {
 export class EagerOps {
   private readonly runtime: Runtime;
   private readonly cachedKernels = new Set<string>();
-  readonly variables: VariableGuard = new VariableGuard((handle) => this.isAssigned(handle));
+  readonly variables: ResourceGuard = new ResourceGuard((handle) => this.isAssigned(handle));
 
   constructor(runtime: Runtime) {
     this.runtime = runtime;
@@ -48,18 +56,18 @@ export class EagerOps {
   prepare(call: Call): PreparedOp {
     const obstacle = obstacleTo(call.def);
     if (obstacle) unsupported(`cannot run here: ${obstacle}`);
-    const prepared = this.prepareUnguarded(call);
+    const prepared = guarded(call, () => this.prepareUnguarded(call));
     const { tensors } = this.runtime;
 
-    if (call.op === "VarHandleOp") {
+    if (ResourceGuard.watches(call)) {
       const run = (inputs: readonly Tensor[]): Tensor[] => {
         const outputs = prepared.run(inputs);
-        this.variables.add(tensors.lend(outputs[0]), call.attrs.dtype as DType);
+        this.variables.add(tensors.lend(outputs[0]), call);
         return outputs;
       };
       return { ...prepared, run };
     }
-    if (!VariableGuard.concerns(call)) return prepared;
+    if (!ResourceGuard.concerns(call)) return prepared;
     const run = (inputs: readonly Tensor[]): Tensor[] => {
       for (const input of inputs) {
         if (input.dtype === "resource") this.variables.check(call, tensors.lend(input));
@@ -67,6 +75,15 @@ export class EagerOps {
       return prepared.run(inputs);
     };
     return { ...prepared, run };
+  }
+
+  /** Checks a call as `prepare` and `run` would. Says whether libtensorflow may have it as it is. */
+  admits(call: Call, inputs: readonly Tensor[]): boolean {
+    const checks = checkGuards(call);
+    if (isReplaced(call) || obstacleTo(call.def)) return false;
+    if (needsShapeFunction(call)) this.prepareUnguarded(call).dispose?.();
+    for (const check of checks) check(inputs);
+    return true;
   }
 
   private prepareUnguarded(call: Call): PreparedOp {
@@ -77,6 +94,19 @@ export class EagerOps {
     const id = runtime.functions.retainFor(bodies, () =>
       runtime.prepareOp(op, typedAttrs(op, attrs), inputs.length, outputs.length),
     );
+    try {
+      if (needsShapeFunction(call))
+        runtime.addon.checkShapes(
+          id,
+          inputs.map(({ shape }) => shape),
+        );
+    } catch (error) {
+      const failure = translate(error) as TfnError;
+      if (!NO_SHAPE_FUNCTION.test(failure.message)) {
+        runtime.addon.deleteOp(id);
+        throw failure;
+      }
+    }
     const specs = [...outputs];
     return {
       run: (tensors) => runtime.execute(id, tensors, specs.length, specs),

@@ -1,5 +1,5 @@
 /** Chooses between our kernels and libtensorflow, for each graph and each node of it. */
-import { Compiler } from "@tfn/compiler";
+import { Compiler, type Fallback } from "@tfn/compiler";
 import {
   allNodesOf,
   type Backend,
@@ -15,6 +15,8 @@ import {
 } from "@tfn/core/internal";
 import { isCpuGap } from "./cpu-gaps.ts";
 import { NativeDevice } from "./device.ts";
+import type { EagerOps } from "./eager.ts";
+import { unsafeInFunction } from "./guards/index.ts";
 import { HOST } from "./places.ts";
 import type { Runtime } from "./runtime.ts";
 import { compileFunction } from "./tensorflow-function.ts";
@@ -38,10 +40,14 @@ export class Engines {
   /** Why libtensorflow runs whole graphs, if it does. */
   private reasonToAvoidKernels: string | undefined;
 
-  constructor(backend: Backend, runtime: Runtime) {
+  constructor(backend: Backend, runtime: Runtime, eager: EagerOps) {
     this.runtime = runtime;
     this.device = new NativeDevice(runtime);
-    const fallback = { isFaster, compile: (graph: Graph) => compileFunction(runtime, graph) };
+    const fallback: Fallback = {
+      isFaster,
+      admits: (call, inputs) => !isCpuGap(call) && eager.admits(call, inputs),
+      compile: (graph) => compileFunction(runtime, graph),
+    };
     this.compiler = new Compiler(backend, this.device, { fallback });
   }
 
@@ -67,13 +73,13 @@ export class Engines {
   }
 
   compile(graph: Graph): Executable {
-    return this.reasonToAvoidKernels
+    return this.runsAsFunction(graph)
       ? compileFunction(this.runtime, graph)
       : this.compiler.compile(graph);
   }
 
   describe(graph: Graph): string {
-    if (this.reasonToAvoidKernels) return `libtensorflow, because ${this.reasonToAvoidKernels}`;
+    if (this.runsAsFunction(graph)) return `libtensorflow, because ${this.reasonToAvoidKernels}`;
     // Loops, lists and state are bookkeeping: only arithmetic is worth reporting.
     const nodes = allNodesOf(inline(graph)).filter(
       (node) => node.op !== "Const" && !isStructural(node.op) && !isStateful(node),
@@ -83,5 +89,11 @@ export class Engines {
     if (left.length === 0) return kernels;
     const ops = [...new Set(left.map(({ op }) => op))].sort().join(", ");
     return `${kernels}, for ${nodes.length - left.length} of ${nodes.length} nodes; libtensorflow for those that they lack or run slower: ${ops}`;
+  }
+
+  /** Nothing checks the ops inside a function. But only this process's CPU has another engine. */
+  private runsAsFunction(graph: Graph): boolean {
+    if (!this.reasonToAvoidKernels) return false;
+    return this.runtime.place.name !== HOST || unsafeInFunction(graph).length === 0;
   }
 }

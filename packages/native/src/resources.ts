@@ -28,32 +28,44 @@ export function anonymize<Use extends { op: string; attrs: Attrs }>(use: Use): U
   return op ? { ...use, op } : use;
 }
 
-const READS_VARIABLES =
-  /^(ReadVariableOp|Assign(Add|Sub)VariableOp|Resource(Gather|Scatter|Apply|SparseApply|Strided|CountUpTo))/;
+const TRUSTS_ITS_DTYPE =
+  /^(LookupTableExportV2|ReadVariableOp|Assign(Add|Sub)VariableOp|Resource(Gather|Scatter|Apply|SparseApply|Strided|CountUpTo))/;
 
 /**
  * TensorFlow aborts when such an op's dtype is not its variable's, and reads an unassigned
- * anonymous variable as an empty tensor. So the variables that eager ops make are tracked here.
+ * anonymous variable as an empty tensor. So the variables and tables that eager ops make are
+ * tracked here.
  */
-export class VariableGuard {
+export class ResourceGuard {
   private readonly variables = new Map<Handle, { dtype: DType; isAssigned: boolean }>();
+  private readonly tables = new Map<Handle, string>();
   private readonly isAssigned: (variable: Handle) => boolean;
 
   constructor(isAssigned: (variable: Handle) => boolean) {
     this.isAssigned = isAssigned;
   }
 
-  static concerns = ({ op }: Call): boolean => READS_VARIABLES.test(op);
+  static concerns = ({ op }: Call): boolean => TRUSTS_ITS_DTYPE.test(op);
 
-  add(handle: Handle, dtype: DType): void {
-    this.variables.set(handle, { dtype, isAssigned: false });
+  static watches = ({ op }: Call): boolean => op === "VarHandleOp" || op.includes("HashTable");
+
+  add(handle: Handle, { attrs }: Call): void {
+    if (attrs.dtype) this.variables.set(handle, { dtype: attrs.dtype as DType, isAssigned: false });
+    else this.tables.set(handle, `${attrs.key_dtype} to ${attrs.value_dtype}`);
   }
 
   forget(handle: Handle): void {
     if (this.variables.size > 0) this.variables.delete(handle);
+    if (this.tables.size > 0) this.tables.delete(handle);
   }
 
-  check({ attrs }: Call, handle: Handle): void {
+  check({ op, attrs }: Call, handle: Handle): void {
+    if (op === "LookupTableExportV2") {
+      const asked = `${attrs.Tkeys} to ${attrs.Tvalues}`;
+      const held = this.tables.get(handle) ?? asked;
+      if (held !== asked) invalid(`the table maps ${held}, not ${asked}.`);
+      return;
+    }
     const variable = this.variables.get(handle);
     if (!variable) return;
     const dtype = attrs.dtype ?? attrs.T;

@@ -1,0 +1,89 @@
+/** Keeps from libtensorflow the calls that would kill the process. docs/safety.md has the design. */
+import {
+  allNodesOf,
+  type Call,
+  type Graph,
+  HOST_KERNELS,
+  type Implementation,
+  isControlFlow,
+  type Node,
+  type PreparedOp,
+  RULES,
+  runImplementation,
+  subgraphsOf,
+} from "@tfn/core/internal";
+import type { DataCheck } from "./guard.ts";
+import { listForScatter } from "./state.ts";
+import { guardsOf, REFUSED, REPLACED, shapeAttrsFit } from "./table.ts";
+
+export const reasonToRefuse = (op: string): string | undefined =>
+  REFUSED.find(([ops]) => ops.test(op))?.[1];
+
+/** Their shape functions need to know what the handles hold, which only a graph can tell them. */
+const NEEDS_GRAPH = /SparseMatrix/;
+
+/** Graphs check an op's shapes before they run it, and so many kernels do not. */
+export const needsShapeFunction = ({ op, attrs }: Pick<Node, "op" | "attrs">): boolean =>
+  !RULES.has(op) && !NEEDS_GRAPH.test(op) && subgraphsOf(attrs).length === 0;
+
+/** Throws unless the call's attributes and shapes are safe. Gives what must be checked of its data. */
+export const checkGuards = (call: Call): DataCheck[] =>
+  [shapeAttrsFit, ...guardsOf(call.op)].flatMap((guard) => guard(call) ?? []);
+
+/** Ops that have no rule, and whose kernels check all that they need. */
+const CHECKS_ITSELF =
+  /^(Const|(Read|Assign|AssignAdd|AssignSub)VariableOp|LookupTableFindV2|Decode(Image|Jpeg|Png|Gif|Bmp)|_Fused\w+)$/;
+/** Ops whose rule stands between a value of this input and an abort. */
+const RISKY_INPUTS: readonly (readonly [RegExp, number])[] = [
+  [/^(Conjugate)?Transpose$/, 1],
+  [/^I?RFFT/, 1],
+];
+
+/** The ops in a graph that are safe only when run one at a time, outside a TensorFlow function. */
+export function unsafeInFunction(graph: Graph): string[] {
+  const bodies = [graph, ...allNodesOf(graph).flatMap(({ attrs }) => subgraphsOf(attrs))];
+  const unsafe = [...new Set(bodies)].flatMap(({ nodes }) => {
+    const constants = new Set(nodes.flatMap(({ op, outputs }) => (op === "Const" ? outputs : [])));
+    return nodes.filter(({ op, attrs, inputs }) => {
+      if (isControlFlow(op) || CHECKS_ITSELF.test(op)) return false;
+      if (op === "ResourceGather") return attrs.batch_dims !== 0;
+      return (
+        !RULES.has(op) ||
+        guardsOf(op).length > 0 ||
+        REPLACED.test(op) ||
+        op === "TensorListScatterIntoExistingList" ||
+        RISKY_INPUTS.some(([ops, input]) => ops.test(op) && !constants.has(inputs[input]))
+      );
+    });
+  });
+  return [...new Set(unsafe.map(({ op }) => op))].sort();
+}
+
+/** Whether TypeScript runs the call in place of libtensorflow. */
+export const isReplaced = ({ op, attrs, geometry }: Call): boolean =>
+  isControlFlow(op)
+    ? subgraphsOf(attrs).some((body) => unsafeInFunction(body).length > 0)
+    : geometry !== undefined && REPLACED.test(op);
+
+/** An op with nothing to check of its data comes back as `prepare` made it. */
+export function guarded(call: Call, prepare: () => PreparedOp): PreparedOp {
+  const checks = checkGuards(call);
+  if (isReplaced(call)) {
+    const kernel = HOST_KERNELS.get(call.op) as Implementation;
+    return { run: (inputs) => runImplementation(kernel, inputs, call) };
+  }
+  const prepared = prepare();
+  if (call.op === "TensorListScatterIntoExistingList") {
+    const run: PreparedOp["run"] = (inputs) => {
+      using longer = listForScatter(inputs);
+      return prepared.run(longer ? inputs.with(0, longer) : inputs);
+    };
+    return { ...prepared, run };
+  }
+  if (checks.length === 0) return prepared;
+  const run: PreparedOp["run"] = (inputs) => {
+    for (const check of checks) check(inputs);
+    return prepared.run(inputs);
+  };
+  return { ...prepared, run };
+}

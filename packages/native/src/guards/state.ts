@@ -1,0 +1,85 @@
+/** Guards that ask a variable or a list what it holds. */
+import {
+  applyOp,
+  checkCall,
+  compatibleShapes,
+  formatShape,
+  invalid,
+  type Shape,
+  sameShape,
+  specOf,
+  type Tensor,
+  tensor,
+} from "@tfn/core/internal";
+import { type Guard, numbersIn, placeOf } from "./guard.ts";
+
+function shapeOfVariable(handle: Tensor): Shape {
+  using shape = applyOp("VariableShape", [handle], { out_type: "int64" })[0];
+  return numbersIn(shape);
+}
+
+/** The input `name` has one of the variable's rows for each index. */
+export const rowsOfVariable =
+  (name: string, mayBeScalar = false): Guard =>
+  (call) => {
+    const [rows, indices] = [name, "indices"].map((each) => call.inputs[placeOf(call, each)].shape);
+    return ([handle]) => {
+      const shape = shapeOfVariable(handle);
+      if (shape.length === 0) invalid("the variable is a scalar, so it has no rows.");
+      const wanted = [...indices, ...shape.slice(1)];
+      if (sameShape(rows, wanted) || (mayBeScalar && rows.length === 0)) return;
+      invalid(`${name} must have shape ${formatShape(wanted)}, but has ${formatShape(rows)}.`);
+    };
+  };
+
+/** With batch axes, applies the rule for gathering from a plain tensor. */
+export const gathersFromVariable: Guard = ({ attrs, inputs: [, { dtype, shape }] }) => {
+  const given = attrs.batch_dims as number;
+  if (given === 0) return undefined;
+  const axis = given + (given < 0 ? shape.length : 0);
+  return ([handle]) => {
+    const specs = [
+      specOf("float32", shapeOfVariable(handle)),
+      specOf(dtype, shape),
+      specOf("int32", []),
+    ];
+    checkCall("GatherV2", specs, { batch_dims: axis }, () => Int32Array.of(axis));
+  };
+};
+
+/** The state of a generator is copied into a result of three elements, however long it is. */
+export const holdsRngState: Guard =
+  () =>
+  ([handle]) => {
+    const shape = shapeOfVariable(handle);
+    if (shape.length === 1 && shape[0] <= 3) return;
+    invalid(`a generator's state has 3 elements at most, but this has ${formatShape(shape)}.`);
+  };
+
+/** A sparse matrix counts its entries for each batch, or once if it has no batch axis. */
+export const sameBatches: Guard = () => (matrices) => {
+  const [a, b] = matrices.map((matrix) => {
+    using counts = applyOp("SparseMatrixNNZ", [matrix])[0];
+    return counts.shape;
+  });
+  if (!sameShape(a, b)) invalid(`the batches are ${formatShape(a)} and ${formatShape(b)}.`);
+};
+
+/**
+ * TensorFlow checks neither the shapes of scattered elements nor, when it lengthens a list for
+ * them, that it marks the gaps as unset. Gives the list, lengthened properly, or else undefined.
+ */
+export function listForScatter([list, rows, indices]: readonly Tensor[]): Tensor | undefined {
+  using declared = applyOp("TensorListElementShape", [list], { shape_type: "int64" })[0];
+  const [wanted, given] = [declared.rank ? numbersIn(declared) : null, rows.shape.slice(1)];
+  if (!compatibleShapes(wanted, given)) {
+    invalid(`the list holds ${formatShape(wanted)} elements, not ${formatShape(given)}.`);
+  }
+  const positions = numbersIn(indices);
+  const needed = positions.reduce((most, index) => Math.max(most, index + 1), 0);
+  if (positions.some((index) => index < 0)) invalid("an index is negative.");
+  using length = applyOp("TensorListLength", [list])[0];
+  if (needed <= numbersIn(length)[0]) return undefined;
+  using size = tensor(needed, null, "int32");
+  return applyOp("TensorListResize", [list, size])[0];
+}

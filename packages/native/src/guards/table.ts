@@ -1,0 +1,132 @@
+/**
+ * What libtensorflow's kernels take for granted, and abort, overrun or hang without. An op's rule,
+ * or else TensorFlow's own shape function, checks the rest. tools/sweep finds what belongs here.
+ */
+import { checkShape, type Graph, invalid, type PartialShape } from "@tfn/core/internal";
+import { checkWithin, type Guard, holds, numbersIn, shapes, sparse, within } from "./guard.ts";
+import { gathersFromVariable, holdsRngState, rowsOfVariable, sameBatches } from "./state.ts";
+
+const INT32_MAX = 2 ** 31 - 1;
+/** TensorFlow reserves room for this many items at once, and cannot survive a refusal. */
+const MOST_ITEMS = 2 ** 24;
+const MOST_THREADS = 256;
+
+/** Ops that no guard makes safe, by the reason to give. */
+export const REFUSED: readonly (readonly [RegExp, string])[] = [
+  [/^_FusedDepthwiseConv2dNative$/, "libtensorflow's kernel for it is a stub."],
+  [
+    /^Xla(Launch|ReplicaId|Reduce(Window)?$|Variadic|Scatter|SelectAnd|If|While)/,
+    "it is a part of XLA's compiler, and aborts outside it.",
+  ],
+  [
+    /^(Experimental)?ParseExampleDataset/,
+    "its kernel overruns memory on a malformed Example. Use ParseExampleV2.",
+  ],
+  [/GroupByWindowDataset$/, "its kernel hangs when one of its functions fails."],
+  [/^InitializeTableFromDataset$/, "its kernel aborts on any error. Use LookupTableImportV2."],
+];
+
+/** Their kernels overrun memory on a malformed Example, which is untrusted input, so ours run. */
+export const REPLACED = /^Parse(Single)?Example(V2)?$/;
+
+const argmaxInsideImage: Guard = ({ inputs: [{ shape, size }], attrs }) => {
+  const imageSize = size / shape[0];
+  return ([, , argmax]) => {
+    const each = argmax.size / shape[0];
+    numbersIn(argmax).forEach((index, at) => {
+      const start = attrs.include_batch_in_index ? Math.floor(at / each) * imageSize : 0;
+      if (index < start || index >= start + imageSize)
+        checkWithin("argmax", [index], start, start + imageSize - 1);
+    });
+  };
+};
+
+const isPermutation: Guard =
+  () =>
+  ([, order]) => {
+    const [values, length] = [numbersIn(order), order.shape.at(-1) ?? 1];
+    checkWithin("permutation", values, 0, length - 1);
+    const seen = new Set(values.map((value, at) => value + at - (at % length)));
+    if (seen.size < values.length) invalid("permutation repeats an index.");
+  };
+
+/** Each function of a dataset op gives this many results. */
+const RESULT_COUNTS = { predicate: 1, key_func: 1 };
+const functionsFit: Guard = ({ attrs }) => {
+  for (const [name, count] of Object.entries(RESULT_COUNTS)) {
+    const length = (attrs[name] as Graph | undefined)?.outputs.length ?? count;
+    if (length !== count) invalid(`${name} must give ${count} result, but gives ${length}.`);
+  }
+  return undefined;
+};
+
+/** By a pattern for the whole name. An op gets the guards of every row that matches it. */
+const ROWS: Readonly<Record<string, readonly Guard[]>> = {
+  AdjustHue: [within("delta", -(2 ** 16), 2 ** 16)],
+  "CropAndResizeGrad(Boxes|Image)": [shapes("boxes[n,4] box_ind[n]"), within("boxes", -1e30, 1e30)],
+  MaxPoolGradWithArgmax: [argmaxInsideImage],
+  "Quantized(Avg|Max)Pool": [within("ksize|strides", 1, INT32_MAX)],
+  QuantizedInstanceNorm: [shapes("x[+,+,+,+]")],
+  LSTMBlockCellGrad: [
+    shapes("x[n,_] cs_prev|h_prev|i|cs|f|o|ci|co|.*_grad[n,c] w[_,_] wc.[c] b[_]"),
+  ],
+  "BoostedTrees(Predict|TrainingPredict|ExampleDebugOutputs)": [shapes("bucketized_features[_,*]")],
+
+  ".*CandidateSampler": [within("range_max", 1, INT32_MAX - 1)],
+  "(Stateless)?RandomPoisson(V2)?": [within("rate|lam", 0, 2 ** 30)],
+  StatefulRandomBinomial: [
+    holds(
+      "TensorFlow's kernel works only with dtype int64",
+      (_, { dtype }: { dtype: string }) => dtype !== "int32",
+    ),
+  ],
+  RngReadAndSkip: [holdsRngState],
+
+  ResourceGather: [gathersFromVariable],
+  "ResourceScatter(Update|Add|Sub|Mul|Div|Min|Max)": [rowsOfVariable("updates", true)],
+  "ResourceSparseApply.*": [rowsOfVariable("grad")],
+  "(Anonymous)?MutableDenseHashTable(V2)?": [within("initial_num_buckets", 1, 2 ** 30)],
+
+  SetSize: [sparse("set_indices", "set_shape")],
+  "(Dense|Sparse)ToSparseSetOperation": [sparse("set2_indices", "set2_shape")],
+  SparseToSparseSetOperation: [sparse("set1_indices", "set1_shape")],
+  SparseBincount: [within("values", 0, Number.POSITIVE_INFINITY)],
+  SparseMatrixSparseMatMul: [sameBatches],
+  SparseMatrixSparseCholesky: [isPermutation],
+  RaggedTensorToVariantGradient: [shapes("row_splits|dense_values_shape[+]")],
+
+  ".*Dataset(V\\d)?": [
+    functionsFit,
+    within("batch_size|buffer_size|window_size|cycle_length|block_length", -1, MOST_ITEMS),
+    within("num_parallel_.*|num_threads", -1, MOST_THREADS),
+    within("num_experiments", 1, MOST_ITEMS),
+  ],
+  "(Experimental)?ThreadPoolHandle": [within("num_threads", 1, MOST_THREADS)],
+  "MultiDeviceIterator.*": [shapes("shard_num|incarnation_id|max_buffer_size[]")],
+};
+
+const TABLE = Object.entries(ROWS).map(([ops, guards]) => ({
+  ops: new RegExp(`^(${ops})$`),
+  guards,
+}));
+const byOp = new Map<string, Guard[]>();
+
+export function guardsOf(op: string): readonly Guard[] {
+  let guards = byOp.get(op);
+  if (!guards) {
+    guards = TABLE.flatMap((row) => (row.ops.test(op) ? row.guards : []));
+    byOp.set(op, guards);
+  }
+  return guards;
+}
+
+/** TensorFlow aborts while it makes a shape whose size overflows. */
+export const shapeAttrsFit: Guard = ({ def, attrs }) => {
+  for (const { name, kind, list } of def.attrs) {
+    if (kind !== "shape") continue;
+    for (const shape of (list ? attrs[name] : [attrs[name]]) as readonly PartialShape[]) {
+      if (shape) checkShape(shape.map(Math.abs));
+    }
+  }
+  return undefined;
+};

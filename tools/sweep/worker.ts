@@ -1,0 +1,85 @@
+/** Makes the calls, in a process that may not survive them. */
+import { openSync, readFileSync, writeSync } from "node:fs";
+import { clearOpCache, opDefOf } from "@tfn/core/internal";
+import type { SweepCall } from "./call.ts";
+import { Drawer } from "./draw.ts";
+import { seedCalls } from "./ops.ts";
+import { attempt, type Outcome, startBackend } from "./routes.ts";
+import { type Entry, type Job, MEMORY_CAP_KIB } from "./sweep.ts";
+
+const job: Job = JSON.parse(readFileSync("job.json", "utf8"));
+const journal = openSync("journal", "w");
+const tally = { calls: 0, worked: 0 };
+Error.stackTraceLimit = 3;
+await startBackend(job.backend);
+
+/** The entry is on disk before the call starts. */
+async function record(position: number, route: string, call: SweepCall): Promise<Outcome> {
+  tally.calls++;
+  const entry: Entry = { position, route, call, ...tally };
+  writeSync(journal, `${JSON.stringify(entry)}\n`, 0);
+  const outcome = await attempt(route, call);
+  if (!outcome.complaint) tally.worked++;
+  if (outcome.fault) writeSync(1, `${JSON.stringify({ route, call, cause: outcome.fault })}\n`);
+  return outcome;
+}
+
+/** Errors stand in for coverage: a call that gets a new one has got past another check. */
+const kindOf = (complaint: string): string =>
+  complaint
+    .replace(/ for '\{\{node.*|(?<!rank )-?\b\d[\d.e+]*|\[[^\]]*\]|"[^"]*"|\b\w+\d+\b/gs, "")
+    .slice(0, 120);
+
+const HOPELESS_AFTER = 24;
+const MOST_KEPT_SUCCESSES = 12;
+
+async function explore(op: string, position: number, seeds: SweepCall[]): Promise<void> {
+  const hash = [...op].reduce((sum, letter) => Math.imul(sum, 31) + letter.charCodeAt(0), job.seed);
+  const drawer = new Drawer(opDefOf(op), hash + position);
+  const kinds = new Set<string>();
+  const kept: { call: SweepCall; complaint: string }[] = [];
+  const working: typeof kept = [];
+  const tried: SweepCall[] = [];
+  let isHopeless = true;
+
+  function next(count: number): SweepCall {
+    if (count < 6 || drawer.below(working.length > 0 ? 20 : 5) === 0) {
+      return seeds.length > 0 && drawer.below(3) > 0 ? drawer.pick(seeds) : drawer.plausible();
+    }
+    const pool = working.length > 0 && drawer.below(4) > 0 ? working : kept;
+    const { call, complaint } = drawer.pick(drawer.below(2) ? pool.slice(-2) : pool);
+    const once = drawer.mutate(call, complaint);
+    return drawer.below(4) > 0 ? once : drawer.mutate(once, "");
+  }
+
+  for (let count = 0; count < job.callsPerOp; count++) {
+    if (isHopeless && count === HOPELESS_AFTER) return;
+    const call = next(count);
+    const { complaint, code, fault } = await record(position, "eager", call);
+    if (fault) return;
+    isHopeless &&= code === "UNSUPPORTED";
+    if (code !== "UNSUPPORTED") tried.push(call);
+    if (!complaint) {
+      const isFull = working.length === MOST_KEPT_SUCCESSES;
+      working[isFull ? 1 + drawer.below(working.length - 1) : working.length] = { call, complaint };
+    }
+    if (kinds.size < kinds.add(kindOf(complaint)).size) kept.push({ call, complaint });
+  }
+  for (const route of job.compiledRoutes) {
+    for (let count = 0; count < job.compiledCallsPerOp && tried.length > 0; count++) {
+      const call = drawer.below(2) ? drawer.pick(kept).call : drawer.pick(tried);
+      if ((await record(position, route, call)).fault) return;
+    }
+  }
+}
+
+const seedsOf = job.tasks.some((task) => typeof task === "string") ? await seedCalls() : () => [];
+for (const [position, task] of job.tasks.entries()) {
+  if (position < job.start) continue;
+  if (typeof task === "string") await explore(task, position, seedsOf(task));
+  else for (const route of ["eager", ...job.compiledRoutes]) await record(position, route, task);
+  clearOpCache();
+  // WebAssembly's memory never shrinks, and at the cap it would be V8 that failed.
+  const [, kibibytes] = /VmData:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8")) ?? [];
+  if (Number(kibibytes) > MEMORY_CAP_KIB * 0.6) break;
+}
