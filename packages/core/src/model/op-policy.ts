@@ -2,6 +2,7 @@
 import type { Backend } from "../backend.ts";
 import { TfnError } from "../errors.ts";
 import type { Node } from "../graph/graph.ts";
+import { decodeText } from "../host-tensor.ts";
 import { opDefIfAny } from "../registry/lookup.ts";
 
 type Use = Pick<Node, "op" | "attrs">;
@@ -12,13 +13,22 @@ const REACHES_OUTSIDE = new RegExp(
     "Save|Restore|Checkpoint|LoadAndRemap|VocabRemapping|Summary\\w*Writer|Snapshot.",
     "(Record|TextLine|CSV|Sql|LMDB|Cache|Load|DataService|Register)Dataset|DatasetToTFRecord|DatasetFromGraph",
     "PyFunc|Rpc|Remote|Send|Recv|Collective|Nccl|TPU|^Debug(Identity|N)|^Abort$",
+    // These run graphs that no check has seen.
+    "DeserializeIterator|SymbolicGradient",
   ].join("|"),
 );
 
+/** Attributes that may name a file, and the values that do not. */
+const PLACES = Object.entries({
+  output_stream: /^(std(out|err)|log\(\w+\))$/,
+  descriptor_source: /^(local|bytes):\/\//,
+  vocab_file: /^$/,
+});
+
 export function reachesOutside({ op, attrs }: Use): boolean {
-  if (op === "PrintV2") return `${attrs.output_stream}`.startsWith("file:");
-  if (op.startsWith("DecodeProto") || op === "EncodeProto") {
-    return !/^(local|bytes):/.test(`${attrs.descriptor_source ?? "local:"}`);
+  for (const [name, harmless] of PLACES) {
+    const place = attrs[name] as string | Uint8Array | undefined;
+    if (place && !harmless.test(typeof place === "string" ? place : decodeText(place))) return true;
   }
   // An op from a library that the caller loaded is trusted already, and any other cannot run.
   return REACHES_OUTSIDE.test(op) && opDefIfAny(op) !== undefined;

@@ -31,12 +31,29 @@ function nodesBehind(
   return graph.nodes.reachable(graph.nodes.behind(tensors, [], fed), fed);
 }
 
+/** A function's own attributes may name more functions, which it then calls. */
 function calleesOf(node: NodeDef): string[] {
-  const named = [...node.rawAttrs.values()].flatMap((attr) => [
-    ...attr.messages(10, "func"),
-    ...attr.message(1, "list").messages(9, "func"),
-  ]);
-  return [node.op, ...named.map((func) => func.string(1, "name"))];
+  const attrs = [...node.rawAttrs.values()];
+  const names = [node.op];
+  for (const attr of attrs) {
+    for (const func of [
+      ...attr.messages(10, "func"),
+      ...attr.message(1, "list").messages(9, "func"),
+    ]) {
+      names.push(func.string(1, "name"));
+      attrs.push(...func.map(2, "attr").values());
+    }
+  }
+  return names;
+}
+
+/** One that the function's caller fills in could be anything. */
+function textAttrsOf(node: NodeDef): Use["attrs"] {
+  const open = [...node.rawAttrs].filter(([, attr]) => attr.string(9, "placeholder"));
+  return {
+    ...node.attrsFor(node.op, ({ kind }) => kind === "string"),
+    ...Object.fromEntries(open.map(([name]) => [name, "?"])),
+  };
 }
 
 /** Every op that the signatures could run. This reads the file as it is, so it cannot fail to import. */
@@ -59,10 +76,7 @@ function opsOfSignatures({ signed: { graph, endpoints } }: MetaGraph): Use[] {
   for (const node of nodes) for (const name of calleesOf(node)) enter(graph.functions.get(name));
   return [...nodes]
     .filter(({ op }) => opDefIfAny(op) || !graph.functions.has(op))
-    .map((node) => ({
-      op: node.op,
-      attrs: node.attrsFor(node.op, ({ kind }) => kind === "string"),
-    }));
+    .map((node) => ({ op: node.op, attrs: textAttrsOf(node) }));
 }
 
 const PATH_INPUTS = new Map([
