@@ -127,7 +127,13 @@ void RunRanges(std::ptrdiff_t count, float cost, RangeFunction function, const v
   Announce();
   Work(0);
   // A page's main thread may not sleep.
-  for (int spin = 1; pool.unfinished != 0; ++spin) Relax(spin);
+  for (int spin = 1; pool.unfinished != 0; ++spin) {
+    Relax(spin);
+#ifdef __wasm__
+    // A worker trapped, so its chunk will never be finished.
+    if (pool.workers == 0 && pool.unfinished != 0) __builtin_trap();
+#endif
+  }
   pool.owner.Unlock();
 }
 
@@ -154,6 +160,11 @@ void tfn_worker() {
 void tfn_stop_workers() {
   pool.stopped = true;
   tfn::Announce();
+}
+
+void tfn_worker_trapped() {
+  tfn_stop_workers();
+  --pool.workers;
 }
 
 void tfn_allow_workers() { pool.stopped = false; }

@@ -1,8 +1,14 @@
 import type { CommandList, Commands, Device, Fault, Target } from "@tfn/compiler";
-import type { Handle, HostData, Spec, TypedArray } from "@tfn/core/internal";
+import {
+  type Handle,
+  type HostData,
+  type Spec,
+  TfnError,
+  type TypedArray,
+} from "@tfn/core/internal";
 import type { Channel } from "./channel.ts";
 import type { Heap } from "./heap.ts";
-import { FAILURE_WORDS, faultAt, type KernelExports } from "./module.ts";
+import { FAILURE_WORDS, faultAt, type KernelExports, recoverFromTrap } from "./module.ts";
 
 export interface Engine {
   readonly kernels: KernelExports;
@@ -100,11 +106,14 @@ class WasmCommandList implements CommandList {
     let first = this.commands;
     // A command's second word is its length.
     for (let index = 0; index < start; index++) first += 4 * engine.heap.words[(first >>> 2) + 1];
-    return this.faultOf(
-      engine.kernels.tfn_replay(first, end - start, this.fill(frame, slots), frame),
-      frame,
-      start,
-    );
+    try {
+      const status = engine.kernels.tfn_replay(first, end - start, this.fill(frame, slots), frame);
+      return this.faultOf(status, frame, start);
+    } catch (error) {
+      // The first instance's stack is the first thing in memory.
+      recoverFromTrap(engine.kernels, engine.kernels.tfn_stack_bytes());
+      throw new TfnError("INTERNAL", `a kernel stopped: ${(error as Error).message}.`);
+    }
   }
 
   dispose(): void {

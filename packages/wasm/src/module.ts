@@ -8,7 +8,9 @@ export interface KernelExports {
   tfn_malloc(bytes: number): number;
   tfn_free(pointer: number): void;
   tfn_worker(): void;
+  tfn_worker_trapped(): void;
   tfn_stop_workers(): void;
+  tfn_thread_count(): number;
   tfn_stack_bytes(): number;
   readonly __stack_pointer: WebAssembly.Global;
 }
@@ -23,6 +25,16 @@ export async function instantiate(
 
 export const newMemory = (shared: boolean): WebAssembly.Memory =>
   new WebAssembly.Memory({ initial: 64, maximum: 65536, shared });
+
+/**
+ * A trap is a fault in tfn, and unwinds nothing: workers may still be reading this thread's stack,
+ * and the pool stays locked. So the pool is retired, and later commands run on one thread.
+ */
+export function recoverFromTrap(kernels: KernelExports, stackTop: number): void {
+  kernels.tfn_stop_workers();
+  while (kernels.tfn_thread_count() > 1);
+  kernels.__stack_pointer.value = stackTop;
+}
 
 export const FAILURE_WORDS = 6;
 

@@ -1,6 +1,6 @@
 /** A worker's side of a Channel. It imports nothing of core, so a page downloads little twice. */
 import type { Envelope, Reply, Request, RunAnswer } from "./messages.ts";
-import { instantiate, type KernelExports, newMemory } from "./module.ts";
+import { instantiate, type KernelExports, newMemory, recoverFromTrap } from "./module.ts";
 import { Store } from "./store.ts";
 
 /** Returns the listener for the worker's messages. */
@@ -9,18 +9,21 @@ export function serve(
 ): (envelope: Envelope) => Promise<void> {
   let kernels: KernelExports;
   let store: Store;
+  let stackTop: number;
 
   async function answer(request: Request): Promise<unknown> {
     switch (request.kind) {
       case "join":
         kernels = await instantiate(request.module, request.memory);
-        kernels.__stack_pointer.value = request.stackTop;
+        kernels.__stack_pointer.value = stackTop = request.stackTop;
         return undefined;
       case "replay":
         return kernels.tfn_replay(...request.args);
       case "start": {
         const memory = newMemory(false);
-        store = new Store(await instantiate(request.module, memory), memory);
+        kernels = await instantiate(request.module, memory);
+        stackTop = kernels.__stack_pointer.value;
+        store = new Store(kernels, memory);
         return undefined;
       }
       case "store":
@@ -42,11 +45,17 @@ export function serve(
           results.map(({ buffer }) => buffer),
         );
     } catch (error) {
+      if (error instanceof WebAssembly.RuntimeError) recoverFromTrap(kernels, stackTop);
       const code = error instanceof RangeError ? "RESOURCE_EXHAUSTED" : "INTERNAL";
       return id === undefined
         ? undefined
         : post({ id, error: { code, message: (error as Error).message } }, []);
     }
-    if (request.kind === "join" && request.helps) kernels.tfn_worker();
+    if (request.kind !== "join" || !request.helps) return;
+    try {
+      kernels.tfn_worker();
+    } catch {
+      kernels.tfn_worker_trapped();
+    }
   };
 }
