@@ -12,6 +12,8 @@ constexpr Index kMaxDepth = 512;
 constexpr Index kBlockFloats = 64 * 1024;
 constexpr Index kBlockRows = 8 * kTileRows;
 constexpr Index kStagedFloats = (kBlockRows + kLanes) * (kMaxDepth + 2 * kLanes);
+// Short sums round less. AVX-512's large tiles take longer to store, so theirs are longer.
+constexpr Index kLongestSum = kLanes < 16 ? 128 : 256;
 // A b this small is as quick to read in place as packed.
 constexpr Index kSmallFloats = 6 * 1024;
 // With very few rows, packing would cost more than the product. b is then read in place, along
@@ -113,7 +115,7 @@ void Multiply(const Product& p) {
   }
 
   Index depth = EvenBlock(p.k, kMaxDepth, 1);
-  const Index piece = p.piece > 0 ? p.piece : depth;
+  const Index piece = p.piece > 0 ? p.piece : EvenBlock(depth, kLongestSum, 1);
   // Few rows wait for memory, which is much quicker when whole panels are read from end to end.
   if (!kCanPrefetch && p.b_stride_n == 0 && p.m <= 256 && (p.window || p.a_stride_k == 1)) {
     const Index room = p.window ? kStagedFloats / std::min(p.m, kBlockRows) - 2 * kLanes : p.k;

@@ -47,36 +47,50 @@ TFN_INLINE void ForEachRun(const Window& w, Index begin, Index end, const Visit&
   }
 }
 
-// Takes four vectors at a time, which share the short loops over the box. A vector may spill into
-// the next pixel, which is written afterwards, but not past `room`.
-template <bool kAverages>
+// Takes kCount vectors at a time, which share the loop over the box: neighbouring channels if
+// kAcrossChannels, and otherwise neighbouring pixels. The last group overlaps the one before it.
+template <bool kAverages, Index kCount, bool kAcrossChannels>
 TFN_NOINLINE void PoolRun(const Window& w, const Box& box, Index pixels, bool has_zeros,
-                          const float* x, float* y, Index room) {
-  constexpr Index kCount = 4;
-  const Index n = w.channels, step = w.stride_w * n, end = pixels * n;
+                          const float* x, float* y) {
+  const Index n = w.channels, step = w.stride_w * n, row = w.in_w * n, plane = w.in_h * row;
+  const Index span = kAcrossChannels ? kCount * kLanes : kLanes,
+              group = kAcrossChannels ? 1 : kCount;
+  const Index from_step = kAcrossChannels ? kLanes : step, to_step = kAcrossChannels ? kLanes : n;
+  const Index width = box.width * n, height = box.height * row, depth = box.count() ? box.depth : 0;
   const VF start = hn::Set(df, kAverages || has_zeros ? 0 : -FLT_MAX);
   const VF count = hn::Set(df, static_cast<float>(has_zeros ? Taps(w) : box.count()));
-  for (Index in = 0, out = 0, channel = 0; out < end;) {
-    const float* from[kCount];
-    Index to[kCount];
-    VF v[kCount];
-    TFN_UNROLL for (Index i = 0; i < kCount; ++i) {
-      const bool is_real = i == 0 || out < end;
-      from[i] = is_real ? x + in + channel : from[0];
-      to[i] = is_real ? out + channel : room;
-      v[i] = start;
-      if ((channel += kLanes) >= n) channel = 0, in += step, out += n;
-    }
-    ForEachPixel(w, box, 0, [&](Index at) HWY_ATTR {
-      TFN_UNROLL for (Index i = 0; i < kCount; ++i) {
-        const VF value = hn::LoadU(df, from[i] + at);
-        v[i] = kAverages ? hn::Add(value, v[i]) : hn::Max(value, v[i]);
+  for (Index next = 0; next < pixels; next += group) {
+    const Index pixel = std::min(next, pixels - group);
+    for (Index first = 0; first < n; first += span) {
+      const Index channel = std::max<Index>(std::min(first, n - span), 0);
+      VF v[kCount];
+      TFN_UNROLL for (Index i = 0; i < kCount; ++i) v[i] = start;
+      const float* corner = x + box.offset + pixel * step + channel;
+      for (Index z = depth; z > 0; --z, corner += plane) {
+        const float* line = corner;
+        do {
+          const float* from = line;
+          do {
+            TFN_UNROLL for (Index i = 0; i < kCount; ++i) {
+              const VF value = hn::LoadU(df, from + i * from_step);
+              v[i] = kAverages ? hn::Add(value, v[i]) : hn::Max(value, v[i]);
+            }
+          } while ((from += n) != line + width);
+        } while ((line += row) != corner + height);
       }
-    });
-    TFN_UNROLL for (Index i = 0; i < kCount; ++i) {
-      StoreUpTo(kAverages ? hn::Div(v[i], count) : v[i], y + to[i], room - to[i]);
+      float* to = y + pixel * n + channel;
+      TFN_UNROLL for (Index i = 0; i < kCount; ++i) {
+        StoreUpTo(kAverages ? hn::Div(v[i], count) : v[i], to + i * to_step,
+                  kAcrossChannels ? kLanes : n);
+      }
     }
   }
+}
+
+template <bool kAverages>
+TFN_INLINE auto PoolRunFor(Index channels, Index pixels) {
+  if (channels >= 4 * kLanes) return PoolRun<kAverages, 4, true>;
+  return pixels >= 4 ? PoolRun<kAverages, 4, false> : PoolRun<kAverages, 1, false>;
 }
 
 }  // namespace
@@ -86,10 +100,9 @@ TFN_KERNEL(Pool) {
   const float cost = static_cast<float>(c.out_w) * CeilDiv(c.channels, kLanes) * Taps(c);
   ParallelFor(OutputLines(c), cost, [&](Index begin, Index end) HWY_ATTR {
     ForEachRun(c, begin, end, [&](const Box& box, Index pixels, Index offset) HWY_ATTR {
-      (c.average ? PoolRun<true>
-                 : PoolRun<false>)(c, box, pixels, c.pads_with_zero && box.count() < Taps(c),
-                                   context.Get<float>(c.x), context.Get<float>(c.y) + offset,
-                                   end * c.out_w * c.channels - offset);
+      (c.average ? PoolRunFor<true>(c.channels, pixels) : PoolRunFor<false>(c.channels, pixels))(
+          c, box, pixels, c.pads_with_zero && box.count() < Taps(c), context.Get<float>(c.x),
+          context.Get<float>(c.y) + offset);
     });
   });
 }

@@ -1,6 +1,8 @@
 // 3x3 convolution by Winograd's F(4x4, 3x3): 36 multiplications for 16 pixels, in place of 144.
-// The interpolation points are 0, +-P, +-Q and infinity. P = 2/3 and Q = 3/2 keep the transforms'
-// entries near 1, which halves the rounding error of the usual 1 and 2.
+// The interpolation points are 0, +-P, +-Q and infinity. P = 5/8 and Q = 3/2 keep the transforms'
+// entries near 1, which halves the rounding error of the usual 1 and 2. An error that repeats in
+// every tile does not average out in later layers, so their powers are exact in float32, and the
+// filter is transformed in float64.
 #include "runtime/simd.h"
 
 #include "dense/gemm-inl.h"
@@ -9,7 +11,7 @@
 TFN_SIMD_BEGIN
 namespace {
 
-constexpr double kP = 2.0 / 3, kQ = 1 / kP, kPP = kP * kP, kQQ = kQ * kQ;
+constexpr double kP = 0.625, kQ = 1.5, kPP = kP * kP, kQQ = kQ * kQ;
 // The output transform magnifies the rounding errors of the sums over channels, so they are short.
 constexpr Index kLongestSum = 64;
 constexpr Index kPlanes = 36;
@@ -29,26 +31,33 @@ TFN_INLINE VF Subtract(VF v, VF from) {
   return hn::NegMulAdd(TFN_CONSTANT(static_cast<float>(kFactor)), v, from);
 }
 
-// Each transform maps one column of a tile, and is applied twice.
-TFN_INLINE void TransformFilter(const VF (&g)[3], VF (&u)[6]) {
-  const VF even_p = Add<kPP>(g[2], g[0]), even_q = Add<kQQ>(g[2], g[0]);
-  u[0] = g[0];
-  u[1] = Times<0.5 / (kPP * kPP - 1)>(Add<kP>(g[1], even_p));
-  u[2] = Times<0.5 / (kPP * kPP - 1)>(Subtract<kP>(g[1], even_p));
-  u[3] = Times<0.5 / (kQQ * kQQ - 1)>(Add<kQ>(g[1], even_q));
-  u[4] = Times<0.5 / (kQQ * kQQ - 1)>(Subtract<kQ>(g[1], even_q));
-  u[5] = g[2];
+constexpr hn::ScalableTag<double> dd;
+using VD = hn::Vec<decltype(dd)>;
+
+constexpr double kScaleP = 0.5 / (kPP * (kPP - kQQ)), kScaleQ = 0.5 / (kQQ * (kQQ - kPP));
+constexpr double kFilterRows[6][3] = {{1 / (kPP * kQQ), 0, 0},
+                                      {kScaleP, kScaleP * kP, kScaleP * kPP},
+                                      {kScaleP, kScaleP * -kP, kScaleP * kPP},
+                                      {kScaleQ, kScaleQ * kQ, kScaleQ * kQQ},
+                                      {kScaleQ, kScaleQ * -kQ, kScaleQ * kQQ},
+                                      {0, 0, 1}};
+
+TFN_INLINE VD TransformFilter(Index i, VD g0, VD g1, VD g2) {
+  const auto& row = kFilterRows[i];
+  return hn::MulAdd(hn::Set(dd, row[0]), g0,
+                    hn::MulAdd(hn::Set(dd, row[1]), g1, hn::Mul(hn::Set(dd, row[2]), g2)));
 }
 
+// Each transform maps one column of a tile, and is applied twice.
 TFN_INLINE void TransformInput(const VF (&d)[6], VF (&v)[6]) {
   const VF even_p = Subtract<kQQ>(d[2], d[4]), odd_p = Subtract<kQQ>(d[1], d[3]);
   const VF even_q = Subtract<kPP>(d[2], d[4]), odd_q = Subtract<kPP>(d[1], d[3]);
-  v[0] = Subtract<kPP>(d[2], hn::Add(even_p, d[0]));
+  v[0] = Subtract<kPP>(d[2], Add<kPP * kQQ>(d[0], even_p));
   v[1] = Add<kP>(odd_p, even_p);
   v[2] = Subtract<kP>(odd_p, even_p);
   v[3] = Add<kQ>(odd_q, even_q);
   v[4] = Subtract<kQ>(odd_q, even_q);
-  v[5] = Subtract<kPP>(d[3], hn::Add(Subtract<kQQ>(d[3], d[5]), d[1]));
+  v[5] = Subtract<kPP>(d[3], Add<kPP * kQQ>(d[1], Subtract<kQQ>(d[3], d[5])));
 }
 
 TFN_INLINE void TransformOutput(const VF (&m)[6], VF (&y)[4]) {
@@ -181,25 +190,26 @@ struct Job {
 }  // namespace
 
 TFN_KERNEL(WinogradFilter) {
-  const Index k = c.channels, n = c.filters;
-  ParallelFor(k, 20.0f * n, [&](Index begin, Index end) HWY_ATTR {
-    HWY_ALIGN float half[18 * kLanes];
+  const Index k = c.channels, n = c.filters, size = PackedSize(k, n);
+  ParallelFor(k, 40.0f * n, [&](Index begin, Index end) HWY_ATTR {
+    const hn::Rebind<float, decltype(dd)> narrow;
     // By panels, so that each of the 36 matrices is written in order.
     for (Index panel = 0; panel < n; panel += kPanelWidth) {
+      const Index last = std::min(RoundUp(n, kLanes), panel + kPanelWidth);
       for (Index row = begin; row < end; ++row) {
-        for (Index column = panel; column < std::min(n, panel + kPanelWidth); column += kLanes) {
+        for (Index column = panel; column < last; column += kLanes / 2) {
           const float* from = context.Get<float>(c.filter) + row * n + column;
           float* to = context.Get<float>(c.packed) + PackedOffset(k, n, row, column);
-          VF g[3], u[6];
-          for (Index j = 0; j < 3; ++j) {
-            LoadEach(from + j * k * n, 3 * k * n, g);
-            TransformFilter(g, u);
-            StoreEach(u, half + j * kLanes, 3 * kLanes);
-          }
+          VD g[9], half[3];
+          for (Index i = 0; i < 9; ++i)
+            g[i] = hn::PromoteTo(dd, hn::LoadU(narrow, from + i * k * n));
           for (Index i = 0; i < 6; ++i) {
-            LoadEach(half + i * 3 * kLanes, kLanes, g);
-            TransformFilter(g, u);
-            StoreEach(u, to + i * 6 * PackedSize(k, n), PackedSize(k, n));
+            TFN_UNROLL for (Index j = 0; j < 3; ++j) half[j] =
+                TransformFilter(i, g[j], g[3 + j], g[6 + j]);
+            for (Index j = 0; j < 6; ++j, to += size) {
+              const VD u = TransformFilter(j, half[0], half[1], half[2]);
+              hn::StoreU(hn::DemoteTo(narrow, u), narrow, to);
+            }
           }
         }
       }

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "elementwise/step.h"
+#include "hwy/highway.h"
 
 namespace tfn {
 namespace {
@@ -97,6 +98,20 @@ void ScanTile(const AlongAxis& along, Context& context, const Tile& tile) {
 }
 
 // TensorFlow starts from the lowest finite number, so -infinity never wins.
+constexpr Index kBlock = 16;
+
+// In the baseline's vectors, because this file is compiled only once.
+TFN_INLINE bool AnyBeats(const float* x, float best, bool wants_max) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  const hn::Full128<float> d;
+  const auto sign = hn::Set(d, wants_max ? 0.0f : -0.0f), bar = hn::Xor(hn::Set(d, best), sign);
+  auto beats = hn::MaskFalse(d);
+  TFN_UNROLL for (Index i = 0; i < kBlock; i += 4) {
+    beats = hn::Or(beats, hn::Gt(hn::Xor(hn::LoadU(d, x + i), sign), bar));
+  }
+  return !hn::AllFalse(d, beats);
+}
+
 template <typename T>
 void ArgTile(const AlongAxis& along, Context& context, const Tile& tile) {
   using Limits = std::numeric_limits<T>;
@@ -114,8 +129,18 @@ void ArgTile(const AlongAxis& along, Context& context, const Tile& tile) {
     for (Index line = 0; line < lines; ++line) {
       T best = bests[line];
       int32_t place = y[line << wide];
-      for (Index i = done, at = line * line_stride + done * inner; i < end; ++i, at += inner) {
-        if (wants_max ? x[at] > best : x[at] < best) best = x[at], place = i;
+      for (Index i = done, at = line * line_stride + done * inner; i < end;) {
+        // A new extreme soon becomes rare, so whole blocks are ruled out at once.
+        const Index stop = std::min(i + kBlock, end);
+        if constexpr (std::is_same_v<T, float>) {
+          if (inner == 1 && stop - i == kBlock && !AnyBeats(x + at, best, wants_max)) {
+            i += kBlock, at += kBlock;
+            continue;
+          }
+        }
+        for (; i < stop; ++i, at += inner) {
+          if (wants_max ? x[at] > best : x[at] < best) best = x[at], place = i;
+        }
       }
       bests[line] = best, y[line << wide] = place;
     }
