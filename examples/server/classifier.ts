@@ -10,18 +10,20 @@ export interface ClassifierOptions extends tfn.ServingOptions {
 /** Decoding holds the event loop, so one huge image would delay every request. */
 const MAX_PIXELS = 2 ** 24;
 
+/** Compiled, it runs on the caller's thread if the others are busy, and never waits for them. */
+export const toBatch = tfn.jit((image: tfn.Tensor, size: [number, number], [low, high]: readonly number[]) =>
+  tfn.add(tfn.mul(tfn.image.resize(tfn.expandDims(image, 0), size), (high - low) / 255), low),
+);
+
 /** A batch of one image, of the model's height and width. */
 export async function preprocess(
   bytes: Uint8Array,
   size: [height: number, width: number],
-  [low, high]: readonly number[],
+  pixelRange: readonly number[],
 ): Promise<tfn.Tensor> {
   const options = { channels: 3, expandAnimations: false, maxPixels: MAX_PIXELS } as const;
   using image = await tfn.decodeImage(bytes, options);
-  return tfn.tidy(() => {
-    const resized = tfn.image.resize(tfn.expandDims(image, 0), size);
-    return tfn.add(tfn.mul(resized, (high - low) / 255), low);
-  });
+  return toBatch(image, size, pixelRange);
 }
 
 export async function loadClassifier(

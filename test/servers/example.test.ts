@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as tfn from "tfn";
 import { expect, onTestFinished, test } from "vitest";
-import { loadClassifier } from "../../examples/server/classifier.ts";
+import { loadClassifier, toBatch } from "../../examples/server/classifier.ts";
 import { serve } from "../../examples/server/server.ts";
 import { Versions } from "../../examples/server/versions.ts";
 import { fixture, scratchFolder, useBackend } from "../models/support.ts";
@@ -24,7 +24,7 @@ async function startServer() {
     const response = await fetch(`http://${address}:${port}/classify`, { method: "POST", body });
     return { status: response.status, ...(await response.json()) };
   }
-  return { folder, address, publish, versions, post, [Symbol.dispose]: () => versions.dispose() };
+  return { folder, address, publish, versions, post, [Symbol.dispose]: () => [versions, toBatch].map((held) => held.dispose()) };
 }
 
 test("it swaps in a new version under load, and no request is lost", async () => {
