@@ -58,7 +58,7 @@ export const CASES = {
 const RUST_CLASS = 42;
 
 export function expectRight(report, backend, cases = Object.values(CASES)) {
-  expect(report.error).toBeUndefined();
+  expect(report.error, report.error?.message).toBeUndefined();
   expect(report.backend).toMatchObject(backend);
   for (const [index, { verify }] of cases.entries()) verify(report.outputs[index]);
 }

@@ -4,6 +4,7 @@
  */
 import { globSync } from "node:fs";
 import { build, type Plugin } from "esbuild";
+import { nameReexports } from "./reexports.ts";
 import { TARGET } from "./tsup.ts";
 
 const keepImports: Plugin = {
@@ -15,7 +16,7 @@ const keepImports: Plugin = {
 };
 
 export async function writeModules(patterns: string[]): Promise<void> {
-  await build({
+  const { metafile } = await build({
     entryPoints: globSync(patterns, { exclude: ["**/*.d.ts"] }),
     outbase: "src",
     outdir: "dist/modules",
@@ -23,6 +24,10 @@ export async function writeModules(patterns: string[]): Promise<void> {
     target: TARGET,
     platform: "neutral",
     bundle: true,
+    metafile: true,
     plugins: [keepImports],
   });
+  nameReexports(
+    new Map(Object.entries(metafile.outputs).map(([path, { exports }]) => [path, exports])),
+  );
 }

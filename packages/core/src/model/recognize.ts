@@ -37,9 +37,9 @@ export function kindOf({ source, name, bytes }: ModelFile): FileKind {
   const head = keyOfBytes(bytes.subarray(0, 264));
   if (bytes.length === 0) throw invalidFile(file, "the file is empty. Copy or download it again.");
   if (head.startsWith("PK")) return "zip";
-  if (head.startsWith("\x1f\x8b")) return "gzip";
+  if (head.charCodeAt(0) === 0x1f && head.charCodeAt(1) === 0x8b) return "gzip";
   if (head.startsWith("ustar", 257)) return "tar";
-  if (head.startsWith("\x89HDF")) return "hdf5";
+  if (/^\x89HDF/.test(head)) return "hdf5";
   const other = FOREIGN.find(([magic]) => magic.test(head));
   if (other) throw foreign(file, other[1], other[2]);
   if (startsWith(bytes, /^\uFEFF?\s*\{\s*"/) || /\.json$/i.test(name)) return "json";

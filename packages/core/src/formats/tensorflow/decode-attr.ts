@@ -67,7 +67,7 @@ export class AttrDecoder {
       case "string":
         return from.bytesList(2, "s").map((bytes) => {
           const text = decodeText(bytes);
-          return text.includes("\uFFFD") ? bytes : text;
+          return /\uFFFD/.test(text) ? bytes : text;
         });
       case "int":
         return from.numbers(3, "i");

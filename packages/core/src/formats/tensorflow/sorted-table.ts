@@ -7,7 +7,8 @@ import { invalid } from "../../errors.ts";
 import { keyOfBytes } from "../../host-tensor.ts";
 
 const FOOTER_BYTES = 48;
-const MAGIC = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
+// Not a literal: minifiers unescape those, and a page with no charset then misreads them.
+const MAGIC = String.fromCharCode(0x57, 0xfb, 0x80, 0x8b, 0x24, 0x75, 0x47, 0xdb);
 const MAX_KEY_BYTES = 8192;
 const MAX_SNAPPY_RATIO = 32;
 
