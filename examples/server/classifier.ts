@@ -11,8 +11,9 @@ export interface ClassifierOptions extends tfn.ServingOptions {
 const MAX_PIXELS = 2 ** 24;
 
 /** Compiled, it runs on the caller's thread if the others are busy, and never waits for them. */
-export const toBatch = tfn.jit((image: tfn.Tensor, size: [number, number], [low, high]: readonly number[]) =>
-  tfn.add(tfn.mul(tfn.image.resize(tfn.expandDims(image, 0), size), (high - low) / 255), low),
+export const toBatch = tfn.jit(
+  (image: tfn.Tensor, size: [number, number], [low, high]: readonly number[]) =>
+    tfn.add(tfn.mul(tfn.image.resize(tfn.expandDims(image, 0), size), (high - low) / 255), low),
 );
 
 /** A batch of one image, of the model's height and width. */

@@ -113,6 +113,7 @@ int64_t FetchTensor(Environment& state, Args args) {
 }
 
 Napi::Value SetTf32(Environment&, Args args) {
+  if (!args[0].IsBoolean()) Invalid("Expected true or false.");
   // The C API has no such switch.
   auto* enable = Find<void(bool)>(tf.handle, "_ZN3tsl32enable_tensor_float_32_executionEb");
   auto* enabled = Find<bool()>(tf.handle, "_ZN3tsl33tensor_float_32_execution_enabledEv");

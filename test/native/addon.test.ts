@@ -83,7 +83,7 @@ test("an op refuses the wrong number of inputs", () => {
 });
 
 test("every export that takes arguments refuses those of the wrong type", () => {
-  const takesNone = /^(get|is|clear|start)/;
+  const takesNone = /^(get|is|list|clear|start)/;
   for (const [name, method] of Object.entries(addon)) {
     if (typeof method !== "function" || takesNone.test(name)) continue;
     for (const value of [undefined, null, {}, 1n, Symbol.iterator, -1]) {

@@ -95,7 +95,7 @@ test("TF32 is off unless asked for", async () => {
 
 test("a cap on memory is refused if it is bad, or comes too late", async () => {
   await expect(tfn.init({ gpuMemoryLimitMiB: -1 })).rejects.toThrow(/at least 1/);
-  const late = tfn.init({ backend: "native", gpuMemoryLimitMiB: 512 });
+  const late = tfn.init({ gpuMemoryLimitMiB: 512 });
   await expect(late).rejects.toThrow(/Pass it to the first init/);
 });
 

@@ -24,7 +24,14 @@ async function startServer() {
     const response = await fetch(`http://${address}:${port}/classify`, { method: "POST", body });
     return { status: response.status, ...(await response.json()) };
   }
-  return { folder, address, publish, versions, post, [Symbol.dispose]: () => [versions, toBatch].map((held) => held.dispose()) };
+  return {
+    folder,
+    address,
+    publish,
+    versions,
+    post,
+    [Symbol.dispose]: () => [versions, toBatch].map((held) => held.dispose()),
+  };
 }
 
 test("it swaps in a new version under load, and no request is lost", async () => {

@@ -147,9 +147,17 @@ function openLibrary(threads: number, options: NativeOptions): Opened {
   if (!named && !binding.cpuRunsPackagedLibrary) {
     throw new Error("The packaged libtensorflow needs a CPU with AVX2, FMA and BMI2.");
   }
-  const settings = deviceSettings(options, binding);
-  const addon = binding.open(library, threads, (actual) => contextConfig(actual, settings));
-  return { addon, probe: binding, library, settings };
+  const openWith = (settings: DeviceSettings): Opened => {
+    const addon = binding.open(library, threads, (actual) => contextConfig(actual, settings));
+    return { addon, probe: binding, library, settings };
+  };
+  try {
+    return openWith(deviceSettings(options, binding));
+  } catch (error) {
+    // A cap names a GPU that TensorFlow declined. Once it has started, we can say why.
+    if (!/Not enough GPUs/.test((error as Error).message)) throw error;
+    return openWith({ cpus: options.virtualCpus, hidesGpus: true });
+  }
 }
 
 export const openAddon = (options: NativeOptions = {}): Addon => openNative(options).addon;

@@ -1,4 +1,4 @@
-import { invalid, TfnError } from "@tfn/core/internal";
+import { invalid } from "@tfn/core/internal";
 import type { DeviceSettings } from "./config.ts";
 import type { SystemProbe } from "./device-addon.ts";
 
@@ -19,6 +19,8 @@ const MAX_VIRTUAL_CPUS = 64;
 
 export function checkDeviceOptions(options: DeviceOptions): void {
   const { gpuMemoryLimitMiB: limit = 1, virtualCpus: cpus = 1 } = options;
+  if (typeof (options.device ?? "") !== "string")
+    invalid(`device must be a name such as "gpu:0", but is ${options.device}.`);
   if (!(Number.isFinite(limit) && limit >= 1))
     invalid(`gpuMemoryLimitMiB must be a number of at least 1, but is ${limit}.`);
   if (!(Number.isInteger(cpus) && cpus >= 1 && cpus <= MAX_VIRTUAL_CPUS))
@@ -34,8 +36,9 @@ export function checkUnchanged(first: DeviceOptions, later: DeviceOptions): void
   const started = { ...first, gpuMemoryGrowth: first.gpuMemoryGrowth ?? true };
   for (const name of ["gpuMemoryLimitMiB", "gpuMemoryGrowth", "virtualCpus"] as const) {
     if (later[name] === undefined || later[name] === started[name]) continue;
-    const message = `TensorFlow has started already, and ${name} cannot change. Pass it to the first init.`;
-    throw new TfnError("FAILED_PRECONDITION", message);
+    invalid(
+      `TensorFlow has started already, and ${name} cannot change. Pass it to the first init.`,
+    );
   }
 }
 

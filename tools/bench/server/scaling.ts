@@ -10,7 +10,7 @@ if (process.argv[2] !== "isolated") {
 }
 enterLoopback();
 
-const [BATCH, STEPS, FEATURES] = [2048, 8, 512];
+const STEPS = 6;
 
 const workers = await Promise.all([startWorker(), startWorker()]);
 // The workers compute with libtensorflow and one thread each, so the lone process does too.
@@ -19,15 +19,25 @@ using cluster = await tfn.joinCluster({
   workers: workers.map(({ address }) => address),
   listenOnAllInterfaces: true,
 });
-using model = tfn.sequential([
-  tfn.input({ shape: [FEATURES] }),
-  ...[512, 512, 512, 1].map((units) => tfn.layers.dense({ units, activation: "relu" })),
-]);
-model.compile({ optimizer: "sgd", loss: "mse" });
-console.log(`${model.variables.reduce((total, { size }) => total + size, 0)} weights`);
+const dense = (units: number) => tfn.layers.dense({ units, activation: "relu" });
+const conv = (filters: number) => tfn.layers.conv2d({ filters, kernelSize: 3, activation: "relu" });
+const pool = () => tfn.layers.globalAveragePooling2d();
+const WORKLOADS = [
+  {
+    name: "Convolutional",
+    batch: [64, 32, 32, 3],
+    layers: () => [...[32, 64, 64].map(conv), pool()],
+  },
+  { name: "Dense", batch: [2048, 512], layers: () => [512, 512, 512].map(dense) },
+  { name: "Dense", batch: [2, 512], layers: () => [512, 512, 512].map(dense) },
+];
 
-async function medianStepMs(devices: readonly string[], batchSize: number): Promise<string> {
-  using x = tfn.randomNormal([batchSize * STEPS, FEATURES]);
+async function medianStepMs(
+  model: tfn.Model,
+  devices: readonly string[],
+  [batchSize, ...shape]: number[],
+): Promise<string> {
+  using x = tfn.randomNormal([batchSize * STEPS, ...shape]);
   using y = tfn.ones([batchSize * STEPS, 1]);
   const ends: number[] = [];
   const callbacks = { onBatchEnd: () => ends.push(performance.now()) };
@@ -37,12 +47,13 @@ async function medianStepMs(devices: readonly string[], batchSize: number): Prom
   return steps.sort((a, b) => a - b)[steps.length >> 1].toFixed(1);
 }
 
-console.log(
-  `| Workers | Step of ${BATCH} examples, ms | Step of 2 examples, ms |\n| --- | --- | --- |`,
-);
-for (const count of [0, 1, 2]) {
-  const devices = cluster.devices.slice(0, count);
-  console.log(
-    `| ${count} | ${await medianStepMs(devices, BATCH)} | ${await medianStepMs(devices, 2)} |`,
-  );
+console.log("| Model | Weights | Batch | Alone, ms | 1 worker, ms | 2 workers, ms |");
+console.log("| --- | --- | --- | --- | --- | --- |");
+for (const { name, batch, layers } of WORKLOADS) {
+  using model = tfn.sequential([tfn.input({ shape: batch.slice(1) }), ...layers(), dense(1)]);
+  model.compile({ optimizer: "sgd", loss: "mse" });
+  const row = [name, model.variables.reduce((total, { size }) => total + size, 0), batch[0]];
+  for (const count of [0, 1, 2])
+    row.push(await medianStepMs(model, cluster.devices.slice(0, count), batch));
+  console.log(`| ${row.join(" | ")} |`);
 }
