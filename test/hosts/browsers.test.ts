@@ -7,7 +7,7 @@ import { chromiumPath, findOnPath } from "../browser/page.ts";
 import { expectRight } from "./models.ts";
 import { binary, run, TOOLS, tool } from "./project.ts";
 import { serveSite } from "./server.ts";
-import { APP, visit, withEsbuild, withScriptTag } from "./sites.ts";
+import { APP, testDownloadSize, visit, withEsbuild, withScriptTag } from "./sites.ts";
 
 const puppeteer = createRequire(`${TOOLS}/`)("puppeteer-core");
 const project = inject("project");
@@ -85,6 +85,8 @@ describe.each(Object.keys(BROWSERS))("%s", (name) => {
       expect(report.usedWorker).toBe(false);
     });
   });
+
+  describe.each(["vite", "webpack"])("%s", (each) => testDownloadSize(() => browser, site(each)));
 
   test("esbuild's default output, one classic script", async () => {
     expectWorkers(await reportOf("one file", {}), false);

@@ -24,6 +24,8 @@ export async function serveSite(options: SiteOptions = {}) {
   const { root, isolated, strictPolicy, cases = Object.values(CASES), wasmAnswer } = options;
   const headers = {
     "Access-Control-Allow-Origin": "*",
+    // A slow client could otherwise reuse a connection just as it times out.
+    Connection: "close",
     ...(isolated && ISOLATION),
     ...(strictPolicy && STRICT_POLICY),
   };

@@ -1,7 +1,11 @@
 /** Ways to make app/ into a site. Each returns the folder to serve. */
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import { expect, test } from "vitest";
+import { CASES, expectRight } from "./models.ts";
+import { serveSite } from "./server.ts";
 
 export const APP = join(import.meta.dirname, "app");
 
@@ -39,4 +43,25 @@ export async function visit(browser, origin: string, entry: string, options = {}
   } finally {
     await page.close();
   }
+}
+
+const MOST_KIB = 280;
+
+/** Counts, at the server, all that a page and its workers fetch to load and run one model. */
+export function testDownloadSize(browserOf: () => object, root: string): void {
+  test.for([
+    ["savedModel", true],
+    ["graphModel", false],
+  ])(
+    `%s (isolated: %s) takes at most ${MOST_KIB} KiB gzipped`,
+    async ([model, isolated], { annotate }) => {
+      const cases = [CASES[model]];
+      using site = await serveSite({ root, isolated, cases });
+      expectRight(await visit(browserOf(), site.origin, "inPage"), { name: "wasm" }, cases);
+      const sizes = [...site.served].map(([path, bytes]) => [path, gzipSync(bytes).length]);
+      const kib = sizes.reduce((sum, [, size]) => sum + size / 1024, 0);
+      await annotate(`${kib.toFixed(1)} KiB in ${sizes.length} files`);
+      expect(kib, sizes.join("\n")).toBeLessThanOrEqual(MOST_KIB);
+    },
+  );
 }

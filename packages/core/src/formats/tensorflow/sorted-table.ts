@@ -7,8 +7,8 @@ import { invalid } from "../../errors.ts";
 import { keyOfBytes } from "../../host-tensor.ts";
 
 const FOOTER_BYTES = 48;
-// Not a literal: minifiers unescape those, and a page with no charset then misreads them.
-const MAGIC = String.fromCharCode(0x57, 0xfb, 0x80, 0x8b, 0x24, 0x75, 0x47, 0xdb);
+// Not a string: minifiers unescape those, and a page with no charset then misreads them.
+const MAGIC = [0x57, 0xfb, 0x80, 0x8b, 0x24, 0x75, 0x47, 0xdb];
 const MAX_KEY_BYTES = 8192;
 const MAX_SNAPPY_RATIO = 32;
 
@@ -43,7 +43,7 @@ function* readBlock(table: Uint8Array, handle: PbfReader): Generator<[string, Ui
 
 /** Keys have one character for each byte. */
 export function readSortedTable(table: Uint8Array): Map<string, Uint8Array> {
-  if (table.length < FOOTER_BYTES || keyOfBytes(table.subarray(-MAGIC.length)) !== MAGIC) {
+  if (table.length < FOOTER_BYTES || table.subarray(-MAGIC.length).join() !== MAGIC.join()) {
     invalid("the file is truncated, or is not a checkpoint's index. Copy or download it again.");
   }
   const footer = new PbfReader(table.subarray(-FOOTER_BYTES));
