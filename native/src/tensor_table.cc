@@ -86,6 +86,7 @@ uint32_t TensorTable::Register(Owned<TFE_TensorHandle> handle) {
 }
 
 void TensorTable::Account(int64_t bytes) {
+  trimmer_.Count(bytes);
   unreported_bytes_ += bytes;
   if (std::abs(unreported_bytes_) < kReportBytes) return;
   Napi::MemoryManagement::AdjustExternalMemory(env_, std::exchange(unreported_bytes_, 0));

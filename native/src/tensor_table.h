@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "heap_trimmer.h"
 #include "host_tensor.h"
 #include "id_table.h"
 #include "owned.h"
@@ -33,7 +34,11 @@ class TensorTable {
   // The elements, where the kernels may over-read them.
   const Memory& PaddedMemory(double id);
 
-  void Remove(double id) { Account(-entries_.Remove(id).bytes); }
+  void Remove(double id) {
+    // A statement of its own, so that the tensor has gone before the heap is measured.
+    const int64_t bytes = entries_.Remove(id).bytes;
+    Account(-bytes);
+  }
 
   size_t size() const { return entries_.size(); }
 
@@ -52,6 +57,7 @@ class TensorTable {
   IdTable<Entry> entries_{"tensor"};
   std::vector<double> descriptions_;
   int64_t unreported_bytes_ = 0;
+  HeapTrimmer trimmer_;
 };
 
 }  // namespace tfn
