@@ -56,6 +56,15 @@ const COMMANDS = {
     build();
     run("node", ["tools/pack/main.ts", ...args]);
   },
+  "test-soak"(args) {
+    build();
+    const env = { ...process.env, TFN_SOAK: "1" };
+    run("vitest", ["run", "test/safety", "--maxWorkers=1", "--testTimeout=0", ...args], { env });
+  },
+  "test-sanitize"(args) {
+    build();
+    runScript("tools/sanitize/main.ts", args);
+  },
   bench(args) {
     build();
     runScript("tools/bench/main.ts", args);
