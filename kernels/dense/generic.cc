@@ -74,7 +74,7 @@ void ArgMax(const WindowArgMaxCommand& c, const Context& context, Index pixel) {
       (at.image * c.in_d + std::max<Index>(at.z, 0)) * c.in_h + std::max<Index>(at.y, 0);
   const Index corner = line * c.in_w + std::max<Index>(pixel % c.out_w * c.stride_w - c.pad_w, 0);
   for (Index i = 0; i < n; ++i) {
-    y[i] = filter ? std::numeric_limits<T>::lowest() : x[corner * n + i];
+    y[i] = c.starts_lowest ? std::numeric_limits<T>::lowest() : x[corner * n + i];
     index[i] = c.indexes_filter ? i : corner * n + i;
   }
   for (Index tap = 0; tap < Taps(c); ++tap) {

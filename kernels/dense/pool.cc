@@ -122,10 +122,12 @@ TFN_KERNEL(PoolGrad) {
         for (; pixels > 0; --pixels, offset += n, box.offset += w.stride_w * n)
           for (Index channel = 0; channel < n; channel += kLanes) {
             VF gradient = hn::LoadU(df, dy + offset + channel);
-            VF largest = hn::Set(df, -INFINITY);
+            // As in TensorFlow, a NaN wins only if it comes first.
+            VF largest = x ? hn::LoadU(df, x + box.offset + channel) : gradient;
             if (x)
               ForEachPixel(w, box, channel, [&](Index at) HWY_ATTR {
-                largest = hn::Max(hn::LoadU(df, x + at), largest);
+                const VF v = hn::LoadU(df, x + at);
+                largest = hn::IfThenElse(hn::Gt(v, largest), v, largest);
               });
             if (!x) gradient = hn::Div(gradient, hn::Set(df, static_cast<float>(box.count())));
             ForEachPixel(w, box, channel, [&](Index at) HWY_ATTR {
@@ -134,7 +136,8 @@ TFN_KERNEL(PoolGrad) {
                 const VF distance = hn::Sub(largest, hn::LoadU(df, x + at));
                 share = hn::IfThenElseZero(hn::Lt(distance, hn::Set(df, c.tie_width)), gradient);
               } else if (x) {
-                const auto wins = hn::Eq(hn::LoadU(df, x + at), largest);
+                const auto wins =
+                    hn::Or(hn::Eq(hn::LoadU(df, x + at), largest), hn::IsNaN(largest));
                 share = hn::IfThenElseZero(wins, gradient);
                 gradient = hn::IfThenZeroElse(wins, gradient);
               }

@@ -74,6 +74,7 @@ test.each([
   ["attention with the mask [2,1,1,19]", "PackMatrix PackMatrix Attention"],
   ["attention that selects", "Elementwise PackMatrix PackMatrix Attention"],
   ["attention that shifts", "PackMatrix PackMatrix Attention"],
+  ["an unrolled recurrence", "Gemm Copy Copy Copy Gemm Gemm"],
   ["3x3 convolution of [2,", "Winograd"],
   ["3x3 convolution of [1,", "Winograd"],
   ["a dilated convolution", "Depthwise"],

@@ -110,6 +110,22 @@ const LOCAL = { depth_radius: 2, bias: 2, alpha: 0.1, beta: 0.75 };
 export const cases: (Case | ProgramCase)[] = [
   ...family({ image: [2, 5, 6, 3], size: [3, 2], steps: [2, 1], padding: "SAME" }),
   ...family({ image: [2, 4, 5, 4, 3], size: [2, 3, 2], steps: [1, 2, 2], padding: "SAME" }),
+  ...[
+    ...["MaxPool", "AvgPool", "MaxPoolWithArgmax"].map(
+      (op): Case => ({
+        op,
+        inputs: [{ shape: [2, 9, 9, 19], special: true }],
+        attrs: WINDOW,
+        tolerance,
+      }),
+    ),
+    {
+      op: "MaxPoolGrad",
+      inputs: [{ ...IMAGE, special: true }, POOLED, POOLED],
+      attrs: WINDOW,
+      tolerance,
+    },
+  ].map((one) => ({ ...one, dtypes: ["float32", "float64"] }) as Case),
   { op: "LRN", inputs: [{ shape: [2, 2, 3, 7] }], attrs: LOCAL, tolerance },
   { op: "LRNGrad", inputs: [IMAGE, IMAGE, IMAGE], attrs: LOCAL, tolerance },
   ...[

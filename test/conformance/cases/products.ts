@@ -61,6 +61,16 @@ const programs: ProgramCase[] = [
     }),
   ),
   {
+    name: "an unrolled recurrence",
+    inputs: shaped([2, 3, 5]),
+    constants: shaped([4, 5], [4, 4]),
+    program: (tfn, sequence, w, u) =>
+      tfn
+        .unstack(sequence, 1)
+        .map((x) => tfn.matMul(x, w, false, true))
+        .reduce((state, x) => tfn.add(x, tfn.matMul(state, u))),
+  },
+  {
     name: "products followed by swish, tanh and PReLU",
     inputs: shaped([9, 3]),
     constants: shaped([3, 21], [3, 21], [3, 21], [21]),

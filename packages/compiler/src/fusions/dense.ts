@@ -2,6 +2,7 @@ import { isChannelsFirst, type Pooling, sameShape } from "@tfn/core/internal";
 import { joinAttention } from "../dense/attention.ts";
 import { joinBottleneck } from "../dense/bottleneck.ts";
 import { FOLDS } from "../dense/epilogue.ts";
+import { hoistProducts } from "../dense/hoist.ts";
 import { asDilated, asTransposed, isUnpadded, RESHAPES, withoutPad } from "../dense/layout.ts";
 import { buildLinear, convolutionOf, type Linear, linearOf } from "../dense/linear.ts";
 import { moveStride } from "../dense/subsample.ts";
@@ -64,6 +65,8 @@ function foldPad(instruction: Instruction, build: Builder): readonly Value[] | u
 }
 
 export const denseFusions: readonly Fusion[] = [
+  // Before stage 10 cancels the Unpack against the Pack of a layer below.
+  { stage: 5, direction: "forward", rewrite: hoistProducts },
   { stage: 30, direction: "forward", rewrite: growLinear },
   { stage: 31, direction: "forward", rewrite: foldPad },
   { stage: 32, direction: "backward", rewrite: moveStride },

@@ -1,11 +1,12 @@
-import { elementwiseFusions } from "./elementwise.ts";
 import type { Fusion } from "../fusion.ts";
 import { denseFusions } from "./dense.ts";
+import { elementwiseFusions } from "./elementwise.ts";
 import { movementFusions } from "./movement.ts";
 
 /**
  * | Stage | Work                                                                        |
  * | ----- | --------------------------------------------------------------------------- |
+ * | 5     | Hoisting an unrolled loop's products by fixed weights                       |
  * | 10    | Dropping no-ops, and merging reshapes and transposes                        |
  * | 20    | Recognising what exports leave in pieces: GELU, swish, layer norm, softmax  |
  * | 30    | Folding neighbours into matrix products, convolutions and pools             |

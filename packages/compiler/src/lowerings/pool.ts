@@ -53,7 +53,15 @@ const FLOAT_POOL_GRADIENT = fusedOp(
 
 const ARG_MAX = fusedOp(
   "WindowArgMax",
-  (call: Instruction<{ window: SlidingWindow; indexesFilter: boolean; sumDtype: DType }>, emit) => {
+  (
+    call: Instruction<{
+      window: SlidingWindow;
+      indexesFilter: boolean;
+      startsLowest: boolean;
+      sumDtype: DType;
+    }>,
+    emit,
+  ) => {
     const [[x, filter], [y, index]] = [call.inputs, call.outputs];
     const fields = { ...call.geometry, ...windowFields(call.geometry.window) };
     emit.command(WINDOW_ARG_MAX, { ...fields, x, filter, y, index, dtype: y.dtype });
@@ -67,7 +75,10 @@ function argMax(
   build: Builder,
   operands: readonly Value[],
   window: SlidingWindow,
-  indexesFilter = false,
+  {
+    indexesFilter = false,
+    startsLowest = operands.length > 1,
+  }: { indexesFilter?: boolean; startsLowest?: boolean } = {},
 ): readonly Value[] {
   const { dtype } = operands[0];
   const wide = isInteger(dtype) ? (`${DTYPES[dtype].kind}64` as DType) : widened(dtype);
@@ -76,7 +87,7 @@ function argMax(
   const [largest, index] = build.fused(
     ARG_MAX,
     inputs,
-    { window, indexesFilter, sumDtype: dtype },
+    { window, indexesFilter, startsLowest, sumDtype: dtype },
     [
       { dtype: wide, shape },
       { dtype: "int64", shape },
@@ -123,7 +134,9 @@ const pool = (isAverage: boolean): Lowering =>
   onImages(([x], window, build) => {
     const { dtype } = x;
     if (dtype !== "float32") {
-      return isAverage ? average(build, x, window, false) : argMax(build, [x], window)[0];
+      return isAverage
+        ? average(build, x, window, false)
+        : argMax(build, [x], window, { startsLowest: true })[0];
     }
     const geometry = { window, average: isAverage, padsWithZero: false };
     return build.fused(FLOAT_POOL, [x], geometry, [{ dtype, shape: outputImageOf(window) }])[0];
@@ -148,7 +161,7 @@ const maxGradient = (tieWidth: number): Lowering =>
 
 const dilationGradient = (by: 0 | 1): Lowering =>
   onImages((inputs, window, build) => {
-    const [, index] = argMax(build, inputs.slice(0, 2), window, by === 1);
+    const [, index] = argMax(build, inputs.slice(0, 2), window, { indexesFilter: by === 1 });
     const { shape, dtype } = inputs[by];
     const dy = cast(build, inputs[2], widened(dtype));
     return cast(build, scatter(build, dy, index, shape), dtype);
