@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 /** The public names that belong to no larger group. */
 export { type BackendInfo, backend } from "./backend.ts";
 export { type Scalar, type TensorLike, tensor, type Values } from "./create.ts";
