@@ -94,8 +94,7 @@ onEachBackend(() => {
     const step = async () =>
       losses.push(await model.trainOnBatch(tf.ones([1, 1]), tf.ones([1, 4000])));
     while (losses.length < 3) await step();
-    for (let index = 0; index < 6; index++)
-      expect(await countKernels(step)).toBe(0);
+    for (let index = 0; index < 6; index++) expect(await countKernels(step)).toBe(0);
     expect(new Set(losses.slice(3)).size).toBeGreaterThan(1);
     // rate / (1 - rate), to within eight standard deviations.
     expectClose(losses, Array(losses.length).fill(0.25), 0.05);

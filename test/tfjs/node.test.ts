@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as tf from "@tfn/tfjs";
@@ -91,6 +91,15 @@ onEachBackend((backend) => {
     expect(readdirSync(folder)).toEqual(["model.json", "weights.bin"]);
     await expect(tf.loadLayersModel(`file://${folder}/absent.json`)).rejects.toThrow(/not exist/);
   });
+});
+
+test("a model's weights must be in its folder", async () => {
+  const weightsManifest = [{ paths: ["shards/../../weights.bin"], weights: [] }];
+  writeFileSync(
+    join(scratch, "model.json"),
+    JSON.stringify({ modelTopology: {}, weightsManifest }),
+  );
+  await expect(tf.loadGraphModel(`file://${scratch}/model.json`)).rejects.toThrow(/outside/);
 });
 
 test("describes a SavedModel's graphs", async () => {

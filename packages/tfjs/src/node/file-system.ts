@@ -1,6 +1,6 @@
 /** `file://` for `model.save`, `loadLayersModel` and `loadGraphModel`. */
 import { readFile, stat } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, normalize, resolve, sep } from "node:path";
 import * as tf from "@tensorflow/tfjs";
 import { invalid, TfnError } from "@tfn/core/internal";
 import { writeFolderAtomically } from "tfn/internal";
@@ -21,8 +21,13 @@ async function readWeights(
   beside: string,
 ): Promise<[tf.io.WeightsManifestEntry[], ArrayBuffer]> {
   const shards: Buffer[] = [];
-  for (const path of manifest.flatMap(({ paths }) => paths))
+  for (const path of manifest.flatMap(({ paths }) => paths)) {
+    if (normalize(path).split(sep)[0] === "..") {
+      const message = `the weight file ${path} is outside the model's folder. Move it inside.`;
+      throw new TfnError("PERMISSION_DENIED", message, { file: beside });
+    }
     shards.push(await read("Weight file", join(dirname(beside), path)));
+  }
   return [tf.io.getWeightSpecs(manifest), await new Blob(shards as BlobPart[]).arrayBuffer()];
 }
 

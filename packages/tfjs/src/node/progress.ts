@@ -20,7 +20,7 @@ const formatFigures = (logs: tf.Logs = {}): string =>
 export class ProgbarLogger extends tf.CustomCallback {
   constructor() {
     const bar = new SingleBar({
-      format: "eta={eta} {bar} {figures}",
+      format: "{bar} {value}/{steps} {figures}",
       barsize: 30,
       clearOnComplete: true,
       linewrap: null,
@@ -38,7 +38,8 @@ export class ProgbarLogger extends tf.CustomCallback {
         if (!process.stderr.isTTY) return;
         const { samples, batchSize, steps } = params();
         const total = samples ? Math.ceil(samples / (batchSize as number)) : steps;
-        if (batches === 1) bar.start(total ?? Number.MAX_SAFE_INTEGER, 0, { figures: "" });
+        if (batches === 1)
+          bar.start(total ?? Number.MAX_SAFE_INTEGER, 0, { steps: total ?? "?", figures: "" });
         bar.update(batches, { figures: formatFigures(logs) });
       },
       onEpochEnd(_epoch, logs) {
