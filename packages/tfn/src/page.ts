@@ -12,13 +12,20 @@ import { type InitOptions, initWith } from "./start.ts";
 
 export type { InitOptions };
 
-async function refuseNative(): Promise<never> {
-  throw new TfnError("BACKEND_UNAVAILABLE", 'The native backend runs only in Node. Use "wasm".');
-}
-
 /** Starts the WebAssembly backend. */
-export const init = (options: InitOptions = {}): Promise<BackendInfo> =>
-  initWith(options, options.backend === "native" ? refuseNative : undefined);
+export async function init(
+  options: InitOptions & { readonly device?: string } = {},
+): Promise<BackendInfo> {
+  const { backend, device = "auto" } = options;
+  if (backend === "native" || (device !== "auto" && device !== "cpu")) {
+    const wanted = backend === "native" ? "The native backend" : `The device "${device}"`;
+    throw new TfnError(
+      "BACKEND_UNAVAILABLE",
+      `${wanted} needs Node. Here there is only "wasm", on the CPU.`,
+    );
+  }
+  return initWith(options);
+}
 
 async function resolveInPage(where: string | URL): Promise<URL> {
   try {
