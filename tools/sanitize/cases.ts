@@ -1,4 +1,5 @@
 // Runs each conformance case through the addon: eagerly on libtensorflow, and on our kernels.
+import { readFileSync } from "node:fs";
 import { createNativeBackend } from "@tfn/native";
 import { createWasmBackend } from "@tfn/wasm";
 import { preloadKernels } from "../../test/conformance/check.ts";
@@ -17,6 +18,9 @@ const names = familyNames().filter(
 );
 await preloadKernels();
 const native = createNativeBackend({ threads: 2 });
+if (!readFileSync("/proc/self/maps", "utf8").includes(`${process.env.TFN_SANITIZED_ADDON}`)) {
+  throw new Error("The sanitized addon is not the one that was loaded.");
+}
 const wasm = await createWasmBackend({ threads: 1 });
 
 for (const { name, cases } of await loadFamilies(names)) {

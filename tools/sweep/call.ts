@@ -135,16 +135,18 @@ function attrsOf({ op, attrs }: SweepCall): OpAttrs {
 }
 
 /** Many faults in a list or a dataset show only when something reads it. */
-function readBack({ op, inputs, attrs }: SweepCall, handle: Tensor): Tensor[] {
+function readBack(call: SweepCall, handle: Tensor): Tensor[] {
+  const { op, inputs } = call;
+  const attrs = call.attrs as OpAttrs;
   if (op.includes("TensorList")) {
     const element_dtype = attrs.element_dtype ?? inputs[0][0].dtype;
-    return tfn.executeOp("TensorListStack", [handle, int32(-1)], { element_dtype } as OpAttrs);
+    return tfn.executeOp("TensorListStack", [handle, int32(-1)], { element_dtype });
   }
   if (!/Dataset(V\d)?$/.test(op) || !attrs.output_types) return [];
   const element = { output_types: attrs.output_types, output_shapes: attrs.output_shapes };
-  const iterator = first("AnonymousIteratorV3", [], element as OpAttrs);
+  const iterator = first("AnonymousIteratorV3", [], element);
   tfn.executeOp("MakeIterator", [handle, iterator]);
-  return tfn.executeOp("IteratorGetNext", [iterator], element as OpAttrs);
+  return tfn.executeOp("IteratorGetNext", [iterator], element);
 }
 
 /** Runs or traces the call on `data`, and gives the results that can be read. */

@@ -3,7 +3,7 @@ import { appendFileSync, readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import type { SweepCall } from "./call.ts";
 import { sweptOps } from "./ops.ts";
-import { sweep } from "./sweep.ts";
+import { routesOf, sweep } from "./sweep.ts";
 
 const { values: options } = parseArgs({
   options: {
@@ -39,7 +39,6 @@ const tasks = replay
       .map((line): SweepCall => JSON.parse(line))
       .filter(({ op }) => isWanted(op))
   : sweptOps().filter(isWanted);
-const routes = `jit,model${backend === "native" ? ",libtensorflow-jit,libtensorflow-model" : ""}`;
 
 let crashes = 0;
 const { calls, worked } = await sweep(
@@ -48,7 +47,7 @@ const { calls, worked } = await sweep(
     tasks,
     seed: Number(options.seed),
     callsPerOp: Number(options.calls),
-    compiledRoutes: (options.routes ?? routes).split(",").filter(Boolean),
+    compiledRoutes: options.routes?.split(",").filter(Boolean) ?? routesOf(backend),
     compiledCallsPerOp: Number(options.compiled),
   },
   ({ route, call, cause }) => {

@@ -39,6 +39,11 @@ export interface Crash {
   readonly cause: string;
 }
 
+export const routesOf = (backend: string): string[] =>
+  backend === "native"
+    ? ["jit", "model", "libtensorflow-jit", "libtensorflow-model"]
+    : ["jit", "model"];
+
 export const MEMORY_CAP_KIB: number = 1.5 * 2 ** 20;
 /** A call hangs once it has used this much processor time, or has slept for this long. */
 const HANG_SECONDS = 4;

@@ -14,6 +14,7 @@ import {
 import {
   checkGuards,
   guarded,
+  isDataflow,
   isReplaced,
   needsShapeFunction,
   reasonToRefuse,
@@ -80,7 +81,7 @@ export class EagerOps {
   /** Checks a call as `prepare` and `run` would. Says whether libtensorflow may have it as it is. */
   admits(call: Call, inputs: readonly Tensor[]): boolean {
     const checks = checkGuards(call);
-    if (isReplaced(call) || obstacleTo(call.def)) return false;
+    if (isReplaced(call) || isDataflow(call.op) || obstacleTo(call.def)) return false;
     if (needsShapeFunction(call)) this.prepareUnguarded(call).dispose?.();
     for (const check of checks) check(inputs);
     return true;

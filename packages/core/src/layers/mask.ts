@@ -1,3 +1,4 @@
+import { invalid } from "../errors.ts";
 import { keep } from "../lifetime.ts";
 import { Tensor } from "../tensor.ts";
 
@@ -5,9 +6,10 @@ import { Tensor } from "../tensor.ts";
 class MaskedTensor extends Tensor {
   readonly mask: Tensor;
 
+  /** Takes over `mask`. */
   constructor(value: Tensor, mask: Tensor) {
     super(value.spec, value.storage, value.id);
-    this.mask = keep(mask.share());
+    this.mask = keep(mask);
   }
 
   override dispose(): void {
@@ -23,6 +25,7 @@ export const maskOf = (x: Tensor): Tensor | undefined =>
 /** A new handle on `x` that carries `mask`, or none. */
 export function withMask(x: Tensor, mask: Tensor | null | undefined): Tensor {
   if (!mask) return x.share();
+  if (!(mask instanceof Tensor)) invalid("a mask must be a tensor.");
   using current = x.share();
-  return new MaskedTensor(current, mask);
+  return new MaskedTensor(current, mask.share());
 }

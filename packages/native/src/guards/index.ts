@@ -11,10 +11,12 @@ import {
   RULES,
   runImplementation,
   subgraphsOf,
+  type TracedNode,
 } from "@tfn/core/internal";
+import { checkAttributes, hasSafeAttributes } from "./attributes.ts";
 import type { DataCheck } from "./guard.ts";
 import { listForScatter } from "./state.ts";
-import { guardsOf, REFUSED, REPLACED, shapeAttrsFit } from "./table.ts";
+import { guardsOf, REFUSED, REPLACED } from "./table.ts";
 
 export const reasonToRefuse = (op: string): string | undefined =>
   REFUSED.find(([ops]) => ops.test(op))?.[1];
@@ -27,8 +29,10 @@ export const needsShapeFunction = ({ op, attrs }: Pick<Node, "op" | "attrs">): b
   !RULES.has(op) && !NEEDS_GRAPH.test(op) && subgraphsOf(attrs).length === 0;
 
 /** Throws unless the call's attributes and shapes are safe. Gives what must be checked of its data. */
-export const checkGuards = (call: Call): DataCheck[] =>
-  [shapeAttrsFit, ...guardsOf(call.op)].flatMap((guard) => guard(call) ?? []);
+export function checkGuards(call: Call): DataCheck[] {
+  checkAttributes(call);
+  return guardsOf(call.op).flatMap((guard) => guard(call) ?? []);
+}
 
 /** Ops that have no rule, and whose kernels check all that they need. */
 const CHECKS_ITSELF =
@@ -39,18 +43,23 @@ const RISKY_INPUTS: readonly (readonly [RegExp, number])[] = [
   [/^I?RFFT/, 1],
 ];
 
+/** Ops that abort on shapes which their rule refuses. A trace may have run the rule already. */
+const RISKY_SHAPES = /Backprop|NonMaxSuppression/;
+
 /** The ops in a graph that are safe only when run one at a time, outside a TensorFlow function. */
 export function unsafeInFunction(graph: Graph): string[] {
   const bodies = [graph, ...allNodesOf(graph).flatMap(({ attrs }) => subgraphsOf(attrs))];
   const unsafe = [...new Set(bodies)].flatMap(({ nodes }) => {
     const constants = new Set(nodes.flatMap(({ op, outputs }) => (op === "Const" ? outputs : [])));
-    return nodes.filter(({ op, attrs, inputs }) => {
+    return nodes.filter(({ op, attrs, inputs, call }: TracedNode) => {
+      if (!hasSafeAttributes({ op, attrs })) return true;
       if (isControlFlow(op) || CHECKS_ITSELF.test(op)) return false;
       if (op === "ResourceGather") return attrs.batch_dims !== 0;
       return (
         !RULES.has(op) ||
         guardsOf(op).length > 0 ||
         REPLACED.test(op) ||
+        (RISKY_SHAPES.test(op) && !call?.geometry) ||
         op === "TensorListScatterIntoExistingList" ||
         RISKY_INPUTS.some(([ops, input]) => ops.test(op) && !constants.has(inputs[input]))
       );
@@ -58,6 +67,10 @@ export function unsafeInFunction(graph: Graph): string[] {
   });
   return [...new Set(unsafe.map(({ op }) => op))].sort();
 }
+
+/** TensorFlow 1's loops and branches are made of these, so a function of one alone is malformed. */
+export const isDataflow = (op: string): boolean =>
+  /^(Enter|Exit|Switch|Merge|NextIteration|LoopCond)$/.test(op);
 
 /** Whether TypeScript runs the call in place of libtensorflow. */
 export const isReplaced = ({ op, attrs, geometry }: Call): boolean =>

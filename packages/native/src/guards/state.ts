@@ -32,6 +32,17 @@ export const rowsOfVariable =
     };
   };
 
+/** An optimizer's slots have the shape of the variable that they serve. */
+export const slotsFitVariable: Guard = ({ inputs }) => {
+  const count = inputs.filter(({ dtype }) => dtype === "resource").length;
+  if (count < 2) return undefined;
+  return (handles) => {
+    const [shape, ...slots] = handles.slice(0, count).map(shapeOfVariable);
+    const other = slots.find((slot) => !sameShape(slot, shape));
+    if (other) invalid(`var is ${formatShape(shape)}, but a slot is ${formatShape(other)}.`);
+  };
+};
+
 /** With batch axes, applies the rule for gathering from a plain tensor. */
 export const gathersFromVariable: Guard = ({ attrs, inputs: [, { dtype, shape }] }) => {
   const given = attrs.batch_dims as number;

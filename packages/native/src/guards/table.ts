@@ -2,13 +2,19 @@
  * What libtensorflow's kernels take for granted, and abort, overrun or hang without. An op's rule,
  * or else TensorFlow's own shape function, checks the rest. tools/sweep finds what belongs here.
  */
-import { checkShape, type Graph, invalid, type PartialShape } from "@tfn/core/internal";
+import { type Attrs, applyOp, type Graph, invalid } from "@tfn/core/internal";
 import { checkWithin, type Guard, holds, numbersIn, shapes, sparse, within } from "./guard.ts";
-import { gathersFromVariable, holdsRngState, rowsOfVariable, sameBatches } from "./state.ts";
+import {
+  gathersFromVariable,
+  holdsRngState,
+  rowsOfVariable,
+  sameBatches,
+  slotsFitVariable,
+} from "./state.ts";
 
 const INT32_MAX = 2 ** 31 - 1;
 /** TensorFlow reserves room for this many items at once, and cannot survive a refusal. */
-const MOST_ITEMS = 2 ** 24;
+export const MOST_ITEMS: number = 2 ** 24;
 const MOST_THREADS = 256;
 
 /** Ops that no guard makes safe, by the reason to give. */
@@ -23,6 +29,10 @@ export const REFUSED: readonly (readonly [RegExp, string])[] = [
     "its kernel overruns memory on a malformed Example. Use ParseExampleV2.",
   ],
   [/GroupByWindowDataset$/, "its kernel hangs when one of its functions fails."],
+  [/^BoostedTrees(?!Bucketize)/, "TensorFlow has dropped boosted trees, and left them unchecked."],
+  [/^RaggedTensorToVariantGradient$/, "its kernel crashes on any other kind of variant."],
+  [/DedupData|SparseCore|Minibatch|CooTensor/, "it is for TPUs."],
+  [/^KmeansPlusPlus/, "its kernel never ends if points repeat."],
   [/^InitializeTableFromDataset$/, "its kernel aborts on any error. Use LookupTableImportV2."],
 ];
 
@@ -40,6 +50,8 @@ const argmaxInsideImage: Guard = ({ inputs: [{ shape, size }], attrs }) => {
     });
   };
 };
+
+const isInvertible: Guard = () => (inputs) => applyOp("MatrixInverse", inputs)[0].dispose();
 
 const isPermutation: Guard =
   () =>
@@ -62,6 +74,13 @@ const functionsFit: Guard = ({ attrs }) => {
 
 /** By a pattern for the whole name. An op gets the guards of every row that matches it. */
 const ROWS: Readonly<Record<string, readonly Guard[]>> = {
+  MatrixLogarithm: [within("input", -Number.MAX_VALUE, Number.MAX_VALUE), isInvertible],
+  RaggedCross: [
+    holds("every row_splits must have the dtype out_row_splits_type", (_, attrs: Attrs) =>
+      (attrs.ragged_splits_types as string[]).every((type) => type === attrs.out_row_splits_type),
+    ),
+  ],
+  Mfcc: [within("(lower|upper)_frequency_limit", 0, INT32_MAX)],
   AdjustHue: [within("delta", -(2 ** 16), 2 ** 16)],
   "CropAndResizeGrad(Boxes|Image)": [shapes("boxes[n,4] box_ind[n]"), within("boxes", -1e30, 1e30)],
   MaxPoolGradWithArgmax: [argmaxInsideImage],
@@ -70,20 +89,18 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
   LSTMBlockCellGrad: [
     shapes("x[n,_] cs_prev|h_prev|i|cs|f|o|ci|co|.*_grad[n,c] w[_,_] wc.[c] b[_]"),
   ],
-  "BoostedTrees(Predict|TrainingPredict|ExampleDebugOutputs)": [shapes("bucketized_features[_,*]")],
 
   ".*CandidateSampler": [within("range_max", 1, INT32_MAX - 1)],
   "(Stateless)?RandomPoisson(V2)?": [within("rate|lam", 0, 2 ** 30)],
-  StatefulRandomBinomial: [
-    holds(
-      "TensorFlow's kernel works only with dtype int64",
-      (_, { dtype }: { dtype: string }) => dtype !== "int32",
-    ),
-  ],
+  StatefulRandomBinomial: [holds("shape must be int32", (_, { S }: Attrs) => S === "int32")],
+  "State(ful|less)RandomBinomial": [within("counts", 0, 2 ** 53), within("probs", 0, 1)],
   RngReadAndSkip: [holdsRngState],
 
+  "TensorArrayV[23]": [within("size", 0, MOST_ITEMS)],
+  TensorListConcatV2: [within("leading_dims", 0, INT32_MAX)],
   ResourceGather: [gathersFromVariable],
   "ResourceScatter(Update|Add|Sub|Mul|Div|Min|Max)": [rowsOfVariable("updates", true)],
+  "Resource(Sparse)?Apply.*": [slotsFitVariable],
   "ResourceSparseApply.*": [rowsOfVariable("grad")],
   "(Anonymous)?MutableDenseHashTable(V2)?": [within("initial_num_buckets", 1, 2 ** 30)],
 
@@ -91,9 +108,20 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
   "(Dense|Sparse)ToSparseSetOperation": [sparse("set2_indices", "set2_shape")],
   SparseToSparseSetOperation: [sparse("set1_indices", "set1_shape")],
   SparseBincount: [within("values", 0, Number.POSITIVE_INFINITY)],
+  "DenseToCSRSparseMatrix|SparseTensorToCSRSparseMatrix|SparseMatrixZeros": [
+    shapes("dense_input[+,+,*]"),
+    holds("a sparse matrix cannot be empty", (inputs) => inputs.at(0)?.shape.at(2) !== 0),
+    within("dense_shape", 1, INT32_MAX),
+  ],
   SparseMatrixSparseMatMul: [sameBatches],
   SparseMatrixSparseCholesky: [isPermutation],
-  RaggedTensorToVariantGradient: [shapes("row_splits|dense_values_shape[+]")],
+  RaggedTensorToTensor: [
+    holds("a FIRST_DIM_SIZE partition must be one number", (inputs, attrs: Attrs) =>
+      (attrs.row_partition_types as string[]).every(
+        (type, at) => type !== "FIRST_DIM_SIZE" || inputs[3 + at]?.size === 1,
+      ),
+    ),
+  ],
 
   ".*Dataset(V\\d)?": [
     functionsFit,
@@ -119,14 +147,3 @@ export function guardsOf(op: string): readonly Guard[] {
   }
   return guards;
 }
-
-/** TensorFlow aborts while it makes a shape whose size overflows. */
-export const shapeAttrsFit: Guard = ({ def, attrs }) => {
-  for (const { name, kind, list } of def.attrs) {
-    if (kind !== "shape") continue;
-    for (const shape of (list ? attrs[name] : [attrs[name]]) as readonly PartialShape[]) {
-      if (shape) checkShape(shape.map(Math.abs));
-    }
-  }
-  return undefined;
-};

@@ -1,0 +1,23 @@
+/** Runs whole programs from scenarios/, each in a process of its own. */
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { expect } from "vitest";
+
+/** `npm run test:soak` sets this, for the full-sized version of every test here. */
+export const IS_LONG = process.env.TFN_SOAK === "1";
+
+export const BACKENDS = ["native", "wasm"];
+
+/** Gives the scenario's result, once it has exited cleanly and silently. */
+export function runScenario(file, backend, ...names) {
+  const main = join(import.meta.dirname, "scenarios/main.ts");
+  const { status, signal, stdout, stderr } = spawnSync(
+    process.execPath,
+    ["--conditions=tfn-source", "--expose-gc", main, file, backend, ...names],
+    { encoding: "utf8", timeout: IS_LONG ? 1_500_000 : 240_000 },
+  );
+  expect({ status, signal, stderr }).toEqual({ status: 0, signal: null, stderr: "" });
+  if (IS_LONG) console.log(file, backend, stdout.trim());
+  // The HDF5 library may have printed a complaint first.
+  return JSON.parse(stdout.trim().split("\n").at(-1));
+}

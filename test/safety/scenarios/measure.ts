@@ -1,0 +1,77 @@
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import * as tfn from "tfn";
+
+export const size = (quick, long) => (process.env.TFN_SOAK === "1" ? long : quick);
+export const fixture = (path) => fileURLToPath(new URL(`../../fixtures/${path}`, import.meta.url));
+export const mebibytes = (bytes) => Math.round(bytes / 2 ** 20);
+
+export async function census() {
+  for (let turn = 0; turn < 2; turn++) {
+    gc();
+    await setTimeout(10);
+  }
+  return {
+    rss: mebibytes(process.memoryUsage.rss()),
+    threads: readdirSync("/proc/self/task").length,
+    files: readdirSync("/proc/self/fd").length,
+    tensors: tfn.memory().tensors,
+  };
+}
+
+/** How much each count grows over `rounds` rounds, after half as many to warm up. */
+export async function growthOver(rounds, body) {
+  let round = 0;
+  while (round < rounds / 2) await body(round++);
+  const before = await census();
+  for (const end = round + rounds; round < end; ) await body(round++);
+  const after = await census();
+  return Object.fromEntries(Object.keys(after).map((key) => [key, after[key] - before[key]]));
+}
+
+let baseline;
+
+/** How far RSS rises, in MiB, above where it was before the first such loop. */
+export async function peakOver(rounds, body) {
+  baseline ??= (await census()).rss;
+  let peak = 0;
+  for (let round = 0; round < rounds; round++) {
+    await body(round);
+    peak = Math.max(peak, process.memoryUsage.rss());
+  }
+  return mebibytes(peak) - baseline;
+}
+
+export async function codeOf(body) {
+  try {
+    await body();
+    return "no error";
+  } catch (error) {
+    return error.name === "TfnError" ? error.code : String(error);
+  }
+}
+
+export function zerosFor({ signatures }) {
+  const inputs = Object.entries(
+    (signatures.serving_default ?? Object.values(signatures)[0]).inputs,
+  );
+  return Object.fromEntries(
+    inputs.map(([name, { dtype, shape }]) => {
+      const sizes = (shape ?? []).map(Math.abs);
+      return [name, dtype === "string" ? tfn.fill(sizes, "a") : tfn.zeros(sizes, dtype)];
+    }),
+  );
+}
+
+export async function withScratchFile(name, bytes, use) {
+  const folder = mkdtempSync(join(tmpdir(), "tfn-"));
+  try {
+    writeFileSync(join(folder, name), bytes);
+    return await use(join(folder, name));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
