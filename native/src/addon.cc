@@ -113,7 +113,9 @@ uint32_t PrepareOp(Environment& state, Args args) {
 void DeleteOp(Environment& state, Args args) { state.ops.Remove(ToNumber(args[0])); }
 
 void CheckShapes(Environment& state, Args args) {
-  std::vector<Shape> shapes = ToVector(args[1], ToShape);
+  auto shapes = ToVector(args[1], [](Napi::Value shape) {
+    return shape.IsNull() ? std::nullopt : std::optional(ToShape(shape));
+  });
   state.ops.Get(ToNumber(args[0])).CheckShapes(std::move(shapes));
 }
 

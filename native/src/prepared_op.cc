@@ -73,11 +73,12 @@ std::span<const double> PreparedOp::Run(TensorTable& tensors, std::span<const do
   return tensors.Adopt(outputs);
 }
 
-void PreparedOp::CheckShapes(std::vector<Shape> input_shapes) const {
+void PreparedOp::CheckShapes(std::vector<std::optional<Shape>> input_shapes) const {
   if (input_shapes.size() != num_inputs()) Invalid("Each input needs one shape.");
   std::vector<TF_ShapeAndType> items;
-  for (Shape& shape : input_shapes) {
-    items.push_back({static_cast<int>(shape.size()), shape.data(), TF_FLOAT});
+  for (std::optional<Shape>& shape : input_shapes) {
+    const int rank = shape ? static_cast<int>(shape->size()) : -1;
+    items.push_back({rank, shape ? shape->data() : nullptr, TF_FLOAT});
   }
   TF_ShapeAndTypeList inputs{static_cast<int>(items.size()), items.data()};
   TF_ShapeAndTypeList* outputs = nullptr;

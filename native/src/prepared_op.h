@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,7 +38,7 @@ class PreparedOp {
   std::span<const double> Run(TensorTable& tensors, std::span<const double> input_ids);
 
   // Throws what TensorFlow's shape function for the op would say while building a graph.
-  void CheckShapes(std::vector<Shape> input_shapes) const;
+  void CheckShapes(std::vector<std::optional<Shape>> input_shapes) const;
 
   // The job holds its own references to the inputs.
   std::unique_ptr<Job> NewJob(TensorTable& tensors, std::span<const double> input_ids) const;

@@ -27,7 +27,7 @@ async function record(position: number, route: string, call: SweepCall): Promise
 /** Errors stand in for coverage: a call that gets a new one has got past another check. */
 const kindOf = (complaint: string): string =>
   complaint
-    .replace(/ for '\{\{node.*|(?<!rank )-?\b\d[\d.e+]*|\[[^\]]*\]|"[^"]*"|\b\w+\d+\b/gs, "")
+    .replace(/ with input shapes.*|(?<!rank )-?\b\d[\d.e+]*|\[[^\]]*\]|"[^"]*"|\b\w+\d+\b/gs, "")
     .slice(0, 120);
 
 const HOPELESS_AFTER = 24;

@@ -62,7 +62,7 @@ export interface Addon extends DeviceAddon {
   ): number;
   deleteOp(op: number): void;
   /** Throws what TensorFlow's shape function for the op says of inputs of these shapes. */
-  checkShapes(op: number, shapes: readonly (readonly number[])[]): void;
+  checkShapes(op: number, shapes: readonly (readonly number[] | null)[]): void;
   /** Uses `exchange` unless `inputs` is given, and returns the descriptions only if they overflow it. */
   executeOp(op: number, inputs?: readonly number[]): Descriptions | undefined;
   executeOpAsync(op: number, inputs: readonly number[], done: JobCallback<Descriptions>): JobId;

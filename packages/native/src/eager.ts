@@ -7,7 +7,7 @@ import {
   type PreparedOp,
   subgraphsOf,
   type Tensor,
-  type TfnError,
+  TfnError,
   typedAttrs,
   unsupported,
 } from "@tfn/core/internal";
@@ -27,6 +27,7 @@ import { translate } from "./status.ts";
 const MAX_CACHED_KERNELS = 16384;
 
 const NO_SHAPE_FUNCTION = /^No shape inference function/;
+const NODE_TEXT = / for '\{\{node .*'(?= with input shapes)/s;
 
 const usesReferences = ({ inputs, outputs }: OpDef): boolean =>
   [...inputs, ...outputs].some(({ isRef }) => isRef);
@@ -95,19 +96,7 @@ export class EagerOps {
     const id = runtime.functions.retainFor(bodies, () =>
       runtime.prepareOp(op, typedAttrs(op, attrs), inputs.length, outputs.length),
     );
-    try {
-      if (needsShapeFunction(call))
-        runtime.addon.checkShapes(
-          id,
-          inputs.map(({ shape }) => shape),
-        );
-    } catch (error) {
-      const failure = translate(error) as TfnError;
-      if (!NO_SHAPE_FUNCTION.test(failure.message)) {
-        runtime.addon.deleteOp(id);
-        throw failure;
-      }
-    }
+    if (needsShapeFunction(call)) this.checkShapes(id, call);
     const specs = [...outputs];
     return {
       run: (tensors) => runtime.execute(id, tensors, specs.length, specs),
@@ -116,6 +105,21 @@ export class EagerOps {
         runtime.functions.release(bodies);
       },
     };
+  }
+
+  /** Deletes the op if it fails. */
+  private checkShapes(op: number, { inputs }: Call): void {
+    const { addon } = this.runtime;
+    // Shape functions take a handle's own shape for that of what it holds.
+    const shapes = inputs.map(({ dtype, shape }) => (dtype === "resource" ? null : shape));
+    try {
+      addon.checkShapes(op, shapes);
+    } catch (error) {
+      const { code, message } = translate(error) as TfnError;
+      if (NO_SHAPE_FUNCTION.test(message)) return;
+      addon.deleteOp(op);
+      throw new TfnError(code, message.replace(NODE_TEXT, ","), { cause: error });
+    }
   }
 
   private countKernel(key: string): void {
