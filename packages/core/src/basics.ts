@@ -6,6 +6,7 @@ export type { DType } from "./dtype.ts";
 export { type ErrorCode, TfnError } from "./errors.ts";
 export { executeOp, type OpAttrs, type OpInput } from "./execute-op.ts";
 export type { NestedArray } from "./format.ts";
+export { loadRareOps } from "./host/on-demand.ts";
 export type { TypedArray } from "./host-tensor.ts";
 export { type JitOptions, type Jitted, jit } from "./jit.ts";
 export { dispose, keep, tidy } from "./lifetime.ts";

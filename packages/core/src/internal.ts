@@ -27,6 +27,7 @@ export * from "./graph/structure.ts";
 export * from "./graph/tracer.ts";
 export * from "./half.ts";
 export * from "./host/index.ts";
+export * from "./host/on-demand.ts";
 export * from "./host-tensor.ts";
 export * from "./image/codecs.ts";
 export * from "./implementation.ts";

@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
-import { type Backend, coresWithinQuota } from "@tfn/core/internal";
+import { type Backend, coresWithinQuota, loadRareOps } from "@tfn/core/internal";
 import { startBackend, type WasmOptions } from "./backend.ts";
 import { nodeWorkerScript } from "./embedded.ts";
 import type { Host } from "./host.ts";
@@ -35,5 +35,7 @@ const host: Host = {
   breathe: () => setImmediate(),
 };
 
-export const createWasmBackend = (options: WasmOptions = {}): Promise<Backend> =>
-  startBackend(host, options);
+export async function createWasmBackend(options: WasmOptions = {}): Promise<Backend> {
+  await loadRareOps();
+  return startBackend(host, options);
+}

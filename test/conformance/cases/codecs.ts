@@ -53,5 +53,17 @@ export const cases: (Case | ProgramCase)[] = [
   ),
   roundTrip("EncodeJpeg", "DecodeJpeg", [GREY]),
   roundTrip("EncodeJpegVariableQuality", "DecodeJpeg", [GREY, ints(100)]),
+  ...["int32", "int64"].map((output_type) => ({
+    name: `ExtractJpegShape as ${output_type}`,
+    inputs: [GREY],
+    program: (tfn, image) =>
+      tfn.executeOp("ExtractJpegShape", tfn.executeOp("EncodeJpeg", [image]), { output_type }),
+  })),
+  {
+    name: "DecodeAndCropJpeg",
+    inputs: [GREY, ints([1, 2, 3, 4])],
+    program: (tfn, image, window) =>
+      tfn.executeOp("DecodeAndCropJpeg", [...tfn.executeOp("EncodeJpeg", [image]), window]),
+  },
   { op: "EncodeJpeg", inputs: [{ dtype: "uint8", shape: [2, 2, 2] }], error },
 ];

@@ -1,5 +1,6 @@
 /** The image codec ops, over the code that `decodeImage` uses. */
 import { invalid, TfnError } from "../errors.ts";
+import { op } from "../execute-op.ts";
 import type { HostTensor, TypedArray } from "../host-tensor.ts";
 import {
   DECODERS,
@@ -13,6 +14,7 @@ import { type Implementations, implement } from "../implementation.ts";
 import { type Call, checkRank, forOps } from "../rules/rule.ts";
 import { sizeOf } from "../shape.ts";
 import { fromHost, type Tensor, toHost } from "../tensor.ts";
+import { integers, numbersIn } from "./elements.ts";
 
 const files = (shape: readonly number[], data: Uint8Array[]): Tensor[] => [
   fromHost({ dtype: "string", shape, data }),
@@ -53,6 +55,18 @@ export const codecKernels: Implementations = {
       supports: ({ ratio = 1 }) => ratio === 1,
       preload: () => Promise.all(Object.values(DECODERS).map((decoder) => decoder.load())),
     }),
+  ),
+  ExtractJpegShape: implement(
+    ([contents], call: Call) => [integers(decode(contents, call).shape, call.outputs[0].dtype)],
+    { preload: DECODERS.jpeg.load },
+  ),
+  DecodeAndCropJpeg: implement(
+    ([contents, window], call: Call) => {
+      const [top, left, height, width] = numbersIn(window);
+      if (window.size !== 4 || height < 1 || width < 1) invalid("crop_window is [y, x, h, w].");
+      return [op("Slice", [fromHost(decode(contents, call)), [top, left, 0], [height, width, -1]])];
+    },
+    { supports: ({ ratio }) => ratio === 1, preload: DECODERS.jpeg.load },
   ),
   ...forOps(
     "EncodeJpeg EncodeJpegVariableQuality",

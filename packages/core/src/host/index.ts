@@ -2,6 +2,7 @@ import type { Implementation } from "../implementation.ts";
 import { opTable } from "../rules/rule.ts";
 import { codecKernels } from "./codec.ts";
 import { controlFlowKernels } from "./control-flow.ts";
+import { onDemandKernels } from "./on-demand.ts";
 import { randomKernels } from "./random.ts";
 import { segmentKernels } from "./segments.ts";
 import { setKernels } from "./sets.ts";
@@ -26,6 +27,7 @@ import { unicodeKernels } from "./text/unicode.ts";
 
 export const HOST_KERNELS: ReadonlyMap<string, Implementation> = opTable<Implementation>(
   codecKernels,
+  onDemandKernels,
   suppressionKernels,
   randomKernels,
   exampleKernels,

@@ -1,7 +1,8 @@
 /** The stateful random ops: stateless ones, fed with a counter that each call moves on. */
 import { BoundedCache } from "../bounded-cache.ts";
 import { tensor } from "../create.ts";
-import { op } from "../execute-op.ts";
+import { invalid } from "../errors.ts";
+import { executeOp, op } from "../execute-op.ts";
 import { type Implementation, type Implementations, implement } from "../implementation.ts";
 import { attrsKey } from "../keys.ts";
 import type { Call } from "../rules/rule.ts";
@@ -39,6 +40,19 @@ const fill = (stateless: string): Implementation =>
   });
 
 export const randomKernels: Implementations = {
+  // A tf.random.Generator's variable holds a 128-bit counter, then a key.
+  RngReadAndSkip: implement(([handle, algorithm, delta]) => {
+    const state = op("ReadVariableOp", [handle], { dtype: "int64" });
+    const isPhilox = [1, 3].includes(algorithm.host<Int32Array>()[0]);
+    if (!isPhilox || state.rank !== 1 || state.size < 3 || delta.size !== 1)
+      invalid("needs Philox, a state of 3 words, and one delta.");
+    const words = state.host<BigInt64Array>().slice();
+    const skipped = delta.host<BigUint64Array>()[0] * BigInt(BLOCKS_PER_ELEMENT);
+    const low = BigInt.asUintN(64, words[0]) + BigInt.asUintN(64, skipped);
+    words.set([low, words[1] + (low >> 64n)]);
+    executeOp("AssignVariableOp", [handle, words]);
+    return [op("Slice", [state, [0], [3]])];
+  }),
   RandomUniform: fill("StatelessRandomUniformV2"),
   RandomUniformInt: fill("StatelessRandomUniformIntV2"),
   RandomStandardNormal: fill("StatelessRandomNormalV2"),
