@@ -56,6 +56,22 @@ onEachBackend(() => {
     expect([total.arraySync(), step.traceCount]).toEqual([[13], 1]);
   });
 
+  test("overlapping runs each see what the one before assigned", async () => {
+    using total = variable(0);
+    const add = jit((x) => total.assignAdd(x).read());
+    const runs = [1, 2, 4].map((value) => tidy(() => [add.run([tensor(value)])])[0]);
+    add.dispose();
+    const results = await Promise.all(runs);
+    expect(results.map((result) => result.arraySync())).toEqual([1, 3, 7]);
+    for (const result of results) result.dispose();
+  });
+
+  test("the tensors in a Map are inputs", () => {
+    using negate = jit((named) => op("Neg", [named.get("x")]));
+    const call = (x) => tidy(() => negate(new Map([["x", tensor(x)]])).arraySync());
+    expect([call(1), call(5), negate.traceCount]).toEqual([-1, -5, 1]);
+  });
+
   test("with constantWeights, an assignment brings a new trace", () => {
     using weights = variable([[2]]);
     using apply = jit((x) => op("MatMul", [x, weights]), { constantWeights: true });

@@ -4,7 +4,7 @@ import { activeInterceptor } from "./dispatch.ts";
 import { invalid, TfnError } from "./errors.ts";
 import { type Traced, trace } from "./graph/tracer.ts";
 import { attrsKey, identityKey } from "./keys.ts";
-import { tidy } from "./lifetime.ts";
+import { dispose, tidy, untracked } from "./lifetime.ts";
 import { isPlainObject, mapTensors } from "./nesting.ts";
 import { Tensor } from "./tensor.ts";
 import { Variable } from "./variable.ts";
@@ -23,13 +23,16 @@ export interface JitOptions {
 
 export interface Jitted<Args extends unknown[], Result> extends Disposable {
   (...args: Args): Result;
-  /** Like a call, but leaves the caller's thread free where the host allows. */
+  /** Like a call, but leaves the caller's thread free where the host allows. Runs that assign a variable take turns. */
   run(args: Args, options?: { readonly signal?: AbortSignal | undefined }): Promise<Result>;
   /** How many times the function has been traced. */
   readonly traceCount: number;
   /** Frees the compiled code. A later call traces again. */
   dispose(): void;
 }
+
+/** For each variable, the last asynchronous run that assigns it, until that has settled. */
+const writers = new WeakMap<Tensor, Promise<unknown>>();
 
 /** One trace, compiled. */
 class Compiled {
@@ -38,6 +41,8 @@ class Compiled {
   readonly executable: Executable;
   /** What the function returned, with the tensors to be replaced. */
   private template: unknown;
+  /** The cache, and each run in flight. */
+  private holders = 1;
 
   constructor(
     fn: (...args: never) => unknown,
@@ -95,7 +100,28 @@ class Compiled {
     return mapTensors(this.template, () => outputs[next++]);
   }
 
+  /** Waits for the runs that assign its variables, or it would start from their old values. */
+  run(inputs: Tensor[], signal: AbortSignal | undefined): Promise<unknown> {
+    const { captures, writes } = this.traced;
+    const earlier = new Set([...captures, ...writes].flatMap((used) => writers.get(used) ?? []));
+    const held = untracked(() => inputs.map((input) => input.share()));
+    const start = async (): Promise<unknown> =>
+      this.unpack(await this.executable.run(this.withCaptures(held), signal));
+    this.holders++;
+    const result = (earlier.size > 0 ? Promise.allSettled(earlier).then(start) : start()).finally(
+      () => {
+        for (const variable of writes)
+          if (writers.get(variable) === result) writers.delete(variable);
+        dispose(held);
+        this.dispose();
+      },
+    );
+    for (const variable of writes) writers.set(variable, result);
+    return result;
+  }
+
   dispose(): void {
+    if (--this.holders > 0) return;
     this.executable.dispose();
     this.traced.dispose();
   }
@@ -109,6 +135,11 @@ function signatureOf(value: unknown, inputs: Tensor[]): string {
   }
   if (Array.isArray(value)) {
     return `(${value.map((item) => signatureOf(item, inputs)).join(", ")})`;
+  }
+  if (value instanceof Map) {
+    const keyOf = (key: unknown): string =>
+      key instanceof Tensor ? identityKey(key) : signatureOf(key, []);
+    return `Map{${Array.from(value, ([key, item]) => `${keyOf(key)}: ${signatureOf(item, inputs)}`)}}`;
   }
   if (isPlainObject(value)) {
     return `{${Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}: ${signatureOf(item, inputs)}`)}}`;
@@ -161,14 +192,16 @@ export function jit<Args extends unknown[], Result>(
     { signal }: { readonly signal?: AbortSignal | undefined } = {},
   ): Promise<Result> {
     const inputs: Tensor[] = [];
-    const compiled = compiledFor(args, inputs);
-    return compiled.unpack(
-      await compiled.executable.run(compiled.withCaptures(inputs), signal),
-    ) as Result;
+    return compiledFor(args, inputs).run(inputs, signal) as Promise<Result>;
   }
 
-  const dispose = (): void => traces.clear();
-  const jitted = Object.assign(call, { run, traceCount: 0, dispose, [Symbol.dispose]: dispose });
+  const clear = (): void => traces.clear();
+  const jitted = Object.assign(call, {
+    run,
+    traceCount: 0,
+    dispose: clear,
+    [Symbol.dispose]: clear,
+  });
   abandoned.register(jitted, traces);
   return jitted;
 }
