@@ -15,7 +15,7 @@ function broadcastRuns({ inputs, outputs: [{ shape }] }: Call): number {
 }
 
 /**
- * Whether libtensorflow's CPU kernel would refuse this call, get it wrong, ignore its dilations,
+ * Whether libtensorflow's CPU kernel would refuse this call, get it wrong,
  * or leave the result unwritten. Our kernels run such a call, so that both backends agree.
  */
 export function isCpuGap(call: Call): boolean {

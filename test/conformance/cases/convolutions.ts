@@ -211,6 +211,15 @@ const programs: ProgramCase[] = [
     ],
   },
   {
+    name: "a gated image before a 1x1 convolution",
+    inputs: shaped([3, 5, 6, 7], [3, 1, 1, 7]),
+    constants: shaped([1, 1, 7, 7], [7]),
+    program: ({ raw }, x, gate, filter, bias) => {
+      const value = raw.Conv2D({ input: raw.Mul({ x: gate, y: x }), filter, ...UNIT });
+      return raw.AddV2({ x, y: raw.BiasAdd({ value, bias }) });
+    },
+  },
+  {
     name: "a grouped convolution with batch norm",
     inputs: shaped([1, 6, 7, 12]),
     constants: shaped([3, 3, 4, 15], [15], [15]),
