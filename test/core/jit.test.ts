@@ -66,6 +66,14 @@ onEachBackend(() => {
     for (const result of results) result.dispose();
   });
 
+  test("a run with a disposed argument holds on to none of the others", async () => {
+    using add = jit((a, b) => op("AddV2", [a, b]));
+    using first = tensor(1);
+    const second = tensor(2);
+    second.dispose();
+    await expect(add.run([first, second])).rejects.toMatchObject({ code: "DISPOSED" });
+  });
+
   test("the tensors in a Map are inputs", () => {
     using negate = jit((named) => op("Neg", [named.get("x")]));
     const call = (x) => tidy(() => negate(new Map([["x", tensor(x)]])).arraySync());

@@ -104,7 +104,8 @@ class Compiled {
   run(inputs: Tensor[], signal: AbortSignal | undefined): Promise<unknown> {
     const { captures, writes } = this.traced;
     const earlier = new Set([...captures, ...writes].flatMap((used) => writers.get(used) ?? []));
-    const held = untracked(() => inputs.map((input) => input.share()));
+    // The inner scope frees the first few if a later one has been disposed.
+    const held = untracked(() => tidy(() => inputs.map((input) => input.share())));
     const start = async (): Promise<unknown> =>
       this.unpack(await this.executable.run(this.withCaptures(held), signal));
     this.holders++;
