@@ -106,6 +106,50 @@ const ragged: AnyCase[] = [0, 1, 2].flatMap((rank) =>
   ),
 );
 
+const lstm: AnyCase[] = ["BlockLSTM", "BlockLSTMV2"].flatMap((name) =>
+  [false, true].map((use_peephole): AnyCase => {
+    const shapes = [[3, 2, 5], [2, 4], [2, 4], [9, 16], [4], [4], [4], [16]];
+    return {
+      op: name,
+      inputs: [longs(3), ...shapes.map((shape): Input => ({ shape, range: [-1, 1] }))],
+      attrs: use_peephole ? { use_peephole, cell_clip: 0.5 } : {},
+      tolerance: "accumulated",
+    };
+  }),
+);
+
+const DEFAULTS: Input[] = [{ dtype: "float32", values: [9] }, text(["none"]), longs([], [0])];
+const csv: AnyCase[] = [
+  { op: "DecodeCSV", inputs: [text([' 1.5,"a,""b""",3', ",,-4"]), DEFAULTS] },
+  {
+    op: "DecodeCSV",
+    inputs: [text('NA;x;"é;7;'), DEFAULTS],
+    attrs: { field_delim: ";", use_quote_delim: false, na_value: "NA", select_cols: [0, 2, 3] },
+  },
+  ...["1,a,", "1,a", "x,a,1", '1,"a,2', '1,a"b,2', "1,a,2,"].map((record) => ({
+    op: "DecodeCSV",
+    inputs: [text([record]), DEFAULTS],
+    error: INVALID,
+  })),
+];
+
+const matrixAt = (points: number[][]): Input[] => [
+  longs(points),
+  { shape: [points.length] },
+  longs([2, 5]),
+];
+const MATRIX = matrixAt([
+  [0, 2],
+  [0, 4],
+  [1, 0],
+  [1, 3],
+]);
+const sparse: AnyCase[] = [0, 1].map((axis) => ({
+  op: "SparseSplit",
+  inputs: [longs(axis), ...MATRIX],
+  attrs: { num_split: 2 },
+}));
+
 const words = text([
   ["", "a"],
   ["b", ""],
@@ -117,6 +161,9 @@ export const cases: AnyCase[] = [
   ...ctc,
   ...quantizing,
   ...ragged,
+  ...lstm,
+  ...csv,
+  ...sparse,
   {
     op: "UnsortedSegmentJoin",
     inputs: [words, { values: [2, 2, 0] }, ints(4)],

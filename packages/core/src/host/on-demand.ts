@@ -24,7 +24,8 @@ export async function loadRareOps(): Promise<void> {
 export const onDemandKernels: Implementations = forOps(
   `DecodeWav AudioSpectrogram Mfcc CTCGreedyDecoder CTCBeamSearchDecoder QuantizeAndDequantizeV2
   QuantizeAndDequantizeV3 QuantizeAndDequantizeV4 RaggedTensorToVariant RaggedTensorFromVariant
-  UnsortedSegmentJoin SparseDenseCwiseAdd SparseDenseCwiseMul SparseDenseCwiseDiv`,
+  UnsortedSegmentJoin SparseDenseCwiseAdd SparseDenseCwiseMul SparseDenseCwiseDiv SparseSplit
+  BlockLSTM BlockLSTMV2 DecodeCSV`,
   implement(
     (inputs, call: Call) =>
       loaded?.[call.op].run(inputs, call as never) ??

@@ -1,7 +1,8 @@
-import { op } from "../../execute-op.ts";
+import { invalid } from "../../errors.ts";
+import { executeOp, op } from "../../execute-op.ts";
 import { type Implementation, type Implementations, implement } from "../../implementation.ts";
-import { checkRank } from "../../rules/rule.ts";
-import { integers, misshapen, numbersIn } from "../elements.ts";
+import { type Call, checkRank } from "../../rules/rule.ts";
+import { checkIndex, integers, misshapen, numbersIn, range } from "../elements.ts";
 import { checkInside, offsetOf, pointsIn } from "../sparse/coordinates.ts";
 
 /** Combines each stored value with the element of a dense tensor that broadcasts to its place. */
@@ -25,7 +26,26 @@ const withDense = (name: string): Implementation =>
     ];
   });
 
+/** The first parts are one longer where the size does not divide evenly. */
+const SparseSplit = implement(
+  ([splitDim, ...input], { attrs }: Call<unknown, { num_split: number }>) => {
+    checkRank("split_dim", splitDim, 0);
+    const [[given], sizes, count] = [numbersIn(splitDim), numbersIn(input[2]), attrs.num_split];
+    const axis = checkIndex(given < 0 ? given + sizes.length : given, sizes.length, "split_dim");
+    if (count > sizes[axis]) invalid(`cannot split ${sizes[axis]} into ${count} parts.`);
+    const startOf = (part: number): number =>
+      part * Math.floor(sizes[axis] / count) + Math.min(part, sizes[axis] % count);
+    const parts = range(count).map((part) => {
+      const start = sizes.map(() => 0).with(axis, startOf(part));
+      const size = sizes.with(axis, startOf(part + 1) - startOf(part));
+      return executeOp("SparseSlice", [...input, integers(start), integers(size)]);
+    });
+    return range(3).flatMap((output) => parts.map((part) => part[output]));
+  },
+);
+
 export const sparseKernels: Implementations = {
+  SparseSplit,
   SparseDenseCwiseAdd: withDense("AddV2"),
   SparseDenseCwiseMul: withDense("Mul"),
   SparseDenseCwiseDiv: withDense("Div"),
