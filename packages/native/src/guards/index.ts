@@ -15,14 +15,14 @@ import {
 } from "@tfn/core/internal";
 import { checkAttributes, hasSafeAttributes } from "./attributes.ts";
 import type { DataCheck } from "./guard.ts";
-import { listForScatter } from "./state.ts";
+import { listForScatter } from "./lists.ts";
 import { guardsOf, REFUSED, REPLACED } from "./table.ts";
 
 export const reasonToRefuse = (op: string): string | undefined =>
   REFUSED.find(([ops]) => ops.test(op))?.[1];
 
 /** Their shape functions need to know what the handles hold, which only a graph can tell them. */
-const NEEDS_GRAPH = /SparseMatrix/;
+const NEEDS_GRAPH = /SparseMatrix|^LookupTableImportV2$/;
 
 /** Graphs check an op's shapes before they run it, and so many kernels do not. */
 export const needsShapeFunction = ({ op, attrs }: Pick<Node, "op" | "attrs">): boolean =>
@@ -37,6 +37,8 @@ export function checkGuards(call: Call): DataCheck[] {
 /** Ops that have no rule, and whose kernels check all that they need. */
 const CHECKS_ITSELF =
   /^(Const|(Read|Assign|AssignAdd|AssignSub)VariableOp|LookupTableFindV2|Decode(Image|Jpeg|Png|Gif|Bmp)|_Fused\w+)$/;
+/** Every loop over a sequence has these, and has their shapes from TensorFlow's own inference. */
+const IN_EVERY_LOOP = /^(EmptyTensorList|TensorList(Reserve|FromTensor|Stack))$/;
 /** Ops whose rule stands between a value of this input and an abort. */
 const RISKY_INPUTS: readonly (readonly [RegExp, number])[] = [
   [/^(Conjugate)?Transpose$/, 1],
@@ -53,7 +55,7 @@ export function unsafeInFunction(graph: Graph): string[] {
     const constants = new Set(nodes.flatMap(({ op, outputs }) => (op === "Const" ? outputs : [])));
     return nodes.filter(({ op, attrs, inputs, call }: TracedNode) => {
       if (!hasSafeAttributes({ op, attrs })) return true;
-      if (isControlFlow(op) || CHECKS_ITSELF.test(op)) return false;
+      if (isControlFlow(op) || CHECKS_ITSELF.test(op) || IN_EVERY_LOOP.test(op)) return false;
       if (op === "ResourceGather") return attrs.batch_dims !== 0;
       return (
         !RULES.has(op) ||
