@@ -17,6 +17,26 @@ import {
 const DENSE = fixture("dense_exported");
 
 onBothBackends((backend) => {
+  test("of several keys for one input the first is enough, after saving too", async () => {
+    using model = await tfn.loadModel(fixture("aliased_inputs"));
+    using saved = await tfn.loadModel(await tfn.modelToBytes(model, "saved_model"));
+    const results = [
+      await model.run({ a: [1, 2] }),
+      await saved.run({ a: [1, 2] }, { outputs: ["y"] }),
+    ];
+    for (const { y } of results) expect(y.arraySync()).toEqual([-1, -2]);
+    tfn.dispose(results);
+  });
+
+  test("a generator is saved with its place in the stream", async () => {
+    using model = await tfn.loadModel(fixture("random_generator"));
+    tfn.dispose(await model.run([0, 0]));
+    using saved = await tfn.loadModel(await tfn.modelToBytes(model, "saved_model"));
+    const results = [await model.run([0, 0]), await saved.run([0, 0])];
+    expect(results[1].y.arraySync()).toEqual(results[0].y.arraySync());
+    tfn.dispose(results);
+  });
+
   test("signatures give names, dtypes and shapes", async () => {
     using model = await tfn.loadModel(fixture("partitioned"), { tags: ["cpu", "serve"] });
     expect(model.signatures).toEqual({

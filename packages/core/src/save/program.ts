@@ -77,8 +77,8 @@ const usersOf = (graph: Graph, id: ValueId): Node[] =>
 function readHandle(handle: Tensor, users: readonly Node[], name: string): Resource {
   const lookUp = users.find(({ op, attrs }) => op.startsWith("LookupTable") && attrs.Tout);
   const dtype = users
-    .filter(({ op }) => /Variable|^Resource/.test(op))
-    .map(({ attrs }) => attrs.dtype ?? attrs.T)
+    .filter(({ op }) => /Variable|^Resource|^Rng/.test(op))
+    .map(({ op, attrs }) => (op.startsWith("Rng") ? "int64" : (attrs.dtype ?? attrs.T)))
     .find(Boolean);
   return tidy(() => {
     if (lookUp) {

@@ -43,6 +43,12 @@ export class GraphDef {
     for (const node of this.nodes.all) node.link(tensorName);
   }
 
+  addNode(message: Message): NodeDef {
+    const node = this.nodes.add(message, this.decoder);
+    node.link(tensorName);
+    return node;
+  }
+
   startLowering(nodes: NodeSet = this.nodes): Lowering {
     return new Lowering({ nodes, rewriteFor: (op) => this.rewriteFor(op) });
   }

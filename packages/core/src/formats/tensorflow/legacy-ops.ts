@@ -51,6 +51,39 @@ const renamed =
 const each = (ops: string, rewrite: (op: string) => Rewrite): Rewrites =>
   Object.fromEntries(ops.split(" ").map((op) => [op, rewrite(op)]));
 
+/** What TensorFlow 1's `quantize_weights` puts in place of a float constant, as arithmetic that folds. */
+const dequantize: Rewrite = (to, node, inputs) => {
+  const [quantized, min, max] = inputs;
+  const stored = to.constantOf(quantized);
+  if (!stored || !/^qu?int8$/.test(stored.dtype) || (node.attr("axis", "int") ?? -1) !== -1)
+    return renamed(node.op)(to, node, inputs);
+  const bytes = to.constant({ ...stored, dtype: stored.dtype.slice(1) as DType });
+  const apply = (op: string, ...operands: (Value | number)[]): Value =>
+    to.one(
+      op,
+      operands.map((x) => (typeof x === "number" ? to.constant(hostTensor(x)) : x)),
+    );
+  const lowest = bytes.dtype === "int8" ? -128 : 0;
+  const levels = to.one("Cast", [bytes], { DstT: "float32" });
+  const mode = node.attr("mode", "string");
+  let result: Value;
+  if (mode === "SCALED") {
+    const up = apply("RealDiv", max, lowest + 255);
+    const least = node.attr("narrow_range", "bool") ? -127 : -128;
+    result = apply("Mul", levels, lowest ? apply("Maximum", up, apply("RealDiv", min, least)) : up);
+  } else {
+    const step = apply("RealDiv", apply("Sub", max, min), 255);
+    let start = min;
+    if (mode === "MIN_FIRST") {
+      const steps = apply("Floor", apply("AddV2", apply("Abs", apply("DivNoNan", min, step)), 0.5));
+      const onGrid = apply("Mul", apply("Mul", apply("Sign", min), steps), step);
+      start = apply("SelectV2", apply("Equal", step, 0), min, onGrid);
+    }
+    result = apply("AddV2", apply("Mul", apply("Sub", levels, lowest), step), start);
+  }
+  return [to.one("Cast", [result], { DstT: node.attr("dtype", "type") ?? "float32" })];
+};
+
 const TABLES = "HashTable MutableHashTable MutableHashTableOfTensors MutableDenseHashTable";
 
 const REWRITES: Rewrites = {
@@ -75,6 +108,8 @@ const REWRITES: Rewrites = {
     "InitializeTable InitializeTableFromTextFile LookupTableFind LookupTableInsert LookupTableSize LookupTableImport LookupTableExport",
     (op) => renamed(`${op}V2`),
   ),
+
+  Dequantize: dequantize,
 
   Inv: renamed("Reciprocal"),
   TopK: (to, node, [input]) => {

@@ -1,20 +1,27 @@
 /** One of a SavedModel's graphs, with its signatures and its recipes for restoring and initialising. */
 import { hostTensor } from "../../create.ts";
 import type { DType } from "../../dtype.ts";
-import { invalid, TfnError } from "../../errors.ts";
+import { invalid } from "../../errors.ts";
 import type { Graph } from "../../graph/graph.ts";
 import type { HostTensor } from "../../host-tensor.ts";
 import { flatten } from "../../model/imported-graph.ts";
 import { findResources } from "../../model/resources.ts";
 import { type ModelFile, parsing, type Source } from "../../model/source.ts";
 import type { VariableOptions } from "../../variable.ts";
+import type { Callables } from "./callables.ts";
 import { Emitter } from "./emitter.ts";
 import { GraphDef } from "./graph-def.ts";
 import { resourceNameIn } from "./legacy-ops.ts";
 import { binaryMessage, type Message } from "./message.ts";
 import { type NodeDef, nodeNameOf, type TensorName, tensorName } from "./node-def.ts";
 import { type TrackedVariable, trackedVariables } from "./object-graph.ts";
-import { type Endpoints, type Presets, readEndpoints, SignedGraph } from "./signatures.ts";
+import {
+  type Endpoints,
+  type Presets,
+  readEndpoints,
+  SignedGraph,
+  withOptionalAliases,
+} from "./signatures.ts";
 
 const INIT_SIGNATURE = "__saved_model_init_op";
 const INIT_COLLECTIONS = ["saved_model_main_op", "legacy_init_op", "table_initializer"];
@@ -39,11 +46,19 @@ function chooseByTags(
   );
 }
 
+const signaturesOf = (metaGraph: Message): [string, Message][] =>
+  [...metaGraph.map(5, "signatureDef")].filter(([name]) => !name.startsWith("__saved_model_"));
+
+export const lacksSignatures = (savedModel: Message): boolean =>
+  savedModel.messages(2, "metaGraphs").some((metaGraph) => signaturesOf(metaGraph).length === 0);
+
 export class MetaGraph {
   readonly source: Source;
   readonly file: string;
   readonly tags: readonly string[];
   readonly signed: SignedGraph;
+  /** If not, `signed` holds calls of its methods, which libtensorflow's loader cannot see. */
+  readonly hasSignatures: boolean;
   /** Each asset's name in the folder. */
   readonly assets: ReadonlyMap<TensorName, string>;
   /** The constants that stand for the checkpoint's and the assets' paths. */
@@ -53,7 +68,8 @@ export class MetaGraph {
   private readonly collections: ReadonlyMap<string, Message>;
   private readonly tracked: ReadonlyMap<NodeDef, TrackedVariable>;
 
-  constructor({ source, name }: ModelFile, savedModel: Message) {
+  /** `Methods` is needed if the model `lacksSignatures`. */
+  constructor({ source, name }: ModelFile, savedModel: Message, Methods?: typeof Callables) {
     const file = source.locate(name);
     const parse = <T>(body: () => T): T => parsing(file, "SavedModel", body);
     const { options } = source.loading;
@@ -70,11 +86,18 @@ export class MetaGraph {
     this.tags = tagsOf(message);
     this.graph = parse(() => new GraphDef(message.message(2, "graphDef")));
     this.collections = parse(() => message.map(4, "collectionDef"));
-    this.tracked = parse(() => trackedVariables(message.message(7, "objectGraphDef"), this.graph));
     this.assets = parse(() => this.readAssets());
 
     const presets = parse(() => this.assetPresets());
-    const signatures = parse(() => this.readSignatures());
+    const declared = parse(() => this.readSignatures());
+    this.hasSignatures = declared.size > 0;
+    const { signatures, tracked } = parse(() => {
+      const objects = message.message(7, "objectGraphDef");
+      return Methods && !this.hasSignatures
+        ? new Methods(objects, this.graph, [...this.assets.keys()])
+        : { signatures: declared, tracked: trackedVariables(objects, this.graph) };
+    });
+    this.tracked = tracked;
     this.signed = new SignedGraph(this.graph, signatures, options, { presets });
   }
 
@@ -188,20 +211,12 @@ export class MetaGraph {
   }
 
   private readSignatures(): Map<string, Endpoints> {
-    const definitions = [...this.message.map(5, "signatureDef")]
-      .filter(([name]) => !name.startsWith("__saved_model_"))
-      .sort(([a], [b]) => (a < b ? -1 : 1));
-    if (definitions.length === 0) {
-      throw new TfnError(
-        "UNSUPPORTED",
-        "the SavedModel has no signatures, so only Python can call it. Save it again with `tf.saved_model.save(model, path, signatures=...)`, or Keras's `model.export`.",
-      );
-    }
+    const definitions = signaturesOf(this.message).sort(([a], [b]) => (a < b ? -1 : 1));
     return new Map(
       definitions.map(([name, definition]) => [
         name,
         {
-          inputs: readEndpoints(this.graph, definition.map(1, "inputs")),
+          inputs: withOptionalAliases(readEndpoints(this.graph, definition.map(1, "inputs"))),
           outputs: readEndpoints(this.graph, definition.map(2, "outputs")),
         },
       ]),

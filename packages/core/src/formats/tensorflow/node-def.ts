@@ -86,14 +86,19 @@ export class NodeDef {
 
 /** The nodes of a graph or of a function. */
 export class NodeSet {
-  readonly all: readonly NodeDef[];
-  private readonly byName: ReadonlyMap<string, NodeDef>;
+  readonly all: NodeDef[] = [];
+  private readonly byName = new Map<string, NodeDef>();
 
   constructor(messages: readonly Message[], decoder: AttrDecoder) {
-    this.all = messages.map((message, index) => new NodeDef(message, index, decoder));
-    this.byName = new Map(this.all.map((node) => [node.name, node]));
-    const twin = this.all.find((node) => this.byName.get(node.name) !== node);
-    if (twin) invalid(`two nodes are named ${JSON.stringify(twin.name)}.`);
+    for (const message of messages) this.add(message, decoder);
+  }
+
+  add(message: Message, decoder: AttrDecoder): NodeDef {
+    const node = new NodeDef(message, this.all.length, decoder);
+    if (this.find(node.name)) invalid(`two nodes are named ${JSON.stringify(node.name)}.`);
+    this.all.push(node);
+    this.byName.set(node.name, node);
+    return node;
   }
 
   find(name: string): NodeDef | undefined {

@@ -10,7 +10,7 @@ export interface TrackedVariable {
 }
 
 /** A checkpoint names an object by the first path to it, breadth first. */
-function pathsOf(objects: readonly Message[]): Map<number, string> {
+export function pathsOf(objects: readonly Message[]): Map<number, string> {
   const paths = new Map([[0, ""]]);
   for (const [id, path] of paths) {
     for (const child of objects[id]?.messages(1, "children") ?? []) {
@@ -21,6 +21,16 @@ function pathsOf(objects: readonly Message[]): Map<number, string> {
   }
   return paths;
 }
+
+export const trackedVariable = (
+  variable: Message,
+  handle: NodeDef,
+  path: string | undefined,
+): TrackedVariable => ({
+  name: variable.string(6, "name") || handle.name,
+  trainable: variable.number(3, "trainable") !== 0,
+  checkpointKey: `${path}.ATTRIBUTES/VARIABLE_VALUE`,
+});
 
 /** The variable behind each handle that the graph passes to a function. */
 export function trackedVariables(
@@ -39,11 +49,7 @@ export function trackedVariables(
       const input = call.inputs[call.inputs.length - captured.length + index];
       const handle = input && graph.nodes.producerOf(input);
       if (!variable || !handle || handle.op !== "VarHandleOp") return;
-      tracked.set(handle, {
-        name: variable.string(6, "name") || handle.name,
-        trainable: variable.number(3, "trainable") !== 0,
-        checkpointKey: `${paths.get(id)}.ATTRIBUTES/VARIABLE_VALUE`,
-      });
+      tracked.set(handle, trackedVariable(variable, handle, paths.get(id)));
     });
   }
   return tracked;

@@ -1,13 +1,20 @@
-import { TfnError } from "../../errors.ts";
+import { TfnError, unsupported } from "../../errors.ts";
 import type { ImportedGraph } from "../../model/imported-graph.ts";
-import { isLfsPointer, type ModelFile } from "../../model/source.ts";
+import { isLfsPointer, type ModelFile, parsing } from "../../model/source.ts";
 import { Checkpoint } from "./checkpoint.ts";
 import type { Message } from "./message.ts";
-import { MetaGraph } from "./meta-graph.ts";
+import { lacksSignatures, MetaGraph } from "./meta-graph.ts";
 
-export function importSavedModel(modelFile: ModelFile, message: Message): ImportedGraph {
+export async function importSavedModel(
+  modelFile: ModelFile,
+  message: Message,
+): Promise<ImportedGraph> {
   const { source } = modelFile;
-  const metaGraph = new MetaGraph(modelFile, message);
+  const file = source.locate(modelFile.name);
+  const methods = parsing(file, "SavedModel", () => lacksSignatures(message))
+    ? await import("./callables.ts")
+    : undefined;
+  const metaGraph = new MetaGraph(modelFile, message, methods?.Callables);
   const variables = metaGraph.describeVariables();
   const assets = new Map([...metaGraph.assets.values()].map((name) => [source.locate(name), name]));
 
@@ -32,6 +39,8 @@ export function importSavedModel(modelFile: ModelFile, message: Message): Import
     readAsset,
     describeVariable: (name) => variables.get(name) ?? {},
     openSession: async (backend) =>
-      (await import("./session-engine.ts")).openSession(metaGraph, backend),
+      metaGraph.hasSignatures
+        ? (await import("./session-engine.ts")).openSession(metaGraph, backend)
+        : unsupported("libtensorflow's loader cannot run a SavedModel with no signatures."),
   };
 }

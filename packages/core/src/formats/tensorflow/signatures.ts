@@ -63,6 +63,16 @@ export function readEndpoints(
   return new Map(keys.flatMap((key) => entries(key, infos.get(key) as Message)));
 }
 
+/** Where several keys name one tensor, the first is enough. */
+export function withOptionalAliases(inputs: Map<string, Endpoint>): Map<string, Endpoint> {
+  const named = new Set<TensorName>();
+  for (const [key, endpoint] of inputs) {
+    if (named.has(endpoint.tensor)) inputs.set(key, { ...endpoint, optional: true });
+    named.add(endpoint.tensor);
+  }
+  return inputs;
+}
+
 /** Results that nothing in a graph uses, but that are not what it was saved for. */
 const NEVER_OUTPUTS =
   /^(Const|Placeholder|Ref|Var|ReadVar|Assign|Apply|Save|Restore|\w*Summary|\w*Table)/;
@@ -143,9 +153,12 @@ export class SignedGraph {
       to.name = key;
       if (!optional) lowering.feed(tensor, to.one("Placeholder", [], { dtype, shape }));
     }
+    const fed = new Set<TensorName>();
     for (const key of inputs) {
       const { tensor, dtype, shape } = endpoints.inputs.get(key) ?? endpointOf(this.graph, key);
-      lowering.feed(tensor, to.input({ dtype }, shape));
+      const value = to.input({ dtype }, shape);
+      if (!fed.has(tensor)) lowering.feed(tensor, value);
+      fed.add(tensor);
     }
     const fetches = outputs.map((key) => endpoints.outputs.get(key)?.tensor ?? tensorName(key));
     return lowering.finish(signature, fetches);

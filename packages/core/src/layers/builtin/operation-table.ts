@@ -18,6 +18,7 @@ import {
   sizesOf,
   withSizes,
 } from "../sizes.ts";
+import { COMPOSITE_OPERATIONS } from "./composite-operations.ts";
 import { pool } from "./pooling.ts";
 import { type Interpolation, resize } from "./resize.ts";
 
@@ -187,6 +188,7 @@ const activations = Object.entries(ACTIVATIONS).map(([name, activate]): [string,
 
 export const OPERATIONS: Readonly<Table> = {
   ...Object.fromEntries(activations),
+  ...COMPOSITE_OPERATIONS,
   ...table(
     `Add:AddV2 Subtract:Sub Multiply:Mul Power:Pow Mod:FloorMod FloorDivide:FloorDiv Maximum Minimum
     Equal NotEqual Greater GreaterEqual Less LessEqual SquaredDifference Abs Absolute:Abs Negative:Neg
@@ -390,6 +392,8 @@ export const ASSUMED_OPTIONS: Readonly<Record<string, Readonly<Record<string, un
   HardShrink: { threshold: 0.5 },
   SoftShrink: { threshold: 0.5 },
   Squareplus: { b: 4 },
+  DotProductAttention: { attnLogitsSoftCap: null },
+  LayerNorm: { rmsScaling: false },
   Normalize: { order: 2 },
   Norm: { ord: 2 },
   Cumsum: { exclusive: false, reverse: false },

@@ -16,7 +16,7 @@ const MODULES = {
   "keras.src.ops.image": /^(Resize|ExtractPatches)$/,
   "keras.src.activations.activations": /^(ReLU|Mish)$/,
   "keras.src.ops.nn":
-    /elu|Silu|Sigmoid|Soft|Shrink|Hard|Sparse|Pool|Depth|^(Elu|Glu|OneHot|Moments|Normalize|Squareplus)$/,
+    /elu|Silu|Sigmoid|Soft|Shrink|Hard|Sparse|Pool|Depth|^(Elu|Glu|OneHot|Moments|Normalize|Squareplus|\w+Norm|DotProductAttention)$/,
 };
 
 const constantOf = (operand: unknown): unknown => {
