@@ -199,4 +199,14 @@ onEachBackend(() => {
   ])("refuses %s", (body, pattern) => {
     expect(() => tfn.tidy(body)).toThrow(failure("INVALID_ARGUMENT", pattern));
   });
+
+  test.each([
+    ["categoricalCrossentropy", [[1, 0]]],
+    ["sparseCategoricalCrossentropy", [0]],
+  ])("%s after a softmax still learns from a confident mistake", (name, labels) => {
+    const gradient = tfn.grad((x) => losses[name](labels, tfn.softmax(x)));
+    using compiled = tfn.jit(gradient);
+    for (const run of [gradient, compiled])
+      expect(evaluate(() => run(tfn.tensor([[0, 50]])))).toEqual(near([[-1, 1]]));
+  });
 });

@@ -16,6 +16,7 @@ import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
 import { checkRank } from "../rules/rule.ts";
 import { sizeOf } from "../shape.ts";
+import { isSoftmaxOutput } from "../softmax-outputs.ts";
 import { Tensor } from "../tensor.ts";
 import { checkLabelValues, fitLabels, type LossOptions, reduceLosses } from "./labels.ts";
 import { checkRange, withDefaults } from "./options.ts";
@@ -281,6 +282,10 @@ function smoothed(y: Tensor, labelSmoothing: number, classes: number): Tensor {
 }
 
 const awayFromEdges = (p: Tensor): Tensor => clipByValue(p, EPSILON, 1 - EPSILON);
+/** Its reciprocal, which the gradient holds, is still far from float32's limit. */
+const LEAST_SOFTMAX = 1e-30;
+const logOfClipped = (p: Tensor, source: Tensor): Tensor =>
+  log(isSoftmaxOutput(source) ? maximum(p, LEAST_SOFTMAX) : awayFromEdges(p));
 const CROSSENTROPY = { fromLogits: false, labelSmoothing: 0 };
 
 /**
@@ -346,7 +351,7 @@ export const categoricalCrossentropy = (
     (given, p, { fromLogits, labelSmoothing }) => {
       const y = smoothed(given, labelSmoothing, classesOf(p));
       if (fromLogits) return fused("SoftmaxCrossEntropyWithLogits", p, y);
-      return neg(sum(mul(y, log(awayFromEdges(div(p, sum(p, -1, true))))), -1));
+      return neg(sum(mul(y, logOfClipped(div(p, sum(p, -1, true)), p)), -1));
     },
     CROSSENTROPY,
   );
@@ -384,7 +389,7 @@ export const sparseCategoricalCrossentropy = (
     const counts = ignoreClass === null ? undefined : notEqual(y, ignoreClass);
     const losses = fused(
       "SparseSoftmaxCrossEntropyWithLogits",
-      fromLogits ? p : log(awayFromEdges(p)),
+      fromLogits ? p : logOfClipped(p, p),
       counts ? where(counts, y, 0) : y,
     );
     return reduceLosses(losses, options, counts && cast(counts, p.dtype));
