@@ -13,7 +13,7 @@ namespace {
 
 constexpr double kP = 0.625, kQ = 1.5, kPP = kP * kP, kQQ = kQ * kQ;
 // The output transform magnifies the rounding errors of the sums over channels, so they are short.
-constexpr Index kLongestSum = 64;
+constexpr Index kLongestSum = kLanes < 16 ? 32 : 64;
 constexpr Index kPlanes = 36;
 
 template <double kFactor>

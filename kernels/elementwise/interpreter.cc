@@ -8,6 +8,7 @@ namespace {
 
 constexpr hn::Full128<uint8_t> bytes16;
 constexpr Index kMaxAxes = 32;
+constexpr Index kLongBlock = 384;
 // Room for a gather to overshoot. It also keeps registers out of each other's cache sets.
 constexpr Index kRegisterGap = 64;
 
@@ -173,8 +174,12 @@ TFN_KERNEL(Elementwise) {
                 Machine machine(c, context);
                 Index span = begin == 0 ? 0 : begin / per_span, nth = begin - span * per_span;
                 for (Index i = begin; i < end; ++i) {
-                  machine.RunBlock(span * c.span + nth * block,
-                                   std::min(block, c.span - nth * block));
+                  const Index start = span * c.span + nth * block;
+                  const Index count = std::min(block, c.span - nth * block);
+                  // Only the end of a long, ragged block takes the detour through a register.
+                  const Index tail = count > kLongBlock ? count % kStepGroup : 0;
+                  machine.RunBlock(start, count - tail);
+                  if (tail > 0) machine.RunBlock(start + count - tail, tail);
                   if (++nth == per_span) nth = 0, ++span;
                 }
               });
