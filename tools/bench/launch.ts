@@ -33,11 +33,10 @@ async function inProcess(folder: string, peer: Peer, job: Job, rows: Row[]): Pro
     OMP_NUM_THREADS: threads,
   };
   const start = Date.now();
-  const child = spawn(
-    program,
-    [join(HERE, script)],
-    { cwd: folder, env: peer.isOurs ? process.env : env },
-  );
+  const child = spawn(program, [join(HERE, script)], {
+    cwd: folder,
+    env: peer.isOurs ? process.env : env,
+  });
   child.stdin.end(JSON.stringify(job));
   createInterface({ input: child.stdout }).on("line", (line) => {
     if (line.startsWith("ROW ")) rows.push(sinceStart(JSON.parse(line.slice(4)), start));
