@@ -3,7 +3,10 @@ import { gelu, networkOf, opRunner, take, toTensor } from "./workloads.js";
 
 async function modelRunner(work, inputs, path) {
   const model = await tfn.loadModel(path);
-  const outputs = work.kind === "case" ? work.outputs.map(({ name }) => name) : ["y"];
+  const outputs =
+    work.kind === "case"
+      ? work.outputs.map(({ name }) => name)
+      : Object.keys(Object.values(model.signatures)[0].outputs);
   return {
     async step() {
       const feeds = Object.fromEntries(inputs.map((input) => [input.name, toTensor(tfn, input)]));
