@@ -13,7 +13,7 @@ import { type Engine, WasmDevice } from "./device.ts";
 import { Heap } from "./heap.ts";
 import type { Host } from "./host.ts";
 import { compileKernels } from "./kernels.ts";
-import { instantiate, newMemory } from "./module.ts";
+import { instantiate, type KernelExports, newMemory } from "./module.ts";
 import { startRemoteDevice } from "./remote-device.ts";
 
 export interface WasmOptions {
@@ -34,37 +34,40 @@ export interface WasmOptions {
 const MOST_DEFAULT_THREADS = 8;
 const MOST_THREADS = 256;
 
-/** Starts one thread that replays for the caller, and those that help whoever is replaying. */
-async function startThreads(
-  host: Host,
+/** None if the host has no workers, or refuses them. */
+function spawnWorkers({ spawn }: Host, count: number): Channel[] {
+  const channels: Channel[] = [];
+  try {
+    while (spawn && channels.length < count) channels.push(new Channel(spawn));
+    return channels;
+  } catch {
+    return closeAll(channels);
+  }
+}
+
+function closeAll(channels: readonly Channel[]): never[] {
+  for (const channel of channels) channel.close();
+  return [];
+}
+
+/** The first thread replays for the caller, and the rest help whoever is replaying. */
+async function joinThreads(
+  channels: Channel[],
   module: WebAssembly.Module,
   memory: WebAssembly.Memory,
   { heap, kernels }: Omit<Engine, "runner">,
-  threads: number,
 ): Promise<Channel[]> {
   const stackBytes = kernels.tfn_stack_bytes();
-  const start = async (helps: boolean): Promise<Channel> => {
-    const channel = new Channel(host.spawn as NonNullable<Host["spawn"]>);
-    await channel.ask({
-      kind: "join",
-      module,
-      memory,
-      stackTop: heap.allocate(stackBytes) + stackBytes,
-      helps,
-    });
-    return channel;
-  };
-  const started = await Promise.allSettled(
-    Array.from({ length: threads }, (_, index) => start(index > 0)),
+  const joined = await Promise.allSettled(
+    channels.map(async (channel, index) => {
+      const stackTop = heap.allocate(stackBytes) + stackBytes;
+      await channel.ask({ kind: "join", module, memory, stackTop, helps: index > 0 });
+    }),
   );
-  const channels = started.flatMap((result) =>
-    result.status === "fulfilled" ? [result.value] : [],
-  );
-  if (channels.length === threads) return channels;
+  if (joined.every(({ status }) => status === "fulfilled")) return channels;
   // The host refuses workers, as a content security policy may. The caller's thread does the work.
   kernels.tfn_stop_workers();
-  for (const channel of channels) channel.close();
-  return [];
+  return closeAll(channels);
 }
 
 export async function startBackend(host: Host, options: WasmOptions): Promise<Backend> {
@@ -87,20 +90,29 @@ export async function startBackend(host: Host, options: WasmOptions): Promise<Ba
     invalid(`simd is ${JSON.stringify(simd)}, but must be "simd" or "relaxed".`);
 
   const shared = host.sharesMemory && host.spawn !== undefined && !wasmModule;
-  const module = wasmModule ?? (await compileKernels(host, simd, shared, wasmUrl));
   const memory = newMemory(shared);
-  const kernels = await instantiate(module, memory).catch((cause: Error) => {
+  // They start up while the kernels download.
+  const workers = spawnWorkers(host, shared ? wanted : 1);
+  let module: WebAssembly.Module;
+  let kernels: KernelExports;
+  try {
+    module = wasmModule ?? (await compileKernels(host, simd, shared, wasmUrl));
+    kernels = await instantiate(module, memory);
+  } catch (cause) {
+    closeAll(workers);
+    if (cause instanceof TfnError) throw cause;
     const advice = wasmModule ? " wasmModule must be tfn-simd.wasm or tfn-relaxed.wasm." : "";
-    const message = `The kernels cannot start (${cause.message}).${advice}`;
+    const message = `The kernels cannot start (${(cause as Error).message}).${advice}`;
     throw new TfnError("BACKEND_UNAVAILABLE", message, { cause });
-  });
+  }
   const heap = new Heap(memory, kernels);
-  const channels = shared
-    ? await startThreads(host, module, memory, { heap, kernels }, wanted)
-    : [];
+  const channels = shared ? await joinThreads(workers, module, memory, { heap, kernels }) : [];
   const threads = Math.max(channels.length, 1);
   const device = new WasmDevice({ kernels, heap, runner: channels[0] }, threads, host.breathe);
-  const remote = shared ? undefined : await startRemoteDevice(host, module, device, heap);
+  const remote =
+    shared || workers.length === 0
+      ? undefined
+      : await startRemoteDevice(workers[0], module, device, heap);
   return createBackend({ name: "wasm", device: "cpu", threads, simd }, device, heap, remote);
 }
 

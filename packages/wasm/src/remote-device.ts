@@ -18,9 +18,8 @@ import {
   TfnError,
   type TypedArray,
 } from "@tfn/core/internal";
-import { Channel } from "./channel.ts";
+import type { Channel } from "./channel.ts";
 import type { Heap } from "./heap.ts";
-import type { Host } from "./host.ts";
 import type { RemoteSlot, RunAnswer } from "./messages.ts";
 
 /** The worker's blocks count down from here, apart from the addresses of local tensors. */
@@ -107,20 +106,18 @@ class RemoteDevice implements Device {
   }
 }
 
-/** Undefined where the host has no workers, or refuses them. */
+/** Undefined if the worker cannot start, as under a strict content security policy. */
 export async function startRemoteDevice(
-  { spawn }: Host,
+  channel: Channel,
   module: WebAssembly.Module,
   local: Device,
   heap: Heap,
 ): Promise<Device | undefined> {
-  let channel: Channel | undefined;
   try {
-    channel = spawn && new Channel(spawn);
-    await channel?.ask({ kind: "start", module });
-    return channel && new RemoteDevice(channel, local, heap);
+    await channel.ask({ kind: "start", module });
+    return new RemoteDevice(channel, local, heap);
   } catch {
-    channel?.close();
+    channel.close();
     return undefined;
   }
 }
