@@ -16,7 +16,9 @@ export function runScenario(file, backend, ...names) {
     ["--conditions=tfn-source", "--expose-gc", main, file, backend, ...names],
     { encoding: "utf8", timeout: IS_LONG ? 1_500_000 : 240_000 },
   );
-  expect({ status, signal, stderr }).toEqual({ status: 0, signal: null, stderr: "" });
+  expect({ status, signal }, stderr).toEqual({ status: 0, signal: null });
+  // libtensorflow's JPEG library prints what it makes of a spoilt file.
+  if (file !== "files") expect(stderr).toBe("");
   if (IS_LONG) console.log(file, backend, stdout.trim());
   // The HDF5 library may have printed a complaint first.
   return JSON.parse(stdout.trim().split("\n").at(-1));

@@ -107,18 +107,20 @@ function hostOf({ dtype, shape, values }: Data): HostTensor {
 export const dataOf = ({ inputs }: SweepCall): Tensor[] =>
   inputs.flat().map((input) => fromHost(hostOf(input)));
 
-/** A function is drawn as its dtypes, and returns its inputs or zeros. */
-function functionOf([from, to]: DType[][]): unknown {
+/** A function is drawn as its dtypes, and returns its inputs or zeros. A loop's condition is false. */
+function functionOf([from, to]: DType[][], isCondition: boolean): unknown {
   const types = from.map((dtype) => ({ dtype, shape: null }));
   const body = (inputs: Tensor[]): Tensor[] =>
-    to.map((dtype, port) => (from[port] === dtype ? inputs[port] : tfn.zeros([], dtype)));
+    to.map((dtype, port) =>
+      from[port] === dtype && !isCondition ? inputs[port] : tfn.zeros([], dtype),
+    );
   return trace(types, body, { keepDynamic: true }).graph;
 }
 
 function attrsOf({ op, attrs }: SweepCall): OpAttrs {
-  const revive = (kind: string, value: unknown): unknown => {
+  const revive = (name: string, kind: string, value: unknown): unknown => {
     if (kind === "tensor") return hostOf(value as Data);
-    if (kind === "func") return functionOf(value as DType[][]);
+    if (kind === "func") return functionOf(value as DType[][], name === "cond");
     if (kind === "float") return Number(value);
     return kind === "int" ? numberOf(value as number) : value;
   };
@@ -128,8 +130,8 @@ function attrsOf({ op, attrs }: SweepCall): OpAttrs {
       .map(({ name, kind, list }) => [
         name,
         list && Array.isArray(attrs[name])
-          ? attrs[name].map((item) => revive(kind, item))
-          : revive(kind, attrs[name]),
+          ? attrs[name].map((item) => revive(name, kind, item))
+          : revive(name, kind, attrs[name]),
       ]),
   ) as OpAttrs;
 }

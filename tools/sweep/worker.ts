@@ -52,7 +52,9 @@ async function explore(op: string, position: number, seeds: SweepCall[]): Promis
     return drawer.below(4) > 0 ? once : drawer.mutate(once, "");
   }
 
-  for (let count = 0; count < job.callsPerOp; count++) {
+  // TensorFlow optimises each function that it is given, which costs as much as many calls.
+  const isCostly = opDefOf(op).attrs.some(({ kind }) => kind === "func") || op.startsWith("Xla");
+  for (let count = 0; count < job.callsPerOp / (isCostly ? 10 : 1); count++) {
     if (isHopeless && count === HOPELESS_AFTER) return;
     const call = next(count);
     const { complaint, code, fault } = await record(position, "eager", call);
@@ -74,12 +76,14 @@ async function explore(op: string, position: number, seeds: SweepCall[]): Promis
 }
 
 const seedsOf = job.tasks.some((task) => typeof task === "string") ? await seedCalls() : () => [];
+const dataKibibytes = (): number =>
+  Number(/VmData:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))?.[1]);
+const startingKibibytes = dataKibibytes();
 for (const [position, task] of job.tasks.entries()) {
   if (position < job.start) continue;
   if (typeof task === "string") await explore(task, position, seedsOf(task));
   else for (const route of ["eager", ...job.compiledRoutes]) await record(position, route, task);
   clearOpCache();
   // WebAssembly's memory never shrinks, and at the cap it would be V8 that failed.
-  const [, kibibytes] = /VmData:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8")) ?? [];
-  if (Number(kibibytes) > MEMORY_CAP_KIB * 0.6) break;
+  if (dataKibibytes() > (startingKibibytes + MEMORY_CAP_KIB) / 2) break;
 }

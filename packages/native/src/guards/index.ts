@@ -10,6 +10,7 @@ import {
   type PreparedOp,
   RULES,
   runImplementation,
+  Shared,
   subgraphsOf,
   type TracedNode,
 } from "@tfn/core/internal";
@@ -51,11 +52,13 @@ const RISKY_SHAPES = /Backprop|NonMaxSuppression/;
 /** The ops in a graph that are safe only when run one at a time, outside a TensorFlow function. */
 export function unsafeInFunction(graph: Graph): string[] {
   const bodies = [graph, ...allNodesOf(graph).flatMap(({ attrs }) => subgraphsOf(attrs))];
-  const unsafe = [...new Set(bodies)].flatMap(({ nodes }) => {
+  const unsafe = [...new Set(bodies)].flatMap(({ nodes, inputs: { length: inputCount } }) => {
     const constants = new Set(nodes.flatMap(({ op, outputs }) => (op === "Const" ? outputs : [])));
     return nodes.filter(({ op, attrs, inputs, call }: TracedNode) => {
       if (!hasSafeAttributes({ op, attrs })) return true;
-      if (isControlFlow(op) || CHECKS_ITSELF.test(op) || IN_EVERY_LOOP.test(op)) return false;
+      // A shape that was fed, as opposed to stated or worked out, could be anything.
+      if (IN_EVERY_LOOP.test(op)) return op.endsWith("Reserve") && inputs[0] < inputCount;
+      if (isControlFlow(op) || CHECKS_ITSELF.test(op)) return false;
       if (op === "ResourceGather") return attrs.batch_dims !== 0;
       return (
         !RULES.has(op) ||
@@ -88,17 +91,17 @@ export function guarded(call: Call, prepare: () => PreparedOp): PreparedOp {
     return { run: (inputs) => runImplementation(kernel, inputs, call) };
   }
   const prepared = prepare();
-  if (call.op === "TensorListScatterIntoExistingList") {
-    const run: PreparedOp["run"] = (inputs) => {
-      using longer = listForScatter(inputs);
+  const scatters = call.op === "TensorListScatterIntoExistingList";
+  if (checks.length === 0 && !scatters) return prepared;
+  // A check may run ops of its own, which can fill the op cache and so dispose this very op.
+  const life = new Shared(() => prepared.dispose?.());
+  return {
+    run(inputs) {
+      using _held = life.hold();
+      for (const check of checks) check(inputs);
+      using longer = scatters ? listForScatter(inputs) : undefined;
       return prepared.run(longer ? inputs.with(0, longer) : inputs);
-    };
-    return { ...prepared, run };
-  }
-  if (checks.length === 0) return prepared;
-  const run: PreparedOp["run"] = (inputs) => {
-    for (const check of checks) check(inputs);
-    return prepared.run(inputs);
+    },
+    dispose: () => life.dispose(),
   };
-  return { ...prepared, run };
 }

@@ -2,14 +2,12 @@
 import {
   applyOp,
   checkCall,
-  compatibleShapes,
   formatShape,
   invalid,
   type Shape,
   sameShape,
   specOf,
   type Tensor,
-  tensor,
 } from "@tfn/core/internal";
 import { type Guard, numbersIn, placeOf } from "./guard.ts";
 
@@ -75,22 +73,3 @@ export const sameBatches: Guard = () => (matrices) => {
   });
   if (!sameShape(a, b)) invalid(`the batches are ${formatShape(a)} and ${formatShape(b)}.`);
 };
-
-/**
- * TensorFlow checks neither the shapes of scattered elements nor, when it lengthens a list for
- * them, that it marks the gaps as unset. Gives the list, lengthened properly, or else undefined.
- */
-export function listForScatter([list, rows, indices]: readonly Tensor[]): Tensor | undefined {
-  using declared = applyOp("TensorListElementShape", [list], { shape_type: "int64" })[0];
-  const [wanted, given] = [declared.rank ? numbersIn(declared) : null, rows.shape.slice(1)];
-  if (!compatibleShapes(wanted, given)) {
-    invalid(`the list holds ${formatShape(wanted)} elements, not ${formatShape(given)}.`);
-  }
-  const positions = numbersIn(indices);
-  const needed = positions.reduce((most, index) => Math.max(most, index + 1), 0);
-  if (positions.some((index) => index < 0)) invalid("an index is negative.");
-  using length = applyOp("TensorListLength", [list])[0];
-  if (needed <= numbersIn(length)[0]) return undefined;
-  using size = tensor(needed, null, "int32");
-  return applyOp("TensorListResize", [list, size])[0];
-}

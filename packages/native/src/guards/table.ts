@@ -4,6 +4,7 @@
  */
 import { type Attrs, applyOp, type Graph, invalid } from "@tfn/core/internal";
 import { checkWithin, type Guard, holds, numbersIn, shapes, sparse, within } from "./guard.ts";
+import { elementShapeFits, elementsHaveShape } from "./lists.ts";
 import {
   gathersFromVariable,
   holdsRngState,
@@ -28,7 +29,7 @@ export const REFUSED: readonly (readonly [RegExp, string])[] = [
     /^(Experimental)?ParseExampleDataset/,
     "its kernel overruns memory on a malformed Example. Use ParseExampleV2.",
   ],
-  [/GroupByWindowDataset$/, "its kernel hangs when one of its functions fails."],
+  [/(GroupByWindow|MapAndBatch)Dataset$/, "its kernel hangs when one of its functions fails."],
   [/^BoostedTrees(?!Bucketize)/, "TensorFlow has dropped boosted trees, and left them unchecked."],
   [/^RaggedTensorToVariantGradient$/, "its kernel crashes on any other kind of variant."],
   [/DedupData|SparseCore|Minibatch|CooTensor/, "it is for TPUs."],
@@ -48,6 +49,22 @@ const argmaxInsideImage: Guard = ({ inputs: [{ shape, size }], attrs }) => {
       if (index < start || index >= start + imageSize)
         checkWithin("argmax", [index], start, start + imageSize - 1);
     });
+  };
+};
+
+const stepsWithinInput: Guard =
+  ({ inputs: [, x] }) =>
+  ([steps]) =>
+    checkWithin("seq_len_max", numbersIn(steps), 0, x.shape[0]);
+
+/** Each level of splits counts rows of the next. TensorFlow lets it count one too many. */
+const splitsNest: Guard = ({ attrs }) => {
+  const levels = attrs.PARAMS_RAGGED_RANK as number;
+  if (levels < 2) return undefined;
+  return (inputs) => {
+    for (let level = 1; level < levels; level++) {
+      checkWithin("params_nested_splits", numbersIn(inputs[level - 1]), 0, inputs[level].size - 1);
+    }
   };
 };
 
@@ -85,10 +102,30 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
   "CropAndResizeGrad(Boxes|Image)": [shapes("boxes[n,4] box_ind[n]"), within("boxes", -1e30, 1e30)],
   MaxPoolGradWithArgmax: [argmaxInsideImage],
   "Quantized(Avg|Max)Pool": [within("ksize|strides", 1, INT32_MAX)],
+  "(Uniform)?QuantizedConv(2D|olution(Hybrid)?)": [
+    holds("the filter cannot be empty", ([, filter]) => filter.size > 0),
+  ],
+  TridiagonalSolve: [
+    holds(
+      "with perturb_singular, rhs cannot be empty",
+      ([, rhs], attrs: Attrs) => rhs.size > 0 || !attrs.perturb_singular,
+    ),
+  ],
+  "SpaceToBatch(ND)?": [within("paddings", 0, INT32_MAX)],
+  RaggedGather: [splitsNest],
+  RandomIndexShuffle: [
+    within("rounds", 4, 64),
+    holds("rounds must be even", (_, { rounds }: { rounds: number }) => rounds % 2 === 0),
+  ],
   QuantizedInstanceNorm: [shapes("x[+,+,+,+]")],
-  LSTMBlockCellGrad: [
+  "LSTMBlockCell(Grad)?": [
     shapes("x[n,_] cs_prev|h_prev|i|cs|f|o|ci|co|.*_grad[n,c] w[_,_] wc.[c] b[_]"),
   ],
+  "BlockLSTM(Grad)?(V2)?": [
+    shapes("x[t,n,_] cs_prev|h_prev[n,c] i|cs|f|o|ci|co|h|.*_grad[t,n,c] w[_,_] wc.[c] b[_]"),
+    stepsWithinInput,
+  ],
+  "GRUBlockCell(Grad)?": [shapes("x[n,_] h_prev|r|u|c|d_h[n,c] w_.*[_,_] b_.*[_]")],
 
   ".*CandidateSampler": [within("range_max", 1, INT32_MAX - 1)],
   "(Stateless)?RandomPoisson(V2)?": [within("rate|lam", 0, 2 ** 30)],
@@ -97,6 +134,10 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
   RngReadAndSkip: [holdsRngState],
 
   "TensorArrayV[23]": [within("size", 0, MOST_ITEMS)],
+  "EmptyTensorList|TensorList(Reserve|FromTensor|Split|Scatter(V2)?|Stack|Gather|ConcatV2)": [
+    elementShapeFits,
+  ],
+  "TensorList(Stack|Gather|Concat(V2)?)": [elementsHaveShape],
   TensorListConcatV2: [within("leading_dims", 0, INT32_MAX)],
   ResourceGather: [gathersFromVariable],
   "ResourceScatter(Update|Add|Sub|Mul|Div|Min|Max)": [rowsOfVariable("updates", true)],
@@ -104,6 +145,7 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
   "ResourceSparseApply.*": [rowsOfVariable("grad")],
   "(Anonymous)?MutableDenseHashTable(V2)?": [within("initial_num_buckets", 1, 2 ** 30)],
 
+  UnsortedSegmentJoin: [within("num_segments", 0, INT32_MAX)],
   SetSize: [sparse("set_indices", "set_shape")],
   "(Dense|Sparse)ToSparseSetOperation": [sparse("set2_indices", "set2_shape")],
   SparseToSparseSetOperation: [sparse("set1_indices", "set1_shape")],
