@@ -11,8 +11,8 @@ const BOUNDED = [
 
 // In MiB. V8 sizes its own heap by tens of them; a tensor lost each round would cost 100 or more.
 const MOST_GROWTH = 48;
-// The quick versions drop 2 GiB in all, and the long ones 24.
-const MOST_GARBAGE = 640;
+// V8 lets several hundred MiB pile up between collections. The loops drop 2.4 GiB, or 18 when long.
+const MOST_GARBAGE = 1024;
 
 describe.each(BACKENDS)("%s", (backend) => {
   let results;

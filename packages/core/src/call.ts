@@ -5,11 +5,12 @@ import type { HostData } from "./host-tensor.ts";
 import { argTypes, bindAttrs } from "./registry/bind.ts";
 import { opDefOf } from "./registry/lookup.ts";
 import type { Attrs } from "./registry/op-def.ts";
+import { findOpDef } from "./registry/snapshot.ts";
 import { RULES } from "./rules/index.ts";
 import { type Call, type Operand, valueInputsOf } from "./rules/rule.ts";
 import { checkShape, type Spec, specOf } from "./shape.ts";
 
-/** Seeds and hash keys use all 64 bits. With the other attributes, rules do arithmetic. */
+/** Seeds, hash keys and budgets use all 64 bits. With the other attributes, we do arithmetic. */
 function checkSafeIntegers(attrs: Attrs): void {
   for (const name in attrs) {
     const value = attrs[name];
@@ -17,7 +18,7 @@ function checkSafeIntegers(attrs: Attrs): void {
     const isWide = (Array.isArray(value) ? value : [value]).some(
       (item) => typeof item === "bigint",
     );
-    if (isWide && !/seed|key|buckets/.test(name))
+    if (isWide && !/seed|key|buckets|limit$|budget|fingerprint|_id$/.test(name))
       invalid(`attribute ${name} is ${value}, but must be a number below 2^53.`);
   }
 }
@@ -53,8 +54,8 @@ export function checkCall(
       given,
     );
     const rule = RULES.get(op);
-    if (rule) checkSafeIntegers(attrs);
-    else if (isControlFlow(op)) checkFunctions(attrs);
+    if (findOpDef(op)) checkSafeIntegers(attrs);
+    if (isControlFlow(op)) checkFunctions(attrs);
     const inputs: Operand[] = [...specs];
     let isKnown = specs.every(({ ranked, size }) => ranked && (size >= 0 || rule?.partial));
     for (const index of valueInputsOf(rule, attrs, specs.length)) {

@@ -71,7 +71,7 @@ export const failingCalls = () =>
 
 /** Each of these drops 4 MiB a round. */
 export const neverDisposeTensors = () =>
-  peakOver(size(250, 2500), async () => {
+  peakOver(size(400, 2500), async () => {
     tfn.fill([2 ** 20], 1);
     await setImmediate();
   });

@@ -146,6 +146,8 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
   "(Anonymous)?MutableDenseHashTable(V2)?": [within("initial_num_buckets", 1, 2 ** 30)],
 
   UnsortedSegmentJoin: [within("num_segments", 0, INT32_MAX)],
+  NearestNeighbors: [within("k", 0, INT32_MAX)],
+  "Xla(Svd|SelfAdjointEig)": [shapes("a[_,_,*]")],
   SetSize: [sparse("set_indices", "set_shape")],
   "(Dense|Sparse)ToSparseSetOperation": [sparse("set2_indices", "set2_shape")],
   SparseToSparseSetOperation: [sparse("set1_indices", "set1_shape")],
