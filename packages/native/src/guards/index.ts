@@ -39,7 +39,7 @@ export function checkGuards(call: Call): DataCheck[] {
 const CHECKS_ITSELF =
   /^(Const|(Read|Assign|AssignAdd|AssignSub)VariableOp|LookupTableFindV2|Decode(Image|Jpeg|Png|Gif|Bmp)|_Fused\w+)$/;
 /** Every loop over a sequence has these, and has their shapes from TensorFlow's own inference. */
-const IN_EVERY_LOOP = /^(EmptyTensorList|TensorList(Reserve|FromTensor|Stack))$/;
+const IN_EVERY_LOOP = /^(EmptyTensorList|TensorList(Reserve|FromTensor|SetItem|Stack))$/;
 /** Ops whose rule stands between a value of this input and an abort. */
 const RISKY_INPUTS: readonly (readonly [RegExp, number])[] = [
   [/^(Conjugate)?Transpose$/, 1],

@@ -2,7 +2,7 @@
  * What libtensorflow's kernels take for granted, and abort, overrun or hang without. An op's rule,
  * or else TensorFlow's own shape function, checks the rest. tools/sweep finds what belongs here.
  */
-import { type Attrs, applyOp, type Graph, invalid } from "@tfn/core/internal";
+import { type Attrs, applyOp, type Graph, invalid, isGraph } from "@tfn/core/internal";
 import { checkWithin, type Guard, holds, numbersIn, shapes, sparse, within } from "./guard.ts";
 import { elementShapeFits, elementsHaveShape } from "./lists.ts";
 import {
@@ -68,6 +68,12 @@ const splitsNest: Guard = ({ attrs }) => {
   };
 };
 
+const callsInParallel: Guard =
+  () =>
+  ([, , count]) => {
+    if (numbersIn(count).includes(0)) invalid("num_parallel_calls cannot be 0.");
+  };
+
 const isInvertible: Guard = () => (inputs) => applyOp("MatrixInverse", inputs)[0].dispose();
 
 const isPermutation: Guard =
@@ -82,6 +88,13 @@ const isPermutation: Guard =
 /** Each function of a dataset op gives this many results. */
 const RESULT_COUNTS = { predicate: 1, key_func: 1 };
 const functionsFit: Guard = ({ attrs }) => {
+  for (const [name, body] of Object.entries(attrs)) {
+    const captured = (attrs[`T${name}_other_arguments`] ?? attrs.Targuments ?? []) as unknown[];
+    if (isGraph(body) && body.inputs.length < captured.length)
+      invalid(
+        `${name} takes ${body.inputs.length} tensors, but is given ${captured.length} or more.`,
+      );
+  }
   for (const [name, count] of Object.entries(RESULT_COUNTS)) {
     const length = (attrs[name] as Graph | undefined)?.outputs.length ?? count;
     if (length !== count) invalid(`${name} must give ${count} result, but gives ${length}.`);
@@ -148,6 +161,13 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
   UnsortedSegmentJoin: [within("num_segments", 0, INT32_MAX)],
   NearestNeighbors: [within("k", 0, INT32_MAX)],
   "Xla(Svd|SelfAdjointEig)": [shapes("a[_,_,*]")],
+  TensorListSetItem: [
+    (call) =>
+      call.attrs.resize_if_index_out_of_bounds ? within("index", 0, MOST_ITEMS)(call) : undefined,
+  ],
+  ParallelBatchDataset: [callsInParallel],
+  RebatchDatasetV2: [holds("batch_sizes cannot be empty", ([, sizes]) => sizes.size > 0)],
+  WeightedFlatMapDataset: [shapes("weights[]")],
   SetSize: [sparse("set_indices", "set_shape")],
   "(Dense|Sparse)ToSparseSetOperation": [sparse("set2_indices", "set2_shape")],
   SparseToSparseSetOperation: [sparse("set1_indices", "set1_shape")],
