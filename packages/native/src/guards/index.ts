@@ -56,6 +56,7 @@ export function unsafeInFunction(graph: Graph): string[] {
     const constants = new Set(nodes.flatMap(({ op, outputs }) => (op === "Const" ? outputs : [])));
     return nodes.filter(({ op, attrs, inputs, call }: TracedNode) => {
       if (!hasSafeAttributes({ op, attrs })) return true;
+      if (attrs.resize_if_index_out_of_bounds) return true;
       // A shape that was fed, as opposed to stated or worked out, could be anything.
       if (IN_EVERY_LOOP.test(op)) return op.endsWith("Reserve") && inputs[0] < inputCount;
       if (isControlFlow(op) || CHECKS_ITSELF.test(op)) return false;

@@ -166,7 +166,10 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
       call.attrs.resize_if_index_out_of_bounds ? within("index", 0, MOST_ITEMS)(call) : undefined,
   ],
   ParallelBatchDataset: [callsInParallel],
-  RebatchDatasetV2: [holds("batch_sizes cannot be empty", ([, sizes]) => sizes.size > 0)],
+  RebatchDatasetV2: [
+    holds("batch_sizes cannot be empty", ([, sizes]) => sizes.size > 0),
+    within("batch_sizes", 0, MOST_ITEMS),
+  ],
   WeightedFlatMapDataset: [shapes("weights[]")],
   SetSize: [sparse("set_indices", "set_shape")],
   "(Dense|Sparse)ToSparseSetOperation": [sparse("set2_indices", "set2_shape")],
