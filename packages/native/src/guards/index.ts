@@ -47,7 +47,7 @@ const RISKY_INPUTS: readonly (readonly [RegExp, number])[] = [
 ];
 
 /** Ops that abort on shapes which their rule refuses. A trace may have run the rule already. */
-const RISKY_SHAPES = /Backprop|NonMaxSuppression/;
+const RISKY_SHAPES = /Backprop|NonMaxSuppression|UnicodeDecode/;
 
 /** The ops in a graph that are safe only when run one at a time, outside a TensorFlow function. */
 export function unsafeInFunction(graph: Graph): string[] {

@@ -192,7 +192,11 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
 
   ".*Dataset(V\\d)?": [
     functionsFit,
-    within("batch_size|buffer_size|window_size|cycle_length|block_length", -1, MOST_ITEMS),
+    within(
+      "batch_size|num_replicas|buffer_size|window_size|cycle_length|block_length",
+      -1,
+      MOST_ITEMS,
+    ),
     within("num_parallel_.*|num_threads", -1, MOST_THREADS),
     within("num_experiments", 1, MOST_ITEMS),
   ],
