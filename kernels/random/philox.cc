@@ -117,10 +117,13 @@ TFN_NOINLINE void NormalFloats(const uint32_t* words, float* y) {
   hn::LoadInterleaved2(du, words, first, second);
   const VF unit = hn::Max(UnitFloats(first), hn::Set(df, kLeastUnit));
   const VF radius = hn::Sqrt(hn::Mul(hn::Log(df, unit), hn::Set(df, -2)));
-  // In two parts, 2 pi rounds the product as TensorFlow's double does.
+  // In doubles, as TensorFlow does: near a zero of the sine, the angle's last bit shows.
+  const hn::Repartition<double, DF> dd;
+  const hn::Half<DF> dh;
   const VF turns = UnitFloats(second);
-  const VF angle =
-      hn::MulAdd(turns, hn::Set(df, 6.28125f), hn::Mul(turns, hn::Set(df, 1.9353072e-3f)));
+  const auto turn = hn::Set(dd, 6.283185307179586);
+  const VF angle = hn::Combine(df, hn::DemoteTo(dh, hn::Mul(hn::PromoteUpperTo(dd, turns), turn)),
+                               hn::DemoteTo(dh, hn::Mul(hn::PromoteLowerTo(dd, turns), turn)));
   VF sine, cosine;
   hn::SinCos(df, angle, sine, cosine);
   hn::StoreInterleaved2(hn::Mul(sine, radius), hn::Mul(cosine, radius), df, y);

@@ -5,6 +5,7 @@ import {
   DECOMPOSITIONS,
   HOST_KERNELS,
   type Implementation,
+  isControlFlow,
   isHalf,
   isObject,
   opDefIfAny,
@@ -46,7 +47,7 @@ export function routeOf(op: string, attrs: Attrs): Route | undefined {
       ? { kind: "host", implementation: onStringIndices }
       : undefined;
   }
-  if (!dtypes.some(isHalf) || op === "Cast") return undefined;
+  if (!dtypes.some(isHalf) || op === "Cast" || isControlFlow(op)) return undefined;
   const widened = retyped(def, attrs, ["float16", "bfloat16"], "float32");
   const wide = argTypes([...def.inputs, ...def.outputs], widened).some(isHalf)
     ? undefined

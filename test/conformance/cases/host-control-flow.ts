@@ -2,6 +2,7 @@ import {
   executeOp,
   type Graph,
   IDENTITY_OPS,
+  isConditionDType,
   op,
   type Tensor,
   tensor,
@@ -40,7 +41,7 @@ const branches = ["If", "StatelessIf"].flatMap((name) =>
       name: `${name} on ${JSON.stringify(values)}`,
       inputs: [{ values }, { dtype: "float32", shape: [3] }],
       dtypes: Array.isArray(values)
-        ? ["bool", ...DATA_TYPES.filter((dtype) => dtype !== "bool")]
+        ? ["bool", ...DATA_TYPES.filter((dtype) => dtype !== "bool" && isConditionDType(dtype))]
         : ["bool", "int32", "int64", "float32"],
       nativeGap: Array.isArray(values)
         ? "in a function, libtensorflow takes only a scalar as a bool condition."

@@ -12,6 +12,10 @@ export type Invoke<Pause> = (
   args: readonly Tensor[],
 ) => Generator<Pause, Tensor[], void>;
 
+/** libtensorflow aborts on a scalar condition of any other dtype, so neither backend takes one. */
+export const isConditionDType = (dtype: string): boolean =>
+  /^(bool|int|uint8|float(32|64)|string)/.test(dtype);
+
 /** TensorFlow's truth: a scalar unless it is zero or "", and anything else unless it is empty. */
 export function isTrue(condition: Tensor): boolean {
   if (condition.rank > 0) return condition.size > 0;

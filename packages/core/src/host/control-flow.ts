@@ -1,4 +1,4 @@
-import { runControlFlow } from "../graph/control-flow.ts";
+import { isConditionDType, runControlFlow } from "../graph/control-flow.ts";
 import { CONTROL_FLOW } from "../graph/effects.ts";
 import type { Graph } from "../graph/graph.ts";
 import { interpret } from "../graph/interpreter.ts";
@@ -13,12 +13,15 @@ function* invoke(graph: Graph, args: readonly Tensor[]): Generator<never, Tensor
   return interpret(graph, args);
 }
 
-const controlFlow = implement((inputs, { op, attrs }: Call) => {
-  // A long loop would otherwise pile up its freed tensors in the enclosing scope's list.
-  const results = untracked(() => runControlFlow(op, inputs, attrs, invoke).next().value);
-  results.forEach(track);
-  return results;
-});
+const controlFlow = implement(
+  (inputs, { op, attrs }: Call) => {
+    // A long loop would otherwise pile up its freed tensors in the enclosing scope's list.
+    const results = untracked(() => runControlFlow(op, inputs, attrs, invoke).next().value);
+    results.forEach(track);
+    return results;
+  },
+  { supports: ({ Tcond = "bool" }) => isConditionDType(Tcond as string) },
+);
 
 export const controlFlowKernels: Implementations = {
   ...forOps([...CONTROL_FLOW].join(" "), controlFlow),

@@ -2,10 +2,11 @@
 import {
   checkShape,
   findOpDef,
-  invalid,
+  isConditionDType,
   type Node,
   type PartialShape,
   RULES,
+  unsupported,
 } from "@tfn/core/internal";
 import { checkWithin } from "./guard.ts";
 import { MOST_ITEMS } from "./table.ts";
@@ -13,13 +14,12 @@ import { MOST_ITEMS } from "./table.ts";
 type Use = Pick<Node, "op" | "attrs">;
 
 const MAY_BE_LARGE = /seed|key|limit|budget|bytes|max|min|buckets|capacity|mask|fingerprint|_id$/;
-const CONDITION_DTYPES = /^(bool|int|uint8|float(32|64)|string)/;
 
 /** TensorFlow aborts on a shape whose size overflows, and kernels size vectors by attributes. */
 export function checkAttributes({ op, attrs }: Use): void {
   for (const { name, kind, list } of findOpDef(op)?.attrs ?? []) {
-    if (name === "Tcond" && !CONDITION_DTYPES.test(attrs.Tcond as string)) {
-      invalid(`cond cannot be ${attrs.Tcond}. Cast it to bool.`);
+    if (name === "Tcond" && !isConditionDType(attrs.Tcond as string)) {
+      unsupported(`cond cannot be ${attrs.Tcond}. Cast it to bool.`);
     }
     if (kind !== "shape" && kind !== "int") continue;
     const items = (list ? attrs[name] : [attrs[name]]) as readonly PartialShape[];
