@@ -26,6 +26,7 @@ const ARRAYS: Record<string, new (buffer: ArrayBuffer) => Elements> = {
   float32: Float32Array,
   int32: Int32Array,
   int64: BigInt64Array,
+  uint8: Uint8Array,
   bool: Uint8Array,
 };
 const LEAST_SAMPLES = 5;

@@ -23,7 +23,9 @@ export function networkOf(name, tf, { dense, conv }) {
     dense(tf.reshape(block(block(x, w[0], w[1]), w[2], w[3]), [64, -1]), w[4], w[5], "linear");
 }
 
-export const toTensor = (tf, { data, shape, dtype }) => tf.tensor(data, shape, dtype);
+// TF.js has no uint8, and holds such inputs as int32.
+export const toTensor = (tf, { data, shape, dtype }) =>
+  tf.tensor(data, shape, dtype === "uint8" && tf.version_core ? "int32" : dtype);
 
 export function opRunner(tf, work, inputs, runGelu) {
   const tensors = inputs.map((input) => toTensor(tf, input));
