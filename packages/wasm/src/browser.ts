@@ -1,7 +1,7 @@
 import type { Backend } from "@tfn/core/internal";
 import { startBackend, type WasmOptions } from "./backend.ts";
 import { browserWorkerScript } from "./embedded.ts";
-import type { Host } from "./host.ts";
+import type { Host, Thread } from "./host.ts";
 
 export type { WasmOptions };
 
@@ -19,6 +19,9 @@ async function compile(url: URL): Promise<WebAssembly.Module> {
 
 const workerFromFile = (): Worker =>
   new Worker(new URL("./browser-worker.js", import.meta.url), { type: "module" });
+
+/** A browser may end a worker that nothing refers to, and nobody speaks to a helper once it has joined. */
+const running = new Set<Thread>();
 
 let scriptUrl: string | undefined;
 
@@ -62,14 +65,19 @@ const spawn: Host["spawn"] = (onMessage, onError) => {
   }
 
   tryNext();
-  return {
+  const thread: Thread = {
     post(message, transfer = []) {
       unanswered?.push(message);
       worker?.postMessage(message, transfer);
     },
     setBusy() {},
-    terminate: () => worker?.terminate(),
+    terminate() {
+      running.delete(thread);
+      worker?.terminate();
+    },
   };
+  running.add(thread);
+  return thread;
 };
 
 /** A message, because timers are clamped to 4 ms, and to a second in a hidden tab. */
