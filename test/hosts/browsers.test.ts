@@ -53,12 +53,16 @@ beforeAll(async () => {
 
 // Known gap: on a loaded machine, Firefox once hung with workers inside a worker. The cause is not
 // proven (docs/browsers.md), so a visit that times out, and only such a visit, is made again.
-const RETRY_A_HANG = { retry: { count: 1, condition: /script\.evaluate timed out/ } };
+const RETRY_A_HANG = { retry: { count: 2, condition: /script\.evaluate timed out/ } };
 
 describe.each(Object.keys(BROWSERS))("%s", RETRY_A_HANG, (name) => {
   let browser;
   beforeAll(async () => {
-    browser = await puppeteer.launch({ ...BROWSERS[name](), timeout: 120_000 });
+    browser = await puppeteer.launch({
+      ...BROWSERS[name](),
+      timeout: 120_000,
+      protocolTimeout: 40_000,
+    });
   });
   afterAll(() => browser?.close());
 
