@@ -51,8 +51,8 @@ beforeAll(async () => {
   withScriptTag(installed, site("script tag"), "./web/tfn.js");
 });
 
-// Known gap: on a loaded machine, Firefox once hung with workers inside a worker. The cause is not
-// proven (docs/browsers.md), so a visit that times out, and only such a visit, is made again.
+// Known gap: on a loaded machine, Firefox sometimes hangs with workers inside a worker. The cause is
+// unknown (docs/browsers.md), so a visit that times out, and only such a visit, is made again.
 const RETRY_A_HANG = { retry: { count: 2, condition: /script\.evaluate timed out/ } };
 
 describe.each(Object.keys(BROWSERS))("%s", RETRY_A_HANG, (name) => {
