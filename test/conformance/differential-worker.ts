@@ -6,7 +6,7 @@ import { checkWasm, referenceFor } from "./check.ts";
 import { JOURNAL_BYTES, type Job, type Progress } from "./differential.ts";
 import { drawCase } from "./draw.ts";
 import { execute } from "./execute.ts";
-import { checkNativeCompiled, loadFamilies, showCase, startBackends } from "./suite.ts";
+import { checkNativeEngines, loadFamilies, showCase, startBackends } from "./suite.ts";
 import { dtypesOf, variantOf } from "./variant.ts";
 
 const MOST_DRAWS_PER_ROUND = 200;
@@ -41,8 +41,8 @@ function complaintsOf(testCase: Case): string[] {
   note("wasm", testCase, text);
   const ofWasm = checkWasm(variant, outcome, wasm);
   if (ofWasm.length > 0 || !job.full || testCase.nativeGap) return ofWasm;
-  note("native, compiled", testCase, text);
-  return checkNativeCompiled(variant, outcome);
+  note("native, on either engine", testCase, text);
+  return checkNativeEngines(variant, outcome);
 }
 
 /** An op that has failed is left out from then on, so that it does not hide the others. */

@@ -7,7 +7,7 @@ import { createWasmBackend } from "@tfn/wasm";
 import { type AnyCase, type Generator, isProgram } from "./case.ts";
 import { allowForGap, checkWasm, preloadKernels, referenceFor } from "./check.ts";
 import { compareOutcomes } from "./compare.ts";
-import { execute, type Outcome } from "./execute.ts";
+import { execute, type Mode, type Outcome } from "./execute.ts";
 import { dtypesOf, type Variant, variantOf } from "./variant.ts";
 
 export const CASES_FOLDER = new URL("cases/", import.meta.url);
@@ -38,9 +38,12 @@ export function loadFamilies(names: readonly string[] = familyNames()): Promise<
   );
 }
 
+/** There is one native backend, so this also takes it back from the default engine. */
+const createOracle = (): Backend => createNativeBackend({ engine: "libtensorflow" });
+
 export async function startBackends(): Promise<Backends> {
   await preloadKernels();
-  return { native: createNativeBackend(), wasm: await createWasmBackend({ threads: 1 }) };
+  return { native: createOracle(), wasm: await createWasmBackend({ threads: 1 }) };
 }
 
 /** The case as source text, ready to paste into a file. */
@@ -49,17 +52,29 @@ export const showCase = (testCase: AnyCase, maxArrayLength = 16): string =>
     ? testCase.name
     : inspect(testCase, { depth: 5, breakLength: Infinity, compact: true, maxArrayLength });
 
-/** "auto" compiles to our kernels, on the CPU's own vectors. */
-export function checkNativeCompiled(
+/**
+ * Checks what native does besides being the oracle. "auto" compiles to our kernels, on the CPU's own
+ * vectors, and sends them eager calls too: here, however small.
+ */
+export function checkNativeEngines(
   variant: Variant,
   wanted: Outcome,
   engines: readonly NativeOptions["engine"][] = ["auto"],
 ): string[] {
-  return engines.flatMap((engine) => {
-    const outcome = execute(variant, createNativeBackend({ engine }), "compiled");
-    const difference = compareOutcomes(outcome, wanted, variant);
-    return difference ? `native compiled (${engine}): ${difference}` : [];
-  });
+  const check = (engine: NativeOptions["engine"], mode: Mode): string[] => {
+    const native = createNativeBackend({ engine });
+    Object.assign((native as Backend & { engines: object }).engines, { leastEagerElements: 0 });
+    const difference = compareOutcomes(execute(variant, native, mode), wanted, variant);
+    createOracle();
+    return difference ? [`native ${mode} (${engine}): ${difference}`] : [];
+  };
+  const mayBeOurs = [...variant.inputs, ...(wanted.outputs ?? [])].some(
+    ({ dtype }) => dtype === "float32",
+  );
+  return [
+    ...(mayBeOurs ? check("auto", "eager") : []),
+    ...engines.flatMap((engine) => check(engine, "compiled")),
+  ];
 }
 
 export interface CaseOptions {
@@ -84,7 +99,7 @@ export function checkCase(testCase: AnyCase, { native, wasm }: Backends, options
     // libtensorflow's optimizer is slow, and what we hand it hardly depends on the dtype.
     const engines = dtype === dtypes[0] ? (["auto", "libtensorflow"] as const) : undefined;
     if (compilesOnNative)
-      ofCompiled.push(...checkNativeCompiled(variant, outcome, engines).map(label));
+      ofCompiled.push(...checkNativeEngines(variant, outcome, engines).map(label));
   }
   // A run of part of a case cannot tell that a gap has closed.
   const allow = (gap: string | undefined, complaints: string[]) =>

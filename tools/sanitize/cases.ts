@@ -5,7 +5,7 @@ import { createWasmBackend } from "@tfn/wasm";
 import { preloadKernels } from "../../test/conformance/check.ts";
 import { execute } from "../../test/conformance/execute.ts";
 import {
-  checkNativeCompiled,
+  checkNativeEngines,
   familyNames,
   loadFamilies,
   showCase,
@@ -17,7 +17,7 @@ const names = familyNames().filter(
   (name) => prefixes.length === 0 || prefixes.some((prefix) => name.startsWith(prefix)),
 );
 await preloadKernels();
-const native = createNativeBackend({ threads: 2 });
+const native = createNativeBackend({ threads: 2, engine: "libtensorflow" });
 if (!readFileSync("/proc/self/maps", "utf8").includes(`${process.env.TFN_SANITIZED_ADDON}`)) {
   throw new Error("The sanitized addon is not the one that was loaded.");
 }
@@ -28,7 +28,7 @@ for (const { name, cases } of await loadFamilies(names)) {
   for (const testCase of cases) {
     for (const dtype of dtypesOf(testCase, wasm)) {
       const variant = variantOf(testCase, dtype);
-      const [difference] = checkNativeCompiled(variant, execute(variant, native, "eager"));
+      const [difference] = checkNativeEngines(variant, execute(variant, native, "eager"));
       count++;
       if (!difference || testCase.knownGap || testCase.nativeGap) continue;
       console.log(`${showCase(testCase)}\n    ${dtype} ${difference}`);

@@ -3,3 +3,4 @@ export { type CommandList, type Commands, type Device, type Fault, NO_BUFFER } f
 export type { Fallback } from "./fallback.ts";
 export type { Target } from "./ir.ts";
 export { profileKernels } from "./profile.ts";
+export { routeOf } from "./routes.ts";

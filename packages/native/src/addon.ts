@@ -119,8 +119,8 @@ export interface NativeOptions extends DeviceOptions {
   /** The libtensorflow file to open. By default TFN_LIBTENSORFLOW, `tfn install cuda`'s, or ours. */
   readonly library?: string | undefined;
   /**
-   * What runs the models and `jit` functions that are compiled from now on. By default our own
-   * kernels run whatever they do faster, and libtensorflow the rest.
+   * What runs eager ops, and the models and `jit` functions that are compiled from now on. By
+   * default our own kernels run whatever they do faster, and libtensorflow the rest.
    */
   readonly engine?: "auto" | "libtensorflow" | undefined;
 }

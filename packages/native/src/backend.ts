@@ -82,7 +82,7 @@ class NativeBackend implements Backend {
   }
 
   prepare(call: Call): PreparedOp {
-    const ours = this.engines.prepareGap(call);
+    const ours = this.engines.prepare(call);
     if (ours) return ours;
     const prepared = this.eager.prepare(call);
     const label = { op: call.op, engine: "libtensorflow" } as const;

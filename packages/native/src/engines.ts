@@ -1,9 +1,10 @@
-/** Chooses between our kernels and libtensorflow, for each graph and each node of it. */
-import { Compiler, type Fallback } from "@tfn/compiler";
+/** Chooses between our kernels and libtensorflow, for each eager call, each graph and each node of it. */
+import { Compiler, type Fallback, routeOf } from "@tfn/compiler";
 import {
   allNodesOf,
   type Backend,
   type Call,
+  clearOpCache,
   type Executable,
   type Graph,
   inline,
@@ -12,10 +13,12 @@ import {
   isStructural,
   type Node,
   type PreparedOp,
+  type TfnError,
 } from "@tfn/core/internal";
 import { isCpuGap } from "./cpu-gaps.ts";
 import { NativeDevice } from "./device.ts";
 import type { EagerOps } from "./eager.ts";
+import { favoursKernels, LEAST_ELEMENTS } from "./eager-route.ts";
 import { unsafeInFunction } from "./guards/index.ts";
 import { HOST } from "./places.ts";
 import type { Runtime } from "./runtime.ts";
@@ -30,14 +33,17 @@ const FACTORIZATIONS =
 const TUNED_DTYPES: readonly unknown[] = ["float32", "float16", "bfloat16"];
 
 /** Ours are written for size there, and Eigen's are blocked and vectorised. */
-const isFaster = ({ op, attrs }: Node): boolean =>
+const isFaster = ({ op, attrs }: Pick<Node, "op" | "attrs">): boolean =>
   FACTORIZATIONS.test(op) || (PRODUCTS.test(op) && !TUNED_DTYPES.includes(attrs.T ?? attrs.Tout));
 
 export class Engines {
+  /** The conformance suite lowers it, since most of its cases are small. */
+  leastEagerElements: number = LEAST_ELEMENTS;
   private readonly runtime: Runtime;
   private readonly device: NativeDevice;
   private readonly compiler: Compiler;
-  /** Why libtensorflow runs whole graphs, if it does. */
+  private engine = "auto";
+  /** Why libtensorflow runs everything that it can, if it does. */
   private reasonToAvoidKernels: string | undefined;
 
   constructor(backend: Backend, runtime: Runtime, eager: EagerOps) {
@@ -63,13 +69,28 @@ export class Engines {
     if (engine !== "auto" && engine !== "libtensorflow")
       invalid(`engine must be "auto" or "libtensorflow", but is "${engine}".`);
     const { name } = this.runtime.place;
-    if (engine === "libtensorflow") this.reasonToAvoidKernels = "the engine option asks for it";
-    else this.reasonToAvoidKernels = name === HOST ? undefined : `it runs on ${name}`;
+    const elsewhere = name === HOST ? undefined : `it runs on ${name}`;
+    this.reasonToAvoidKernels = engine === "auto" ? elsewhere : "the engine option asks for it";
+    // Eager calls that were prepared earlier chose their engine then.
+    if (engine !== this.engine) clearOpCache();
+    this.engine = engine;
   }
 
-  prepareGap(call: Call): PreparedOp | undefined {
-    const isOurs = isCpuGap(call) && this.runtime.place.type === "cpu";
-    return isOurs ? this.compiler.prepare(call) : undefined;
+  /** The eager call as a plan on our kernels, unless it is libtensorflow's. */
+  prepare(call: Call): PreparedOp | undefined {
+    if (isCpuGap(call) && this.runtime.place.type === "cpu") return this.compiler.prepare(call);
+    const isOurs =
+      !this.reasonToAvoidKernels &&
+      favoursKernels(call, this.leastEagerElements) &&
+      !isFaster(call) &&
+      routeOf(call.op, call.attrs)?.kind === "lowering";
+    try {
+      return isOurs ? this.compiler.prepare(call) : undefined;
+    } catch (error) {
+      // Our kernels count in 32 bits, and libtensorflow's in 64.
+      if ((error as TfnError).code === "RESOURCE_EXHAUSTED") return undefined;
+      throw error;
+    }
   }
 
   compile(graph: Graph): Executable {

@@ -5,7 +5,7 @@ import { createWasmBackend, type WasmOptions } from "@tfn/wasm";
 export interface InitOptions extends WasmOptions {
   /** "auto", the default, prefers native. A backend that is named and cannot start throws. */
   readonly backend?: "auto" | "native" | "wasm" | undefined;
-  /** On the native backend, what runs models and `jit`. */
+  /** On the native backend, what runs eager ops, models and `jit`. */
   readonly engine?: "auto" | "libtensorflow" | undefined;
   /** On the native backend, the libtensorflow file to open. */
   readonly library?: string | undefined;

@@ -3,7 +3,6 @@ import * as tf from "@tensorflow/tfjs";
 import { type JitOptions, type Jitted, jit } from "@tfn/core";
 import {
   type Attrs,
-  activeBackend,
   activeInterceptor,
   applyOp,
   type DType,
@@ -192,17 +191,4 @@ export function fused(kernel: (inputs: Inputs, attrs: never) => Tensor): Kernel 
   const compiled = traced(kernel, { maxTraces: MOST_TRACES });
   return (inputs, attrs) =>
     activeInterceptor() ? kernel(inputs, attrs) : temporary(compiled(inputs, attrs));
-}
-
-/**
- * The native backend runs single ops in libtensorflow, and compiled ones in tfn's kernels. This is
- * for the kernels that are much faster there.
- */
-export function compiledOnNative(kernels: Kernels): Kernels {
-  const choose = (kernel: Kernel): Kernel => {
-    const compiled = fused(kernel as never);
-    return (inputs, attrs) =>
-      (activeBackend().info.name === "native" ? compiled : kernel)(inputs, attrs);
-  };
-  return Object.fromEntries(Object.entries(kernels).map(([name, one]) => [name, choose(one)]));
 }

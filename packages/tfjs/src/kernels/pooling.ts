@@ -2,7 +2,6 @@ import type * as tf from "@tensorflow/tfjs";
 import type { Attrs, Tensor } from "@tfn/core/internal";
 import {
   cast,
-  compiledOnNative,
   filled,
   float,
   int32,
@@ -79,7 +78,7 @@ const responseAttrs = ({ depthRadius, bias, alpha, beta }: tf.LRNAttrs): Attrs =
 });
 
 export const POOLING: Kernels = {
-  ...compiledOnNative(pools("MaxPool", "AvgPool")),
+  ...pools("MaxPool", "AvgPool"),
   ...pools("MaxPool3D", "AvgPool3D"),
   MaxPoolWithArgmax({ x }, attrs: tf.MaxPoolWithArgmaxAttrs) {
     const pool = new Pool(x, attrs);

@@ -4,7 +4,6 @@ import { type Attrs, invalid, type Shape, type Tensor } from "@tfn/core/internal
 import { commonDType, family, prelu } from "./elementwise.ts";
 import {
   cast,
-  compiledOnNative,
   float,
   fused,
   type Inputs,
@@ -122,20 +121,18 @@ export const PRODUCTS: Kernels = {
     finish(matMul(inputs, attrs), inputs, attrs),
   ),
   Einsum: (inputs, { equation }: tf.EinsumAttrs) => einsum(equation, Object.values(inputs)),
-  ...compiledOnNative({
-    ...family(
-      "Conv2D Conv3D DepthwiseConv2dNative",
-      (op) => (inputs, attrs: WindowAttrs) => convolve(op, inputs, attrs),
-    ),
-    ...family(
-      "Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput",
-      inputGradient,
-    ),
-    ...family(
-      "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter",
-      filterGradient,
-    ),
-  }),
+  ...family(
+    "Conv2D Conv3D DepthwiseConv2dNative",
+    (op) => (inputs, attrs: WindowAttrs) => convolve(op, inputs, attrs),
+  ),
+  ...family(
+    "Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput",
+    inputGradient,
+  ),
+  ...family(
+    "Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter",
+    filterGradient,
+  ),
   FusedConv2D: fusedConvolution("Conv2D"),
   FusedDepthwiseConv2D: fusedConvolution("DepthwiseConv2dNative"),
   ...family("Dilation2D Dilation2DBackpropInput Dilation2DBackpropFilter", dilation),
