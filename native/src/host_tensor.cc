@@ -1,12 +1,10 @@
 #include "host_tensor.h"
 
-#if __has_include(<sys/mman.h>)
-#include <sys/mman.h>
-#endif
-
 #include <algorithm>
 #include <cstring>
 #include <new>
+
+#include "huge_blocks.h"
 
 namespace tfn {
 namespace {
@@ -72,15 +70,8 @@ Memory NewMemory(size_t bytes) {
             if (std::ranges::count(padding, +kMark) != kOverreadBytes) __builtin_trap();
             operator delete(data, kAlignment);
           }};
-#elif defined(MADV_HUGEPAGE)
-  // Huge pages take fewer faults, and spread evenly over the cache's sets.
-  constexpr size_t kHugePage = 2 << 20;
-  if (bytes >= kHugePage) {
-    void* data = operator new(bytes + kOverreadBytes, std::align_val_t{kHugePage});
-    madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-    return {static_cast<char*>(data),
-            [](char* data) { operator delete(data, std::align_val_t{kHugePage}); }};
-  }
+#else
+  if (bytes >= HugeBlocks::kPageBytes) return HugeBlocks::Take(bytes + kOverreadBytes);
 #endif
   return {static_cast<char*>(operator new(bytes + kOverreadBytes, kAlignment)),
           [](char* data) { operator delete(data, kAlignment); }};
