@@ -14,7 +14,9 @@ import {
 import { checkShape, formatShape, MAX_RANK, type Shape, sizeOf, specOf } from "./shape.ts";
 import { fromHandle, fromHost, Tensor } from "./tensor.ts";
 
+/** One element of a tensor. */
 export type Scalar = number | bigint | boolean | string;
+/** Elements in JavaScript: one, a typed array, or nested arrays. */
 export type Values = Scalar | TypedArray | Uint8ClampedArray | readonly Values[];
 /** A tensor, a variable, or values to make a tensor from. */
 export type TensorLike = Tensor | Values;

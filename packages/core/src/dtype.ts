@@ -27,6 +27,7 @@ export const DTYPES = {
   uint64: { code: 23, kind: "uint", bytes: 8, array: BigUint64Array },
 } as const satisfies Record<string, { code: number; kind: Kind; bytes: number; array: unknown }>;
 
+/** The type of a tensor's elements, by TensorFlow's name: "float32", "int64", "string"… */
 export type DType = keyof typeof DTYPES;
 
 const BY_CODE = new Map<number, DType>(

@@ -41,6 +41,7 @@ export interface ErrorContext {
 /** The one class of error that tfn throws. The message starts with the op or file, if any. */
 export class TfnError extends Error {
   override readonly name = "TfnError";
+  /** The kind of failure, for programs to match. Messages may change; codes do not. */
   readonly code: ErrorCode;
   readonly op: string | undefined;
   readonly file: string | undefined;

@@ -11,6 +11,7 @@ export type NumberArray =
   | Uint8Array
   | Uint16Array
   | Uint32Array;
+/** Any typed array that can hold a tensor's numbers. */
 export type TypedArray = NumberArray | BigInt64Array | BigUint64Array;
 
 /** The element of a resource or variant tensor that lives in TypeScript: a table, a list. */

@@ -9,6 +9,7 @@ import { isPlainObject, mapTensors } from "./nesting.ts";
 import { Tensor } from "./tensor.ts";
 import { Variable } from "./variable.ts";
 
+/** How `jit` traces a function, and what it keeps. */
 export interface JitOptions {
   /** How many compiled traces to keep, the most recently used. 32 unless said otherwise. */
   readonly maxTraces?: number;
@@ -21,7 +22,11 @@ export interface JitOptions {
   readonly constantWeights?: boolean;
 }
 
+/**
+ * A compiled function. It is traced once for each set of dtypes and shapes that it is called with.
+ */
 export interface Jitted<Args extends unknown[], Result> extends Disposable {
+  /** Runs it on the caller's thread. */
   (...args: Args): Result;
   /** Like a call, but leaves the caller's thread free where the host allows. Runs that assign a variable take turns. */
   run(args: Args, options?: { readonly signal?: AbortSignal | undefined }): Promise<Result>;

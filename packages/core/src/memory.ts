@@ -1,8 +1,10 @@
+/** What is alive. Counts that keep growing show a leak. */
 export interface MemoryInfo {
   /** Tensors and variables that have not been disposed, those inside models included. */
   tensors: number;
   /** The bytes that they and models' packed weights hold. Shared bytes count once. */
   bytes: number;
+  /** Models that have not been disposed. */
   models: number;
 }
 

@@ -13,6 +13,7 @@ export interface OpTime {
   readonly totalMs: number;
 }
 
+/** What `profile` measured. */
 export interface Profile<Result = unknown> {
   /** What the work gave. Tensors in it belong to the caller. */
   readonly result: Result;

@@ -41,10 +41,12 @@ export class Tensor implements Disposable {
     track(this);
   }
 
+  /** The type of the elements. */
   get dtype(): DType {
     return this.spec.dtype;
   }
 
+  /** The size of each axis. A scalar's is `[]`. */
   get shape(): Shape {
     if (this.spec.ranked) return this.spec.shape;
     throw new TfnError(
@@ -53,6 +55,7 @@ export class Tensor implements Disposable {
     );
   }
 
+  /** The number of axes. */
   get rank(): number {
     return this.shape.length;
   }
@@ -62,6 +65,7 @@ export class Tensor implements Disposable {
     return this.spec.size;
   }
 
+  /** Whether it has been freed. Its dtype and shape can still be read. */
   get isDisposed(): boolean {
     return this.held === undefined;
   }
@@ -99,6 +103,7 @@ export class Tensor implements Disposable {
     return nest(this.dataSync(), this.dtype, this.shape);
   }
 
+  /** Like `arraySync`, but does not block while a device copies the elements back. */
   async array(): Promise<NestedArray> {
     return nest(await this.data(), this.dtype, this.shape);
   }
@@ -120,6 +125,7 @@ export class Tensor implements Disposable {
     storage.release();
   }
 
+  /** Lets `using` free it. */
   [Symbol.dispose](): void {
     this.dispose();
   }

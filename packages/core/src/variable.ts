@@ -9,10 +9,13 @@ import { formatShape } from "./shape.ts";
 import { activeTrace, isSymbolic, untraceable } from "./symbolic.ts";
 import { fromHost, Tensor, toHost } from "./tensor.ts";
 
+/** The options of `variable`. */
 export interface VariableOptions {
+  /** For errors and saved files. It need not be unique. */
   readonly name?: string | undefined;
   /** Whether optimizers update it by default. True unless said otherwise. */
   readonly trainable?: boolean | undefined;
+  /** Of an initial value that is not a tensor. */
   readonly dtype?: DType | undefined;
 }
 
@@ -22,6 +25,7 @@ export interface VariableOptions {
  */
 export class Variable extends Tensor {
   readonly name: string;
+  /** Whether optimizers update it by default. */
   trainable: boolean;
 
   /** @internal */
@@ -71,11 +75,13 @@ export class Variable extends Tensor {
     return this;
   }
 
+  /** Adds `delta` to the value. */
   assignAdd(delta: TensorLike): this {
     using sum = op("AddV2", [this, delta]);
     return this.assign(sum);
   }
 
+  /** Takes `delta` from the value. */
   assignSub(delta: TensorLike): this {
     using difference = op("Sub", [this, delta]);
     return this.assign(difference);

@@ -17,6 +17,7 @@ export interface WorkerOptions extends Consent {
   readonly port: number;
 }
 
+/** Which workers to join. */
 export interface ClusterOptions extends Consent {
   /** Each worker's "host:port". */
   readonly workers: readonly string[];
@@ -24,6 +25,7 @@ export interface ClusterOptions extends Consent {
   readonly timeoutMs?: number | undefined;
 }
 
+/** Workers that this process has joined. */
 export interface Cluster extends Disposable {
   /** The devices to compute on: each worker's GPUs or, if it has none, its CPU. */
   readonly devices: readonly string[];

@@ -2,6 +2,7 @@
 import { concat, type ModelOutputs, type RunOptions, slice, type Tensor } from "@tfn/core";
 import { dispose, type ModelCall, type Signatures, TfnError, tidy } from "@tfn/core/internal";
 
+/** When concurrent runs are merged into one. */
 export interface BatchingOptions {
   /** The most rows in one merged run. A batch that has this many starts at once. */
   readonly maxBatchSize: number;

@@ -12,6 +12,7 @@ import type { Variable } from "../variable.ts";
 import { close, surroundingsOf, traceClosure, typeOf } from "./closure.ts";
 import { asTensor } from "./operands.ts";
 
+/** A boolean, or a tensor that holds one. */
 export type Condition = boolean | Tensor;
 
 const describe = ({ dtype, shape }: ValueType): string => `${dtype} ${formatShape(shape)}`;

@@ -1,4 +1,8 @@
-/** `tfn.image`. Images are [height, width, channels], or have a batch axis first. */
+/**
+ * `tfn.image`. Images are [height, width, channels], or have a batch axis first.
+ *
+ * @module
+ */
 import type { TensorLike } from "../create.ts";
 import { isFloat } from "../dtype.ts";
 import { invalid } from "../errors.ts";
@@ -10,6 +14,7 @@ import { compose } from "./operands.ts";
 /** A height and a width. */
 export type Size = readonly [number, number] | readonly number[];
 
+/** How `resize` interpolates. */
 export interface ResizeOptions {
   /** "bilinear" by default. */
   readonly method?:

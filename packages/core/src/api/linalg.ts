@@ -1,4 +1,8 @@
-/** `tfn.linalg`. The last two axes are a matrix, and any before them are a batch. */
+/**
+ * `tfn.linalg`. The last two axes are a matrix, and any before them are a batch.
+ *
+ * @module
+ */
 import type { TensorLike } from "../create.ts";
 import { isComplex } from "../dtype.ts";
 import { executeOp, op } from "../execute-op.ts";

@@ -1,4 +1,8 @@
-/** `tfn.signal`. Signals run along the last axis. */
+/**
+ * `tfn.signal`. Signals run along the last axis.
+ *
+ * @module
+ */
 import { type TensorLike, tensor } from "../create.ts";
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";

@@ -8,11 +8,13 @@ import { formatShape, sameShape, sizeOf } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import { alongAxis, asTensor, compose, unary } from "./operands.ts";
 
+/** Values, each with an index that goes with it. */
 export interface ValuesAndIndices {
   values: Tensor;
   indices: Tensor;
 }
 
+/** Along which axis to sort, and which way. */
 export interface SortOptions {
   /** The last axis unless said otherwise. */
   readonly axis?: number;

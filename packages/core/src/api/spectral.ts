@@ -1,4 +1,8 @@
-/** Fourier transforms of any length, along the last axes. */
+/**
+ * Fourier transforms of any length, along the last axes.
+ *
+ * @module
+ */
 import type { TensorLike } from "../create.ts";
 import { isComplex } from "../dtype.ts";
 import { op } from "../execute-op.ts";

@@ -1,4 +1,8 @@
-/** `tfn.string`: functions of string tensors, whose elements are bytes, usually UTF-8. */
+/**
+ * `tfn.string`: functions of string tensors, whose elements are bytes, usually UTF-8.
+ *
+ * @module
+ */
 import type { TensorLike } from "../create.ts";
 import type { DType } from "../dtype.ts";
 import { executeOp, op } from "../execute-op.ts";

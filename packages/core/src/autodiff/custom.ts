@@ -16,6 +16,7 @@ import { gradient } from "./gradient.ts";
  */
 export const stopGradient = (x: TensorLike): Tensor => unary("StopGradient", x);
 
+/** What a function given to `customGrad` returns. */
 export interface CustomGradient {
   readonly value: Tensor;
   /** Gives the gradient by each input, or null for zero. `saved` is what was handed to `save`. */

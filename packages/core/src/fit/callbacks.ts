@@ -1,4 +1,8 @@
-/** `tfn.callbacks`. */
+/**
+ * `tfn.callbacks`: ready-made callbacks for `fit`.
+ *
+ * @module
+ */
 import { invalid } from "../errors.ts";
 import { dispose } from "../lifetime.ts";
 import { listNames } from "../model/inputs.ts";
@@ -6,6 +10,7 @@ import type { Tensor } from "../tensor.ts";
 import { checkRange, withDefaults } from "../train/options.ts";
 import type { Callback, Logs } from "./types.ts";
 
+/** Which figure a callback watches, and what counts as its improving. */
 export interface MonitorOptions {
   /** "val_loss" unless said otherwise. */
   readonly monitor?: string;
@@ -17,12 +22,15 @@ export interface MonitorOptions {
   readonly patience?: number;
 }
 
+/** When to end training early. */
 export interface EarlyStoppingOptions extends MonitorOptions {
+  /** Ends with the weights of the best epoch, not the last. */
   readonly restoreBestWeights?: boolean;
   /** Epochs before this one are not looked at. */
   readonly startFromEpoch?: number;
 }
 
+/** When to lower the learning rate, and how far. */
 export interface PlateauOptions extends MonitorOptions {
   /** What the learning rate is multiplied by. 0.1 unless said otherwise. */
   readonly factor?: number;

@@ -30,6 +30,7 @@ export interface Metric {
   readonly name: string;
   /** One batch's sums, as a vector. `weights` belong to the labels' leading axes. */
   measure(labels: Tensor, predictions: Tensor, weights: Tensor | undefined): Tensor;
+  /** The figure, from the total of what `measure` gave. */
   result(sums: Float64Array): number;
 }
 
@@ -38,11 +39,13 @@ export type MetricLike = Loss | Metric;
 
 type ByOutput<T> = Readonly<Record<string, T>>;
 
+/** How a model is to be trained and measured. */
 export interface CompileOptions {
   /** An optimizer, which stays yours to dispose, or the name of one. "rmsprop" by default. */
   readonly optimizer?: Optimizer | string | undefined;
   /** One for all outputs, or one for each. An output that has none is not trained. */
   readonly loss: Loss | readonly (Loss | null)[] | ByOutput<Loss | null>;
+  /** What each output's loss is multiplied by in the total. */
   readonly lossWeights?: readonly number[] | ByOutput<number> | undefined;
   readonly metrics?:
     | readonly MetricLike[]
@@ -56,6 +59,7 @@ export interface CompileOptions {
   readonly signature?: string | undefined;
 }
 
+/** How `predict` goes through its data. */
 export interface PredictOptions {
   /** For tensors. 32 unless said otherwise, or the size that the model's input fixes. */
   readonly batchSize?: number | undefined;
@@ -65,13 +69,16 @@ export interface PredictOptions {
   readonly signature?: string | undefined;
 }
 
+/** How `evaluate` goes through its data. */
 export interface EvaluateOptions extends Omit<PredictOptions, "signature"> {
+  /** A weight for each example's loss. */
   readonly sampleWeight?: Examples | undefined;
 }
 
 /** "loss" and the metrics. Those of validation start with "val_". */
 export type Logs = Record<string, number>;
 
+/** The training run that a callback is part of. */
 export interface FitRun {
   readonly model: Model;
   readonly optimizer: Optimizer;
@@ -83,20 +90,27 @@ export interface FitRun {
 
 /** Each may be async. Epochs and batches count from 0. */
 export interface Callback {
+  /** Called before the first epoch. */
   onTrainBegin?(logs: Logs, run: FitRun): unknown;
+  /** Called before an epoch's first batch. */
   onEpochBegin?(epoch: number, logs: Logs, run: FitRun): unknown;
+  /** Called before each training step. */
   onBatchBegin?(batch: number, logs: Logs, run: FitRun): unknown;
   /** `logs` covers the epoch so far. Its "batchLoss" is this batch's own. */
   onBatchEnd?(batch: number, logs: Logs, run: FitRun): unknown;
+  /** Called after an epoch and its validation. */
   onEpochEnd?(epoch: number, logs: Logs, run: FitRun): unknown;
+  /** Called after the last epoch, unless `fit` throws. */
   onTrainEnd?(logs: Logs, run: FitRun): unknown;
   /** Called last, however `fit` ends. */
   onTrainExit?(): unknown;
 }
 
+/** How long `fit` trains, on what, and who is told. */
 export interface FitOptions extends Omit<EvaluateOptions, "steps"> {
   /** The epoch at which to stop, counting `initialEpoch`. 1 unless said otherwise. */
   readonly epochs?: number | undefined;
+  /** The epoch to resume at. */
   readonly initialEpoch?: number | undefined;
   /** The next epoch goes on where this one stopped. */
   readonly stepsPerEpoch?: number | undefined;
@@ -118,6 +132,7 @@ export interface FitOptions extends Omit<EvaluateOptions, "steps"> {
   readonly stopOnNaN?: boolean | undefined;
 }
 
+/** What `fit` gives: the epochs' numbers, and each figure's value in each of them. */
 export interface History {
   readonly epoch: number[];
   readonly history: Record<string, number[]>;
@@ -131,9 +146,13 @@ export interface Trainable {
   stopTraining: boolean;
   /** Says how to train. Names and shapes are checked by the first `fit` or `evaluate`. */
   compile(options: CompileOptions): void;
+  /** Trains on examples and their labels, in batches. Call `compile` first. */
   fit(x: Examples, y: Examples, options?: FitOptions): Promise<History>;
+  /** Trains on batches, such as a generator's. */
   fit(batches: Batches, options?: FitOptions): Promise<History>;
+  /** Gives the loss and the metrics on examples and their labels. */
   evaluate(x: Examples, y: Examples, options?: EvaluateOptions): Promise<Logs>;
+  /** Gives the loss and the metrics on batches. */
   evaluate(batches: Batches, options?: EvaluateOptions): Promise<Logs>;
   /** Runs the model batch by batch. Gives a tensor, or tensors by name if it has several outputs. */
   predict<Result extends Tensor | Record<string, Tensor> = Tensor>(

@@ -4,6 +4,7 @@ import type { HostTensor } from "../host-tensor.ts";
 
 export type ImageFormat = "jpeg" | "png" | "gif" | "bmp" | "webp";
 
+/** The form of a decoded image, and its greatest size. */
 export interface DecodeImageOptions {
   /** 1 for grey, 2 for grey and alpha, 3 for RGB, 4 for RGBA, or 0 (the default) for the file's own. */
   readonly channels?: 0 | 1 | 2 | 3 | 4 | undefined;
@@ -15,6 +16,7 @@ export interface DecodeImageOptions {
   readonly maxPixels?: number | undefined;
 }
 
+/** The options of `encodeJpeg`. */
 export interface EncodeJpegOptions {
   /** From 0 to 100. 95 by default. */
   readonly quality?: number | undefined;
@@ -23,6 +25,7 @@ export interface EncodeJpegOptions {
   readonly chromaDownsampling?: boolean | undefined;
 }
 
+/** The options of `encodePng`. */
 export interface EncodePngOptions {
   /** zlib's level, from 0 to 9, or -1 for its default. */
   readonly compression?: number | undefined;

@@ -2,6 +2,7 @@ import { type LayerFactory, layerFactory } from "./define.ts";
 import type { Behavior } from "./kind.ts";
 import type { ConfigOf, Schema } from "./options.ts";
 
+/** What `registerLayer` needs to know of a kind of layer. */
 export interface LayerDefinition<S extends Schema>
   extends Pick<Behavior<ConfigOf<S>>, "build" | "keepsMask" | "casts"> {
   /** Each option with its default. A file's snake_case keys arrive in camelCase. */

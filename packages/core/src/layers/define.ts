@@ -23,7 +23,10 @@ import type { WeightOptions } from "./weights.ts";
 
 type Arguments<Options> = Record<string, never> extends Options ? [Options?] : [Options];
 
-/** Makes layers of one kind. */
+/**
+ * Makes layers of one kind, from Keras's options in camelCase. In `S`, an option whose `Field` ends
+ * in `true` is required.
+ */
 export interface LayerFactory<S = Schema> {
   (...options: Arguments<OptionsOf<S> & CommonOptions>): Layer<ConfigOf<S>, Tensor>;
   readonly className: string;
@@ -72,13 +75,6 @@ export const stateless = <S extends Schema>(
       ([x], { training }) =>
         compute(x, config, training),
   });
-
-/** Declares the 1-D, 2-D and 3-D forms of a layer. */
-export const eachRank = <T>(declare: (rank: number) => T): [T, T, T] => [
-  declare(1),
-  declare(2),
-  declare(3),
-];
 
 export const exactRank = (rank: number): [number, number] => [rank, rank];
 

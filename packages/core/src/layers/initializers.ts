@@ -138,19 +138,34 @@ export function initialize(
  * tfn.layers.dense({ units: 4, kernelInitializer: tfn.initializers.heNormal({ seed: 1 }) });
  */
 export const initializers = {
+  /** All 0. */
   zeros: describer("Zeros"),
+  /** All 1. */
   ones: describer("Ones"),
+  /** `value`, broadcast to the weight's shape. */
   constant: describer<{ value: Values }>("Constant"),
+  /** An identity matrix, times `gain`. */
   identity: describer<Omit<Gain, "seed">>("Identity"),
+  /** A random orthogonal matrix, times `gain`. */
   orthogonal: describer<Gain>("Orthogonal"),
+  /** Normal, with a `stddev` of 0.05 by default. */
   randomNormal: describer<Normal>("RandomNormal"),
+  /** Like `randomNormal`, but within two deviations of the mean. */
   truncatedNormal: describer<Normal>("TruncatedNormal"),
+  /** Uniform, from -0.05 to 0.05 by default. */
   randomUniform: describer<Uniform>("RandomUniform"),
+  /** Random, with a variance of `scale` over the fan that `mode` names. */
   varianceScaling: describer<Scaling>("VarianceScaling"),
+  /** Uniform, with a variance of 2 / (inputs + outputs). The default for kernels. */
   glorotUniform: describer<Seeded>("GlorotUniform"),
+  /** Truncated normal, with a variance of 2 / (inputs + outputs). */
   glorotNormal: describer<Seeded>("GlorotNormal"),
+  /** Uniform, with a variance of 2 / inputs, which suits ReLU. */
   heUniform: describer<Seeded>("HeUniform"),
+  /** Truncated normal, with a variance of 2 / inputs, which suits ReLU. */
   heNormal: describer<Seeded>("HeNormal"),
+  /** Uniform, with a variance of 1 / inputs. */
   lecunUniform: describer<Seeded>("LecunUniform"),
+  /** Truncated normal, with a variance of 1 / inputs, which suits SELU. */
   lecunNormal: describer<Seeded>("LecunNormal"),
 };

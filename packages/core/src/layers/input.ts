@@ -5,12 +5,15 @@ import type { LayerKind } from "./kind.ts";
 import { Layer } from "./layer.ts";
 import { LayerNode, type SymbolicTensor } from "./symbolic-tensor.ts";
 
+/** The shape and dtype of a model's input. */
 export interface InputOptions {
   /** Without the batch's size. null or -1 for a size that may vary. */
   readonly shape: readonly (number | null)[];
   /** Needed only by stateful layers. */
   readonly batchSize?: number | null | undefined;
+  /** float32 unless said otherwise. */
   readonly dtype?: DType | undefined;
+  /** The key under which `run` takes it. */
   readonly name?: string | undefined;
 }
 

@@ -7,6 +7,7 @@ import type { Schema } from "./options.ts";
 import type { Regularizer } from "./regularizers.ts";
 import type { CallArgs } from "./symbolic-tensor.ts";
 
+/** What a layer takes beside its inputs. */
 export interface CallOptions<Value = Tensor> {
   /** Turns dropout and batch statistics on. Layers called inside this one inherit it. */
   readonly training?: boolean | undefined;
@@ -18,10 +19,12 @@ export interface CallOptions<Value = Tensor> {
   readonly [argument: string]: unknown;
 }
 
+/** What a layer's computation is given beside its inputs. */
 export interface CallContext {
   readonly training: boolean;
   /** One for each input. */
   readonly masks: readonly (Tensor | undefined)[];
+  /** The layer's own arguments, from `CallOptions`. */
   readonly args: CallArgs;
 }
 

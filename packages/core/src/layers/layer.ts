@@ -82,15 +82,17 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     this.activityRegularizer = common.activityRegularizer ?? undefined;
   }
 
+  /** Keras's name for this kind of layer, such as "Dense". */
   get className(): string {
     return this.kind.className;
   }
 
-  /** Setting it freezes or unfreezes every layer inside this one. */
+  /** Whether training updates its weights. */
   get trainable(): boolean {
     return this.isTrainable;
   }
 
+  /** Freezes or unfreezes this layer, and every layer inside it. */
   set trainable(trainable: boolean) {
     for (const layer of this.family()) {
       layer.isTrainable = trainable;
@@ -104,14 +106,17 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     return this.allWeights().map(({ variable }) => variable);
   }
 
+  /** The weights that training updates. */
   get trainableWeights(): Variable[] {
     return this.weights.filter(({ trainable }) => trainable);
   }
 
+  /** Frozen weights, and statistics such as a moving mean. */
   get nonTrainableWeights(): Variable[] {
     return this.weights.filter(({ trainable }) => !trainable);
   }
 
+  /** The number of elements in all the weights. */
   countParams(): number {
     return this.weights.reduce((total, { size }) => total + size, 0);
   }
@@ -303,6 +308,7 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     return this.ownWeights.toSorted((a, b) => Number(b.isLearned) - Number(a.isLearned));
   }
 
+  /** Whether its weights have been freed. */
   get isDisposed(): boolean {
     return this.isFreed;
   }
@@ -320,6 +326,7 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     }
   }
 
+  /** Lets `using` free it. */
   [Symbol.dispose](): void {
     this.dispose();
   }

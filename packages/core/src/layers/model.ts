@@ -70,10 +70,12 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
     return [...this.members];
   }
 
+  /** The symbolic inputs, from which to make another model. */
   get inputs(): readonly SymbolicTensor[] {
     return this.network.inputs;
   }
 
+  /** The symbolic outputs. */
   get outputs(): readonly SymbolicTensor[] {
     return this.network.outputs;
   }
@@ -82,6 +84,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
     return this.weights;
   }
 
+  /** The one signature, "serving_default". Its inputs and outputs are named after their layers. */
   get signatures(): Signatures {
     return this.runner.signatures;
   }
@@ -97,6 +100,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
     );
   }
 
+  /** The layer of that name. It throws if there is none. */
   getLayer(name: string): Layer {
     return (
       this.layers.find((layer) => layer.name === name) ??
@@ -228,6 +232,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
   }
 }
 
+/** The two ends of a functional model. */
 export interface ModelOptions {
   readonly inputs: Ports;
   readonly outputs: Ports;

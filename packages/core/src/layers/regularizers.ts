@@ -96,9 +96,13 @@ export const constrain = applier("constraint", PROJECTIONS);
  * tfn.layers.dense({ units: 4, kernelRegularizer: tfn.regularizers.l2({ l2: 1e-4 }) });
  */
 export const regularizers = {
+  /** The sum of absolute values, times `l1`: 0.01 by default. */
   l1: describer<Pick<Strengths, "l1">>("L1"),
+  /** The sum of squares, times `l2`: 0.01 by default. */
   l2: describer<Pick<Strengths, "l2">>("L2"),
+  /** Both penalties. Each strength is 0 by default. */
   l1l2: describer<Strengths>("L1L2"),
+  /** Penalises the cosines between a matrix's rows, or its columns. */
   orthogonal: describer<Orthogonality>("OrthogonalRegularizer"),
 };
 
@@ -109,8 +113,12 @@ export const regularizers = {
  * tfn.layers.dense({ units: 4, kernelConstraint: tfn.constraints.maxNorm({ maxValue: 3 }) });
  */
 export const constraints = {
+  /** Turns negative values into 0. */
   nonNeg: describer("NonNeg"),
+  /** Caps the norms along `axis` at `maxValue`: 0 and 2 by default. */
   maxNorm: describer<Pick<NormBounds, "maxValue" | "axis">>("MaxNorm"),
+  /** Makes the norms along `axis` 1. */
   unitNorm: describer<Pick<NormBounds, "axis">>("UnitNorm"),
+  /** Moves the norms along `axis` the fraction `rate` of the way into a range. */
   minMaxNorm: describer<NormBounds>("MinMaxNorm"),
 };

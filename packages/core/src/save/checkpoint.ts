@@ -23,11 +23,13 @@ export type TrainingState = Readonly<
   Record<string, Model | Layer | Optimizer | Variable | readonly Variable[]>
 >;
 
+/** What a checkpoint holds beside the variables. */
 export interface CheckpointOptions {
   /** Any JSON, such as the epoch. `loadCheckpoint` gives it back. */
   readonly metadata?: unknown;
 }
 
+/** How `loadCheckpoint` reads its files. Each is as for `loadModel`. */
 export type RestoreOptions = Pick<LoadOptions, "signal" | "fetch" | "trust">;
 
 interface Manifest {

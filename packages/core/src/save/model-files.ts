@@ -5,6 +5,7 @@ import { encodeKeras } from "./keras.ts";
 import { isModel, programOf, type Saveable } from "./program.ts";
 import { encodeSavedModel } from "./saved-model.ts";
 
+/** A SavedModel folder, or a .keras file. */
 export type SaveFormat = "saved_model" | "keras";
 
 /** The weights are read before this first waits, so training may go on meanwhile. */

@@ -1,4 +1,8 @@
-/** `tfn.train`: optimizers and learning-rate schedules. */
+/**
+ * `tfn.train`: optimizers and learning-rate schedules.
+ *
+ * @module
+ */
 export type { Optimizer, OptimizerOptions } from "./optimizer.ts";
 export * from "./optimizers.ts";
 export type { KerasConfig } from "./options.ts";

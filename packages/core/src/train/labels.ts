@@ -10,6 +10,7 @@ import { compatibleShapes, formatShape, type Shape } from "../shape.ts";
 import { knownElements } from "../symbolic.ts";
 import type { Tensor } from "../tensor.ts";
 
+/** What every loss takes. */
 export interface LossOptions {
   /**
    * "sum_over_batch_size", the default, and "mean" divide the weighted sum by the number of values,

@@ -1,6 +1,8 @@
 /**
  * `tfn.losses`, with Keras's meanings. Each takes the labels, then the predictions, gives one value
  * for each example by reducing the last axis, and then reduces those as `reduction` says.
+ *
+ * @module
  */
 import { l2Normalize, relu, softplus } from "../api/activations.ts";
 import { add, clipByValue, div, maximum, mul, squaredDifference, sub } from "../api/arithmetic.ts";
@@ -23,6 +25,7 @@ import { checkRange, withDefaults } from "./options.ts";
 
 export type { LossOptions };
 
+/** For cross-entropies whose labels are probabilities. */
 export interface CrossentropyOptions extends LossOptions {
   /** The predictions are logits, not probabilities. This is the more accurate way. */
   readonly fromLogits?: boolean;
@@ -30,12 +33,14 @@ export interface CrossentropyOptions extends LossOptions {
   readonly labelSmoothing?: number;
 }
 
+/** For a cross-entropy whose labels are class numbers. */
 export interface SparseCrossentropyOptions extends LossOptions {
   readonly fromLogits?: boolean;
   /** A label, such as padding, whose examples do not count. */
   readonly ignoreClass?: number | null;
 }
 
+/** The options of `huber`. */
 export interface HuberOptions extends LossOptions {
   /** The size of error at which the loss turns from quadratic to linear. 1 by default. */
   readonly delta?: number;

@@ -14,6 +14,7 @@ import { type Clipping, checkClipping, clip } from "./clipping.ts";
 import { checkRange, type KerasConfig, toKeras } from "./options.ts";
 import type { KerasSchedule, Schedule } from "./schedules.ts";
 
+/** What every optimizer takes. */
 export interface OptimizerOptions extends Clipping {
   readonly learningRate?: number | Schedule;
   /** Each step first shrinks every variable by this times the learning rate. */
@@ -83,6 +84,7 @@ export class Optimizer implements Disposable {
     return eagerly(() => tidy(() => this.currentRate().arraySync() as number));
   }
 
+  /** A compiled step follows the new rate. A schedule cannot be set. */
   set learningRate(learningRate: number) {
     if (!(this.rate instanceof Variable))
       invalid("This optimizer's learning rate follows a schedule, and cannot be set.");
@@ -193,6 +195,7 @@ export class Optimizer implements Disposable {
     this.slots.clear();
   }
 
+  /** Lets `using` free it. */
   [Symbol.dispose](): void {
     this.dispose();
   }

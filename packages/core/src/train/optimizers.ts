@@ -9,11 +9,13 @@ import { Optimizer, type OptimizerOptions } from "./optimizer.ts";
 import { checkRange, fromKeras, type KerasConfig, withDefaults } from "./options.ts";
 import { type Schedule, scheduleFromConfig } from "./schedules.ts";
 
+/** The options of `sgd`. */
 export interface SgdOptions extends OptimizerOptions {
   readonly momentum?: number;
   readonly nesterov?: boolean;
 }
 
+/** The options of `adam` and `adamw`. */
 export interface AdamOptions extends OptimizerOptions {
   readonly beta1?: number;
   readonly beta2?: number;
@@ -22,6 +24,7 @@ export interface AdamOptions extends OptimizerOptions {
   readonly amsgrad?: boolean;
 }
 
+/** The options of `rmsprop`. */
 export interface RmspropOptions extends OptimizerOptions {
   readonly rho?: number;
   readonly momentum?: number;
@@ -30,6 +33,7 @@ export interface RmspropOptions extends OptimizerOptions {
   readonly centered?: boolean;
 }
 
+/** The options of `adagrad`. */
 export interface AdagradOptions extends OptimizerOptions {
   readonly initialAccumulatorValue?: number;
   readonly epsilon?: number;

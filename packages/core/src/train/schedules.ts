@@ -17,6 +17,7 @@ export type Schedule = (step: Tensor) => TensorLike;
 /** A schedule that Keras has too, and that can therefore be saved. */
 export interface KerasSchedule {
   (step: TensorLike): Tensor;
+  /** The settings as Keras serialises them. */
   getConfig(): KerasConfig;
 }
 
@@ -43,12 +44,14 @@ export interface DecayOptions {
   readonly decaySteps: number;
 }
 
+/** A rate that falls by `decayRate` for every `decaySteps`. */
 export interface RateDecayOptions extends DecayOptions {
   readonly decayRate: number;
   /** Decays once every `decaySteps`, instead of smoothly. */
   readonly staircase?: boolean;
 }
 
+/** A rate that falls to `endLearningRate` over `decaySteps`. */
 export interface PolynomialDecayOptions extends DecayOptions {
   readonly endLearningRate?: number;
   readonly power?: number;
@@ -56,6 +59,7 @@ export interface PolynomialDecayOptions extends DecayOptions {
   readonly cycle?: boolean;
 }
 
+/** A rate that follows half a cosine down, perhaps after a warm-up. */
 export interface CosineDecayOptions extends DecayOptions {
   /** The final rate, as a fraction of the highest. */
   readonly alpha?: number;
@@ -64,6 +68,7 @@ export interface CosineDecayOptions extends DecayOptions {
   readonly warmupSteps?: number;
 }
 
+/** A rate that follows half a cosine down, again and again. */
 export interface CosineRestartsOptions {
   readonly initialLearningRate: number;
   readonly firstDecaySteps: number;
@@ -74,8 +79,11 @@ export interface CosineRestartsOptions {
   readonly alpha?: number;
 }
 
+/** A rate that changes at set steps. */
 export interface PiecewiseOptions {
+  /** The last step of each rate but the final one, in rising order. */
   readonly boundaries: readonly number[];
+  /** The rates: one more than there are boundaries. */
   readonly values: readonly number[];
 }
 

@@ -16,6 +16,7 @@ const keepsMask = true;
 /** Stands for minus infinity in masked scores, without making NaN of a row that is all masked. */
 export const VERY_NEGATIVE = -1e9;
 
+/** Applies `activation`: a name such as "gelu", a function or a layer. */
 export const activation = builtin(
   "Activation",
   { activation: activationOption("linear") },
@@ -29,6 +30,7 @@ export const activation = builtin(
   },
 );
 
+/** `max(x, 0)`, generalised: `negativeSlope` below `threshold`, and a ceiling of `maxValue`. */
 export const reLU = stateless(
   "ReLU",
   { maxValue: optional<number>(), negativeSlope: 0, threshold: 0 },
@@ -36,12 +38,15 @@ export const reLU = stateless(
   rectify,
 );
 
+/** Multiplies negative values by `negativeSlope`, 0.3 by default. */
 export const leakyReLU = stateless("LeakyReLU", { negativeSlope: 0.3 }, { keepsMask }, rectify);
 
+/** `alpha * (exp(x) - 1)` below zero, and `x` above. `alpha` is 1 by default. */
 export const elu = stateless("ELU", { alpha: 1 }, { keepsMask }, (x, { alpha }) =>
   computeElu(x, alpha),
 );
 
+/** A leaky ReLU that learns a slope for each element, or shares them along `sharedAxes`. */
 export const prelu = builtin(
   "PReLU",
   { ...weightOptions("alpha", "zeros"), sharedAxes: optional<Axes>() },
@@ -56,6 +61,7 @@ export const prelu = builtin(
   },
 );
 
+/** Turns scores into probabilities along `axis`, the last by default. Masked places get 0. */
 export const softmax = builtin(
   "Softmax",
   { axis: -1 as Axes },

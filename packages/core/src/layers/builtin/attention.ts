@@ -155,6 +155,15 @@ function buildHeads(layer: HeadLayer, shapes: readonly Shape[], heads: Heads): F
   };
 }
 
+/**
+ * Scaled dot-product attention, with `numHeads` heads of `keyDim` each. It takes `[query, value]`
+ * or `[query, value, key]`, and the arguments `attentionMask`, `useCausalMask` and
+ * `returnAttentionScores`.
+ *
+ * @example
+ * const x = tfn.input({ shape: [null, 16] });
+ * tfn.layers.multiHeadAttention({ numHeads: 2, keyDim: 8 }).apply([x, x], { useCausalMask: true });
+ */
 export const multiHeadAttention = builtin(
   "MultiHeadAttention",
   {
@@ -185,6 +194,9 @@ export const multiHeadAttention = builtin(
   },
 );
 
+/**
+ * Like `multiHeadAttention`, but `numQueryHeads` heads share `numKeyValueHeads` keys and values.
+ */
 export const groupQueryAttention = builtin(
   "GroupedQueryAttention",
   { headDim: count(), numQueryHeads: count(), numKeyValueHeads: count(), ...headOptions },
@@ -230,6 +242,7 @@ function attendBy(
   };
 }
 
+/** Luong's attention over `[query, value]` or `[query, value, key]`, with no projections. */
 export const attention = builtin(
   "Attention",
   {
@@ -255,6 +268,7 @@ export const attention = builtin(
   },
 );
 
+/** Bahdanau's attention: scores are the sums of `tanh(query + key)`. */
 export const additiveAttention = builtin(
   "AdditiveAttention",
   { useScale: true, dropout: fraction(0), seed: optional<number>() },

@@ -60,6 +60,7 @@ function melBands(
   });
 }
 
+/** Turns `[batch, samples]` into `[batch, numMelBins, frames]`, in decibels by default. */
 export const melSpectrogram = builtin(
   "MelSpectrogram",
   {
@@ -134,6 +135,7 @@ export const melSpectrogram = builtin(
   },
 );
 
+/** A short-time Fourier transform of `[batch, samples, channels]`, as a trainable convolution. */
 export const stftSpectrogram = builtin(
   "STFTSpectrogram",
   {

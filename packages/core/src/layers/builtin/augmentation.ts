@@ -64,6 +64,7 @@ export const byChance = (chance: Factor, draw: Draw): Tensor =>
 export const withEitherSign = (x: Tensor, draw: Draw): Tensor =>
   select(greater(draw(UNIT), 0.5), op("Neg", [x]), x);
 
+/** In training, mirrors half of the images along each axis that `mode` names: both by default. */
 export const randomFlip = augmentation(
   "RandomFlip",
   { mode: oneOf("horizontal_and_vertical", "horizontal", "vertical") },
@@ -109,6 +110,7 @@ function warp(
   });
 }
 
+/** In training, rotates each image by up to `factor` of a full turn, either way. */
 export const randomRotation = augmentation(
   "RandomRotation",
   { factor, ...warpOptions },
@@ -119,6 +121,10 @@ export const randomRotation = augmentation(
   },
 );
 
+/**
+ * In training, zooms each image in or out by a fraction. With no `widthFactor`, it keeps its
+ * proportions.
+ */
 export const randomZoom = augmentation(
   "RandomZoom",
   { heightFactor: factor, widthFactor: optional<Factor>(), ...warpOptions },
@@ -133,6 +139,7 @@ export const randomZoom = augmentation(
   },
 );
 
+/** In training, shifts each image by up to these fractions of its height and width. */
 export const randomTranslation = augmentation(
   "RandomTranslation",
   { heightFactor: factor, widthFactor: factor, ...warpOptions },
@@ -147,6 +154,7 @@ export const randomTranslation = augmentation(
     ]),
 );
 
+/** In training, shears each image by up to `xFactor` and `yFactor`, either way. */
 export const randomShear = augmentation(
   "RandomShear",
   { xFactor: 0 as Factor, yFactor: 0 as Factor, ...warpOptions },
@@ -158,6 +166,7 @@ export const randomShear = augmentation(
   },
 );
 
+/** Cuts out `height` by `width`: anywhere in training, and otherwise the centre, resized. */
 export const randomCrop = builtin(
   "RandomCrop",
   { height: count(), width: count(), dataFormat, seed: optional<number>() },
@@ -187,6 +196,7 @@ export const randomCrop = builtin(
   },
 );
 
+/** In training, covers a rectangle of `scale` of the area with `fillValue`, or with noise. */
 export const randomErasing = augmentation(
   "RandomErasing",
   {

@@ -11,7 +11,6 @@ import {
   addConfigured,
   biasOptions,
   builtin,
-  eachRank,
   exactRank,
   kernelOptions,
   weightOptions,
@@ -103,6 +102,7 @@ const addKernels = (
 
 const cellTraits = { ranks: exactRank(2) };
 
+/** One step of `simpleRNN`. It takes `[x, state]`, and gives `[output, state]`. */
 export const simpleRNNCell = builtin("SimpleRNNCell", simpleRNNOptions, {
   ...cellTraits,
   build(layer, [[, inputs]]) {
@@ -122,6 +122,7 @@ export const simpleRNNCell = builtin("SimpleRNNCell", simpleRNNOptions, {
 const splitCandidate = (x: Tensor, units: number): Tensor[] =>
   executeOp("SplitV", [x, [2 * units, units], -1], { num_split: 2 });
 
+/** One step of `gru`. It takes `[x, state]`, and gives `[output, state]`. */
 export const gruCell = builtin("GRUCell", gruOptions, {
   ...cellTraits,
   build(layer, [[, inputs]]) {
@@ -176,6 +177,7 @@ function lstmUpdate(layer: LstmLayer, axis: number): (sums: Tensor, memory: Tens
   };
 }
 
+/** One step of `lstm`. It takes `[x, h, c]`, and gives `[output, h, c]`. */
 export const lstmCell = builtin("LSTMCell", lstmOptions, {
   ...cellTraits,
   build(layer, [[, inputs]]) {
@@ -194,7 +196,7 @@ export const lstmCell = builtin("LSTMCell", lstmOptions, {
   },
 });
 
-export const convLstmCells = eachRank((rank) =>
+export const convLstmCell = (rank: number) =>
   builtin("ConvLSTMCell", convLstmOptions(rank), {
     build(layer, [shape]) {
       const { config } = layer;
@@ -227,8 +229,7 @@ export const convLstmCells = eachRank((rank) =>
           },
       });
     },
-  }),
-);
+  });
 
 /** A custom layer is a cell if it has a `stateSize` option, and its first state is its output. */
 export function buildCell(layer: Layer, shape: Shape): Cell {
@@ -244,6 +245,7 @@ export function buildCell(layer: Layer, shape: Shape): Cell {
   };
 }
 
+/** Makes one cell of `cells`, each feeding the next. */
 export const stackedRNNCells = builtin(
   "StackedRNNCells",
   { cells: required<readonly Layer[]>() },

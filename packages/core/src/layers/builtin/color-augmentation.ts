@@ -70,20 +70,29 @@ const hue: Change = (x, amount, draw) => {
   return changeHsv(x, 0, (values) => op("FloorMod", [add(values, turn), 1]));
 };
 
+/** In training, adds or takes away up to `factor` of `valueRange`, which is [0, 255] by default. */
 export const randomBrightness = adjusting("RandomBrightness", brightness);
+/** In training, scales each channel about its mean by a random amount that `factor` bounds. */
 export const randomContrast = adjusting("RandomContrast", contrast);
+/**
+ * In training, changes saturation: a draw of 0 from `factor` gives grey, and 0.5 changes nothing.
+ */
 export const randomSaturation = adjusting("RandomSaturation", saturation);
+/** In training, turns the hue by up to `factor` of half a turn, either way. */
 export const randomHue = adjusting("RandomHue", hue);
 
+/** In training, blends each image with its grey form, by up to `factor`. */
 export const randomColorDegeneration = adjusting("RandomColorDegeneration", (x, amount, draw) =>
   blend(x, grayOf(x), draw(amount, 0)),
 );
 
+/** In training, blurs or sharpens: a draw of 0.5 from `factor` changes nothing. */
 export const randomSharpness = adjusting("RandomSharpness", (x, amount, draw) => {
   const smoothing = reshape(op("Cast", [[1, 1, 1, 1, 5, 1, 1, 1, 1]], { DstT: x.dtype }), [3, 3]);
   return blend(filter(x, div(smoothing, 13)), x, mul(draw(amount, 0), 2));
 });
 
+/** In training, keeps only `factor` of each value's 8 bits. */
 export const randomPosterization = adjusting(
   "RandomPosterization",
   (x, bits, draw, [low, high]) => {
@@ -93,6 +102,7 @@ export const randomPosterization = adjusting(
   },
 );
 
+/** In training, changes brightness, contrast, saturation and hue: those that are given a factor. */
 export const randomColorJitter = augmentation(
   "RandomColorJitter",
   {
@@ -118,16 +128,21 @@ export const randomColorJitter = augmentation(
   },
 );
 
+/** In training, turns each image grey with the probability `factor`, 0.5 by default. */
 export const randomGrayscale = augmentation("RandomGrayscale", { factor: 0.5 }, (x, config, draw) =>
   select(byChance([config.factor, config.factor], draw), grayOf(x), x),
 );
 
+/**
+ * In training, takes some images' values from the top of `valueRange`. `factor` bounds the chance.
+ */
 export const randomInvert = augmentation(
   "RandomInvert",
   { factor: 1 as Factor, valueRange },
   (x, config, draw) => select(byChance(config.factor, draw), sub(config.valueRange[1], x), x),
 );
 
+/** In training, blurs some images by a Gaussian of up to `sigma`. `factor` bounds the chance. */
 export const randomGaussianBlur = augmentation(
   "RandomGaussianBlur",
   { factor: 1 as Factor, kernelSize: perAxis(2, 3), sigma: 1 as Factor, valueRange },

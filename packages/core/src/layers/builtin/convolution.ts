@@ -8,7 +8,6 @@ import {
   addConfigured,
   biasOptions,
   builtin,
-  eachRank,
   exactRank,
   kernelOptions,
   weightOptions,
@@ -73,7 +72,7 @@ function complete(
   };
 }
 
-export const [conv1d, conv2d, conv3d] = eachRank((rank) =>
+const conv = (rank: number) =>
   builtin(
     `Conv${rank}D`,
     {
@@ -114,10 +113,24 @@ export const [conv1d, conv2d, conv3d] = eachRank((rank) =>
         );
       },
     },
-  ),
-);
+  );
 
-export const [conv1dTranspose, conv2dTranspose, conv3dTranspose] = eachRank((rank) =>
+/**
+ * Convolves sequences, `[batch, steps, channels]`, with `filters` learned kernels of `kernelSize`.
+ */
+export const conv1d = conv(1);
+/**
+ * Convolves images, `[batch, height, width, channels]`, with `filters` learned kernels of
+ * `kernelSize`.
+ */
+export const conv2d = conv(2);
+/**
+ * Convolves volumes, `[batch, depth, height, width, channels]`, with `filters` learned kernels of
+ * `kernelSize`.
+ */
+export const conv3d = conv(3);
+
+const convTranspose = (rank: number) =>
   builtin(
     `Conv${rank}DTranspose`,
     {
@@ -140,10 +153,16 @@ export const [conv1dTranspose, conv2dTranspose, conv3dTranspose] = eachRank((ran
         );
       },
     },
-  ),
-);
+  );
 
-export const [depthwiseConv1d, depthwiseConv2d] = [1, 2].map((rank) =>
+/** The transpose of a convolution of sequences, which enlarges them by `strides`. */
+export const conv1dTranspose = convTranspose(1);
+/** The transpose of a convolution of images, which enlarges them by `strides`. */
+export const conv2dTranspose = convTranspose(2);
+/** The transpose of a convolution of volumes, which enlarges them by `strides`. */
+export const conv3dTranspose = convTranspose(3);
+
+const depthwiseConv = (rank: number) =>
   builtin(`DepthwiseConv${rank}D`, depthwiseOptions(rank), {
     ranks: exactRank(rank + 2),
     build(layer, [shape]) {
@@ -160,10 +179,14 @@ export const [depthwiseConv1d, depthwiseConv2d] = [1, 2].map((rank) =>
         convolveDepthwise(x, kernel, config),
       );
     },
-  }),
-);
+  });
 
-export const [separableConv1d, separableConv2d] = [1, 2].map((rank) =>
+/** Convolves each channel of sequences by itself, with `depthMultiplier` kernels. */
+export const depthwiseConv1d = depthwiseConv(1);
+/** Convolves each channel of images by itself, with `depthMultiplier` kernels. */
+export const depthwiseConv2d = depthwiseConv(2);
+
+const separableConv = (rank: number) =>
   builtin(
     `SeparableConv${rank}D`,
     {
@@ -191,5 +214,9 @@ export const [separableConv1d, separableConv2d] = [1, 2].map((rank) =>
         );
       },
     },
-  ),
-);
+  );
+
+/** A depthwise convolution of sequences, then a pointwise one to `filters` channels. */
+export const separableConv1d = separableConv(1);
+/** A depthwise convolution of images, then a pointwise one to `filters` channels. */
+export const separableConv2d = separableConv(2);

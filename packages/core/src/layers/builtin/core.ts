@@ -44,6 +44,12 @@ export function project(
   return reshape(activate(rows), [...sizesOf(x).slice(0, -bound), ...outer]);
 }
 
+/**
+ * `activation(x · kernel + bias)`, which takes the last axis to `units`.
+ *
+ * @example
+ * tfn.layers.dense({ units: 64, activation: "relu" });
+ */
 export const dense = builtin(
   "Dense",
   { units: count(), activation: activationOption("linear"), ...kernelOptions, ...biasOptions },
@@ -87,6 +93,10 @@ function solveEquation(equation: string, input: Shape, declared: (number | null)
   return { terms, sizes };
 }
 
+/**
+ * A dense layer whose product is `equation`, such as "abc,cd->abd". It has a bias if given
+ * `biasAxes`.
+ */
 export const einsumDense = builtin(
   "EinsumDense",
   {
@@ -149,6 +159,7 @@ function addEmbeddings(layer: Layer<{ inputDim: number; outputDim: number; maskZ
   return { table, embed };
 }
 
+/** Looks up a vector of `outputDim` for each id below `inputDim`. `maskZero` makes id 0 padding. */
 export const embedding = builtin("Embedding", embeddingOptions, {
   casts: "nothing",
   build(layer) {
@@ -157,6 +168,7 @@ export const embedding = builtin("Embedding", embeddingOptions, {
   },
 });
 
+/** An `embedding` that, given the argument `reverse`, turns vectors into a logit for each id. */
 export const reversibleEmbedding = builtin(
   "ReversibleEmbedding",
   { ...embeddingOptions, tieWeights: true, logitSoftCap: optional<number>() },
@@ -177,9 +189,11 @@ export const reversibleEmbedding = builtin(
   },
 );
 
+/** Masks the steps in which every feature equals `maskValue`, 0 by default. */
 export const masking = stateless("Masking", { maskValue: 0 }, { casts: "floats" }, (x, config) => {
   const mask = reduce("Any", op("NotEqual", [x, config.maskValue]), -1);
   return withMask(select(expandDims(mask, -1), x, 0), mask);
 });
 
+/** Passes its input on. */
 export const identity = stateless("Identity", {}, { keepsMask: true, casts: "floats" }, (x) => x);

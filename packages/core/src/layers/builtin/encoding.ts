@@ -27,6 +27,7 @@ export function encode(ids: Tensor, mode: OutputMode, depth: number, dtype: DTyp
     : reduce(mode === "multi_hot" ? "Max" : "Sum", hot, 1);
 }
 
+/** Turns ids below `numTokens` into multi-hot (the default), one-hot or count vectors. */
 export const categoryEncoding = stateless(
   "CategoryEncoding",
   { numTokens: count(), outputMode: oneOf("multi_hot", "one_hot", "count") },
@@ -36,6 +37,9 @@ export const categoryEncoding = stateless(
 
 const binModes = oneOf("int", "one_hot", "multi_hot", "count");
 
+/**
+ * Numbers the bin that each value falls in. Give `binBoundaries`, or `numBins` and call `adapt`.
+ */
 export const discretization = builtin(
   "Discretization",
   {
@@ -77,6 +81,7 @@ export function hashToBuckets(x: Tensor, buckets: number, salt: Salt | null): Te
   });
 }
 
+/** Hashes strings or integers into `numBins` bins, as Keras does. */
 export const hashing = stateless(
   "Hashing",
   {
@@ -98,6 +103,7 @@ export const hashing = stateless(
 /** The key that tf.sparse.cross_hashed uses unless given another. */
 const CROSSING_KEY = 0xdecafcaffe;
 
+/** Hashes each sample's combination of two or more features into `numBins` bins. */
 export const hashedCrossing = builtin(
   "HashedCrossing",
   { numBins: count(), outputMode: oneOf("int", "one_hot") },

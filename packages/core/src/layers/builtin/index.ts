@@ -1,4 +1,10 @@
-/** `tfn.layers`: Keras's built-in layers, named as in TF.js. */
+/**
+ * `tfn.layers`: Keras's built-in layers, named as in TF.js. Options are Keras's, in camelCase, and
+ * every layer also takes `name`, `trainable`, `dtype` and `activityRegularizer`. Shapes are given
+ * for the default `dataFormat`, "channels_last".
+ *
+ * @module
+ */
 export { activation, elu, leakyReLU, prelu, reLU, softmax } from "./activation.ts";
 export * from "./attention.ts";
 export * from "./audio.ts";

@@ -78,17 +78,23 @@ const elementwise = (className: string, merge: (inputs: Tensor[], masks: Mask[])
 
 const sum = (inputs: Tensor[]): Tensor => inputs.reduce((a, b) => plus(a, b));
 
+/** The sum of a list of inputs. */
 export const add = elementwise("Add", sum);
+/** The mean of a list of inputs. */
 export const average = elementwise("Average", (inputs) => div(sum(inputs), inputs.length));
+/** The greatest of a list of inputs, element by element. */
 export const maximum = elementwise("Maximum", replacingMasked(larger));
+/** The least of a list of inputs, element by element. */
 export const minimum = elementwise("Minimum", replacingMasked(smaller));
 
+/** The first of two inputs, less the second. */
 export const subtract = elementwise("Subtract", (inputs) =>
   inputs.length === 2
     ? minus(inputs[0], inputs[1])
     : invalid(`takes 2 inputs, not ${inputs.length}.`),
 );
 
+/** The product of a list of inputs, element by element. */
 export const multiply = elementwise("Multiply", (inputs, masks) => {
   const factors = inputs.map((x, index) => (masks[index] ? select(masks[index], x, 1) : x));
   const result = factors.reduce((a, b) => times(a, b));
@@ -96,6 +102,7 @@ export const multiply = elementwise("Multiply", (inputs, masks) => {
   return any ? select(any, result, 0) : result;
 });
 
+/** Joins a list of inputs along `axis`, the last by default. */
 export const concatenate = builtin(
   "Concatenate",
   { axis: -1 },
@@ -117,6 +124,7 @@ export const concatenate = builtin(
   },
 );
 
+/** Each sample's dot product of two inputs, along `axes`. With `normalize`, it is their cosine. */
 export const dot = builtin(
   "Dot",
   { axes: required<Axes>(), normalize: false },

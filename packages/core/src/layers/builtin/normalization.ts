@@ -74,6 +74,10 @@ function maskedMoments(x: Tensor, axes: Axes, mask: Tensor): [Tensor, Tensor] {
   return [mean, average(op("SquaredDifference", [x, mean]))];
 }
 
+/**
+ * Standardises each channel: by the batch's statistics in training, and by their moving averages at
+ * inference or when frozen. `momentum` is 0.99 and `epsilon` 0.001 by default.
+ */
 export const batchNormalization = builtin(
   "BatchNormalization",
   {
@@ -114,6 +118,7 @@ export const batchNormalization = builtin(
   },
 );
 
+/** Standardises each sample along `axis`, the last by default, then scales and shifts it. */
 export const layerNormalization = builtin(
   "LayerNormalization",
   { axis: -1 as Axes, ...affineOptions, rmsScaling: false },
@@ -136,6 +141,7 @@ export const layerNormalization = builtin(
   },
 );
 
+/** Standardises each sample's channels in `groups` groups: 32 by default, or -1 for one each. */
 export const groupNormalization = builtin(
   "GroupNormalization",
   { groups: 32, axis: -1, ...affineOptions },
@@ -164,6 +170,7 @@ export const groupNormalization = builtin(
   },
 );
 
+/** Divides by the root mean square along `axis`, the last by default, then scales. */
 export const rmsNormalization = builtin(
   "RMSNormalization",
   { axis: -1 as Axes, epsilon: 1e-6 },
@@ -181,6 +188,7 @@ export const rmsNormalization = builtin(
   },
 );
 
+/** Scales vectors along `axis`, the last by default, to a length of 1. */
 export const unitNormalization = stateless(
   "UnitNormalization",
   { axis: -1 as Axes },

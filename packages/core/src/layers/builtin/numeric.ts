@@ -31,6 +31,7 @@ import {
 import { alignTo } from "./normalization.ts";
 import { asImageBatch, cropCenter, cropToAspect, interpolation, resize } from "./resize.ts";
 
+/** `x * scale + offset`. */
 export const rescaling = stateless(
   "Rescaling",
   { scale: required<Values>(), offset: 0 as Values },
@@ -43,6 +44,7 @@ const keptAxes = new Field<Axes | null, number[]>((value) =>
   value === null ? [] : [(value ?? -1) as Axes].flat(),
 );
 
+/** Standardises by a fixed `mean` and `variance`. Give both, or call `adapt`. */
 export const normalization = builtin(
   "Normalization",
   { axis: keptAxes, mean: optional<Values>(), variance: optional<Values>(), invert: false },
@@ -95,6 +97,7 @@ function padToAspect(x: Tensor, height: number, width: number, value: number): T
   );
 }
 
+/** Resizes images to `height` by `width`. It stretches them unless told to crop or pad. */
 export const resizing = stateless(
   "Resizing",
   {
@@ -120,6 +123,7 @@ export const resizing = stateless(
 export const fitWithin = (x: Tensor, height: number, width: number): Tensor =>
   resize(cropToAspect(x, height, width), height, width, "bilinear");
 
+/** Cuts `height` by `width` from the centre of images. Smaller ones are enlarged to fit. */
 export const centerCrop = stateless(
   "CenterCrop",
   { height: count(), width: count(), dataFormat },

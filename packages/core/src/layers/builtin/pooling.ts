@@ -1,6 +1,6 @@
 import { op } from "../../execute-op.ts";
 import type { Tensor } from "../../tensor.ts";
-import { builtin, eachRank, exactRank, stateless } from "../define.ts";
+import { builtin, exactRank, stateless } from "../define.ts";
 import {
   cast,
   concat,
@@ -35,87 +35,101 @@ export function pool(
   });
 }
 
-const windowed = (className: string, name: string) =>
-  eachRank((rank) =>
-    stateless(
-      `${className}${rank}D`,
-      {
-        poolSize: perAxis(rank, 2),
-        /** The pool's size, unless said otherwise. */
-        strides: new Field<PerAxis, number[] | null>((value, key) =>
-          value == null ? null : perAxis(rank).parse(value, key),
-        ),
-        padding: oneOf("valid", "same"),
-        dataFormat,
-      },
-      { ranks: exactRank(rank + 2) },
-      (input, { poolSize, strides, padding, dataFormat: format }) =>
-        withChannelsLast(format, input, (x) =>
-          pool(name, x, poolSize, strides ?? poolSize, padding),
-        ),
-    ),
+const windowed = (className: string, name: string, rank: number) =>
+  stateless(
+    `${className}${rank}D`,
+    {
+      poolSize: perAxis(rank, 2),
+      /** The pool's size, unless said otherwise. */
+      strides: new Field<PerAxis, number[] | null>((value, key) =>
+        value == null ? null : perAxis(rank).parse(value, key),
+      ),
+      padding: oneOf("valid", "same"),
+      dataFormat,
+    },
+    { ranks: exactRank(rank + 2) },
+    (input, { poolSize, strides, padding, dataFormat: format }) =>
+      withChannelsLast(format, input, (x) => pool(name, x, poolSize, strides ?? poolSize, padding)),
   );
 
-export const [maxPooling1d, maxPooling2d, maxPooling3d] = windowed("MaxPooling", "MaxPool");
-export const [averagePooling1d, averagePooling2d, averagePooling3d] = windowed(
-  "AveragePooling",
-  "AvgPool",
-);
+/** The greatest value in each window of sequences. `poolSize` is 2 by default. */
+export const maxPooling1d = windowed("MaxPooling", "MaxPool", 1);
+/** The greatest value in each window of images. `poolSize` is 2 by default. */
+export const maxPooling2d = windowed("MaxPooling", "MaxPool", 2);
+/** The greatest value in each window of volumes. `poolSize` is 2 by default. */
+export const maxPooling3d = windowed("MaxPooling", "MaxPool", 3);
 
-const global = (className: string, name: string) =>
-  eachRank((rank) =>
-    builtin(
-      `${className}${rank}D`,
-      { dataFormat, keepdims: false },
-      {
-        ranks: exactRank(rank + 2),
-        build:
-          ({ config: { dataFormat: format, keepdims } }) =>
-          ([x], { masks: [mask] }) => {
-            const axes = spatialAxes(rank, format);
-            if (!mask || rank > 1 || name !== "Mean") return reduce(name, x, axes, keepdims);
-            const used = cast(expandDims(mask, 3 - axes[0]), "bool");
-            const total = (values: Tensor): Tensor => reduce("Sum", values, axes, keepdims);
-            return div(total(select(used, x, 0)), total(cast(used, x.dtype)));
-          },
-      },
-    ),
+/** The mean of each window of sequences. `poolSize` is 2 by default. */
+export const averagePooling1d = windowed("AveragePooling", "AvgPool", 1);
+/** The mean of each window of images. `poolSize` is 2 by default. */
+export const averagePooling2d = windowed("AveragePooling", "AvgPool", 2);
+/** The mean of each window of volumes. `poolSize` is 2 by default. */
+export const averagePooling3d = windowed("AveragePooling", "AvgPool", 3);
+
+const global = (className: string, name: string, rank: number) =>
+  builtin(
+    `${className}${rank}D`,
+    { dataFormat, keepdims: false },
+    {
+      ranks: exactRank(rank + 2),
+      build:
+        ({ config: { dataFormat: format, keepdims } }) =>
+        ([x], { masks: [mask] }) => {
+          const axes = spatialAxes(rank, format);
+          if (!mask || rank > 1 || name !== "Mean") return reduce(name, x, axes, keepdims);
+          const used = cast(expandDims(mask, 3 - axes[0]), "bool");
+          const total = (values: Tensor): Tensor => reduce("Sum", values, axes, keepdims);
+          return div(total(select(used, x, 0)), total(cast(used, x.dtype)));
+        },
+    },
   );
 
-export const [globalMaxPooling1d, globalMaxPooling2d, globalMaxPooling3d] = global(
-  "GlobalMaxPooling",
-  "Max",
-);
-export const [globalAveragePooling1d, globalAveragePooling2d, globalAveragePooling3d] = global(
-  "GlobalAveragePooling",
-  "Mean",
-);
+/** Each channel's greatest value: `[batch, steps, channels]` to `[batch, channels]`. */
+export const globalMaxPooling1d = global("GlobalMaxPooling", "Max", 1);
+/** Each channel's greatest value: `[batch, height, width, channels]` to `[batch, channels]`. */
+export const globalMaxPooling2d = global("GlobalMaxPooling", "Max", 2);
+/**
+ * Each channel's greatest value: `[batch, depth, height, width, channels]` to `[batch, channels]`.
+ */
+export const globalMaxPooling3d = global("GlobalMaxPooling", "Max", 3);
 
-const adaptive = (className: string, name: string) =>
-  eachRank((rank) =>
-    stateless(
-      `${className}${rank}D`,
-      { outputSize: perAxis(rank), dataFormat },
-      { ranks: exactRank(rank + 2) },
-      // The windows are boxes, so the axes can be pooled one after another.
-      (input, { outputSize, dataFormat: format }) =>
-        spatialAxes(rank, format).reduce((x, axis, index) => {
-          const [from, to] = [x.shape[axis], outputSize[index]];
-          const windows = range(0, to).map((at) => {
-            const span = {
-              start: Math.floor((at * from) / to),
-              stop: Math.ceil(((at + 1) * from) / to),
-            };
-            return reduce(name, sliceAlong(x, axis, span), axis, true);
-          });
-          return concat(windows, axis);
-        }, input),
-    ),
+/** Each channel's mean: `[batch, steps, channels]` to `[batch, channels]`. */
+export const globalAveragePooling1d = global("GlobalAveragePooling", "Mean", 1);
+/** Each channel's mean: `[batch, height, width, channels]` to `[batch, channels]`. */
+export const globalAveragePooling2d = global("GlobalAveragePooling", "Mean", 2);
+/** Each channel's mean: `[batch, depth, height, width, channels]` to `[batch, channels]`. */
+export const globalAveragePooling3d = global("GlobalAveragePooling", "Mean", 3);
+
+const adaptive = (className: string, name: string, rank: number) =>
+  stateless(
+    `${className}${rank}D`,
+    { outputSize: perAxis(rank), dataFormat },
+    { ranks: exactRank(rank + 2) },
+    // The windows are boxes, so the axes can be pooled one after another.
+    (input, { outputSize, dataFormat: format }) =>
+      spatialAxes(rank, format).reduce((x, axis, index) => {
+        const [from, to] = [x.shape[axis], outputSize[index]];
+        const windows = range(0, to).map((at) => {
+          const span = {
+            start: Math.floor((at * from) / to),
+            stop: Math.ceil(((at + 1) * from) / to),
+          };
+          return reduce(name, sliceAlong(x, axis, span), axis, true);
+        });
+        return concat(windows, axis);
+      }, input),
   );
 
-export const [adaptiveMaxPooling1d, adaptiveMaxPooling2d, adaptiveMaxPooling3d] = adaptive(
-  "AdaptiveMaxPooling",
-  "Max",
-);
-export const [adaptiveAveragePooling1d, adaptiveAveragePooling2d, adaptiveAveragePooling3d] =
-  adaptive("AdaptiveAveragePooling", "Mean");
+/** Max pooling of sequences, with windows chosen to give `outputSize`. */
+export const adaptiveMaxPooling1d = adaptive("AdaptiveMaxPooling", "Max", 1);
+/** Max pooling of images, with windows chosen to give `outputSize`. */
+export const adaptiveMaxPooling2d = adaptive("AdaptiveMaxPooling", "Max", 2);
+/** Max pooling of volumes, with windows chosen to give `outputSize`. */
+export const adaptiveMaxPooling3d = adaptive("AdaptiveMaxPooling", "Max", 3);
+
+/** Average pooling of sequences, with windows chosen to give `outputSize`. */
+export const adaptiveAveragePooling1d = adaptive("AdaptiveAveragePooling", "Mean", 1);
+/** Average pooling of images, with windows chosen to give `outputSize`. */
+export const adaptiveAveragePooling2d = adaptive("AdaptiveAveragePooling", "Mean", 2);
+/** Average pooling of volumes, with windows chosen to give `outputSize`. */
+export const adaptiveAveragePooling3d = adaptive("AdaptiveAveragePooling", "Mean", 3);

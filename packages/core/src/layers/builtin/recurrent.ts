@@ -6,7 +6,7 @@ import { eagerly } from "../../symbolic.ts";
 import type { Tensor } from "../../tensor.ts";
 import { variable } from "../../variable.ts";
 import { scan } from "../cell.ts";
-import { builtin, eachRank, exactRank, type LayerFactory, optionsFor } from "../define.ts";
+import { builtin, exactRank, type LayerFactory, optionsFor } from "../define.ts";
 import type { CallContext, Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
 import { withMask } from "../mask.ts";
@@ -15,7 +15,7 @@ import { type ConfigOf, Field, required, type Schema, snakeCase } from "../optio
 import { fill, sizesOf } from "../sizes.ts";
 import {
   buildCell,
-  convLstmCells,
+  convLstmCell,
   convLstmOptions,
   gruCell,
   gruOptions,
@@ -119,6 +119,7 @@ const cellOption = new Field<Layer | readonly Layer[], Layer, true>((value, name
   Array.isArray(value) ? stackedRNNCells({ cells: value }) : required<Layer>().parse(value, name),
 );
 
+/** Runs `cell`, or a list of stacked cells, over `[batch, steps, ...features]`. */
 export const rnn = builtin(
   "RNN",
   { cell: cellOption, ...loopOptions },
@@ -149,9 +150,25 @@ const looping = <S extends Schema>(
     },
   );
 
+/** A fully connected recurrent layer of `units`. It takes and gives what `lstm` does. */
 export const simpleRNN = looping("SimpleRNN", simpleRNNOptions, simpleRNNCell);
+/** A gated recurrent unit of `units`. It takes and gives what `lstm` does. */
 export const gru = looping("GRU", gruOptions, gruCell);
+/**
+ * A long short-term memory of `units`, over `[batch, steps, features]`. It gives the last step's
+ * output, or with `returnSequences` every step's; `returnState` adds the states. It takes the
+ * argument `initialState`.
+ *
+ * @example
+ * tfn.layers.lstm({ units: 32, returnSequences: true });
+ */
 export const lstm = looping("LSTM", lstmOptions, lstmCell);
-export const [convLstm1d, convLstm2d, convLstm3d] = eachRank((rank) =>
-  looping(`ConvLSTM${rank}D`, convLstmOptions(rank), convLstmCells[rank - 1], rank + 3),
-);
+const convLstm = (rank: number) =>
+  looping(`ConvLSTM${rank}D`, convLstmOptions(rank), convLstmCell(rank), rank + 3);
+
+/** An LSTM over a series of sequences, with convolutions in place of matrix products. */
+export const convLstm1d = convLstm(1);
+/** An LSTM over a series of images, with convolutions in place of matrix products. */
+export const convLstm2d = convLstm(2);
+/** An LSTM over a series of volumes, with convolutions in place of matrix products. */
+export const convLstm3d = convLstm(3);

@@ -1,6 +1,6 @@
 import { dropout as drop, randomNormal, randomUniform } from "../../api/random.ts";
 import type { Tensor } from "../../tensor.ts";
-import { builtin, eachRank, exactRank } from "../define.ts";
+import { builtin, exactRank } from "../define.ts";
 import type { Behavior } from "../kind.ts";
 import { add, greater, mul, repeated, select } from "../math.ts";
 import {
@@ -38,11 +38,14 @@ export const noisy = <S extends Schema>(
 const rate = fraction();
 const noiseShape = optional<readonly (number | null)[]>();
 
+/**
+ * In training, zeroes the fraction `rate` of the values, and scales the rest up to keep the mean.
+ */
 export const dropout = noisy("Dropout", { rate, noiseShape }, (x, config, nextSeed) =>
   drop(x, config.rate, config.noiseShape, nextSeed()),
 );
 
-export const [spatialDropout1d, spatialDropout2d, spatialDropout3d] = eachRank((rank) =>
+const spatialDropout = (rank: number) =>
   noisy(
     `SpatialDropout${rank}D`,
     { rate, ...((rank > 1 ? { dataFormat } : {}) as { dataFormat: typeof dataFormat }) },
@@ -52,15 +55,23 @@ export const [spatialDropout1d, spatialDropout2d, spatialDropout3d] = eachRank((
       return drop(x, config.rate, shape, nextSeed());
     },
     { ranks: exactRank(rank + 2) },
-  ),
-);
+  );
 
+/** Dropout that zeroes whole channels of sequences. */
+export const spatialDropout1d = spatialDropout(1);
+/** Dropout that zeroes whole channels of images. */
+export const spatialDropout2d = spatialDropout(2);
+/** Dropout that zeroes whole channels of volumes. */
+export const spatialDropout3d = spatialDropout(3);
+
+/** In training, adds normal noise of `stddev`. */
 export const gaussianNoise = noisy(
   "GaussianNoise",
   { stddev: required<number>() },
   (x, { stddev }, nextSeed) => add(x, randomNormal(x.shape, 0, stddev, x.dtype, nextSeed())),
 );
 
+/** In training, multiplies by normal noise about 1, with the variance of dropout at `rate`. */
 export const gaussianDropout = noisy("GaussianDropout", { rate }, (x, config, nextSeed) =>
   mul(x, randomNormal(x.shape, 1, Math.sqrt(config.rate / (1 - config.rate)), x.dtype, nextSeed())),
 );
@@ -68,6 +79,7 @@ export const gaussianDropout = noisy("GaussianDropout", { rate }, (x, config, ne
 /** What SELU tends to far below zero. */
 const SELU_FLOOR = -1.7580993408473766;
 
+/** Dropout for SELU networks, which keeps the mean and the variance. */
 export const alphaDropout = noisy("AlphaDropout", { rate, noiseShape }, (x, config, nextSeed) => {
   const shape = config.noiseShape?.map((size, axis) => size ?? x.shape[axis]) ?? x.shape;
   const isDropped = greater(config.rate, randomUniform(shape, 0, 1, "float32", nextSeed()));
@@ -76,6 +88,7 @@ export const alphaDropout = noisy("AlphaDropout", { rate, noiseShape }, (x, conf
   return mul(add(select(isDropped, SELU_FLOOR, x), -SELU_FLOOR * config.rate), scale);
 });
 
+/** Passes its input on, and adds `l1` and `l2` penalties on it to the loss. */
 export const activityRegularization = builtin(
   "ActivityRegularization",
   { l1: 0, l2: 0 },

@@ -2,7 +2,7 @@ import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
 import { formatShape, type Shape, sizeOf } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
-import { builtin, eachRank, exactRank, stateless } from "../define.ts";
+import { builtin, exactRank, stateless } from "../define.ts";
 import { expandDims, moveAxis, repeated, slice, transpose, withChannelsLast } from "../math.ts";
 import {
   count,
@@ -28,6 +28,7 @@ import { interpolation, resize } from "./resize.ts";
 
 const casts = "floats";
 
+/** Makes each sample a vector. */
 export const flatten = stateless(
   "Flatten",
   { dataFormat },
@@ -40,6 +41,7 @@ export const flatten = stateless(
   },
 );
 
+/** Gives each sample `targetShape`, in which one size may be -1. */
 export const reshape = builtin(
   "Reshape",
   { targetShape: required<readonly (number | null)[]>() },
@@ -70,6 +72,7 @@ export const reshape = builtin(
   },
 );
 
+/** Reorders each sample's axes. `dims` counts from 1, since the batch stays first. */
 export const permute = stateless(
   "Permute",
   { dims: required<readonly number[]>() },
@@ -77,6 +80,7 @@ export const permute = stateless(
   (x, { dims }) => transpose(x, [0, ...dims]),
 );
 
+/** Turns `[batch, features]` into `[batch, n, features]`. */
 export const repeatVector = stateless(
   "RepeatVector",
   { n: count() },
@@ -107,16 +111,22 @@ function pairsByAxis(x: Tensor, given: number[] | number[][], format: string): n
 const formatAbove1d = (rank: number) =>
   (rank > 1 ? { dataFormat } : {}) as { dataFormat: typeof dataFormat };
 
-export const [zeroPadding1d, zeroPadding2d, zeroPadding3d] = eachRank((rank) =>
+const zeroPadding = (rank: number) =>
   stateless(
     `ZeroPadding${rank}D`,
     { padding: margins(rank, 1), dataFormat },
     { casts, ranks: exactRank(rank + 2) },
     (x, config) => op("Pad", [x, pairsByAxis(x, config.padding, config.dataFormat)]),
-  ),
-);
+  );
 
-export const [cropping1d, cropping2d, cropping3d] = eachRank((rank) =>
+/** Puts zeros round sequences: 1 at each end unless `padding` says otherwise. */
+export const zeroPadding1d = zeroPadding(1);
+/** Puts zeros round images: 1 at each end unless `padding` says otherwise. */
+export const zeroPadding2d = zeroPadding(2);
+/** Puts zeros round volumes: 1 at each end unless `padding` says otherwise. */
+export const zeroPadding3d = zeroPadding(3);
+
+const cropping = (rank: number) =>
   stateless(
     `Cropping${rank}D`,
     { cropping: margins(rank, rank === 2 ? 0 : 1), ...formatAbove1d(rank) },
@@ -129,12 +139,19 @@ export const [cropping1d, cropping2d, cropping3d] = eachRank((rank) =>
       });
       return slice(x, spans);
     },
-  ),
-);
+  );
+
+/** Cuts the ends off sequences, by one amount or by amounts before and after. */
+export const cropping1d = cropping(1);
+/** Cuts the ends off images, by one amount or by amounts before and after. */
+export const cropping2d = cropping(2);
+/** Cuts the ends off volumes, by one amount or by amounts before and after. */
+export const cropping3d = cropping(3);
 
 const repeatAxes = (input: Tensor, axes: number[], counts: number[]): Tensor =>
   axes.reduce((x, axis, index) => repeatAlong(x, axis, counts[index]), input);
 
+/** Repeats each step `size` times, 2 by default. */
 export const upSampling1d = stateless(
   "UpSampling1D",
   { size: count(2) },
@@ -142,6 +159,7 @@ export const upSampling1d = stateless(
   (x, { size }) => repeatAlong(x, 1, size),
 );
 
+/** Enlarges images `size` times, 2 by default, by repeating pixels or by `interpolation`. */
 export const upSampling2d = stateless(
   "UpSampling2D",
   { size: perAxis(2, 2), dataFormat, interpolation: interpolation("nearest") },
@@ -158,6 +176,7 @@ export const upSampling2d = stateless(
     }),
 );
 
+/** Repeats each voxel `size` times along each axis, 2 by default. */
 export const upSampling3d = stateless(
   "UpSampling3D",
   { size: perAxis(3, 2), dataFormat },

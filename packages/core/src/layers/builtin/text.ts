@@ -49,12 +49,16 @@ const lookingUp = (
   },
 });
 
+/** Turns strings into ids, or with `invert` back. Give a `vocabulary`, or call `adapt`. */
 export const stringLookup = builtin(
   "StringLookup",
   { ...lookupOptions, maskToken: optional<string>(), oovToken: "[UNK]" },
   lookingUp("string"),
 );
 
+/**
+ * Turns integers into consecutive ids, or with `invert` back. Give a `vocabulary`, or call `adapt`.
+ */
 export const integerLookup = builtin(
   "IntegerLookup",
   {
@@ -135,6 +139,7 @@ const TEXT_INDEXING: Indexing = {
   numOovIndices: 1,
 };
 
+/** Cleans and splits texts, and gives token ids or counts. Give a `vocabulary`, or call `adapt`. */
 export const textVectorization = builtin("TextVectorization", textOptions, {
   ...traits,
   ranks: [1, 2],

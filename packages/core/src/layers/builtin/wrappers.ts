@@ -32,6 +32,7 @@ const MERGES = {
   ave: (a: Tensor, b: Tensor) => mul(add(a, b), 0.5),
 };
 
+/** Runs copies of a recurrent `layer` forwards and backwards. By default it joins their outputs. */
 export const bidirectional = builtin(
   "Bidirectional",
   {
@@ -84,6 +85,7 @@ export const bidirectional = builtin(
   },
 );
 
+/** Applies `layer` to every step of `[batch, steps, ...features]`. */
 export const timeDistributed = builtin(
   "TimeDistributed",
   { layer: inner },
@@ -104,6 +106,7 @@ export const timeDistributed = builtin(
   },
 );
 
+/** In training, divides `layer`'s kernel by its greatest singular value. */
 export const spectralNormalization = builtin(
   "SpectralNormalization",
   { layer: inner, powerIterations: count(1) },
@@ -145,6 +148,7 @@ export const spectralNormalization = builtin(
   },
 );
 
+/** Applies `layers` in turn, as one layer. */
 export const pipeline = builtin(
   "Pipeline",
   { layers: required<readonly Layer[]>() },
