@@ -1,29 +1,22 @@
 /** The installed package in Chromium and Firefox, through each bundler. */
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
+import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
-import { chromiumPath, findOnPath } from "../browser/page.ts";
+import { chromiumPath } from "../browser/page.ts";
+import { launchFirefox } from "./firefox.ts";
 import { expectRight } from "./models.ts";
-import { binary, run, TOOLS, tool } from "./project.ts";
+import { binary, run, tool } from "./project.ts";
 import { serveSite } from "./server.ts";
 import { APP, testDownloadSize, visit, withEsbuild, withScriptTag } from "./sites.ts";
 
-const puppeteer = createRequire(`${TOOLS}/`)("puppeteer-core");
 const project = inject("project");
 const installed = join(project, "node_modules/tfn");
 const site = (name) => join(inject("scratch"), "sites", name);
 
 const BROWSERS = {
-  chromium: () => ({
-    executablePath: chromiumPath(),
-    args: [
-      "--disable-component-update",
-      "--disable-quic",
-      ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
-    ],
-  }),
-  firefox: () => ({ browser: "firefox", executablePath: findOnPath("firefox-esr", "firefox") }),
+  chromium: () => chromium.launch({ executablePath: chromiumPath() }),
+  firefox: () => launchFirefox(inject("scratch")),
 };
 
 function writePage(folder, script) {
@@ -51,24 +44,16 @@ beforeAll(async () => {
   withScriptTag(installed, site("script tag"), "./web/tfn.js");
 });
 
-// Known gap: on a loaded machine, Firefox sometimes hangs with workers inside a worker. The cause is
-// unknown (docs/browsers.md), so a visit that times out, and only such a visit, is made again.
-const RETRY_A_HANG = { retry: { count: 2, condition: /script\.evaluate timed out/ } };
-
-describe.each(Object.keys(BROWSERS))("%s", RETRY_A_HANG, (name) => {
+describe.each(Object.keys(BROWSERS))("%s", (name) => {
   let browser;
   beforeAll(async () => {
-    browser = await puppeteer.launch({
-      ...BROWSERS[name](),
-      timeout: 120_000,
-      protocolTimeout: 40_000,
-    });
+    browser = await BROWSERS[name]();
   });
   afterAll(() => browser?.close());
 
   async function reportOf(siteName, siteOptions, entry = "inPage", options = { threads: 2 }) {
     using server = await serveSite({ root: site(siteName), ...siteOptions });
-    return await visit(browser, server.origin, entry, options);
+    return await visit(browser, server, entry, options);
   }
 
   function expectWorkers(report, isolated) {
@@ -110,7 +95,7 @@ describe.each(Object.keys(BROWSERS))("%s", RETRY_A_HANG, (name) => {
     const options = { wasmUrl: "/web/" };
     cpSync(join(installed, "dist/web"), join(site("one file"), "web"), { recursive: true });
     using server = await serveSite({ root: site("one file") });
-    expectWorkers(await visit(browser, server.origin, "inPage", options), false);
+    expectWorkers(await visit(browser, server, "inPage", options), false);
     expect([...server.served.keys()]).toContainEqual(expect.stringMatching(/^\/web\/.*\.wasm$/));
   });
 

@@ -4,6 +4,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { extname, join } from "node:path";
+import { json } from "node:stream/consumers";
 import { CONTENT_TYPES, ISOLATION } from "../browser/page.ts";
 import { CASES, MODEL_FOLDERS } from "./models.ts";
 
@@ -44,8 +45,13 @@ export async function serveSite(options: SiteOptions = {}) {
     return [200, type, served.get(path)];
   }
 
+  let onReport;
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
+    if (pathname === "/report") {
+      const report = await json(request);
+      return response.writeHead(204, headers).end(() => onReport(report));
+    }
     const [status, type, body] = await answer(pathname).catch(() => [404, "text/plain", ""]);
     response.writeHead(status, { "Content-Type": type, ...headers }).end(body);
   });
@@ -53,6 +59,8 @@ export async function serveSite(options: SiteOptions = {}) {
   return {
     origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     served,
+    /** What app/page.js reports next. */
+    nextReport: () => new Promise((resolve) => (onReport = resolve)),
     [Symbol.dispose]: () => server.close().closeAllConnections(),
   };
 }

@@ -32,14 +32,14 @@ export async function withEsbuild(app: string, site: string, moreEntries = {}): 
   return site;
 }
 
-/** Calls `inPage` or `inWorker` of app/page.js in a new tab. It takes Playwright's or Puppeteer's browser. */
-export async function visit(browser, origin: string, entry: string, options = {}) {
+/** Has app/page.js run its check in a new tab, `inPage` or `inWorker`. */
+export async function visit(browser, site, entry: string, options = {}) {
   const page = await browser.newPage();
   try {
-    await page.goto(`${origin}/index.html`);
-    return JSON.parse(
-      await page.evaluate(`${entry}(${JSON.stringify(options)}).then(JSON.stringify)`),
-    );
+    const report = site.nextReport();
+    const query = new URLSearchParams({ entry, options: JSON.stringify(options) });
+    await page.goto(`${site.origin}/index.html?${query}`, { waitUntil: "commit" });
+    return await report;
   } finally {
     await page.close();
   }
@@ -57,7 +57,7 @@ export function testDownloadSize(browserOf: () => object, root: string): void {
     async ([model, isolated], { annotate }) => {
       const cases = [CASES[model]];
       using site = await serveSite({ root, isolated, cases });
-      expectRight(await visit(browserOf(), site.origin, "inPage"), { name: "wasm" }, cases);
+      expectRight(await visit(browserOf(), site, "inPage"), { name: "wasm" }, cases);
       const sizes = [...site.served].map(([path, bytes]) => [path, gzipSync(bytes).length]);
       const kib = sizes.reduce((sum, [, size]) => sum + size / 1024, 0);
       await annotate(`${kib.toFixed(1)} KiB in ${sizes.length} files`);
