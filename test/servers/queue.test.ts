@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { coresWithinQuota } from "@tfn/core/internal";
 import * as tfn from "tfn";
 import { describe, expect, test } from "vitest";
+import { loadModel as loadInPage } from "../../packages/tfn/src/page.ts";
 import { fixture, onBothBackends, valuesOf } from "../models/support.ts";
 
 const DENSE = fixture("dense_exported");
@@ -39,6 +40,18 @@ onBothBackends(() => {
     const expected = inputs.map((x) => valuesOf(plain.apply(x)).output_0);
     for (const model of [plain, batched])
       expect(await Promise.all(inputs.map((x) => answerOf(model.run(x))))).toEqual(expected);
+  });
+
+  test("the loadModel of pages bounds the queue too, by default", async () => {
+    const files = { "saved_model.pb": readFileSync(`${fixture("twelve_outputs")}/saved_model.pb`) };
+    using model = await loadInPage(files);
+    using roomy = await loadInPage(files, { maxQueue: Infinity });
+    const [[name, { shape }]] = Object.entries(model.signatures.serving_default.inputs);
+    using x = tfn.zeros(shape.map(Math.abs));
+    const flood = (target) =>
+      Promise.all(Array.from({ length: 1025 }, () => codeOf(target.run({ [name]: x }))));
+    expect((await flood(model)).slice(-2)).toEqual(["ran", "RESOURCE_EXHAUSTED"]);
+    expect((await flood(roomy)).at(-1)).toBe("ran");
   });
 
   test("a full queue refuses, and takes runs again once it has drained", async () => {

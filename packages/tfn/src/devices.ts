@@ -9,7 +9,7 @@ import {
   withDataParallel,
 } from "@tfn/core/internal";
 import type { Cluster, ClusterOptions, DeviceInfo, Devices } from "@tfn/native";
-import { override } from "./serving.ts";
+import { override } from "./gate.ts";
 
 export type { Cluster, ClusterOptions, DeviceInfo };
 

@@ -8,6 +8,7 @@ import type {
   TrainingState,
 } from "@tfn/core";
 import { loadCheckpointWith, loadModelWith, TfnError, unsupported } from "@tfn/core/internal";
+import { checkQueueOptions, gateOf, type QueueOptions } from "./gate.ts";
 import { type InitOptions, initWith } from "./start.ts";
 
 export type { InitOptions };
@@ -39,8 +40,15 @@ async function resolveInPage(where: string | URL): Promise<URL> {
  * Loads a SavedModel, a frozen GraphDef, a TF.js model, or a .keras or .h5 file, from a URL, picked
  * files, an archive or bytes. The format is recognised.
  */
-export const loadModel = (from: ModelSource, options?: LoadOptions): Promise<Model> =>
-  loadModelWith(resolveInPage, from, options);
+export async function loadModel(
+  from: ModelSource,
+  options: LoadOptions & QueueOptions = {},
+): Promise<Model> {
+  checkQueueOptions(options);
+  const model = await loadModelWith(resolveInPage, from, options);
+  gateOf(model).configure(options);
+  return model;
+}
 
 /** Restores a checkpoint from a URL or bytes, and gives its metadata. */
 export const loadCheckpoint = (
