@@ -226,8 +226,11 @@ describe("on WebAssembly", () => {
 describe("on the native backend", () => {
   useBackend("native");
 
-  test("libtensorflow's loader takes over what the importer cannot express", async () => {
-    using model = await tfn.loadModel(fixture("queue"));
+  test("libtensorflow's loader takes over what the importer cannot express, if trusted", async () => {
+    await expect(tfn.loadModel(fixture("queue"))).rejects.toEqual(
+      failure("UNSUPPORTED", /FIFOQueue.*loader: "libtensorflow"/),
+    );
+    using model = await tfn.loadModel(fixture("queue"), { trust: true });
     expect(valuesOf(await Promise.all([model.run(1), model.run(2)]))).toEqual([
       { size: 1 },
       { size: 2 },

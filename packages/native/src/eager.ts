@@ -1,7 +1,8 @@
 import {
+  type Attrs,
   attrsKey,
   type Call,
-  type Handle,
+  checkCall,
   type OpDef,
   opDefIfAny,
   type PreparedOp,
@@ -18,6 +19,7 @@ import {
   isReplaced,
   needsShapeFunction,
   reasonToRefuse,
+  reasonToRefuseFunctions,
 } from "./guards/index.ts";
 import { anonymize, ResourceGuard } from "./resources.ts";
 import type { Runtime } from "./runtime.ts";
@@ -40,16 +42,16 @@ function obstacleTo(def: OpDef): string | undefined {
   return reasonToRefuse(def.name);
 }
 
-export function supportsOp(op: string): boolean {
+export function supportsOp(op: string, attrs: Attrs = {}): boolean {
   const def = opDefIfAny(op);
-  return def !== undefined && obstacleTo(def) === undefined;
+  return def !== undefined && !obstacleTo(def) && !reasonToRefuseFunctions({ op, attrs });
 }
 
 /** Prepares ops to run one at a time. */
 export class EagerOps {
   private readonly runtime: Runtime;
   private readonly cachedKernels = new Set<string>();
-  readonly variables: ResourceGuard = new ResourceGuard((handle) => this.isAssigned(handle));
+  readonly variables: ResourceGuard = new ResourceGuard((...call) => this.runUnguarded(...call));
 
   constructor(runtime: Runtime) {
     this.runtime = runtime;
@@ -58,8 +60,10 @@ export class EagerOps {
   prepare(call: Call): PreparedOp {
     const obstacle = obstacleTo(call.def);
     if (obstacle) unsupported(`cannot run here: ${obstacle}`);
-    const prepared = guarded(call, () => this.prepareUnguarded(call));
-    const { tensors } = this.runtime;
+    const { tensors, place } = this.runtime;
+    // A worker has other clients, which an op may rightly wait for.
+    const mayWait = place.worker !== undefined;
+    const prepared = guarded(call, (safe) => this.prepareUnguarded(safe), mayWait);
 
     if (ResourceGuard.watches(call)) {
       const run = (inputs: readonly Tensor[]): Tensor[] => {
@@ -72,7 +76,7 @@ export class EagerOps {
     if (!ResourceGuard.concerns(call)) return prepared;
     const run = (inputs: readonly Tensor[]): Tensor[] => {
       for (const input of inputs) {
-        if (input.dtype === "resource") this.variables.check(call, tensors.lend(input));
+        if (input.dtype === "resource") this.variables.check(call, input, tensors.lend(input));
       }
       return prepared.run(inputs);
     };
@@ -128,16 +132,13 @@ export class EagerOps {
     this.cachedKernels.add(key);
   }
 
-  private isAssigned(variable: Handle): boolean {
-    const { addon, tensors } = this.runtime;
-    const op = addon.prepareOp("VarIsInitializedOp", [], [], 1, 1);
+  private runUnguarded(op: string, inputs: readonly Tensor[], attrs: Attrs = {}): Tensor[] {
+    const specs = inputs.map(({ spec }) => spec);
+    const prepared = this.prepareUnguarded(checkCall(op, specs, attrs, () => undefined));
     try {
-      using answer = tensors.adopt(addon.executeOp(op, [variable]) ?? addon.exchange, 1)[0];
-      return answer.host()[0] === 1;
-    } catch (error) {
-      throw translate(error);
+      return prepared.run(inputs);
     } finally {
-      addon.deleteOp(op);
+      prepared.dispose?.();
     }
   }
 }

@@ -3,9 +3,12 @@ import {
   type Attrs,
   type Call,
   type DType,
+  dispose,
   type Handle,
   invalid,
+  type Tensor,
   TfnError,
+  tensor,
 } from "@tfn/core/internal";
 
 /** TensorFlow counts the handles to a resource of this name, and frees it with the last. */
@@ -28,50 +31,65 @@ export function anonymize<Use extends { op: string; attrs: Attrs }>(use: Use): U
   return op ? { ...use, op } : use;
 }
 
-const TRUSTS_ITS_DTYPE =
-  /^(LookupTableExportV2|ReadVariableOp|Assign(Add|Sub)VariableOp|Resource(Gather|Scatter|Apply|SparseApply|Strided|CountUpTo))/;
+export const TRUSTS_ITS_DTYPE =
+  /^(LookupTableExportV2|ReadVariableOp|Assign(Add|Sub)VariableOp|Resource(Gather|Scatter|Apply|SparseApply|Strided|CountUpTo|Accumulator(Apply|Take)))/;
+
+/** Runs an op with no guard. Its results belong to the caller. */
+export type RunUnguarded = (op: string, inputs: readonly Tensor[], attrs?: Attrs) => Tensor[];
 
 /**
- * TensorFlow aborts when such an op's dtype is not its variable's, and reads an unassigned
- * anonymous variable as an empty tensor. So the variables and tables that eager ops make are
- * tracked here.
+ * TensorFlow aborts when such an op's dtype is not its resource's, and reads an unassigned
+ * anonymous variable as an empty tensor. So the variables that eager ops make are tracked here. One
+ * that came out of a function, a list or a dataset is asked instead, each time.
  */
 export class ResourceGuard {
-  private readonly variables = new Map<Handle, { dtype: DType; isAssigned: boolean }>();
-  private readonly tables = new Map<Handle, string>();
-  private readonly isAssigned: (variable: Handle) => boolean;
+  private readonly known = new Map<Handle, { dtype: DType; isAssigned: boolean }>();
+  private readonly run: RunUnguarded;
 
-  constructor(isAssigned: (variable: Handle) => boolean) {
-    this.isAssigned = isAssigned;
+  constructor(run: RunUnguarded) {
+    this.run = run;
   }
 
   static concerns = ({ op }: Call): boolean => TRUSTS_ITS_DTYPE.test(op);
 
-  static watches = ({ op }: Call): boolean => op === "VarHandleOp" || op.includes("HashTable");
+  static watches = ({ op }: Call): boolean =>
+    op === "VarHandleOp" || op === "ResourceConditionalAccumulator";
 
-  add(handle: Handle, { attrs }: Call): void {
-    if (attrs.dtype) this.variables.set(handle, { dtype: attrs.dtype as DType, isAssigned: false });
-    else this.tables.set(handle, `${attrs.key_dtype} to ${attrs.value_dtype}`);
+  add(handle: Handle, { op, attrs }: Call): void {
+    this.known.set(handle, { dtype: attrs.dtype as DType, isAssigned: op !== "VarHandleOp" });
   }
 
   forget(handle: Handle): void {
-    if (this.variables.size > 0) this.variables.delete(handle);
-    if (this.tables.size > 0) this.tables.delete(handle);
+    if (this.known.size > 0) this.known.delete(handle);
   }
 
-  check({ op, attrs }: Call, handle: Handle): void {
+  check({ op, attrs }: Call, resource: Tensor, handle: Handle): void {
     if (op === "LookupTableExportV2") {
-      const asked = `${attrs.Tkeys} to ${attrs.Tvalues}`;
-      const held = this.tables.get(handle) ?? asked;
-      if (held !== asked) invalid(`the table maps ${held}, not ${asked}.`);
+      this.checkTable(resource, attrs.Tkeys as DType, attrs.Tvalues as DType);
       return;
     }
-    const variable = this.variables.get(handle);
-    if (!variable) return;
     const dtype = attrs.dtype ?? attrs.T;
-    if (dtype !== variable.dtype) invalid(`the variable holds ${variable.dtype}, not ${dtype}.`);
-    variable.isAssigned ||= this.isAssigned(handle);
-    if (variable.isAssigned) return;
-    throw new TfnError("FAILED_PRECONDITION", "the variable has not been assigned a value yet.");
+    const known = this.known.get(handle);
+    if (known && dtype !== known.dtype) invalid(`the variable holds ${known.dtype}, not ${dtype}.`);
+    if (known?.isAssigned) return;
+    if (op.includes("Accumulator")) invalid("give it ResourceConditionalAccumulator's own result.");
+    using isAssigned = this.run("VarIsInitializedOp", [resource])[0];
+    if (!isAssigned.host()[0])
+      throw new TfnError("FAILED_PRECONDITION", "the variable has not been assigned a value yet.");
+    if (known) known.isAssigned = true;
+    else dispose(this.run("ReadVariableOp", [resource], { dtype }));
+  }
+
+  /** Unlike an export, a search compares its dtypes with the table's, before anything else. */
+  private checkTable(table: Tensor, keyType: DType, valueType: DType): void {
+    using keys = tensor([], [0], keyType);
+    using fallback = tensor([], [0], valueType);
+    try {
+      dispose(this.run("LookupTableFindV2", [table, keys, fallback]));
+    } catch (error) {
+      if (!/Conflicting key\/value dtypes|Signature mismatch/.test((error as Error).message))
+        return;
+      invalid(`the table does not map ${keyType} to ${valueType}.`);
+    }
   }
 }

@@ -161,6 +161,12 @@ export async function withImported<T>(
   }
 }
 
+function advised({ code, message, file, op }: TfnError): TfnError {
+  const reason = message.replace(`${file ?? op}: `, "");
+  const advice = 'If you trust the model not to end the process, try `loader: "libtensorflow"`.';
+  return new TfnError(code, `${reason} ${advice}`, { file, op });
+}
+
 async function start(
   imported: ImportedGraph,
   backend: Backend,
@@ -172,6 +178,9 @@ async function start(
     Promise.reject(new TfnError("UNSUPPORTED", "libtensorflow's loader reads only SavedModels."));
   const orSession = (error: TfnError) => {
     if (loader !== "auto" || error.code !== "UNSUPPORTED") throw error;
+    // No check of ours reaches the ops that libtensorflow's loader runs.
+    if (!options.trust)
+      throw backend.loadSavedModel && imported.openSession ? advised(error) : error;
     // If libtensorflow cannot help either, the first reason is the one that says more.
     return openSession().catch((second: TfnError) =>
       Promise.reject(second.code === "UNSUPPORTED" ? error : second),

@@ -70,7 +70,8 @@ export interface LoadOptions {
   readonly tags?: readonly string[] | undefined;
   /**
    * Who reads a SavedModel: tfn's importer, or libtensorflow, which needs the native backend and a
-   * folder on disk. "auto" is the importer, and libtensorflow for what the importer cannot express.
+   * folder on disk. "auto" is the importer, and with `trust`, libtensorflow for what the importer
+   * cannot express.
    */
   readonly loader?: "auto" | "importer" | "libtensorflow" | undefined;
   /** Loads only these signatures, so that the ops of the others do not matter. */

@@ -34,6 +34,14 @@ export const REFUSED: readonly (readonly [RegExp, string])[] = [
   [/^RaggedTensorToVariantGradient$/, "its kernel crashes on any other kind of variant."],
   [/DedupData|SparseCore|Minibatch|CooTensor/, "it is for TPUs."],
   [/^KmeansPlusPlus/, "its kernel never ends if points repeat."],
+  [
+    /^(Experimental)?ThreadPool(Handle|Dataset)$/,
+    "its threads never end. Use PrivateThreadPoolDataset.",
+  ],
+  [
+    /^(Batch|Unbatch(Grad)?|(Ordered)?Map(Peek|Unstage))$/,
+    "it may wait for ever for another thread, and nothing can tell beforehand.",
+  ],
   [/^InitializeTableFromDataset$/, "its kernel aborts on any error. Use LookupTableImportV2."],
 ];
 
@@ -160,6 +168,7 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
 
   UnsortedSegmentJoin: [within("num_segments", 0, INT32_MAX)],
   NearestNeighbors: [within("k", 0, INT32_MAX)],
+  "XlaDynamic(Update)?Slice": [shapes("(start_|size_)?indices[r]")],
   "Xla(Svd|SelfAdjointEig)": [shapes("a[_,_,*]")],
   TensorListSetItem: [
     (call) =>
@@ -200,7 +209,6 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
     within("num_parallel_.*|num_threads", -1, MOST_THREADS),
     within("num_experiments", 1, MOST_ITEMS),
   ],
-  "(Experimental)?ThreadPoolHandle": [within("num_threads", 1, MOST_THREADS)],
   "MultiDeviceIterator.*": [shapes("shard_num|incarnation_id|max_buffer_size[]")],
 };
 
