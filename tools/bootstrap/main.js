@@ -1,6 +1,7 @@
 // What the npm scripts run. Plain JavaScript, because Node 20 must run it with nothing installed.
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { installChromium } from "./browser.js";
 import { announce, Failure, prepare, ROOT, run } from "./shell.js";
 import { installToolchain, stageLibrary } from "./toolchain.js";
 
@@ -36,6 +37,7 @@ const COMMANDS = {
   },
   test(args) {
     build();
+    installChromium();
     run("vitest", ["run", ...args]);
   },
   "test-gpu"(args) {
@@ -50,7 +52,10 @@ const COMMANDS = {
     build();
     run("vitest", ["run", "--config", "test/gpu/vitest.config.ts", "--project=build", ...args]);
   },
-  "test-hosts": (args) => testInstalled(["test/hosts", "test/install/tarballs"], args),
+  "test-hosts"(args) {
+    installChromium();
+    testInstalled(["test/hosts", "test/install/tarballs"], args);
+  },
   "test-git-install": (args) => testInstalled(["test/install/git"], args),
   pack(args) {
     build();
@@ -67,6 +72,7 @@ const COMMANDS = {
   },
   bench(args) {
     build();
+    installChromium();
     runScript("tools/bench/main.ts", args);
   },
   "bench-server"(args) {

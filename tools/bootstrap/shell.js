@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { accessSync, constants } from "node:fs";
+import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const TOOLCHAIN = join(ROOT, ".toolchain");
 
 /** A failure that its message explains, so that no stack is printed. */
 export class Failure extends Error {
@@ -14,16 +15,11 @@ export class Failure extends Error {
   }
 }
 
-/** @param {string} command @returns {boolean} */
-export const isOnPath = (command) =>
-  (process.env.PATH ?? "").split(delimiter).some((folder) => {
-    try {
-      accessSync(join(folder, command), constants.X_OK);
-      return true;
-    } catch {
-      return false;
-    }
-  });
+/** The path of the first of these programs on PATH. @param {string[]} names */
+export const findOnPath = (...names) =>
+  names
+    .flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((dir) => join(dir, name)))
+    .find(existsSync);
 
 /**
  * Runs what the user asked for. It has said why if it fails.

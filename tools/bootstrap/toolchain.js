@@ -1,10 +1,9 @@
 // Installs the pinned compilers, libraries and Node into .toolchain/, and puts them on PATH.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
-import { announce, Failure, isOnPath, prepare, ROOT } from "./shell.js";
+import { basename, delimiter, join, resolve } from "node:path";
+import { announce, Failure, findOnPath, prepare, ROOT, TOOLCHAIN } from "./shell.js";
 
-const TOOLCHAIN = join(ROOT, ".toolchain");
 const PREFIX = join(TOOLCHAIN, "env");
 
 /** conda-forge packages, as name=version or name=version=build. */
@@ -67,7 +66,7 @@ function checkNamedPaths() {
  */
 export function installFromConda(prefix, wanted, what) {
   if (wanted.every((spec) => isInstalled(prefix, spec))) return;
-  const manager = ["micromamba", "mamba", "conda"].find(isOnPath);
+  const manager = findOnPath("micromamba", "mamba", "conda");
   if (!manager) {
     throw new Failure(
       `Cannot install ${what} from conda-forge: none of micromamba, mamba and conda is on PATH.\n` +
@@ -75,7 +74,7 @@ export function installFromConda(prefix, wanted, what) {
         "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html",
     );
   }
-  announce(`installing ${what} into .toolchain/ with ${manager} (once; a few minutes)`);
+  announce(`installing ${what} into .toolchain/ with ${basename(manager)} (once; a few minutes)`);
   const action = existsSync(join(prefix, "conda-meta")) ? "install" : "create";
   const channel = ["--override-channels", "--channel", "conda-forge"];
   prepare(manager, [action, "--yes", "--prefix", prefix, ...channel, ...wanted]);
