@@ -8,12 +8,14 @@ import {
   copyFileSync,
   mkdirSync,
   readFileSync,
+  realpathSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
+import { CONTENTS_FILE, type Contents } from "../packages/native/src/library-files.ts";
 import { TOOLCHAIN } from "./paths.ts";
 
 const MAIN = "libtensorflow.so.2";
@@ -51,6 +53,7 @@ rmSync(draft, { recursive: true, force: true });
 mkdirSync(draft, { recursive: true });
 
 const main = join(TOOLCHAIN, "lib", MAIN);
+const sizes: Record<string, number> = {};
 for (const [name, source] of closureOf(main).set(MAIN, main)) {
   const copy = join(draft, name === RUNTIME ? PRIVATE_RUNTIME : name);
   // Symbol tables are a quarter of the whole, but only the big libraries' are worth removing.
@@ -62,7 +65,10 @@ for (const [name, source] of closureOf(main).set(MAIN, main)) {
   } else if (run("readelf", "-d", copy).includes(RUNTIME)) {
     run("patchelf", "--replace-needed", RUNTIME, PRIVATE_RUNTIME, copy);
   }
+  sizes[basename(copy)] = statSync(copy).size;
 }
+const contents: Contents = { version: realpathSync(main).split(".so.").at(-1) as string, sizes };
+writeFileSync(join(draft, CONTENTS_FILE), JSON.stringify(contents));
 
 rmSync(target, { recursive: true, force: true });
 renameSync(draft, target);

@@ -31,23 +31,24 @@ Napi::Value FromBuffer(Napi::Env env, const TF_Buffer& buffer) {
 // Tensors
 
 uint32_t CreateTensor(Environment& state, Args args) {
-  const Shape shape = ToShape(args[1]);
+  Shape shape = ToShape(args[1]);
   const int64_t dtype = ToCount(args[0]);
   if (dtype == TF_STRING) {
+    state.Start();
     return state.tensors.Add(NewStringTensor(shape, ToVector(args[2], ToByteString)).get());
   }
   const std::span<const char> bytes = ToBytes(args[2]);
-  const Memory memory = NewMemory(bytes.size());
+  CheckSize(dtype, shape, bytes.size());
+  Memory memory = NewMemory(bytes.size());
   std::ranges::copy(bytes, memory.get());
-  return state.tensors.Add(NewNumericTensor(dtype, shape, memory, bytes.size()).get(), memory);
+  return state.tensors.Add(dtype, std::move(shape), std::move(memory), bytes.size());
 }
 
 uint32_t AllocateTensor(Environment& state, Args args) {
-  const Shape shape = ToShape(args[1]);
+  Shape shape = ToShape(args[1]);
   const int64_t dtype = ToCount(args[0]);
-  const size_t bytes = ByteSizeOf(dtype, shape);
-  const Memory memory = NewMemory(bytes);
-  return state.tensors.Add(NewNumericTensor(dtype, shape, memory, bytes).get(), memory);
+  const size_t size = ByteSizeOf(dtype, shape);
+  return state.tensors.Add(dtype, std::move(shape), NewMemory(size), size);
 }
 
 uint32_t ViewTensor(Environment& state, Args args) {
@@ -58,8 +59,7 @@ uint32_t ViewTensor(Environment& state, Args args) {
 void DeleteTensor(Environment& state, Args args) { state.tensors.Remove(ToNumber(args[0])); }
 
 void TensorDataSync(Environment& state, Args args) {
-  const auto tensor = state.tensors.Resolve(ToNumber(args[0]));
-  const std::span<const char> source = BytesOf(tensor.get());
+  const auto [owner, source] = state.tensors.ElementsOf(ToNumber(args[0]));
   const std::span<char> target = ToBytes(args[1]);
   if (source.size() != target.size()) {
     Invalid("The tensor has " + std::to_string(source.size()) + " bytes, but the array has " +
@@ -69,9 +69,8 @@ void TensorDataSync(Environment& state, Args args) {
 }
 
 Napi::Value LendTensor(Environment& state, Args args) {
-  const auto tensor = state.tensors.Resolve(ToNumber(args[0]));
+  const auto [owner, bytes] = state.tensors.ElementsOf(ToNumber(args[0]));
   const Napi::Function use = ToFunction(args[1]);
-  const std::span<const char> bytes = BytesOf(tensor.get());
   auto buffer = Napi::ArrayBuffer::New(args.Env(), const_cast<char*>(bytes.data()), bytes.size());
   try {
     const Napi::Value result = use.Call({buffer});
@@ -213,7 +212,11 @@ size_t GetNumOfSavedModels(Environment& state, Args) { return state.models.size(
 
 // The library
 
+bool IsStarted(Environment& state, Args) { return state.context != nullptr; }
+
 bool IsUsingGpuDevice(Environment& state, Args) {
+  // Only a library without GPUs waits to be started.
+  if (!state.context) return false;
   const Status status;
   const auto devices = status.Own(tf.TFE_ContextListDevices(state.context.get(), status));
   for (int i = 0; i < tf.TF_DeviceListCount(devices.get()); ++i) {
@@ -253,15 +256,22 @@ Napi::Value Call(Napi::Env env, Body body) {
   }
 }
 
-template <auto kMethod>
+template <auto kMethod, bool kStarts>
 Napi::Value CallMethod(Args args) {
-  return Call(args.Env(), [&] { return kMethod(*static_cast<Environment*>(args.Data()), args); });
+  return Call(args.Env(), [&] {
+    auto& state = *static_cast<Environment*>(args.Data());
+    if (kStarts) state.Start();
+    return kMethod(state, args);
+  });
 }
 
-template <auto kMethod>
+template <auto kMethod, bool kStarts = true>
 void Define(Napi::Object api, const char* name, Environment* state) {
-  api.Set(name, Napi::Function::New<CallMethod<kMethod>>(api.Env(), name, state));
+  api.Set(name, Napi::Function::New<CallMethod<kMethod, kStarts>>(api.Env(), name, state));
 }
+
+// For a method that works before TensorFlow has started.
+constexpr bool kAlone = false;
 
 Napi::Object Constants(Napi::Env env, std::initializer_list<std::pair<const char*, int>> entries) {
   auto object = Napi::Object::New(env);
@@ -289,40 +299,41 @@ Napi::Object ApiOf(Napi::Env env, Environment* state);
 // It is never deleted, because it may come to hold a server, which TensorFlow cannot stop.
 Napi::Value OpenContext(Environment&, Args args) {
   const Napi::Env env = args.Env();
-  return ApiOf(env, new Environment(env, ToByteString(args[0]), JobPool::kWaitingThreads));
+  return ApiOf(env, new Environment(env, ToByteString(args[0]), true, JobPool::kWaitingThreads));
 }
 
 Napi::Object ApiOf(Napi::Env env, Environment* state) {
   auto api = Napi::Object::New(env);
-  api.Set("version", tf.TF_Version());
+  if (state->context) api.Set("version", tf.TF_Version());
   api.Set("threads", tf.threads);
   api.Set("exchange", state->exchange_array.Value());
   DefineConstants(api);
-  Define<CreateTensor>(api, "createTensor", state);
-  Define<AllocateTensor>(api, "allocateTensor", state);
+  Define<CreateTensor, kAlone>(api, "createTensor", state);
+  Define<AllocateTensor, kAlone>(api, "allocateTensor", state);
   Define<ViewTensor>(api, "viewTensor", state);
-  Define<DeleteTensor>(api, "deleteTensor", state);
-  Define<TensorDataSync>(api, "tensorDataSync", state);
-  Define<LendTensor>(api, "lendTensor", state);
+  Define<DeleteTensor, kAlone>(api, "deleteTensor", state);
+  Define<TensorDataSync, kAlone>(api, "tensorDataSync", state);
+  Define<LendTensor, kAlone>(api, "lendTensor", state);
   Define<TensorStringsSync>(api, "tensorStringsSync", state);
-  Define<GetNumOfTensors>(api, "getNumOfTensors", state);
+  Define<GetNumOfTensors, kAlone>(api, "getNumOfTensors", state);
   Define<PrepareOp>(api, "prepareOp", state);
   Define<DeleteOp>(api, "deleteOp", state);
   Define<CheckShapes>(api, "checkShapes", state);
   Define<ExecuteOp>(api, "executeOp", state);
   Define<ExecuteOpAsync>(api, "executeOpAsync", state);
-  Define<CancelJob>(api, "cancelJob", state);
+  Define<CancelJob, kAlone>(api, "cancelJob", state);
   Define<AddFunction>(api, "addFunction", state);
   Define<RemoveFunction>(api, "removeFunction", state);
   Define<ClearKernelCache>(api, "clearKernelCache", state);
-  Define<StartKernels>(api, "startKernels", state);
-  Define<ReplaySync>(api, "replay", state);
-  Define<ReplayAsync>(api, "replayAsync", state);
+  Define<StartKernels, kAlone>(api, "startKernels", state);
+  Define<ReplaySync, kAlone>(api, "replay", state);
+  Define<ReplayAsync, kAlone>(api, "replayAsync", state);
   Define<LoadSavedModel>(api, "loadSavedModel", state);
   Define<RunSavedModel>(api, "runSavedModel", state);
   Define<DeleteSavedModel>(api, "deleteSavedModel", state);
-  Define<GetNumOfSavedModels>(api, "getNumOfSavedModels", state);
-  Define<IsUsingGpuDevice>(api, "isUsingGpuDevice", state);
+  Define<GetNumOfSavedModels, kAlone>(api, "getNumOfSavedModels", state);
+  Define<IsStarted, kAlone>(api, "isStarted", state);
+  Define<IsUsingGpuDevice, kAlone>(api, "isUsingGpuDevice", state);
   Define<GetOpList>(api, "getOpList", state);
   Define<GetKernelList>(api, "getKernelList", state);
   Define<LoadOpLibrary>(api, "loadOpLibrary", state);
@@ -339,17 +350,18 @@ Napi::Object ApiOf(Napi::Env env, Environment* state) {
 }
 
 // The rest of the API exists only on the object that this returns, so none of it can be called
-// before the library is there.
+// before a library has been chosen.
 Napi::Object OpenApi(Args args) {
   const Napi::Env env = args.Env();
+  const bool is_open = ChooseLibrary(
+      ToText(args[0]), std::max<int>(ToCount(args[1], kMaxThreads), 1), args[3].ToBoolean());
   auto* state = env.GetInstanceData<Environment>();
   if (!state) {
-    const std::string path = ToText(args[0]);
-    OpenLibrary(path, std::max<int>(ToCount(args[1], kMaxThreads), 1));
     const Napi::Value config = ToFunction(args[2]).Call({Napi::Number::New(env, tf.threads)});
-    state = new Environment(env, ToByteString(config));
+    state = new Environment(env, ToByteString(config), is_open);
     env.SetInstanceData(state);
   }
+  if (is_open) state->Start();
   return ApiOf(env, state);
 }
 

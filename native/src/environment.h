@@ -19,14 +19,21 @@ namespace tfn {
 struct Environment {
   static constexpr size_t kExchangeLength = 1024;
 
-  Environment(Napi::Env env, const std::string& config,
+  Environment(Napi::Env env, const std::string& config, bool starts_now,
               size_t job_threads = JobPool::kComputingThreads)
-      : context(NewContext(config)),
+      : config(config),
+        context(starts_now ? NewContext(config) : nullptr),
         exchange_array(Napi::Persistent(Napi::Float64Array::New(env, kExchangeLength))),
         exchange(exchange_array.Value().Data(), kExchangeLength),
         tensors(env),
         jobs(env, job_threads) {}
 
+  // Comes before any use of TensorFlow. Our own kernels, and their tensors, do without.
+  void Start() {
+    if (!context) context = NewContext(config);
+  }
+
+  const std::string config;
   Owned<TFE_Context> context;
   // Carries an op's input ids in and its outputs' descriptions out, with no JavaScript values made.
   Napi::Reference<Napi::Float64Array> exchange_array;
@@ -38,6 +45,7 @@ struct Environment {
 
  private:
   static Owned<TFE_Context> NewContext(const std::string& config) {
+    OpenLibrary();
     const Status status;
     const Owned<TFE_ContextOptions> options(tf.TFE_NewContextOptions());
     tf.TFE_ContextOptionsSetConfig(options.get(), config.data(), config.size(), status);

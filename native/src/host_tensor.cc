@@ -41,13 +41,30 @@ void CheckCount(size_t given, int64_t needed) {
 
 size_t WidthOf(int64_t dtype) {
   if (!IsNumeric(dtype)) Invalid(std::to_string(dtype) + " is not the code of a numeric dtype.");
-  return tf.TF_DataTypeSize(static_cast<TF_DataType>(dtype));
-}
-
-void CheckSize(int64_t dtype, const Shape& shape, size_t bytes) {
-  const size_t width = WidthOf(dtype);
-  if (bytes % width != 0) Invalid("The data ends inside an element.");
-  CheckCount(bytes / width, CountElements(shape));
+  switch (dtype) {
+    case TF_BOOL:
+    case TF_INT8:
+    case TF_UINT8:
+    case TF_QINT8:
+    case TF_QUINT8:
+      return 1;
+    case TF_HALF:
+    case TF_BFLOAT16:
+    case TF_INT16:
+    case TF_UINT16:
+    case TF_QINT16:
+    case TF_QUINT16:
+      return 2;
+    case TF_DOUBLE:
+    case TF_INT64:
+    case TF_UINT64:
+    case TF_COMPLEX64:
+      return 8;
+    case TF_COMPLEX128:
+      return 16;
+    default:
+      return 4;
+  }
 }
 
 void FreeStrings(void* data, size_t bytes, void*) {
@@ -75,6 +92,12 @@ Memory NewMemory(size_t bytes) {
 #endif
   return {static_cast<char*>(operator new(bytes + kOverreadBytes, kAlignment)),
           [](char* data) { operator delete(data, kAlignment); }};
+}
+
+void CheckSize(int64_t dtype, const Shape& shape, size_t bytes) {
+  const size_t width = WidthOf(dtype);
+  if (bytes % width != 0) Invalid("The data ends inside an element.");
+  CheckCount(bytes / width, CountElements(shape));
 }
 
 size_t ByteSizeOf(int64_t dtype, const Shape& shape) {

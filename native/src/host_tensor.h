@@ -22,8 +22,11 @@ constexpr size_t kOverreadBytes = 64;
 // Uninitialised, aligned as TensorFlow needs, and safe to over-read.
 Memory NewMemory(size_t bytes);
 
-// The bytes that a numeric tensor needs.
+// The bytes that a numeric tensor needs. This and the next work before libtensorflow is open.
 size_t ByteSizeOf(int64_t dtype, const Shape& shape);
+
+// Throws unless `bytes` are exactly as many as the dtype and shape call for.
+void CheckSize(int64_t dtype, const Shape& shape, size_t bytes);
 
 // Shares `memory`, whose `bytes` must be exactly as many as the dtype and shape call for.
 Owned<TF_Tensor> NewNumericTensor(int64_t dtype, const Shape& shape, Memory memory, size_t bytes);

@@ -1,6 +1,7 @@
 #include "library.h"
 
 #include <dlfcn.h>
+#include <sys/resource.h>
 
 #include <cstdlib>
 #include <mutex>
@@ -22,6 +23,10 @@ constexpr int kOpenFlags = RTLD_NOW;
 #endif
 
 constexpr int kFatalSeverity = 3;
+constexpr char kFramework[] = "libtensorflow_framework.so.2";
+
+std::mutex mutex;
+std::string chosen_path;
 
 // Sets an environment variable that the user has not, for just as long as TensorFlow needs to
 // read it, so that child processes do not inherit our choice.
@@ -44,7 +49,7 @@ class TemporaryDefault {
 // Every failure reaches the caller as an error, so the log would only repeat it.
 void SilenceLogs(void* library) {
   // Each half of TensorFlow reads its log level at its first message, once and for all.
-  void* framework = dlopen("libtensorflow_framework.so.2", RTLD_NOW | RTLD_NOLOAD);
+  void* framework = dlopen(kFramework, RTLD_NOW | RTLD_NOLOAD);
   for (void* half : {library, framework ? framework : library}) {
     if (auto* log = Find<void(int, const char*, ...)>(half, "TF_Log")) log(0, "%s", "");
   }
@@ -53,12 +58,15 @@ void SilenceLogs(void* library) {
   if (auto* set_level = Find<void(int)>(library, name)) set_level(kFatalSeverity);
 }
 
-}  // namespace
+// A sound library can still clash with another TensorFlow, or not fit in the address space.
+bool MayBeInTheWay() {
+  rlimit space;
+  if (getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur != RLIM_INFINITY) return true;
+  return dlopen(kFramework, RTLD_LAZY | RTLD_NOLOAD) != nullptr;
+}
 
-void OpenLibrary(const std::string& path, int threads) {
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
-  if (tf.threads > 0) return;
+void Open(const std::string& path) {
+  if (tf.handle) return;
 
   const TemporaryDefault quiet("TF_CPP_MIN_LOG_LEVEL", "3");
   // oneDNN's kernels abort on inputs that the stock ones refuse, and never give memory back.
@@ -77,7 +85,24 @@ void OpenLibrary(const std::string& path, int threads) {
 
   if (quiet.applied()) SilenceLogs(library);
   tf.handle = library;
-  tf.threads = threads;
+}
+
+}  // namespace
+
+bool ChooseLibrary(const std::string& path, int threads, bool is_sound) {
+  const std::lock_guard lock(mutex);
+  const bool is_first = tf.threads == 0;
+  if (!is_sound || MayBeInTheWay()) Open(is_first ? path : chosen_path);
+  if (is_first) {
+    chosen_path = path;
+    tf.threads = threads;
+  }
+  return tf.handle != nullptr;
+}
+
+void OpenLibrary() {
+  const std::lock_guard lock(mutex);
+  Open(chosen_path);
 }
 
 bool CpuRunsPackagedLibrary() {

@@ -100,8 +100,13 @@ Function* Find(void* library, const char* name) {
   return reinterpret_cast<Function*>(dlsym(library, name));
 }
 
-// Fills `tf` from the library at `path`, unless an earlier call did.
-void OpenLibrary(const std::string& path, int threads);
+// Fixes the process's library and `tf.threads`, unless an earlier call did. The library is opened
+// at once, unless it `is_sound` (known to load, and to have no GPU) and nothing in the process is
+// in its way. Returns whether it is open.
+bool ChooseLibrary(const std::string& path, int threads, bool is_sound);
+
+// Fills the rest of `tf` from the chosen library, unless an earlier call did.
+void OpenLibrary();
 
 // Whether the CPU reaches x86-64-v3, which the packaged library needs. True on other CPU families.
 bool CpuRunsPackagedLibrary();

@@ -25,11 +25,26 @@ bool CanOverread([[maybe_unused]] std::span<const char> bytes) {
 
 }  // namespace
 
-uint32_t TensorTable::Add(const TF_Tensor* tensor, Memory memory) {
+uint32_t TensorTable::Add(const TF_Tensor* tensor) {
   descriptions_.clear();
-  const uint32_t id = Register(status_.Own(tf.TFE_NewTensorHandle(tensor, status_)));
-  entries_.Get(id).memory = std::move(memory);
+  return Register(status().Own(tf.TFE_NewTensorHandle(tensor, status())));
+}
+
+uint32_t TensorTable::Add(int64_t dtype, Shape shape, Memory memory, size_t size) {
+  const int64_t cost = size + kHandleBytes;
+  const uint32_t id =
+      entries_.Add({nullptr, cost, std::move(memory), dtype, std::move(shape), size});
+  Account(cost);
   return id;
+}
+
+TFE_TensorHandle* TensorTable::Get(double id) {
+  Entry& entry = entries_.Get(id);
+  if (!entry.handle) {
+    const auto tensor = NewNumericTensor(entry.dtype, entry.shape, entry.memory, entry.size);
+    entry.handle = status().Own(tf.TFE_NewTensorHandle(tensor.get(), status()));
+  }
+  return entry.handle.get();
 }
 
 std::span<const double> TensorTable::Adopt(Handles& handles) {
@@ -45,15 +60,22 @@ Owned<TF_Tensor> TensorTable::Resolve(double id) {
   if (dtype == TF_RESOURCE || dtype == TF_VARIANT) {
     Invalid("A resource or variant is opaque: only ops can use it.");
   }
-  return status_.Own(tf.TFE_TensorHandleResolve(handle, status_));
+  return status().Own(tf.TFE_TensorHandleResolve(handle, status()));
+}
+
+TensorTable::Elements TensorTable::ElementsOf(double id) {
+  const Entry& entry = entries_.Get(id);
+  if (!entry.handle) return {entry.memory, {entry.memory.get(), entry.size}};
+  const std::shared_ptr<TF_Tensor> tensor = Resolve(id);
+  const std::span<const char> bytes = BytesOf(tensor.get());
+  return {Memory(tensor, const_cast<char*>(bytes.data())), bytes};
 }
 
 const Memory& TensorTable::PaddedMemory(double id) {
   Memory& memory = entries_.Get(id).memory;
   if (memory) return memory;
-  const std::shared_ptr<TF_Tensor> tensor = Resolve(id);
-  const std::span<const char> bytes = BytesOf(tensor.get());
-  if (CanOverread(bytes)) return memory = Memory(tensor, const_cast<char*>(bytes.data()));
+  const auto [owner, bytes] = ElementsOf(id);
+  if (CanOverread(bytes)) return memory = owner;
   memory = NewMemory(bytes.size());
   std::ranges::copy(bytes, memory.get());
   return memory;
@@ -61,7 +83,7 @@ const Memory& TensorTable::PaddedMemory(double id) {
 
 uint32_t TensorTable::Register(Owned<TFE_TensorHandle> handle) {
   const TF_DataType dtype = tf.TFE_TensorHandleDataType(handle.get());
-  const int rank = tf.TFE_TensorHandleNumDims(handle.get(), status_);
+  const int rank = tf.TFE_TensorHandleNumDims(handle.get(), status());
   const size_t start = descriptions_.size();
   descriptions_.push_back(0);
   descriptions_.push_back(dtype);
@@ -69,12 +91,12 @@ uint32_t TensorTable::Register(Owned<TFE_TensorHandle> handle) {
 
   uint64_t bytes = tf.TF_DataTypeSize(dtype);
   for (int axis = 0; axis < rank; ++axis) {
-    const int64_t size = tf.TFE_TensorHandleDim(handle.get(), axis, status_);
+    const int64_t size = tf.TFE_TensorHandleDim(handle.get(), axis, status());
     descriptions_.push_back(size);
     bytes *= size;
   }
   if (dtype == TF_STRING) {
-    const auto tensor = status_.Own(tf.TFE_TensorHandleResolve(handle.get(), status_));
+    const auto tensor = status().Own(tf.TFE_TensorHandleResolve(handle.get(), status()));
     for (const auto text : StringsOf(tensor.get())) bytes += sizeof(TF_TString) + text.size();
   }
 

@@ -2,6 +2,7 @@
 
 #include <napi.h>
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,16 +21,27 @@ class TensorTable {
  public:
   explicit TensorTable(Napi::Env env) : env_(env) {}
 
-  // `memory` is the tensor's, if it came from NewMemory.
-  uint32_t Add(const TF_Tensor* tensor, Memory memory = nullptr);
+  uint32_t Add(const TF_Tensor* tensor);
+
+  // A numeric tensor in memory from NewMemory, whose `size` has been checked. TensorFlow hears of
+  // it only when `Get` is called, so our own kernels never pay for a handle.
+  uint32_t Add(int64_t dtype, Shape shape, Memory memory, size_t size);
 
   // Takes the handles. Returns each one's id, dtype, rank and sizes, valid until the next call.
   std::span<const double> Adopt(Handles& handles);
 
-  TFE_TensorHandle* Get(double id) { return entries_.Get(id).handle.get(); }
+  TFE_TensorHandle* Get(double id);
 
   // The tensor in host memory: a second reference to it on a CPU, and a copy from a GPU.
   Owned<TF_Tensor> Resolve(double id);
+
+  struct Elements {
+    Memory owner;
+    std::span<const char> bytes;
+  };
+
+  // A numeric tensor's elements, in host memory.
+  Elements ElementsOf(double id);
 
   // The elements, where the kernels may over-read them.
   const Memory& PaddedMemory(double id);
@@ -47,13 +59,18 @@ class TensorTable {
     Owned<TFE_TensorHandle> handle;
     int64_t bytes;
     Memory memory;
+    // What `memory` holds, for as long as there is no handle.
+    int64_t dtype = 0;
+    Shape shape = {};
+    size_t size = 0;
   };
 
   uint32_t Register(Owned<TFE_TensorHandle> handle);
   void Account(int64_t bytes);
+  const Status& status() { return status_ ? *status_ : status_.emplace(); }
 
   Napi::Env env_;
-  Status status_;
+  std::optional<Status> status_;
   IdTable<Entry> entries_{"tensor"};
   std::vector<double> descriptions_;
   int64_t unreported_bytes_ = 0;

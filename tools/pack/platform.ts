@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, globSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { CONTENTS_FILE } from "../../packages/native/src/library-files.ts";
 import { type Component, condaPackage, supplierOf, writeNotices } from "./notices.ts";
 import {
   describeTarball,
@@ -28,7 +29,9 @@ function components(libraries: readonly string[]): Component[] {
   const addonApi = join(NATIVE, "node_modules/node-addon-api");
   const { name, version } = readManifest(addonApi);
   return [
-    ...libraries.map((file) => supplierOf(`lib/${file.replace("tfn-", "")}`)),
+    ...libraries
+      .filter((file) => file !== CONTENTS_FILE)
+      .map((file) => supplierOf(`lib/${file.replace("tfn-", "")}`)),
     condaPackage("libhwy"),
     { name, version, license: "MIT", texts: [join(addonApi, "LICENSE.md")] },
   ];

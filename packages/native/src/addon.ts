@@ -1,13 +1,14 @@
 /** The types of what native/src/addon.cc exports, and how it is found and opened. */
-import { existsSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Target } from "@tfn/compiler";
 import { coresWithinQuota, invalid, TfnError, type TypedArray } from "@tfn/core/internal";
 import { contextConfig, type DeviceSettings } from "./config.ts";
 import { installedCudaLibrary } from "./cuda.ts";
 import type { DeviceAddon, SystemProbe } from "./device-addon.ts";
 import { checkDeviceOptions, type DeviceOptions, deviceSettings } from "./device-options.ts";
+import { fs } from "./fs.ts";
+import { checkNotTruncated, soundVersionOf } from "./library-files.ts";
 import { loadPlatformPackage } from "./platform-package.ts";
 
 /** For each tensor in turn: its id, dtype code, rank and sizes. The tensors are the caller's. */
@@ -95,6 +96,8 @@ export interface Addon extends DeviceAddon {
   deleteSavedModel(model: number): void;
   getNumOfSavedModels(): number;
 
+  /** Whether libtensorflow is open. The first function that needs it opens it. */
+  isStarted(): boolean;
   isUsingGpuDevice(): boolean;
   /** A serialised OpList. */
   getOpList(): Uint8Array;
@@ -106,8 +109,16 @@ export interface Addon extends DeviceAddon {
 
 interface Binding extends SystemProbe {
   readonly cpuRunsPackagedLibrary: boolean;
-  /** `config` gets the true number of threads, and returns a serialised ConfigProto. */
-  open(library: string, threads: number, config: (threads: number) => Uint8Array): Addon;
+  /**
+   * `config` gets the true number of threads, and returns a serialised ConfigProto. A library that
+   * `isSound` may be left to open when it is first needed, and the addon then lacks `version`.
+   */
+  open(
+    library: string,
+    threads: number,
+    config: (threads: number) => Uint8Array,
+    isSound: boolean,
+  ): Addon;
 }
 
 export interface NativeOptions extends DeviceOptions {
@@ -124,6 +135,8 @@ export interface NativeOptions extends DeviceOptions {
    */
   readonly engine?: "auto" | "libtensorflow" | undefined;
 }
+
+const { existsSync, readFileSync } = fs;
 
 const MAX_THREADS = 1024;
 
@@ -147,8 +160,14 @@ function openLibrary(threads: number, options: NativeOptions): Opened {
   if (!named && !binding.cpuRunsPackagedLibrary) {
     throw new Error("The packaged libtensorflow needs a CPU with AVX2, FMA and BMI2.");
   }
+  checkNotTruncated(library);
+  // Opening it takes longer than loading and running many a model, and most never need it.
+  const isWanted = named || options.virtualCpus || options.engine === "libtensorflow";
+  const version = isWanted ? undefined : soundVersionOf(dirname(library));
   const openWith = (settings: DeviceSettings): Opened => {
-    const addon = binding.open(library, threads, (actual) => contextConfig(actual, settings));
+    const config = (actual: number): Uint8Array => contextConfig(actual, settings);
+    const addon = binding.open(library, threads, config, version !== undefined);
+    if (!addon.isStarted()) Object.assign(addon, { version });
     return { addon, probe: binding, library, settings };
   };
   try {

@@ -1,5 +1,4 @@
 /** TensorFlow's distributed runtime: being a worker, and using workers. */
-import { isMainThread } from "node:worker_threads";
 import { invalid, TfnError, unsupported } from "@tfn/core/internal";
 import { contextConfig, serverDef } from "./config.ts";
 import type { Devices } from "./devices.ts";
@@ -43,6 +42,8 @@ function checkMayListen(consent: Consent | undefined, what: string): void {
       `${what} opens a port on every network interface, with no authentication or encryption. Whoever reaches it can run any op as this user, and so read and write files. On a network that you trust, accept that with listenOnAllInterfaces: true, or --listen-on-all-interfaces.`,
     );
   }
+  // Importing it would load all of Node's streams at the start of every program.
+  const { isMainThread } = process.getBuiltinModule("node:worker_threads");
   if (!isMainThread) unsupported(`${what} works only on the main thread.`);
 }
 

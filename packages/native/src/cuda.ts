@@ -1,10 +1,10 @@
 /** Finds a CUDA build of libtensorflow, and says what stands between it and a GPU. */
-import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { PbfReader } from "pbf";
 import type { Addon } from "./addon.ts";
 import type { CudaDriver, SystemProbe } from "./device-addon.ts";
+import { fs } from "./fs.ts";
 
 /** The link to the library file of the build that `tfn install cuda` made. */
 export const cudaLink = (): string =>
@@ -13,7 +13,7 @@ export const cudaLink = (): string =>
 export function installedCudaLibrary(): string | undefined {
   const link = cudaLink();
   // A library looks for its neighbours beside the path that it was opened by.
-  return existsSync(link) ? realpathSync(link) : undefined;
+  return fs.existsSync(link) ? fs.realpathSync(link) : undefined;
 }
 
 export interface CudaFacts {
@@ -54,7 +54,7 @@ export function cudaFacts(addon: Addon, probe: SystemProbe, library: string): Cu
   // A conda environment's libraries are in lib/, three folders above a Python package's.
   const folders = [dirname(library), join(dirname(library), "../../..")];
   const isThere = (name: string): boolean =>
-    folders.some((folder) => existsSync(join(folder, name))) || probe.canOpenLibrary(name);
+    folders.some((folder) => fs.existsSync(join(folder, name))) || probe.canOpenLibrary(name);
   const isCudaBuild = hasGpuKernels(addon);
   const wanted = isCudaBuild ? cudaLibrariesFor(addon.version) : [];
   return {

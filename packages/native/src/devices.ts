@@ -58,6 +58,8 @@ export class Devices {
   }
 
   allowTf32(isAllowed: boolean): void {
+    // It would open libtensorflow, for a setting that only GPUs heed.
+    if (!this.opened.addon.isStarted()) return;
     const isSet = this.opened.addon.setTf32(isAllowed) !== undefined;
     // NVIDIA's libraries heed this, whatever TensorFlow asks of them.
     if (!isSet && !isAllowed && this.hasGpu) process.env.NVIDIA_TF32_OVERRIDE ??= "0";

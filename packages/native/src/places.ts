@@ -1,6 +1,7 @@
 /** Devices, by TensorFlow's names and by ours. */
 import type { Addon } from "./addon.ts";
 
+/** A device that can hold tensors and compute. */
 export interface DeviceInfo {
   /** "cpu:0", "gpu:1", or for a worker's device, "host:port/cpu:0". */
   readonly name: string;
@@ -18,9 +19,13 @@ export interface Place extends DeviceInfo {
 export const HOST = "cpu:0";
 export const WORKER_JOB = "worker";
 
+/** All that a library has, if it may wait to be opened. */
+const SOLE_CPU = { name: "/job:localhost/replica:0/task:0/device:CPU:0", memoryBytes: 0 };
+
 /** A context's devices. `workers` has the address of each of its remote tasks. */
 export function placesOf(addon: Addon, workers: readonly string[] = []): Place[] {
-  return addon.listDevices().flatMap(({ name: tensorflowName, memoryBytes }): Place[] => {
+  const devices = addon.isStarted() ? addon.listDevices() : [SOLE_CPU];
+  return devices.flatMap(({ name: tensorflowName, memoryBytes }): Place[] => {
     const parts = /^\/job:(\w+)\/.*task:(\d+)\/device:(CPU|GPU):(\d+)$/.exec(tensorflowName);
     if (!parts) return [];
     const [, job, task, kind, index] = parts;

@@ -1,0 +1,61 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { CONTENTS_FILE, soundVersionOf } from "../../packages/native/src/library-files.ts";
+import { scratchFolder } from "./scratch.ts";
+
+const MODEL = join(import.meta.dirname, "../fixtures/models/tfjs_fused/model");
+const ELF = readFileSync(join(import.meta.dirname, "../../native/dist/tfn.node"));
+
+/** Gives what `body` returns in a fresh process. */
+function inProcess(body, env = {}) {
+  const program = `import { readFileSync } from "node:fs";
+    import * as tfn from "tfn";
+    const isOpen = () => readFileSync("/proc/self/maps", "utf8").includes("libtensorflow.so");
+    console.log(JSON.stringify(await (async () => { ${body} })()));`;
+  const args = ["--conditions=tfn-source", "--input-type=module", "-e", program];
+  const options = { cwd: import.meta.dirname, env: { ...process.env, ...env } };
+  return JSON.parse(execFileSync(process.execPath, args, options));
+}
+
+test("libtensorflow opens when it is first needed", () => {
+  const steps = inProcess(`
+    const { name, tensorflowVersion } = await tfn.init();
+    const model = await tfn.loadModel(${JSON.stringify(MODEL)});
+    const { y } = await model.run(tfn.tensor(new Float32Array(108).fill(1), [4, 3, 3, 3]));
+    const before = [name, tfn.listDevices(), y.shape, isOpen()];
+    const texts = tfn.raw.AsString({ input: y, precision: 3 }).dataSync();
+    const agree = texts.join() === Array.from(y.dataSync(), (value) => value.toFixed(3)).join();
+    const opened = await tfn.init({ engine: "libtensorflow" });
+    return [before, agree, isOpen(), opened.tensorflowVersion === tensorflowVersion];`);
+  // A library that the user names is always opened at once.
+  const isNamed = Boolean(process.env.TFN_LIBTENSORFLOW);
+  const before = ["native", [{ name: "cpu:0", type: "cpu" }], [4, 3], isNamed];
+  expect(steps).toEqual([before, true, true, true]);
+});
+
+test("a truncated library means WebAssembly, and not a signal", () => {
+  const library = join(scratchFolder(), "libtensorflow.so");
+  writeFileSync(library, ELF.subarray(0, 1 << 16));
+  expect(inProcess("return tfn.init();", { TFN_LIBTENSORFLOW: library })).toMatchObject({
+    name: "wasm",
+    fallbackReason: expect.stringMatching(/libtensorflow.so is truncated/),
+  });
+});
+
+test("only files that are as they were laid out may wait to be opened", () => {
+  const folder = scratchFolder();
+  const file = join(folder, "libneeded.so");
+  writeFileSync(file, ELF);
+  expect(soundVersionOf(folder)).toBeUndefined();
+  const contents = { version: "2.0.1", sizes: { "libneeded.so": ELF.length } };
+  writeFileSync(join(folder, CONTENTS_FILE), JSON.stringify(contents));
+  expect(soundVersionOf(folder)).toBe("2.0.1");
+  writeFileSync(file, "something else");
+  expect(soundVersionOf(folder)).toBeUndefined();
+  writeFileSync(file, ELF.subarray(0, 1 << 16));
+  expect(() => soundVersionOf(folder)).toThrow(/libneeded.so is truncated/);
+  rmSync(file);
+  expect(soundVersionOf(folder)).toBeUndefined();
+});
