@@ -1,6 +1,21 @@
+import { keepTogether } from "../../tools/bundle/few-files.ts";
+import { writeLicences } from "../../tools/bundle/licences.ts";
 import { writeModules } from "../../tools/bundle/modules.ts";
 import { bundle } from "../../tools/bundle/tsup.ts";
 
-export default bundle(["src/index.ts", "src/internal.ts", "src/codecs.ts"], {
-  onSuccess: () => writeModules(["src/**/*.ts"]),
+const ENTRIES = ["src/index.ts", "src/internal.ts"];
+
+/** Every import of core needs a little of these, and they come as 17 files. */
+const BUILT_IN = ["@petamoriken/float16", "crc-32", "snappyjs"];
+
+export default bundle([...ENTRIES, "src/codecs.ts"], {
+  noExternal: BUILT_IN,
+  esbuildPlugins: [keepTogether(ENTRIES)],
+  async onSuccess() {
+    writeLicences(
+      "dist",
+      BUILT_IN.map((name) => `node_modules/${name}`),
+    );
+    await writeModules(["src/**/*.ts"], ["model/load"]);
+  },
 });

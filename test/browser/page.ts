@@ -17,6 +17,8 @@ export interface PageOptions {
   /** Folders to serve, by the first part of their URL: `{ models: "/data" }` gives /models/a.pb. */
   readonly folders?: Readonly<Record<string, string>>;
   readonly minify?: boolean;
+  /** Takes tfn from the built packages, as a user's bundler does, and not from source. */
+  readonly built?: boolean;
   /** Further folders in which to find packages. */
   readonly nodePaths?: string[];
 }
@@ -59,12 +61,16 @@ export const chromiumPath = (): string =>
 async function bundle({
   entry,
   minify,
+  built,
   nodePaths,
 }: PageOptions): Promise<Map<string, Uint8Array | string>> {
   const { outputFiles } = await build({
     entryPoints: {
       entry: fileURLToPath(entry),
-      "browser-worker": join(WASM_PACKAGE, "src/browser-worker.ts"),
+      "browser-worker": join(
+        WASM_PACKAGE,
+        built ? "dist/browser-worker.js" : "src/browser-worker.ts",
+      ),
     },
     bundle: true,
     minify,
@@ -72,7 +78,7 @@ async function bundle({
     splitting: true,
     format: "esm",
     target: "es2022",
-    conditions: ["tfn-source"],
+    conditions: built ? [] : ["tfn-source"],
     outdir: "/dist",
     write: false,
     logLevel: "error",

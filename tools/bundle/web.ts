@@ -1,7 +1,7 @@
 /** The build for a plain script tag: tfn's dist/web, a folder that needs nothing outside itself. */
-import { cpSync, globSync, readFileSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
+import { cpSync, readFileSync } from "node:fs";
 import { build, type Plugin } from "esbuild";
+import { writeLicences } from "./licences.ts";
 import { TARGET } from "./tsup.ts";
 
 const FOLDER = "dist/web";
@@ -17,19 +17,6 @@ const binariesBeside: Plugin = {
     }));
   },
 };
-
-function licencesOf(sources: readonly string[]): string {
-  const packages = sources.flatMap(
-    (path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
-  );
-  return [...new Set(packages)]
-    .flatMap((folder) =>
-      globSync(`${folder}/{LICEN,licen}*`).map(
-        (file) => `==== ${basename(folder)} ====\n\n${readFileSync(file, "utf8")}`,
-      ),
-    )
-    .join("\n\n");
-}
 
 export async function writeWebFolder(): Promise<void> {
   const sources: string[] = [];
@@ -48,7 +35,7 @@ export async function writeWebFolder(): Promise<void> {
     });
     sources.push(...Object.keys(metafile.inputs));
   }
-  writeFileSync(`${FOLDER}/LICENSES.txt`, licencesOf(sources));
+  writeLicences(FOLDER, sources);
   cpSync("../wasm/binaries", FOLDER, { recursive: true });
   cpSync("../wasm/dist/browser-worker.js", `${FOLDER}/browser-worker.js`);
 }

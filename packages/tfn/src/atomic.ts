@@ -1,5 +1,4 @@
 /** Writes that either happen whole or not at all, whenever the process is killed. */
-import { randomUUID } from "node:crypto";
 import fs from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { type Files, TfnError } from "@tfn/core/internal";
@@ -45,7 +44,7 @@ async function writeFiles(folder: string, files: Files): Promise<void> {
 }
 
 async function makeStage(parent: string, job: Job): Promise<string> {
-  const stage = join(parent, `.tfn-${job}-${process.pid}-${randomUUID()}`);
+  const stage = join(parent, `.tfn-${job}-${process.pid}-${crypto.randomUUID()}`);
   await fs.mkdir(stage, { recursive: true });
   return stage;
 }

@@ -1,6 +1,4 @@
 /** Event files for TensorBoard. */
-import { randomUUID } from "node:crypto";
-import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Callback, type Logs, Tensor, type TensorLike, tensor } from "@tfn/core";
 import {
@@ -18,7 +16,9 @@ import { pathOf } from "./save.ts";
 export interface SummaryWriter {
   /** The event file. */
   readonly path: string;
+  /** Writes one point of a curve. */
   scalar(name: string, value: number | Tensor, step: number): void;
+  /** Writes how `values` are distributed at one step. */
   histogram(name: string, values: TensorLike, step: number, buckets?: number): void;
 }
 
@@ -30,8 +30,10 @@ function numbersIn(name: string, values: TensorLike): number[] {
 
 /** Starts a new event file in a folder, which is made if need be. */
 export function summaryWriter(folder: string | URL): SummaryWriter {
+  // Importing node:fs would load all of Node's streams at the start of every program.
+  const { appendFileSync, mkdirSync } = process.getBuiltinModule("node:fs");
   const seconds = Math.floor(Date.now() / 1000);
-  const path = join(pathOf(folder), `events.out.tfevents.${seconds}.${randomUUID()}`);
+  const path = join(pathOf(folder), `events.out.tfevents.${seconds}.${crypto.randomUUID()}`);
   const append = (record: Uint8Array, isFirst = false): void => {
     try {
       if (isFirst) mkdirSync(dirname(path), { recursive: true });
@@ -54,6 +56,7 @@ export function summaryWriter(folder: string | URL): SummaryWriter {
   };
 }
 
+/** What the TensorBoard callback writes, beside each epoch's figures. */
 export interface TensorBoardOptions {
   /** Also writes the training figures after each batch, or after every so many. */
   readonly updateFreq?: "epoch" | "batch" | number;

@@ -1,9 +1,7 @@
-import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { Worker } from "node:worker_threads";
 import { type Backend, coresWithinQuota, loadRareOps } from "@tfn/core/internal";
 import { startBackend, type WasmOptions } from "./backend.ts";
 import { nodeWorkerScript } from "./embedded.ts";
@@ -12,15 +10,20 @@ import type { Host } from "./host.ts";
 export { createWasmBackendSync } from "./at-once.ts";
 export type { WasmOptions };
 
+// Importing node:fs or node:worker_threads would load Node's streams, even for the native backend.
 const host: Host = {
   get cores() {
-    return coresWithinQuota(availableParallelism(), readFileSync);
+    return coresWithinQuota(
+      availableParallelism(),
+      process.getBuiltinModule("node:fs").readFileSync,
+    );
   },
   sharesMemory: true,
   resolve: (location) =>
     location.startsWith("file:") ? new URL(location) : pathToFileURL(location),
   compile: async (url) => WebAssembly.compile(await readFile(url)),
   spawn(onMessage, onError) {
+    const { Worker } = process.getBuiltinModule("node:worker_threads");
     // A script, unlike a file, survives bundling. The program's own flags, such as --input-type or
     // --import, are not meant for it.
     const worker = new Worker(nodeWorkerScript(), { eval: true, execArgv: [] })

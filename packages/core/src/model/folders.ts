@@ -3,14 +3,17 @@ import { TfnError } from "../errors.ts";
 import type { LoadOptions } from "./model.ts";
 import type { ByteRange, Folder, Transfer } from "./source.ts";
 
-/** Bounds what a server's word alone can make us allocate. Past it, buffers grow as bytes arrive. */
+/** Bounds what a server's word alone can make us allocate. */
 const MOST_BYTES_AHEAD = 2 ** 31;
 
 /** Collects the bytes of one range as a stream goes by. */
 class Collector {
   private readonly range: ByteRange;
   private readonly expected: number;
-  private buffer = new Uint8Array(0);
+  private buffer: Uint8Array | undefined;
+  /** What came past the expected size: a compressed or chunked response does not say its own. */
+  private readonly overflow: Uint8Array[] = [];
+  private buffered = 0;
   private filled = 0;
 
   constructor(range: ByteRange, expected: number = range.size) {
@@ -19,7 +22,15 @@ class Collector {
   }
 
   get bytes(): Uint8Array {
-    return this.buffer.subarray(0, this.filled);
+    const first = this.buffer?.subarray(0, this.buffered) ?? new Uint8Array(0);
+    if (this.overflow.length === 0) return first;
+    const joined = new Uint8Array(this.filled);
+    let offset = 0;
+    for (const part of [first, ...this.overflow]) {
+      joined.set(part, offset);
+      offset += part.length;
+    }
+    return joined;
   }
 
   /** Where the next byte that it wants is. Infinity once it is full. */
@@ -30,15 +41,13 @@ class Collector {
 
   take(chunk: Uint8Array, position: number): void {
     const part = chunk.subarray(this.next - position).subarray(0, this.range.size - this.filled);
-    const needed = this.filled + part.length;
-    if (needed > this.buffer.length) {
-      const room = needed <= this.expected ? this.expected : Math.min(2 * needed, this.range.size);
-      const { bytes } = this;
-      this.buffer = new Uint8Array(room);
-      this.buffer.set(bytes);
+    this.filled += part.length;
+    if (this.filled > this.expected) this.overflow.push(part);
+    else {
+      this.buffer ??= new Uint8Array(this.expected);
+      this.buffer.set(part, this.buffered);
+      this.buffered = this.filled;
     }
-    this.buffer.set(part, this.filled);
-    this.filled = needed;
   }
 }
 

@@ -58,8 +58,9 @@ export function readEndpoints(
     if (!endpoint) return [];
     return [[key, shape ? { ...endpoint, shape: decodeShape(shape) ?? endpoint.shape } : endpoint]];
   };
-  const order = new Intl.Collator("en", { numeric: true });
-  const keys = [...infos.keys()].sort(order.compare);
+  const keys = [...infos.keys()];
+  // The first collator takes 5 ms to make.
+  if (keys.length > 1) keys.sort(new Intl.Collator("en", { numeric: true }).compare);
   return new Map(keys.flatMap((key) => entries(key, infos.get(key) as Message)));
 }
 
