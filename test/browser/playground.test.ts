@@ -40,6 +40,9 @@ test("the playground runs models, shows their names as text, and trains", async 
   await card("Inputs").getByLabel("x", { exact: true }).fill("[[3, 4]]");
   await press("Run");
   await shows("Outputs", "[[11.5]]");
+  await card("Inputs").getByLabel("x", { exact: true }).fill("3, 4\n3 4");
+  await press("Run");
+  await shows("Outputs", "float32 [2, 1]");
 
   await pick("Choose files", await modelWithMarkup());
   await shows("Outputs", MARKUP);

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { encodePng, init, tensor } from "tfn";
+import { decodeImage, encodePng, init, tensor } from "tfn";
 import { expect, test } from "vitest";
 import { tensorFromJson, tensorsToJson } from "../../packages/tfn/src/cli/json.ts";
 import { tensorFromNpy, tensorToNpy } from "../../packages/tfn/src/cli/npy.ts";
@@ -98,6 +98,13 @@ test("an image is resized and scaled to fit the input", async () => {
   await expect(as("float32", [-1, 784])).rejects.toThrow(
     /does not fit an input of float32 \[\?, 784\]/,
   );
+});
+
+test("a GIF gives its first frame", async () => {
+  const gif = "test/fixtures/images/animated.gif";
+  const info = { dtype: "uint8", shape: [-1, -1, -1, 3] };
+  const { x } = await readInputs([gif], { x: info }, [0, 1]);
+  expect(valuesOf(x)).toEqual(valuesOf(await decodeImage(readFileSync(gif))).slice(0, 1));
 });
 
 test("inputs by name, from files and from the arguments", async () => {

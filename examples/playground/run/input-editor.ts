@@ -39,6 +39,22 @@ function exampleText({ dtype, shape }: tfn.TensorInfo): string {
   return nest(sizes);
 }
 
+/** Reads JSON, or bare numbers, which are given the input's shape. */
+function parseNumbers(text: string, { shape }: tfn.TensorInfo): unknown {
+  try {
+    if (/[[{]/.test(text)) return parseJson(text);
+    const values = parseJson(`[${text.match(/[^\s,]+/g) ?? ""}]`) as unknown[];
+    // The last free axis takes up the values, and any others have size 1.
+    const sizes = shape?.map(Math.abs) ?? [values.length];
+    const free = shape?.lastIndexOf(-1) ?? -1;
+    if (free >= 0) sizes[free] = Math.ceil(values.length / countOf(sizes));
+    return { shape: sizes, values };
+  } catch (cause) {
+    const message = "write numbers such as 1, 2, 3, or nested arrays such as [[1, 2], [3, 4]].";
+    throw new Error(message, { cause });
+  }
+}
+
 export class InputEditor {
   readonly element: HTMLElement;
   readonly name: string;
@@ -64,7 +80,7 @@ export class InputEditor {
     this.shape = h("input", { value: withSizes(info.shape ?? [1], free).join(", ") });
     this.text = h("textarea", {
       value: text ?? exampleText(info),
-      placeholder: "Nested arrays, such as [[1, 2, 3]]",
+      placeholder: "Numbers such as 1, 2, 3, or nested arrays",
       ariaLabel: name,
       spellcheck: false,
     });
@@ -98,7 +114,7 @@ export class InputEditor {
       case "Text":
         return oneString(this.text.value);
       case "Numbers":
-        return tensorFromJson(parseJson(this.text.value), info);
+        return tensorFromJson(parseNumbers(this.text.value, info), info);
       case "Made up":
         return madeUpTensor(info.dtype, this.sizes());
       case "Image": {

@@ -14,14 +14,21 @@ export class LossPlot {
   constructor() {
     const lines = { stroke: `${GREY}33`, width: 1 };
     const axis = { stroke: GREY, grid: lines, ticks: lines };
-    const value = (_: Plot, loss: number | null): string => loss?.toPrecision(3) ?? "–";
+    // With the pointer elsewhere, the legend shows the latest epoch.
+    const legend =
+      (show: (value: number) => string): Plot.Series.Value =>
+      ({ data }, value, series) => {
+        const shown = value ?? data[series].at(-1);
+        return shown == null ? "–" : show(shown);
+      };
+    const value = legend((loss) => loss.toPrecision(3));
     const options: Plot.Options = {
       width: 400,
       height: HEIGHT,
       scales: { x: { time: false }, y: { distr: 3 } },
       axes: [axis, { ...axis, size: 64, values: (_, ticks) => ticks }],
       series: [
-        { label: "Epoch" },
+        { label: "Epoch", value: legend(String) },
         { label: "Training", stroke: "#7c5cff", width: 2, value },
         { label: "Test", stroke: "#12b886", width: 2, value },
       ],

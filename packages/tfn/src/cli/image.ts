@@ -24,7 +24,10 @@ export async function tensorFromImage(
     invalid(`an image does not fit an input of ${describeTensor(info)}. Give it as .npy or JSON.`);
   }
 
-  using pixels = await decodeImage(bytes, { channels: channels as 1 | 3 | 4 });
+  using pixels = await decodeImage(bytes, {
+    channels: channels as 1 | 3 | 4,
+    expandAnimations: false,
+  });
   const size = [height, width].map((wanted, axis) => (wanted === -1 ? pixels.shape[axis] : wanted));
   const isScaled = isFloat(info.dtype);
   const change = `${pixels.shape[1]}×${pixels.shape[0]} pixels, given as ${size[1]}×${size[0]}`;
