@@ -2,7 +2,7 @@ import { invalid } from "../errors.ts";
 import type { Model } from "../model/model.ts";
 import type { Optimizer } from "../train/optimizer.ts";
 import { adagrad, adam, adamw, rmsprop, sgd } from "../train/optimizers.ts";
-import { setups } from "./methods.ts";
+import { setups } from "./setup.ts";
 
 /** A compiled model's optimizer. One that was given by name is made now. */
 export function optimizerOf(model: Model): Optimizer | undefined {

@@ -24,8 +24,8 @@ import type { Variable } from "../variable.ts";
 import { type Columns, countExamples, type Data } from "./batches.ts";
 import { asLayers, needsEagerSteps } from "./inputs.ts";
 import { lossValues, reduceLoss } from "./losses.ts";
-import { setups } from "./methods.ts";
 import { notCompiled } from "./session.ts";
+import { setups } from "./setup.ts";
 import { type Mode, Trainer } from "./trainer.ts";
 import type { CompileOptions } from "./types.ts";
 

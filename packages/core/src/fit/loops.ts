@@ -13,7 +13,6 @@ import {
   sliceFeed,
 } from "./batches.ts";
 import { asLayers, Inputs, needsEagerSteps } from "./inputs.ts";
-import { setups } from "./methods.ts";
 import {
   breatheIfDue,
   buildFrom,
@@ -24,6 +23,7 @@ import {
   Session,
   splitArguments,
 } from "./session.ts";
+import { setups } from "./setup.ts";
 import type { EvaluateOptions, Logs, PredictOptions } from "./types.ts";
 
 export { fit } from "./fit.ts";

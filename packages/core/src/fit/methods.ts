@@ -1,23 +1,11 @@
 /** The training methods of every model. They only load the code that does the work. */
 import { invalid } from "../errors.ts";
-import type { Jitted } from "../jit.ts";
 import { untracked } from "../lifetime.ts";
-import type { Model, ModelOutputs } from "../model/model.ts";
+import type { Model } from "../model/model.ts";
 import { isPlainObject, mapTensors } from "../nesting.ts";
 import type { Tensor } from "../tensor.ts";
-import type { Optimizer } from "../train/optimizer.ts";
-import type { Trainer } from "./trainer.ts";
+import { setups } from "./setup.ts";
 import type { CompileOptions, Trainable } from "./types.ts";
-
-export interface Setup {
-  readonly options: CompileOptions;
-  /** One that was made from a name, and so goes with the model. */
-  ownOptimizer?: Optimizer | undefined;
-  trainer?: Trainer | undefined;
-  predictor?: Jitted<[ModelOutputs, string | undefined], ModelOutputs> | undefined;
-}
-
-export const setups = new WeakMap<Model, Setup>();
 
 /** For a model whose layers have changed. */
 export function forgetSteps(model: Model): void {

@@ -16,7 +16,7 @@ import {
   sliceFeed,
 } from "./batches.ts";
 import { asLayers } from "./inputs.ts";
-import { setups } from "./methods.ts";
+import { setups } from "./setup.ts";
 import { Trainer } from "./trainer.ts";
 import type { Logs } from "./types.ts";
 
