@@ -92,3 +92,10 @@ export function keyOfBytes(bytes: Uint8Array): string {
   }
   return key;
 }
+
+/** The inverse of `keyOfBytes`, which also reads what `atob` gives. */
+export function bytesOfRaw(raw: string): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(raw.length);
+  for (let index = 0; index < raw.length; index++) bytes[index] = raw.charCodeAt(index);
+  return bytes;
+}

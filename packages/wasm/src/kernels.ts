@@ -1,5 +1,5 @@
 /** Finds and compiles the kernels, wherever a bundler or a server has put them. */
-import { TfnError } from "@tfn/core/internal";
+import { bytesOfRaw, TfnError } from "@tfn/core/internal";
 import { binaryName, binaryUrl, type SimdLevel } from "./binaries.ts";
 import { embeddedKernels } from "./embedded.ts";
 import type { Host } from "./host.ts";
@@ -18,7 +18,7 @@ async function compileAt(host: Host, locate: () => URL): Promise<WebAssembly.Mod
 
 async function compileEmbedded(name: string): Promise<WebAssembly.Module> {
   const { default: base64 } = await embeddedKernels[name]();
-  const packed = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const packed = bytesOfRaw(atob(base64));
   const bytes = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
   return WebAssembly.compile(await new Response(bytes).arrayBuffer());
 }

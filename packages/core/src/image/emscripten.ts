@@ -1,4 +1,5 @@
 /** Runs the codecs that are compiled to WebAssembly. */
+import { bytesOfRaw } from "../host-tensor.ts";
 
 /** An instance's memory never shrinks, so one that has grown past this is not kept. */
 const MOST_KEPT_BYTES = 64 * 2 ** 20;
@@ -14,7 +15,7 @@ export function loadCodec<Codec extends object>(
   base64: string,
   onMessage: (message: string) => void = () => {},
 ): <Result>(use: (codec: Codec) => Result) => Result {
-  const binary = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const binary = bytesOfRaw(atob(base64));
   const module = new WebAssembly.Module(binary);
   let idle: Codec | undefined;
 

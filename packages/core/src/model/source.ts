@@ -1,4 +1,5 @@
 /** A model's files, wherever they are. */
+import pLimit, { type LimitFunction } from "p-limit";
 import { TfnError, throwIfAborted } from "../errors.ts";
 import { decodeText } from "../host-tensor.ts";
 import type { LoadOptions } from "./model.ts";
@@ -74,12 +75,12 @@ const MOST_TRANSFERS = 16;
 export class Loading {
   private readonly files = new Map<string, { loaded: number; total: number }>();
   private readonly stopper = new AbortController();
-  private readonly waiting: (() => void)[] = [];
-  private transfers = 0;
   private loadedBytes = 0;
   private totalBytes = 0;
   readonly options: LoadOptions;
   readonly signal: AbortSignal;
+  /** Runs a transfer once fewer than the most allowed are under way. */
+  readonly inTurn: LimitFunction = pLimit(MOST_TRANSFERS);
 
   constructor(options: LoadOptions) {
     this.options = options;
@@ -95,19 +96,6 @@ export class Loading {
     this.totalBytes += Math.max(now.total, now.loaded) - Math.max(before.total, before.loaded);
     if (this.signal.aborted) return;
     this.options.onProgress?.({ loadedBytes: this.loadedBytes, totalBytes: this.totalBytes });
-  }
-
-  /** Runs a transfer once fewer than the most allowed are under way. */
-  async inTurn<T>(transfer: () => Promise<T>): Promise<T> {
-    if (this.transfers++ >= MOST_TRANSFERS) {
-      await new Promise<void>((start) => this.waiting.push(start));
-    }
-    try {
-      return await transfer();
-    } finally {
-      this.transfers--;
-      this.waiting.shift()?.();
-    }
   }
 
   /** Ends the transfers that a failed load leaves behind. */

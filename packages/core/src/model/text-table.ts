@@ -1,15 +1,16 @@
 /** What InitializeTableFromTextFileV2 would put in a table, from the file's bytes. */
+
 import { hostTensor } from "../create.ts";
 import { type DType, isInteger } from "../dtype.ts";
 import { invalid } from "../errors.ts";
-import { type HostTensor, keyOfBytes } from "../host-tensor.ts";
+import { bytesOfRaw, type HostTensor, keyOfBytes } from "../host-tensor.ts";
 import type { Attrs } from "../registry/op-def.ts";
 
 const WHOLE_LINE = -2;
 const LINE_NUMBER = -1;
 
 function parseField(text: string, dtype: DType, line: number): Uint8Array | number | bigint {
-  if (dtype === "string") return Uint8Array.from(text, (character) => character.charCodeAt(0));
+  if (dtype === "string") return bytesOfRaw(text);
   const isValid = isInteger(dtype)
     ? /^\s*[+-]?\d+\s*$/.test(text)
     : !Number.isNaN(Number(text || "x"));

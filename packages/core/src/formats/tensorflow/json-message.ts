@@ -1,4 +1,5 @@
 /** Protocol buffers in their JSON form, as TF.js stores graphs. */
+import { bytesOfRaw } from "../../host-tensor.ts";
 import { Message, type NumberKind } from "./message.ts";
 
 /** DataType's names, in the order of their numbers. */
@@ -25,9 +26,7 @@ export class JsonMessage extends Message {
   }
 
   bytesList(_field: number, name: string): Uint8Array[] {
-    return this.values(name).map((base64) =>
-      Uint8Array.from(atob(String(base64)), (character) => character.charCodeAt(0)),
-    );
+    return this.values(name).map((base64) => bytesOfRaw(atob(String(base64))));
   }
 
   numbers(_field: number, name: string, kind?: NumberKind): (number | bigint)[] {

@@ -2,19 +2,16 @@
  * TensorFlow's strings are bytes. Kernels work on them as "raw" strings, with one character for
  * each byte, so that JavaScript's own string methods apply and no byte is ever reinterpreted.
  */
+
 import { TfnError } from "../../errors.ts";
-import { encodeText, keyOfBytes } from "../../host-tensor.ts";
+import { bytesOfRaw, encodeText, keyOfBytes } from "../../host-tensor.ts";
 import { type Implementation, implement } from "../../implementation.ts";
 import type { Call } from "../../rules/rule.ts";
 import type { Shape } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
 import { tensorOf } from "../elements.ts";
 
-export function bytesOfRaw(raw: string): Uint8Array {
-  const bytes = new Uint8Array(raw.length);
-  for (let index = 0; index < raw.length; index++) bytes[index] = raw.charCodeAt(index);
-  return bytes;
-}
+export { bytesOfRaw };
 
 /** Of text, or of a string attribute. */
 export const rawOf = (value: string | Uint8Array): string =>
