@@ -6,7 +6,7 @@ import { gradientTable } from "../../packages/core/src/autodiff/gradients/index.
 import { EAGER_BACKENDS, onEachBackend } from "../api/backends.ts";
 import { claimsOf } from "../conformance/claims.ts";
 import { loadFamilies, startBackends } from "../conformance/suite.ts";
-import { cases } from "./cases.ts";
+import { cases } from "./cases/index.ts";
 import { directionFor, inner, outputsOf, scalarFunction, variedInputs, wave } from "./project.ts";
 
 const fromPython = JSON.parse(
