@@ -57,5 +57,5 @@ export function valuesOf(nest) {
   return values;
 }
 
-export const failure = (code, pattern) =>
+export const failure = (code, pattern = /./) =>
   expect.objectContaining({ name: "TfnError", code, message: expect.stringMatching(pattern) });

@@ -25,5 +25,4 @@ export function onEachBackend(declare: () => void): void {
   }
 }
 
-export const failure = (code: string, message: RegExp = /./) =>
-  expect.objectContaining({ name: "TfnError", code, message: expect.stringMatching(message) });
+export { failure } from "../api/backends.ts";

@@ -4,7 +4,7 @@ import { globSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { scratchFolder } from "../models/support.ts";
+import { scratchFolder } from "../support/scratch.ts";
 import { hasSamples, programOf } from "./program.ts";
 
 const ROOT = join(import.meta.dirname, "../..");

@@ -8,8 +8,8 @@ import { beforeAll, expect, test } from "vitest";
 import { FIELDS } from "../../packages/native/src/config.ts";
 import { runCase } from "../models/case.ts";
 import { findCases, modelPathOf } from "../models/find-cases.ts";
-import { runCli } from "../servers/support.ts";
 import { FIT, lesson } from "../servers/training.ts";
+import { runCli } from "../support/command-line.ts";
 
 process.env.XDG_DATA_HOME = join(tmpdir(), "tfn-cuda-build");
 process.env.CUDA_VISIBLE_DEVICES = "";

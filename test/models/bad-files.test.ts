@@ -4,6 +4,7 @@ import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { loadModel, TfnError } from "tfn";
 import { describe, expect, test } from "vitest";
+import { scratchFolder } from "../support/scratch.ts";
 import { tarGzOf, zipOf } from "./archives.ts";
 import {
   copyOf,
@@ -12,7 +13,6 @@ import {
   filesIn,
   fixture,
   renameIn,
-  scratchFolder,
   serve,
   serveFiles,
   useBackend,

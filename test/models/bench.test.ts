@@ -4,8 +4,9 @@ import { add, init, saveModel } from "tfn";
 import { expect, test } from "vitest";
 import { summarize } from "../../packages/tfn/src/cli/bench-report.ts";
 import { madeUpTensor } from "../../packages/tfn/src/cli/made-up.ts";
-import { tfn } from "./run-command.ts";
-import { fixture, scratchFolder } from "./support.ts";
+import { runCli } from "../support/command-line.ts";
+import { scratchFolder } from "../support/scratch.ts";
+import { fixture } from "./support.ts";
 
 const DENSE = fixture("dense_exported");
 const QUICKLY = ["--backend", "wasm", "--threads", "1", "--runs", "3", "--warmup", "0"];
@@ -19,7 +20,7 @@ test("bench makes up the inputs that are not given, and writes a trace", async (
     model,
   );
   const sizes = ["--batch", "2", "--size", "5", "--shape", "b=1,5"];
-  const { stdout } = await tfn([
+  const { stdout } = await runCli([
     "bench",
     model,
     "c=[[1]]",
@@ -43,14 +44,14 @@ test("bench makes up the inputs that are not given, and writes a trace", async (
 });
 
 test("bench shows time in libtensorflow, and time between ops", async () => {
-  const { stdout } = await tfn(["bench", DENSE, "--loader", "libtensorflow", "--runs", "2"]);
+  const { stdout } = await runCli(["bench", DENSE, "--loader", "libtensorflow", "--runs", "2"]);
   expect(stdout).toMatch(
     /x {2}float32 \[1, 2\] \(made up\).*First run.*2 runs .*p99.*\(graph\) +libtensorflow +1 .*\(between ops\)/s,
   );
 });
 
 test("a failure names the inputs that were made up", async () => {
-  const { status, stderr } = await tfn(["bench", DENSE, "--shape", "x=1,3", ...QUICKLY]);
+  const { status, stderr } = await runCli(["bench", DENSE, "--shape", "x=1,3", ...QUICKLY]);
   expect([status, stderr]).toEqual([1, expect.stringContaining("made up: x float32 [1, 3]")]);
 });
 

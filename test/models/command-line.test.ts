@@ -5,8 +5,9 @@ import { expect, test } from "vitest";
 import { tensorFromJson, tensorsToJson } from "../../packages/tfn/src/cli/json.ts";
 import { tensorFromNpy, tensorToNpy } from "../../packages/tfn/src/cli/npy.ts";
 import { readInputs } from "../../packages/tfn/src/cli/read-inputs.ts";
-import { tfn } from "./run-command.ts";
-import { fixture, runOnce, scratchFolder, valuesOf } from "./support.ts";
+import { runCli } from "../support/command-line.ts";
+import { scratchFolder } from "../support/scratch.ts";
+import { fixture, runOnce, valuesOf } from "./support.ts";
 
 const DENSE = fixture("dense_exported");
 await init({ backend: "wasm", threads: 1 });
@@ -26,16 +27,16 @@ function npy(header, data) {
 }
 
 test("inspect shows signatures, size, ops and what a backend lacks", async () => {
-  const { stdout } = await tfn(["inspect", DENSE]);
+  const { stdout } = await runCli(["inspect", DENSE]);
   expect(stdout).toMatch(
     /Weights {2}3 .*input +x +float32 \[\?, 2\].*MatMul×1.*wasm +has every op/s,
   );
-  const report = JSON.parse((await tfn(["inspect", fixture("queue"), "--json"])).stdout);
+  const report = JSON.parse((await runCli(["inspect", fixture("queue"), "--json"])).stdout);
   expect(report.backends.wasm.missingOps).toEqual(["FIFOQueue", "QueueEnqueue", "QueueSize"]);
 });
 
 test("run falls back to WebAssembly, says why, and prints JSON", async () => {
-  const { stdout, stderr } = await tfn(["run", DENSE, "x=[[3, 4]]"], {
+  const { stdout, stderr } = await runCli(["run", DENSE, "x=[[3, 4]]"], {
     TFN_LIBTENSORFLOW: join(scratchFolder(), "absent.so"),
   });
   expect(JSON.parse(stdout)).toEqual({
@@ -46,7 +47,7 @@ test("run falls back to WebAssembly, says why, and prints JSON", async () => {
 
 test("run saves the chosen outputs as .npy files", async () => {
   const out = join(scratchFolder(), "results");
-  await tfn([
+  await runCli([
     "run",
     fixture("twelve_outputs"),
     "100",
@@ -64,7 +65,7 @@ test("run saves the chosen outputs as .npy files", async () => {
 });
 
 test("a mistake gives one line and status 1", async () => {
-  const { status, stderr } = await tfn(["run", DENSE, "[3, 4]", "-b", "wasm"]);
+  const { status, stderr } = await runCli(["run", DENSE, "[3, 4]", "-b", "wasm"]);
   expect([status, stderr]).toEqual([
     1,
     expect.stringMatching(/^tfn: Input "x" must be .*batch dimension.*\n$/m),
@@ -76,7 +77,7 @@ test("an image is resized and scaled to fit the input", async () => {
     "photo.PNG",
     await encodePng(tensor(Array(15).fill([255, 0, 51]).flat(), [3, 5, 3], "uint8")),
   );
-  const { stdout, stderr } = await tfn([
+  const { stdout, stderr } = await runCli([
     "run",
     fixture("convolutional"),
     png,

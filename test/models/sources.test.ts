@@ -3,6 +3,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { loadModel } from "tfn";
 import { expect, test } from "vitest";
+import { scratchFolder } from "../support/scratch.ts";
 import { tarGzOf, tarOf, zipOf } from "./archives.ts";
 import {
   copyOf,
@@ -10,7 +11,6 @@ import {
   filesIn,
   fixture,
   runOnce,
-  scratchFolder,
   serve,
   serveFiles,
   useBackend,

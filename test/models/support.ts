@@ -1,11 +1,11 @@
 import { once } from "node:events";
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { init, loadModel } from "tfn";
 import { afterEach, beforeEach, describe, expect, onTestFinished } from "vitest";
 import { valuesOf } from "../api/backends.ts";
+import { scratchFolder } from "../support/scratch.ts";
 import { liveCounts } from "./case.ts";
 import { FIXTURES } from "./find-cases.ts";
 
@@ -30,11 +30,7 @@ export function onBothBackends(declare) {
   });
 }
 
-export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), "tfn-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
-}
+export { scratchFolder };
 
 export function copyOf(path, name = "model") {
   const copy = join(scratchFolder(), name);

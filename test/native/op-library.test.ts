@@ -4,7 +4,7 @@ import { executeOp } from "@tfn/core";
 import { loadModel, loadOpLibrary } from "tfn";
 import { expect, test } from "vitest";
 import { TOOLCHAIN, tensorflowHeaders } from "../../native/paths.ts";
-import { scratchFolder } from "./scratch.ts";
+import { scratchFolder } from "../support/scratch.ts";
 import { backend, take, withCode } from "./setup.ts";
 
 const GRAPH = `

@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tensor } from "@tfn/core";
 import { expect, test } from "vitest";
-import { scratchFolder } from "./scratch.ts";
+import { scratchFolder } from "../support/scratch.ts";
 import { backend, take, withCode } from "./setup.ts";
 import { writeTinySavedModel } from "./tiny-saved-model.ts";
 

@@ -3,8 +3,8 @@ import { deepStrictEqual, equal, ok, rejects, throws } from "node:assert/strict"
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as tfn from "tfn";
+import { pathTo } from "../support/command-line.ts";
 import { enterLoopback, startWorker } from "./loopback.ts";
-import { pathTo } from "./support.ts";
 import { FIT, lesson } from "./training.ts";
 
 enterLoopback();

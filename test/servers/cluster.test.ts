@@ -1,8 +1,8 @@
 // Everything here runs in a network namespace, even what should refuse to listen.
 import { expect, test } from "vitest";
-import { scratchFolder } from "../models/support.ts";
+import { CLI, NODE, pathTo, start } from "../support/command-line.ts";
+import { scratchFolder } from "../support/scratch.ts";
 import { ISOLATED } from "./loopback.ts";
-import { CLI, NODE, pathTo, start } from "./support.ts";
 
 test("a worker does not start without consent", async () => {
   const { status, stderr } = await start([...ISOLATED, ...NODE, CLI, "worker"]).ended;

@@ -7,8 +7,8 @@ import { gzipSync } from "node:zlib";
 import { packTar } from "modern-tar";
 import { expect, onTestFinished, test } from "vitest";
 import { obstaclesToGpu } from "../../packages/native/src/cuda.ts";
-import { scratchFolder } from "../models/support.ts";
-import { CLI, NODE, runCli, start } from "./support.ts";
+import { CLI, NODE, runCli, start } from "../support/command-line.ts";
+import { scratchFolder } from "../support/scratch.ts";
 
 const archiveOf = async (name, body) =>
   gzipSync(await packTar([{ header: { name, size: body.length }, body }]));

@@ -5,7 +5,7 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { near } from "../api/backends.ts";
 import { liveCounts } from "../models/case.ts";
 import { fixture, valuesOf } from "../models/support.ts";
-import { pathTo } from "./support.ts";
+import { pathTo } from "../support/command-line.ts";
 import { FIT, lesson } from "./training.ts";
 
 const DEVICE = process.env.TFN_DEVICE || "cpu:1";

@@ -5,7 +5,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { loadClassifier, toBatch } from "../../examples/server/classifier.ts";
 import { serve } from "../../examples/server/server.ts";
 import { Versions } from "../../examples/server/versions.ts";
-import { fixture, scratchFolder, useBackend } from "../models/support.ts";
+import { fixture, useBackend } from "../models/support.ts";
+import { scratchFolder } from "../support/scratch.ts";
 
 useBackend("native");
 

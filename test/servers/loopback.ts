@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { CLI, NODE } from "./support.ts";
+import { CLI, NODE } from "../support/command-line.ts";
 
 /** Starts a command in a network of its own, and ends all that it started when it ends. */
 export const ISOLATED = [

@@ -12,8 +12,8 @@ import { join } from "node:path";
 import * as tfn from "tfn";
 import { afterEach, beforeAll, expect, test, vi } from "vitest";
 import { failure, valuesOf } from "../api/backends.ts";
+import { scratchFolder } from "../support/scratch.ts";
 import { runChild } from "./run-child.ts";
-import { scratchFolder } from "./scratch.ts";
 
 const PLAIN_FILES = [
   "saved_model.pb",

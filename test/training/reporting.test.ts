@@ -4,7 +4,7 @@ import * as tfn from "tfn";
 import { afterEach, beforeAll, expect, test, vi } from "vitest";
 import { binaryMessage } from "../../packages/core/src/formats/tensorflow/message.ts";
 import { maskedChecksum } from "../../packages/core/src/formats/tensorflow/sorted-table.ts";
-import { scratchFolder } from "./scratch.ts";
+import { scratchFolder } from "../support/scratch.ts";
 
 beforeAll(() => tfn.init({ backend: "wasm", threads: 1 }));
 afterEach(() => vi.restoreAllMocks());

@@ -5,8 +5,8 @@ import * as tfn from "tfn";
 import { describe, expect, test } from "vitest";
 import { failure, near, valuesOf } from "../api/backends.ts";
 import { filesOf } from "../keras/fixtures.ts";
+import { scratchFolder } from "../support/scratch.ts";
 import { onEngines, weightsOf } from "./engines.ts";
-import { scratchFolder } from "./scratch.ts";
 
 const { layers } = tfn;
 const FIXTURES = fileURLToPath(new URL("../fixtures/", import.meta.url));

@@ -1,3 +1,4 @@
+/** Runs programs, and above all tfn's command line, from source. */
 import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
