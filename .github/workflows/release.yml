@@ -53,5 +53,5 @@ jobs:
           main="./tfn-${GITHUB_REF_NAME#v}.tgz"
           test -f "$main"
           registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NODE_AUTH_TOKEN"
+          npm config set "${registry#*:}:_authToken" "$NODE_AUTH_TOKEN"
           for tarball in ./tfn-[a-z]*.tgz "$main"; do npm publish "$tarball" --access public; done

@@ -172,6 +172,7 @@ export function jit<Args extends unknown[], Result>(
   fn: (...args: Args) => Result,
   { maxTraces = 32, onTrace, constantWeights = false }: JitOptions = {},
 ): Jitted<Args, Result> {
+  if (typeof fn !== "function") invalid("jit takes a function, such as (x) => tfn.add(x, 1).");
   if (!(maxTraces >= 1)) invalid(`maxTraces must be at least 1, but is ${maxTraces}.`);
   const traces = new BoundedCache<Compiled>(maxTraces);
 

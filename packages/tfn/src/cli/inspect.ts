@@ -148,10 +148,8 @@ function format({ format, signatures, weights, ops, needsTrustFor, backends }: R
     );
     return [`Signature ${name}`, ...lines, ""];
   });
-  const size =
-    weights.bytes < 1e6
-      ? `${(weights.bytes / 1e3).toFixed(1)} kB`
-      : `${(weights.bytes / 1e6).toFixed(1)} MB`;
+  const { bytes } = weights;
+  const size = bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
   const opList = Object.entries(ops)
     .map(([op, count]) => `${op}×${count}`)
     .join(", ");
