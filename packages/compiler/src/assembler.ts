@@ -11,7 +11,13 @@ import {
 } from "@tfn/core/internal";
 import { planArena } from "./arena.ts";
 import { COPY_BYTES } from "./commands/bytes.ts";
-import { type Command, encodeCommand, type Fields, type Layout } from "./commands/schema.ts";
+import {
+  type Command,
+  encodeCommand,
+  type Fields,
+  type Layout,
+  type Reference,
+} from "./commands/schema.ts";
 import type { Commands } from "./device.ts";
 import type { Target, Value } from "./ir.ts";
 import { IrBuilder, type IrInstruction, IrValue, isConstantInstruction } from "./ir-builder.ts";
@@ -66,11 +72,6 @@ interface Place {
   readonly byteOffset: number;
 }
 
-interface Emitted extends Origin {
-  readonly encode: (locate: (value: Value) => readonly [number, number]) => number[];
-  readonly buffers: readonly Value[];
-}
-
 function checkSize<T extends Spec>(spec: T): T {
   if (spec.size <= MAX_ELEMENTS && spec.byteLength <= MAX_BYTES) return spec;
   const what = `${spec.dtype} ${formatShape(spec.shape)}`;
@@ -81,7 +82,10 @@ function checkSize<T extends Spec>(spec: T): T {
 }
 
 class Assembler extends IrBuilder implements Emitter {
-  private readonly emitted: Emitted[] = [];
+  private readonly words: number[] = [];
+  /** These two have an entry for each command. */
+  private readonly origins: Origin[] = [];
+  private readonly references: Reference<Value>[][] = [];
   private readonly views = new Map<Value, Place>();
   private current: IrInstruction | undefined;
 
@@ -113,18 +117,9 @@ class Assembler extends IrBuilder implements Emitter {
     fields: Fields<L, Value>,
     explain?: Explain,
   ): void {
-    this.emitted.push({
-      op: this.current?.op ?? command.name,
-      node: this.nodeName,
-      command: command.name,
-      explain,
-      buffers: Object.entries(command.layout).flatMap(([name, kind]) =>
-        typeof kind === "string" && BUFFER_KINDS.has(kind)
-          ? ((fields[name] ?? []) as Value | Value[])
-          : [],
-      ),
-      encode: (locate) => encodeCommand(command, fields, locate),
-    });
+    const op = this.current?.op ?? command.name;
+    this.origins.push({ op, node: this.nodeName, command: command.name, explain });
+    this.references.push(encodeCommand(command, fields, this.words));
   }
 
   temporary(dtype: DType, shape: Shape): IrValue {
@@ -178,33 +173,31 @@ class Assembler extends IrBuilder implements Emitter {
     const constants: IrValue[] = [];
     const touched = new Set<IrValue>();
     const lifetimes = new Map<IrValue, { byteLength: number; first: number; last: number }>();
-    this.emitted.forEach((command, index) => {
-      for (const value of command.buffers) {
-        const { base } = this.placeOf(value);
+    const { words, origins } = this;
+    const inArena: { position: number; base: IrValue }[] = [];
+    this.references.forEach((references, index) => {
+      for (const { buffer, position } of references) {
+        const { base, byteOffset } = this.placeOf(buffer);
         touched.add(base);
-        if (slots.has(base)) continue;
-        if (base.constantKey !== undefined)
+        if (base.constantKey !== undefined && !slots.has(base))
           slots.set(base, ARENA_SLOT + inputs.length + buffers.length + constants.push(base));
-        else
-          lifetimes.set(base, {
-            byteLength: base.byteLength,
-            first: lifetimes.get(base)?.first ?? index,
-            last: index,
-          });
+        words[position] = slots.get(base) ?? ARENA_SLOT;
+        words[position + 1] = byteOffset;
+        if (words[position] !== ARENA_SLOT) continue;
+        inArena.push({ position, base });
+        const lifetime = lifetimes.get(base);
+        if (lifetime) lifetime.last = index;
+        else lifetimes.set(base, { byteLength: base.byteLength, first: index, last: index });
       }
     });
     const arena = planArena([...lifetimes.values()]);
     checkSize(specOf("float64", [arena.byteLength / 8]));
-    const offsets = new Map(
-      [...lifetimes.keys()].map((value, index) => [value, arena.offsets[index]]),
-    );
-    const locate = (value: Value): [number, number] => {
-      const { base, byteOffset } = this.placeOf(value);
-      return [slots.get(base) ?? ARENA_SLOT, (offsets.get(base) ?? 0) + byteOffset];
-    };
+    const offsets = new Map<IrValue, number>();
+    for (const value of lifetimes.keys()) offsets.set(value, arena.offsets[offsets.size]);
+    for (const { position, base } of inArena) words[position + 1] += offsets.get(base) as number;
     return {
-      words: new Int32Array(this.emitted.flatMap(({ encode }) => encode(locate))),
-      count: this.emitted.length,
+      words: new Int32Array(words),
+      count: origins.length,
       slots: [
         { role: "arena", byteLength: arena.byteLength },
         ...inputs.map((input) => ({
@@ -214,12 +207,7 @@ class Assembler extends IrBuilder implements Emitter {
         ...buffers.map(({ byteLength }) => ({ role: "result" as const, byteLength })),
         ...constants.map(({ byteLength }) => ({ role: "constant" as const, byteLength })),
       ],
-      origins: this.emitted.map(({ op, node, command, explain }) => ({
-        op,
-        node,
-        command,
-        explain,
-      })),
+      origins,
       // An empty temporary still needs an address that is safe to read.
       arenaBytes: lifetimes.size > 0 ? Math.max(arena.byteLength, 1) : 0,
       readsInput: inputs.map((input) => touched.has(input)),
@@ -229,8 +217,6 @@ class Assembler extends IrBuilder implements Emitter {
     };
   }
 }
-
-const BUFFER_KINDS: ReadonlySet<string> = new Set(["in", "in?", "out", "in[]", "out[]"]);
 
 /** The instruction that computes a view of a constant, should another constant depend on it. */
 const sliceOf = (whole: IrValue, part: IrValue, byteOffset: number): IrInstruction => ({

@@ -4,13 +4,12 @@ import {
   type Call,
   checkCall,
   type DType,
-  dataKey,
   type HostData,
   type HostTensor,
   identityKey,
+  literalKey,
   NO_ATTRS,
   type Shape,
-  SMALL_CONSTANT_SIZE,
   type Spec,
   specOf,
 } from "@tfn/core/internal";
@@ -52,8 +51,7 @@ const LONGEST_CONSTANT_KEY = 4096;
 function literalValue(spec: Spec, data: HostData): IrValue {
   const value = new IrValue(spec);
   value.host = data;
-  value.constantKey =
-    spec.key + (spec.size <= SMALL_CONSTANT_SIZE ? dataKey(data) : identityKey(data));
+  value.constantKey = literalKey(spec, data);
   return value;
 }
 
@@ -132,12 +130,21 @@ export abstract class IrBuilder implements Builder {
   }
 }
 
+/** Like JSON, which is slower and would write NaN and both infinities alike. */
+function geometryKey(value: unknown): string {
+  if (typeof value === "string") return `${value.length}"${value}`;
+  if (typeof value !== "object" || value === null) return `${value}`;
+  let key = "";
+  if (Array.isArray(value)) for (const item of value) key += `${geometryKey(item)},`;
+  else for (const name in value) key += `${name}=${geometryKey(value[name as never])};`;
+  return `[${key}]`;
+}
+
 function constantKeyOf(instruction: IrInstruction): string {
   const { op, attrs, geometry, fused, inputs } = instruction;
-  // JSON would write NaN and both infinities alike.
-  const exact = (_: string, item: unknown): unknown =>
-    typeof item === "number" || typeof item === "bigint" ? `${item}` : item;
-  const key = `${op}{${fused ? JSON.stringify(geometry, exact) : attrsKey(attrs)}}(${inputs.map(({ constantKey }) => constantKey).join(" ")})`;
+  let key = `${op}{${fused ? geometryKey(geometry) : attrsKey(attrs)}}(`;
+  for (const { constantKey } of inputs) key += `${constantKey} `;
+  key += ")";
   return key.length > LONGEST_CONSTANT_KEY ? identityKey(instruction) : key;
 }
 

@@ -1,16 +1,19 @@
 import {
   type Backend,
+  type Call,
   type Handle,
   type PreparedOp,
   type Spec,
   Storage,
+  specOf,
   Tensor,
 } from "@tfn/core/internal";
-import { ARENA_SLOT, type Assembly, type Result } from "./assembler.ts";
+import { ARENA_SLOT, type Assembly, assemble, type Result } from "./assembler.ts";
 import type { ConstantPool, Lease } from "./constants.ts";
 import { type Device, NO_BUFFER } from "./device.ts";
+import { IrValue } from "./ir-builder.ts";
 import { Routine } from "./routine.ts";
-import type { Pacer, Task } from "./task.ts";
+import { finishNow, type Pacer, type Task } from "./task.ts";
 
 /** Where plans run. */
 export interface Machine {
@@ -45,6 +48,18 @@ export class Plan implements PreparedOp {
       constants.release();
       throw error;
     }
+  }
+
+  /** A plan of one instruction, for an op that has a lowering. */
+  static ofCall(machine: Machine, call: Call): Plan {
+    const { op, attrs, geometry } = call;
+    const inputs = call.inputs.map(({ dtype, shape, host }) =>
+      Object.assign(new IrValue(specOf(dtype, shape)), { host }),
+    );
+    const outputs = call.outputs.map((spec) => new IrValue(spec));
+    const instructions = [{ op, name: op, attrs, geometry, fused: undefined, inputs, outputs }];
+    const assembly = assemble({ inputs, instructions, outputs }, machine.device.target);
+    return finishNow(Plan.make(machine, assembly, undefined));
   }
 
   private constructor({ backend, device }: Machine, assembly: Assembly, constants: Lease) {

@@ -15,6 +15,7 @@ import {
   toHost,
 } from "@tfn/core/internal";
 import { assemble, footprintOf } from "./assembler.ts";
+import type { Folder } from "./folding.ts";
 import { FUSIONS } from "./fusions/index.ts";
 import { type Machine, Plan } from "./plan.ts";
 import { Program } from "./program.ts";
@@ -28,6 +29,7 @@ export interface Planning {
   readonly decidesShapes: readonly boolean[];
   /** The graph is a loop's body, or a branch. */
   readonly isNested: boolean;
+  readonly folder?: Folder;
   /** Planning fails rather than take more of the interpreter's steps than this. */
   readonly maxSteps?: number;
 }
@@ -63,11 +65,11 @@ function expand({ op, attrs, outputs }: Call): Implementation | undefined {
 
 /** The graph's ops for these shapes, with rare ones decomposed and shape arithmetic folded. */
 function* traceFor(
-  { graph, decidesShapes, maxSteps = Number.POSITIVE_INFINITY }: Planning,
+  { graph, decidesShapes, folder, maxSteps = Number.POSITIVE_INFINITY }: Planning,
   inputs: readonly Tensor[],
   pacer: Pacer | undefined,
 ): Task<Traced["graph"]> {
-  const tracer = new Tracer({ expand });
+  const tracer = new Tracer({ expand, fold: folder?.newFold() });
   const parameters = inputs.map(({ spec }) => tracer.input(spec));
   const args = inputs.map((input, index) =>
     decidesShapes[index] ? fromHost(toHost(input)) : parameters[index],

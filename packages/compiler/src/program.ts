@@ -1,5 +1,6 @@
 import {
   attrsKey,
+  type Call,
   type HostTensor,
   specOf,
   type Traced,
@@ -24,6 +25,19 @@ export interface Listing {
 
 const isUsed = ({ users, isOutput }: IrValue): boolean => isOutput || users.length > 0;
 
+/** An instruction that makes this call already: gradients and exports both repeat themselves. */
+function twinOf({ op, attrs }: Call, inputs: readonly IrValue[]): IrInstruction | undefined {
+  let fewest = inputs[0]?.users;
+  for (const { users } of inputs) if (users.length < fewest.length) fewest = users;
+  return fewest?.find(
+    (user) =>
+      user.op === op &&
+      user.inputs.length === inputs.length &&
+      user.inputs.every((input, index) => input === inputs[index]) &&
+      (user.attrs === attrs || attrsKey(user.attrs) === attrsKey(attrs)),
+  );
+}
+
 /** A trace in the form that fusions rewrite. */
 export class Program extends IrBuilder implements Listing, Rewriter {
   readonly inputs: readonly IrValue[];
@@ -38,11 +52,7 @@ export class Program extends IrBuilder implements Listing, Rewriter {
     super(target);
     this.inputs = graph.inputs.map(({ dtype, shape }) => new IrValue(specOf(dtype, shape)));
     const values = [...this.inputs];
-    const numbers = new Map<IrValue, number>();
-    const numberOf = (value: IrValue): number =>
-      numbers.get(value) ?? numbers.set(value, numbers.size).size - 1;
-    const earlier = new Map<string, readonly IrValue[]>();
-    for (const { op, name, attrs, call, inputs: ids } of graph.nodes as readonly TracedNode[]) {
+    for (const { name, attrs, call, inputs: ids } of graph.nodes as readonly TracedNode[]) {
       if (!call) {
         values.push(this.literal(attrs.value as HostTensor));
         continue;
@@ -51,10 +61,8 @@ export class Program extends IrBuilder implements Listing, Rewriter {
       inputs.forEach((input, index) => {
         input.host ??= call.inputs[index].host;
       });
-      // Gradients and exports both compute the same thing twice.
-      const key = `${op} ${inputs.map(numberOf)} ${attrsKey(attrs)}`;
-      if (!earlier.has(key)) earlier.set(key, this.call(call, inputs, name));
-      for (const output of earlier.get(key) as IrValue[]) values.push(output);
+      for (const output of twinOf(call, inputs)?.outputs ?? this.call(call, inputs, name))
+        values.push(output);
     }
     this.instructions = this.fresh;
     this.outputs = graph.outputs.map((id) => values[id]);
@@ -67,28 +75,32 @@ export class Program extends IrBuilder implements Listing, Rewriter {
   }
 
   fuse({ direction, rewrite }: Fusion): void {
-    const forward = direction === "forward";
-    const groups: IrInstruction[][] = [];
-    let hasChanged = false;
-    for (const instruction of forward ? this.instructions : [...this.instructions].reverse()) {
-      if (this.dropped.has(instruction)) continue;
-      this.fresh = [];
+    const { instructions, dropped } = this;
+    /** What each rewrite built, which goes before the instruction that it stands for. */
+    const built = new Map<IrInstruction, IrInstruction[]>();
+    this.fresh = [];
+    for (const instruction of direction === "forward" ? instructions : instructions.toReversed()) {
+      if (isConstantInstruction(instruction) || (dropped.size > 0 && dropped.has(instruction)))
+        continue;
       this.nodeName = instruction.name;
-      const replacements = isConstantInstruction(instruction)
-        ? undefined
-        : rewrite(instruction, this);
+      const replacements = rewrite(instruction, this);
       replacements?.forEach((value, port) => void this.replace(instruction.outputs[port], value));
-      hasChanged ||= this.orphans.length + this.fresh.length > 0;
-      this.dropUnused([...this.fresh, ...this.orphans.splice(0)]);
-      this.fresh.push(instruction);
-      groups.push(this.fresh);
+      if (this.orphans.length + this.fresh.length === 0) continue;
+      this.dropUnused(this.fresh.concat(this.orphans.splice(0)));
+      built.set(instruction, this.fresh);
+      this.fresh = [];
     }
-    if (!hasChanged) return;
-    const kept = (forward ? groups : groups.reverse())
-      .flat()
-      .filter((instruction) => !this.dropped.has(instruction));
+    if (built.size === 0) return;
+    const kept: IrInstruction[] = [];
+    const keep = (instruction: IrInstruction): void => {
+      if (!dropped.has(instruction)) kept.push(instruction);
+    };
+    for (const instruction of instructions) {
+      built.get(instruction)?.forEach(keep);
+      keep(instruction);
+    }
     this.instructions = inDependencyOrder(kept);
-    this.dropped.clear();
+    dropped.clear();
   }
 
   replace(old: Value, replacement: Value): void {

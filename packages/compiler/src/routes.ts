@@ -27,8 +27,19 @@ const accepts = <T extends Pick<Implementation, "supports">>(
   attrs: Attrs,
 ): candidate is T => candidate !== undefined && (candidate.supports?.(attrs) ?? true);
 
+/** A graph's nodes are asked about when it is loaded, when it is compiled, and for each shape. */
+const routes = new WeakMap<Attrs, { readonly op: string; readonly route: Route }>();
+
 /** `attrs` is complete. */
 export function routeOf(op: string, attrs: Attrs): Route | undefined {
+  const known = routes.get(attrs);
+  if (known?.op === op) return known.route;
+  const route = findRoute(op, attrs);
+  if (route && Object.isFrozen(attrs)) routes.set(attrs, { op, route });
+  return route;
+}
+
+function findRoute(op: string, attrs: Attrs): Route | undefined {
   const def = opDefIfAny(op);
   if (!def) return undefined;
   const dtypes = argTypes([...def.inputs, ...def.outputs], attrs);

@@ -1,5 +1,6 @@
 import { BoundedCache, type Tensor } from "@tfn/core/internal";
 import type { Runner } from "./compiled-graph.ts";
+import { Folder } from "./folding.ts";
 import type { Plan } from "./plan.ts";
 import { makePlan, type Planning, planKey } from "./planning.ts";
 import type { Pacer, Task } from "./task.ts";
@@ -13,7 +14,7 @@ export class Segment implements Runner {
   private readonly plans = new BoundedCache<Plan>(MAX_PLANS);
 
   constructor(planning: Planning) {
-    this.planning = planning;
+    this.planning = { ...planning, folder: new Folder(planning.machine) };
   }
 
   *run(inputs: readonly Tensor[], pacer: Pacer | undefined): Task<Tensor[]> {
@@ -25,5 +26,6 @@ export class Segment implements Runner {
 
   dispose(): void {
     this.plans.clear();
+    this.planning.folder?.dispose();
   }
 }

@@ -53,35 +53,67 @@ export function defineCommand<const L extends Layout>(name: string, layout: L): 
   return { name, layout, opcode };
 }
 
-const floatBits = (value: number): number =>
-  new Int32Array(Float32Array.of(value).buffer)[0] as number;
+const float = new Float32Array(1);
+const floatBits = new Int32Array(float.buffer);
 
-/** `locate` gives a buffer's slot and byte offset. */
+interface Field {
+  readonly name: string;
+  /** For a list, that of its items. */
+  readonly kind: FieldKind;
+  readonly isList: boolean;
+}
+
+const layoutFields = new Map<Layout, readonly Field[]>();
+
+function fieldsOf(layout: Layout): readonly Field[] {
+  let fields = layoutFields.get(layout);
+  if (fields) return fields;
+  fields = Object.entries(layout).map(([name, kind]) => {
+    const isList = typeof kind === "string" && kind.endsWith("[]");
+    return { name, kind: isList ? (kind.slice(0, -2) as FieldKind) : kind, isList };
+  });
+  layoutFields.set(layout, fields);
+  return fields;
+}
+
+/** A buffer, and where its two words are. */
+export interface Reference<Buffer> {
+  readonly buffer: Buffer;
+  readonly position: number;
+}
+
+/** Appends a command to `words`. The caller fills in the words of the buffers that it returns. */
 export function encodeCommand<L extends Layout, Buffer>(
   command: Command<L>,
   fields: Fields<L, Buffer>,
-  locate: (buffer: Buffer) => readonly [number, number],
-): number[] {
-  const words = [command.opcode, 0];
+  words: number[],
+): Reference<Buffer>[] {
+  const start = words.push(command.opcode, 0) - 2;
+  const references: Reference<Buffer>[] = [];
   const put = (kind: FieldKind, value: unknown): void => {
     if (typeof kind !== "string") words.push(kind.indexOf(value as string));
     else if (kind === "i32") words.push(Number(value));
-    else if (kind === "f32") words.push(floatBits(value as number));
     else if (kind === "dtype") words.push(DTYPES[value as DType].code);
-    else words.push(...(value === undefined ? [-1, 0] : locate(value as Buffer)));
+    else if (kind === "f32") {
+      float[0] = value as number;
+      words.push(floatBits[0]);
+    } else {
+      if (value !== undefined) references.push({ buffer: value as Buffer, position: words.length });
+      words.push(-1, 0);
+    }
   };
-  const lists: [position: number, kind: FieldKind, items: readonly unknown[]][] = [];
-  for (const [name, kind] of Object.entries(command.layout)) {
-    if (typeof kind === "string" && kind.endsWith("[]")) {
+  const lists: { position: number; kind: FieldKind; items: readonly unknown[] }[] = [];
+  for (const { name, kind, isList } of fieldsOf(command.layout)) {
+    if (isList) {
       const items = fields[name] as readonly unknown[];
-      lists.push([words.length, kind.slice(0, -2) as FieldKind, items]);
+      lists.push({ position: words.length, kind, items });
       words.push(0, items.length);
     } else put(kind, fields[name]);
   }
-  for (const [position, kind, items] of lists) {
+  for (const { position, kind, items } of lists) {
     words[position] = words.length - position;
     for (const item of items) put(kind, item);
   }
-  words[1] = words.length;
-  return words;
+  words[start + 1] = words.length - start;
+  return references;
 }

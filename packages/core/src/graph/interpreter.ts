@@ -41,7 +41,8 @@ export function* interpretInSteps(
   const frame = new Frame(inputs);
   const outerName = nodeName;
   try {
-    for (const [index, node] of graph.nodes.entries()) {
+    for (let index = 0; index < graph.nodes.length; index++) {
+      const node = graph.nodes[index];
       const { op, attrs } = node;
       const args = frame.get(node.inputs);
       let results: Tensor[];

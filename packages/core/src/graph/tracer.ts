@@ -23,6 +23,7 @@ import {
 import { fromHost, Tensor, viewOf } from "../tensor.ts";
 import { Variable } from "../variable.ts";
 import { constNode, GraphBuilder } from "./builder.ts";
+import { CheckedCalls } from "./checked-calls.ts";
 import { isCall, isLoop, isStateful } from "./effects.ts";
 import type { Graph, Node, ValueId, ValueType } from "./graph.ts";
 import { currentNodeName, interpret } from "./interpreter.ts";
@@ -33,6 +34,8 @@ export interface TraceOptions {
   readonly name?: string;
   /** Gives the ops to record in place of a call. */
   readonly expand?: (call: Call) => Implementation | undefined;
+  /** Computes a call on small constants, or leaves it to the backend's eager ops. */
+  readonly fold?: ((call: Call, inputs: readonly Tensor[]) => Tensor[] | undefined) | undefined;
   /** Variables that are only read become constants. The trace is stale once one is assigned. */
   readonly freezeVariables?: boolean;
   /** Records Shape ops, loops and lists as they are, for a graph that will meet other shapes. */
@@ -62,6 +65,18 @@ export interface Traced {
 /** Constants up to this size are folded at once. Larger ones are left for the backend to compute. */
 export const SMALL_CONSTANT_SIZE = 64;
 const isSmall = ({ size }: Spec): boolean => size >= 0 && size <= SMALL_CONSTANT_SIZE;
+
+const literalKeys = new WeakMap<HostData, string>();
+
+/** Equal for small constants with the same elements, and for large ones with the same array. */
+export function literalKey(spec: Spec, data: HostData): string {
+  if (!isSmall(spec)) return spec.key + identityKey(data);
+  if (spec.size <= 4) return spec.key + dataKey(data);
+  // Printing a bias takes longer than tracing its layer.
+  if (!literalKeys.has(data)) literalKeys.set(data, dataKey(data));
+  return spec.key + literalKeys.get(data);
+}
+
 const isHandle = (dtype: DType): boolean => dtype === "resource" || dtype === "variant";
 
 /** Runs `body` on stand-ins for `inputs`, and returns the ops that it called as a graph. */
@@ -86,6 +101,7 @@ export function trace(
 export class Tracer implements Interceptor, Trace {
   private readonly options: TraceOptions;
   private readonly builder = new GraphBuilder<TracedNode>();
+  private readonly calls = new CheckedCalls();
   /** Values that do not depend on the inputs, with their elements once something has asked. */
   private readonly constants = new Map<ValueId, HostData | undefined>();
   private readonly foreign = new Map<string, ValueId>();
@@ -121,12 +137,7 @@ export class Tracer implements Interceptor, Trace {
       isStructural(op) && this.canUnfold(op, inputs, attrs) && unfold(op, inputs, attrs);
     if (unfolded) return unfolded;
 
-    const call = checkCall(
-      op,
-      inputs.map(({ spec }) => spec),
-      attrs,
-      (index) => knownElements(inputs[index]),
-    );
+    const call = this.calls.check(op, inputs, attrs);
     const shapes = this.options.keepDynamic ? undefined : foldShape(call, inputs);
     if (shapes) return shapes;
     const isPure = !isStateful(call) && !call.outputs.some(({ dtype }) => isHandle(dtype));
@@ -135,7 +146,7 @@ export class Tracer implements Interceptor, Trace {
       call.outputs.every(isSmall) &&
       inputs.every((input) => isSmall(input.spec) && !isSymbolic(input))
     ) {
-      return eagerly(() => applyOp(op, inputs, attrs));
+      return this.options.fold?.(call, inputs) ?? eagerly(() => applyOp(op, inputs, attrs));
     }
     try {
       const expansion = this.options.expand?.(call);
@@ -243,7 +254,7 @@ export class Tracer implements Interceptor, Trace {
     // Keeping the data on the storage lets later traces find the weights already packed.
     if (!isCaptured) storage.host ??= storage.read();
     const data = storage.host as HostData;
-    const key = spec.key + (!isCaptured && isSmall(spec) ? dataKey(data) : identityKey(storage));
+    const key = isCaptured ? spec.key + identityKey(storage) : literalKey(spec, data);
     let id = this.foreign.get(key);
     if (id === undefined) {
       if (isCaptured) {

@@ -1,0 +1,48 @@
+/** A model repeats its layers, so a trace meets the same few calls again and again. */
+import { checkCall } from "../call.ts";
+import { KeyTrie } from "../key-trie.ts";
+import type { Attrs } from "../registry/op-def.ts";
+import { RULES } from "../rules/index.ts";
+import { type Call, valueInputsOf } from "../rules/rule.ts";
+import { knownElements } from "../symbolic.ts";
+import type { Tensor } from "../tensor.ts";
+
+/** What an op, its attributes and its input specs lead to. */
+interface Signature {
+  readonly valueInputs: readonly number[];
+  readonly calls: KeyTrie<Call>;
+}
+
+function byKnownValues(
+  { valueInputs, calls }: Signature,
+  inputs: readonly Tensor[],
+): KeyTrie<Call> {
+  let node = calls;
+  for (const index of valueInputs) {
+    const data = knownElements(inputs[index]);
+    node = node.child(data?.length);
+    if (data) node = node.byData(data);
+  }
+  return node;
+}
+
+/** Checks each distinct call once. Equal calls come back as one object. */
+export class CheckedCalls {
+  private readonly signatures = new KeyTrie<Signature>();
+
+  check(op: string, inputs: readonly Tensor[], attrs: Attrs): Call {
+    let node = this.signatures.child(op).byAttrs(attrs);
+    for (const { spec } of inputs) node = node.child(spec.key);
+    const known = node.entry && byKnownValues(node.entry, inputs).entry;
+    if (known) return known;
+
+    const specs = inputs.map(({ spec }) => spec);
+    const call = checkCall(op, specs, attrs, (index) => knownElements(inputs[index]));
+    node.entry ??= {
+      valueInputs: valueInputsOf(RULES.get(op), call.attrs, inputs.length),
+      calls: new KeyTrie(),
+    };
+    byKnownValues(node.entry, inputs).entry = call;
+    return call;
+  }
+}
