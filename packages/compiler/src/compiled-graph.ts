@@ -29,6 +29,7 @@ export interface Strategy {
 /** An inlined graph as segments, with loops, branches, lists, tables and strings run between them. */
 export class CompiledGraph implements Runner {
   private readonly graph: Graph;
+  private readonly isNested: boolean;
   private readonly parts: readonly Part[];
   private readonly runners: readonly (Runner | undefined)[];
   private readonly bodies = new Map<Graph, CompiledGraph>();
@@ -36,6 +37,7 @@ export class CompiledGraph implements Runner {
 
   constructor(graph: Graph, strategy: Strategy, isNested = false) {
     this.graph = graph;
+    this.isNested = isNested;
     this.parts = partition(graph, strategy.canPlan);
     this.runners = this.parts.map((part) => strategy.runnerOf(part, isNested));
     this.dying = lastUses(this.parts, graph.inputs.length, graph.outputs);
@@ -51,7 +53,7 @@ export class CompiledGraph implements Runner {
     const frame = new Frame(inputs);
     try {
       // Checked here so that even a loop with an empty body can be cancelled.
-      if (pacer?.isDue) yield* pacer.wait();
+      if (this.isNested && pacer?.isDue) yield* pacer.wait();
       for (let index = 0; index < this.parts.length; index++) {
         const part = this.parts[index];
         const args = frame.get(part.inputs);

@@ -1,5 +1,4 @@
 import {
-  dispose,
   type Executable,
   type Tensor,
   TfnError,
@@ -15,18 +14,39 @@ import { finishLater, finishNow, Pacer } from "./task.ts";
 /** Asynchronous runs take turns, so only one arena is alive and state changes in call order. */
 export class RunQueue {
   private last: Promise<unknown> = Promise.resolve();
+  private unfinished = 0;
 
-  /** A job that is cancelled while it waits rejects at once, and never starts. */
-  add<Result>(job: () => Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
+  /**
+   * A job that is cancelled while it waits rejects at once, and never starts. One that cannot be
+   * cancelled, and has nobody to wait for, starts within this call.
+   */
+  add<Result>(
+    job: () => Result | Promise<Result>,
+    signal: AbortSignal | undefined,
+  ): Result | Promise<Result> {
+    if (this.unfinished === 0 && !signal) {
+      const outcome = job();
+      if (outcome instanceof Promise) this.append(outcome);
+      return outcome;
+    }
     return new Promise((resolve, reject) => {
       const cancel = (): void =>
         reject(new TfnError("CANCELLED", "Cancelled.", { cause: signal?.reason }));
       signal?.addEventListener("abort", cancel);
-      this.last = this.last.then(() => {
+      const turn = this.last.then(() => {
         signal?.removeEventListener("abort", cancel);
-        return signal?.aborted ? cancel() : job().then(resolve, reject);
+        throwIfAborted(signal);
+        return job();
       });
+      this.append(turn);
+      turn.then(resolve, reject);
     });
+  }
+
+  private append(outcome: Promise<unknown>): void {
+    const finish = (): void => void this.unfinished--;
+    this.unfinished++;
+    this.last = outcome.then(finish, finish);
   }
 }
 
@@ -35,6 +55,7 @@ export class KernelExecutable implements Executable {
   private readonly queue: RunQueue;
   private readonly runner: Runner;
   private readonly preload: () => Promise<unknown>;
+  private isLoaded = false;
   private runsInFlight = 0;
   private isDisposed = false;
 
@@ -64,12 +85,17 @@ export class KernelExecutable implements Executable {
       untracked(() => {
         for (const input of inputs) held.push(input.share());
       });
-      return await this.queue.add(async () => {
-        await this.preload();
+      const start = (): Tensor[] | Promise<Tensor[]> => {
+        this.isLoaded = true;
         return finishLater(this.runner.run(held, new Pacer(device, signal)), backend);
-      }, signal);
+      };
+      const outcome = this.queue.add(
+        this.isLoaded ? start : () => this.preload().then(start),
+        signal,
+      );
+      return outcome instanceof Promise ? await outcome : outcome;
     } finally {
-      dispose(held);
+      for (const input of held) input.dispose();
       if (--this.runsInFlight === 0 && this.isDisposed) this.runner.dispose();
     }
   }

@@ -49,8 +49,9 @@ export class Routine {
         this.closeArena(slots);
       }
     }
-    this.isQuick = performance.now() - start < SHORTEST_OFFLOAD_MS;
-    if (pacer.isDue) yield* pacer.wait();
+    const end = performance.now();
+    this.isQuick = end - start < SHORTEST_OFFLOAD_MS;
+    if (pacer.isDueAt(end)) yield* pacer.wait();
   }
 
   dispose(): void {

@@ -29,7 +29,11 @@ export class Pacer {
   }
 
   get isDue(): boolean {
-    return performance.now() > this.sliceEnd;
+    return this.isDueAt(performance.now());
+  }
+
+  isDueAt(time: number): boolean {
+    return time > this.sliceEnd;
   }
 
   *wait(work: Promise<unknown> = this.device.breathe()): Task<void> {
@@ -45,17 +49,31 @@ export function finishNow<Result>(task: Task<Result>): Result {
   return step.value;
 }
 
+type Step<Result> = IteratorResult<Promise<unknown>, Result>;
+
 /** Between pauses anything may have changed, so each step sets up its own surroundings. */
-export async function finishLater<Result>(task: Task<Result>, backend: Backend): Promise<Result> {
-  const resume = (
-    next: () => IteratorResult<Promise<unknown>, Result>,
-  ): IteratorResult<Promise<unknown>, Result> =>
-    withBackend(backend, () => untracked(() => eagerly(next)));
-  let step = resume(() => task.next());
+const resume = <Result>(backend: Backend, next: () => Step<Result>): Step<Result> =>
+  withBackend(backend, () => untracked(() => eagerly(next)));
+
+/** A task that never pauses gives its result at once. */
+export function finishLater<Result>(
+  task: Task<Result>,
+  backend: Backend,
+): Result | Promise<Result> {
+  const first = resume(backend, () => task.next());
+  return first.done ? first.value : finishFrom(first, task, backend);
+}
+
+async function finishFrom<Result>(
+  paused: Step<Result>,
+  task: Task<Result>,
+  backend: Backend,
+): Promise<Result> {
+  let step = paused;
   while (!step.done) {
     step = await step.value.then(
-      () => resume(() => task.next()),
-      (error) => resume(() => task.throw(error)),
+      () => resume(backend, () => task.next()),
+      (error) => resume(backend, () => task.throw(error)),
     );
   }
   return step.value;

@@ -48,7 +48,11 @@ export class Heap {
   }
 
   write(address: number, data: TypedArray): void {
-    new Uint8Array(this.words.buffer, address, data.byteLength).set(bytesOfArray(data));
+    // Asking a small array for its buffer makes the engine move it off its heap, which is slow.
+    if (data instanceof Float32Array)
+      new Float32Array(this.words.buffer, address, data.length).set(data);
+    else if (data instanceof Int32Array) this.words.set(data, address >>> 2);
+    else new Uint8Array(this.words.buffer, address, data.byteLength).set(bytesOfArray(data));
   }
 
   view(address: number, { dtype, size }: Spec): TypedArray {

@@ -12,7 +12,7 @@ import type { Storage } from "../storage.ts";
 import type { Tensor } from "../tensor.ts";
 import { Variable } from "../variable.ts";
 import { type Assets, readAssets, withAssets } from "./assets.ts";
-import { flatten, type ImportedGraph, signatureGraphs } from "./imported-graph.ts";
+import { flatten, type ImportedGraph, signatureGraphs, usualNamesOf } from "./imported-graph.ts";
 import { type ModelCall, missingInput } from "./inputs.ts";
 import { type Engine, type PreparedRun, Shared } from "./loaded-model.ts";
 import type { LoadOptions, TensorInfo } from "./model.ts";
@@ -53,6 +53,18 @@ class Program {
   }
 }
 
+const programKey = (
+  signature: string,
+  inputs: readonly string[],
+  outputs: readonly string[],
+): string => JSON.stringify([signature, inputs, outputs]);
+
+function sameNames(given: Iterable<string>, names: readonly string[]): boolean {
+  let index = 0;
+  for (const name of given) if (name !== names[index++]) return false;
+  return index === names.length;
+}
+
 function checkOps(nodes: readonly Node[], file: string, backend: Backend, trust?: boolean): void {
   if (!trust) checkStaysInside(nodes, file);
   checkSupported(nodes, backend, file);
@@ -71,8 +83,14 @@ class GraphEngine implements Engine {
   private readonly backend: Backend;
   private readonly trust: boolean | undefined;
   private readonly programs = new BoundedCache<Program>(MAX_PROGRAMS);
+  /** Most calls name what the one before did, and comparing is cheaper than making a key. */
+  private latest:
+    | { signature: string; given: readonly string[]; outputs: readonly string[]; key: string }
+    | undefined;
   /** A Variable for each one that is only ever read, and a handle to every other resource. */
   readonly resources = new Map<string, Tensor>();
+  /** Each signature's whole graph, which loading has lowered and checked, by its program's key. */
+  readonly checked = new Map<string, Graph>();
   /** The resources that runs may change. */
   readonly mutable = new Set<string>();
 
@@ -97,7 +115,7 @@ class GraphEngine implements Engine {
     const { executable, captures, life } = this.compiledFor(program);
     const args = this.argumentsOf(call, captures);
     return {
-      ...life.hold(),
+      held: life.hold(),
       isOrdered: captures.some((name) => this.mutable.has(name)),
       start: (signal) => withBackend(this.backend, () => executable.run(args, signal)),
     };
@@ -129,18 +147,31 @@ class GraphEngine implements Engine {
   }
 
   private programFor({ signature, inputs, outputs }: ModelCall): Program {
-    const given = [...inputs.keys()];
-    const key = JSON.stringify([signature, given, outputs]);
+    let { latest } = this;
+    const isRepeated =
+      latest?.signature === signature &&
+      sameNames(inputs.keys(), latest.given) &&
+      sameNames(outputs, latest.outputs);
+    if (!latest || !isRepeated) {
+      const given = [...inputs.keys()];
+      latest = { signature, given, outputs, key: programKey(signature, given, outputs) };
+      this.latest = latest;
+    }
+    const { given, key } = latest;
     const cached = this.programs.get(key);
     if (cached) return cached;
 
     const { imported } = this;
-    const graph = parsing(imported.file, "graph", () =>
-      withAssets(flatten(imported.lower(signature, given, outputs)), this.assets),
-    );
+    const checked = this.checked.get(key);
+    const graph =
+      checked ??
+      parsing(imported.file, "graph", () =>
+        withAssets(flatten(imported.lower(signature, given, outputs)), this.assets),
+      );
     const nodes = nodesIn([graph]);
     const unfed = nodes.find(({ op }) => op.startsWith("Placeholder"));
     if (unfed) missingInput(unfed.name, unfed.attrs as unknown as TensorInfo);
+    if (checked) return this.programs.set(key, new Program(graph));
     checkOps(nodes, imported.file, this.backend, this.trust);
     for (const [name, { isPlainValue }] of findResources([graph])) {
       if (!isPlainValue && this.resourceNamed(name) instanceof Variable) {
@@ -205,6 +236,9 @@ export async function openGraphEngine(
   await runSetUp(setUp, imported, store, trust === true && backend.info.name === "native");
   throwIfAborted(signal);
   const engine = new GraphEngine(imported, assets, backend, trust);
+  Object.entries(imported.signatures).forEach(([name, signature], index) => {
+    engine.checked.set(programKey(name, ...usualNamesOf(signature)), graphs[index]);
+  });
   try {
     for (const [name, resource] of resources) {
       if (resource.isPlainValue) {

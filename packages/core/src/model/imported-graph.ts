@@ -7,6 +7,7 @@ import { inline } from "../graph/inline.ts";
 import type { HostTensor } from "../host-tensor.ts";
 import type { VariableOptions } from "../variable.ts";
 import type { Engine, ModelInterface } from "./loaded-model.ts";
+import type { Signature } from "./model.ts";
 import { resourceNameOf } from "./resources.ts";
 
 /** A part of a tensor in a checkpoint. `slice` is in RestoreV2's notation, and "" for the whole. */
@@ -59,10 +60,14 @@ export function flatten(graph: Graph): Graph {
   });
 }
 
-/** Each signature's graph, from the inputs that it requires to all its outputs. */
-export function signatureGraphs(imported: ImportedGraph): Graph[] {
-  return Object.entries(imported.signatures).map(([name, { inputs, outputs }]) => {
-    const required = Object.keys(inputs).filter((key) => !inputs[key].optional);
-    return flatten(imported.lower(name, required, Object.keys(outputs)));
-  });
-}
+/** The inputs that a signature requires, and all its outputs. */
+export const usualNamesOf = ({ inputs, outputs }: Signature): [string[], string[]] => [
+  Object.keys(inputs).filter((key) => !inputs[key].optional),
+  Object.keys(outputs),
+];
+
+/** Each signature's graph, between its usual names. */
+export const signatureGraphs = (imported: ImportedGraph): Graph[] =>
+  Object.entries(imported.signatures).map(([name, signature]) =>
+    flatten(imported.lower(name, ...usualNamesOf(signature))),
+  );

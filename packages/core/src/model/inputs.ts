@@ -16,11 +16,21 @@ import {
 } from "./model.ts";
 
 /** A checked call. Disposing it frees `inputs`, which are handles of its own. */
-export interface ModelCall extends Disposable {
+export class ModelCall implements Disposable {
   readonly signature: string;
   /** In the signature's order. An optional input that was left out is absent. */
   readonly inputs: ReadonlyMap<string, Tensor>;
   readonly outputs: readonly string[];
+
+  constructor(signature: string, inputs: ReadonlyMap<string, Tensor>, outputs: readonly string[]) {
+    this.signature = signature;
+    this.inputs = inputs;
+    this.outputs = outputs;
+  }
+
+  [Symbol.dispose](): void {
+    for (const input of this.inputs.values()) input.dispose();
+  }
 }
 
 const MOST_NAMES_SHOWN = 24;
@@ -49,7 +59,9 @@ export function chooseSignature(signatures: Signatures, name: string | undefined
 
 /** The key that `name` stands for. A tensor's name means the same with ":0" and without. */
 function keyFor(infos: Signature["inputs"], name: string): string | undefined {
-  return [name, `${name}:0`, name.replace(/:0$/, "")].find((key) => Object.hasOwn(infos, key));
+  if (Object.hasOwn(infos, name)) return name;
+  const other = name.endsWith(":0") ? name.slice(0, -2) : `${name}:0`;
+  return Object.hasOwn(infos, other) ? other : undefined;
 }
 
 function shapeAdvice(given: Shape, wanted: Shape): string {
@@ -61,13 +73,13 @@ function shapeAdvice(given: Shape, wanted: Shape): string {
 }
 
 function checkInput(name: string, value: TensorLike, info: TensorInfo): Tensor {
-  const wanted = `Input ${JSON.stringify(name)} must be ${describeTensor(info)}`;
+  const wanted = (): string => `Input ${JSON.stringify(name)} must be ${describeTensor(info)}`;
   let input: Tensor;
   try {
     input = value instanceof Tensor ? value.share() : tensor(value, null, info.dtype);
   } catch (error) {
     if (!(error instanceof TfnError)) throw error;
-    throw new TfnError(error.code, `${wanted}: ${error.message}`);
+    throw new TfnError(error.code, `${wanted()}: ${error.message}`);
   }
   const { dtype, spec } = input;
   const shape = spec.ranked ? spec.shape : null;
@@ -77,7 +89,7 @@ function checkInput(name: string, value: TensorLike, info: TensorInfo): Tensor {
     dtype === info.dtype
       ? shapeAdvice(shape as Shape, info.shape as Shape)
       : ` Cast it to ${info.dtype}.`;
-  return invalid(`${wanted}, but is ${describeTensor({ dtype, shape })}.${advice}`);
+  return invalid(`${wanted()}, but is ${describeTensor({ dtype, shape })}.${advice}`);
 }
 
 export const inputKeyFor = (infos: Signature["inputs"], name: string): string =>
@@ -103,7 +115,8 @@ function valuesByKey(infos: Signature["inputs"], inputs: ModelInputs): Map<strin
     return new Map([[key, inputs as TensorLike]]);
   }
   const values = new Map<string, TensorLike>();
-  for (const [name, value] of Object.entries(inputs)) {
+  for (const name of Object.keys(inputs)) {
+    const value = inputs[name];
     const key = inputKeyFor(infos, name);
     if (values.has(key)) invalid(`Input ${JSON.stringify(key)} was given twice.`);
     if (value !== undefined) values.set(key, value as TensorLike);
@@ -146,7 +159,8 @@ export function checkModelCall(
   const values = valuesByKey(inputInfos, inputs);
   const checked = new Map<string, Tensor>();
   try {
-    for (const [key, info] of Object.entries(inputInfos)) {
+    for (const key of Object.keys(inputInfos)) {
+      const info = inputInfos[key];
       const value = values.get(key);
       // A run outlasts any `tidy` that it was started in.
       if (value !== undefined)
@@ -160,12 +174,11 @@ export function checkModelCall(
     dispose(checked);
     throw error;
   }
-  return {
+  return new ModelCall(
     signature,
-    inputs: checked,
-    outputs: [...new Set(outputs)],
-    [Symbol.dispose]: () => dispose(checked),
-  };
+    checked,
+    outputs.length === 1 ? [outputs[0]] : [...new Set(outputs)],
+  );
 }
 
 export const nameOutputs = (names: readonly string[], results: readonly Tensor[]): ModelOutputs =>

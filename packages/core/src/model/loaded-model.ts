@@ -16,10 +16,13 @@ import type {
   TensorInfo,
 } from "./model.ts";
 
-/** A run that is ready to start. It is disposed once it has settled. */
-export interface PreparedRun extends Disposable {
+/** A run that is ready to start. */
+export interface PreparedRun {
+  /** What it holds, to be disposed once it has settled. */
+  readonly held: Disposable | undefined;
   /** Whether it uses state that runs change, and so must wait for the runs before it. */
   readonly isOrdered: boolean;
+  /** The call's inputs may be disposed once this returns. */
   start(signal: AbortSignal | undefined): Promise<Tensor[]>;
 }
 
@@ -48,11 +51,15 @@ export class Shared {
 
   hold(): Disposable {
     this.holders++;
-    return { [Symbol.dispose]: () => this.dispose() };
+    return this;
   }
 
   dispose(): void {
     if (--this.holders === 0) this.free();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
   }
 }
 
@@ -112,20 +119,21 @@ export class LoadedModel implements Model {
     const { signal } = options;
     if (!this.#engine) throw disposedModel();
     throwIfAborted(signal);
-    using _model = this.#life.hold();
-    using call = this.#check(inputs, options);
-    using run = this.#engine.prepare(call);
-    if (!run.isOrdered) return nameOutputs(call.outputs, await run.start(signal));
-
-    const turn = this.#queue;
-    const done = deferred();
-    this.#queue = turn.then(() => done.promise);
+    const call = this.#check(inputs, options);
+    // Not `using`, whose compiled form costs more than a small model's arithmetic.
+    this.#life.hold();
+    let run: PreparedRun | undefined;
     try {
-      await waitFor(turn, signal);
-      throwIfAborted(signal);
-      return nameOutputs(call.outputs, await run.start(signal));
+      run = this.#engine.prepare(call);
+      if (run.isOrdered) return nameOutputs(call.outputs, await this.#inTurn(run, signal));
+      const results = run.start(signal);
+      // Tensors that outlive an await are registered with the collector, at a price.
+      call[Symbol.dispose]();
+      return nameOutputs(call.outputs, await results);
     } finally {
-      done.resolve();
+      run?.held?.[Symbol.dispose]();
+      call[Symbol.dispose]();
+      this.#life.dispose();
     }
   }
 
@@ -146,6 +154,19 @@ export class LoadedModel implements Model {
 
   [Symbol.dispose](): void {
     this.dispose();
+  }
+
+  async #inTurn(run: PreparedRun, signal: AbortSignal | undefined): Promise<Tensor[]> {
+    const turn = this.#queue;
+    const done = deferred();
+    this.#queue = turn.then(() => done.promise);
+    try {
+      await waitFor(turn, signal);
+      throwIfAborted(signal);
+      return await run.start(signal);
+    } finally {
+      done.resolve();
+    }
   }
 
   #check(inputs: ModelInputs | undefined, options: ApplyOptions): ModelCall {

@@ -186,5 +186,5 @@ export function bindResources(graph: Graph, bindingOf: (name: string) => Binding
   }
 
   const captures = capturesOf([graph]);
-  return { graph: rewrite(graph, captures), captures };
+  return { graph: bindings.size > 0 ? rewrite(graph, captures) : graph, captures };
 }

@@ -108,6 +108,18 @@ export function guessEndpoints(graph: GraphDef, keyOf: (tensor: TensorName) => s
 const describe = (endpoints: ReadonlyMap<string, Endpoint>): Record<string, TensorInfo> =>
   Object.fromEntries([...endpoints].map(([key, { tensor: _, ...info }]) => [key, info]));
 
+const MOST_NAMES_KEPT = 1024;
+
+/** Remembers what it finds, because each run asks again. */
+function finderOf(graph: GraphDef): (name: string) => Endpoint | undefined {
+  const found = new Map<string, Endpoint>();
+  return (name) => {
+    const endpoint = found.get(name) ?? endpointIfAny(graph, name);
+    if (endpoint && found.size < MOST_NAMES_KEPT) found.set(name, endpoint);
+    return endpoint;
+  };
+}
+
 export class SignedGraph {
   readonly graph: GraphDef;
   readonly endpoints: ReadonlyMap<string, Endpoints>;
@@ -124,7 +136,7 @@ export class SignedGraph {
   ) {
     this.graph = graph;
     this.presets = presets;
-    this.tensorNamed = isOpen ? (name) => endpointIfAny(graph, name) : undefined;
+    this.tensorNamed = isOpen ? finderOf(graph) : undefined;
     const names = options.signatures ?? [...all.keys()];
     for (const name of names) chooseSignature(Object.fromEntries(all) as never, name);
     const endpoints = new Map(names.map((name) => [name, all.get(name) as Endpoints]));
