@@ -111,7 +111,13 @@ void TensorTable::Account(int64_t bytes) {
   trimmer_.Count(bytes);
   unreported_bytes_ += bytes;
   if (std::abs(unreported_bytes_) < kReportBytes) return;
-  Napi::MemoryManagement::AdjustExternalMemory(env_, std::exchange(unreported_bytes_, 0));
+  // V8 aborts on a single change of 32 GiB.
+  constexpr int64_t kMostBytes = int64_t{16} << 30;
+  while (unreported_bytes_ != 0) {
+    const int64_t part = std::clamp(unreported_bytes_, -kMostBytes, kMostBytes);
+    unreported_bytes_ -= part;
+    Napi::MemoryManagement::AdjustExternalMemory(env_, part);
+  }
 }
 
 }  // namespace tfn
