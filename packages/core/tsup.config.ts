@@ -1,3 +1,5 @@
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
 import { keepTogether } from "../../tools/bundle/few-files.ts";
 import { writeLicences } from "../../tools/bundle/licences.ts";
 import { writeModules } from "../../tools/bundle/modules.ts";
@@ -5,17 +7,17 @@ import { bundle } from "../../tools/bundle/tsup.ts";
 
 const ENTRIES = ["src/index.ts", "src/internal.ts"];
 
-/** Every import of core needs a little of these, and they come as 17 files. */
-const BUILT_IN = ["@petamoriken/float16", "crc-32", "snappyjs"];
+/** Every import of core needs a little of these, and they come as many files. */
+const BUILT_IN = ["@petamoriken/float16", "crc-32", "lru.min", "p-limit", "snappyjs"];
 
 export default bundle([...ENTRIES, "src/codecs.ts"], {
   noExternal: BUILT_IN,
   esbuildPlugins: [keepTogether(ENTRIES)],
   async onSuccess() {
-    writeLicences(
-      "dist",
-      BUILT_IN.map((name) => `node_modules/${name}`),
-    );
+    writeLicences("dist", [
+      ...BUILT_IN.map((name) => `node_modules/${name}`),
+      join(realpathSync("node_modules/p-limit"), "../yocto-queue"),
+    ]);
     await writeModules(["src/**/*.ts"], ["model/load"]);
   },
 });

@@ -3,7 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CONTENTS_FILE, soundVersionOf } from "../../packages/native/src/library-files.ts";
-import { scratchFolder } from "./scratch.ts";
+import { scratchFolder } from "../support/scratch.ts";
 
 const MODEL = join(import.meta.dirname, "../fixtures/models/tfjs_fused/model");
 const ELF = readFileSync(join(import.meta.dirname, "../../native/dist/tfn.node"));

@@ -49,7 +49,7 @@ async function makeStage(parent: string, job: Job): Promise<string> {
   return stage;
 }
 
-function hasEnded(pid: number): boolean {
+export function hasEnded(pid: number): boolean {
   try {
     // Signal 0 only asks whether the process exists.
     return !process.kill(pid, 0);
