@@ -18,13 +18,17 @@ jobs:
           - platform: linux-x64
             runner: ubuntu-24.04
     runs-on: ${{ matrix.runner }}
-    container: node:20-bookworm
+    container:
+      image: node:20-bookworm
+      # The cluster test makes a network of its own.
+      options: --cap-add SYS_ADMIN --cap-add NET_ADMIN
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory '*'
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      - run: apt-get update && apt-get install --yes iproute2
       - run: .ci/run
       - run: npm run test:git-install
       - run: npm run pack
