@@ -87,8 +87,31 @@ TFN_NOINLINE void PoolRun(const Window& w, const Box& box, Index pixels, bool ha
   }
 }
 
+// The commonest box, with no loop over it. For channels that fill whole pairs of vectors.
+TFN_NOINLINE void MaxOfThreeByThree(const Window& w, const Box& box, Index pixels, bool,
+                                    const float* x, float* y) {
+  const Index n = w.channels, row = w.in_w * n, skip = (w.stride_w - 1) * n;
+  const VF start = hn::Set(df, -FLT_MAX);
+  for (x += box.offset; pixels > 0; --pixels, x += skip) {
+    for (const float* end = y + n; y < end; x += 2 * kLanes, y += 2 * kLanes) {
+      TFN_UNROLL for (Index i = 0; i < 2 * kLanes; i += kLanes) {
+        VF v = start;
+        TFN_UNROLL for (Index tap = 0; tap < 9; ++tap) {
+          v = hn::Max(hn::LoadU(df, x + tap / 3 * row + tap % 3 * n + i), v);
+        }
+        hn::StoreU(v, df, y + i);
+      }
+    }
+  }
+}
+
 template <bool kAverages>
-TFN_INLINE auto PoolRunFor(Index channels, Index pixels) {
+TFN_INLINE auto PoolRunFor(const Window& w, const Box& box, Index pixels) {
+  const Index channels = w.channels;
+  if (!kAverages && Taps(w) == 9 && box.height == 3 && box.width == 3 && box.depth == 1 &&
+      channels % (2 * kLanes) == 0) {
+    return MaxOfThreeByThree;
+  }
   if (channels >= 4 * kLanes) return PoolRun<kAverages, 4, true>;
   return pixels >= 4 ? PoolRun<kAverages, 4, false> : PoolRun<kAverages, 1, false>;
 }
@@ -100,7 +123,7 @@ TFN_KERNEL(Pool) {
   const float cost = static_cast<float>(c.out_w) * CeilDiv(c.channels, kLanes) * Taps(c);
   ParallelFor(OutputLines(c), cost, [&](Index begin, Index end) HWY_ATTR {
     ForEachRun(c, begin, end, [&](const Box& box, Index pixels, Index offset) HWY_ATTR {
-      (c.average ? PoolRunFor<true>(c.channels, pixels) : PoolRunFor<false>(c.channels, pixels))(
+      (c.average ? PoolRunFor<true>(c, box, pixels) : PoolRunFor<false>(c, box, pixels))(
           c, box, pixels, c.pads_with_zero && box.count() < Taps(c), context.Get<float>(c.x),
           context.Get<float>(c.y) + offset);
     });

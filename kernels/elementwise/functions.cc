@@ -6,6 +6,13 @@
 #include "elementwise/math-inl.h"
 #include "elementwise/vector-steps-inl.h"
 
+// A page downloads one copy of a shared function. Natively the call would cost more than its work.
+#ifdef __wasm__
+#define TFN_SHARED TFN_NOINLINE
+#else
+#define TFN_SHARED TFN_INLINE
+#endif
+
 TFN_SIMD_BEGIN
 namespace {
 
@@ -23,7 +30,7 @@ TFN_INLINE VF ExpInline(VF x) {
   return HWY_ARCH_X86 || HWY_ARCH_WASM ? y : hn::IfThenElse(hn::IsNaN(x), x, y);
 }
 
-TFN_NOINLINE VF Exp(VF x) { return ExpInline(x); }
+TFN_SHARED VF Exp(VF x) { return ExpInline(x); }
 
 TFN_INLINE VF Expm1(VF x) {
   const VF kept = Limit(x, TFN_CONSTANT(-80), TFN_CONSTANT(80));
@@ -65,7 +72,7 @@ TFN_INLINE VF Log1pInline(VF x) {
   return hn::IfThenElse(hn::Or(hn::Eq(sum, One()), hn::Eq(x, Infinity())), x, y);
 }
 
-TFN_NOINLINE VF Log1p(VF x) { return Log1pInline(x); }
+TFN_SHARED VF Log1p(VF x) { return Log1pInline(x); }
 
 constexpr hn::Repartition<double, DF> dd;
 using VD = hn::Vec<decltype(dd)>;
@@ -117,7 +124,7 @@ VF Pow(VF x, VF y) {
 constexpr float kLargestAngle = 8192;
 
 // The sine of |x| + quarters * pi / 2, for |x| <= kLargestAngle.
-TFN_NOINLINE VF SineAhead(VF x, int quarters) {
+TFN_SHARED VF SineAhead(VF x, int quarters) {
   VF rest = Magnitude(x);
   const VF rounder = TFN_CONSTANT(12582912.0f);
   const VF shifted = hn::MulAdd(rest, TFN_CONSTANT(0.636619772f), rounder);
@@ -140,7 +147,7 @@ VF Sin(VF x, VF) { return hn::Xor(SineAhead(x, 0), SignOf(x)); }
 VF Cos(VF x, VF) { return SineAhead(x, 1); }
 VF Tan(VF x, VF) { return hn::Div(Sin(x, x), Cos(x, x)); }
 
-TFN_NOINLINE VF Atan2(VF y, VF x) {
+TFN_SHARED VF Atan2(VF y, VF x) {
   const VF rise = Magnitude(y), run = Magnitude(x);
   VF t = hn::Div(Smaller(rise, run), Larger(rise, run));
   // Two infinities lie on the diagonal, and two zeros on the axis.
@@ -176,7 +183,7 @@ VF Cosh(VF x, VF) {
 }
 
 // log1p(excess); or log(2x), where x is so large that the two agree and `excess` may overflow.
-TFN_NOINLINE VF LogOfExcess(VF x, VF excess) {
+TFN_SHARED VF LogOfExcess(VF x, VF excess) {
   const auto is_large = hn::Gt(x, TFN_CONSTANT(1e9f));
   return hn::Add(Log1p(hn::IfThenElse(is_large, x, excess)),
                  hn::IfThenElseZero(is_large, TFN_CONSTANT(0.693147181f)));
@@ -222,7 +229,7 @@ TFN_INLINE VF Erf(VF x) {
   return hn::IfThenElse(hn::Lt(size, One()), hn::Mul(x, near), far);
 }
 
-TFN_NOINLINE bool MapCalling(VF (*function)(VF, VF), const Operands& o) {
+TFN_SHARED bool MapCalling(VF (*function)(VF, VF), const Operands& o) {
   const float *a = static_cast<const float*>(o.a), *b = static_cast<const float*>(o.b);
   float* y = static_cast<float*>(o.y);
   for (Index i = 0, count = o.count; i < count; i += kLanes) {

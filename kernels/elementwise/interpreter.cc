@@ -114,14 +114,13 @@ class Machine {
     for (Index i = 0; i < used; ++i) registers_[i] = Scratch(i), held_[i].count = 0;
   }
 
+  // A ragged block goes to the output by way of a register, since steps write whole groups.
   // Not inlined, so that V8 swaps in optimised code while a long first run is under way.
-  TFN_NOINLINE void RunBlock(Index start, Index count) {
+  TFN_NOINLINE void RunBlock(Index start, Index count, bool is_ragged) {
     const Index inputs = c_.inputs.size(), outputs = c_.outputs.size();
     const Walk* walk = reinterpret_cast<const Walk*>(c_.walks.data());
     for (Index i = 0; i < inputs; ++i, walk = walk->next()) Load(i, *walk, start, count);
 
-    // Steps write whole groups, so a ragged block cannot go straight to the output.
-    const bool is_ragged = count % kStepGroup != 0;
     for (Index i = 0; i < outputs; ++i) {
       registers_[inputs + i] = is_ragged ? Scratch(inputs + i) : Output(i, start);
     }
@@ -147,7 +146,17 @@ class Machine {
       registers_[i] = x + start * walk.bytes;
       return;
     }
-    if (walk.is_uniform) count = std::min<Index>(count, kStepGroup);
+    if (walk.is_uniform) {
+      count = std::min<Index>(count, kStepGroup);
+      // A column gives a new value for each row, so it is worth a way without `Read`'s divisions.
+      if (walk.rank == 2) {
+        const VF value =
+            hn::Set(df, reinterpret_cast<const float*>(x)[start / walk.axes()[0].size]);
+        float* group = reinterpret_cast<float*>(Scratch(i));
+        TFN_UNROLL for (Index j = 0; j < kStepGroup; j += kLanes) hn::StoreU(value, df, group + j);
+        return;
+      }
+    }
     // A scalar or a bias is the same in block after block.
     const Index phase = walk.period == 1 ? 0 : start % walk.period;
     if (count <= held_[i].count && phase == held_[i].phase) return;
@@ -173,14 +182,21 @@ TFN_KERNEL(Elementwise) {
               [&](Index begin, Index end) HWY_ATTR {
                 Machine machine(c, context);
                 Index span = begin == 0 ? 0 : begin / per_span, nth = begin - span * per_span;
-                for (Index i = begin; i < end; ++i) {
+                const Index limit = end / per_span * c.span + end % per_span * block;
+                for (Index left = end - begin, taken; left > 0; left -= taken) {
+                  taken = std::min<Index>(std::min(left, per_span - nth), c.blocks_at_once);
                   const Index start = span * c.span + nth * block;
-                  const Index count = std::min(block, c.span - nth * block);
-                  // Only the end of a long, ragged block takes the detour through a register.
-                  const Index tail = count > kLongBlock ? count % kStepGroup : 0;
-                  machine.RunBlock(start, count - tail);
-                  if (tail > 0) machine.RunBlock(start + count - tail, tail);
-                  if (++nth == per_span) nth = 0, ++span;
+                  const Index count = std::min(taken * block, c.span - nth * block);
+                  // A last group may spill over whatever this thread has yet to write.
+                  const Index spill = -count & (kStepGroup - 1);
+                  if (spill <= limit - start - count) {
+                    machine.RunBlock(start, count, false);
+                  } else {
+                    const Index whole = count > kLongBlock ? count & -kStepGroup : 0;
+                    if (whole > 0) machine.RunBlock(start, whole, false);
+                    machine.RunBlock(start + whole, count - whole, true);
+                  }
+                  if ((nth += taken) == per_span) nth = 0, ++span;
                 }
               });
 }

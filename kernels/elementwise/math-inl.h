@@ -61,13 +61,14 @@ TFN_INLINE V Smaller(V a, V b) {
     return hn::Or(hn::Min(b, a), hn::VecFromMask(hn::DFromV<V>(), hn::IsEitherNaN(a, b)));
 }
 
-// Passes on a NaN in `x`.
+// These two pass on a NaN in `x`.
+TFN_INLINE VF AtLeast(VF x, VF low) {
+  return HWY_ARCH_X86 || HWY_ARCH_WASM ? hn::Max(low, x) : Larger(x, low);
+}
+
+// If the bounds cross, `low` wins.
 TFN_INLINE VF Limit(VF x, VF low, VF high) {
-#if HWY_ARCH_X86 || HWY_ARCH_WASM
-  return hn::Min(high, hn::Max(low, x));
-#else
-  return Smaller(Larger(x, low), high);
-#endif
+  return AtLeast(HWY_ARCH_X86 || HWY_ARCH_WASM ? hn::Min(high, x) : Smaller(x, high), low);
 }
 
 TFN_INLINE VF Magnitude(VF x) { return hn::AndNot(TFN_CONSTANT(-0.0f), x); }

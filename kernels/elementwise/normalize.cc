@@ -60,10 +60,21 @@ TFN_INLINE VF MaxOf(const float* x, Index count) {
   return hn::MaxOfLanes(df, max);
 }
 
+// exp(x) for x <= 0 or NaN, in two instructions fewer than ExpNonPositive. It takes ln(2) in one
+// part, which is about as exact as the subtraction that gave x.
+TFN_INLINE VF ExpOfGap(VF x) {
+  // Here the power's biased exponent is 0, and so is the power.
+  x = AtLeast(x, TFN_CONSTANT(-88.0f));
+  const VF rounder = TFN_CONSTANT(12583039.0f);
+  const VF shifted = hn::MulAdd(x, TFN_CONSTANT(1.44269504f), rounder);
+  const VF rest = hn::MulAdd(hn::Sub(shifted, rounder), TFN_CONSTANT(-0.693147181f), x);
+  return hn::Mul(hn::BitCast(df, hn::ShiftLeft<23>(hn::BitCast(di, shifted))), ExpOfRest(rest));
+}
+
 // Writes exp(x - max), and returns its sum.
 TFN_NOINLINE VF Exponentiate(const float* x, float* y, Index count, VF max) {
   return SumOver(count, [&](Index i, Index lanes) HWY_ATTR {
-    const VF e = ExpNonPositive(hn::Sub(hn::LoadU(df, x + i), max));
+    const VF e = ExpOfGap(hn::Sub(hn::LoadU(df, x + i), max));
     Put(e, y + i, lanes);
     return e;
   });

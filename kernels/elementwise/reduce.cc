@@ -57,7 +57,21 @@ struct Reducer {
     }
   }
 
+  // Rows of two to four, such as a pixel's colours, are folded a vector of rows at a time.
+  static TFN_INLINE V ShortRows(const T* x, Index length) {
+    V a, b, c, e;
+    if (length == 2) return hn::LoadInterleaved2(d, x, a, b), Join(a, b);
+    if (length == 3) return hn::LoadInterleaved3(d, x, a, b, c), Join(Join(a, b), c);
+    return hn::LoadInterleaved4(d, x, a, b, c, e), Join(Join(a, b), Join(c, e));
+  }
+
   static void Rows(const T* x, T* y, Index rows, Index length) {
+    if constexpr (hwy::IsSame<T, float>() && kFold != Fold::kProduct) {
+      for (; length >= 2 && length <= 4 && rows >= lanes; rows -= lanes) {
+        hn::StoreU(ShortRows(x, length), d, y);
+        x += lanes * length, y += lanes;
+      }
+    }
     const Index vectors = (length - 1) / lanes;
     const V in_row = hn::VecFromMask(d, hn::FirstN(d, length - vectors * lanes));
     const V padding = hn::AndNot(in_row, Identity());

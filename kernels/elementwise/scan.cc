@@ -112,6 +112,28 @@ TFN_INLINE bool AnyBeats(const float* x, float best, bool wants_max) {
   return !hn::AllFalse(d, beats);
 }
 
+// Takes a run of four lines, one in each lane. With no branch there is none to mispredict.
+TFN_INLINE void ArgFourLines(const float* x, Index line_stride, Index step, Index begin, Index end,
+                             bool wants_max, float* bests, int32_t* places) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  const hn::Full128<float> d;
+  const hn::Full128<int32_t> di;
+  const auto sign = hn::Set(d, wants_max ? 0.0f : -0.0f);
+  auto best = hn::Xor(hn::LoadU(d, bests), sign);
+  auto place = hn::LoadU(di, places), index = hn::Set(di, begin);
+  for (Index i = begin; i < end; ++i, x += step, index = hn::Add(index, hn::Set(di, 1))) {
+    const auto value = hn::Xor(
+        sign, line_stride == 1 ? hn::LoadU(d, x)
+                               : hn::Dup128VecFromValues(d, x[0], x[line_stride],
+                                                         x[2 * line_stride], x[3 * line_stride]));
+    const auto wins = hn::Gt(value, best);
+    place = hn::IfThenElse(hn::RebindMask(di, wins), index, place);
+    best = hn::IfThenElse(wins, value, best);
+  }
+  hn::StoreU(hn::Xor(best, sign), d, bests);
+  hn::StoreU(place, di, places);
+}
+
 template <typename T>
 void ArgTile(const AlongAxis& along, Context& context, const Tile& tile) {
   using Limits = std::numeric_limits<T>;
@@ -123,12 +145,20 @@ void ArgTile(const AlongAxis& along, Context& context, const Tile& tile) {
   int32_t* y = context.Get<int32_t>(c.y) + (result << wide);
   T bests[kMostLines];
   std::fill_n(bests, lines, wants_max ? Limits::lowest() : Limits::max());
-  std::fill_n(y, lines << wide, 0);
+  int32_t places[kMostLines];
+  std::fill_n(places, lines, 0);
   for (Index done = 0; done < length; done += run) {
     const Index end = done + std::min(run, length - done);
-    for (Index line = 0; line < lines; ++line) {
+    Index line = 0;
+    if constexpr (std::is_same_v<T, float>) {
+      for (; line + 4 <= lines; line += 4) {
+        ArgFourLines(x + line * line_stride + done * inner, line_stride, inner, done, end,
+                     wants_max, bests + line, places + line);
+      }
+    }
+    for (; line < lines; ++line) {
       T best = bests[line];
-      int32_t place = y[line << wide];
+      int32_t place = places[line];
       for (Index i = done, at = line * line_stride + done * inner; i < end;) {
         // A new extreme soon becomes rare, so whole blocks are ruled out at once.
         const Index stop = std::min(i + kBlock, end);
@@ -142,8 +172,12 @@ void ArgTile(const AlongAxis& along, Context& context, const Tile& tile) {
           if (wants_max ? x[at] > best : x[at] < best) best = x[at], place = i;
         }
       }
-      bests[line] = best, y[line << wide] = place;
+      bests[line] = best, places[line] = place;
     }
+  }
+  for (Index line = 0; line < lines; ++line) {
+    y[(line << wide) + wide] = 0;
+    y[line << wide] = places[line];
   }
 }
 

@@ -10,7 +10,11 @@ namespace {
 // The compiler drops axes of size 1, so a count that fits 32 bits has no more axes than this.
 constexpr int kMostAxes = 34;
 constexpr Index kTileBytes = 16384;
+// Each call of memset takes a while to get up to speed.
+constexpr Index kZeroTileBytes = 131072;
 constexpr Index kTransposedTileSide = 32;
+
+using Words = uint32_t __attribute__((vector_size(16)));
 
 // Strides are in bytes.
 struct Axis {
@@ -69,7 +73,6 @@ void RepeatItems(uint8_t* y, const uint8_t* x, const Axis& rows, const Axis& col
 
 // Four-byte items, contiguous down x's rows and along y's columns. Edge blocks overlap the others.
 void TransposeWords(uint8_t* y, const uint8_t* x, const Axis& rows, const Axis& columns) {
-  using Words = uint32_t __attribute__((vector_size(16)));
   const Index height = rows.size, width = columns.size, x_stride = columns.x, y_stride = rows.y;
   if (height < 4 || width < 4) return CopyItems<uint32_t>(y, x, rows, columns);
   for (Index next_row = 0; next_row < height; next_row += 4) {
@@ -89,6 +92,21 @@ void TransposeWords(uint8_t* y, const uint8_t* x, const Axis& rows, const Axis& 
       StoreAs(to + 2 * y_stride, __builtin_shufflevector(ab_high, cd_high, 0, 1, 4, 5));
       StoreAs(to + 3 * y_stride, __builtin_shufflevector(ab_high, cd_high, 2, 3, 6, 7));
     }
+  }
+}
+
+// Four-byte items, backwards along x's rows, of which there are at least four.
+void ReverseWords(uint8_t* y, const uint8_t* x, const Axis& rows, const Axis& columns) {
+  const Index last = 4 * columns.size - 16;
+  for (Index row = 0; row < rows.size; ++row, x += rows.x, y += rows.y) {
+    const auto move = [&](Index i) {
+      const Words words = LoadAs<Words>(x - 12 - i);
+      StoreAs(y + i, __builtin_shufflevector(words, words, 3, 2, 1, 0));
+    };
+    Index i = 0;
+    for (; i + 16 < last; i += 32) move(i), move(i + 16);
+    if (i < last) move(i);
+    move(last);
   }
 }
 
@@ -119,8 +137,11 @@ TFN_KERNEL(Copy) {
   CopyTile copy_tile = CopyRuns;
   if (columns.y == item && !c.x && columns.size * item >= kLibraryBytes) {
     copy_tile = ZeroRuns;
+    tile_columns = std::min(columns.size, kZeroTileBytes / item);
   } else if (columns.y == item && columns.x == 0 && columns.size * item >= 16) {
     WithItemType(item, [&]<typename T>(T) { copy_tile = RepeatItems<T>; });
+  } else if (item == 4 && columns.y == 4 && columns.x == -4 && columns.size >= 4) {
+    copy_tile = ReverseWords;
   } else if (columns.y != item || columns.x != item) {
     WithItemType(item, [&]<typename T>(T) { copy_tile = CopyItems<T>; });
     if (rows.x == item && columns.x != 0 && rows.size > 1) {

@@ -5,10 +5,14 @@ import { defineCommand } from "./schema.ts";
  * What a step of an elementwise program does to a block. Apart from `cast`, its operands and
  * result share one dtype: float32, float64, int32, int64, uint64 or complex128. Comparisons give
  * 0 or 1. Those from `sigmoid` to `geluTanh` are in the order of the dense kernels' curves.
+ * Those from `clamp` to `absThenLess` are for float32. `xThenY` is y(x(a, b), c), rounded after each,
+ * and `subFrom` subtracts the other way round.
  */
 export const STEPS =
   `cast add sub mul div min max equal notEqual less lessEqual select neg abs and or xor
-  floor ceil trunc round sqrt clamp mod floorMod floorDiv shiftLeft shiftRight countBits
+  floor ceil trunc round sqrt clamp relu leaky square squareThenSub squareThenMul mulThenAdd mulThenSub
+  mulThenSubFrom mulThenMul addThenMul subThenMul divThenSubFrom sqrtThenAdd lessThenMul 
+  absThenLess mod floorMod floorDiv shiftLeft shiftRight countBits
   sigmoid tanh swish hardSwish gelu geluTanh
   exp expm1 log log1p pow sin cos tan asin acos atan atan2 sinh cosh asinh acosh atanh erf erfc
   erfinv ndtri lgamma digamma besselI0e besselI1e igamma igammac betainc zeta polygamma
@@ -31,6 +35,7 @@ export const BLOCK_BYTES = 32768;
  *   is 0 or 1. A uniform input has one value in each block, so only one group of it is read. Only
  *   float32 steps before `mod`, other than casts, can use one.
  * - The output is `spans` runs of `span` elements, and no block lies in two.
+ * - A program that keeps nothing in registers may take `blocksAtOnce` blocks as one.
  */
 export const ELEMENTWISE = defineCommand("Elementwise", {
   inputs: "in[]",
@@ -41,6 +46,7 @@ export const ELEMENTWISE = defineCommand("Elementwise", {
   spans: "i32",
   span: "i32",
   block: "i32",
+  blocksAtOnce: "i32",
   registers: "i32",
   registerBytes: "i32",
   cost: "f32",

@@ -9,21 +9,21 @@ import {
 import { BLOCK_BYTES, ELEMENTWISE, MAX_BLOCK, STEP_GROUP, STEPS } from "../commands/elementwise.ts";
 import type { Value } from "../ir.ts";
 import type { Emitter, Explain } from "../lowering.ts";
+import { type Operation, pairUp } from "./pairs.ts";
 import { read, type Term } from "./term.ts";
 
 /** Rows at least this long are read where they lie, and shorter ones are gathered into blocks. */
 const LONG_ROW = 192;
 /** Gathering a block of a repeating input pays if it then serves a few blocks. */
 const MANY_PERIODS = 32;
+/** Memory streams a tenth faster if nothing interrupts it for this many blocks. */
+const LONGEST_STREAM = 32;
 
 /** A size and a stride for each run of an input's axes, innermost first. */
 interface Walk {
   readonly axes: readonly [number, number][];
   readonly period: number;
 }
-
-/** Steps and their operands, each step after those that it reads. */
-type Program = readonly [Term, Term[]][];
 
 const bytesOf = ({ dtype }: { readonly dtype: DType }): number => DTYPES[dtype].bytes;
 
@@ -42,9 +42,12 @@ function walkOf(input: Shape, output: Shape): Walk {
   return { axes: axes.length > 0 ? axes : [[1, 1]], period };
 }
 
-function linearize(emit: Emitter, results: readonly Term[]): { inputs: Term[]; program: Program } {
+function linearize(
+  emit: Emitter,
+  results: readonly Term[],
+): { inputs: Term[]; program: Operation[] } {
   const inputs: Term[] = [];
-  const program = new Map<Term, Term[]>();
+  const program = new Map<Term, Operation>();
   const constants = new Map<string, Term>();
   const constant = (number: number, dtype: DType): Term => {
     const key = dtype + number;
@@ -61,21 +64,23 @@ function linearize(emit: Emitter, results: readonly Term[]): { inputs: Term[]; p
       const operands = term.operands.map((operand) =>
         visit(typeof operand === "number" ? constant(operand, term.dtype) : operand),
       );
-      program.set(term, operands);
+      program.set(term, { term, step: term.step as string, operands });
     } else if (term.value && !inputs.includes(term)) inputs.push(term);
     return term;
   };
   results.forEach(visit);
-  return { inputs, program: [...program] };
+  return { inputs, program: pairUp(program, results) };
 }
 
 /** Numbers the registers. A temporary's is used again once its last reader has run. */
-function allocate(pinned: readonly Term[], program: Program) {
+function allocate(pinned: readonly Term[], program: readonly Operation[]) {
   const registerOf = new Map(pinned.map((term, index) => [term, index]));
-  const lastReader = new Map(program.flatMap(([term, operands]) => operands.map((x) => [x, term])));
+  const lastReader = new Map(
+    program.flatMap(({ term, operands }) => operands.map((x) => [x, term])),
+  );
   const free: number[] = [];
   let registers = pinned.length;
-  for (const [term, operands] of program) {
+  for (const { term, operands } of program) {
     const dying = [...new Set(operands)]
       .filter((operand) => lastReader.get(operand) === term && !pinned.includes(operand))
       .map((operand) => registerOf.get(operand) as number);
@@ -101,7 +106,7 @@ function divide(size: number, walks: readonly Walk[], mostGroups: number) {
   return { block, span, spans: size / span };
 }
 
-const isCheap = ({ step }: Term): boolean => STEPS.indexOf(step as string) < STEPS.indexOf("mod");
+const isCheap = ({ step }: Operation): boolean => STEPS.indexOf(step) < STEPS.indexOf("mod");
 
 /** Writes each term to its output. The outputs have one size, and the first gives the shape. */
 export function emitTerms(
@@ -129,14 +134,20 @@ export function emitTerms(
       width % division.span === 0 &&
       input.dtype === "float32" &&
       program.every(
-        ([term, operands]) => !operands.includes(input) || (isCheap(term) && term.step !== "cast"),
+        (each) => !each.operands.includes(input) || (isCheap(each) && each.step !== "cast"),
       )
     );
   });
+  const isWhole = ({ axes }: Walk): boolean => axes.length === 1 && axes[0][1] === 1;
+  const needsNoRegisters =
+    program.length === 1 &&
+    program[0].step !== "cast" &&
+    inputs.every((input, index) => isWhole(walks[index]) || uniform.includes(input));
   emit.command(
     ELEMENTWISE,
     {
       ...division,
+      blocksAtOnce: needsNoRegisters ? LONGEST_STREAM : 1,
       inputs: inputs.map(({ value }) => value as Value),
       outputs,
       outputBytes: outputs.map(bytesOf),
@@ -147,17 +158,17 @@ export function emitTerms(
         axes.length,
         ...axes.flat(),
       ]),
-      steps: program.flatMap(([term, [a, b = a, c = a]]) => [
-        STEPS.indexOf(term.step as string),
+      steps: program.flatMap(({ term, step, operands: [a, b = a, c = a] }) => [
+        STEPS.indexOf(step),
         DTYPES[term.dtype].code,
         ...[term, a, b].map((each) => registerOf.get(each) as number),
-        term.step === "cast" ? DTYPES[a.dtype].code : (registerOf.get(c) as number),
+        step === "cast" ? DTYPES[a.dtype].code : (registerOf.get(c) as number),
         [c, b, a].reduce((bits, operand) => 2 * bits + Number(uniform.includes(operand)), 0),
       ]),
       anyStep: "cast",
       registers,
       registerBytes: division.block * widest,
-      cost: program.reduce((cycles, [term]) => cycles + (isCheap(term) ? 0.1 : 0.7) * widest, 0),
+      cost: program.reduce((cycles, each) => cycles + (isCheap(each) ? 0.1 : 0.7) * widest, 0),
     },
     explain,
   );

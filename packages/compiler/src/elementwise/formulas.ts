@@ -19,7 +19,7 @@ const { clamp, sqrt, exp, expm1, log, log1p } = steps;
 const SELU_SCALE = 1.0507009873554805;
 const SELU_FLOOR = 1.7580993408473768;
 
-const square = (x: Term): Term => mul(x, x);
+const square = (x: Term): Term => (x.dtype === "float32" ? steps.square(x) : mul(x, x));
 export const conjugate = (x: Term): Term => (isComplex(x.dtype) ? steps.conj(x) : x);
 const bitsOf = (dtype: DType): number => 8 * DTYPES[dtype].bytes;
 /** TensorFlow rounds halves after every operation. This is for where that shows. */
@@ -27,7 +27,8 @@ const roundedTo = (dtype: DType, x: Term): Term =>
   isHalf(dtype) ? convert(convert(x, dtype), x.dtype) : x;
 const unlessZero = (test: Term, result: Term): Term => select(test, result, 0);
 const leaky = (x: Term, y: Term, slope: Term | number): Term =>
-  select(less(0, x), y, mul(y, slope));
+  x.dtype === "float32" ? steps.leaky(x, y, slope) : select(less(0, x), y, mul(y, slope));
+const isScalar = ({ dtype, value }: Term): boolean => dtype === "float32" && value?.size === 1;
 
 const quotient =
   (round: Step, onIntegers: Step): Formula =>
@@ -94,7 +95,8 @@ const FORMULAS: Readonly<Record<string, Formula | string>> = {
   Xdivy: ([x, y]) => unlessZero(x, div(x, y)),
   Xlogy: ([x, y]) => unlessZero(x, mul(x, log(y))),
   Xlog1py: ([x, y]) => unlessZero(x, mul(x, log1p(y))),
-  ClipByValue: ([x, low, high]) => max(min(x, high), low),
+  ClipByValue: ([x, low, high]) =>
+    isScalar(low) && isScalar(high) ? clamp(x, low, high) : max(min(x, high), low),
 
   Greater: ([x, y]) => less(y, x),
   GreaterEqual: ([x, y]) => lessEqual(y, x),
@@ -108,7 +110,7 @@ const FORMULAS: Readonly<Record<string, Formula | string>> = {
   LeftShift: shift(steps.shiftLeft),
   RightShift: shift(steps.shiftRight),
 
-  Relu: ([x]) => (x.dtype === "float32" ? clamp(x, 0, Infinity) : max(x, 0)),
+  Relu: ([x]) => (x.dtype === "float32" ? steps.relu(x) : max(x, 0)),
   Relu6: ([x]) => (x.dtype === "float32" ? clamp(x, 0, 6) : min(max(x, 0), 6)),
   LeakyRelu: ([x], _, { alpha }) => leaky(x, x, alpha as number),
   Elu: ([x]) => select(less(x, 0), expm1(x), x),
