@@ -4,7 +4,7 @@ import { activeBackend, type Backend, type PreparedOp } from "./backend.ts";
 import { checkCall } from "./call.ts";
 import { blame } from "./errors.ts";
 import type { HostTensor } from "./host-tensor.ts";
-import { attrsKey, dataKey } from "./keys.ts";
+import { KeyTrie } from "./key-trie.ts";
 import type { Attrs } from "./registry/op-def.ts";
 import { RULES } from "./rules/index.ts";
 import { valueInputsOf } from "./rules/rule.ts";
@@ -37,33 +37,16 @@ export function withInterceptor<T>(inner: Interceptor | undefined, body: () => T
   }
 }
 
-/** A trie over op, attributes, input specs and shape-deciding values. Its keys already exist, so
- * a repeated call builds no string. */
-class CacheNode {
-  private children: Map<string, CacheNode> | undefined = undefined;
-  private lastKey: string | undefined = undefined;
-  private lastChild: CacheNode | undefined = undefined;
-  valueInputs: readonly number[] | undefined = undefined;
-  prepared: PreparedOp | undefined = undefined;
-
-  child(key: string): CacheNode {
-    if (key === this.lastKey) return this.lastChild as CacheNode;
-    this.children ??= new Map();
-    let child = this.children.get(key);
-    if (!child) {
-      child = new CacheNode();
-      this.children.set(key, child);
-      cachedNodes++;
-    }
-    this.lastKey = key;
-    this.lastChild = child;
-    return child;
-  }
+/** What an op, its attributes and its input specs lead to. */
+interface Signature {
+  /** The inputs whose elements decide a shape. */
+  readonly valueInputs: readonly number[];
+  readonly byValues: KeyTrie<PreparedOp>;
 }
 
-const MAX_CACHED_NODES = 16384;
-let cache = new CacheNode();
-let cachedNodes = 0;
+const MAX_PREPARED_OPS = 8192;
+const MAX_CACHED_NODES = 65536;
+let cache = new KeyTrie<Signature>();
 let cachedBackend: Backend | undefined;
 let preparedOps: PreparedOp[] = [];
 
@@ -71,40 +54,44 @@ let preparedOps: PreparedOp[] = [];
 export function clearOpCache(): void {
   for (const prepared of preparedOps) prepared.dispose?.();
   preparedOps = [];
-  cache = new CacheNode();
-  cachedNodes = 0;
+  cache = new KeyTrie();
 }
 
 function prepare(op: string, inputs: readonly Tensor[], attrs: Attrs): PreparedOp {
   const backend = activeBackend();
-  if (backend !== cachedBackend || cachedNodes > MAX_CACHED_NODES) {
+  const isFull = preparedOps.length > MAX_PREPARED_OPS || cache.census.nodes > MAX_CACHED_NODES;
+  if (backend !== cachedBackend || isFull) {
     clearOpCache();
     cachedBackend = backend;
   }
-  let node = cache.child(op).child(attrs === NO_ATTRS ? "" : attrsKey(attrs));
+  let node = cache.child(op).byAttrs(attrs);
   for (let index = 0; index < inputs.length; index++) node = node.child(inputs[index].spec.key);
-  if (node.prepared) return node.prepared;
-
-  const bySpecs = node;
-  if (bySpecs.valueInputs) node = byValues(bySpecs, bySpecs.valueInputs, inputs);
-  if (node.prepared) return node.prepared;
-
-  const specs = inputs.map(({ spec }) => spec);
-  const call = checkCall(op, specs, attrs, (index) => inputs[index].host());
-  bySpecs.valueInputs ??= valueInputsOf(RULES.get(op), call.attrs, inputs.length);
-  node = byValues(bySpecs, bySpecs.valueInputs, inputs);
-  node.prepared = backend.prepare(call);
-  preparedOps.push(node.prepared);
-  return node.prepared;
+  return (node.entry && byValues(node.entry, inputs).entry) || prepareAnew(op, inputs, attrs, node);
 }
 
-function byValues(
-  start: CacheNode,
-  valueInputs: readonly number[],
+function prepareAnew(
+  op: string,
   inputs: readonly Tensor[],
-): CacheNode {
-  let node = start;
-  for (const index of valueInputs) node = node.child(dataKey(inputs[index].host()));
+  attrs: Attrs,
+  node: KeyTrie<Signature>,
+): PreparedOp {
+  const specs = inputs.map(({ spec }) => spec);
+  const call = checkCall(op, specs, attrs, (index) => inputs[index].host());
+  node.entry ??= {
+    valueInputs: valueInputsOf(RULES.get(op), call.attrs, inputs.length),
+    byValues: new KeyTrie(node.census),
+  };
+  const prepared = activeBackend().prepare(call);
+  byValues(node.entry, inputs).entry = prepared;
+  preparedOps.push(prepared);
+  return prepared;
+}
+
+function byValues(signature: Signature, inputs: readonly Tensor[]): KeyTrie<PreparedOp> {
+  const { valueInputs } = signature;
+  let node = signature.byValues;
+  for (let index = 0; index < valueInputs.length; index++)
+    node = node.byData(inputs[valueInputs[index]].host());
   return node;
 }
 

@@ -1,8 +1,9 @@
-import { hostTensor, naturalDType, type TensorLike, tensor, type Values } from "./create.ts";
+import { hostTensor, naturalDType, type TensorLike, type Values } from "./create.ts";
 import { applyOp, NO_ATTRS } from "./dispatch.ts";
 import { type DType, isInteger } from "./dtype.ts";
 import { blame, invalid } from "./errors.ts";
 import { arrayLength, type HostTensor, isHostTensor } from "./host-tensor.ts";
+import { literal } from "./literals.ts";
 import { opDefOf } from "./registry/lookup.ts";
 import type { ArgDef, Attrs, AttrValue, OpDef } from "./registry/op-def.ts";
 import { checkShape, sizeOf } from "./shape.ts";
@@ -17,25 +18,32 @@ export type OpAttrs = {
 
 const isList = (arg: ArgDef): boolean => (arg.numberAttr ?? arg.typeListAttr) !== undefined;
 
+const itemsOf = (arg: ArgDef, input: OpInput): readonly TensorLike[] =>
+  (isList(arg) ? input : [input]) as readonly TensorLike[];
+
 /** The dtype that plain values take: that of the tensors they meet, or else what the op wants. */
-function dtypeFor(def: OpDef, arg: ArgDef, values: Values, chosen: Map<string, DType>): DType {
-  const natural = naturalDType(values);
-  const attr = def.attrs.find(({ name }) => name === arg.typeAttr);
-  if (!attr) return arg.type ?? natural;
-  let dtype = chosen.get(attr.name);
-  if (!dtype) {
-    const fallback = attr.default as DType | undefined;
-    const allowed = (attr.implemented ?? attr.allowed) as readonly DType[] | undefined;
-    dtype = natural;
-    // Plain numbers that stand for indices, axes or sizes are integers.
-    if (natural === "float32" && !ArrayBuffer.isView(values)) {
-      if (fallback && isInteger(fallback) && !allowed?.includes(natural)) dtype = fallback;
-      else if (allowed && !allowed.includes(natural))
-        dtype = allowed.includes("int32") ? "int32" : allowed[0];
+function dtypeFor(def: OpDef, arg: ArgDef, inputs: readonly OpInput[], attrs: OpAttrs): DType {
+  const { typeAttr } = arg;
+  if (attrs[typeAttr as string]) return attrs[typeAttr as string] as DType;
+  // The first plain values decide for all that share their type attribute.
+  let first: Values | undefined;
+  for (let index = 0; index < inputs.length; index++) {
+    if (def.inputs[index].typeAttr !== typeAttr) continue;
+    for (const item of itemsOf(def.inputs[index], inputs[index])) {
+      if (item instanceof Tensor) return item.dtype;
+      first ??= item;
     }
-    chosen.set(attr.name, dtype);
   }
-  return dtype;
+  const natural = naturalDType(first as Values);
+  if (natural !== "float32" || ArrayBuffer.isView(first)) return natural;
+  // Plain numbers that stand for indices, axes or sizes are integers.
+  const attr = def.attrs.find(({ name }) => name === typeAttr);
+  const fallback = attr?.default as DType | undefined;
+  const allowed = (attr?.implemented ?? attr?.allowed) as readonly DType[] | undefined;
+  if (allowed?.includes(natural)) return natural;
+  if (fallback && isInteger(fallback)) return fallback;
+  if (!allowed) return natural;
+  return allowed.includes("int32") ? "int32" : allowed[0];
 }
 
 function attrTensor(value: unknown): HostTensor {
@@ -55,44 +63,42 @@ function convertInputs(
   flat: Tensor[],
   made: Tensor[],
 ): Attrs {
-  const attrs: Record<string, unknown> = { ...given };
-  const lists = def.inputs.map((arg, index) => {
-    const input = inputs[index];
-    if (input === undefined) invalid(`needs the input ${arg.name}.`);
-    if (isList(arg) && !Array.isArray(input)) invalid(`${arg.name} must be an array of tensors.`);
-    return (isList(arg) ? input : [input]) as readonly TensorLike[];
-  });
-  const chosen = new Map<string, DType>();
-  def.inputs.forEach(({ typeAttr }, index) => {
-    if (!typeAttr || chosen.has(typeAttr)) return;
-    const dtype = attrs[typeAttr] ?? lists[index].find((item) => item instanceof Tensor)?.dtype;
-    if (dtype) chosen.set(typeAttr, dtype as DType);
-  });
-  def.inputs.forEach((arg, index) => {
-    const { numberAttr, typeListAttr } = arg;
-    const start = flat.length;
-    lists[index].forEach((item, position) => {
-      if (item instanceof Tensor) flat.push(item);
-      else {
-        const listed = typeListAttr && (attrs[typeListAttr] as DType[] | undefined)?.[position];
-        made.push(tensor(item, null, listed || dtypeFor(def, arg, item, chosen)));
-        flat.push(made[made.length - 1]);
+  for (let index = 0; index < inputs.length; index++) {
+    const arg = def.inputs[index];
+    if (inputs[index] === undefined) invalid(`needs the input ${arg.name}.`);
+    if (isList(arg) && !Array.isArray(inputs[index]))
+      invalid(`${arg.name} must be an array of tensors.`);
+  }
+  let attrs = given;
+  for (let index = 0; index < inputs.length; index++) {
+    const arg = def.inputs[index];
+    const { numberAttr, typeAttr, typeListAttr } = arg;
+    const items = itemsOf(arg, inputs[index]);
+    let shared: DType | undefined;
+    for (let position = 0; position < items.length; position++) {
+      const item = items[position];
+      if (item instanceof Tensor) {
+        flat.push(item);
+        continue;
       }
-    });
-    const length = flat.length - start;
-    if (numberAttr) attrs[numberAttr] ??= length;
-    if (typeListAttr) attrs[typeListAttr] ??= flat.slice(start).map(({ dtype }) => dtype);
-    const wanted = typeListAttr
-      ? (attrs[typeListAttr] as DType[]).length
-      : numberAttr
-        ? attrs[numberAttr]
-        : 1;
+      shared ??= typeAttr ? dtypeFor(def, arg, inputs, attrs) : arg.type;
+      const listed = typeListAttr && (attrs[typeListAttr] as DType[] | undefined)?.[position];
+      made.push(literal(item, listed || shared || naturalDType(item)));
+      flat.push(made[made.length - 1]);
+    }
+    const counter = numberAttr ?? typeListAttr;
+    if (!counter) continue;
+    const { length } = items;
+    const found = numberAttr ? length : flat.slice(flat.length - length).map(({ dtype }) => dtype);
+    attrs = { ...attrs, [counter]: attrs[counter] ?? found };
+    const wanted = numberAttr ? attrs[counter] : (attrs[counter] as DType[]).length;
     if (length !== wanted) invalid(`${arg.name} must hold ${wanted} tensors, but holds ${length}.`);
-  });
+  }
   for (const { name, kind, list } of def.attrs) {
-    const value = attrs[name];
-    if (kind !== "tensor" || value === undefined) continue;
-    attrs[name] = list && Array.isArray(value) ? value.map(attrTensor) : attrTensor(value);
+    const value = kind === "tensor" ? attrs[name] : undefined;
+    if (value === undefined) continue;
+    const converted = list && Array.isArray(value) ? value.map(attrTensor) : attrTensor(value);
+    attrs = { ...attrs, [name]: converted };
   }
   return attrs as Attrs;
 }
@@ -133,7 +139,7 @@ export function executeOp(
       invalid(`takes ${def.inputs.length} inputs (${names}), but got ${got}.`);
     }
     const flat: Tensor[] = [];
-    return applyOp(op, flat, convertInputs(def, inputs, attrs, flat, made));
+    return applyOp(op, flat, convertInputs(def, inputs, attrs ?? NO_ATTRS, flat, made));
   } catch (error) {
     throw blame(op, error);
   } finally {

@@ -31,6 +31,7 @@ export * from "./host/on-demand.ts";
 export * from "./host-tensor.ts";
 export * from "./image/codecs.ts";
 export * from "./implementation.ts";
+export * from "./key-trie.ts";
 export * from "./keys.ts";
 export * from "./lifetime.ts";
 export * from "./memory.ts";

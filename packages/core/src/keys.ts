@@ -11,7 +11,7 @@ export function identityKey(object: object): string {
   return `#${identities.get(object)}`;
 }
 
-function attrKey(value: unknown): string {
+export function attrKey(value: unknown): string {
   if (typeof value === "string") return `${value.length}"${value}`;
   if (typeof value !== "object" || value === null)
     return Object.is(value, -0) ? "-0" : String(value);

@@ -2,7 +2,7 @@
 import type { TensorLike } from "../create.ts";
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
-import type { Tensor } from "../tensor.ts";
+import { Tensor } from "../tensor.ts";
 import { add, pow, squaredDifference, sub } from "./arithmetic.ts";
 import { isFinite as isFiniteNumber, where } from "./logic.ts";
 import { abs, exp, log, sqrt, square } from "./math.ts";
@@ -14,9 +14,11 @@ function everyAxis(x: Tensor): TensorLike {
 }
 
 const reduce = (name: string, x: TensorLike, axis: Axes | undefined, keepDims: boolean): Tensor =>
-  compose(name, [x], (value) =>
-    op(name, [value, axis ?? everyAxis(value)], { keep_dims: keepDims }),
-  );
+  axis != null && x instanceof Tensor
+    ? op(name, [x, axis], { keep_dims: keepDims })
+    : compose(name, [x], (value) =>
+        op(name, [value, axis ?? everyAxis(value)], { keep_dims: keepDims }),
+      );
 
 /** Drops the axes that a reduction kept, unless they are wanted. */
 const dropAxes = (x: Tensor, axes: readonly number[], keepDims: boolean): Tensor =>
