@@ -2,7 +2,7 @@ import * as tf from "@tensorflow/tfjs";
 import { compileTraining } from "./fit.ts";
 import { registerKernels } from "./kernels/index.ts";
 import { startIfNeeded } from "./start-up.ts";
-import { BACKEND_NAME, store } from "./store.ts";
+import { BACKEND_NAME, keepRecordsOnDataIds, store } from "./store.ts";
 
 /** Above that of each of TF.js's own backends. */
 const PRIORITY = 10;
@@ -12,6 +12,7 @@ const REPLACED_BACKENDS = ["tensorflow", "wasm"];
 export function register(start: () => Promise<unknown> | undefined): void {
   registerKernels();
   compileTraining();
+  keepRecordsOnDataIds();
   tf.registerBackend(BACKEND_NAME, () => start()?.then(() => store) ?? store, PRIORITY);
 
   // Programs ask for the backends that this one replaces by name. The names are not registered,

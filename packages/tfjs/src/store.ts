@@ -16,6 +16,37 @@ interface DataId {
   tfnValues?: tf.backend_util.BackendValues | undefined;
 }
 
+class OwnDataId implements DataId {
+  tfnTensor: Tensor | undefined;
+  tfnReferences = 1;
+  tfnValues: DataId["tfnValues"] = undefined;
+  /** The engine's record of it. See `keepRecordsOnDataIds`. */
+  record: unknown = undefined;
+
+  constructor(held: Tensor) {
+    this.tfnTensor = held;
+  }
+}
+
+/** The engine has a record of each `dataId` in a WeakMap, whose upkeep is a fifth of a small op. */
+export function keepRecordsOnDataIds(): void {
+  const { state } = tf.engine();
+  const others: WeakMap<object, unknown> = state.tensorInfo;
+  const records = {
+    get: (id: object): unknown => (id instanceof OwnDataId ? id.record : others.get(id)),
+    has: (id: object): boolean => records.get(id) !== undefined,
+    set(id: object, record: unknown): void {
+      if (id instanceof OwnDataId) id.record = record;
+      else others.set(id, record);
+    },
+    delete(id: object): void {
+      if (id instanceof OwnDataId) id.record = undefined;
+      else others.delete(id);
+    },
+  };
+  state.tensorInfo = records as never;
+}
+
 const ARRAYS = {
   float32: Float32Array,
   complex64: Float32Array,
@@ -38,8 +69,12 @@ class TfnBackend extends tf.KernelBackend {
   /** Takes over `held`. */
   adopt(held: Tensor): tf.TensorInfo {
     this.dataIds++;
-    const dataId: DataId = { tfnTensor: held, tfnReferences: 1, tfnValues: undefined };
-    return { dataId, shape: [...held.shape], dtype: held.dtype as tf.DataType };
+    const dataId = new OwnDataId(held);
+    // A loop, since spreading a frozen array takes V8's slow way.
+    const { shape, dtype } = held;
+    const sizes: number[] = [];
+    for (let axis = 0; axis < shape.length; axis++) sizes.push(shape[axis]);
+    return { dataId, shape: sizes, dtype: dtype as tf.DataType };
   }
 
   /** Borrowed. Reshaping shares a `dataId`, so the shape may not be that of the TF.js tensor. */

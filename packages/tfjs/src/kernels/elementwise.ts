@@ -1,9 +1,9 @@
 import * as tf from "@tensorflow/tfjs";
 import type { DType, Tensor } from "@tfn/core/internal";
+import { fused } from "./fused.ts";
 import {
   cast,
   float,
-  fused,
   type Inputs,
   int32,
   type Kernel,
@@ -124,8 +124,8 @@ export const ELEMENTWISE: Kernels = {
   Complex: ({ real, imag }) => run("Complex", [float(real), float(imag)]),
   ClipByValue({ x }, { clipValueMin, clipValueMax }: tf.ClipByValueAttrs) {
     const wide = x.dtype === "float32" ? x : cast(x, "float64");
-    const limits = [clipValueMin, clipValueMax].map((limit) => scalar(limit, wide.dtype));
-    return cast(run("ClipByValue", [wide, ...limits]), x.dtype);
+    const [low, high] = [scalar(clipValueMin, wide.dtype), scalar(clipValueMax, wide.dtype)];
+    return cast(run("ClipByValue", [wide, low, high]), x.dtype);
   },
   EluGrad: ({ dy, y }) => run("EluGrad", [dy, y]),
   LeakyRelu: ({ x }, { alpha }: tf.LeakyReluAttrs) => run("LeakyRelu", [float(x)], { alpha }),

@@ -6,8 +6,8 @@ import {
   activeInterceptor,
   applyOp,
   type DType,
-  type HostTensor,
   hostTensor,
+  KeyTrie,
   type Shape,
   Storage,
   sameShape,
@@ -71,49 +71,37 @@ export const run = (op: string, inputs: readonly Tensor[], attrs?: Attrs): Tenso
 export const constant = (values: Values, dtype: DType = "float32"): Tensor =>
   temporary(tensor(values, null, dtype));
 
-const MOST_CONSTANTS = 256;
-/** Axes, sizes and scalars come again and again, and making one costs as much as a small op. */
-const constants = new Map<number | string, Storage>();
+const MOST_CONSTANT_NODES = 1024;
+/** Axes, sizes and scalars come again and again, and copying one in costs as much as a small op. */
+let constants = new KeyTrie<Storage>();
+let heldConstants: Storage[] = [];
 
-function remembered(key: number | string, make: () => HostTensor): Tensor {
-  let storage = constants.get(key);
-  if (!storage) {
-    if (constants.size >= MOST_CONSTANTS) {
-      for (const old of constants.values()) old.release();
-      constants.clear();
-    }
-    const { dtype, shape, data } = make();
-    storage = new Storage(specOf(dtype, shape), data).retain();
-    constants.set(key, storage);
+/** `values` are rounded as a typed array would round them. */
+function remembered(values: Values, dtype: DType): Tensor {
+  if (constants.census.nodes > MOST_CONSTANT_NODES) {
+    for (const old of heldConstants) old.release();
+    [constants, heldConstants] = [new KeyTrie(), []];
   }
-  return temporary(new Tensor(storage.spec, storage));
+  const node = constants.child(dtype).byValue(values);
+  if (!node.entry) {
+    const { shape, data } = hostTensor(values, undefined, dtype === "int32" ? "float64" : dtype);
+    const rounded = dtype === "int32" ? new Int32Array(data as Float64Array) : data;
+    node.entry = new Storage(specOf(dtype, shape), rounded).retain();
+    heldConstants.push(node.entry);
+  }
+  return temporary(new Tensor(node.entry.spec, node.entry));
 }
 
-export function ints(values: number | readonly number[]): Tensor {
-  if (typeof values === "number")
-    return remembered(values, () => ({ dtype: "int32", shape: [], data: Int32Array.of(values) }));
-  let key = "";
-  for (let index = 0; index < values.length; index++) key += `${values[index]},`;
-  return remembered(key, () => ({
-    dtype: "int32",
-    shape: [values.length],
-    data: new Int32Array(values),
-  }));
-}
+export const ints = (values: number | readonly number[]): Tensor => remembered(values, "int32");
 
-/** A number as a scalar of `dtype`, rounded as a typed array would round it. */
 export function scalar(value: number | string, dtype: DType = "float32"): Tensor {
+  if (dtype === "string") return constant(value, dtype);
   if (dtype === "int32") return ints(Number(value));
-  if (dtype === "string" || Object.is(value, -0)) return constant(value, dtype);
-  return remembered(dtype + value, () =>
-    hostTensor(dtype === "bool" ? Boolean(value) : value, [], dtype),
-  );
+  return remembered(dtype === "bool" ? Boolean(value) : value, dtype);
 }
 
-export function pairs(values: readonly (readonly number[])[]): Tensor {
-  const make = () => hostTensor(new Int32Array(values.flat()), [values.length, 2]);
-  return remembered(`pairs ${values.join()}`, make);
-}
+export const pairs = (values: readonly (readonly number[])[]): Tensor =>
+  values.length > 0 ? remembered(values, "int32") : reshape(ints([]), [0, 2]);
 
 /** Null stands for every axis. TF.js's own parser is slow, so one plain axis goes round it. */
 export const axesOf = (x: Tensor, axis: number | number[]): number[] =>
@@ -183,12 +171,3 @@ export const traced = <Args extends unknown[], Result extends Tensor | Tensor[]>
     for (const one of [result].flat() as Tensor[]) track(one);
     return result;
   }, options);
-
-const MOST_TRACES = 256;
-
-/** Compiles a kernel of several ops into one pass over the data. */
-export function fused(kernel: (inputs: Inputs, attrs: never) => Tensor): Kernel {
-  const compiled = traced(kernel, { maxTraces: MOST_TRACES });
-  return (inputs, attrs) =>
-    activeInterceptor() ? kernel(inputs, attrs) : temporary(compiled(inputs, attrs));
-}

@@ -2,10 +2,10 @@
 import * as tf from "@tensorflow/tfjs";
 import { type Attrs, invalid, type Shape, type Tensor } from "@tfn/core/internal";
 import { commonDType, family, prelu } from "./elementwise.ts";
+import { fused } from "./fused.ts";
 import {
   cast,
   float,
-  fused,
   type Inputs,
   ints,
   type Kernel,
