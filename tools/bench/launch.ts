@@ -7,6 +7,7 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { buildSync } from "esbuild";
 import type { Page } from "playwright-core";
 import { openPage } from "../../test/browser/page.ts";
 import type { Peer } from "./roster.ts";
@@ -14,16 +15,33 @@ import { pythonIn } from "./setup.ts";
 import type { Job, Row } from "./work.ts";
 
 const HERE = import.meta.dirname;
+/** The browser gets tfn as Node does: built, unless the source's condition is on. */
+const IS_BUILT = !import.meta.resolve("tfn").endsWith(".ts");
+
+const adapterOf = ({ adapter }: Job): string => join(HERE, `peers/${adapter}.js`);
 
 /** A cold row's time runs from the start of the process, or from navigation. */
 const sinceStart = (row: Row, start: number): Row =>
   row.firstResultAt ? { ...row, ms: row.firstResultAt - start } : row;
 
+/** As plain JavaScript, or a cold start would pay for loading Node's type stripper. */
+function nodeChildIn(folder: string): string {
+  const outfile = join(folder, "node-child.mjs");
+  buildSync({
+    entryPoints: [join(HERE, "node-child.ts")],
+    outfile,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+  });
+  return outfile;
+}
+
 async function inProcess(folder: string, peer: Peer, job: Job, rows: Row[]): Promise<void> {
   const [program, script] =
     peer.host === "python"
-      ? [pythonIn(folder), "python/bench.py"]
-      : [process.execPath, "node-child.ts"];
+      ? [pythonIn(folder), join(HERE, "python/bench.py")]
+      : [process.execPath, nodeChildIn(folder)];
   const threads = `${job.threads}`;
   const env = {
     ...process.env,
@@ -33,11 +51,11 @@ async function inProcess(folder: string, peer: Peer, job: Job, rows: Row[]): Pro
     OMP_NUM_THREADS: threads,
   };
   const start = Date.now();
-  const child = spawn(program, [join(HERE, script)], {
+  const child = spawn(program, [script], {
     cwd: folder,
     env: peer.isOurs ? process.env : env,
   });
-  child.stdin.end(JSON.stringify(job));
+  child.stdin.end(JSON.stringify({ ...job, adapterUrl: pathToFileURL(adapterOf(job)) }));
   createInterface({ input: child.stdout }).on("line", (line) => {
     if (line.startsWith("ROW ")) rows.push(sinceStart(JSON.parse(line.slice(4)), start));
   });
@@ -59,7 +77,7 @@ async function inBrowser(folder: string, job: Job, rows: Row[]): Promise<void> {
   // Written beside the peers' packages, with one adapter in it, so that a page downloads only its own.
   const entry = join(folder, "page.js");
   const imports = `import { measure } from ${JSON.stringify(join(HERE, "measure.ts"))};
-    import { open } from ${JSON.stringify(join(HERE, `peers/${job.adapter}.js`))};`;
+    import { open } from ${JSON.stringify(adapterOf(job))};`;
   const bytes = "async (path) => new Uint8Array(await (await fetch(path)).arrayBuffer())";
   writeFileSync(
     entry,
@@ -73,6 +91,7 @@ async function inBrowser(folder: string, job: Job, rows: Row[]): Promise<void> {
     isolated: true,
     folders,
     minify: true,
+    built: IS_BUILT,
     nodePaths: [folders.node_modules],
   });
   try {

@@ -13,8 +13,9 @@ import type { Result, Row, Work } from "./work.ts";
 
 const { values: flags } = parseArgs({
   options: {
-    suites: { type: "string", default: "standard,cold" },
-    peers: { type: "string", default: Object.keys(PEERS).join() },
+    suites: { type: "string" },
+    peers: { type: "string" },
+    tfjs: { type: "boolean" },
     work: { type: "string", default: "" },
     threads: { type: "string", default: "1,2" },
     chart: { type: "string" },
@@ -22,6 +23,10 @@ const { values: flags } = parseArgs({
   },
 });
 const COLD_STARTS = 5;
+/** With --tfjs, one TF.js program runs on @tfn/tfjs and on the backends that it replaces. */
+const defaults = flags.tfjs
+  ? { suites: "standard,fit,kernels", peers: "tfn-tfjs-native,tfjs-node,tfn-tfjs-wasm,tfjs-wasm" }
+  : { suites: "standard,cold", peers: Object.keys(PEERS).join() };
 
 function chosen(list: string, known: object): string[] {
   const unknown = list.split(",").filter((name) => !Object.hasOwn(known, name));
@@ -34,10 +39,11 @@ const folder = resolve(
   process.env.TFN_BENCH_FOLDER ?? join(import.meta.dirname, "../../.toolchain/bench"),
 );
 const [suites, peers] = [
-  chosen(flags.suites, { ...SUITES, scaling: true }),
-  chosen(flags.peers, PEERS),
+  chosen(flags.suites ?? defaults.suites, { ...SUITES, scaling: true }),
+  chosen(flags.peers ?? defaults.peers, PEERS),
 ];
 const threadCounts = flags.threads.split(",").map(Number);
+const wanted = new RegExp(flags.work);
 setUp(folder);
 
 async function runPeer(
@@ -74,9 +80,7 @@ for (const suite of suites) {
     console.log(`\n${await (await import("./scaling.ts")).scalingTable(folder)}`);
     continue;
   }
-  const works = (await SUITES[suite](folder)).filter(({ name }) =>
-    new RegExp(flags.work).test(name),
-  );
+  const works = (await SUITES[suite](folder, wanted)).filter(({ name }) => wanted.test(name));
   const results: Result[] = [];
   for (const threads of suite === "cold" ? threadCounts.slice(0, 1) : threadCounts) {
     for (const peer of peers) {
@@ -86,7 +90,7 @@ for (const suite of suites) {
     }
   }
   for (const side of ["wasm", "native"] as const) {
-    const table = tableOf(results, side, suite);
+    const table = tableOf(results, works, side, suite);
     if (table) console.log(`\n${table}`);
   }
   for (const { peer, work, threads, error } of results) {

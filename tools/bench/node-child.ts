@@ -4,8 +4,8 @@ import { json } from "node:stream/consumers";
 import { measure } from "./measure.ts";
 import type { Job } from "./work.ts";
 
-const job = (await json(process.stdin)) as Job;
-const { open } = await import(`./peers/${job.adapter}.js`);
+const job = (await json(process.stdin)) as Job & { readonly adapterUrl: string };
+const { open } = await import(job.adapterUrl);
 await measure(open, job, {
   bytes: async (path) => new Uint8Array(await readFile(path)),
   report: (row) =>

@@ -1,6 +1,6 @@
 /** Turns results into the Markdown tables that docs/performance.md holds. */
-import { PEERS, type Side, TARGETS } from "./roster.ts";
-import type { Result } from "./work.ts";
+import { PEERS, type Side, TARGETS, TFJS_TARGETS } from "./roster.ts";
+import type { Result, Work } from "./work.ts";
 
 export interface Comparison {
   readonly work: string;
@@ -43,7 +43,12 @@ function cellOf(row: Result | undefined, isCold: boolean): string {
 }
 
 /** A cell holds one figure for each thread count. */
-export function tableOf(results: readonly Result[], side: Side, suite: string): string | undefined {
+export function tableOf(
+  results: readonly Result[],
+  all: readonly Work[],
+  side: Side,
+  suite: string,
+): string | undefined {
   const own = results.filter(({ peer }) => PEERS[peer].side === side);
   if (own.length === 0) return undefined;
   const peers = distinct(own.map(({ peer }) => peer));
@@ -53,7 +58,13 @@ export function tableOf(results: readonly Result[], side: Side, suite: string): 
     counts.map(cell).filter(Boolean).join(" / ");
   const ratioOf = (work: string, threads: number): number | undefined =>
     compare(own, side, work, threads).ratio;
-  const hasTargets = suite === "standard";
+  const isTfjs =
+    peers.map((peer) => PEERS[peer]).find(({ isOurs }) => isOurs)?.adapter === "tfn-tfjs";
+  const hasTargets = suite === "standard" || (isTfjs && suite !== "cold");
+  const targetOf = (work: string): number | undefined =>
+    isTfjs
+      ? TFJS_TARGETS[(all.find(({ name }) => name === work) as Work).kind]
+      : TARGETS[side][work];
 
   const rows = works.map((work) => [
     work,
@@ -66,7 +77,7 @@ export function tableOf(results: readonly Result[], side: Side, suite: string): 
       ),
     ),
     each((threads) => ratioOf(work, threads)?.toFixed(2) ?? ""),
-    ...(hasTargets ? [`${TARGETS[side][work] ?? ""}`] : []),
+    ...(hasTargets ? [`${targetOf(work) ?? ""}`] : []),
   ]);
   const ratios = (threads: number): number[] =>
     works.flatMap((work) => ratioOf(work, threads) ?? []);

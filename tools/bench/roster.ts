@@ -44,7 +44,7 @@ export const PEERS: Readonly<Record<string, Peer>> = {
     side: "wasm",
     skips: ["resnet50", "mobilenetv2"],
   },
-  "tfn-native": ours("native", "node", { backend: "native" }, [...STANDARD, "case"]),
+  "tfn-native": ours("native", "node", { backend: "native" }, ALL),
   "tfn-libtensorflow": ours(
     "native",
     "node",
@@ -93,4 +93,13 @@ export const TARGETS: Readonly<Record<Side, Readonly<Record<string, number>>>> =
     train_mlp: 2,
     train_cnn: 1.5,
   },
+};
+
+/** The same, for a TF.js program on @tfn/tfjs. */
+export const TFJS_TARGETS: Readonly<Partial<Record<Kind, number>>> = {
+  op: 1,
+  kernel: 1,
+  fit: 1.3,
+  model: 2,
+  case: 2,
 };

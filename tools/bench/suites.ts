@@ -84,14 +84,14 @@ const fitWorks = (folder: string): Work[] =>
 type KernelInput = number[] | { shape: number[]; below: number };
 
 /** Each kernel family at three sizes, with libtensorflow's results. */
-async function kernelWorks(folder: string): Promise<Work[]> {
+async function kernelWorks(folder: string, wanted: RegExp): Promise<Work[]> {
   const tfn = await import("tfn");
   const { KERNELS, SIDES } = await import(new URL("peers/kernels.js", import.meta.url).href);
-  await tfn.init({ backend: "native" });
+  await tfn.init({ backend: "native", engine: "libtensorflow" });
   tfn.setSeed(1);
   mkdirSync(join(folder, "works"), { recursive: true });
   return Object.keys(KERNELS).flatMap((family) =>
-    SIDES.map((side: number) =>
+    SIDES.filter((side: number) => wanted.test(`${family}/${side}`)).map((side: number) =>
       tfn.tidy((): Work => {
         const [inputsOf, run] = KERNELS[family];
         const save = (tensor: InstanceType<typeof tfn.Tensor>, name: string): ArrayFile => {
@@ -118,7 +118,10 @@ async function kernelWorks(folder: string): Promise<Work[]> {
   );
 }
 
-export const SUITES: Readonly<Record<string, (folder: string) => Work[] | Promise<Work[]>>> = {
+/** A suite may leave out the works whose names are not `wanted`. */
+type Suite = (folder: string, wanted: RegExp) => Work[] | Promise<Work[]>;
+
+export const SUITES: Readonly<Record<string, Suite>> = {
   standard: standardWorks,
   cold: (folder) => standardWorks(folder).filter(({ name }) => name === "mobilenetv2"),
   cases: caseWorks,
