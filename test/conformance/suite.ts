@@ -64,12 +64,16 @@ export function checkNativeEngines(
   const check = (engine: NativeOptions["engine"], mode: Mode): string[] => {
     const native = createNativeBackend({ engine });
     Object.assign((native as Backend & { engines: object }).engines, { leastEagerElements: 0 });
-    const difference = compareOutcomes(execute(variant, native, mode), wanted, variant);
+    const got = execute(variant, native, mode);
+    // Native may hand any call to libtensorflow.
+    const isTheirs =
+      wanted.asTensorFlowGave && !compareOutcomes(got, wanted.asTensorFlowGave, variant);
+    const difference = !isTheirs && compareOutcomes(got, wanted, variant);
     createOracle();
     return difference ? [`native ${mode} (${engine}): ${difference}`] : [];
   };
   const mayBeOurs = [...variant.inputs, ...(wanted.outputs ?? [])].some(
-    ({ dtype }) => dtype === "float32",
+    ({ dtype }) => dtype === "float32" || dtype === "int32",
   );
   return [
     ...(mayBeOurs ? check("auto", "eager") : []),

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import {
+  type Attrs,
   type Backend,
   type BackendInfo,
   type Call,
@@ -77,8 +78,8 @@ class NativeBackend implements Backend {
     this.addon.deleteTensor(handle);
   }
 
-  supports(op: string): boolean {
-    return supportsOp(op);
+  supports(op: string, attrs: Attrs): boolean {
+    return supportsOp(op, attrs);
   }
 
   prepare(call: Call): PreparedOp {

@@ -4,7 +4,7 @@ import type { Call, DType } from "@tfn/core/internal";
 /** Below this many elements in and out, either engine takes a microsecond or two. */
 export const LEAST_ELEMENTS = 4096;
 
-/** Our kernels are tuned for float32, and for the indices, masks and pixels that go with it. */
+/** Our kernels are tuned for float32 and int32, and for the indices, masks and pixels that go with it. */
 const TUNED: readonly DType[] = ["float32", "int32", "int64", "bool", "uint8"];
 
 const QUICKER_IN_LIBTENSORFLOW = new RegExp(
@@ -23,7 +23,7 @@ export function favoursKernels({ op, inputs, outputs }: Call, leastElements: num
   const tensors = [...inputs, ...outputs];
   const dtypes = tensors.map(({ dtype }) => dtype);
   return (
-    dtypes.includes("float32") &&
+    (dtypes.includes("float32") || dtypes[0] === "int32") &&
     dtypes.every((dtype) => TUNED.includes(dtype) && (dtype !== "int64" || op !== "Cast")) &&
     tensors.reduce((total, { size }) => total + size, 0) >= leastElements
   );
