@@ -18,23 +18,19 @@ import {
   type Node,
   type PreparedOp,
   runImplementation,
-  specOf,
   timed,
   unsupported,
 } from "@tfn/core/internal";
-import { assemble } from "./assembler.ts";
 import { CompiledGraph, type Strategy } from "./compiled-graph.ts";
 import { ConstantPool } from "./constants.ts";
 import type { Device } from "./device.ts";
 import { KernelExecutable, RunQueue } from "./executable.ts";
 import { type Fallback, fallbackRunner } from "./fallback.ts";
-import { IrValue } from "./ir-builder.ts";
 import { hasOnlyOwnLists, listRunner } from "./lists.ts";
 import { literalRunner } from "./literal.ts";
 import { type Machine, Plan } from "./plan.ts";
 import { routeOf } from "./routes.ts";
 import { Segment } from "./segment.ts";
-import { finishNow } from "./task.ts";
 import { Unrolling } from "./unrolling.ts";
 
 export interface CompilerOptions {
@@ -67,7 +63,7 @@ export class Compiler {
 
   /** An eager op is a plan of one instruction. */
   prepare(call: Call): PreparedOp {
-    const { op, def, attrs, geometry } = call;
+    const { op, def, attrs } = call;
     const route = routeOf(op, attrs);
     if (!route) {
       const types = def.attrs
@@ -84,13 +80,7 @@ export class Compiler {
         run: (inputs) => timed(label, () => runImplementation(implementation, inputs, call)),
       };
     }
-    const inputs = call.inputs.map(({ dtype, shape, host }) =>
-      Object.assign(new IrValue(specOf(dtype, shape)), { host }),
-    );
-    const outputs = call.outputs.map((spec) => new IrValue(spec));
-    const instructions = [{ op, name: op, attrs, geometry, fused: undefined, inputs, outputs }];
-    const assembly = assemble({ inputs, instructions, outputs }, this.machine.device.target);
-    return finishNow(Plan.make(this.machine, assembly, undefined));
+    return Plan.ofCall(this.machine, call);
   }
 
   /** Whether the node would run on our kernels, planned with its neighbours. */
