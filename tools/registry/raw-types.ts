@@ -1,4 +1,5 @@
 import type { ArgDef, AttrDef, AttrKind, OpDef } from "@tfn/core/internal";
+import { isList } from "@tfn/core/internal";
 
 const ATTR_TYPES: Record<AttrKind, string> = {
   string: "Text",
@@ -10,8 +11,6 @@ const ATTR_TYPES: Record<AttrKind, string> = {
   tensor: "HostTensor | Tensor",
   func: "Graph",
 };
-
-const isList = (arg: ArgDef): boolean => Boolean(arg.numberAttr ?? arg.typeListAttr);
 
 function attrField(attr: AttrDef): string {
   const item =

@@ -47,3 +47,6 @@ export const isInteger = (dtype: DType): boolean =>
 
 /** Strings, resources and variants: elements that are objects, not bytes of a fixed width. */
 export const isObject = (dtype: DType): boolean => DTYPES[dtype].kind === "object";
+
+/** Resources and variants, which have no data to read. */
+export const isHandle = (dtype: DType): boolean => dtype === "resource" || dtype === "variant";

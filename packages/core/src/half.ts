@@ -15,7 +15,7 @@ export function halfBits(dtype: DType, value: number): number {
   return (bits + 0x7fff + ((bits >>> 16) & 1)) >>> 16;
 }
 
-export function halfValue(dtype: DType, bits: number): number {
+function halfValue(dtype: DType, bits: number): number {
   scratch.setUint32(0, bits << 16);
   return dtype === "float16" ? getFloat16(scratch, 0) : scratch.getFloat32(0);
 }

@@ -2,12 +2,11 @@ import { executeOp, type OpAttrs, type OpInput } from "./execute-op.ts";
 import type { RawOps } from "./raw.gen.ts";
 import { opDefIfAny } from "./registry/lookup.ts";
 import type { ArgDef, OpDef } from "./registry/op-def.ts";
+import { isList } from "./registry/op-def.ts";
 import { opNames } from "./registry/snapshot.ts";
 import type { Tensor } from "./tensor.ts";
 
 type RawArgs = Readonly<Record<string, unknown>>;
-
-const isList = (arg: ArgDef): boolean => (arg.numberAttr ?? arg.typeListAttr) !== undefined;
 
 /** How many tensors an output holds. Its length may be given, or be that of a list input. */
 function outputLength(def: OpDef, output: ArgDef, args: RawArgs): number {

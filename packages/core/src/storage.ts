@@ -1,4 +1,5 @@
 import type { Backend, Handle } from "./backend.ts";
+import { isHandle } from "./dtype.ts";
 import { TfnError } from "./errors.ts";
 import type { HostData, HostObject } from "./host-tensor.ts";
 import { live } from "./memory.ts";
@@ -60,7 +61,7 @@ export class Storage {
     live.bytes -= this.spec.byteLength;
     this.backend?.release(this.handle);
     if (this.copies) for (const [backend, handle] of this.copies) backend.release(handle);
-    if (this.host && (this.spec.dtype === "resource" || this.spec.dtype === "variant")) {
+    if (this.host && isHandle(this.spec.dtype)) {
       for (const object of this.host as readonly HostObject[]) object.dispose();
     }
     this.host = this.backend = this.copies = undefined;

@@ -1,5 +1,5 @@
 import type { Backend, Handle } from "./backend.ts";
-import { type DType, isHalf } from "./dtype.ts";
+import { type DType, isHalf, isHandle } from "./dtype.ts";
 import { invalid, TfnError } from "./errors.ts";
 import { formatTensor, type NestedArray, nest } from "./format.ts";
 import { widenHalves } from "./half.ts";
@@ -139,7 +139,7 @@ export class Tensor implements Disposable {
   }
 
   private checkReadable(): void {
-    if (this.dtype === "resource" || this.dtype === "variant") {
+    if (isHandle(this.dtype)) {
       invalid(`A ${this.dtype} tensor has no data to read.`);
     }
   }

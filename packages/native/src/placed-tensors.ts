@@ -1,4 +1,11 @@
-import { type Backend, type Handle, type HostData, type Spec, specOf } from "@tfn/core/internal";
+import {
+  type Backend,
+  type Handle,
+  type HostData,
+  isHandle,
+  type Spec,
+  specOf,
+} from "@tfn/core/internal";
 import type { Addon } from "./addon.ts";
 import { runJob } from "./jobs.ts";
 import type { Place } from "./places.ts";
@@ -28,7 +35,7 @@ export class PlacedTensors extends TensorBridge {
   }
 
   async readAsync(handle: Handle, spec: Spec): Promise<HostData> {
-    if (spec.dtype === "resource" || spec.dtype === "variant") return this.read(handle, spec);
+    if (isHandle(spec.dtype)) return this.read(handle, spec);
     const copy = await runJob<number>(this.addon, (done) => this.addon.fetchTensor(handle, done));
     return this.consume(copy, () => this.read(copy, spec));
   }

@@ -6,6 +6,7 @@ import {
   fromHandle,
   type Handle,
   type HostData,
+  isHandle,
   type Spec,
   specOf,
   type Tensor,
@@ -44,7 +45,7 @@ export class TensorBridge {
   }
 
   create({ dtype, shape }: Spec, data: HostData): Handle {
-    if (dtype === "resource" || dtype === "variant") {
+    if (isHandle(dtype)) {
       unsupported(`a ${dtype} made on another backend cannot move to the native one.`);
     }
     try {
@@ -63,7 +64,7 @@ export class TensorBridge {
   }
 
   read(handle: Handle, { dtype, shape }: Spec): HostData {
-    if (dtype === "resource" || dtype === "variant") {
+    if (isHandle(dtype)) {
       unsupported(`a ${dtype} cannot leave the native backend.`);
     }
     try {

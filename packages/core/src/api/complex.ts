@@ -4,7 +4,7 @@ import { op } from "../execute-op.ts";
 import type { Tensor } from "../tensor.ts";
 import { compose, unary } from "./operands.ts";
 
-export const partDType = (dtype: DType): DType => (dtype === "complex128" ? "float64" : "float32");
+const partDType = (dtype: DType): DType => (dtype === "complex128" ? "float64" : "float32");
 
 export const complexPart = (name: string, x: Tensor): Tensor =>
   op(name, [x], { Tout: partDType(x.dtype) });

@@ -17,7 +17,7 @@ export const isConditionDType = (dtype: string): boolean =>
   /^(bool|int|uint8|float(32|64)|string)/.test(dtype);
 
 /** TensorFlow's truth: a scalar unless it is zero or "", and anything else unless it is empty. */
-export function isTrue(condition: Tensor): boolean {
+function isTrue(condition: Tensor): boolean {
   if (condition.rank > 0) return condition.size > 0;
   if (condition.dtype === "string") return condition.host<Uint8Array[]>()[0].length > 0;
   return Number(condition.host<TypedArray>()[0]) !== 0;

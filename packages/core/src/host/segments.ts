@@ -1,4 +1,5 @@
 /** Segment ops whose output size is in their indices. They read those, and let other ops move the data. */
+
 import { tensor } from "../create.ts";
 import { isInteger } from "../dtype.ts";
 import { invalid } from "../errors.ts";
@@ -8,7 +9,7 @@ import { type Implementations, implement } from "../implementation.ts";
 import { type Call, forOps } from "../rules/rule.ts";
 import type { Shape } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
-import { numbersIn } from "./shapes.ts";
+import { numbersIn } from "./elements.ts";
 
 /** How many segments rising ids span. */
 const spanOf = (ids: Tensor): number =>

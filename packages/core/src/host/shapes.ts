@@ -1,14 +1,14 @@
 /** Arithmetic on shapes. The results stay on the host, where the next rule will read them. */
+
 import { hostTensor, type Values } from "../create.ts";
 import { invalid } from "../errors.ts";
 import { type Implementation, type Implementations, implement } from "../implementation.ts";
 import { checkMatches } from "../rules/movement-checks.ts";
-import { type Call, forOps, numbersOf } from "../rules/rule.ts";
+import { type Call, forOps } from "../rules/rule.ts";
 import { withItem } from "../rules/strided-view.ts";
 import { broadcastShapes, sameShape, sizeOf, stridesOf } from "../shape.ts";
 import { fromHost, type Tensor, viewOf } from "../tensor.ts";
-
-export const numbersIn = (x: Tensor): number[] => numbersOf({ dtype: x.dtype, host: x.host() });
+import { numbersIn } from "./elements.ts";
 
 /** `compute` gives each output's values. */
 const computing = (compute: (inputs: readonly Tensor[], call: never) => Values[]): Implementation =>

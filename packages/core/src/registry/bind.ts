@@ -61,7 +61,7 @@ function checkAttr(
 }
 
 /** How many tensors an input or output holds. */
-export function argCount({ numberAttr, typeListAttr }: ArgDef, attrs: Attrs): number {
+function argCount({ numberAttr, typeListAttr }: ArgDef, attrs: Attrs): number {
   if (numberAttr) return attrs[numberAttr] as number;
   return typeListAttr ? (attrs[typeListAttr] as readonly DType[]).length : 1;
 }

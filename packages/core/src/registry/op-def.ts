@@ -45,3 +45,5 @@ export interface OpDef {
   readonly attrs: readonly AttrDef[];
   readonly isStateful: boolean;
 }
+
+export const isList = (arg: ArgDef): boolean => (arg.numberAttr ?? arg.typeListAttr) !== undefined;

@@ -16,7 +16,7 @@ const KERAS_NAMES: Readonly<Record<string, string>> = {
   globalClipNorm: "global_clipnorm",
 };
 
-export const kerasName = (option: string): string =>
+const kerasName = (option: string): string =>
   KERAS_NAMES[option] ?? option.replace(/[A-Z\d]/g, (first) => `_${first.toLowerCase()}`);
 
 export const toKeras = (module: string, className: string, options: object): KerasConfig => ({

@@ -1,13 +1,14 @@
 /** What the gradients share. All of it runs inside the tape's `tidy`. */
+
 import { cast, fill, range } from "../../api/creation.ts";
 import { unsortedSegmentSum } from "../../api/indexing.ts";
 import { axesBelow, unary } from "../../api/operands.ts";
 import { applyOp } from "../../dispatch.ts";
 import { isComplex } from "../../dtype.ts";
 import { executeOp, type OpInput, op } from "../../execute-op.ts";
+import { numbersIn } from "../../host/elements.ts";
 import { opDefOf } from "../../registry/lookup.ts";
 import type { Attrs } from "../../registry/op-def.ts";
-import { numbersOf } from "../../rules/rule.ts";
 import { normalizeAxis, type Shape, sameShape, sizeOf } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
 import { type Gradient, gradient, type Step } from "../gradient.ts";
@@ -15,8 +16,6 @@ import { pullBack, zerosFor } from "../tape.ts";
 
 /** As in TensorFlow, the gradient of a holomorphic function is its derivative's conjugate. */
 export const conjugate = (x: Tensor): Tensor => (isComplex(x.dtype) ? unary("Conj", x) : x);
-
-export const numbersIn = (x: Tensor): number[] => numbersOf({ dtype: x.dtype, host: x.host() });
 
 export const axisIn = (axis: Tensor, rank: number): number =>
   normalizeAxis(numbersIn(axis)[0], rank);

@@ -1,4 +1,5 @@
 /** Ops that move elements: each gradient moves `dy` back. */
+
 import { add, div, mul, sub } from "../../api/arithmetic.ts";
 import { cast, linspace } from "../../api/creation.ts";
 import { gather, gatherND, scatterND, unsortedSegmentSum } from "../../api/indexing.ts";
@@ -8,6 +9,7 @@ import { sum } from "../../api/reductions.ts";
 import { pad, transpose } from "../../api/shapes.ts";
 import { concat, slice, split, stack, unstack } from "../../api/slicing.ts";
 import { op } from "../../execute-op.ts";
+import { numbersIn } from "../../host/elements.ts";
 import { forOps } from "../../rules/rule.ts";
 import { normalizeAxis, sizeOf } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
@@ -20,7 +22,6 @@ import {
   copiesElements,
   indicator,
   inversePermutation,
-  numbersIn,
   positions,
   related,
   withShape,

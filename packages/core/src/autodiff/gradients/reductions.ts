@@ -1,4 +1,5 @@
 /** Reductions, scans and segments. */
+
 import { add, div, divNoNan, maximum, minimum, mul, sub } from "../../api/arithmetic.ts";
 import { fill } from "../../api/creation.ts";
 import { gather, gatherND, unsortedSegmentProd, unsortedSegmentSum } from "../../api/indexing.ts";
@@ -9,20 +10,13 @@ import { cumprod, cumsum, sum } from "../../api/reductions.ts";
 import { expandDims, transpose } from "../../api/shapes.ts";
 import { concat } from "../../api/slicing.ts";
 import { op } from "../../execute-op.ts";
+import { numbersIn } from "../../host/elements.ts";
 import { forOps } from "../../rules/rule.ts";
 import { normalizeAxis, type Shape, sizeOf } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
 import { type Gradient, type Gradients, gradient, type Saves, type Step } from "../gradient.ts";
 import { zerosFor } from "../tape.ts";
-import {
-  conjugate,
-  indicator,
-  inversePermutation,
-  numbersIn,
-  only,
-  spreadTo,
-  withShape,
-} from "./helpers.ts";
+import { conjugate, indicator, inversePermutation, only, spreadTo, withShape } from "./helpers.ts";
 
 interface Reduction {
   readonly axes: number[];

@@ -1,14 +1,15 @@
 /** Fourier transforms. Each is linear, so its gradient is its adjoint: the scaled inverse. */
+
 import { div, mul } from "../../api/arithmetic.ts";
 import { real } from "../../api/complex.ts";
 import { unary } from "../../api/operands.ts";
 import { pad } from "../../api/shapes.ts";
 import { slice } from "../../api/slicing.ts";
 import { op } from "../../execute-op.ts";
+import { numbersIn } from "../../host/elements.ts";
 import { type Shape, sameShape, sizeOf } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
 import { type Gradients, gradient } from "../gradient.ts";
-import { numbersIn } from "./helpers.ts";
 
 /** Crops or pads the end of each axis. */
 function fit(x: Tensor, shape: Shape): Tensor {

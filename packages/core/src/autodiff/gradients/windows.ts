@@ -1,12 +1,14 @@
 /** Convolutions and pools. */
+
 import { convolveUndilated, isDilated } from "../../api/dilation.ts";
 import { gather } from "../../api/indexing.ts";
 import { concat, split } from "../../api/slicing.ts";
+import { numbersIn } from "../../host/elements.ts";
 import { forOps } from "../../rules/rule.ts";
 import { isChannelsFirst, type WindowAttrs } from "../../rules/window.ts";
 import type { Tensor } from "../../tensor.ts";
 import { type Gradient, type Gradients, gradient, type Step } from "../gradient.ts";
-import { differentiateAs, numbersIn, related, withShape } from "./helpers.ts";
+import { differentiateAs, related, withShape } from "./helpers.ts";
 
 type WindowStep = Step<WindowAttrs>;
 

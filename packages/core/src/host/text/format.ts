@@ -1,6 +1,6 @@
 /** Tensors as text, and text as numbers. */
 import { hostTensor } from "../../create.ts";
-import { type DType, isComplex, isFloat, isHalf } from "../../dtype.ts";
+import { type DType, isComplex, isFloat, isHalf, isHandle } from "../../dtype.ts";
 import { invalid } from "../../errors.ts";
 import { widenHalves } from "../../half.ts";
 import { decodeText } from "../../host-tensor.ts";
@@ -40,7 +40,7 @@ function printer(tensor: Tensor, print: (value: number) => string): (index: numb
 function summarize(tensor: Tensor, most: number): string {
   const { dtype, shape, rank } = tensor;
   const edge = most < 0 ? tensor.size : Math.min(most, tensor.size);
-  if (dtype === "resource" || dtype === "variant") return `<${dtype}>`;
+  if (isHandle(dtype)) return `<${dtype}>`;
   if (dtype === "bool" && edge === 0) return "";
   const print = printer(tensor, (value) => {
     if (dtype === "string") return `"${escaped(rawOf(value as never))}"`;
