@@ -24,4 +24,7 @@ const { default: _, "module.exports": __, ...theirs } = tf as Record<string, unk
 /** What `require` and a default import give: a plain object, as tfjs-node's is. */
 const whole = { ...theirs, ...own } as Omit<typeof tf, keyof typeof own> & typeof own;
 
-export { whole as default, whole as "module.exports" };
+export default whole;
+
+/** @internal In the declarations it would hide every type from CommonJS. */
+export { whole as "module.exports" };

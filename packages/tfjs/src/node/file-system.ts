@@ -5,6 +5,9 @@ import * as tf from "@tensorflow/tfjs";
 import { invalid, TfnError } from "@tfn/core/internal";
 import { writeFolderAtomically } from "tfn/internal";
 
+/** The decoder drops the byte order mark that an editor may have added. */
+const parseJson = (bytes: Uint8Array) => JSON.parse(new TextDecoder().decode(bytes));
+
 const SCHEME = "file://";
 
 async function read(what: string, path: string): Promise<Buffer> {
@@ -34,11 +37,11 @@ async function readWeights(
 async function load([path, manifestPath]: string[]): Promise<tf.io.ModelArtifacts> {
   const bytes = await read("Path", path);
   if (manifestPath === undefined) {
-    return tf.io.getModelArtifactsForJSON(JSON.parse(`${bytes}`), (manifest) =>
+    return tf.io.getModelArtifactsForJSON(parseJson(bytes), (manifest) =>
       readWeights(manifest, path),
     );
   }
-  const manifest = JSON.parse(`${await read("Weight Manifest Path", manifestPath)}`);
+  const manifest = parseJson(await read("Weight Manifest Path", manifestPath));
   const [weightSpecs, weightData] = await readWeights(manifest, manifestPath);
   return { modelTopology: bytes, weightSpecs, weightData };
 }
