@@ -35,6 +35,10 @@ export async function startBackend(
   options: InitOptions,
   startNative?: StartNative,
 ): Promise<Backend> {
+  if (typeof options !== "object" || options === null)
+    invalid(
+      `init takes an object of options, such as { backend: "wasm" }, but got ${String(options)}.`,
+    );
   const { backend: name = "auto" } = options;
   if (!BACKENDS.includes(name)) {
     invalid(`backend is ${JSON.stringify(name)}, but must be "auto", "native" or "wasm".`);
