@@ -16,17 +16,20 @@ TFN_INLINE bool Map(const Operands& o, const Function& f) {
   T* y = static_cast<T*>(o.y);
   const T *a = static_cast<const T*>(o.a), *b = static_cast<const T*>(o.b);
   const T *c = static_cast<const T*>(o.c), *end = y + o.count;
-  // Loads set the pace, so a uniform operand is loaded once. The branches cost less.
   const int moving = hwy::IsSame<T, float>() ? ~o.uniform : ~0;
   int stale = ~0;
   hn::Vec<decltype(d)> held[3][vectors] = {};
   const auto refresh = [&](int operand, const T*& from) HWY_ATTR __attribute__((always_inline)) {
-    if (stale >> operand & 1) {
-      TFN_UNROLL
-      for (Index i = 0; i < vectors; ++i) held[operand][i] = hn::LoadU(d, from + i * lanes);
-      from += group;
-    }
+    // With narrow vectors loads set the pace, and a branch costs less than a uniform operand's
+    // four.
+    if (vectors >= 4 && !(stale >> operand & 1)) return;
+    TFN_UNROLL
+    for (Index i = 0; i < vectors; ++i) held[operand][i] = hn::LoadU(d, from + i * lanes);
+    from += vectors >= 4 || moving >> operand & 1 ? group : 0;
   };
+#ifndef __wasm__
+#pragma GCC unroll 4
+#endif
   do {
     refresh(0, a), refresh(1, b), refresh(2, c);
     stale = moving;
