@@ -131,8 +131,10 @@ export const addN = (tensors: readonly TensorLike[]): Tensor => op("AddN", [tens
  */
 export const clipByValue = (x: TensorLike, low: TensorLike, high: TensorLike): Tensor =>
   compose("clipByValue", [x], (value) => {
-    if (typeof low === "number" && typeof high === "number" && low > high) {
-      invalid(`the lower limit ${low} is above the upper limit ${high}.`);
+    if (typeof low === "number" && typeof high === "number") {
+      if (low > high) invalid(`the lower limit ${low} is above the upper limit ${high}.`);
+      // One pass. The op broadcasts only scalars, and does not pass on a limit that is NaN.
+      if (low <= high && value.dtype === "float32") return op("ClipByValue", [value, low, high]);
     }
     return maximum(minimum(value, high), low);
   });
