@@ -134,5 +134,7 @@ test("failures are TfnErrors that name the node", async () => {
   expect(() => f.runSync([index])).toThrow(withCode("INVALID_ARGUMENT", /5.*embedding/s));
   await expect(f.run([index])).rejects.toEqual(withCode("INVALID_ARGUMENT", /5/));
   await expect(f.run([wrongType])).rejects.toEqual(withCode("INVALID_ARGUMENT", /int32/));
-  await expect(f.run([])).rejects.toEqual(withCode("INVALID_ARGUMENT", /1 inputs/));
+  await expect(f.run([])).rejects.toEqual(
+    withCode("INVALID_ARGUMENT", /takes \(int32\), but got \(\)/),
+  );
 });

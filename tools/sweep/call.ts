@@ -50,10 +50,23 @@ function after(handle: Tensor, op: string, ...inputs: OpInput[]): Tensor {
   return handle;
 }
 
+/** The same resource, by a handle that the op which made it did not give. */
+const passedOn = (handle: Tensor): Tensor =>
+  first("OptionalGetValue", [first("OptionalFromValue", [[handle]])], element(handle));
+
+let queueCount = 0;
+
+/** TensorFlow would give the same queue again, perhaps closed, if its name were the same. */
+function filled(op: string, x: Tensor): Tensor {
+  const attrs = { component_types: [x.dtype], shapes: [x.shape], shared_name: `q${queueCount++}` };
+  return after(first(op, [], attrs), "QueueEnqueueV2", [x]);
+}
+
 export const HANDLES: Record<string, Record<string, (x: Tensor) => Tensor>> = {
   resource: {
     Variable: (x) => after(unassigned(x), "AssignVariableOp", x),
     unassigned,
+    passedOn: (x) => passedOn(after(unassigned(x), "AssignVariableOp", x)),
     Table: ({ dtype }) =>
       first("AnonymousMutableHashTable", [], { key_dtype: "int64", value_dtype: dtype }),
     DenseTable: ({ dtype, shape }) =>
@@ -65,6 +78,17 @@ export const HANDLES: Record<string, Record<string, (x: Tensor) => Tensor>> = {
       first("AnonymousHashTable", [], { key_dtype: "int64", value_dtype: dtype }),
     TensorArray: ({ dtype, size }) => first("TensorArrayV3", [int32(size)], { dtype }),
     Stack: ({ dtype }) => first("StackV2", [int32(4)], { elem_type: dtype }),
+    Queue: (x) => filled("FIFOQueueV2", x),
+    padding: (x) => filled("PaddingFIFOQueueV2", x),
+    shuffling: (x) => filled("RandomShuffleQueueV2", x),
+    Mutex: () => first("MutexV2", []),
+    Accumulator: (x) =>
+      after(
+        first("ResourceConditionalAccumulator", [], { dtype: x.dtype, shape: x.shape }),
+        "ResourceAccumulatorApplyGradient",
+        2n ** 40n,
+        x,
+      ),
     Iterator(x) {
       const iterator = first("AnonymousIteratorV3", [], element(x));
       tfn.executeOp("MakeIterator", [dataset(x), iterator]);
@@ -145,6 +169,8 @@ function readBack(call: SweepCall, handle: Tensor): Tensor[] {
     return tfn.executeOp("TensorListStack", [handle, int32(-1)], { element_dtype });
   }
   if (!/Dataset(V\d)?$/.test(op) || !attrs.output_types) return [];
+  // Repeating nothing two billion times takes as long as it says.
+  if (op.includes("Repeat") && inputs[0][0].shape[0] === 0) return [];
   const element = { output_types: attrs.output_types, output_shapes: attrs.output_shapes };
   const iterator = first("AnonymousIteratorV3", [], element);
   tfn.executeOp("MakeIterator", [handle, iterator]);

@@ -53,8 +53,9 @@ export class Drawer {
       const isNeeded = attr.default === undefined || attr.kind === "type";
       if (isNeeded) attrs[attr.name] = this.plausibleAttr(attr, rank, isCommon);
     }
-    const rankOf = ({ name }: ArgDef): number => {
+    const rankOf = ({ name, rank: stated }: ArgDef & { rank?: number }): number => {
       if (this.below(12) === 0) return this.below(4);
+      if (stated !== undefined) return stated;
       if (VECTOR_NAME.test(name)) return 1;
       if (SCALAR_NAME.test(name)) return 0;
       return /indices|paddings/.test(name) ? 1 + this.below(2) : rank;

@@ -3,7 +3,7 @@ import { appendFileSync, readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import type { SweepCall } from "./call.ts";
 import { sweptOps } from "./ops.ts";
-import { routesOf, sweep } from "./sweep.ts";
+import { routesOf, showTotals, sweep } from "./sweep.ts";
 
 const { values: options } = parseArgs({
   options: {
@@ -41,7 +41,7 @@ const tasks = replay
   : sweptOps().filter(isWanted);
 
 let crashes = 0;
-const { calls, worked } = await sweep(
+const totals = await sweep(
   {
     backend,
     tasks,
@@ -57,6 +57,6 @@ const { calls, worked } = await sweep(
   },
 );
 console.log(
-  `${backend}: ${calls} calls (${worked} accepted) in ${tasks.length} tasks, ${crashes} crashes`,
+  `${backend}: ${crashes} crashes in ${tasks.length} tasks. Calls: ${showTotals(totals)}`,
 );
 process.exitCode = crashes > 0 ? 1 : 0;

@@ -11,18 +11,19 @@ import { isProgram } from "../../test/conformance/case.ts";
 import { loadFamilies } from "../../test/conformance/suite.ts";
 import { attrsOf, variantOf } from "../../test/conformance/variant.ts";
 import type { Input, SweepCall } from "./call.ts";
+import { tfjsDefs } from "./tfjs-ops.ts";
 
 /** What a model may not use is left out too. These can reach outside, given the right attributes. */
 const HAS_OUTSIDE_EFFECTS =
   /^(Print|Write|ImportEvent|Infeed|Outfeed|WorkerHeartbeat|Store|Copy(Host)?$|FixedUnigram|DeserializeIterator|MlirPass|AllToAll|CrossReplica|Xla(AllReduce|ReduceScatter|Host|CustomCall|CallModule))|Proto/;
-/** Waiting, for a time or for another thread, is what these are for. */
-const WAITS =
-  /Queue(En|De)queue|^(Ordered)?Map(Stage|Unstage|Peek)|^(Stage|StagePeek|Unstage|MutexLock)$|TakeGradient|Sleep|^(Batch|Unbatch|UnbatchGrad|BatchFunction)$/;
+/** It takes as long as it is told to. */
+const SLEEPS = /Sleep/;
 
-export const sweptOps = (): string[] =>
-  opNames().filter(
-    (op) => !reachesOutside({ op, attrs: {} }) && !HAS_OUTSIDE_EFFECTS.test(op) && !WAITS.test(op),
-  );
+const isSwept = (op: string): boolean =>
+  !reachesOutside({ op, attrs: {} }) && !HAS_OUTSIDE_EFFECTS.test(op) && !SLEEPS.test(op);
+
+/** TensorFlow's ops, and TF.js's functions by names such as "tf.image.transform". */
+export const sweptOps = (): string[] => [...opNames().filter(isSwept), ...tfjsDefs().keys()];
 
 const MOST_SEED_ELEMENTS = 256;
 

@@ -22,12 +22,16 @@ export interface Job extends SweepOptions {
   readonly start: number;
 }
 
-export interface Totals {
-  calls: number;
-  worked: number;
-}
+/** By route. Those of TF.js's functions start with "tfjs". */
+export type Totals = Record<string, { calls: number; worked: number }>;
 
-export interface Entry extends Totals {
+export const showTotals = (totals: Totals): string =>
+  Object.entries(totals)
+    .map(([route, { calls, worked }]) => `${route} ${calls} (${worked} accepted)`)
+    .join(", ");
+
+export interface Entry {
+  readonly totals: Totals;
   readonly position: number;
   readonly route: string;
   readonly call: SweepCall;
@@ -39,10 +43,13 @@ export interface Crash {
   readonly cause: string;
 }
 
-export const routesOf = (backend: string): string[] =>
-  backend === "native"
-    ? ["jit", "model", "libtensorflow-jit", "libtensorflow-model"]
-    : ["jit", "model"];
+/** "libtensorflow" is the native backend with that engine. */
+export const SWEPT_BACKENDS: readonly string[] = ["native", "libtensorflow", "wasm"];
+
+export const routesOf = (backend: string): string[] => [
+  ...["jit", "model", "file", "gradient"],
+  ...(backend === "wasm" ? [] : ["dataset"]),
+];
 
 export const MEMORY_CAP_KIB: number = 1.5 * 2 ** 20;
 /** A call hangs once it has used this much processor time, or has slept for this long. */
@@ -111,12 +118,15 @@ export async function sweep(
   onCrash: (crash: Crash) => void,
 ): Promise<Totals> {
   const folder = mkdtempSync(join(tmpdir(), "tfn-sweep-"));
-  const totals = { calls: 0, worked: 0 };
+  const totals: Totals = {};
   try {
     for (let start = 0; start < options.tasks.length; ) {
       const { entry, cause } = await runWorker(folder, { ...options, start }, onCrash);
-      totals.calls += entry.calls;
-      totals.worked += entry.worked;
+      for (const [route, { calls, worked }] of Object.entries(entry.totals)) {
+        totals[route] ??= { calls: 0, worked: 0 };
+        totals[route].calls += calls;
+        totals[route].worked += worked;
+      }
       if (cause) onCrash({ route: entry.route, call: entry.call, cause });
       start = entry.position + 1;
     }

@@ -1,25 +1,28 @@
 /** Makes the calls, in a process that may not survive them. */
 import { openSync, readFileSync, writeSync } from "node:fs";
-import { clearOpCache, opDefOf } from "@tfn/core/internal";
+import { clearOpCache, type OpDef, opDefOf } from "@tfn/core/internal";
 import type { SweepCall } from "./call.ts";
 import { Drawer } from "./draw.ts";
 import { seedCalls } from "./ops.ts";
-import { attempt, type Outcome, startBackend } from "./routes.ts";
-import { type Entry, type Job, MEMORY_CAP_KIB } from "./sweep.ts";
+import { attempt, type Outcome, routesOfOp, startBackend } from "./routes.ts";
+import { type Entry, type Job, MEMORY_CAP_KIB, type Totals } from "./sweep.ts";
+import { isTfjs, tfjsDefs } from "./tfjs-ops.ts";
 
 const job: Job = JSON.parse(readFileSync("job.json", "utf8"));
 const journal = openSync("journal", "w");
-const tally = { calls: 0, worked: 0 };
+const totals: Totals = {};
 Error.stackTraceLimit = 3;
 await startBackend(job.backend);
 
 /** The entry is on disk before the call starts. */
 async function record(position: number, route: string, call: SweepCall): Promise<Outcome> {
-  tally.calls++;
-  const entry: Entry = { position, route, call, ...tally };
+  const name = isTfjs(call.op) ? `tfjs-${route}` : route;
+  totals[name] ??= { calls: 0, worked: 0 };
+  totals[name].calls++;
+  const entry: Entry = { position, route, call, totals };
   writeSync(journal, `${JSON.stringify(entry)}\n`, 0);
   const outcome = await attempt(route, call);
-  if (!outcome.complaint) tally.worked++;
+  if (!outcome.complaint) totals[name].worked++;
   if (outcome.fault) writeSync(1, `${JSON.stringify({ route, call, cause: outcome.fault })}\n`);
   return outcome;
 }
@@ -35,7 +38,8 @@ const MOST_KEPT_SUCCESSES = 12;
 
 async function explore(op: string, position: number, seeds: SweepCall[]): Promise<void> {
   const hash = [...op].reduce((sum, letter) => Math.imul(sum, 31) + letter.charCodeAt(0), job.seed);
-  const drawer = new Drawer(opDefOf(op), hash + position);
+  const def = isTfjs(op) ? (tfjsDefs().get(op) as OpDef) : opDefOf(op);
+  const drawer = new Drawer(def, hash + position);
   const kinds = new Set<string>();
   const kept: { call: SweepCall; complaint: string }[] = [];
   const working: typeof kept = [];
@@ -53,7 +57,7 @@ async function explore(op: string, position: number, seeds: SweepCall[]): Promis
   }
 
   // TensorFlow optimises each function that it is given, which costs as much as many calls.
-  const isCostly = opDefOf(op).attrs.some(({ kind }) => kind === "func") || op.startsWith("Xla");
+  const isCostly = def.attrs.some(({ kind }) => kind === "func") || op.startsWith("Xla");
   for (let count = 0; count < job.callsPerOp / (isCostly ? 10 : 1); count++) {
     if (isHopeless && count === HOPELESS_AFTER) return;
     const call = next(count);
@@ -67,9 +71,10 @@ async function explore(op: string, position: number, seeds: SweepCall[]): Promis
     }
     if (kinds.size < kinds.add(kindOf(complaint)).size) kept.push({ call, complaint });
   }
-  for (const route of job.compiledRoutes) {
+  for (const route of await routesOfOp(op, job.compiledRoutes)) {
     for (let count = 0; count < job.compiledCallsPerOp && tried.length > 0; count++) {
-      const call = drawer.below(2) ? drawer.pick(kept).call : drawer.pick(tried);
+      const pool = drawer.pick([kept, working, []]);
+      const call = drawer.pick(pool)?.call ?? drawer.pick(tried);
       if ((await record(position, route, call)).fault) return;
     }
   }
@@ -82,7 +87,10 @@ const startingKibibytes = dataKibibytes();
 for (const [position, task] of job.tasks.entries()) {
   if (position < job.start) continue;
   if (typeof task === "string") await explore(task, position, seedsOf(task));
-  else for (const route of ["eager", ...job.compiledRoutes]) await record(position, route, task);
+  else {
+    for (const route of await routesOfOp(task.op, ["eager", ...job.compiledRoutes]))
+      await record(position, route, task);
+  }
   clearOpCache();
   // WebAssembly's memory never shrinks, and at the cap it would be V8 that failed.
   if (dataKibibytes() > (startingKibibytes + MEMORY_CAP_KIB) / 2) break;

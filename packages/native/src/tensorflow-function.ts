@@ -15,8 +15,10 @@ import {
 } from "@tfn/core/internal";
 import type { Descriptions, JobCallback, JobId } from "./addon.ts";
 import { grapplerConfig } from "./config.ts";
+import { checkOfShapes } from "./guards/index.ts";
 import { InFlight, runJob } from "./jobs.ts";
 import { liftConstants } from "./lift-constants.ts";
+import { HOST } from "./places.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** Grappler fuses a grouped convolution with its bias, and the fused kernel then refuses it. */
@@ -68,8 +70,12 @@ export function compileFunction(runtime: Runtime, source: Graph): Executable {
   const [node, second] = source.nodes;
   const label = node && !second ? { ...WHOLE_GRAPH, op: node.op, node: node.name } : WHOLE_GRAPH;
   const specs: Spec[] = [];
-  const withIds = <T>(inputs: readonly Tensor[], use: (ids: Handle[]) => T): T =>
-    tensors.withIds(inputs, (ids) => use(ids.concat(constantIds)));
+  // Tracing folds constants, and on another device each would be a round trip.
+  const checkShapes = runtime.place.name === HOST ? checkOfShapes(source) : undefined;
+  const withIds = <T>(inputs: readonly Tensor[], use: (ids: Handle[]) => T): T => {
+    checkShapes?.(inputs);
+    return tensors.withIds(inputs, (ids) => use(ids.concat(constantIds)));
+  };
   const runSync = (inputs: readonly Tensor[]): Tensor[] => {
     const described = timed(label, () => withIds(inputs, (ids) => addon.executeOp(op, ids)));
     return tensors.adopt(described ?? addon.exchange, numOutputs, specs);

@@ -3,15 +3,26 @@ import {
   type Attrs,
   allNodesOf,
   type Graph,
+  type HostTensor,
+  interpret,
   isControlFlow,
+  isInteger,
+  MAX_RANK,
   type Node,
+  numbersOf,
   RULES,
+  sizeOf,
   subgraphsOf,
+  type TfnError,
   type TracedNode,
+  trace,
+  type ValueType,
 } from "@tfn/core/internal";
 import { TRUSTS_ITS_DTYPE } from "../resources.ts";
 import { hasSafeAttributes } from "./attributes.ts";
-import { guardsOf, REPLACED } from "./table.ts";
+import type { DataCheck } from "./guard.ts";
+import { MOST_ELEMENT_SIZE } from "./lists.ts";
+import { guardsOf, MOST_ITEMS, REPLACED } from "./table.ts";
 
 /** Ops that have no rule, and whose kernels check all that they need. */
 const CHECKS_ITSELF =
@@ -22,21 +33,71 @@ const IN_EVERY_LOOP = /^(EmptyTensorList|TensorList(Reserve|FromTensor|SetItem|S
 const RISKY_INPUTS: readonly (readonly [RegExp, number])[] = [
   [/^(Conjugate)?Transpose$/, 1],
   [/^I?RFFT/, 1],
+  [/^Resize(?!.*Grad)/, 1],
 ];
 
 /** Ops that abort on shapes which their rule refuses. A trace may have run the rule already. */
-const RISKY_SHAPES = /Backprop|NonMaxSuppression|UnicodeDecode/;
+const RISKY_SHAPES =
+  /Backprop|NonMaxSuppression|UnicodeDecode|Matrix(Set)?Diag|Sparse|Ragged|Histogram|Bincount/;
+
+/** TensorFlow checks the sizes and axes that these are given, both when it optimises and when it runs. */
+const CHECKS_ITS_VALUES =
+  /^(Reshape|ExpandDims|(Strided)?Slice|GatherV2|Sum|Prod|Mean|Max|Min|All|Any|Arg(Max|Min)|Resize\w+)$/;
+const MOST_SHAPES_REMEMBERED = 256;
+
+const bodiesOf = (graph: Graph): Graph[] => [
+  ...new Set([graph, ...allNodesOf(graph).flatMap(({ attrs }) => subgraphsOf(attrs))]),
+];
+
+/** Applies every rule that these types, and the graph's constants, give enough to. */
+function applyRules(graph: Graph, types: readonly ValueType[]): readonly TracedNode[] {
+  const traced = trace(types, (inputs) => interpret(graph, inputs), { keepDynamic: true });
+  traced.dispose();
+  return traced.graph.nodes;
+}
+
+/**
+ * Gives a check for each run of the graph. TensorFlow's optimiser folds constants and infers
+ * shapes, and aborts on some that a rule would refuse.
+ */
+export function checkOfShapes(graph: Graph): DataCheck {
+  const passed = new Set<string>();
+  return (inputs) => {
+    const key = inputs.map(({ spec }) => spec.key).join();
+    if (passed.has(key)) return;
+    applyRules(
+      graph,
+      inputs.map(({ spec }) => spec),
+    );
+    if (passed.size === MOST_SHAPES_REMEMBERED) passed.clear();
+    passed.add(key);
+  };
+}
+
+function areModestSizes({ dtype, data }: HostTensor): boolean {
+  if (!isInteger(dtype) || data.length > MAX_RANK) return false;
+  const sizes = numbersOf({ dtype, host: data }).filter((size) => size > 0);
+  return sizes.every((size) => size <= MOST_ITEMS) && sizeOf(sizes) <= MOST_ELEMENT_SIZE;
+}
 
 /** The ops in a graph that are safe only when run one at a time, outside a TensorFlow function. */
 export function unsafeInFunction(graph: Graph): string[] {
-  const bodies = [graph, ...allNodesOf(graph).flatMap(({ attrs }) => subgraphsOf(attrs))];
-  const unsafe = [...new Set(bodies)].flatMap(({ nodes, inputs: { length: inputCount } }) => {
-    const constants = new Set(nodes.flatMap(({ op, outputs }) => (op === "Const" ? outputs : [])));
+  const unsafe = bodiesOf(graph).flatMap(({ nodes, inputs: { length: inputCount } }) => {
+    const constants = new Map(
+      nodes.map(({ outputs: [id], op, attrs }) => [id, op === "Const" && attrs.value]),
+    );
+    /** Undefined unless the value is a constant. */
+    const isModest = (id: number): boolean | undefined => {
+      const value = constants.get(id) as HostTensor | undefined;
+      return value ? areModestSizes(value) : undefined;
+    };
     return nodes.filter(({ op, attrs, inputs, call }: TracedNode) => {
       if (!hasSafeAttributes({ op, attrs })) return true;
-      if (attrs.resize_if_index_out_of_bounds) return true;
+      if (attrs.resize_if_index_out_of_bounds || attrs.Tlen === "int8") return true;
       // A shape that was fed, as opposed to stated or worked out, could be anything.
-      if (IN_EVERY_LOOP.test(op)) return op.endsWith("Reserve") && inputs[0] < inputCount;
+      if (op === "TensorListReserve" && inputs[0] < inputCount) return true;
+      if (IN_EVERY_LOOP.test(op))
+        return isModest(inputs[Number(/FromTensor|SetItem|Stack/.test(op))]) === false;
       if (TRUSTS_ITS_DTYPE.test(op) && op !== "ReadVariableOp") return true;
       if (isControlFlow(op) || CHECKS_ITSELF.test(op)) return false;
       return (
@@ -45,21 +106,33 @@ export function unsafeInFunction(graph: Graph): string[] {
         REPLACED.test(op) ||
         (RISKY_SHAPES.test(op) && !call?.geometry) ||
         op === "TensorListScatterIntoExistingList" ||
-        RISKY_INPUTS.some(([ops, input]) => ops.test(op) && !constants.has(inputs[input]))
+        RISKY_INPUTS.some(([ops, input]) => ops.test(op) && !isModest(inputs[input]))
       );
     });
   });
   return [...new Set(unsafe.map(({ op }) => op))].sort();
 }
 
-/** The same for an op's functions, and their lists, since nobody has asked for this engine. */
-export function uncheckedInBodies(attrs: Attrs): string[] {
-  const ops = subgraphsOf(attrs).flatMap((body) => [
-    ...unsafeInFunction(body),
-    ...allNodesOf(body)
+/** The ops that take sizes or axes which nothing can check before the body runs, or that are wrong. */
+function takingUncheckedValues(body: Graph): string[] {
+  try {
+    return applyRules(body, body.inputs)
+      .filter(({ op, call }) => RULES.get(op)?.values && !call?.geometry)
       .map(({ op }) => op)
-      .filter((op) => IN_EVERY_LOOP.test(op)),
-  ]);
+      .filter((op) => !CHECKS_ITS_VALUES.test(op));
+  } catch (error) {
+    return [(error as TfnError).op ?? body.name];
+  }
+}
+
+/** The same for an op's functions, but stricter: nobody asked for this engine, and no run is seen. */
+export function uncheckedInBodies(attrs: Attrs): string[] {
+  const ops = subgraphsOf(attrs).flatMap((body) => {
+    const unsafe = unsafeInFunction(body);
+    const lists = allNodesOf(body).flatMap(({ op }) => (IN_EVERY_LOOP.test(op) ? op : []));
+    if (unsafe.length + lists.length > 0) return [...unsafe, ...lists];
+    return bodiesOf(body).flatMap(takingUncheckedValues);
+  });
   return [...new Set(ops)].sort();
 }
 

@@ -19,7 +19,7 @@ import { listForScatter } from "./lists.ts";
 import { guardsOf, REFUSED, REPLACED } from "./table.ts";
 import { checkOfSupply, prepareWithoutWaiting } from "./waits.ts";
 
-export { reasonToRefuseFunctions, unsafeInFunction } from "./functions.ts";
+export { checkOfShapes, reasonToRefuseFunctions, unsafeInFunction } from "./functions.ts";
 
 export const reasonToRefuse = (op: string): string | undefined =>
   REFUSED.find(([ops]) => ops.test(op))?.[1];

@@ -14,7 +14,7 @@ import {
 import { type Guard, numbersIn, placesOf } from "./guard.ts";
 
 /** So that the size of a whole list cannot overflow. */
-const MOST_ELEMENT_SIZE = 2 ** 36;
+export const MOST_ELEMENT_SIZE: number = 2 ** 36;
 /** TensorFlow's words for a list that has no element to take a shape from. */
 const HAS_NO_ELEMENTS = /uninitialized|empty list|fully defined/;
 

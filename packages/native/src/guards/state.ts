@@ -2,6 +2,8 @@
 import {
   applyOp,
   checkCall,
+  type DType,
+  dispose,
   formatShape,
   invalid,
   type Shape,
@@ -64,6 +66,41 @@ export const holdsRngState: Guard =
     if (shape.length === 1 && shape[0] <= 3) return;
     invalid(`a generator's state has 3 elements at most, but this has ${formatShape(shape)}.`);
   };
+
+/** What a dense table exports, which is its buckets. Other tables export a vector of keys. */
+function bucketsOf([table, keys, values]: readonly Tensor[]): Shape[] | undefined {
+  try {
+    const attrs = { Tkeys: keys.dtype, Tvalues: values.dtype };
+    const exported = applyOp("LookupTableExportV2", [table], attrs);
+    dispose(exported);
+    return exported[0].rank === 2 ? exported.map(({ shape }) => shape) : undefined;
+  } catch {
+    // It has no entries yet, or the import will say what is wrong.
+    return undefined;
+  }
+}
+
+/** A dense table takes what it imports for its buckets, as they are. */
+export const fitsBuckets: Guard = () => (inputs) => {
+  const count = inputs[1].shape[0];
+  const wanted = bucketsOf(inputs)?.map(([, width]) => [count, width]);
+  if (!wanted) return;
+  const isPowerOfTwo = count > 0 && (count & (count - 1)) === 0;
+  if (isPowerOfTwo && wanted.every((shape, at) => sameShape(inputs[at + 1].shape, shape))) return;
+  invalid(
+    `a dense table imports what it exported: a power of two of rows, of ${wanted[0][1]} keys and of ${wanted[1][1]} values.`,
+  );
+};
+
+/** Making an iterator is the one thing that compares a dataset's dtypes with those declared. */
+export const keepsElementTypes: Guard = ({ attrs }) => {
+  const types = (attrs.output_types ?? attrs.Toutput_types) as readonly DType[];
+  const element = { output_types: types, output_shapes: types.map(() => null) };
+  return ([dataset]) => {
+    using iterator = applyOp("AnonymousIteratorV3", [], element)[0];
+    applyOp("MakeIterator", [dataset, iterator]);
+  };
+};
 
 /** A sparse matrix counts its entries for each batch, or once if it has no batch axis. */
 export const sameBatches: Guard = () => (matrices) => {

@@ -6,8 +6,10 @@ import { type Attrs, applyOp, type Graph, invalid, isGraph } from "@tfn/core/int
 import { checkWithin, type Guard, holds, numbersIn, shapes, sparse, within } from "./guard.ts";
 import { elementShapeFits, elementsHaveShape } from "./lists.ts";
 import {
+  fitsBuckets,
   gathersFromVariable,
   holdsRngState,
+  keepsElementTypes,
   rowsOfVariable,
   sameBatches,
   slotsFitVariable,
@@ -60,6 +62,9 @@ const argmaxInsideImage: Guard = ({ inputs: [{ shape, size }], attrs }) => {
   };
 };
 
+const patchFits: Guard = ({ outputs: [{ shape }] }) =>
+  void checkWithin("a patch's size", shape.slice(-1), 0, INT32_MAX);
+
 const stepsWithinInput: Guard =
   ({ inputs: [, x] }) =>
   ([steps]) =>
@@ -75,6 +80,17 @@ const splitsNest: Guard = ({ attrs }) => {
     }
   };
 };
+
+/** The last partition divides the values, and TensorFlow reads as many as it says there are. */
+const partitionsNest: Guard =
+  ({ attrs }) =>
+  (inputs) => {
+    const [values, last] = [inputs[1], inputs[inputs.length - 1]];
+    const isSplits = (attrs.row_partition_types as string[]).at(-1) === "ROW_SPLITS";
+    const count = isSplits ? (numbersIn(last).at(-1) ?? 0) : last.size;
+    if (count > values.shape[0])
+      invalid(`the last partition divides ${count} values, but there are ${values.shape[0]}.`);
+  };
 
 const callsInParallel: Guard =
   () =>
@@ -121,6 +137,8 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
   Mfcc: [within("(lower|upper)_frequency_limit", 0, INT32_MAX)],
   AdjustHue: [within("delta", -(2 ** 16), 2 ** 16)],
   "CropAndResizeGrad(Boxes|Image)": [shapes("boxes[n,4] box_ind[n]"), within("boxes", -1e30, 1e30)],
+  "Resize(Area|Bicubic)|ScaleAndTranslate": [within("size", 0, MOST_ITEMS)],
+  "Extract(Image|Volume)Patches": [patchFits],
   MaxPoolGradWithArgmax: [argmaxInsideImage],
   "Quantized(Avg|Max)Pool": [within("ksize|strides", 1, INT32_MAX)],
   "(Uniform)?QuantizedConv(2D|olution(Hybrid)?)": [
@@ -164,6 +182,7 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
   "ResourceScatter(Update|Add|Sub|Mul|Div|Min|Max)": [rowsOfVariable("updates", true)],
   "Resource(Sparse)?Apply.*": [slotsFitVariable],
   "ResourceSparseApply.*": [rowsOfVariable("grad")],
+  LookupTableImportV2: [fitsBuckets],
   "(Anonymous)?MutableDenseHashTable(V2)?": [within("initial_num_buckets", 1, 2 ** 30)],
 
   UnsortedSegmentJoin: [within("num_segments", 0, INT32_MAX)],
@@ -174,6 +193,7 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
     (call) =>
       call.attrs.resize_if_index_out_of_bounds ? within("index", 0, MOST_ITEMS)(call) : undefined,
   ],
+  "(Experimental)?((Padded|Parallel)?Batch|Rebatch|Unbatch)Dataset(V2)?": [keepsElementTypes],
   ParallelBatchDataset: [callsInParallel],
   RebatchDatasetV2: [
     holds("batch_sizes cannot be empty", ([, sizes]) => sizes.size > 0),
@@ -197,7 +217,9 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
         (type, at) => type !== "FIRST_DIM_SIZE" || inputs[3 + at]?.size === 1,
       ),
     ),
+    partitionsNest,
   ],
+  "(Ordered)?Map(Stage|UnstageNoKey)": [shapes("indices[_]")],
 
   ".*Dataset(V\\d)?": [
     functionsFit,
