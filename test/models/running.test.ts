@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as tfn from "tfn";
 import { describe, expect, test, vi } from "vitest";
+import { scratchFolder } from "../support/scratch.ts";
 import {
   copyOf,
   failure,
@@ -9,7 +10,6 @@ import {
   onBothBackends,
   renameIn,
   runOnce,
-  scratchFolder,
   useBackend,
   valuesOf,
 } from "./support.ts";

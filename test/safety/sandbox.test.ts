@@ -5,7 +5,8 @@ import { opDefOf, opNames, reachesOutside } from "@tfn/core/internal";
 import * as tfn from "tfn";
 import { describe, expect, test } from "vitest";
 import { zipOf } from "../models/archives.ts";
-import { scratchFolder, useBackend } from "../models/support.ts";
+import { useBackend } from "../models/support.ts";
+import { scratchFolder } from "../support/scratch.ts";
 
 const attr = (key, value) => `attr { key: "${key}" value { ${value} } }`;
 const node = (name, op, inputs, ...attrs) =>

@@ -10,6 +10,7 @@ import {
 } from "@tfn/core/internal";
 import type { Batcher } from "./batcher.ts";
 
+/** How many runs a model takes at once. */
 export interface QueueOptions {
   /** The most runs that may be waiting or running. One more is refused. 1,024 unless said otherwise. */
   readonly maxQueue?: number | undefined;

@@ -31,8 +31,10 @@ export { loadCheckpoint, saveCheckpoint, saveModel } from "./save.ts";
 export * from "./tensorboard.ts";
 export { configureRuns, type ServingOptions };
 
+/** Which backend `init` starts, and on what. */
 export interface InitOptions extends StartOptions, DeviceOptions {}
 
+/** The options of `loadModel` in Node, which add a device and a queue. */
 export interface NodeLoadOptions extends LoadOptions, ServingOptions {
   /** Where the model runs. By default, on the device that `init` chose. */
   readonly device?: string | undefined;

@@ -4,6 +4,7 @@ import { invalid } from "@tfn/core/internal";
 import { Batcher, type BatchingOptions } from "./batcher.ts";
 import { checkQueueOptions, gateOf, type QueueOptions } from "./gate.ts";
 
+/** How a model takes many runs at once. */
 export interface ServingOptions extends QueueOptions {
   /** Merges concurrent runs. Only for a model that has no state and treats each row by itself. */
   readonly batching?: BatchingOptions | undefined;

@@ -5,8 +5,10 @@ import type { PartialShape } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import type { Variable } from "../variable.ts";
 
+/** The kind of file that a model came from. */
 export type ModelFormat = "saved_model" | "graph_def" | "tfjs_graph" | "tfjs_layers" | "keras";
 
+/** What a signature says of one input or output. */
 export interface TensorInfo {
   readonly dtype: DType;
   /** -1 for a size that may vary, or null if even the rank may. */
@@ -28,8 +30,10 @@ export const DEFAULT_SIGNATURE = "serving_default";
 
 /** Values by name. A signature with one input also takes its value alone. */
 export type ModelInputs = Readonly<Record<string, TensorLike | undefined>> | TensorLike;
+/** Tensors by name, which belong to the caller. */
 export type ModelOutputs = Record<string, Tensor>;
 
+/** Which part of a model to run. */
 export interface ApplyOptions {
   /** "serving_default", or the only signature, unless said otherwise. */
   readonly signature?: string | undefined;
@@ -37,6 +41,7 @@ export interface ApplyOptions {
   readonly outputs?: readonly string[] | undefined;
 }
 
+/** Which part of a model to run, and how to cancel it. */
 export interface RunOptions extends ApplyOptions {
   readonly signal?: AbortSignal | undefined;
 }
@@ -59,12 +64,14 @@ export interface Model extends Trainable, Disposable {
   dispose(): void;
 }
 
+/** How much of a model's files has been read. */
 export interface Progress {
   readonly loadedBytes: number;
   /** Of the files that are known so far, so it can grow. */
   readonly totalBytes: number;
 }
 
+/** What `loadModel` reads, how, and what the model may do. */
 export interface LoadOptions {
   /** Picks a SavedModel's graph. ["serve"], or the only graph, unless said otherwise. */
   readonly tags?: readonly string[] | undefined;
@@ -81,6 +88,7 @@ export interface LoadOptions {
   /** Lets the model use ops that reach files, the network or Python, and links that leave its folder. */
   readonly trust?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
+  /** Called as the files are read. */
   readonly onProgress?: ((progress: Progress) => void) | undefined;
   /** Downloads in place of the global `fetch`: to add credentials, say, or a cache. */
   readonly fetch?: ((url: string, init: { signal?: AbortSignal }) => Promise<Response>) | undefined;

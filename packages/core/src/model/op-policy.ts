@@ -44,14 +44,20 @@ export function checkStaysInside(uses: readonly Use[], file: string): void {
   throw new TfnError("PERMISSION_DENIED", message, { file });
 }
 
+function isRunnable({ op, attrs }: Use, backend: Backend): boolean {
+  const def = opDefIfAny(op);
+  if (!def) return false;
+  // A file may leave a node's dtypes to its inputs. If those are an unknown op's, that is the one to name.
+  const isUntyped = def.attrs.some(({ name, kind }) => kind === "type" && !attrs[name]);
+  return isUntyped || backend.supports(op, attrs);
+}
+
 /** A placeholder is an input that was not given, which the call reports. */
 export const missingOps = (uses: readonly Use[], backend: Backend): string[] =>
   distinctOps(
     uses.filter(
       ({ op, attrs }) =>
-        op !== "Const" &&
-        !op.startsWith("Placeholder") &&
-        !(opDefIfAny(op) && backend.supports(op, attrs)),
+        op !== "Const" && !op.startsWith("Placeholder") && !isRunnable({ op, attrs }, backend),
     ),
   );
 

@@ -3,7 +3,7 @@
 import { hostTensor } from "../create.ts";
 import { type DType, isInteger } from "../dtype.ts";
 import { invalid } from "../errors.ts";
-import { bytesOfRaw, type HostTensor, keyOfBytes } from "../host-tensor.ts";
+import { bytesOfRaw, decodeText, type HostTensor, keyOfBytes } from "../host-tensor.ts";
 import type { Attrs } from "../registry/op-def.ts";
 
 const WHOLE_LINE = -2;
@@ -14,7 +14,10 @@ function parseField(text: string, dtype: DType, line: number): Uint8Array | numb
   const isValid = isInteger(dtype)
     ? /^\s*[+-]?\d+\s*$/.test(text)
     : !Number.isNaN(Number(text || "x"));
-  if (!isValid) invalid(`line ${line + 1} has ${JSON.stringify(text)} where a ${dtype} should be.`);
+  if (!isValid) {
+    const shown = JSON.stringify(decodeText(bytesOfRaw(text)));
+    invalid(`line ${line + 1} has ${shown} where a ${dtype} should be.`);
+  }
   return isInteger(dtype) ? BigInt(text) : Number(text);
 }
 
@@ -38,7 +41,10 @@ export function readTextTable(
       if (index === LINE_NUMBER) return number + (attrs.offset as number);
       const text = index === WHOLE_LINE ? line : line.split(`${attrs.delimiter}`)[index];
       return parseField(
-        text ?? invalid(`line ${number + 1} has no column ${index}.`),
+        text ??
+          invalid(
+            `line ${number + 1} has no column ${index}, counting from 0 between ${JSON.stringify(attrs.delimiter)}.`,
+          ),
         dtype,
         number,
       );

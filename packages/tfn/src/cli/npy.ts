@@ -3,8 +3,18 @@ import { type Tensor, type TensorInfo, tensor, tidy, transpose, type Values } fr
 import { DTYPES, invalid, isComplex, type TypedArray, unsupported } from "@tfn/core/internal";
 import { dump, type DType as NumpyType, parse } from "npyjs";
 
+/** npyjs would call such a file malformed. */
+function checkDType(bytes: Uint8Array): void {
+  const header = new TextDecoder().decode(bytes.subarray(0, 128));
+  const [, stored] = /'descr': ?('[^']*'|\[)/.exec(header) ?? [];
+  if (!stored || /^'[<|]([biuf][1248]|c(8|16)|U\d+)'/.test(stored)) return;
+  const kind = stored === "[" ? "records" : `the NumPy dtype ${stored}`;
+  unsupported(`it holds ${kind}. Save array.astype("float32"), or "int64" or "str", instead.`);
+}
+
 /** The values take the input's dtype, since NumPy's own default to 64 bits. */
 export function tensorFromNpy(bytes: Uint8Array, info: TensorInfo): Tensor {
+  checkDType(bytes);
   const { data, shape, dtype, fortranOrder } = parse(new Uint8Array(bytes).buffer);
   if (dtype.startsWith("c") && !isComplex(info.dtype))
     invalid(`complex numbers cannot be held as ${info.dtype}.`);

@@ -34,7 +34,7 @@ async function bytesOf(value: string): Promise<Uint8Array> {
   if (JSON_START.test(value)) return new TextEncoder().encode(value);
   throw new TfnError(
     "NOT_FOUND",
-    "there is no such file. To give text itself, quote it as in JSON.",
+    'there is no such file. To give a value itself, write it as JSON: [[1, 2]], or "text" in quotes.',
     { file: value },
   );
 }
@@ -70,6 +70,10 @@ async function readValue(
     return one((info) =>
       tensorFromImage(bytes, info, pixelRange, (note) => console.error(`${value}: ${note}`)),
     );
+  }
+  if (/\.(npz|csv|tsv|xlsx?)$/i.test(value)) {
+    const message = "an input file is .npy, JSON or an image. Save each array with numpy.save.";
+    throw new TfnError("UNSUPPORTED", message, { file: value });
   }
 
   const json = parsing(value, "JSON text in UTF-8", () =>

@@ -1,6 +1,6 @@
 /** Loads the three kinds of file that hold a Keras model. */
 import { invalid } from "../../errors.ts";
-import { decodeText, type NumberArray } from "../../host-tensor.ts";
+import type { NumberArray } from "../../host-tensor.ts";
 import { hasVocabulary } from "../../layers/builtin/vocabulary.ts";
 import type { LayersModel } from "../../layers/model.ts";
 import { withoutInitializers } from "../../layers/weights.ts";
@@ -9,6 +9,9 @@ import { readWeights, type WeightsManifest } from "../tfjs/weights.ts";
 import { type Hdf5, hdf5Parser } from "./hdf5.ts";
 import { readModel } from "./read-model.ts";
 import { assignByName, assignByPath, assignInOrder, plainPath, storagePaths } from "./weights.ts";
+
+/** Drops the byte order mark that an editor on Windows adds. */
+const textOf = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
 
 /** Python writes NaN and the infinities bare, which JSON does not allow. */
 const parseJson = (text: string): unknown =>
@@ -55,7 +58,7 @@ async function readVocabularies(
   for (const [layer, path] of storagePaths(model)) {
     if (!hasVocabulary(layer) || Array.isArray(layer.config.vocabulary)) continue;
     const name = `assets/${path}vocabulary.txt`;
-    const lines = decodeText(await source.read(name))
+    const lines = textOf(await source.read(name))
       .replace(/[\r\n]+$/, "")
       .split(/\r?\n/);
     const isNumeric = layer.className === "IntegerLookup";
@@ -81,7 +84,7 @@ export async function loadKeras(source: Source): Promise<LayersModel> {
     source.read(weightsName),
   ]);
   const json = (name: string, bytes: Uint8Array) =>
-    parsing(source.locate(name), "JSON file", () => parseJson(decodeText(bytes)));
+    parsing(source.locate(name), "JSON file", () => parseJson(textOf(bytes)));
   const inWeights = <T>(body: () => T): T => parsing(source.locate(weightsName), "HDF5 file", body);
   const version =
     metadata && (json(metadataName, metadata) as { keras_version?: string })?.keras_version;
