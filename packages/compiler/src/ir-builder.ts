@@ -13,7 +13,15 @@ import {
   type Spec,
   specOf,
 } from "@tfn/core/internal";
-import type { BufferType, Builder, FusedOp, Instruction, Target, Value } from "./ir.ts";
+import {
+  type BufferType,
+  type Builder,
+  type FusedOp,
+  type Instruction,
+  isConstant,
+  type Target,
+  type Value,
+} from "./ir.ts";
 
 /** A Value as the compiler itself sees it. */
 export class IrValue implements Value {
@@ -84,15 +92,15 @@ export abstract class IrBuilder implements Builder {
     geometry: Geometry,
     outputs: readonly BufferType[],
   ): readonly IrValue[] {
-    const specs = outputs.map(({ dtype, shape }) => specOf(dtype, shape));
-    const fields = {
+    return this.instruct({
       op: op.name,
       name: this.nodeName,
       attrs: NO_ATTRS,
       geometry,
       fused: op as FusedOp<never>,
-    };
-    return this.instruct(fields, inputs, specs);
+      inputs: inputs.slice() as IrValue[],
+      outputs: outputs.map(({ dtype, shape }) => new IrValue(specOf(dtype, shape))),
+    });
   }
 
   call(
@@ -100,35 +108,31 @@ export abstract class IrBuilder implements Builder {
     inputs: readonly Value[],
     name: string,
   ): readonly IrValue[] {
-    return this.instruct({ op, name, attrs, geometry, fused: undefined }, inputs, outputs);
-  }
-
-  private instruct(
-    fields: Omit<Instruction, "inputs" | "outputs">,
-    inputs: readonly Value[],
-    specs: readonly Spec[],
-  ): readonly IrValue[] {
-    const outputs = specs.map((spec) => new IrValue(spec));
-    const { op, name, attrs, geometry, fused } = fields;
-    const instruction: IrInstruction = {
+    return this.instruct({
       op,
       name,
       attrs,
       geometry,
-      fused,
+      fused: undefined,
       inputs: inputs.slice() as IrValue[],
-      outputs,
-    };
-    const key =
-      inputs.every(({ constantKey }) => constantKey !== undefined) && constantKeyOf(instruction);
-    outputs.forEach((output, port) => {
+      outputs: outputs.map(newValue),
+    });
+  }
+
+  private instruct(instruction: IrInstruction): readonly IrValue[] {
+    const { inputs, outputs } = instruction;
+    const key = inputs.every(isConstant) && constantKeyOf(instruction);
+    for (let port = 0; port < outputs.length; port++) {
+      const output = outputs[port];
       output.producer = instruction;
       if (key) output.constantKey = `${key}:${port}${output.key}`;
-    });
+    }
     this.added(instruction);
     return outputs;
   }
 }
+
+const newValue = (spec: Spec): IrValue => new IrValue(spec);
 
 /** Like JSON, which is slower and would write NaN and both infinities alike. */
 function geometryKey(value: unknown): string {
@@ -159,19 +163,24 @@ export function inDependencyOrder(
   const order: IrInstruction[] = [];
   const seen = new Set<IrInstruction>();
   // An explicit stack, because an unrolled loop is a very long chain.
-  const stack: { instruction: IrInstruction; next: number }[] = [];
+  const stack: IrInstruction[] = [];
+  const nextInputs: number[] = [];
   const visit = (instruction: IrInstruction | undefined): void => {
     if (!instruction || seen.has(instruction)) return;
     seen.add(instruction);
-    stack.push({ instruction, next: 0 });
+    stack.push(instruction);
+    nextInputs.push(0);
   };
   for (const root of roots) {
     visit(root);
     while (stack.length > 0) {
-      const top = stack[stack.length - 1];
-      const input = top.instruction.inputs[top.next++];
-      if (!input) order.push((stack.pop() as typeof top).instruction);
-      else if (!isGiven(input)) visit(input.producer);
+      const top = stack.length - 1;
+      const { inputs } = stack[top];
+      const next = nextInputs[top]++;
+      if (next === inputs.length) {
+        order.push(stack.pop() as IrInstruction);
+        nextInputs.pop();
+      } else if (!isGiven(inputs[next])) visit(inputs[next].producer);
     }
   }
   return order;

@@ -58,9 +58,8 @@ export class Program extends IrBuilder implements Listing, Rewriter {
         continue;
       }
       const inputs = ids.map((id) => values[id]);
-      inputs.forEach((input, index) => {
-        input.host ??= call.inputs[index].host;
-      });
+      for (let index = 0; index < inputs.length; index++)
+        inputs[index].host ??= call.inputs[index].host;
       for (const output of twinOf(call, inputs)?.outputs ?? this.call(call, inputs, name))
         values.push(output);
     }
@@ -79,16 +78,14 @@ export class Program extends IrBuilder implements Listing, Rewriter {
     /** What each rewrite built, which goes before the instruction that it stands for. */
     const built = new Map<IrInstruction, IrInstruction[]>();
     this.fresh = [];
-    for (const instruction of direction === "forward" ? instructions : instructions.toReversed()) {
+    for (let index = 0, last = instructions.length - 1; index <= last; index++) {
+      const instruction = instructions[direction === "forward" ? index : last - index];
       if (isConstantInstruction(instruction) || (dropped.size > 0 && dropped.has(instruction)))
         continue;
       this.nodeName = instruction.name;
       const replacements = rewrite(instruction, this);
-      replacements?.forEach((value, port) => void this.replace(instruction.outputs[port], value));
-      if (this.orphans.length + this.fresh.length === 0) continue;
-      this.dropUnused(this.fresh.concat(this.orphans.splice(0)));
-      built.set(instruction, this.fresh);
-      this.fresh = [];
+      if (replacements || this.orphans.length + this.fresh.length > 0)
+        built.set(instruction, this.settle(instruction, replacements));
     }
     if (built.size === 0) return;
     const kept: IrInstruction[] = [];
@@ -116,6 +113,16 @@ export class Program extends IrBuilder implements Listing, Rewriter {
       to.isOutput = true;
     }
     if (from.producer) this.orphans.push(from.producer);
+  }
+
+  /** Ends a rewrite, and gives what it built. */
+  private settle({ outputs }: IrInstruction, replacements: readonly Value[] = []): IrInstruction[] {
+    for (let port = 0; port < replacements.length; port++)
+      this.replace(outputs[port], replacements[port]);
+    const { fresh } = this;
+    this.fresh = [];
+    this.dropUnused(fresh.concat(this.orphans.splice(0)));
+    return fresh;
   }
 
   private dropUnused(candidates: IrInstruction[]): void {

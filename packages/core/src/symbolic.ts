@@ -70,9 +70,11 @@ export const eagerly = <T>(body: () => T): T =>
 
 /** A tensor's elements, or undefined if it is traced and they depend on the inputs. Borrowed. */
 export function knownElements(tensor: Tensor): HostData | undefined {
+  // A variable's share is its value at this point of the trace.
   using current = tensor.share();
-  const { storage } = current;
-  return storage instanceof SymbolicStorage
-    ? storage.trace.evaluate(storage.value)
-    : storage.read();
+  return elementsIn(current.storage);
 }
+
+/** The same for a storage. */
+export const elementsIn = (storage: Storage): HostData | undefined =>
+  storage instanceof SymbolicStorage ? storage.trace.evaluate(storage.value) : storage.read();

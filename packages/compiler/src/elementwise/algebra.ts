@@ -3,7 +3,7 @@
  * arithmetic that they find at a few points: rational functions that agree there are the same.
  */
 import { numbersOf } from "@tfn/core/internal";
-import { isConstant, type Value } from "../ir.ts";
+import { type Instruction, isConstant, type Value } from "../ir.ts";
 
 const ARITHMETIC = new Map<string, (a: number, b: number) => number>([
   ["Add", (a, b) => a + b],
@@ -37,29 +37,35 @@ const arithmeticOf = (value: Value): ((a: number, b: number) => number) | undefi
 
 /** `root`, and the values that it is computed from by arithmetic, nearest first. */
 export function ingredients(root: Value, stops: readonly Value[] = []): Value[] {
-  const depths = new Map([[root, 0]]);
-  for (const [value, depth] of depths) {
-    if (depth === DEPTH || stops.includes(value) || !arithmeticOf(value)) continue;
-    for (const input of value.producer?.inputs ?? []) {
-      if (!depths.has(input)) depths.set(input, depth + 1);
+  const found = [root];
+  for (let depth = 0, next = 0; depth < DEPTH; depth++) {
+    for (const end = found.length; next < end; next++) {
+      const value = found[next];
+      if (!value.producer || stops.includes(value) || !arithmeticOf(value)) continue;
+      for (const input of value.producer.inputs) if (!found.includes(input)) found.push(input);
     }
   }
-  return [...depths.keys()];
+  return found;
+}
+
+type Variables = readonly (Value | undefined)[];
+
+function evaluate(value: Value, variables: Variables, probe: number[], depth: number): number {
+  const variable = variables.indexOf(value);
+  if (variable >= 0) return probe[variable];
+  const apply = depth < DEPTH && arithmeticOf(value);
+  if (!apply) return literalNumber(value);
+  const { inputs } = value.producer as Instruction;
+  const a = evaluate(inputs[0], variables, probe, depth + 1);
+  return apply(a, inputs.length > 1 ? evaluate(inputs[1], variables, probe, depth + 1) : a);
 }
 
 /** Whether `root` is `formula` of the variables, as nearly as float32 constants allow. */
 export const computes = (
   root: Value,
-  variables: readonly (Value | undefined)[],
+  variables: Variables,
   formula: (...numbers: number[]) => number,
 ): boolean =>
-  PROBES.every((probe) => {
-    const evaluate = (value: Value, depth: number): number => {
-      if (variables.includes(value)) return probe[variables.indexOf(value)];
-      const apply = depth < DEPTH && arithmeticOf(value);
-      if (!apply) return literalNumber(value);
-      const [a, b] = value.producer?.inputs.map((input) => evaluate(input, depth + 1)) ?? [];
-      return apply(a, b);
-    };
-    return Math.abs(evaluate(root, 0) / formula(...probe) - 1) < 5e-7;
-  });
+  PROBES.every(
+    (probe) => Math.abs(evaluate(root, variables, probe, 0) / formula(...probe) - 1) < 5e-7,
+  );

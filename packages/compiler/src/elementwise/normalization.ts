@@ -31,8 +31,9 @@ function reducedRows(value: Value, op: string): Value | undefined {
 
 /** Reads `root` as sqrt(variance(x) + epsilon), or as its inverse. */
 function asDeviation(root: Value) {
-  const [padded] = producerOf(root, "Sqrt", "Rsqrt")?.inputs ?? [];
-  const addends = (padded && producerOf(padded, "Add", "AddV2")?.inputs) ?? [];
+  const padded = producerOf(root, "Sqrt", "Rsqrt")?.inputs[0];
+  const addends = padded && producerOf(padded, "Add", "AddV2")?.inputs;
+  if (!addends) return undefined;
   const epsilon = addends.map(literalNumber).find(Number.isFinite);
   const squares = addends.map((addend) => reducedRows(addend, "Mean")).find(Boolean);
   if (epsilon === undefined || !squares) return undefined;

@@ -1,7 +1,7 @@
 import type { HostTensor } from "../host-tensor.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import type { Graph, Node, ValueId, ValueType } from "./graph.ts";
-import { prune } from "./prune.ts";
+import { nodeLike, prune } from "./prune.ts";
 
 /** Collects nodes in the order in which they will run. Inputs may be added at any point. */
 export class GraphBuilder<N extends Node = Node> {
@@ -18,7 +18,7 @@ export class GraphBuilder<N extends Node = Node> {
   /** `attrs` must be complete. */
   add(fields: Omit<N, "outputs">, outputCount: number): readonly ValueId[] {
     const outputs: ValueId[] = [];
-    const node = { ...fields, outputs } as unknown as N;
+    const node = nodeLike(fields as N, fields.inputs, outputs);
     for (let port = 0; port < outputCount; port++) outputs.push(this.producers.push(node) - 1);
     this.nodes.push(node);
     return outputs;

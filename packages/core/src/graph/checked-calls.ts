@@ -4,7 +4,7 @@ import { KeyTrie } from "../key-trie.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import { RULES } from "../rules/index.ts";
 import { type Call, valueInputsOf } from "../rules/rule.ts";
-import { knownElements } from "../symbolic.ts";
+import { elementsIn } from "../symbolic.ts";
 import type { Tensor } from "../tensor.ts";
 
 /** What an op, its attributes and its input specs lead to. */
@@ -19,14 +19,14 @@ function byKnownValues(
 ): KeyTrie<Call> {
   let node = calls;
   for (const index of valueInputs) {
-    const data = knownElements(inputs[index]);
+    const data = elementsIn(inputs[index].storage);
     node = node.child(data?.length);
     if (data) node = node.byData(data);
   }
   return node;
 }
 
-/** Checks each distinct call once. Equal calls come back as one object. */
+/** Checks each distinct call once. Equal calls come back as one object. No input may be a variable. */
 export class CheckedCalls {
   private readonly signatures = new KeyTrie<Signature>();
 
@@ -37,7 +37,7 @@ export class CheckedCalls {
     if (known) return known;
 
     const specs = inputs.map(({ spec }) => spec);
-    const call = checkCall(op, specs, attrs, (index) => knownElements(inputs[index]));
+    const call = checkCall(op, specs, attrs, (index) => elementsIn(inputs[index].storage));
     node.entry ??= {
       valueInputs: valueInputsOf(RULES.get(op), call.attrs, inputs.length),
       calls: new KeyTrie(),

@@ -77,6 +77,8 @@ export function literalKey(spec: Spec, data: HostData): string {
   return spec.key + literalKeys.get(data);
 }
 
+const isVariable = (tensor: Tensor): tensor is Variable => tensor instanceof Variable;
+const isSmallConstant = (tensor: Tensor): boolean => isSmall(tensor.spec) && !isSymbolic(tensor);
 const isHandle = (dtype: DType): boolean => dtype === "resource" || dtype === "variant";
 
 /** Runs `body` on stand-ins for `inputs`, and returns the ops that it called as a graph. */
@@ -128,9 +130,9 @@ export class Tracer implements Interceptor, Trace {
   }
 
   apply(op: string, given: readonly Tensor[], attrs: Attrs): Tensor[] {
-    const inputs = given.map((input) =>
-      input instanceof Variable ? this.readVariable(input) : input,
-    );
+    const inputs = given.some(isVariable)
+      ? given.map((input) => (isVariable(input) ? this.readVariable(input) : input))
+      : given;
     const isKept = op === "StopGradient" && this.options.keepStopGradient;
     if (isIdentity(op) && !isKept) return inputs.map((input) => viewOf(input));
     const unfolded =
@@ -141,13 +143,8 @@ export class Tracer implements Interceptor, Trace {
     const shapes = this.options.keepDynamic ? undefined : foldShape(call, inputs);
     if (shapes) return shapes;
     const isPure = !isStateful(call) && !call.outputs.some(({ dtype }) => isHandle(dtype));
-    if (
-      isPure &&
-      call.outputs.every(isSmall) &&
-      inputs.every((input) => isSmall(input.spec) && !isSymbolic(input))
-    ) {
+    if (isPure && call.outputs.every(isSmall) && inputs.every(isSmallConstant))
       return this.options.fold?.(call, inputs) ?? eagerly(() => applyOp(op, inputs, attrs));
-    }
     try {
       const expansion = this.options.expand?.(call);
       return expansion
