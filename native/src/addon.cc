@@ -51,6 +51,21 @@ uint32_t AllocateTensor(Environment& state, Args args) {
   return state.tensors.Add(dtype, std::move(shape), NewMemory(size), size);
 }
 
+uint32_t BorrowBytes(Environment& state, Args args) {
+  const std::span<char> bytes = ToBytes(args[0]);
+  const Napi::TypedArray array = args[0].As<Napi::TypedArray>();
+  const size_t room = array.ArrayBuffer().ByteLength() - array.ByteOffset() - bytes.size();
+  Memory memory;
+  if (room >= kOverreadBytes || CanOverread(bytes)) {
+    memory = Memory(std::make_shared<Napi::Reference<Napi::TypedArray>>(Napi::Persistent(array)),
+                    bytes.data());
+  } else {
+    memory = NewMemory(bytes.size());
+    std::ranges::copy(bytes, memory.get());
+  }
+  return state.tensors.AddBlock(std::move(memory));
+}
+
 uint32_t ViewTensor(Environment& state, Args args) {
   const auto source = state.tensors.Resolve(ToNumber(args[0]));
   return state.tensors.Add(NewView(source.get(), ToCount(args[1]), ToShape(args[2])).get());
@@ -310,6 +325,7 @@ Napi::Object ApiOf(Napi::Env env, Environment* state) {
   DefineConstants(api);
   Define<CreateTensor, kAlone>(api, "createTensor", state);
   Define<AllocateTensor, kAlone>(api, "allocateTensor", state);
+  Define<BorrowBytes, kAlone>(api, "borrowBytes", state);
   Define<ViewTensor>(api, "viewTensor", state);
   Define<DeleteTensor, kAlone>(api, "deleteTensor", state);
   Define<TensorDataSync, kAlone>(api, "tensorDataSync", state);

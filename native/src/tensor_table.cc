@@ -11,8 +11,8 @@ constexpr int64_t kHandleBytes = 512;
 // Reports to V8 are batched, since most tensors are small and short-lived.
 constexpr int64_t kReportBytes = 1 << 20;
 
-// TensorFlow's own buffers have no padding, but memory is mapped a page at a time. So only the few
-// that end within an over-read of a page's end need a copy.
+}  // namespace
+
 bool CanOverread([[maybe_unused]] std::span<const char> bytes) {
 #ifdef TFN_SANITIZE
   return false;
@@ -22,8 +22,6 @@ bool CanOverread([[maybe_unused]] std::span<const char> bytes) {
   return !bytes.empty() && last / kSmallestPage == (last + kOverreadBytes) / kSmallestPage;
 #endif
 }
-
-}  // namespace
 
 uint32_t TensorTable::Add(const TF_Tensor* tensor) {
   descriptions_.clear();
@@ -36,6 +34,11 @@ uint32_t TensorTable::Add(int64_t dtype, Shape shape, Memory memory, size_t size
       entries_.Add({nullptr, cost, std::move(memory), dtype, std::move(shape), size});
   Account(cost);
   return id;
+}
+
+uint32_t TensorTable::AddBlock(Memory memory) {
+  // With no dtype, `Get` refuses it.
+  return entries_.Add({nullptr, 0, std::move(memory)});
 }
 
 TFE_TensorHandle* TensorTable::Get(double id) {

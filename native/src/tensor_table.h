@@ -15,6 +15,10 @@ namespace tfn {
 
 using Handles = std::vector<Owned<TFE_TensorHandle>>;
 
+// Memory that is not ours has no padding, but it is mapped a page at a time. So only the few
+// buffers that end within an over-read of a page's end need a copy.
+bool CanOverread(std::span<const char> bytes);
+
 // The tensors that one Node environment holds. Tells V8 their size, so that it collects the
 // small objects that stand for them in time.
 class TensorTable {
@@ -26,6 +30,9 @@ class TensorTable {
   // A numeric tensor in memory from NewMemory, whose `size` has been checked. TensorFlow hears of
   // it only when `Get` is called, so our own kernels never pay for a handle.
   uint32_t Add(int64_t dtype, Shape shape, Memory memory, size_t size);
+
+  // Memory that only our kernels may read, because it must be let go of on this thread.
+  uint32_t AddBlock(Memory memory);
 
   // Takes the handles. Returns each one's id, dtype, rank and sizes, valid until the next call.
   std::span<const double> Adopt(Handles& handles);

@@ -5,6 +5,10 @@ import { type IrInstruction, IrValue, inDependencyOrder } from "./ir-builder.ts"
 import { Routine } from "./routine.ts";
 import type { Pacer, Task } from "./task.ts";
 
+/** Most steps only pass over their memory once, and do that faster than another thread can answer. */
+const QUICK_STEP_BYTES = 1 << 21;
+const PASSES_ONCE = /^(Pack|Mul$|RealDiv$|Transpose$|Cast$)/;
+
 const keyOf = (value: IrValue): string => value.constantKey as string;
 const isLiteral = (value: IrValue): boolean => value.host !== undefined;
 
@@ -94,7 +98,11 @@ export class ConstantPool {
         assembly.readsInput[index] ? blockOf(input) : NO_BUFFER,
       );
       for (const { byteLength } of assembly.buffers) results.push(device.allocateBlock(byteLength));
-      routine = new Routine(device, assembly);
+      routine = new Routine(
+        device,
+        assembly,
+        PASSES_ONCE.test(step.op) ? QUICK_STEP_BYTES : undefined,
+      );
       yield* routine.runPaced([NO_BUFFER, ...sources, ...results, ...tables.blocks], pacer);
       return results.splice(0);
     } finally {

@@ -38,13 +38,15 @@ export interface Device {
   readonly isRemote?: boolean;
   /** An uninitialised tensor, to be freed by the backend's `release`. */
   allocate(spec: Spec): Handle;
-  /** Memory for a constant. */
+  /** Memory for a constant. `contents` never changes, so the block may be that very array. */
   allocateBlock(byteLength: number, contents?: HostData): Handle;
   freeBlock(block: Handle): void;
   /** A block that lasts for one replay. */
   allocateArena(byteLength: number): Handle;
   freeArena(arena: Handle): void;
   load(commands: Commands): CommandList;
+  /** Milliseconds on a clock that never goes back. By default, `performance.now`. */
+  now?(): number;
   /** Resolves after the host's event loop has had a turn. */
   breathe(): Promise<void>;
 }

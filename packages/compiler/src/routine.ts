@@ -17,12 +17,12 @@ export class Routine {
   private readonly list: CommandList | undefined;
   private isQuick: boolean;
 
-  constructor(device: Device, assembly: Assembly) {
+  constructor(device: Device, assembly: Assembly, quickBytes = SMALLEST_OFFLOAD_BYTES) {
     this.device = device;
     this.origins = assembly.origins;
     this.arenaBytes = assembly.arenaBytes;
     this.list = assembly.count > 0 ? device.load(assembly) : undefined;
-    this.isQuick = footprintOf(assembly) < SMALLEST_OFFLOAD_BYTES;
+    this.isQuick = footprintOf(assembly) < quickBytes;
   }
 
   run(slots: Handle[]): void {
@@ -38,7 +38,7 @@ export class Routine {
 
   *runPaced(slots: Handle[], pacer: Pacer | undefined): Task<void> {
     if (!pacer) return this.run(slots);
-    const start = performance.now();
+    const start = pacer.now();
     const staysHere = (this.isQuick || isProfiling()) && !this.device.isRemote;
     if (staysHere || !this.list?.replayAsync) this.run(slots);
     else {
@@ -49,7 +49,7 @@ export class Routine {
         this.closeArena(slots);
       }
     }
-    const end = performance.now();
+    const end = pacer.now();
     this.isQuick = end - start < SHORTEST_OFFLOAD_MS;
     if (pacer.isDueAt(end)) yield* pacer.wait();
   }

@@ -21,15 +21,20 @@ const SLICE_MS = 4;
 export class Pacer {
   private readonly device: Device;
   readonly signal: AbortSignal | undefined;
-  private sliceEnd = performance.now() + SLICE_MS;
+  private sliceEnd: number;
 
   constructor(device: Device, signal: AbortSignal | undefined) {
     this.device = device;
     this.signal = signal;
+    this.sliceEnd = this.now() + SLICE_MS;
+  }
+
+  now(): number {
+    return this.device.now?.() ?? performance.now();
   }
 
   get isDue(): boolean {
-    return this.isDueAt(performance.now());
+    return this.isDueAt(this.now());
   }
 
   isDueAt(time: number): boolean {
@@ -39,7 +44,7 @@ export class Pacer {
   *wait(work: Promise<unknown> = this.device.breathe()): Task<void> {
     yield work;
     throwIfAborted(this.signal);
-    this.sliceEnd = performance.now() + SLICE_MS;
+    this.sliceEnd = this.now() + SLICE_MS;
   }
 }
 

@@ -39,6 +39,8 @@ export interface Addon extends DeviceAddon {
   ): number;
   /** Uninitialised, for the kernels to fill. */
   allocateTensor(dtype: number, shape: readonly number[]): number;
+  /** An id by which `replay` alone may read the array in place. The array must never change. */
+  borrowBytes(data: TypedArray): number;
   /** A new id for the same memory, read as another dtype or shape of the same size. */
   viewTensor(id: number, dtype: number, shape: readonly number[]): number;
   deleteTensor(id: number): void;

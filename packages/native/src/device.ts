@@ -1,11 +1,14 @@
 import { setImmediate } from "node:timers/promises";
 import type { CommandList, Commands, Device, Fault, Target } from "@tfn/compiler";
-import { type Handle, type HostData, type Spec, specOf } from "@tfn/core/internal";
+import { type Handle, type HostData, type Spec, specOf, type TypedArray } from "@tfn/core/internal";
 import type { Addon, RawFault } from "./addon.ts";
 import { runJob } from "./jobs.ts";
 import type { Runtime } from "./runtime.ts";
 import { translate } from "./status.ts";
 import type { TensorBridge } from "./tensor-bridge.ts";
+
+/** Large weights are read in place, mostly once, to be packed. A copy aligns the small ones. */
+const SMALLEST_BORROWED_BYTES = 1 << 17;
 
 const faultOf = (raw: RawFault): Fault | undefined =>
   raw && (raw[0] < 0 ? { command: raw[1] } : { command: raw[1], details: [raw[2], raw[3]] });
@@ -32,7 +35,10 @@ export class NativeDevice implements Device {
 
   allocateBlock(byteLength: number, contents?: HostData): Handle {
     const spec = specOf("uint8", [byteLength]);
-    const block = contents ? this.tensors.create(spec, contents) : this.tensors.allocate(spec);
+    let block: Handle;
+    if (!contents) block = this.tensors.allocate(spec);
+    else if (byteLength < SMALLEST_BORROWED_BYTES) block = this.tensors.create(spec, contents);
+    else block = this.addon.borrowBytes(contents as TypedArray);
     this.blockCount++;
     return block;
   }
@@ -91,6 +97,11 @@ export class NativeDevice implements Device {
           this.dropSpareArena();
       },
     };
+  }
+
+  /** Node takes milliseconds to load `performance`. */
+  now(): number {
+    return process.uptime() * 1000;
   }
 
   breathe(): Promise<void> {
