@@ -11,7 +11,9 @@ import {
   type Transfer,
 } from "@tfn/core/internal";
 
-const CHUNK_BYTES = 16 * 2 ** 20;
+const CHUNK_BYTES = 4 * 2 ** 20;
+/** A cached file is read at the speed of one core's page faults. libuv has four threads. */
+const READS_AT_ONCE = 3;
 
 function ifMissing(error: NodeJS.ErrnoException): undefined {
   if (error.code === "ENOENT" || error.code === "ENOTDIR") return undefined;
@@ -31,23 +33,37 @@ async function readParts(
 ): Promise<Uint8Array[]> {
   const sizes = ranges.map(({ offset, size }) => Math.max(Math.min(size, fileSize - offset), 0));
   const total = sizes.reduce((sum, size) => sum + size, 0);
-  const parts: Uint8Array[] = [];
+  const parts = sizes.map((size) => new Uint8Array(size));
   let loaded = 0;
-  for (const [index, { offset }] of ranges.entries()) {
-    const part = new Uint8Array(sizes[index]);
-    let filled = 0;
-    while (filled < part.length) {
-      signal.throwIfAborted();
-      const length = Math.min(part.length - filled, CHUNK_BYTES);
-      const { bytesRead } = await file.read(part, filled, length, offset + filled);
-      if (bytesRead === 0) break;
-      filled += bytesRead;
-      report(loaded + filled, total);
+
+  function* chunks(): Generator<{ index: number; start: number; end: number }> {
+    for (const [index, size] of sizes.entries()) {
+      for (let start = 0; start < size; start += CHUNK_BYTES)
+        yield { index, start, end: Math.min(start + CHUNK_BYTES, size) };
     }
-    loaded += filled;
-    parts.push(part.subarray(0, filled));
   }
-  return parts;
+  // The readers share it, and one that fails closes it for all.
+  const unread = chunks();
+  async function readChunks(): Promise<void> {
+    for (const { index, start, end } of unread) {
+      for (let at = start; at < Math.min(end, sizes[index]); ) {
+        signal.throwIfAborted();
+        const { bytesRead } = await file.read(
+          parts[index],
+          at,
+          end - at,
+          ranges[index].offset + at,
+        );
+        // The file has shrunk.
+        if (bytesRead === 0) sizes[index] = Math.min(sizes[index], at);
+        at += bytesRead;
+        loaded += bytesRead;
+        report(loaded, total);
+      }
+    }
+  }
+  await Promise.all(Array.from({ length: READS_AT_ONCE }, readChunks));
+  return parts.map((part, index) => part.subarray(0, sizes[index]));
 }
 
 class DiskFolder implements Folder {

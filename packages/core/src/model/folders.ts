@@ -5,6 +5,7 @@ import type { ByteRange, Folder, Transfer } from "./source.ts";
 
 /** Bounds what a server's word alone can make us allocate. */
 const MOST_BYTES_AHEAD = 2 ** 31;
+const MOST_BYTES_GUESSED = 2 ** 28;
 
 /** Collects the bytes of one range as a stream goes by. */
 class Collector {
@@ -56,9 +57,10 @@ async function collect(
   stream: ReadableStream<Uint8Array>,
   size: number,
   ranges: readonly ByteRange[] | undefined,
-  { signal, report }: Transfer,
+  { signal, report, likelyBytes = 0 }: Transfer,
 ): Promise<Uint8Array[]> {
-  const whole = new Collector({ offset: 0, size: Number.POSITIVE_INFINITY }, size);
+  const expected = Math.max(size, Math.min(likelyBytes || 0, MOST_BYTES_GUESSED));
+  const whole = new Collector({ offset: 0, size: Number.POSITIVE_INFINITY }, expected);
   const collectors = ranges?.map((range) => new Collector(range)) ?? [whole];
   const end = ranges?.reduce((most, range) => Math.max(most, range.offset + range.size), 0);
   // The one that starts first is last.

@@ -6,6 +6,8 @@ import type { LoadOptions } from "./model.ts";
 
 export interface Transfer {
   readonly signal: AbortSignal;
+  /** A guess at the file's size, for when a server does not give it. */
+  readonly likelyBytes?: number | undefined;
   /** Tells how much of the file has arrived, and its size if that is known. */
   report(loadedBytes: number, totalBytes?: number): void;
 }
@@ -137,13 +139,15 @@ export class Source {
   }
 
   /** The bytes as they are, which must not be written; or undefined if there is no such file. */
-  readIfAny(name: string): Promise<Uint8Array | undefined> {
-    return this.transfer(name, (path, transfer) => this.folder.read(path, transfer));
+  readIfAny(name: string, likelyBytes?: number): Promise<Uint8Array | undefined> {
+    return this.transfer(name, (path, transfer) =>
+      this.folder.read(path, { ...transfer, likelyBytes }),
+    );
   }
 
   /** Like `readIfAny`, but refuses a missing file, and an HTML page or LFS pointer in its place. */
-  async read(name: string): Promise<Uint8Array> {
-    return this.check(name, await this.readIfAny(name));
+  async read(name: string, likelyBytes?: number): Promise<Uint8Array> {
+    return this.check(name, await this.readIfAny(name, likelyBytes));
   }
 
   /** Reads parts of a file, and where it can, no more than those. */
