@@ -80,7 +80,8 @@ export const formatShape = (shape: PartialShape): string =>
 /** Checks a concrete shape that came from a caller, a file or a tensor's values. */
 export function checkShape(shape: Shape): Shape {
   if (!Array.isArray(shape) || !shape.every((size) => Number.isSafeInteger(size) && size >= 0)) {
-    const given = Array.isArray(shape) ? `[${shape}]` : `the ${typeof shape} ${String(shape)}`;
+    const show = (size: unknown): string => (typeof size === "string" ? `"${size}"` : String(size));
+    const given = Array.isArray(shape) ? `[${shape.map(show)}]` : show(shape);
     invalid(`a shape is a list of non-negative integers, but got ${given}.`);
   }
   if (shape.length > MAX_RANK) invalid(`rank ${shape.length} is over the limit of ${MAX_RANK}.`);

@@ -10,6 +10,7 @@ import { pipeline } from "node:stream/promises";
 import type { ReadableStream } from "node:stream/web";
 import { type Progress, TfnError } from "@tfn/core";
 import { invalid, throwIfAborted, unsupported } from "@tfn/core/internal";
+import { hasEnded } from "../atomic.ts";
 import { usePrivateRuntime } from "./private-runtime.ts";
 import { withProgress } from "./progress.ts";
 
@@ -110,20 +111,12 @@ async function libraryIn(draft: string, source: string): Promise<string> {
   throw new TfnError("INVALID_FILE", "this holds no lib/libtensorflow.so.2.", { file: source });
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
-}
-
 /** Removes the builds that are not in use: replaced ones, and the drafts of killed installers. */
 async function sweep(folder: string, link: string): Promise<void> {
   const inUse = (await readlink(link).catch(() => "")).split("/")[0];
   for (const name of await readdir(folder)) {
     const pid = Number(/^build-(\d+)-/.exec(name)?.[1]);
-    if (pid && name !== inUse && (pid === process.pid || !isRunning(pid)))
+    if (pid && name !== inUse && (pid === process.pid || hasEnded(pid)))
       await rm(join(folder, name), { recursive: true, force: true });
   }
 }
