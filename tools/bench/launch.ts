@@ -63,12 +63,13 @@ async function inProcess(folder: string, peer: Peer, job: Job, rows: Row[]): Pro
   if (code !== 0) throw new Error(`exit ${code ?? signal}: ${log.slice(-300)}`);
 }
 
-/** Of the busiest renderer, which holds the page and its workers. Linux only. */
+/** Of the page and its workers: the busiest renderer, but for that of Chromium's own interface. Linux only. */
 async function peakMiB(page: Page): Promise<number> {
   const session = await page.context().browser()?.newBrowserCDPSession();
   const processes = (await session?.send("SystemInfo.getProcessInfo"))?.processInfo ?? [];
   const [{ id }] = processes
     .filter(({ type }) => type === "renderer")
+    .filter(({ id }) => !readFileSync(`/proc/${id}/cmdline`, "utf8").includes("--top-chrome-webui"))
     .sort((a, b) => b.cpuTime - a.cpuTime);
   return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]) / 1024;
 }
