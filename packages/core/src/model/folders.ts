@@ -43,7 +43,7 @@ class Collector {
   take(chunk: Uint8Array, position: number): void {
     const part = chunk.subarray(this.next - position).subarray(0, this.range.size - this.filled);
     this.filled += part.length;
-    if (this.filled > this.expected) this.overflow.push(part);
+    if (this.filled > this.expected) this.overflow.push(part.slice());
     else {
       this.buffer ??= new Uint8Array(this.expected);
       this.buffer.set(part, this.buffered);
@@ -52,9 +52,43 @@ class Collector {
   }
 }
 
+interface Chunks {
+  /** A chunk is good only until the next is read. */
+  next(): Promise<Uint8Array | undefined>;
+  cancel(): Promise<void>;
+}
+
+function chunksOf(stream: ReadableStream<Uint8Array>): Chunks {
+  const reader = stream.getReader();
+  return { next: async () => (await reader.read()).value, cancel: () => reader.cancel() };
+}
+
+const CHUNK_BYTES = 1 << 20;
+
+/** Reads into one buffer. Otherwise a download leaves as much garbage as it has bytes. */
+function reusedChunksOf(stream: ReadableStream<Uint8Array>): Chunks {
+  let reader: ReadableStreamBYOBReader;
+  try {
+    reader = stream.getReader({ mode: "byob" });
+  } catch {
+    // Not every host's responses are streams of bytes.
+    return chunksOf(stream);
+  }
+  let buffer = new ArrayBuffer(CHUNK_BYTES);
+  return {
+    async next() {
+      const { value, done } = await reader.read(new Uint8Array(buffer));
+      if (done) return undefined;
+      buffer = value.buffer;
+      return value;
+    },
+    cancel: () => reader.cancel(),
+  };
+}
+
 /** Keeps some ranges of a stream, or else all of it, and stops reading once it has them. */
 async function collect(
-  stream: ReadableStream<Uint8Array>,
+  chunks: Chunks,
   size: number,
   ranges: readonly ByteRange[] | undefined,
   { signal, report, likelyBytes = 0 }: Transfer,
@@ -67,14 +101,13 @@ async function collect(
   const pending = collectors
     .filter(({ next }) => Number.isFinite(next))
     .sort((a, b) => b.next - a.next);
-  const reader = stream.getReader();
-  const cancel = (): void => void reader.cancel().catch(() => {});
+  const cancel = (): void => void chunks.cancel().catch(() => {});
   signal.addEventListener("abort", cancel);
   try {
     for (let position = 0; pending.length > 0 && !signal.aborted; ) {
       const total = Math.min(size, end ?? size);
       report(Math.min(position, end ?? position), total);
-      const { value: chunk } = await reader.read();
+      const chunk = await chunks.next();
       if (!chunk) break;
       const unfinished: Collector[] = [];
       while ((pending.at(-1)?.next ?? Number.POSITIVE_INFINITY) < position + chunk.length) {
@@ -96,7 +129,7 @@ async function collect(
 type Open = (
   name: string,
   signal: AbortSignal,
-) => Promise<{ stream: ReadableStream<Uint8Array>; size: number } | undefined>;
+) => Promise<{ chunks: Chunks; size: number } | undefined>;
 
 function streamed(open: Open): Required<Pick<Folder, "read" | "readRanges">> {
   async function readRanges(
@@ -105,7 +138,7 @@ function streamed(open: Open): Required<Pick<Folder, "read" | "readRanges">> {
     transfer: Transfer,
   ): Promise<Uint8Array[] | undefined> {
     const file = await open(name, transfer.signal);
-    return file && collect(file.stream, file.size, ranges, transfer);
+    return file && collect(file.chunks, file.size, ranges, transfer);
   }
   return {
     readRanges,
@@ -115,6 +148,8 @@ function streamed(open: Open): Required<Pick<Folder, "read" | "readRanges">> {
 
 /** The folder that holds `url`. Its query, which may be a token, goes with every request. */
 export function httpFolder(url: URL, { fetch = globalThis.fetch }: LoadOptions): Folder {
+  // A stream that the caller made may never answer a reader that brings its own buffer.
+  const read = fetch === globalThis.fetch ? reusedChunksOf : chunksOf;
   const hasFolder = url.pathname.startsWith("/");
   const urlOf = (name: string): URL =>
     hasFolder ? new URL(`./${name.split("/").map(encodeURIComponent).join("/")}`, url) : url;
@@ -129,7 +164,7 @@ export function httpFolder(url: URL, { fetch = globalThis.fetch }: LoadOptions):
       const { ok, status, statusText, body, headers } = response;
       if (ok)
         return {
-          stream: body ?? new Blob([]).stream(),
+          chunks: body ? read(body) : chunksOf(new Blob([]).stream()),
           size: Number(headers.get("content-length")) || 0,
         };
       await body?.cancel();
@@ -159,7 +194,7 @@ export function memoryFolder(files: ReadonlyMap<string, Uint8Array | Blob>, labe
     async read(name, transfer) {
       const file = find(name);
       if (!(file instanceof Blob)) return file;
-      return (await collect(file.stream(), file.size, undefined, transfer))[0];
+      return (await collect(chunksOf(file.stream()), file.size, undefined, transfer))[0];
     },
     async list(prefix) {
       const inside = [...files.keys()].filter((name) => name.startsWith(prefix));
