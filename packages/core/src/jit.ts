@@ -4,7 +4,7 @@ import { activeInterceptor } from "./dispatch.ts";
 import { invalid, TfnError } from "./errors.ts";
 import { type Traced, trace } from "./graph/tracer.ts";
 import { attrsKey, identityKey } from "./keys.ts";
-import { dispose, tidy, untracked } from "./lifetime.ts";
+import { dispose, safetyNet, tidy, untracked } from "./lifetime.ts";
 import { isPlainObject, mapTensors } from "./nesting.ts";
 import { Tensor } from "./tensor.ts";
 import { Variable } from "./variable.ts";
@@ -157,7 +157,7 @@ function signatureOf(value: unknown, inputs: Tensor[]): string {
   return attrsKey({ [typeof value]: value as number });
 }
 
-const abandoned = new FinalizationRegistry<BoundedCache<Compiled>>((traces) => traces.clear());
+const abandoned = safetyNet<BoundedCache<Compiled>>((traces) => traces.clear());
 
 /**
  * Compiles a function of tensors. It is traced once for each combination of its tensor arguments'

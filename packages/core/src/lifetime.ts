@@ -1,7 +1,7 @@
 /** Who frees a tensor that its owner does not: the enclosing `tidy`, or else the collector. */
 import { backendIfAny } from "./backend.ts";
 import { invalid } from "./errors.ts";
-import { live } from "./memory.ts";
+import { live, liveConstants } from "./memory.ts";
 import type { Storage } from "./storage.ts";
 import type { Tensor } from "./tensor.ts";
 
@@ -9,22 +9,32 @@ import type { Tensor } from "./tensor.ts";
 (Symbol as { dispose: symbol }).dispose ??= Symbol.for("Symbol.dispose");
 
 const REGISTERED = -2;
-const collector = new FinalizationRegistry<Storage>((storage) => {
+const heldBytes = (): number => live.bytes + liveConstants.bytes;
+
+/** Frees what an object held once the collector has taken it. */
+export const safetyNet = <Held>(free: (held: Held) => void): FinalizationRegistry<Held> =>
+  new FinalizationRegistry<Held>((held) => {
+    free(held);
+    weighedBytes = Math.min(weighedBytes, heldBytes());
+    collectedBytes = Math.min(collectedBytes, heldBytes());
+  });
+
+const collector = safetyNet<Storage>((storage) => {
   live.tensors--;
   storage.release();
-  weighedBytes = Math.min(weighedBytes, live.bytes);
 });
 
 // To the collector a tensor in WebAssembly's memory weighs a few words, and only the addon can say
 // otherwise. So as such tensors pile up, as many bytes of ArrayBuffers are made. Nothing touches
 // their pages, and each is kept only until it is old enough to count towards a full collection.
-const BALLAST_BYTES = 1 << 24;
-const MOST_BALLAST = 8;
+// glibc would take one of 32 MiB or less from its heap, and zero it by writing to every page.
+const BALLAST_BYTES = 1 << 26;
+const MOST_BALLAST = 2;
 const ballast: ArrayBuffer[] = [];
 let weighedBytes = 0;
 
 function weigh(): void {
-  const count = Math.floor((live.bytes - weighedBytes) / BALLAST_BYTES);
+  const count = Math.floor((heldBytes() - weighedBytes) / BALLAST_BYTES);
   if (count < 1 || backendIfAny()?.info.name !== "wasm") return;
   weighedBytes += count * BALLAST_BYTES;
   try {
@@ -34,6 +44,23 @@ function weigh(): void {
   } catch {
     // An engine collects before it refuses memory, which is all that was wanted.
   }
+}
+
+// V8 marks at its own pace, so a quick loop on a busy machine can drop gigabytes before it has done.
+const LEAST_GROWTH_BYTES = 1 << 27;
+let collectNow: (() => void) | undefined;
+/** What was alive at the last collection that we asked for, less what has been collected since. */
+let collectedBytes = 0;
+
+/** For a host that can run a full collection on demand. */
+export function setCollector(collect: () => void): void {
+  collectNow = collect;
+}
+
+function collectIfGrown(): void {
+  if (heldBytes() - collectedBytes < Math.max(LEAST_GROWTH_BYTES, collectedBytes / 2)) return;
+  collectedBytes = heldBytes();
+  collectNow?.();
 }
 
 // Registering costs more than a small op, and finalizers cannot run before the stack empties
@@ -48,6 +75,7 @@ function registerYoung(): void {
     collector.register(tensor, tensor.storage, tensor);
   }
   weigh();
+  collectIfGrown();
 }
 
 export function watch(tensor: Tensor): void {

@@ -3,11 +3,13 @@ import type { BackendInfo, LoadOptions, Model, ModelSource } from "@tfn/core";
 import {
   activeBackend,
   loadModelWith,
+  setCollector,
   setProgressDisplay,
   unsupported,
   withBackend,
 } from "@tfn/core/internal";
 import type { DeviceOptions } from "@tfn/native";
+import { collectGarbage } from "./collect.ts";
 import { backendOn, needsNative, pinModel, refuseOnWasm } from "./devices.ts";
 import { resolveInNode } from "./disk.ts";
 import { startNative } from "./native.ts";
@@ -46,6 +48,7 @@ export interface NodeLoadOptions extends LoadOptions, ServingOptions {
  */
 export async function init(options: InitOptions = {}): Promise<BackendInfo> {
   setProgressDisplay(async (verbose) => (await import("./fit-progress.ts")).progress(verbose));
+  setCollector(collectGarbage);
   const { backend = "auto", device } = options;
   if (backend === "wasm" && needsNative(device)) refuseOnWasm(`The device "${device}"`);
   const mustBeNative =
