@@ -42,7 +42,7 @@ const RISKY_SHAPES =
 
 /** TensorFlow checks the sizes and axes that these are given, both when it optimises and when it runs. */
 const CHECKS_ITS_VALUES =
-  /^(Reshape|ExpandDims|(Strided)?Slice|GatherV2|Sum|Prod|Mean|Max|Min|All|Any|Arg(Max|Min)|Resize\w+)$/;
+  /^(Reshape|ExpandDims|(Strided)?Slice|GatherV2|TopKV2|Sum|Prod|Mean|Max|Min|All|Any|Arg(Max|Min)|Resize\w+)$/;
 const MOST_SHAPES_REMEMBERED = 256;
 
 const bodiesOf = (graph: Graph): Graph[] => [
@@ -118,6 +118,7 @@ function takingUncheckedValues(body: Graph): string[] {
   try {
     return applyRules(body, body.inputs)
       .filter(({ op, call }) => RULES.get(op)?.values && !call?.geometry)
+      .filter(({ op, call }) => !(op === "ConcatV2" && call?.inputs.at(-1)?.size === 1))
       .map(({ op }) => op)
       .filter((op) => !CHECKS_ITS_VALUES.test(op));
   } catch (error) {
