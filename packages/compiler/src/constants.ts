@@ -1,4 +1,4 @@
-import type { Handle } from "@tfn/core/internal";
+import { type Handle, liveConstants } from "@tfn/core/internal";
 import { assemble } from "./assembler.ts";
 import { type Device, NO_BUFFER } from "./device.ts";
 import { type IrInstruction, IrValue, inDependencyOrder } from "./ir-builder.ts";
@@ -24,7 +24,10 @@ export interface Lease {
  */
 export class ConstantPool {
   private readonly device: Device;
-  private readonly entries = new Map<string, { readonly block: Handle; holds: number }>();
+  private readonly entries = new Map<
+    string,
+    { readonly block: Handle; readonly bytes: number; holds: number }
+  >();
 
   constructor(device: Device) {
     this.device = device;
@@ -42,12 +45,14 @@ export class ConstantPool {
       usesLeft.set(key, (usesLeft.get(key) ?? 0) + 1);
     }
     const held = new Map<string, Handle>();
-    const hold = (key: string, make: () => Handle): Handle => {
-      if (!held.has(key)) held.set(key, this.retain(key, make));
+    const hold = (key: string, bytes: number, make: () => Handle): Handle => {
+      if (!held.has(key)) held.set(key, this.retain(key, bytes, make));
       return held.get(key) as Handle;
     };
     const blockOf = (value: IrValue): Handle =>
-      hold(keyOf(value), () => this.device.allocateBlock(value.byteLength, value.host));
+      hold(keyOf(value), value.byteLength, () =>
+        this.device.allocateBlock(value.byteLength, value.host),
+      );
     const letGo = (key: string): void => {
       if (held.delete(key)) this.release(key);
     };
@@ -55,12 +60,15 @@ export class ConstantPool {
 
     try {
       // Held now, because another plan may be evicted while this one is paused.
-      for (const key of usesLeft.keys()) if (this.entries.has(key)) hold(key, () => NO_BUFFER);
+      for (const key of usesLeft.keys()) if (this.entries.has(key)) hold(key, 0, () => NO_BUFFER);
       for (const step of steps) {
         const blocks = yield* this.compute(step, blockOf, pacer);
         step.outputs.forEach((output, port) => {
           const key = keyOf(output);
-          if (!usesLeft.get(key) || hold(key, () => blocks[port]) !== blocks[port])
+          if (
+            !usesLeft.get(key) ||
+            hold(key, output.byteLength, () => blocks[port]) !== blocks[port]
+          )
             this.device.freeBlock(blocks[port]);
         });
         for (const key of step.inputs.map(keyOf)) {
@@ -112,10 +120,10 @@ export class ConstantPool {
     }
   }
 
-  private retain(key: string, make: () => Handle): Handle {
-    const entry = this.entries.get(key) ?? { block: make(), holds: 0 };
+  private retain(key: string, bytes: number, make: () => Handle): Handle {
+    const entry = this.entries.get(key) ?? { block: make(), bytes, holds: 0 };
     this.entries.set(key, entry);
-    entry.holds++;
+    if (entry.holds++ === 0) liveConstants.bytes += bytes;
     return entry.block;
   }
 
@@ -123,6 +131,7 @@ export class ConstantPool {
     const entry = this.entries.get(key);
     if (!entry || --entry.holds > 0) return;
     this.entries.delete(key);
+    liveConstants.bytes -= entry.bytes;
     this.device.freeBlock(entry.block);
   }
 }

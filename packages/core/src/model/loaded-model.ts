@@ -1,6 +1,8 @@
 /** What every graph model has in common, whoever runs it: checks, ordering and lifetime. */
+
 import { throwIfAborted } from "../errors.ts";
 import * as training from "../fit/methods.ts";
+import { safetyNet } from "../lifetime.ts";
 import { live } from "../memory.ts";
 import type { Tensor } from "../tensor.ts";
 import type { Variable } from "../variable.ts";
@@ -63,7 +65,7 @@ export class Shared {
   }
 }
 
-const abandoned = new FinalizationRegistry<Shared>((life) => {
+const abandoned = safetyNet<Shared>((life) => {
   live.models--;
   life.dispose();
 });
