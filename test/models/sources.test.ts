@@ -1,6 +1,7 @@
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
 import { loadModel } from "tfn";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../support/scratch.ts";
@@ -167,6 +168,42 @@ test("shards download together, through the caller's fetch, with the query and w
   expect(reports.at(-1)).toEqual({ loadedBytes: size, totalBytes: size });
   const loaded = reports.map(({ loadedBytes }) => loadedBytes);
   expect(loaded).toEqual(loaded.toSorted((a, b) => a - b));
+});
+
+test("a file of many chunks, from disk and from a server that gives its size, none or a smaller one", async () => {
+  const values = Float32Array.from({ length: 2_500_000 }, (_, index) => index);
+  const dtype = { type: "DT_FLOAT" };
+  const weights = [{ name: "w", dtype: "float32", shape: [values.length] }];
+  const model = {
+    modelTopology: {
+      node: [
+        { name: "w", op: "Const", attr: { dtype } },
+        { name: "y", op: "Identity", input: ["w"], attr: { T: dtype } },
+      ],
+    },
+    weightsManifest: [{ paths: ["w.bin"], weights }],
+  };
+  const files = {
+    "model.json": Buffer.from(JSON.stringify(model)),
+    "w.bin": Buffer.from(values.buffer),
+  };
+  const folder = scratchFolder();
+  for (const [name, bytes] of Object.entries(files)) writeFileSync(join(folder, name), bytes);
+  files["model.zip"] = zipOf(files, 0);
+  const url = await serve((name, response, { search }) => {
+    const body = search === "?gzip" ? gzipSync(files[name], { level: 1 }) : files[name];
+    if (search === "?gzip") response.setHeader("Content-Encoding", "gzip");
+    if (search !== "?chunked") response.setHeader("Content-Length", body.length);
+    response.writeHead(200).end(body);
+  });
+  const urls = ["", "?chunked", "?gzip"].flatMap((how) =>
+    ["json", "zip"].map((kind) => `${url}/model.${kind}${how}`),
+  );
+  for (const from of [folder, ...urls]) {
+    using loaded = await loadModel(from);
+    using y = (await loaded.run()).y;
+    expect(files["w.bin"].equals(y.bytesSync()), from).toBe(true);
+  }
 });
 
 test("a checkpoint that arrives a few bytes at a time", async () => {

@@ -73,6 +73,14 @@ test("reads and views must match the tensor", () => {
   addon.deleteTensor(id);
 });
 
+test("borrowed bytes never reach TensorFlow, which might free them on another thread", () => {
+  const id = addon.borrowBytes(new Float32Array(64));
+  const op = addon.prepareOp("Neg", [], [], 1, 1);
+  expect(() => addon.executeOp(op, [id])).toThrow(INVALID_ARGUMENT);
+  addon.deleteOp(op);
+  addon.deleteTensor(id);
+});
+
 test("an op refuses the wrong number of inputs", () => {
   const id = addon.createTensor(TF_FLOAT, [], one);
   const op = addon.prepareOp("Neg", [], [], 1, 1);

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { CONTENTS_FILE, soundVersionOf } from "../../packages/native/src/library-files.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
-const MODEL = join(import.meta.dirname, "../fixtures/models/tfjs_fused/model");
+const MODEL = join(import.meta.dirname, "../fixtures/models/convolutional/saved_model");
 const ELF = readFileSync(join(import.meta.dirname, "../../native/dist/tfn.node"));
 
 /** Gives what `body` returns in a fresh process. */
@@ -23,7 +23,7 @@ test("libtensorflow opens when it is first needed", () => {
   const steps = inProcess(`
     const { name, tensorflowVersion } = await tfn.init();
     const model = await tfn.loadModel(${JSON.stringify(MODEL)});
-    const { y } = await model.run(tfn.tensor(new Float32Array(108).fill(1), [4, 3, 3, 3]));
+    const { output_0: y } = await model.run(tfn.tensor(new Float32Array(768).fill(1), [4, 8, 8, 3]));
     const before = [name, tfn.listDevices(), y.shape, isOpen()];
     const texts = tfn.raw.AsString({ input: y, precision: 3 }).dataSync();
     const agree = texts.join() === Array.from(y.dataSync(), (value) => value.toFixed(3)).join();
