@@ -26,6 +26,7 @@ import { ConstantPool } from "./constants.ts";
 import type { Device } from "./device.ts";
 import { KernelExecutable, RunQueue } from "./executable.ts";
 import { type Fallback, fallbackRunner } from "./fallback.ts";
+import { withFences } from "./fences.ts";
 import { hasOnlyOwnLists, listRunner } from "./lists.ts";
 import { literalRunner } from "./literal.ts";
 import { type Machine, Plan } from "./plan.ts";
@@ -97,7 +98,13 @@ export class Compiler {
 
   compile(source: Graph): Executable {
     const { machine, fallback, canPlan } = this;
-    const graph = inline(source);
+    const inlined = inline(source);
+    const nodes = allNodesOf(inlined);
+    const mayUnroll =
+      nodes.some(({ op }) => isLoop(op)) &&
+      hasOnlyOwnLists(inlined) &&
+      nodes.every((node) => node.op === "Const" || isStructural(node.op) || canPlan(node));
+    const graph = mayUnroll ? withFences(inlined) : inlined;
     const keepsLists = fallback !== undefined && hasOnlyOwnLists(graph);
     const runnerOf: Strategy["runnerOf"] = (part, isNested) => {
       if ("segment" in part)
@@ -112,11 +119,6 @@ export class Compiler {
       return fallback && fallbackRunner(fallback, part);
     };
     const compiled = new CompiledGraph(graph, { canPlan, runnerOf });
-    const nodes = allNodesOf(graph);
-    const mayUnroll =
-      nodes.some(({ op }) => isLoop(op)) &&
-      hasOnlyOwnLists(graph) &&
-      nodes.every((node) => node.op === "Const" || isStructural(node.op) || canPlan(node));
     const runner = mayUnroll ? new Unrolling(compiled, { machine, graph }) : compiled;
 
     // A fallback has its own codecs.
