@@ -14,6 +14,17 @@ const counting = (...shape) =>
 
 onEachBackend(() => {
   test.each([
+    ["max", "same", 2, 1, [-4, -3, -2, -1, -2]],
+    ["avg", "same", 2, 1, [-4, -4, -3, -2, -2]],
+    ["max", "valid", 2, 2, [-3, -1]],
+    ["avg", "valid", 1, 2, [-4.5, -2.5]],
+  ])("pool by %s, padded %s, with dilation %d and stride %d", (kind, pad, rate, stride, wanted) => {
+    const row = () => tfn.reshape([-5, -4, -3, -2, -1], [1, 5, 1]);
+    const pooled = () => tfn.reshape(tfn.pool(row(), [1, 2], kind, pad, [1, rate], stride), [-1]);
+    expect(evaluate(pooled)).toEqual(wanted);
+  });
+
+  test.each([
     ["1", [4, 5, 6, 7]],
     ["-1, -1", 11],
     [

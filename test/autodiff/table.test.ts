@@ -87,7 +87,8 @@ test("every op that WASM runs on floats has a gradient, or is known to have none
     /^Tensor(List|Array)|PartitionedCall/,
     // TensorFlow has no gradient for these either.
     /^(Lu|IgammaGradA|CropAndResizeGradBoxes|Dilation2DBackprop\w+|LookupTable\w+)$/,
-    /^(AudioSpectrogram|Mfcc|DecodeCSV|SparseDenseCwiseAdd)$/,
+    /^(AudioSpectrogram|Mfcc|DecodeCSV|DrawBoundingBoxes\w*|\w+CountSparseOutput)$/,
+    /^(Stack(Push|Pop)V2|ReduceDataset|EditDistance)$/,
   ];
   const families = await loadFamilies();
   const claims = claimsOf(
@@ -104,16 +105,7 @@ test("every op that WASM runs on floats has a gradient, or is known to have none
       gradientTable().has(op) || DECOMPOSITIONS.has(op) || none.some((pattern) => pattern.test(op));
     return inputs.some(mayBeFloat) && outputs.some(mayBeFloat) && !isCovered;
   });
-  // Known gaps: TensorFlow differentiates these, and tfn runs them only for inference.
-  expect(missing.sort()).toEqual([
-    "BlockLSTM",
-    "BlockLSTMV2",
-    "QuantizeAndDequantizeV2",
-    "QuantizeAndDequantizeV3",
-    "QuantizeAndDequantizeV4",
-    "SparseDenseCwiseDiv",
-    "SparseDenseCwiseMul",
-  ]);
+  expect(missing).toEqual([]);
 });
 
 test("the values from Python are for these cases", () => {

@@ -30,6 +30,11 @@ export interface Case {
   readonly dtypes?: readonly DType[];
   /** Defaults to "exact". Integers, booleans and strings are always exact. */
   readonly tolerance?: Tolerance;
+  /**
+   * In this dtype TensorFlow's own result is further from the truth than the tolerance. Our kernels
+   * are then compared with its float64 result, rounded.
+   */
+  readonly inexactIn?: DType;
   /** Both backends must throw this code. */
   readonly error?: string;
   /** Both backends must give these, flat, one for each output. Otherwise libtensorflow is the oracle. */

@@ -5,8 +5,10 @@ import {
   compatibleShapes,
   type DType,
   formatShape,
+  fromHost,
   HOST_KERNELS,
   type HostTensor,
+  hostTensor,
   specOf,
 } from "@tfn/core/internal";
 import { type AnyCase, isProgram, nameOf } from "./case.ts";
@@ -39,12 +41,26 @@ export function referenceFor(variant: Variant, native: Backend, isDrawn = false)
     const stated = statedOutcome(variant, eager.outputs);
     return complain(compareOutcomes(eager, stated, variant), stated);
   }
+  if (testCase.inexactIn === variant.dtype) {
+    const outcome = { ...viaFloat64(variant, native), asTensorFlowGave: eager };
+    return complain(checkRuleShapes(variant, eager.outputs), outcome);
+  }
   // Native parses Examples with our own kernel too, so libtensorflow has to be asked directly.
   if (/^Parse(Single)?Example/.test(nameOf(testCase))) {
     const difference = compareOutcomes(eager, execute(variant, native, "unchecked"), variant);
     if (difference) return complain(difference);
   }
   return complain(checkRuleShapes(variant, eager.outputs));
+}
+
+function viaFloat64(variant: Variant, native: Backend): Outcome {
+  const convert = (input: HostTensor, dtype: DType): HostTensor => {
+    using tensor = fromHost(input);
+    return hostTensor(tensor.dataSync(), input.shape, dtype);
+  };
+  const inputs = variant.inputs.map((input) => convert(input, "float64"));
+  const wide = execute({ ...variant, dtype: "float64", inputs }, native, "eager");
+  return { ...wide, outputs: wide.outputs?.map((output) => convert(output, variant.dtype)) };
 }
 
 /** The native backend reports the shapes that libtensorflow returns, whatever the rule said. */

@@ -27,7 +27,10 @@ export interface Claim {
 
 /** The type attribute of the op's data, and not of its indices: the one with the most dtypes. */
 export function mainTypeAttr({ attrs }: OpDef): AttrDef | undefined {
-  const types = attrs.filter(({ name, kind, list }) => kind === "type" && !list && name !== "Tidx");
+  const isAside = attrs.some(({ name }) => name === "T") ? /^(Tidx|Treal)$/ : /^Tidx$/;
+  const types = attrs.filter(
+    ({ name, kind, list }) => kind === "type" && !list && !isAside.test(name),
+  );
   return types.toSorted((a, b) => nativeTypesOf(b).length - nativeTypesOf(a).length)[0];
 }
 

@@ -28,6 +28,8 @@ export interface Outcome {
   readonly error?: { readonly code: string; readonly message: string };
   /** A leak or a changed input: wrong whatever the results are. */
   readonly misconduct?: string;
+  /** Where `outputs` are more accurate than what libtensorflow gives in this dtype. */
+  readonly asTensorFlowGave?: Outcome;
 }
 
 // As `tensor` does, so that both places where an input can live are covered.

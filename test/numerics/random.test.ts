@@ -24,6 +24,7 @@ test.each([
   ["RandomUniformInt", [[5], -3, 90], {}],
   ["RandomStandardNormal", [[5]], { dtype: "float32" }],
   ["TruncatedNormal", [[9]], { dtype: "float32" }],
+  ["RandomGamma", [[3], [0.5, 1, 4]], {}],
   ["RandomShuffle", [[1, 2, 3, 4, 5, 6, 7]], {}],
   ["Multinomial", [LOGITS, 7], {}],
 ])("successive calls of a seeded %s equal TensorFlow's", (op, inputs, attrs) => {
@@ -88,4 +89,11 @@ onEachBackend(() => {
     expect(new Set(drawn)).toEqual(new Set([0, 2]));
     expect(drawn.filter((index) => index === 0).length / drawn.length).toBeCloseTo(0.75, 1);
   });
+});
+
+test("randomGamma is the same on both backends, with a mean of alpha over beta", () => {
+  const draw = (count) => numbers(() => tfn.randomGamma([count], 3, 4, "float32", 7));
+  expectSameOnBoth(() => draw(9));
+  const values = withBackend(backends[1], () => draw(4000));
+  expect(values.reduce((sum, value) => sum + value) / 4000).toBeCloseTo(0.75, 1);
 });

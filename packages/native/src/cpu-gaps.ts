@@ -21,6 +21,9 @@ function broadcastRuns({ inputs, outputs: [{ shape }] }: Call): number {
 export function isCpuGap(call: Call): boolean {
   const { op, attrs, inputs, geometry } = call;
   if ((geometry as Pointwise | undefined)?.broadcasts) return broadcastRuns(call) > 5;
+  // It overwrites the input of the one kind, and has no kernel for the other.
+  if (/^(Inplace|ApproxTopK)/.test(op))
+    return !/resource|variant|string|bool/.test(attrs.T as string);
   // It rounds every integer to zero.
   if (op === "Round") return attrs.T === "int32" || attrs.T === "int64";
   if (op.startsWith("FusedBatchNorm")) {

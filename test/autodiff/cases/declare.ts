@@ -38,9 +38,9 @@ export const sparse = () => [
 ];
 
 // Finite differences alone check these. TensorFlow 2.19 gives other values for them: at zeros, for
-// some complex numbers, for bands, for warps and for a batch norm's statistics.
+// some complex numbers, for bands, for warps, for a batch norm's statistics and for BlockLSTMV2.
 const WRONG_IN_PYTHON =
-  /^((TanhGrad|SigmoidGrad|MulNoNan|Xlogy|Xlog1py|Xdivy|SquaredDifference|(Log)?MatrixDeterminant|IRFFT2D) 1|Svd [6-8]|Pow 2|Cumprod [1357]|MatrixDiagV2 0|FusedBatchNormV3 2|ImageProjectiveTransform.*)$/;
+  /^((TanhGrad|SigmoidGrad|MulNoNan|Xlogy|Xlog1py|Xdivy|SquaredDifference|(Log)?MatrixDeterminant|IRFFT2D) 1|Svd [6-8]|Pow 2|Cumprod [1357]|MatrixDiagV2 0|FusedBatchNormV3 2|BlockLSTMV2 0|ImageProjectiveTransform.*)$/;
 // And for these it throws: dilated or grouped convolutions, and transforms that crop.
 const FAILS_IN_PYTHON = /^(DebugGradientIdentity 0|Conv2D [3-7]|RFFT [02]|IRFFT 2|RFFT2D [01])$/;
 

@@ -11,5 +11,6 @@ import "./normalization.ts";
 import "./images.ts";
 import "./spectral.ts";
 import "./linalg.ts";
+import "./rare.ts";
 
 export { cases } from "./declare.ts";

@@ -14,6 +14,7 @@ interface Group {
   /** Leaves out NaN, infinities, zeros and extremes. */
   readonly plain?: boolean;
   readonly attrs?: OpAttrs;
+  readonly inexactIn?: DType;
 }
 
 const isReal = (dtype: DType): boolean => !isComplex(dtype);
@@ -50,10 +51,18 @@ const GROUPS: readonly Group[] = [
   },
   {
     ops: `Sqrt Rsqrt Reciprocal Inv MulNoNan DivNoNan Xdivy SquaredDifference LeakyRelu Softsign ReluGrad
-      Relu6Grad LeakyReluGrad EluGrad SeluGrad SoftsignGrad SigmoidGrad SqrtGrad RsqrtGrad ReciprocalGrad InvGrad`,
+      Relu6Grad LeakyReluGrad EluGrad SeluGrad SoftsignGrad SigmoidGrad SqrtGrad ReciprocalGrad InvGrad`,
     tolerance: "arithmetic",
     ranges: [[-8, 8]],
     only: isReal,
+  },
+  // TensorFlow's product underflows in half precision, and then gives NaN for an infinite factor.
+  {
+    ops: "RsqrtGrad",
+    tolerance: "arithmetic",
+    ranges: [[-8, 8]],
+    only: isReal,
+    inexactIn: "float16",
   },
   {
     ops: "Pow",
@@ -83,14 +92,15 @@ const GROUPS: readonly Group[] = [
   },
   // TensorFlow works from (1 + x) / 2, and so loses digits next to 1.
   { ops: "Erfinv", tolerance: "transcendental", ranges: [[-0.99, 0.99]] },
-  { ops: "Digamma", tolerance: "transcendental", ranges: [[0.1, 30]] },
-  { ops: "Igamma Igammac", tolerance: "transcendental", ranges: [[0, 6]] },
+  { ops: "Digamma", tolerance: "transcendental", ranges: [[0.1, 30]], inexactIn: "float32" },
+  { ops: "Igamma Igammac", tolerance: "transcendental", ranges: [[0, 6]], inexactIn: "float32" },
   // In float64 TensorFlow's is itself up to ten epsilons out.
   {
     ops: "IgammaGradA",
     tolerance: "transcendental",
     ranges: [[0, 6]],
     only: (dtype) => dtype === "float32",
+    inexactIn: "float32",
   },
   { ops: "Zeta", tolerance: "transcendental", ranges: [[0, 6]] },
   // With a tiny a or b, both sides subtract large logarithms of gamma.
@@ -126,7 +136,7 @@ export function dtypesOf(
 }
 
 function caseOf(op: string, group: Group, shapes: readonly number[][], dtype?: DType): Case {
-  const { ranges = [[-4, 4]], tolerance = "exact" } = group;
+  const { ranges = [[-4, 4]], tolerance = "exact", inexactIn } = group;
   // TensorFlow compares qint32 as float32, which cannot tell its extremes apart.
   const plain = group.plain || dtype === "qint32";
   const inputs = opDefOf(op).inputs.map(
@@ -140,7 +150,14 @@ function caseOf(op: string, group: Group, shapes: readonly number[][], dtype?: D
   const Tout =
     op === "Complex" ? (isDouble ? "complex128" : "complex64") : isDouble ? "float64" : "float32";
   const attrs = opDefOf(op).attrs.some(({ name }) => name === "Tout") ? { Tout } : group.attrs;
-  return { op, inputs, tolerance, ...(attrs && { attrs }), ...(dtype && { dtypes: [dtype] }) };
+  return {
+    op,
+    inputs,
+    tolerance,
+    ...(inexactIn && { inexactIn }),
+    ...(attrs && { attrs }),
+    ...(dtype && { dtypes: [dtype] }),
+  };
 }
 
 const broadcasts = (op: string): boolean =>

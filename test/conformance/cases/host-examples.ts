@@ -1,54 +1,6 @@
-import { PbfWriter } from "pbf";
 import type { Case, Generator, Input } from "../case.ts";
+import { example, sequenceExample } from "./host/examples.ts";
 import { INVALID, longs, text, times } from "./host/helpers.ts";
-
-type Feature =
-  { bytes: string[] } | { floats: number[] } | { ints: bigint[] } | Record<never, never>;
-
-function message(...fields: [number, Uint8Array][]): Uint8Array {
-  const pbf = new PbfWriter();
-  for (const [field, bytes] of fields) pbf.writeBytesField(field, bytes);
-  return pbf.finish();
-}
-
-function varint(value: bigint): number[] {
-  const bits = BigInt.asUintN(64, value);
-  return bits < 128n ? [Number(bits)] : [Number(bits & 127n) | 128, ...varint(bits >> 7n)];
-}
-
-const encode = (value: string) => new TextEncoder().encode(value);
-
-function featureOf(feature: Feature, isPacked: boolean): Uint8Array {
-  const list = (tag: number, items: number[][]) =>
-    isPacked && items.length > 0
-      ? message([1, Uint8Array.from(items.flat())])
-      : Uint8Array.from(items.flatMap((item) => [tag, ...item]));
-  if ("bytes" in feature)
-    return message([
-      1,
-      message(...feature.bytes.map((item): [number, Uint8Array] => [1, encode(item)])),
-    ]);
-  if ("ints" in feature) return message([3, list(8, feature.ints.map(varint))]);
-  if (!("floats" in feature)) return message();
-  return message([
-    2,
-    list(
-      13,
-      feature.floats.map((item) => [...new Uint8Array(Float32Array.of(item).buffer)]),
-    ),
-  ]);
-}
-
-const example = (features: Record<string, Feature>, isPacked = true): Uint8Array =>
-  message([
-    1,
-    message(
-      ...Object.entries(features).map(([name, feature]): [number, Uint8Array] => [
-        1,
-        message([1, encode(name)], [2, featureOf(feature, isPacked)]),
-      ]),
-    ),
-  ]);
 
 const FULL = {
   size: { floats: [1.5, -2] },
@@ -77,7 +29,83 @@ const parseV2 = (serialized: Input, defaults = DEFAULTS, attrs = {}): Case => ({
   },
 });
 
+const SEQUENCES = [
+  sequenceExample(
+    { id: { ints: [7n] }, tags: { bytes: ["a", "b"] }, notes: { bytes: ["n"] } },
+    {
+      frames: [{ floats: [1, 2] }, { floats: [3, 4] }, { floats: [5, 6] }],
+      more: [{ bytes: [] }, { bytes: ["p", "q"] }],
+      words: [{ bytes: ["x"] }, { bytes: [] }, { bytes: ["y", "z"] }],
+    },
+  ),
+  sequenceExample({}, { frames: [{ floats: [7, 8] }] }),
+  sequenceExample({ tags: { bytes: ["c"] } }, { words: [{ bytes: ["w"] }] }),
+];
+
+const SEQUENCE_ATTRS = {
+  context_sparse_types: ["string"],
+  context_dense_shapes: [[]],
+  feature_list_sparse_types: ["string"],
+  feature_list_dense_types: ["float32"],
+  feature_list_dense_shapes: [[2]],
+};
+
+const parseSequences = (serialized: Input, mayBeMissing = true, attrs = {}): Case => ({
+  op: "ParseSequenceExampleV2",
+  inputs: [
+    serialized,
+    text([], [0]),
+    ...["tags", "id", "notes", "words", "frames", "more"].map((key) => text([key])),
+    { dtype: "bool", values: [mayBeMissing] },
+    [longs(-1)],
+  ],
+  attrs: {
+    ...SEQUENCE_ATTRS,
+    Ncontext_sparse: 1,
+    Nfeature_list_sparse: 1,
+    Nfeature_list_dense: 1,
+    context_ragged_value_types: ["string"],
+    context_ragged_split_types: ["int32"],
+    feature_list_ragged_value_types: ["string"],
+    feature_list_ragged_split_types: ["int64"],
+    ...attrs,
+  },
+});
+
+const sequences: Case[] = [
+  parseSequences(text(SEQUENCES)),
+  parseSequences(text([], [0])),
+  // libtensorflow leaves the outer splits of one example's ragged features unwritten.
+  ...SEQUENCES.map((one): Case => {
+    const none = {
+      context_ragged_value_types: [],
+      context_ragged_split_types: [],
+      feature_list_ragged_value_types: [],
+      feature_list_ragged_split_types: [],
+    };
+    const whole = parseSequences(text(one, []), true, none);
+    return { ...whole, inputs: whole.inputs.with(4, text([], [0])).with(7, text([], [0])) };
+  }),
+  { ...parseSequences(text(SEQUENCES), false), error: INVALID },
+  {
+    ...parseSequences(text(SEQUENCES), true, { feature_list_dense_shapes: [[3]] }),
+    error: INVALID,
+  },
+  ...SEQUENCES.map((one) => ({
+    op: "ParseSingleSequenceExample",
+    inputs: [
+      text(one, []),
+      text(["frames"]),
+      ...["tags", "id", "words", "frames"].map((key) => [text(key)]),
+      [longs(-1)],
+      text(""),
+    ],
+    attrs: SEQUENCE_ATTRS,
+  })),
+];
+
 export const cases: Case[] = [
+  ...sequences,
   ...[BATCH, BATCH[0], BATCH[3], []].map((serialized) => parseV2(text(serialized))),
   {
     op: "ParseExample",

@@ -5,7 +5,7 @@ import { op } from "../execute-op.ts";
 import { checkRank } from "../rules/rule.ts";
 import type { Shape } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
-import { convolveUndilated, isDilated } from "./dilation.ts";
+import { convolveUndilated, isDilated, poolUndilated } from "./dilation.ts";
 import { axesBelow, compose } from "./operands.ts";
 
 /** One number for every spatial axis, or one for each. */
@@ -262,7 +262,7 @@ export const dilation2d = (
     ),
   );
 
-const pool = (
+const pooled = (
   name: string,
   dimensions: number,
   x: TensorLike,
@@ -291,7 +291,7 @@ export const maxPool = (
   filterSize: Spatial,
   strides: Spatial,
   pad: Padding,
-): Tensor => pool("MaxPool", 2, x, filterSize, strides, pad);
+): Tensor => pooled("MaxPool", 2, x, filterSize, strides, pad);
 
 /**
  * The mean of each window of an image. Padding does not count towards it.
@@ -304,7 +304,7 @@ export const avgPool = (
   filterSize: Spatial,
   strides: Spatial,
   pad: "same" | "valid",
-): Tensor => pool("AvgPool", 2, x, filterSize, strides, pad);
+): Tensor => pooled("AvgPool", 2, x, filterSize, strides, pad);
 
 /**
  * The largest element in each window of a volume.
@@ -317,7 +317,7 @@ export const maxPool3d = (
   filterSize: Spatial,
   strides: Spatial,
   pad: "same" | "valid",
-): Tensor => pool("MaxPool3D", 3, x, filterSize, strides, pad);
+): Tensor => pooled("MaxPool3D", 3, x, filterSize, strides, pad);
 
 /**
  * The mean of each window of a volume.
@@ -330,4 +330,31 @@ export const avgPool3d = (
   filterSize: Spatial,
   strides: Spatial,
   pad: "same" | "valid",
-): Tensor => pool("AvgPool3D", 3, x, filterSize, strides, pad);
+): Tensor => pooled("AvgPool3D", 3, x, filterSize, strides, pad);
+
+/**
+ * The largest element or the mean of each window of an image. Windows may be dilated, and padding
+ * counts towards neither.
+ *
+ * @example
+ * tfn.pool([[[1], [2], [3]]], [1, 2], "avg", "valid", 2); // [[[2]]]
+ */
+export function pool(
+  x: TensorLike,
+  windowShape: Spatial,
+  poolingType: "max" | "avg",
+  pad: Padding,
+  dilations: Spatial = 1,
+  strides: Spatial = 1,
+): Tensor {
+  if (poolingType !== "max" && poolingType !== "avg")
+    invalid(`pool: poolingType must be "max" or "avg", but is ${poolingType}.`);
+  const name = poolingType === "max" ? "MaxPool" : "AvgPool";
+  const rates = perAxis("dilations", dilations, 2);
+  if (rates.every((rate) => rate === 1)) return pooled(name, 2, x, windowShape, strides, pad);
+  const ksize = perAxis("windowShape", windowShape, 2);
+  const attrs = { strides: perAxis("strides", strides, 2), dilations: rates, ...paddingAttrs(pad) };
+  return compose("pool", [x], (input) =>
+    onBatch(input, 2, undefined, (batch) => poolUndilated(name, batch, ksize, attrs)),
+  );
+}

@@ -143,6 +143,31 @@ export function randomNormal(
 }
 
 /**
+ * Draws from the gamma distribution of shape `alpha` and rate `beta`. As in TensorFlow, and unlike
+ * in TF.js, the mean is `alpha / beta`. In a page, first `await tfn.loadRareOps()`.
+ *
+ * @example
+ * tfn.randomGamma([2, 2], 3);
+ */
+export function randomGamma(
+  shape: Shape,
+  alpha: number,
+  beta: number = 1,
+  dtype: DType = "float32",
+  seed?: Seed,
+): Tensor {
+  if (!(alpha > 0 && beta > 0))
+    invalid(`randomGamma: alpha and beta must be above 0, but are ${alpha} and ${beta}.`);
+  return tidy(() =>
+    rescaled(
+      op("StatelessRandomGammaV2", [shape, seedOf(seed), tensor(alpha, [], dtype)]),
+      1 / beta,
+      0,
+    ),
+  );
+}
+
+/**
  * Draws from the normal distribution with mean 0 and standard deviation 1.
  *
  * @example

@@ -1,5 +1,6 @@
 import type { Implementation } from "../implementation.ts";
 import { opTable } from "../rules/rule.ts";
+import { aliasKernels } from "./aliases.ts";
 import { codecKernels } from "./codec.ts";
 import { controlFlowKernels } from "./control-flow.ts";
 import { onDemandKernels } from "./on-demand.ts";
@@ -26,6 +27,7 @@ import { stringKernels } from "./text/strings.ts";
 import { unicodeKernels } from "./text/unicode.ts";
 
 export const HOST_KERNELS: ReadonlyMap<string, Implementation> = opTable<Implementation>(
+  aliasKernels,
   codecKernels,
   onDemandKernels,
   suppressionKernels,

@@ -8,17 +8,20 @@ import { attrsKey } from "../keys.ts";
 import type { Call } from "../rules/rule.ts";
 import type { Tensor } from "../tensor.ts";
 
-type Seeded = Call<unknown, { readonly seed: number | bigint; readonly seed2: number | bigint }>;
+export type Seeded = Call<
+  unknown,
+  { readonly seed: number | bigint; readonly seed2: number | bigint }
+>;
 
 /** A seeded stream starts again once this many others have been used since it last was. */
 const MAX_STREAMS = 4096;
 /** What TensorFlow sets aside for each element, however few it needs. */
-const BLOCKS_PER_ELEMENT = 256;
+export const BLOCKS_PER_ELEMENT = 256;
 
 const streams = new BoundedCache<{ words: BigUint64Array; dispose(): void }>(MAX_STREAMS);
 
 /** The key, counter and algorithm of the next `blocks` blocks in the stream of this op and seeds. */
-function reserve({ op: name, attrs }: Seeded, blocks: number): [Tensor, Tensor, number] {
+export function reserve({ op: name, attrs }: Seeded, blocks: number): [Tensor, Tensor, number] {
   const id = name + attrsKey(attrs);
   let words = streams.get(id)?.words;
   if (!words) {

@@ -8,6 +8,7 @@ import { linalgGradients } from "./linalg.ts";
 import { movementGradients } from "./movement.ts";
 import { normalizationGradients } from "./normalization.ts";
 import { productGradients } from "./products.ts";
+import { rareGradients } from "./rare.ts";
 import { reductionGradients } from "./reductions.ts";
 import { spectralGradients } from "./spectral.ts";
 import { unaryGradients } from "./unary.ts";
@@ -30,6 +31,7 @@ export function gradientTable(): GradientTable {
     spectralGradients(),
     linalgGradients(),
     controlFlowGradients(),
+    rareGradients(),
   );
   return table;
 }

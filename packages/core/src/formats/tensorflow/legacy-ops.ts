@@ -1,6 +1,7 @@
 /** TensorFlow 1's reference variables and retired ops, as the ops that replaced them. */
 import { hostTensor } from "../../create.ts";
 import type { DType } from "../../dtype.ts";
+import type { Graph } from "../../graph/graph.ts";
 import { opDefIfAny } from "../../registry/lookup.ts";
 import { forOps } from "../../rules/rule.ts";
 import type { Emitter, Value } from "./emitter.ts";
@@ -84,6 +85,15 @@ const dequantize: Rewrite = (to, node, inputs) => {
   return [to.one("Cast", [result], { DstT: node.attr("dtype", "type") ?? "float32" })];
 };
 
+/** What TensorFlow 1's `optimize_for_inference` joined. Apart, the compiler can plan the pieces. */
+const paddedConvolution: Rewrite = (to, node, [input, ...rest]) => {
+  const [paddings, filter] = rest.splice(-2);
+  const align_corners = node.attr("resize_align_corners", "bool");
+  const x = rest[0] ? to.one("ResizeBilinear", [input, rest[0]], { align_corners }) : input;
+  const padded = to.one("MirrorPad", [x, paddings], node.attrsFor("MirrorPad"));
+  return to.emit("Conv2D", [padded, filter], node.attrsFor("Conv2D"));
+};
+
 const TABLES = "HashTable MutableHashTable MutableHashTableOfTensors MutableDenseHashTable";
 
 const REWRITES: Rewrites = {
@@ -111,6 +121,11 @@ const REWRITES: Rewrites = {
 
   Dequantize: dequantize,
 
+  ...forOps("FusedPadConv2D FusedResizeAndPadConv2D", paddedConvolution),
+  // A server would gather several callers' inputs here.
+  BatchFunction: (to, node, inputs) =>
+    to.call(node.attr("f", "func") as Graph, inputs, node.attr<DType[]>("Tout", "type", true)),
+  AccumulateNV2: renamed("AddN"),
   Inv: renamed("Reciprocal"),
   TopK: (to, node, [input]) => {
     const k = to.constant(hostTensor(node.attr<number>("k", "int") ?? 0, [], "int32"));

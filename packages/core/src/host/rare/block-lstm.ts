@@ -1,5 +1,6 @@
-/** The fused LSTM of TensorFlow 1's speech and text models. */
-import { add, mul } from "../../decompositions/arithmetic.ts";
+/** The fused recurrent cells of TensorFlow 1's speech and text models. */
+import { tensor } from "../../create.ts";
+import { add, mul, sub } from "../../decompositions/arithmetic.ts";
 import { executeOp, op } from "../../execute-op.ts";
 import { type Implementations, implement } from "../../implementation.ts";
 import { tidy } from "../../lifetime.ts";
@@ -11,7 +12,7 @@ import { checkSameShape } from "../state/variable.ts";
 
 type Cell = Call<unknown, { forget_bias?: number; cell_clip: number; use_peephole: boolean }>;
 
-const blockLstm = implement(([limit, x, ...rest], { op: name, attrs }: Cell) => {
+function blockLstm([limit, x, ...rest]: readonly Tensor[], { op: name, attrs }: Cell): Tensor[] {
   const { forget_bias = 0, cell_clip, use_peephole } = attrs;
   const [startCell, startOutput, kernel, intoInput, intoForget, intoOutput, bias] = rest;
   checkRank("seq_len_max", limit, 0);
@@ -27,7 +28,7 @@ const blockLstm = implement(([limit, x, ...rest], { op: name, attrs }: Cell) => 
     const joined = op("ConcatV2", [[op("GatherV2", [x, step, 0]), output], 1]);
     const sums = op("BiasAdd", [op("MatMul", [joined, kernel]), bias]);
     const [first, second, third, last] = executeOp("Split", [1, sums], { num_split: 4 });
-    const [forgetting, proposed] = name === "BlockLSTM" ? [third, second] : [second, third];
+    const [forgetting, proposed] = name === "BlockLSTMV2" ? [second, third] : [third, second];
     const input = gate(first, before, intoInput);
     const forget = gate(add(forgetting, forget_bias), before, intoForget);
     const candidate = op("Tanh", [proposed]);
@@ -50,6 +51,28 @@ const blockLstm = implement(([limit, x, ...rest], { op: name, attrs }: Cell) => 
       range(steps).map((step) => rows[step]?.[port]),
     ),
   );
+}
+
+const LSTMBlockCell = implement(([x, ...rest], call: Cell) =>
+  blockLstm([tensor(1n), op("ExpandDims", [x, 0]), ...rest], call).map((steps) =>
+    op("Squeeze", [steps], { squeeze_dims: [0] }),
+  ),
+);
+
+const GRUBlockCell = implement(([x, state, gateKernel, kernel, gateBias, bias]) => {
+  const units = checkRank("h_prev", state, 2)[1];
+  checkSameShape("b_ru", gateBias, [2 * units]);
+  checkSameShape("b_c", bias, [units]);
+  const project = (kept: Tensor, weights: Tensor, offsets: Tensor): Tensor =>
+    op("BiasAdd", [op("MatMul", [op("ConcatV2", [[x, kept], 1]), weights]), offsets]);
+  const gates = op("Sigmoid", [project(state, gateKernel, gateBias)]);
+  const [reset, update] = executeOp("Split", [1, gates], { num_split: 2 });
+  const candidate = op("Tanh", [project(mul(state, reset), kernel, bias)]);
+  return [reset, update, candidate, add(mul(update, sub(state, candidate)), candidate)];
 });
 
-export const lstmKernels: Implementations = forOps("BlockLSTM BlockLSTMV2", blockLstm);
+export const lstmKernels: Implementations = {
+  ...forOps("BlockLSTM BlockLSTMV2", implement(blockLstm)),
+  LSTMBlockCell,
+  GRUBlockCell,
+};

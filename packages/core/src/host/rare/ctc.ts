@@ -1,6 +1,6 @@
 /** Decoders for connectionist temporal classification, which end speech and handwriting models. */
 import { tensor } from "../../create.ts";
-import { invalid } from "../../errors.ts";
+import { invalid, TfnError } from "../../errors.ts";
 import { type Implementations, implement } from "../../implementation.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
 import type { Tensor } from "../../tensor.ts";
@@ -13,8 +13,11 @@ type Decoding = Call<
   { merge_repeated: boolean; blank_index: number; beam_width: number; top_paths: number }
 >;
 
+/** A beam with no limit grows by the number of classes at each step. */
+const WIDEST_BEAM = 2 ** 14;
+
 /** For each example, its steps' scores. */
-function examplesIn(logits: Tensor, lengths: Tensor): Scores[][] {
+export function examplesIn(logits: Tensor, lengths: Tensor): Scores[][] {
   const [steps, batch, classes] = checkRank("inputs", logits, 3);
   if (checkRank("sequence_length", lengths, 1)[0] !== batch || classes === 0)
     invalid(`inputs [${logits.shape}] need a class, and ${batch} lengths, not ${lengths.size}.`);
@@ -137,6 +140,11 @@ function labelsOf(prefix: Prefix): number[] {
 
 const CTCBeamSearchDecoder = implement(([logits, lengths], { attrs }: Decoding) => {
   const { beam_width, top_paths, merge_repeated } = attrs;
+  if (beam_width > WIDEST_BEAM)
+    throw new TfnError(
+      "RESOURCE_EXHAUSTED",
+      `beam_width ${beam_width} is over the limit of ${WIDEST_BEAM}.`,
+    );
   const beams = examplesIn(logits, lengths).map((steps) => {
     let beam = [prefixOf(undefined, -1, oddsOf(0, -Infinity))];
     for (const scores of steps) beam = advance(beam, scores, beam_width);

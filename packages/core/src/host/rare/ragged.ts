@@ -1,8 +1,9 @@
-/** What `map_fn` and `reduce_join` over a ragged tensor need. */
+/** What `map_fn`, `reduce_join`, crosses and embeddings of ragged tensors need. */
 import type { DType } from "../../dtype.ts";
 import { invalid } from "../../errors.ts";
-import { op } from "../../execute-op.ts";
+import { executeOp, op } from "../../execute-op.ts";
 import { type Implementations, implement } from "../../implementation.ts";
+import { groupByArg } from "../../registry/bind.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
 import { sizeOf } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
@@ -16,7 +17,7 @@ import {
   splitsIn,
   tensorOf,
 } from "../elements.ts";
-import { lengthsOf, splitsOf } from "../sparse/rows.ts";
+import { lengthsOf, sparseLayout, splitsOf } from "../sparse/rows.ts";
 import { objectsIn } from "../state/handle.ts";
 import { List, split, unstack, zeros } from "../state/list.ts";
 import { rawOf, rawsIn, strings, textOp } from "../text/bytes.ts";
@@ -102,7 +103,62 @@ const UnsortedSegmentJoin = textOp<{ separator: string }>(([input, ids, segments
   return [strings(joined, [count, ...tail])];
 });
 
+const RaggedFillEmptyRows = implement(([rows, values, count, fallback]) => {
+  checkRank("value_rowids", rows, 1);
+  checkRank("nrows", count, 0);
+  const sparse = [op("ExpandDims", [rows, 1]), values, op("ExpandDims", [count, 0]), fallback];
+  const [indices, ...rest] = executeOp("SparseFillEmptyRows", sparse);
+  return [op("Reshape", [indices, [-1]]), ...rest];
+});
+
+/** A sparse cross, whose columns may come in any order of their kinds. */
+const RaggedCross = implement((inputs, { def, attrs }: Call) => {
+  const [raggedValues, raggedSplits, ...rest] = groupByArg(def.inputs, attrs, inputs);
+  const fromRows = (values: Tensor, lengths: number[]): Tensor[] =>
+    sparseLayout(lengths).toSpliced(1, 0, values);
+  if (raggedValues.length !== raggedSplits.length) invalid("each ragged column needs its splits.");
+  if (rest[0].length !== rest[1].length) invalid("each sparse column needs its values.");
+  const byKind = new Map([
+    [
+      "R",
+      raggedValues.map((values, at) =>
+        fromRows(values, lengthsOf(splitsIn(raggedSplits[at], values.size))),
+      ),
+    ],
+    ["S", rest[0].map((indices, at) => [indices, rest[1][at], rest[2][at]])],
+    [
+      "D",
+      rest[3].map((matrix) => {
+        const [height, width] = checkRank("a dense column", matrix, 2);
+        return fromRows(op("Reshape", [matrix, [-1]]), range(height).fill(width));
+      }),
+    ],
+  ]);
+  const order = String(attrs.input_order);
+  const columns = [...order].map(
+    (kind) => byKind.get(kind)?.shift() ?? invalid(`input_order ${order} does not fit the inputs.`),
+  );
+  const { hashed_output, num_buckets, hash_key, out_values_type: out_type } = attrs;
+  if (hashed_output !== (out_type === "int64")) invalid("only a hashed cross gives integers.");
+  const [indices, values, shape] = executeOp(
+    "SparseCross",
+    [...range(3).map((part) => columns.map((column) => column[part])), []],
+    {
+      hashed_output,
+      num_buckets,
+      hash_key,
+      out_type,
+      internal_type: columns.some(([, { dtype }]) => dtype === "int64") ? "int64" : "string",
+    },
+  );
+  const lengths = range(numbersIn(shape)[0]).fill(0);
+  numbersIn(indices).forEach((row, at) => void (at % 2 === 0 && lengths[row]++));
+  return [values, integers(splitsOf(lengths), attrs.out_row_splits_type as DType)];
+});
+
 export const raggedKernels: Implementations = {
+  RaggedFillEmptyRows,
+  RaggedCross,
   RaggedTensorToVariant,
   RaggedTensorFromVariant,
   UnsortedSegmentJoin,

@@ -28,7 +28,7 @@ const LENGTH_DELIMITED = 2;
 const malformed = (): never => invalid("the input is not a serialized tf.Example.");
 
 /** Each field's number and bytes. */
-function fieldsOf(message: Uint8Array): [number, Uint8Array][] {
+export function fieldsOf(message: Uint8Array): [number, Uint8Array][] {
   const pbf = new PbfReader(message);
   const fields: [number, Uint8Array][] = [];
   try {
@@ -44,14 +44,12 @@ function fieldsOf(message: Uint8Array): [number, Uint8Array][] {
   return pbf.pos === message.length ? fields : malformed();
 }
 
-const firstFields = (message: Uint8Array): Uint8Array[] =>
+export const firstFields = (message: Uint8Array): Uint8Array[] =>
   fieldsOf(message).flatMap(([field, bytes]) => (field === 1 ? [bytes] : []));
 
 /** Example.features.feature is a map. Of entries with one name, the last counts. */
-function featuresOf(example: Uint8Array): Map<string, Uint8Array | undefined> {
-  const entries = firstFields(example)
-    .flatMap(firstFields)
-    .map((entry) => new Map(fieldsOf(entry)));
+export function featuresIn(maps: readonly Uint8Array[]): Map<string, Uint8Array | undefined> {
+  const entries = maps.flatMap(firstFields).map((entry) => new Map(fieldsOf(entry)));
   return new Map(entries.map((entry) => [keyOfBytes(entry.get(1) ?? malformed()), entry.get(2)]));
 }
 
@@ -70,11 +68,11 @@ function varintsOf(bytes: Uint8Array): bigint[] {
   return shift ? malformed() : values;
 }
 
-const featureName = (key: string): string =>
+export const featureName = (key: string): string =>
   `feature ${JSON.stringify(decodeText(bytesOfRaw(key)))}`;
 
 /** Undefined if the feature is missing or of no kind. */
-function valuesOf(
+export function valuesOf(
   feature: Uint8Array | undefined,
   dtype: DType,
   key: string,
@@ -137,7 +135,7 @@ const parse = implement((inputs, call: Call) => {
   const keysOf = (name: string): string[] =>
     named(name)?.flatMap(rawsIn) ?? ((call.attrs[name] ?? []) as string[]).map(rawOf);
   const batch = inputs[0].shape;
-  const examples = inputs[0].host<Uint8Array[]>().map(featuresOf);
+  const examples = inputs[0].host<Uint8Array[]>().map(firstFields).map(featuresIn);
   const column = (key: string, dtype: DType) =>
     examples.map((features) => valuesOf(features.get(key), dtype, key));
   const flatten = (key: string, dtype: DType): [values: Tensor, lengths: number[]] => {

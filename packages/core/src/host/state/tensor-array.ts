@@ -4,6 +4,7 @@ import type { DType } from "../../dtype.ts";
 import { invalid } from "../../errors.ts";
 import type { HostObject } from "../../host-tensor.ts";
 import { type Implementations, implement } from "../../implementation.ts";
+import { dispose } from "../../lifetime.ts";
 import type { Call } from "../../rules/rule.ts";
 import type { PartialShape } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
@@ -21,14 +22,17 @@ interface ArrayAttrs {
   readonly identical_element_shapes: boolean;
 }
 
-class TensorArray implements HostObject {
+export class TensorArray implements HostObject {
   static readonly noun = "a TensorArray";
   readonly attrs: ArrayAttrs;
   elementShape: PartialShape;
   size: number;
   isClosed = false;
   /** An item that has been cleared stays here, disposed. */
-  private readonly items = new Map<number, Tensor>();
+  readonly items = new Map<number, Tensor>();
+
+  /** Handles on the arrays of its gradients, by their sources. */
+  readonly gradients = new Map<unknown, Tensor>();
 
   constructor(size: number, attrs: ArrayAttrs) {
     this.size = size;
@@ -59,7 +63,7 @@ class TensorArray implements HostObject {
 
   dispose(): void {
     this.isClosed = true;
-    for (const item of this.items.values()) item.dispose();
+    dispose([this.items, this.gradients]);
   }
 }
 
