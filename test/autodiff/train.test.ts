@@ -201,6 +201,24 @@ onEachBackend(() => {
   });
 
   test.each([
+    ["binaryCrossentropy", [[0, 1]], [[0, 3]], /from 0 to 1, but one is\W+3/],
+    ["categoricalCrossentropy", [[0, 1]], [[-1, 1]], /from 0 to 1, but one is\W+?-1/],
+    ["klDivergence", [[0, 1]], [[0, Number.NaN]], /from 0 to 1, but one is\W+nan/],
+    ["hinge", [[-1, 1]], [[2, 1]], /-1 or 1.* but one is\W+2/],
+    ["sparseCategoricalCrossentropy", [1], [0.5], /whole numbers .* but one is\W+0.5/],
+  ])("a compiled step refuses %s's bad labels, and changes nothing", (name, good, bad, pattern) => {
+    using w = tfn.variable([[0.25, 0.75]]);
+    using sgd = train.sgd(0.1);
+    using step = tfn.jit((y) => sgd.minimize(() => losses[name](y, w), [w]));
+    tfn.tidy(() => void step(tfn.tensor(good)));
+    const before = w.arraySync();
+    expect(() => tfn.tidy(() => step(tfn.tensor(bad)))).toThrow(
+      failure("INVALID_ARGUMENT", pattern),
+    );
+    expect([w.arraySync(), step.traceCount]).toEqual([before, 1]);
+  });
+
+  test.each([
     ["categoricalCrossentropy", [[1, 0]]],
     ["sparseCategoricalCrossentropy", [0]],
   ])("%s after a softmax still learns from a confident mistake", (name, labels) => {

@@ -14,8 +14,11 @@ const camelCased = (options) =>
     ]),
   );
 
+/** From Keras on JAX. On TensorFlow it squares a repeated token's rows before it adds them. */
+const EMBEDDINGS = ["adam", "rmsprop", "adagrad", "clipped_sgd"].map((name) => `embedding_${name}`);
+
 onEngines(Object.keys(ENGINES), () => {
-  test.each(["mlp", "cnn", "lstm", "transformer", "two_heads"])(
+  test.each(["mlp", "cnn", "lstm", "transformer", "two_heads", ...EMBEDDINGS])(
     "50 steps of %s follow Keras's",
     async (name) => {
       const expected = JSON.parse(readFileSync(fixture(`${name}.json`), "utf8"));

@@ -8,7 +8,12 @@ import { invalid } from "../errors.ts";
 import { dispose, keep } from "../lifetime.ts";
 import { numbersOf } from "../rules/rule.ts";
 import type { Tensor } from "../tensor.ts";
-import { type LossOptions, reduceLosses } from "../train/labels.ts";
+import {
+  firstBadLabel,
+  type LossOptions,
+  reduceLosses,
+  withCheckedLabels,
+} from "../train/labels.ts";
 import * as losses from "../train/losses.ts";
 import type { Loss, LossFunction } from "./types.ts";
 
@@ -105,12 +110,16 @@ export class Logits implements Disposable {
   }
 }
 
+const isCrossentropy = (name: string): boolean => /crossentropy/i.test(name);
+
 /** Each example's loss. */
 export function lossValues(loss: ResolvedLoss, y: Tensor, p: Tensor, logits?: Tensor): Tensor {
   const options: Options = { ...loss.options, reduction: "none" };
-  return logits && !options.fromLogits
-    ? loss.compute(y, logits, { ...options, fromLogits: true })
-    : loss.compute(y, p, options);
+  const compute = (): Tensor =>
+    logits && !options.fromLogits
+      ? loss.compute(y, logits, { ...options, fromLogits: true })
+      : loss.compute(y, p, options);
+  return isCrossentropy(loss.name) ? withCheckedLabels(compute) : compute();
 }
 
 export interface Weighting {
@@ -144,7 +153,7 @@ export function alongLeadingAxes(weights: Tensor, { shape }: Tensor): Tensor {
   );
 }
 
-/** A compiled step cannot see its labels' values, so they are checked before it. */
+/** Checked before a compiled step, the labels cost it nothing, and an error can name the example. */
 export function checkLabels(
   { name, options }: ResolvedLoss,
   labels: Tensor,
@@ -152,16 +161,17 @@ export function checkLabels(
   owner: string,
 ): void {
   if (isObject(labels.dtype)) invalid(`${owner} are ${labels.dtype}, but must be numbers.`);
-  if (!/crossentropy/i.test(name)) return;
+  if (!isCrossentropy(name)) return;
   const isSparse = name.startsWith("sparse");
   // The loss itself says what is wrong with one-hot labels, or with a single class.
-  const limit = classes > 1 ? classes : Infinity;
-  const isValid = isSparse
-    ? (label: number) =>
-        (Number.isInteger(label) && label >= 0 && label < limit) || label === options.ignoreClass
-    : (label: number) => label >= 0 && label <= 1;
+  const last = classes > 1 ? classes - 1 : Infinity;
   const values = numbersOf({ dtype: labels.dtype, host: labels.host() });
-  const index = values.findIndex((label) => !isValid(label));
+  const index = firstBadLabel(values, {
+    low: 0,
+    high: isSparse ? last : 1,
+    isWhole: isSparse,
+    ignored: options.ignoreClass,
+  });
   if (index < 0) return;
   const example = Math.floor(index / (labels.size / labels.shape[0]));
   const wanted = isSparse

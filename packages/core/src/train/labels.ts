@@ -1,10 +1,13 @@
 /** Checks of a loss's labels, and the reduction of its values. Use inside `tidy`. */
-import { divNoNan, mul } from "../api/arithmetic.ts";
+import { clipByValue, divNoNan, mul } from "../api/arithmetic.ts";
 import { cast } from "../api/creation.ts";
-import { mean, sum } from "../api/reductions.ts";
+import { equal, logicalOr, where } from "../api/logic.ts";
+import { all, max, mean, sum } from "../api/reductions.ts";
 import { broadcastTo, expandDims, squeeze } from "../api/shapes.ts";
 import type { TensorLike } from "../create.ts";
+import { isFloat } from "../dtype.ts";
 import { invalid } from "../errors.ts";
+import { executeOp, op } from "../execute-op.ts";
 import { numbersOf } from "../rules/rule.ts";
 import { compatibleShapes, formatShape, type Shape } from "../shape.ts";
 import { knownElements } from "../symbolic.ts";
@@ -32,16 +35,53 @@ export function fitLabels(labels: Tensor, wanted: Shape, predictions: Tensor, ad
   );
 }
 
-/** Does nothing while tracing, when the labels are not known. */
-export function checkLabelValues(
-  labels: Tensor,
-  isValid: (label: number) => boolean,
-  wanted: string,
-): void {
+export interface LabelRange {
+  readonly low: number;
+  readonly high: number;
+  readonly isWhole?: boolean;
+  /** A label that may lie outside the range. */
+  readonly ignored?: number | null | undefined;
+}
+
+export function firstBadLabel(
+  values: readonly number[],
+  { low, high, isWhole, ignored }: LabelRange,
+): number {
+  const fits = (label: number): boolean =>
+    label >= low && label <= high && (!isWhole || Number.isInteger(label));
+  return values.findIndex((label) => !fits(label) && label !== ignored);
+}
+
+let areChecked = false;
+
+/** For a caller that checks the values before each run, so that a trace need not. */
+export function withCheckedLabels<T>(body: () => T): T {
+  const outer = areChecked;
+  areChecked = true;
+  try {
+    return body();
+  } finally {
+    areChecked = outer;
+  }
+}
+
+/** Labels that a trace does not know are checked each time that it runs. */
+export function checkLabelValues(labels: Tensor, range: LabelRange, wanted: string): void {
   const host = knownElements(labels);
-  const values = host ? numbersOf({ dtype: labels.dtype, host }) : [];
-  const index = values.findIndex((label) => !isValid(label));
-  if (index >= 0) invalid(`label ${index} is ${values[index]}, but labels must be ${wanted}.`);
+  if (host) {
+    const values = numbersOf({ dtype: labels.dtype, host });
+    const index = firstBadLabel(values, range);
+    if (index >= 0) invalid(`label ${index} is ${values[index]}, but labels must be ${wanted}.`);
+    return;
+  }
+  // The only integers that come here are class numbers, which the loss's kernel checks.
+  if (areChecked || !isFloat(labels.dtype)) return;
+  const y = op("StopGradient", [labels]);
+  const nearest = clipByValue(range.isWhole ? op("Floor", [y]) : y, range.low, range.high);
+  const fits = equal(y, nearest);
+  const isValid = range.ignored == null ? fits : logicalOr(fits, equal(y, range.ignored));
+  const culprit = max(where(isValid, -Infinity, y));
+  executeOp("Assert", [all(isValid), [`labels must be ${wanted}, but one is`, culprit]]);
 }
 
 function fitWeights(given: TensorLike, losses: Tensor): Tensor {

@@ -184,7 +184,7 @@ export const logCosh = (
   });
 
 function margin(y: Tensor, p: Tensor): Tensor {
-  checkLabelValues(y, (label) => Math.abs(label) <= 1, "-1 or 1, or else 0 or 1");
+  checkLabelValues(y, { low: -1, high: 1 }, "-1 or 1, or else 0 or 1");
   const isBinary = all(logicalOr(equal(y, 0), equal(y, 1)));
   return relu(sub(1, mul(where(isBinary, sub(mul(y, 2), 1), y), p)));
 }
@@ -215,7 +215,7 @@ export const squaredHinge = (
   loss("squaredHinge", labels, predictions, options, (y, p) => lastMean(square(margin(y, p))));
 
 const checkProbabilities = (y: Tensor): void =>
-  checkLabelValues(y, (label) => label >= 0 && label <= 1, "from 0 to 1");
+  checkLabelValues(y, { low: 0, high: 1 }, "from 0 to 1");
 
 /**
  * By how much the right class fails to beat the best other class by 1. Labels are one-hot.
@@ -383,11 +383,9 @@ export const sparseCategoricalCrossentropy = (
       p,
       advice,
     );
-    const isValid = (label: number): boolean =>
-      label === ignoreClass || (Number.isInteger(label) && label >= 0 && label < classes);
     checkLabelValues(
       fitted,
-      isValid,
+      { low: 0, high: classes - 1, isWhole: true, ignored: ignoreClass },
       `whole numbers from 0 to ${classes - 1}, for ${classes} classes`,
     );
     const y = fitted.dtype === "int64" ? fitted : cast(fitted, "int32");
