@@ -27,13 +27,15 @@ export const mapValues = (object, change) =>
 export const tensorOf = ({ values, shape, dtype }) => tensor(values, shape, dtype);
 
 /** Names each tensor that differs from Keras's, and disposes them all. */
-export function expectKeras(results, expected) {
+export function expectKeras(results, expected, relative = 2e-5) {
   const problems = Object.entries(expected).flatMap(([name, { dtype, shape, values }]) => {
     using result = results[name];
     const [got, wanted] = [`${result.dtype}[${result.shape}]`, `${dtype}[${shape}]`];
     if (got !== wanted) return `${name} is ${got}, not ${wanted}`;
     const data = result.dataSync();
-    const margin = dtype.startsWith("float") ? 1e-6 + 2e-5 * Math.max(...values.map(Math.abs)) : 0;
+    const margin = dtype.includes("float")
+      ? 1e-6 + relative * Math.max(...values.map(Math.abs))
+      : 0;
     const at = values.findIndex((value, index) =>
       dtype === "string"
         ? value !== data[index]

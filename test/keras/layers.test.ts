@@ -5,7 +5,7 @@ import { onEachBackend } from "../api/backends.ts";
 import { expectKeras, jsonOf, load, mapValues, tensorOf } from "./fixtures.ts";
 
 const FAMILIES =
-  "core convolution recurrent attention normalization shapes preprocessing operations structure".split(
+  "core convolution recurrent attention normalization shapes preprocessing operations numpy_operations network_operations rare_layers structure".split(
     " ",
   );
 
@@ -109,10 +109,36 @@ onEachBackend(() => {
     },
   );
 
-  describe.each(["structure", "structure_keras2", "text_model"])("%s", (family) => {
-    test.each(["keras", "h5", "model.json"])("loads from %s", async (extension) => {
-      using file = await open(family, extension);
-      expectKeras(await file.model.run(file.inputs), file.expected.outputs);
-    });
+  test("a half-precision model takes and gives Keras's dtypes, and keeps them in its config", async () => {
+    using file = await open("half_precision");
+    const { model, inputs, expected } = file;
+    // Keras rounds after every step, and tfn only at the end.
+    const margin = 2e-2;
+    expectKeras(await model.run(inputs), expected.outputs, margin);
+    using wider = tfn.cast(inputs.in0, "float32");
+    expectKeras(model.apply({ ...inputs, in0: wider }), expected.outputs, margin);
+    const dtypesOf = (tensors) => mapValues(tensors, ({ dtype }) => dtype);
+    const signature = model.signatures.serving_default;
+    expect(mapValues(signature, dtypesOf)).toEqual(
+      mapValues({ inputs, outputs: expected.outputs }, dtypesOf),
+    );
+    using twin = tfn.modelFromConfig(tfn.modelToConfig(model));
+    expect(twin.signatures).toEqual(model.signatures);
   });
+
+  test("int8 and int4 models match Keras", async () => {
+    using file = await open("quantized");
+    expectKeras(await file.model.run(file.inputs), file.expected.outputs);
+    expect(() => tfn.modelToConfig(file.model)).toThrow(/Save a SavedModel/);
+  });
+
+  describe.each(["structure", "structure_keras2", "functions_keras2", "text_model"])(
+    "%s",
+    (family) => {
+      test.each(["keras", "h5", "model.json"])("loads from %s", async (extension) => {
+        using file = await open(family, extension);
+        expectKeras(await file.model.run(file.inputs), file.expected.outputs);
+      });
+    },
+  );
 });

@@ -65,6 +65,10 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
   path: string;
   /** @internal Read from a Keras 2 file, whose merging layers treat masks differently. */
   followsKeras2 = false;
+  /** @internal Its file's half-precision policy, such as "mixed_float16". It still computes in float32. */
+  halfPolicy: string | undefined;
+  /** @internal Read from a quantised file, in which it rounds its input to 8 bits. */
+  roundsInput = false;
   private readonly listCounts = new Map<string, number>();
   private forward: Forward | undefined;
   private isTrainable: boolean;

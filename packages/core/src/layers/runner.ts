@@ -1,4 +1,5 @@
 /** Runs a network's layers on values: op by op, or compiled. */
+import type { DType } from "../dtype.ts";
 import { throwIfAborted } from "../errors.ts";
 import { type Jitted, jit } from "../jit.ts";
 import { dispose, tidy, untracked } from "../lifetime.ts";
@@ -11,10 +12,13 @@ import {
   type RunOptions,
   type Signatures,
 } from "../model/model.ts";
+import { isPlainObject } from "../nesting.ts";
 import type { Tensor } from "../tensor.ts";
 import type { CallOptions } from "./kind.ts";
 import { maskOf, withMask } from "./mask.ts";
+import { cast } from "./math.ts";
 import { evaluate, type Network, nodesBetween } from "./network.ts";
+import { declaredDtypes } from "./precision.ts";
 import type { CallArgs, LayerNode, SymbolicTensor } from "./symbolic-tensor.ts";
 
 type Values = ReadonlyMap<SymbolicTensor, Tensor>;
@@ -44,9 +48,6 @@ function byName(symbols: readonly SymbolicTensor[]): Map<string, SymbolicTensor>
   return named;
 }
 
-const describe = (named: ReadonlyMap<string, SymbolicTensor>) =>
-  Object.fromEntries([...named].map(([name, { dtype, shape }]) => [name, { dtype, shape }]));
-
 /** Where the compiled part starts, with each value and its mask; then the outputs' names. */
 type Arguments = [
   starts: [index: number, value: Tensor, mask: Tensor | undefined][],
@@ -63,6 +64,7 @@ export class Runner {
   private readonly starts: readonly SymbolicTensor[];
   private readonly compiled: Jitted<Arguments, Tensor[]>;
   private readonly isStateful: boolean;
+  private readonly dtypeOf: (symbol: SymbolicTensor) => DType;
   /** The last run in flight of a stateful model, which still needs its variables. */
   pending: Promise<unknown> | undefined;
 
@@ -71,6 +73,14 @@ export class Runner {
     this.isStateful = isStateful;
     this.inputs = byName(network.inputs);
     this.outputs = byName(network.outputs);
+    this.dtypeOf = declaredDtypes(network);
+    const describe = (named: ReadonlyMap<string, SymbolicTensor>) =>
+      Object.fromEntries(
+        [...named].map(([name, symbol]) => [
+          name,
+          { dtype: this.dtypeOf(symbol), shape: symbol.shape },
+        ]),
+      );
     this.signatures = {
       [DEFAULT_SIGNATURE]: { inputs: describe(this.inputs), outputs: describe(this.outputs) },
     };
@@ -83,7 +93,7 @@ export class Runner {
       const known = new Map(
         starts.map(([at, value, mask]) => [this.starts[at], withMask(value, mask)]),
       );
-      return compute(network, known, this.named(names));
+      return this.results(known, names);
     };
     this.compiled = jit(model, { constantWeights: !isStateful });
   }
@@ -93,9 +103,7 @@ export class Runner {
     const [results] = tidy(
       () =>
         [
-          compute(this.network, this.valuesOf(call), this.named(call.outputs)).map((y) =>
-            y.share(),
-          ),
+          this.results(this.valuesOf(call), call.outputs).map((y) => y.share()),
           options.losses,
         ] as const,
     );
@@ -143,6 +151,17 @@ export class Runner {
     }
   }
 
+  /** Casts only where a half-precision model differs from what it computes in. */
+  private results(given: Values, names: readonly string[]): Tensor[] {
+    const convert = (symbol: SymbolicTensor, x: Tensor, dtype: DType): Tensor =>
+      this.dtypeOf(symbol) === symbol.dtype ? x : withMask(cast(x, dtype), maskOf(x));
+    const known = new Map([...given].map(([at, x]) => [at, convert(at, x, at.dtype)]));
+    const wanted = this.named(names);
+    return compute(this.network, known, wanted).map((y, port) =>
+      convert(wanted[port], y, this.dtypeOf(wanted[port])),
+    );
+  }
+
   private named(names: readonly string[]): SymbolicTensor[] {
     return names.map((name) => this.outputs.get(name) as SymbolicTensor);
   }
@@ -153,9 +172,24 @@ export class Runner {
     );
   }
 
+  /** A half-precision input takes a float32 tensor too. */
+  private signaturesFor(given: ModelInputs | undefined): Signatures {
+    let { signatures } = this;
+    for (const [name, { layer, shape }] of this.inputs) {
+      const value = layer.halfPolicy && (isPlainObject(given) ? given[name] : given);
+      if ((value as Tensor | undefined)?.dtype !== "float32") continue;
+      const { inputs, outputs } = signatures[DEFAULT_SIGNATURE];
+      const widened = { ...inputs, [name]: { dtype: "float32", shape } } as const;
+      signatures = { [DEFAULT_SIGNATURE]: { inputs: widened, outputs } };
+    }
+    return signatures;
+  }
+
   /** An input may be left out if the chosen outputs do not need it. */
   private check(inputs: ModelInputs | undefined, options: ApplyOptions): ModelCall {
-    const call = checkModelCall(this.signatures, inputs, options, { allowMissing: true });
+    const call = checkModelCall(this.signaturesFor(inputs), inputs, options, {
+      allowMissing: true,
+    });
     if (call.inputs.size === this.inputs.size) return call;
     const wanted = this.named(call.outputs);
     const needed = new Set([

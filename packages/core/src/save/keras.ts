@@ -2,6 +2,7 @@
 
 import { hostTensor } from "../create.ts";
 import { TfnError, unsupported } from "../errors.ts";
+import { stringifyJson } from "../formats/keras/config.ts";
 import { storagePaths } from "../formats/keras/weights.ts";
 import { modelToConfig } from "../formats/keras/write-model.ts";
 import { encodeText, type HostTensor, type TypedArray } from "../host-tensor.ts";
@@ -77,7 +78,7 @@ export async function encodeKeras(model: LayersModel): Promise<Files> {
   // Throws for a model that is disposed, or that has no weights yet.
   void model.network;
   checkMasksAgree(model);
-  const json = (value: unknown): Uint8Array[] => [encodeText(JSON.stringify(value))];
+  const json = (value: unknown): Uint8Array[] => [encodeText(stringifyJson(value))];
   const config = json(modelToConfig(model));
   const datasets = new Map<string, HostTensor>();
   for (const [layer, path] of storagePaths(model)) {

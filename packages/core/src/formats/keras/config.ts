@@ -36,3 +36,21 @@ export const mapObject = <From, To>(
   Object.fromEntries(
     Object.entries(object).map(([key, value]) => [mapKey(key), mapValue(value, key)]),
   );
+
+/** Python writes NaN and the infinities bare, which JSON does not allow. This marks them as strings. */
+const BARE = "\0bare ";
+const WRITTEN_BARE = JSON.stringify(BARE).slice(0, -1);
+
+export function parseJson(text: string): unknown {
+  const marked = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|-?Infinity|NaN/g, (token) =>
+    token.startsWith('"') ? token : `${WRITTEN_BARE}${token}"`,
+  );
+  const revive = (_: string, value: unknown): unknown =>
+    typeof value === "string" && value.startsWith(BARE) ? Number(value.slice(BARE.length)) : value;
+  return marked.length === text.length ? JSON.parse(text) : JSON.parse(marked, revive);
+}
+
+export const stringifyJson = (json: unknown): string =>
+  JSON.stringify(json, (_, value) =>
+    typeof value === "number" && !Number.isFinite(value) ? BARE + value : value,
+  ).replace(/"\\u0000bare (-?\w+)"/g, "$1");

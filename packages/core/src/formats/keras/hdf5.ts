@@ -13,11 +13,20 @@ export interface Hdf5 {
   readonly datasets: ReadonlyMap<string, () => HostTensor>;
 }
 
+const DATATYPE_MESSAGE = 3;
+const OPAQUE = 5;
 const LAYOUT_MESSAGE = 8;
 const CONTIGUOUS = 1;
 /** The library decodes other layouts into a plain array, whose size the engine limits. */
 const MOST_DECODED_VALUES = 2 ** 25;
-const KINDS: Readonly<Record<string, string>> = { f: "float", i: "int", u: "uint" };
+const KINDS: Readonly<Record<string, string>> = { f: "float", b: "bfloat", i: "int", u: "uint" };
+
+/** HDF5 has no bfloat16, so Keras stores each as two opaque bytes, which the library refuses. */
+function holdsOpaquePairs({ _dataobjects: header }: Dataset, file: ArrayBufferLike): boolean {
+  const start = header.find_msg_type(DATATYPE_MESSAGE)[0].get("offset_to_message") as number;
+  const message = new DataView(file, start, 8);
+  return (message.getUint8(0) & 0xf) === OPAQUE && message.getUint32(4, true) === 2;
+}
 
 function readDataset(
   path: string,
@@ -25,10 +34,11 @@ function readDataset(
   file: ArrayBufferLike,
   copies: boolean,
 ): HostTensor {
-  const [, order, kind, width] = /^([<>|])([fiu])(\d)$/.exec(String(dataset.dtype)) ?? [];
+  const isBfloat = holdsOpaquePairs(dataset, file);
+  const stored = isBfloat ? "<b2" : String(dataset.dtype);
+  const [, order, kind, width] = /^([<>|])([fiub])(\d)$/.exec(stored) ?? [];
   const dtype = `${KINDS[kind]}${8 * Number(width)}`;
-  if (!isDType(dtype))
-    unsupported(`${path} is stored as ${dataset.dtype}, which tfn does not read.`);
+  if (!isDType(dtype)) unsupported(`${path} is stored as ${stored}, which tfn does not read.`);
   const shape = checkShape(dataset.shape);
   const header = dataset._dataobjects;
   const message = header.find_msg_type(LAYOUT_MESSAGE)[0].get("offset_to_message") as number;

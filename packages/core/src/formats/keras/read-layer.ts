@@ -3,28 +3,27 @@ import { unsupported } from "../../errors.ts";
 import * as applications from "../../layers/builtin/applications.ts";
 import { INFERENCE_ONLY } from "../../layers/builtin/augmentation.ts";
 import * as builtins from "../../layers/builtin/index.ts";
+import * as legacy from "../../layers/builtin/legacy.ts";
 import { CUSTOM_LAYERS } from "../../layers/custom.ts";
 import { type LayerFactory, optionsFor } from "../../layers/define.ts";
 import type { Layer } from "../../layers/layer.ts";
 import { isJsonObject, type Json, type LayerJson } from "./config.ts";
+import { noteQuantization } from "./quantized.ts";
 import { readOptions } from "./read-values.ts";
 
 const BUILT_IN = new Map<string, unknown>([
-  ...[...Object.values(builtins), ...Object.values(applications), ...INFERENCE_ONLY].flatMap(
-    (factory) => ("className" in factory ? [[factory.className, factory] as const] : []),
-  ),
+  ...[
+    ...Object.values(builtins),
+    ...Object.values(applications),
+    ...Object.values(legacy),
+    ...INFERENCE_ONLY,
+  ].flatMap((factory) => ("className" in factory ? [[factory.className, factory] as const] : [])),
   ["GroupQueryAttention", builtins.groupQueryAttention],
   ["ThresholdedReLU", builtins.reLU],
 ]);
 
 /** Options that change the result, and that no layer here has. */
-const UNSUPPORTED_OPTIONS = [
-  "timeMajor",
-  "renorm",
-  "virtualBatchSize",
-  "ragged",
-  "quantizationConfig",
-];
+const UNSUPPORTED_OPTIONS = ["timeMajor", "virtualBatchSize", "ragged"];
 
 const LAYER_OPTIONS = ["layer", "backward_layer", "cell", "cells", "layers", "activation"];
 
@@ -62,15 +61,27 @@ function modernize(className: string, options: Record<string, unknown>, isKeras2
   }
 }
 
-/** Half precision is computed in float32. */
-function dtypeOf(policy: unknown, name: unknown): "float64" | undefined {
-  const text = (policy as { config?: { name?: string } })?.config?.name ?? policy;
-  const isQuantized =
-    /Quantized|GPTQ|AWQ/.test((policy as { className?: string })?.className ?? "") ||
-    /_from_/.test(String(text));
-  if (isQuantized)
-    unsupported(`layer "${name}" is quantised. Save the model before quantising it.`);
-  return text === "float64" ? text : undefined;
+interface Policy {
+  readonly className?: string;
+  readonly config?: { name?: string; mode?: string; sourceName?: string; defaultPolicy?: unknown };
+}
+
+/** A dtype policy's name, such as "mixed_float16" or "int8_from_float32". */
+function policyName(policy: unknown): string {
+  const { config } = (policy ?? {}) as Policy;
+  if (config?.defaultPolicy) return policyName(config.defaultPolicy);
+  return config?.mode ? `${config.mode}_from_${config.sourceName}` : String(config?.name ?? policy);
+}
+
+export const halfPolicyOf = (policy: unknown): string | undefined =>
+  /(mixed_)?b?float16$/.exec(policyName(policy))?.[0];
+
+function dtypeOf(policy: unknown, layerName: unknown): "float64" | undefined {
+  const name = policyName(policy);
+  const [, mode = "int8"] = /^(.*)_from_/.exec(name) ?? [];
+  if (!/^int[48]/.test(mode))
+    unsupported(`layer "${layerName}" is quantised by ${mode}, and tfn reads only int8 and int4.`);
+  return name.endsWith("float64") ? "float64" : undefined;
 }
 
 export function readLayer(
@@ -103,5 +114,7 @@ export function readLayer(
     activityRegularizer: options.activityRegularizer as string | undefined,
   });
   layer.followsKeras2 = isKeras2;
+  layer.halfPolicy = halfPolicyOf(options.dtype);
+  noteQuantization(layer, options.quantizationConfig);
   return layer;
 }

@@ -19,7 +19,7 @@ import {
   mapObject,
   type Reference,
 } from "./config.ts";
-import { readLayer } from "./read-layer.ts";
+import { halfPolicyOf, readLayer } from "./read-layer.ts";
 import { readOptions, readValue } from "./read-values.ts";
 import { isTfOpLayer, translateTfOp } from "./tf-op-layers.ts";
 
@@ -55,10 +55,11 @@ function inputFrom(
   const sizes = readValue(batchShape) as (number | null)[] | undefined;
   if (!Array.isArray(sizes) || sizes.some(Array.isArray)) return undefined;
   const [batchSize, ...shape] = sizes;
-  // Half precision is computed in float32.
-  const known =
-    typeof dtype === "string" && !dtype.endsWith("float16") ? (dtype as DType) : undefined;
-  return input({ batchSize, shape, dtype: known, name });
+  const policy = halfPolicyOf(dtype);
+  const known = typeof dtype === "string" && !policy ? (dtype as DType) : undefined;
+  const symbol = input({ batchSize, shape, dtype: known, name });
+  symbol.layer.halfPolicy = policy;
+  return symbol;
 }
 
 const readInput = ({ config }: LayerJson): SymbolicTensor =>
@@ -111,12 +112,13 @@ function callLayer(
   // In Keras 3, what the model is called with overrides this.
   if (!isKeras2) delete args.training;
   const ports = layer instanceof LayersModel && layer.ports?.inputs;
-  const [first] = positional;
-  // A model that takes its inputs by name may be given them in another order.
-  const ordered =
-    isPlainObject(ports) && isPlainObject(first)
-      ? Object.keys(ports).map((key) => first[key] ?? first[camelCase(key)])
-      : positional;
+  // A model that takes its inputs by name may be given them, and their masks, in another order.
+  const inOrder = (given: unknown): unknown =>
+    isPlainObject(ports) && isPlainObject(given)
+      ? Object.keys(ports).map((key) => given[key] ?? given[camelCase(key)] ?? null)
+      : given;
+  const ordered = positional.map(inOrder);
+  if (args.mask) args.mask = inOrder(args.mask);
   return [layer.apply(symbolsIn([ordered, INPUT_ARGUMENTS.map((key) => named[key])]), args)].flat();
 }
 
@@ -145,7 +147,7 @@ class ModelReader {
 
   model(json: LayerJson, isOutermost = false): LayersModel {
     const model = isFunctional(json)
-      ? this.functional(json.config)
+      ? this.functional(json.config, isOutermost)
       : this.sequential(json, isOutermost);
     if (json.config.trainable === false) model.trainable = false;
     return model;
@@ -193,7 +195,7 @@ class ModelReader {
     return [node.apply(symbolsIn(operands), { operands })].flat();
   }
 
-  private functional(config: JsonObject): LayersModel {
+  private functional(config: JsonObject, isOutermost: boolean): LayersModel {
     const entries = config.layers as LayerJson[];
     const nameOf = (entry: LayerJson): string => String(entry.name ?? entry.config.name);
     const calls = new Map(entries.map((entry) => [nameOf(entry), [] as SymbolicTensor[][]]));
@@ -240,10 +242,15 @@ class ModelReader {
         invalid(`layer "${nameOf(waiting[0])}" reads a value that nothing computes.`);
     }
 
+    // Keras numbers a nested model's named inputs and outputs in the order of their names. tfn 0.1,
+    // whose inputs have no `sparse`, wrote them in their own order.
+    const isSorted = !isOutermost && entries.some((entry) => "sparse" in entry.config);
     const ports = (json: Json | undefined): unknown => {
       if (isReference(json)) return resolver(inOutputs)(json);
       if (!isJsonObject(json)) return (json as Json[]).map(ports).flatMap(symbolsIn);
-      return json.class_name ? ports(readValue(json) as Json) : mapObject(json, String, ports);
+      if (json.class_name) return ports(readValue(json) as Json);
+      const keys = isSorted ? Object.keys(json).sort() : Object.keys(json);
+      return Object.fromEntries(keys.map((key) => [key, ports(json[key])]));
     };
     const [inputs, outputs] = [config.input_layers, config.output_layers].map(ports) as Ports[];
     const order = entries.flatMap(

@@ -6,9 +6,10 @@ import { cast } from "../../layers/math.ts";
 import { LayersModel } from "../../layers/model.ts";
 import { tidy } from "../../lifetime.ts";
 import { formatShape, sameShape } from "../../shape.ts";
-import { fromHost } from "../../tensor.ts";
+import { fromHost, toHost } from "../../tensor.ts";
 import type { Variable } from "../../variable.ts";
 import type { Hdf5 } from "./hdf5.ts";
+import { dequantizeKernel, isQuantized } from "./quantized.ts";
 
 function assign(weight: Variable, value: HostTensor | undefined, where: string): void {
   if (!value) invalid(`it has no value for the weight ${weight.name} (${where}).`);
@@ -40,11 +41,14 @@ export function assignByPath(model: LayersModel, datasets: Hdf5["datasets"]): vo
   for (const [layer, path] of storagePaths(model)) {
     const weights = layer.sortedWeights();
     const at = (index: number): string => plainPath(`${path}vars/${index}`);
-    weights.forEach(
-      ({ variable }, index) => void assign(variable, datasets.get(at(index))?.(), at(index)),
-    );
+    const stored: HostTensor[] = [];
+    while (weights.length > 0 && datasets.has(at(stored.length)))
+      stored.push(datasets.get(at(stored.length))?.() as HostTensor);
+    const isWhole = !isQuantized(layer, stored[0]);
+    if (!isWhole) stored[0] = tidy(() => toHost(dequantizeKernel(layer, stored)));
+    weights.forEach(({ variable }, index) => void assign(variable, stored[index], at(index)));
     // Built-in layers without weights may have stored what they adapted from.
-    if ((weights.length > 0 || !layer.kind.module) && datasets.has(at(weights.length))) {
+    if (isWhole && (weights.length > 0 || !layer.kind.module) && datasets.has(at(weights.length))) {
       invalid(`layer "${layer.name}" has ${weights.length} weights, but the file has more.`);
     }
   }

@@ -8,7 +8,15 @@ import { type LayerNode, SymbolicTensor } from "../../layers/symbolic-tensor.ts"
 import { isPlainObject } from "../../nesting.ts";
 import type { Shape } from "../../shape.ts";
 import { fromHost, Tensor } from "../../tensor.ts";
-import { type Json, type JsonObject, type LayerJson, mapObject, type Reference } from "./config.ts";
+import {
+  type Json,
+  type JsonObject,
+  type LayerJson,
+  mapObject,
+  parseJson,
+  type Reference,
+  stringifyJson,
+} from "./config.ts";
 
 const tagged = (className: string, config: JsonObject): JsonObject => ({
   class_name: className,
@@ -21,6 +29,12 @@ const NO_COMMON_OPTIONS = /^(InputLayer|Discretization|HashedCrossing|Pipeline|S
 
 class ModelWriter {
   private readonly written = new Map<Layer, LayerJson>();
+
+  private readonly outermost: Layer;
+
+  constructor(outermost: Layer) {
+    this.outermost = outermost;
+  }
 
   layer(layer: Layer): LayerJson {
     const earlier = this.written.get(layer);
@@ -42,7 +56,12 @@ class ModelWriter {
   }
 
   private config(layer: Layer): JsonObject {
-    const { trainable, dtype, className, kind } = layer;
+    const { trainable, className, kind } = layer;
+    const dtype = layer.halfPolicy ?? layer.dtype;
+    if (layer.roundsInput || /^(tf\.|LocallyConnected|Random(Height|Width))/.test(className))
+      unsupported(
+        `Keras 3 has no way to describe layer "${layer.name}". Save a SavedModel instead.`,
+      );
     if (layer instanceof LayersModel) return { trainable, ...this.wiring(layer) };
     const options: Schema = {
       ...(layer.config as Schema),
@@ -51,6 +70,7 @@ class ModelWriter {
     const own = mapObject(options, snakeCase, (value, key) =>
       this.value(value, `${key} of layer "${layer.name}"`, key),
     );
+    if (className === "InputLayer" && layer.halfPolicy) own.dtype = dtype.replace("mixed_", "");
     if (kind.inputs === "operands" || NO_COMMON_OPTIONS.test(className)) return own;
     // Layers that give integers or strings work out their own dtype.
     return kind.runsEagerly ? { trainable, ...own } : { trainable, dtype, ...own };
@@ -125,9 +145,10 @@ class ModelWriter {
         const [name, call, port] = refer(given);
         return [name, call + Number(isNested), port];
       }
-      return isPlainObject(given)
+      // Keras would renumber a nested model's ports if they had names.
+      return isPlainObject(given) && model === this.outermost
         ? mapObject(given as Record<string, SymbolicTensor>, String, writePorts)
-        : given.map(writePorts);
+        : Object.values(given).map(writePorts);
     };
     return {
       layers: layers.map((layer) => {
@@ -162,4 +183,4 @@ function positionalOf(layer: Layer, inputs: readonly SymbolicTensor[]): readonly
  * using twin = tfn.modelFromConfig(tfn.modelToConfig(model));
  */
 export const modelToConfig = (model: Layer): LayerJson =>
-  JSON.parse(JSON.stringify(new ModelWriter().layer(model)));
+  parseJson(stringifyJson(new ModelWriter(model).layer(model))) as LayerJson;

@@ -226,9 +226,12 @@ export const randomErasing = augmentation(
 export const INFERENCE_ONLY = Object.entries({
   AugMix: "valueRange numChains chainDepth factor alpha allOps interpolation",
   CutMix: "factor",
+  Equalization: "valueRange bins",
   MixUp: "alpha",
   RandAugment: "valueRange numOps factor interpolation",
   RandomElasticTransform: "factor scale interpolation fillMode fillValue valueRange",
+  RandomHeight: "factor interpolation",
+  RandomWidth: "factor interpolation",
   RandomPerspective: "factor scale interpolation fillValue",
   Solarization: "additionFactor thresholdFactor valueRange",
 }).map(([className, options]) =>

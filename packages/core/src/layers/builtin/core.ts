@@ -16,12 +16,32 @@ import {
 } from "../define.ts";
 import type { Layer } from "../layer.ts";
 import { withMask } from "../mask.ts";
-import { add, cast, div, expandDims, gather, matMul, mul, reduce, select } from "../math.ts";
+import {
+  type Axes,
+  add,
+  cast,
+  div,
+  expandDims,
+  gather,
+  matMul,
+  mul,
+  reduce,
+  select,
+  sub,
+} from "../math.ts";
 import { count, optional, type PerAxis, required } from "../options.ts";
 import { reshape, sizesOf } from "../sizes.ts";
 
 export const biasAdd = (x: Tensor, bias: Tensor | undefined): Tensor =>
   bias ? op("BiasAdd", [x, bias]) : x;
+
+/** What a quantised layer makes of its input: 255 levels for each run of `axes`. Gradients pass straight. */
+function rounded(layer: Layer, x: Tensor, axes: Axes = -1): Tensor {
+  if (!layer.roundsInput) return x;
+  const scale = div(127, add(reduce("Max", op("Abs", [x]), axes, true), 1e-7));
+  const nearest = div(op("Round", [mul(x, scale)]), scale);
+  return add(x, op("StopGradient", [sub(nearest, x)]));
+}
 
 /** Contracts the last `bound` axes of `x` with the first of `kernel`, as one plain product. */
 export function project(
@@ -63,9 +83,9 @@ export const dense = builtin(
       const activate = activationOf(layer);
       // A named activation looks only at the last axis, so it can sit next to the product and fuse.
       if (typeof activation === "string" && activation !== "glu") {
-        return ([x]) => project(x, kernel, bias, activate);
+        return ([x]) => project(rounded(layer, x), kernel, bias, activate);
       }
-      return ([x]) => activate(project(x, kernel, bias));
+      return ([x]) => activate(project(rounded(layer, x), kernel, bias));
     },
   },
 );
@@ -133,7 +153,9 @@ export const einsumDense = builtin(
         input.endsWith(bound) &&
         output === input.slice(0, -bound.length) + made &&
         (!biasAxes || biasAxes === made);
-      return ([x]) => {
+      const summed = [...input].flatMap((letter, axis) => (output.includes(letter) ? [] : axis));
+      return ([given]) => {
+        const x = rounded(layer, given, summed);
         if (isProjection) return activate(project(x, kernel, bias, undefined, bound.length));
         const y = op("Einsum", [[x, kernel]], { equation: `${input},${weight}->${output}` });
         return activate(bias ? add(y, bias) : y);
@@ -154,7 +176,9 @@ function addEmbeddings(layer: Layer<{ inputDim: number; outputDim: number; maskZ
   const table = addConfigured(layer, "embeddings", [inputDim, outputDim]);
   const embed = (x: Tensor): Tensor => {
     const ids = x.dtype === "int64" ? x : cast(x, "int32");
-    return withMask(gather(table, ids), maskZero ? op("NotEqual", [ids, 0]) : undefined);
+    // As in Keras 3, a negative id counts from the end.
+    const rows = layer.followsKeras2 ? ids : select(op("Less", [ids, 0]), add(ids, inputDim), ids);
+    return withMask(gather(table, rows), maskZero ? op("NotEqual", [ids, 0]) : undefined);
   };
   return { table, embed };
 }
@@ -182,7 +206,7 @@ export const reversibleEmbedding = builtin(
         : addConfigured(layer, "reverse_embeddings", [outputDim, inputDim], "embeddings");
       return ([x], { args }) => {
         if (!args.reverse) return embed(x);
-        const logits = project(x, untied ?? op("Transpose", [table, [1, 0]]));
+        const logits = project(rounded(layer, x), untied ?? op("Transpose", [table, [1, 0]]));
         return cap ? mul(op("Tanh", [div(logits, cap)]), cap) : logits;
       };
     },

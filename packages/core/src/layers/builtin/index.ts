@@ -19,6 +19,7 @@ export {
 } from "./augmentation.ts";
 export { gruCell, lstmCell, simpleRNNCell, stackedRNNCells } from "./cells.ts";
 export * from "./color-augmentation.ts";
+export * from "./contrast.ts";
 export {
   conv1d,
   conv1dTranspose,

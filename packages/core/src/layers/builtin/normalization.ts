@@ -1,4 +1,4 @@
-import { invalid } from "../../errors.ts";
+import { invalid, unsupported } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
 import { normalizeAxis, type Shape } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
@@ -57,6 +57,8 @@ function applyAffine(x: Tensor, { gamma, beta }: Affine, axes: readonly number[]
   return beta ? add(scaled, alignTo(beta, axes, x.rank)) : scaled;
 }
 
+const RENORM_STATISTICS = ["moving_stddev", "renorm_mean", "renorm_stddev"];
+
 const inverseDeviation = (variance: Tensor, epsilon: number): Tensor =>
   op("Rsqrt", [add(variance, epsilon)]);
 
@@ -86,6 +88,8 @@ export const batchNormalization = builtin(
     ...affineOptions,
     movingMeanInitializer: "zeros" as Initializer,
     movingVarianceInitializer: "ones" as Initializer,
+    /** Batch renormalisation, which works here only at inference. */
+    renorm: false,
   },
   {
     keepsMask: true,
@@ -98,7 +102,14 @@ export const batchNormalization = builtin(
         addConfigured(layer, "moving_mean", sizes, "movingMean", { trainable: false }),
         addConfigured(layer, "moving_variance", sizes, "movingVariance", { trainable: false }),
       ];
+      for (const name of layer.config.renorm ? RENORM_STATISTICS : [])
+        layer.addWeight(name, sizes, {
+          initializer: name.endsWith("mean") ? "zeros" : "ones",
+          trainable: false,
+        });
       const learnFrom = (x: Tensor, mask: Tensor | undefined): Tensor[] => {
+        if (layer.config.renorm)
+          unsupported("renorm works only at inference. Freeze the layer to train.");
         const others = axesOtherThan(axes, x.rank);
         return (mask ? maskedMoments(x, others, mask) : moments(x, others)).map((kept, index) => {
           const value = reshape(kept, sizes);

@@ -29,7 +29,14 @@ import {
   withSizes,
 } from "../sizes.ts";
 import { alignTo } from "./normalization.ts";
-import { asImageBatch, cropCenter, cropToAspect, interpolation, resize } from "./resize.ts";
+import {
+  asImageBatch,
+  cropCenter,
+  cropToAspect,
+  type Interpolation,
+  interpolation,
+  resize,
+} from "./resize.ts";
 
 /** `x * scale + offset`. */
 export const rescaling = stateless(
@@ -97,6 +104,24 @@ function padToAspect(x: Tensor, height: number, width: number, value: number): T
   );
 }
 
+export interface Framing {
+  readonly interpolation?: Interpolation;
+  readonly cropToAspectRatio?: boolean;
+  readonly padToAspectRatio?: boolean;
+  readonly fillValue?: number;
+  readonly antialias?: boolean;
+}
+
+export function resizeFramed(
+  x: Tensor,
+  options: Framing & { height: number; width: number },
+): Tensor {
+  const { height, width, fillValue = 0 } = options;
+  const padded = options.padToAspectRatio ? padToAspect(x, height, width, fillValue) : x;
+  const framed = options.cropToAspectRatio ? cropToAspect(x, height, width) : padded;
+  return resize(framed, height, width, options.interpolation ?? "bilinear", options.antialias);
+}
+
 /** Resizes images to `height` by `width`. It stretches them unless told to crop or pad. */
 export const resizing = stateless(
   "Resizing",
@@ -111,13 +136,7 @@ export const resizing = stateless(
     dataFormat,
   },
   imageRanks,
-  (input, config) =>
-    asImageBatch(config.dataFormat, input, (x) => {
-      const { height, width } = config;
-      const padded = config.padToAspectRatio ? padToAspect(x, height, width, config.fillValue) : x;
-      const framed = config.cropToAspectRatio ? cropToAspect(x, height, width) : padded;
-      return resize(framed, height, width, config.interpolation, config.antialias);
-    }),
+  (input, config) => asImageBatch(config.dataFormat, input, (x) => resizeFramed(x, config)),
 );
 
 export const fitWithin = (x: Tensor, height: number, width: number): Tensor =>

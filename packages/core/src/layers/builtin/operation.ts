@@ -4,20 +4,7 @@ import { fromHost, type Tensor } from "../../tensor.ts";
 import { Layer } from "../layer.ts";
 import { withMask } from "../mask.ts";
 import type { Schema } from "../options.ts";
-import { ASSUMED_OPTIONS, OPERATIONS } from "./operation-table.ts";
-
-const NUMPY_MODULE = "keras.src.ops.numpy";
-
-/** Where Keras keeps the classes that are not in its NumPy module. */
-const MODULES = {
-  "keras.src.ops.core": /^(Cast|ConvertToTensor|StopGradient|Slice|Unstack)$/,
-  "keras.src.ops.math": /^(Rsqrt|Erfc?|TopK|Logsumexp)$/,
-  "keras.src.ops.linalg": /^Norm$/,
-  "keras.src.ops.image": /^(Resize|ExtractPatches)$/,
-  "keras.src.activations.activations": /^(ReLU|Mish)$/,
-  "keras.src.ops.nn":
-    /elu|Silu|Sigmoid|Soft|Shrink|Hard|Sparse|Pool|Depth|^(Elu|Glu|OneHot|Moments|Normalize|Squareplus|\w+Norm|DotProductAttention)$/,
-};
+import { ASSUMED_OPTIONS, moduleOf, OPERATIONS } from "./operations/index.ts";
 
 const constantOf = (operand: unknown): unknown => {
   if (Array.isArray(operand)) return operand.map(constantOf);
@@ -43,8 +30,7 @@ export function operation(
     if ((config[key] ?? assumed) !== assumed)
       unsupported(`${className} is supported only with ${key} ${assumed}.`);
   }
-  const module =
-    Object.entries(MODULES).find(([, pattern]) => pattern.test(className))?.[0] ?? NUMPY_MODULE;
+  const module = moduleOf(className);
   const takesList = className === "Concatenate" || className === "Stack";
   return new Layer<Schema, Tensor>(
     {

@@ -100,24 +100,31 @@ export const globalAveragePooling2d = global("GlobalAveragePooling", "Mean", 2);
 /** Each channel's mean: `[batch, depth, height, width, channels]` to `[batch, channels]`. */
 export const globalAveragePooling3d = global("GlobalAveragePooling", "Mean", 3);
 
+/** The windows are boxes, so the axes can be pooled one after another. */
+export const poolAdaptively = (
+  name: string,
+  input: Tensor,
+  sizes: readonly number[],
+  format: DataFormat,
+): Tensor =>
+  spatialAxes(sizes.length, format).reduce((x, axis, index) => {
+    const [from, to] = [x.shape[axis], sizes[index]];
+    const windows = range(0, to).map((at) => {
+      const span = {
+        start: Math.floor((at * from) / to),
+        stop: Math.ceil(((at + 1) * from) / to),
+      };
+      return reduce(name, sliceAlong(x, axis, span), axis, true);
+    });
+    return concat(windows, axis);
+  }, input);
+
 const adaptive = (className: string, name: string, rank: number) =>
   stateless(
     `${className}${rank}D`,
     { outputSize: perAxis(rank), dataFormat },
     { ranks: exactRank(rank + 2) },
-    // The windows are boxes, so the axes can be pooled one after another.
-    (input, { outputSize, dataFormat: format }) =>
-      spatialAxes(rank, format).reduce((x, axis, index) => {
-        const [from, to] = [x.shape[axis], outputSize[index]];
-        const windows = range(0, to).map((at) => {
-          const span = {
-            start: Math.floor((at * from) / to),
-            stop: Math.ceil(((at + 1) * from) / to),
-          };
-          return reduce(name, sliceAlong(x, axis, span), axis, true);
-        });
-        return concat(windows, axis);
-      }, input),
+    (x, { outputSize, dataFormat: format }) => poolAdaptively(name, x, outputSize, format),
   );
 
 /** Max pooling of sequences, with windows chosen to give `outputSize`. */
