@@ -6,21 +6,13 @@ import type { LayersModel } from "../../layers/model.ts";
 import { withoutInitializers } from "../../layers/weights.ts";
 import { type ModelFile, parsing, type Source } from "../../model/source.ts";
 import { readWeights, type WeightsManifest } from "../tfjs/weights.ts";
+import { parseJson } from "./config.ts";
 import { type Hdf5, hdf5Parser } from "./hdf5.ts";
 import { readModel } from "./read-model.ts";
 import { assignByName, assignByPath, assignInOrder, plainPath, storagePaths } from "./weights.ts";
 
 /** Drops the byte order mark that an editor on Windows adds. */
 const textOf = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
-
-/** Python writes NaN and the infinities bare, which JSON does not allow. */
-const parseJson = (text: string): unknown =>
-  JSON.parse(
-    text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|(-?)Infinity|NaN/g, (token, sign) => {
-      if (token.startsWith('"')) return token;
-      return token === "NaN" ? "null" : `${sign}1e999`;
-    }),
-  );
 
 async function assemble(
   file: string,
