@@ -1,24 +1,27 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { BACKENDS, IS_LONG, runScenario } from "./scenario.ts";
+import { BACKENDS, IS_LONG, MOST_GROWTH, runScenario } from "./scenario.ts";
 
 const LOOPS = ["decodeRunDispose", "loadDispose", "changingOps", "failingCalls"];
-const BOUNDED = [
-  "largeTensors",
-  "neverDisposeTensors",
-  "neverDisposeFunctions",
-  "neverDisposeModels",
-];
 
-// In MiB. V8 sizes its own heap by tens of them; a tensor lost each round would cost 100 or more.
-const MOST_GROWTH = 48;
-// V8 lets several hundred MiB pile up between collections. The loops drop 2.4 GiB, or 18 when long.
-const MOST_GARBAGE = 1024;
+// In MiB. A collection is forced after this much, so neither a busy machine nor a long loop adds to it.
+const GARBAGE = 128;
+// V8's young generation, and the holes in glibc's heap that are not yet worth giving back.
+const SLACK = 128;
+// A compiled constant also has a copy in JavaScript's heap, which goes one collection later, and
+// the sizes are mixed, so more of the holes stay.
+const COMPILED = 3 * GARBAGE + 2 * SLACK;
+const BOUNDS = {
+  largeTensors: 2 * SLACK,
+  neverDisposeTensors: GARBAGE + SLACK,
+  neverDisposeFunctions: COMPILED,
+  neverDisposeModels: COMPILED,
+};
 
 describe.each(BACKENDS)("%s", (backend) => {
   let results;
   beforeAll(
     () => {
-      results = runScenario("memory", backend, ...LOOPS, "tooLarge", ...BOUNDED);
+      results = runScenario("memory", backend, ...LOOPS, "tooLarge");
     },
     IS_LONG ? 0 : undefined,
   );
@@ -29,8 +32,8 @@ describe.each(BACKENDS)("%s", (backend) => {
     expect(results[name].rss).toBeLessThan(MOST_GROWTH);
   });
 
-  test.each(BOUNDED)("%s stays bounded", (name) => {
-    expect(results[name]).toBeLessThan(MOST_GARBAGE);
+  test.each(Object.entries(BOUNDS))("%s stays under %i MiB", (name, bound) => {
+    expect(runScenario("memory", backend, name)[name]).toBeLessThan(bound);
   });
 
   test("an allocation that is too large throws, and the next op works", () => {

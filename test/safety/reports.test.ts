@@ -1,8 +1,12 @@
 /** Wrong results that users of similar libraries have reported. */
+import { join } from "node:path";
 import { crc32, deflateSync } from "node:zlib";
+import { withBackend } from "@tfn/core/internal";
+import { createNativeBackend } from "@tfn/native";
 import * as tfn from "tfn";
 import { expect, test } from "vitest";
-import { failure, onEachBackend, valuesOf } from "../api/backends.ts";
+import { failure, near, onEachBackend, valuesOf } from "../api/backends.ts";
+import { scratchFolder } from "../support/scratch.ts";
 
 const int32 = (values) => tfn.tensor(values, null, "int32");
 
@@ -13,6 +17,23 @@ function pngChunk(type, data) {
   chunk.writeUInt32BE(crc32(body), chunk.length - 4);
   return chunk;
 }
+
+const BINARY_OPS =
+  `AddV2 Sub Mul MulNoNan RealDiv DivNoNan FloorDiv FloorMod Mod TruncateDiv TruncateMod
+  Pow Maximum Minimum SquaredDifference Atan2 Xdivy Xlogy Xlog1py NextAfter Igamma Igammac Zeta Polygamma
+  Equal NotEqual Less LessEqual Greater GreaterEqual`.split(/\s+/);
+const SPECIAL = [NaN, Infinity, -Infinity, 0, -0, 1, -1];
+
+onEachBackend(() => {
+  test.each(BINARY_OPS)("%s agrees with libtensorflow on each pair of special values", (op) => {
+    const cross = () =>
+      valuesOf(tfn.tidy(() => tfn.executeOp(op, [SPECIAL.map((x) => [x]), SPECIAL])[0]));
+    const expected = withBackend(createNativeBackend({ engine: "libtensorflow" }), cross);
+    // Adding zero drops a zero's sign, which in TensorFlow depends on the lane.
+    const unsigned = (rows) => rows.flat().map((value) => value + 0);
+    expect(unsigned(cross())).toEqual(near(unsigned(expected), 5));
+  });
+}, ["wasm"]);
 
 onEachBackend(() => {
   /** The values that `body` gives, which must be the same eagerly and compiled. */
@@ -76,6 +97,18 @@ onEachBackend(() => {
     expect(valuesOf([product(), packed()])).toEqual([[[11]], [[11]]]);
     weights.assign([[2], [0]]);
     expect(valuesOf([product(), packed()])).toEqual([[[6]], [[6]]]);
+  });
+
+  test("training with momentum, and saving the optimizer, leave no tensor behind", async () => {
+    using weights = tfn.variable([1, 2]);
+    using optimizer = tfn.train.sgd({ learningRate: 0.1, momentum: 0.9 });
+    const step = () => optimizer.minimize(() => tfn.sum(weights), [weights]).dispose();
+    step();
+    const { tensors } = tfn.memory();
+    step();
+    await tfn.saveCheckpoint({ variables: [weights], optimizer }, join(scratchFolder(), "state"));
+    expect(tfn.memory().tensors).toBe(tensors);
+    expect(weights.dataSync()[0]).toBeCloseTo(1 - 0.1 - 0.19);
   });
 
   test("a PNG's gamma and colour profile change no pixel, and alpha is not multiplied in", async () => {

@@ -8,12 +8,17 @@ export const IS_LONG = process.env.TFN_SOAK === "1";
 
 export const BACKENDS = ["native", "wasm"];
 
+/** In MiB. V8 sizes its own heap by tens of them; a loss in each round would cost 100 or more. */
+export const MOST_GROWTH = 48;
+
 /** Gives the scenario's result, once it has exited cleanly and silently. */
 export function runScenario(file, backend, ...names) {
   const main = join(import.meta.dirname, "scenarios/main.ts");
+  // As users run, with no `gc`. And with no threads to help it, as on a machine that is busy.
+  const gcFlag = names[0].startsWith("neverDispose") ? "--single-threaded-gc" : "--expose-gc";
   const { status, signal, stdout, stderr } = spawnSync(
     process.execPath,
-    ["--conditions=tfn-source", "--expose-gc", main, file, backend, ...names],
+    ["--conditions=tfn-source", gcFlag, main, file, backend, ...names],
     { encoding: "utf8", timeout: IS_LONG ? 1_500_000 : 240_000 },
   );
   expect({ status, signal }, stderr).toEqual({ status: 0, signal: null });

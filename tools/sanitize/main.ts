@@ -18,6 +18,7 @@ execFileSync(process.execPath, [SOURCE, inRoot("native/build.ts"), values.march]
 
 const env = {
   ...process.env,
+  TFN_SOAK: "1",
   LD_PRELOAD: join(TOOLCHAIN, "lib/libclang_rt.asan-x86_64.so"),
   // Node and libtensorflow free nothing at exit, and were compiled without the sanitizer.
   ASAN_OPTIONS:
@@ -29,7 +30,7 @@ const env = {
 };
 const programs = [
   [inRoot("tools/sanitize/cases.ts"), ...families],
-  [inRoot("test/safety/scenarios/main.ts"), "files", "native", "images"],
+  [inRoot("test/safety/scenarios/main.ts"), "files", "native", "images", "requests"],
 ];
 for (const program of programs) {
   const args = [SOURCE, `--import=${inRoot("tools/sanitize/swap-addon.ts")}`, ...program];

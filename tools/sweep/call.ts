@@ -82,13 +82,6 @@ export const HANDLES: Record<string, Record<string, (x: Tensor) => Tensor>> = {
     padding: (x) => filled("PaddingFIFOQueueV2", x),
     shuffling: (x) => filled("RandomShuffleQueueV2", x),
     Mutex: () => first("MutexV2", []),
-    Accumulator: (x) =>
-      after(
-        first("ResourceConditionalAccumulator", [], { dtype: x.dtype, shape: x.shape }),
-        "ResourceAccumulatorApplyGradient",
-        2n ** 40n,
-        x,
-      ),
     Iterator(x) {
       const iterator = first("AnonymousIteratorV3", [], element(x));
       tfn.executeOp("MakeIterator", [dataset(x), iterator]);

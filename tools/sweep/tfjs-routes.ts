@@ -46,6 +46,8 @@ export const TFJS_ROUTES: Readonly<Record<string, Route>> = {
   eager: inTfjs(perform),
   // The only way to the gradients' kernels.
   gradient: inTfjs((call, tensors) => {
+    // TF.js's own gradient of it loops once for each repeat.
+    if (call.op === "tf.tile") return [];
     const loss = (): tf.Scalar => tf.sum(perform(call, [...tensors])[0]);
     const floats = tensors.filter(({ dtype }) => dtype === "float32");
     const engine = tf.engine();

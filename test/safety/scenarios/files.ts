@@ -149,6 +149,23 @@ export const arrays = () =>
     }),
   );
 
+/** As an image server goes: each request has a size of its own, and some are cut short. */
+export function requests() {
+  const serve = (encode) => async () => {
+    using image = tfn.tidy(() =>
+      tfn.cast(tfn.randomUniform([1 + below(130), 1 + below(130), 3], 0, 255), "uint8"),
+    );
+    const bytes = await encode(image);
+    using pixels = await tfn.decodeImage(below(3) ? bytes : bytes.subarray(0, below(bytes.length)));
+    using shrink = tfn.jit((x) => tfn.mean(tfn.image.resize(x, [1 + below(40), 1 + below(40)])));
+    tfn.dispose(await shrink.run([pixels]));
+  };
+  return fuzz([
+    ["PNG", serve(tfn.encodePng)],
+    ["JPEG", serve(tfn.encodeJpeg)],
+  ]);
+}
+
 /** Through the op, so that on the native backend libtensorflow's own decoders get them. */
 export async function images() {
   await tfn.loadImageCodecs();

@@ -32,17 +32,15 @@ export async function growthOver(rounds, body) {
   return Object.fromEntries(Object.keys(after).map((key) => [key, after[key] - before[key]]));
 }
 
-let baseline;
-
-/** How far RSS rises, in MiB, above where it was before the first such loop. */
+/** How far RSS rises, in MiB, above where it was before. */
 export async function peakOver(rounds, body) {
-  baseline ??= (await census()).rss;
+  const baseline = process.memoryUsage.rss();
   let peak = 0;
   for (let round = 0; round < rounds; round++) {
     await body(round);
     peak = Math.max(peak, process.memoryUsage.rss());
   }
-  return mebibytes(peak) - baseline;
+  return mebibytes(peak - baseline);
 }
 
 export async function codeOf(body) {

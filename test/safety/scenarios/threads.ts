@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import * as tfn from "tfn";
-import { census, fixture, size } from "./measure.ts";
+import { fixture, growthOver, size } from "./measure.ts";
 
 const DENSE = fixture("models/dense_exported/saved_model");
 
@@ -40,21 +40,20 @@ async function answerOfWorker(backend) {
 }
 
 export async function workers(backend) {
-  const answers = [await answer(), await answerOfWorker(backend)];
-  const before = await census();
-  for (let turn = 1; turn < size(1, 20); turn++) answers.push(await answerOfWorker(backend));
-  const doomed = spawn(backend, "busy");
-  const others = Array.from({ length: size(1, 3) }, () => answerOfWorker(backend));
-  await once(doomed, "message");
-  await doomed.terminate();
-  answers.push(...(await Promise.all(others)), await answer());
-  const after = await census();
-  return {
-    answers: [...new Set(answers)],
-    threads: after.threads - before.threads,
-    files: after.files - before.files,
-    rss: after.rss - before.rss,
+  const answers = new Set([await answer()]);
+  const inTurn = async () => answers.add(await answerOfWorker(backend));
+  async function atOnce() {
+    const doomed = spawn(backend, "busy");
+    const others = Promise.all(Array.from({ length: size(1, 3) }, inTurn));
+    await once(doomed, "message");
+    await Promise.all([doomed.terminate(), others]);
+  }
+  const growths = {
+    inTurn: await growthOver(size(1, 20), inTurn),
+    // glibc keeps an arena for each thread that ran at once, so the first of these rounds costs more.
+    atOnce: await growthOver(size(1, 6), atOnce),
   };
+  return { answers: [...answers.add(await answer())], ...growths };
 }
 
 /** Nothing but the run itself refers to the function, the model or their inputs. */
