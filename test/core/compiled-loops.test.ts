@@ -1,5 +1,5 @@
 import { profileKernels } from "@tfn/compiler";
-import { activeBackend, trace } from "@tfn/core/internal";
+import { activeBackend, op, trace } from "@tfn/core/internal";
 import * as tfn from "tfn";
 import { describe, expect, test } from "vitest";
 
@@ -19,6 +19,26 @@ const recurrence = () =>
           tfn.zeros([3]),
         ])[1],
       ];
+    },
+    { keepDynamic: true },
+  ).graph;
+
+/** As Keras exports one: each turn takes its input from a list, and adds two products and a bias. */
+const exportedCell = (x) =>
+  trace(
+    [{ dtype: "float32", shape: x.shape.with(0, -1) }],
+    ([steps]) => {
+      const draw = (...shape) => tfn.randomNormal(shape, 0, 1, "float32", shape[0]);
+      const [kernel, recurrent, bias] = [draw(5, 9), draw(9, 9), draw(9)];
+      const count = tfn.gather(op("Shape", [steps]), 0);
+      const list = op("TensorListFromTensor", [steps, -1]);
+      const turn = (index, state) => {
+        const input = op("TensorListGetItem", [list, index, -1], { element_dtype: "float32" });
+        const sum = tfn.add(op("MatMul", [input, kernel]), op("MatMul", [state, recurrent]));
+        return [tfn.add(index, 1), tfn.tanh(tfn.add(sum, bias))];
+      };
+      const start = [tfn.scalar(0, "int32"), tfn.zeros([x.shape[1], 9])];
+      return [tfn.whileLoop((index) => tfn.less(index, count), turn, start)[1]];
     },
     { keepDynamic: true },
   ).graph;
@@ -45,6 +65,21 @@ describe.each(["wasm", "native"] as const)("%s", (backend) => {
     executable.dispose();
     expect(tfn.memory()).toEqual(before);
   });
+
+  test.each([1, 3])(
+    "unrolling keeps every bit of a cell's results, in a batch of %d",
+    async (batch) => {
+      await tfn.init({ backend });
+      using x = tfn.randomNormal([6, batch, 5], 0, 1, "float32", 1);
+      const executable = activeBackend().compile(exportedCell(x));
+      const run = () => tfn.tidy(() => executable.runSync([x])[0].arraySync());
+      const countKernels = async () => (await profileKernels(async () => run())).length;
+      const [first, looped] = [run(), await countKernels()];
+      for (let round = 0; round < 20; round++) expect(run()).toEqual(first);
+      expect(await countKernels()).toBeLessThan(looped);
+      executable.dispose();
+    },
+  );
 
   test("a loop that the data ends is never unrolled", async () => {
     await tfn.init({ backend });

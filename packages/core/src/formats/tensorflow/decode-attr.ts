@@ -88,7 +88,7 @@ export class AttrDecoder {
     }
   }
 
-  private tensor(message: Message): HostTensor {
+  tensor(message: Message): HostTensor {
     const dtype = decodeDType(message.number(1, "dtype"));
     const shape = decodeFullShape(message.message(2, "tensorShape"));
     const size = sizeOf(shape);

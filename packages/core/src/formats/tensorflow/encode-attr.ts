@@ -52,8 +52,7 @@ export function writeInt64(pbf: PbfWriter, field: number, value: number | bigint
 export function writeShape(pbf: PbfWriter, field: number, shape: PartialShape): void {
   writeNested(pbf, field, () => {
     if (shape === null) pbf.writeBooleanField(3, true);
-    for (const size of shape ?? [])
-      writeNested(pbf, 2, () => size && pbf.writeVarintField(1, size));
+    for (const size of shape ?? []) writeNested(pbf, 2, () => pbf.writeVarintField(1, size));
   });
 }
 
@@ -66,8 +65,8 @@ export function writeTensor(
   writeNested(pbf, field, () => {
     pbf.writeVarintField(1, DTYPES[dtype].code);
     writeShape(pbf, 2, shape);
-    if (dtype === "string") for (const bytes of data as Uint8Array[]) pbf.writeBytesField(8, bytes);
-    else if (data.length > 0) pbf.writeBytesField(4, bytesOfArray(data as TypedArray));
+    if (dtype !== "string") pbf.writeBytesField(4, bytesOfArray(data as TypedArray));
+    else for (const bytes of data as Uint8Array[]) pbf.writeBytesField(8, bytes);
   });
 }
 
