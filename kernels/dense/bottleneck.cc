@@ -29,8 +29,9 @@ void RunLines(const BottleneckCommand& c, const Context& context, Index image, R
       Product p = PackedProduct(x + next * c.in_w * c.in_channels, c.in_channels,
                                 context.Get<float>(c.expand), ring + next % c.ring * in_row, n,
                                 count * c.in_w, n, c.in_channels);
-      p.finish = expanded;
-      MultiplyBlock(p);
+      p.finish = expanded, p.piece = PieceOf(p.k);
+      if (c.expand_balanced) UseBalance(p);
+      Multiply(p, MultiplyBlock);
       next += count;
     }
 
@@ -50,8 +51,9 @@ void RunLines(const BottleneckCommand& c, const Context& context, Index image, R
     if (!c.project) continue;
     Product p = PackedProduct(band, n, context.Get<float>(c.project), y, c.out_channels,
                               rows * c.out_w, c.out_channels, n);
-    p.finish = Resolve(c, context).At(0, offset);
-    MultiplyBlock(p);
+    p.finish = Resolve(c, context).At(0, offset), p.piece = PieceOf(n);
+    if (c.project_balanced) UseBalance(p);
+    Multiply(p, MultiplyBlock);
   }
 }
 

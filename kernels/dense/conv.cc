@@ -3,8 +3,7 @@
 
 #include <cstring>
 
-#include "dense/gemm-inl.h"
-#include "dense/window.h"
+#include "dense/bands-inl.h"
 
 TFN_SIMD_BEGIN
 namespace {
@@ -24,12 +23,16 @@ void ScatterTerms(const Window& w, Index channels, const float* terms, Index pix
   for (Index done = 0, length; done < count; done += length) {
     const Index kx = (first + done) / run, skip = (first + done) % run;
     length = std::min(run - skip, count - done);
-    float* row = y + pixel / w.out_w * w.stride_h * row_size;
-    for (Index i = 0, x = pixel % w.out_w; i < pixels; ++i) {
-      const Index at = (x * w.stride_w - w.pad_w + kx * w.dilation_w) * w.channels + skip;
-      const Index begin = std::max<Index>(-at, 0), end = std::min(row_size - at, length);
-      AddTo(terms + i * count + done + begin, row + at + begin, end - begin);
-      if (++x == w.out_w) x = 0, row += w.stride_h * row_size;
+    // A load that overlaps a recent store would wait for it, so neighbours take different turns.
+    const Index turns = std::min(CeilDiv(length + kLanes, Index{w.stride_w} * w.channels), pixels);
+    for (Index turn = 0; turn < turns; ++turn) {
+      float* row = y + pixel / w.out_w * w.stride_h * row_size;
+      for (Index i = turn, x = pixel % w.out_w + turn; i < pixels; i += turns, x += turns) {
+        for (; x >= w.out_w; x -= w.out_w) row += w.stride_h * row_size;
+        const Index at = (x * w.stride_w - w.pad_w + kx * w.dilation_w) * w.channels + skip;
+        const Index begin = std::max<Index>(-at, 0), end = std::min(row_size - at, length);
+        AddTo(terms + i * count + done + begin, row + at + begin, end - begin);
+      }
     }
   }
 }
@@ -62,44 +65,6 @@ void AddWindowRow(const ConvTransposeCommand& c, const float* x, Index pixels, c
   }
 }
 
-constexpr Index kStagedFloats = 8 * 1024;
-
-// How many pixels of a line ConvolveLines could stage at once.
-Index StagedPixels(const Window& w) {
-  const Index row = kStagedFloats / (w.size_d * w.size_h) - kLanes;
-  return std::min<Index>((row / w.channels - w.size_w) / w.stride_w + 1, w.out_w);
-}
-
-// Where windows overlap and filters are few, gathering patches would rival the product. Here the
-// padded rows under a line are copied once, and patches are read from them as overlapping runs.
-void ConvolveLines(const Window& w, const Product& whole, Index begin, Index end) {
-  HWY_ALIGN float staged[kStagedFloats + kLanes];
-  const Index spans = CeilDiv(w.out_w, StagedPixels(w)), row_size = w.in_w * w.channels;
-  Product p = whole;
-  p.a = staged, p.a_stride_m = w.stride_w * w.channels;
-  p.k = w.size_w * w.channels, p.runs = w.size_d * w.size_h;
-  for (Index i = begin * spans; i < end * spans; ++i) {
-    const Range span = Part(w.out_w, spans, i % spans);
-    const Line at = OutputLine(w, i / spans);
-    const Index floats = (span.size() - 1) * p.a_stride_m + p.k;
-    p.run_stride = RoundUp(floats, kLanes);
-    for (Index run = 0; run < p.runs; ++run) {
-      const Index source = InputLine(w, at, run / w.size_h, run % w.size_h);
-      GatherRuns(whole.a + source * row_size, source < 0 ? 0 : row_size,
-                 span.begin * p.a_stride_m - w.pad_w * w.channels, 0, floats, 1,
-                 staged + run * p.run_stride, 0);
-    }
-    const Index offset = (i / spans * w.out_w + span.begin) * p.n;
-    p.y = whole.y + offset, p.m = span.size(), p.finish = whole.finish.At(0, offset);
-    if (p.b_stride_k == 1 && p.k > kLanes / 2) {
-      Dots(p);
-      ApplyFinish(p.finish, p.y, 1, p.m, 1);
-    } else {
-      MultiplyBlock(p);
-    }
-  }
-}
-
 }  // namespace
 
 void SumParts(const float* partials, Index parts, Index size, float* y) {
@@ -117,11 +82,12 @@ TFN_KERNEL(Conv) {
   if (!c.packed) first.b_stride_k = c.filters, first.b_stride_n = 1;
   first.window = &c, first.patch_channels = channels;
   first.finish = Resolve(c, context);
-  const bool overlaps = c.groups == 1 && c.dilation_w == 1 && c.size_w > c.stride_w;
-  if (overlaps && k * n <= 16 * 1024 && OutputLines(c) >= ThreadCount() && StagedPixels(c) >= 12) {
+  if (c.balanced) UseBalance(first);
+  if (!c.balanced && c.groups == 1 && k * n <= 16 * 1024 && OutputLines(c) >= ThreadCount() &&
+      SuitsBands(c)) {
     const float cost = static_cast<float>(c.out_w) * k * RoundUp(n, kLanes) / kMacsPerCycle;
     return ParallelFor(OutputLines(c), cost, [&](Index begin, Index end) HWY_ATTR {
-      ConvolveLines(c, first, begin, end);
+      ConvolveBands(c, first, {begin, end});
     });
   }
   MultiplyAll(first, c.groups, [&](Index group, Product& p) HWY_ATTR {
@@ -141,14 +107,24 @@ TFN_KERNEL(ConvFilterGrad) {
                                 c.filters, m, n, pixels / c.parts);
   first.b_stride_k = c.filters, first.b_stride_n = 1;
   first.window = &c, first.patch_channels = channels, first.patches_transposed = true;
-  MultiplyAll(first, Index{c.parts} * c.groups, [&](Index index, Product& p) HWY_ATTR {
-    const Index part = index / c.groups, group = index % c.groups;
-    const Range range = Part(pixels, c.parts, part);
-    p.first_pixel = range.begin, p.k = range.size();
-    p.a += group * channels;
-    p.b += range.begin * c.filters + group * n;
-    p.y += part * size + group * n;
-  });
+  if (c.groups == 1 && std::max(channels, n) <= 64 && c.parts > 1 && OutputLines(c) >= c.parts &&
+      SuitsBands(c)) {
+    ParallelFor(c.parts, 1e5f, [&](Index begin, Index end) HWY_ATTR {
+      for (Product p = first; begin < end; ++begin) {
+        p.y = sums + begin * size;
+        SumBands(c, p, Part(OutputLines(c), c.parts, begin));
+      }
+    });
+  } else {
+    MultiplyAll(first, Index{c.parts} * c.groups, [&](Index index, Product& p) HWY_ATTR {
+      const Index part = index / c.groups, group = index % c.groups;
+      const Range range = Part(pixels, c.parts, part);
+      p.first_pixel = range.begin, p.k = range.size();
+      p.a += group * channels;
+      p.b += range.begin * c.filters + group * n;
+      p.y += part * size + group * n;
+    });
+  }
   if (c.parts > 1) SumParts(sums, c.parts, size, context.Get<float>(c.y));
 }
 

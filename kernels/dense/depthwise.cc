@@ -66,6 +66,61 @@ TFN_NOINLINE void Slide(const DepthwiseLine& line, const Finish& finish) {
   }
 }
 
+// Three taps across, whose weights stay in registers while the window glides along the line.
+template <Index kRows, Index kStride>
+TFN_NOINLINE void Glide(const DepthwiseLine& line, const Finish& finish) {
+  // The pixels of a span stay in the first-level cache from one vector of channels to the next.
+  const Index span = EvenBlock(line.pixels, 16, 1), step = line.tap_step, y_step = line.y_step;
+  const size_t row_size = line.row_size;
+  const float* rows[kRows] = {line.x};
+  TFN_UNROLL for (Index r = 1; r < kRows; ++r) {
+    rows[r] = rows[r - 1] + line.row_step;
+    if (rows[r] >= line.ring_end) rows[r] -= line.ring_size;
+  }
+  const auto inside = hn::FirstN(df, std::min(line.channels, kLanes));
+  for (Index pixel = 0; pixel < line.pixels; pixel += span) {
+    for (Index first = 0; first < line.channels; first += kLanes) {
+      const Index channel = std::max<Index>(std::min(first, line.channels - kLanes), 0);
+      const float* bias = finish.bias ? finish.bias + channel : kZeros;
+      VF weights[kRows][3];
+      TFN_UNROLL for (Index i = 0; i < kRows * 3; ++i) {
+        weights[i / 3][i % 3] = hn::LoadU(df, line.filter + channel + i / 3 * line.filter_row_step +
+                                                  i % 3 * line.filter_tap_step);
+      }
+      // The channel is less than a step, so it does not change which columns are inside.
+      Index at = line.start + pixel * line.pixel_step + channel;
+      // Adds the next column to each sum whose tap is given.
+      const auto add = [&](VF* tap0, VF* tap1, VF* tap2) HWY_ATTR __attribute__((always_inline)) {
+        if (HWY_LIKELY(static_cast<size_t>(at) < row_size)) {
+          TFN_UNROLL for (Index r = 0; r < kRows; ++r) {
+            const VF v = hn::LoadU(df, rows[r] + at);
+            if (tap2) *tap2 = hn::MulAdd(v, weights[r][2], *tap2);
+            if (tap1) *tap1 = hn::MulAdd(v, weights[r][1], *tap1);
+            if (tap0) *tap0 = hn::MulAdd(v, weights[r][0], *tap0);
+          }
+        }
+        at += step;
+      };
+      VF sum = hn::LoadU(df, bias), next = sum;
+      add(&sum, nullptr, nullptr);
+      if constexpr (kStride == 1) add(&next, &sum, nullptr);
+      const VF low = hn::Set(df, finish.low), high = hn::Set(df, finish.high);
+      float* y = line.y + pixel * y_step + channel;
+      for (float* end = y + std::min(span, line.pixels - pixel) * y_step; y != end; y += y_step) {
+        VF last = hn::LoadU(df, bias);
+        if constexpr (kStride == 2) add(nullptr, &sum, nullptr);
+        add(&last, kStride == 1 ? &next : nullptr, &sum);
+        if constexpr (kHasMasks) {
+          hn::BlendedStore(Limit(sum, low, high), inside, df, y);
+        } else {
+          hn::StoreU(Limit(sum, low, high), df, y);
+        }
+        sum = kStride == 1 ? next : last, next = last;
+      }
+    }
+  }
+}
+
 // The taps through which the gradient reaches one position of the input, in the order of the
 // positions of the output that it comes from.
 struct Sources {
@@ -152,11 +207,13 @@ DepthwiseLine ForwardLine(const Window& w, Index y, const float* x, const float*
 
 void Convolve(const DepthwiseLine& line, const Finish& finish) {
   auto slide = Slide<1, 1>;
+  const bool glides = line.taps == 3 && (line.rows == 2 || line.rows == 3) &&
+                      (kHasMasks || line.channels >= kLanes);
   if (line.pixel_step == line.tap_step) {
-    if (line.taps == 3) slide = Slide<3, 1>;
+    if (glides) slide = line.rows == 3 ? Glide<3, 1> : Glide<2, 1>;
     if (line.taps == 5) slide = Slide<5, 1>;
   } else if (line.pixel_step == 2 * line.tap_step) {
-    if (line.taps == 3) slide = Slide<3, 2>;
+    if (glides) slide = line.rows == 3 ? Glide<3, 2> : Glide<2, 2>;
     if (line.taps == 5) slide = Slide<5, 2>;
   }
   slide(line, finish);

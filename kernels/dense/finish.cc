@@ -33,11 +33,12 @@ void ApplyCurve(const Finish& finish, float* y, Index stride, Index rows, Index 
 
 void ApplyFinish(const Finish& finish, float* y, Index stride, Index rows, Index columns) {
   const VF low = hn::Set(df, finish.low), high = hn::Set(df, finish.high);
-  const float *bias = finish.bias, *residual = finish.residual;
+  const float *bias = finish.bias, *residual = finish.residual, *scales = finish.scales;
   // A lone column is taken as a row, to fill the vectors.
   const bool lone = stride == 1 && columns == 1;
   MapRows(y, stride, lone ? 1 : rows, lone ? rows : columns,
           [=](VF v, Index row, Index column) HWY_ATTR {
+            if (scales) v = hn::Mul(v, hn::LoadU(df, scales + column));
             if (bias) v = hn::Add(v, lone ? hn::Set(df, *bias) : hn::LoadU(df, bias + column));
             if (residual) v = hn::Add(v, hn::LoadU(df, residual + row * stride + column));
             return Limit(v, low, high);

@@ -1,5 +1,8 @@
 // The float32 matrix product that every dense kernel is built from.
+#include <array>
+#include <bit>
 #include <cmath>
+#include <utility>
 
 #include "commands/dense.gen.h"
 #include "elementwise/math-inl.h"
@@ -34,6 +37,8 @@ constexpr Index kPanelVectors = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 4 :
 constexpr Index kPanelWidth = kPanelVectors * kLanes;
 
 constexpr bool kCanPrefetch = !HWY_ARCH_WASM;
+// AVX-512 stores part of a vector as quickly as the whole.
+constexpr bool kHasMasks = HWY_TARGET == HWY_AVX3;
 
 // Multiply-adds per cycle, for cost estimates.
 constexpr float kMacsPerCycle = 2 * kLanes;
@@ -47,6 +52,18 @@ constexpr Index PackedOffset(Index k, Index n, Index row, Index column) {
   return first * k + row * std::min(kPanelWidth, RoundUp(n - first, kLanes)) + column - first;
 }
 
+// The size of the fewest equal blocks of at most `limit` that cover `count`.
+inline Index EvenBlock(Index count, Index limit, Index multiple) {
+  return RoundUp(CeilDiv(count, CeilDiv(count, limit)), multiple);
+}
+
+// Short sums round less. AVX-512's large tiles take longer to store, so theirs are longer.
+constexpr Index kLongestSum = kLanes < 16 ? 128 : 256;
+
+inline Index PieceOf(Index k) { return EvenBlock(k, kLongestSum, 4); }
+
+alignas(64) inline constexpr float kZeros[128] = {};
+
 void Pack(const float* b, Index stride_k, Index stride_n, Index k, Index n, float* packed);
 
 // An Epilogue with its buffers resolved. The default does nothing.
@@ -57,6 +74,8 @@ struct Finish {
   float high = INFINITY;
   Curve curve = Curve::kNone;
   const float* slopes = nullptr;
+  // If b is balanced, what each column of the product is first multiplied by. Tiles ignore it.
+  const float* scales = nullptr;
 
   bool DoesNothing() const {
     return !bias && !residual && low == -INFINITY && high == INFINITY && curve == Curve::kNone;
@@ -67,6 +86,7 @@ struct Finish {
     Finish moved = *this;
     if (bias) moved.bias += column;
     if (slopes) moved.slopes += column;
+    if (scales) moved.scales += column;
     if (residual) moved.residual += offset;
     return moved;
   }
@@ -105,6 +125,8 @@ struct Product {
   Finish finish;
   // For MultiplyBlock and Dots alone: a row of a is this many runs of k, `run_stride` apart.
   Index runs, run_stride;
+  // For MultiplyBlock alone: how many more products follow, and how far apart their operands lie.
+  Index repeats, a_repeat, b_repeat, y_repeat;
   // If set, k is summed in pieces this long, for accuracy.
   Index piece;
   // How far from b the next block of b lies, which is fetched meanwhile.
@@ -113,6 +135,9 @@ struct Product {
   bool backwards;
   // Adds to y, and ignores the bias.
   bool accumulates;
+  // If b is balanced: the distance between the rows of its table, and whether to take the shortcut.
+  Index table_stride;
+  bool takes_shortcut;
 
   // If set, `a` is an image, standing for the matrix that has a row for each position of this
   // window, and a column for each tap and each of `patch_channels`, less the first few of both.
@@ -132,14 +157,53 @@ inline Product PackedProduct(const float* a, Index a_stride, const float* b, flo
   return p;
 }
 
+// Narrows a product to some of its rows, its columns or its depth.
+void KeepRows(Product& p, Index first, Index count);
+void KeepColumns(Product& p, Index first, Index count);
+void KeepDepth(Product& p, Index first, Index count);
+
 // Straight from the operands, which should fit in cache. b is packed or has contiguous rows.
 void MultiplyBlock(const Product& p);
 
 // y = a b for one column of b that runs along k, as a's rows do. It ignores the finish.
 void Dots(const Product& p);
 
-// Any product, on this thread.
-void Multiply(const Product& p);
+// Any product whose b is not balanced, on this thread.
+void MultiplyPlainly(const Product& p);
+
+// Each target has one shortcut, which saves multiplications: paired.cc's or strassen.cc's. It
+// needs b balanced: every column scaled by a power of two to a root mean square near kBalancedSize.
+constexpr bool kPairs = HWY_TARGET == HWY_AVX3;
+constexpr float kBalancedSize = 1.0f / 64;
+constexpr Index kShortcutStackFloats = (kPairs ? 64 : 144) * 1024;
+
+// False for NaN, and where squares may have overflowed or underflowed.
+inline bool IsModerate(float square) { return square > 0x1p-100f && square < 0x1p100f; }
+
+// The power of two to divide by, to balance numbers with this mean square.
+inline float BalancingScale(float mean_square) {
+  const uint32_t root = (std::bit_cast<uint32_t>(mean_square) + (128u << 23)) >> 24 << 23;
+  return std::bit_cast<float>(root) / kBalancedSize;
+}
+
+bool HasShortcut();
+// Fills the table's rows after the scales, for the vector of columns at `top`.
+void SumColumnPairs(const float* top, Index step, Index k, float* table, Index table_stride);
+// Takes up to ShortcutRows rows. False if the rows of a do not suit it, and then y holds junk.
+bool MultiplyByShortcut(const Product& p);
+Index ShortcutRows(const Product& p);
+
+// Takes up to kMostSparseRows rows, and whole strips. False if a has too few zeros, as above.
+constexpr Index kStripWidth = 8 * kLanes, kMostSparseRows = 128;
+bool MultiplySparse(const Product& p);
+
+// Looks at what BalanceMatrix left after the whole of b. The finish must be set already.
+void UseBalance(Product& p);
+
+// These take a b that may be balanced, and fall back on `plainly`.
+using Multiplier = void (*)(const Product& p);
+void MultiplyAndScale(const Product& p, Multiplier plainly);
+void Multiply(const Product& p, Multiplier plainly = MultiplyPlainly);
 
 // `count` products of the same sizes as `first`, on all threads. `select` turns a copy of `first`
 // into the product with the given index.

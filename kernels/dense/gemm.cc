@@ -12,50 +12,11 @@ constexpr Index kMaxDepth = 512;
 constexpr Index kBlockFloats = 64 * 1024;
 constexpr Index kBlockRows = 8 * kTileRows;
 constexpr Index kStagedFloats = (kBlockRows + kLanes) * (kMaxDepth + 2 * kLanes);
-// Short sums round less. AVX-512's large tiles take longer to store, so theirs are longer.
-constexpr Index kLongestSum = kLanes < 16 ? 128 : 256;
 // A b this small is as quick to read in place as packed.
 constexpr Index kSmallFloats = 6 * 1024;
 // With very few rows, packing would cost more than the product. b is then read in place, along
 // few enough rows at once for the prefetcher to follow.
 constexpr Index kStreamedDepth = 16;
-
-// The size of the fewest equal blocks of at most `limit` that cover `count`.
-Index EvenBlock(Index count, Index limit, Index multiple) {
-  return RoundUp(CeilDiv(count, CeilDiv(count, limit)), multiple);
-}
-
-// Narrows a product to some of its rows, its columns or its depth.
-void KeepRows(Product& p, Index first, Index count) {
-  p.m = std::min(count, p.m - first);
-  p.y += first * p.y_stride;
-  p.finish = p.finish.At(0, first * p.y_stride);
-  if (!p.window) {
-    p.a += first * p.a_stride_m;
-  } else {
-    (p.patches_transposed ? p.first_tap : p.first_pixel) += first;
-  }
-}
-
-void KeepColumns(Product& p, Index first, Index count) {
-  p.n = std::min(count, p.n - first);
-  p.b += first * (p.b_stride_n == 0 ? p.packed_k : p.b_stride_n);
-  p.y += first;
-  p.finish = p.finish.At(first, first);
-}
-
-void KeepDepth(Product& p, Index first, Index count) {
-  if (first + count < p.k) p.finish = {.bias = p.finish.bias};
-  p.k = std::min(count, p.k - first);
-  p.accumulates |= first > 0;
-  p.b += first * p.b_stride_k;
-  if (p.b_stride_n == 0) p.packed_row += first;
-  if (!p.window) {
-    p.a += first * p.a_stride_k;
-  } else {
-    (p.patches_transposed ? p.first_pixel : p.first_tap) += first;
-  }
-}
 
 // b is in cache by now. Brings a there too, a few rows at a time.
 void MultiplyByBlock(const Product& whole) {
@@ -95,9 +56,70 @@ bool SuitsDots(const Product& p) {
   return along_k && !p.accumulates && p.k >= 2 * kLanes && std::min(p.m, p.n) <= 2;
 }
 
+bool MayBeSparse(const Product& p) {
+  const bool has_rows = !p.window && p.a_stride_k == 1 && p.b_stride_n <= 1 && p.k % 4 == 0;
+  const bool is_plain = !p.finish.scales && !p.accumulates;
+  return has_rows && is_plain && p.m >= 16 && p.n >= kStripWidth && p.k >= 32 &&
+         (p.piece == 0 || p.piece == PieceOf(p.k));
+}
+
+// From the first block of rows that has too few zeros, the rest is left to `plainly`.
+[[maybe_unused]] void MultiplyIfSparse(const Product& p, Multiplier plainly) {
+  const Index rows = EvenBlock(p.m, kMostSparseRows, 1), columns = p.n / kStripWidth * kStripWidth;
+  Product block = p;
+  Index row = 0;
+  for (; row < p.m; row += rows) {
+    block = p;
+    KeepRows(block, row, rows);
+    KeepColumns(block, 0, columns);
+    if (!MultiplySparse(block)) break;
+  }
+  if (row > 0 && columns < p.n) {
+    block = p;
+    KeepRows(block, 0, row);
+    KeepColumns(block, columns, p.n);
+    plainly(block);
+  }
+  if (row >= p.m) return;
+  block = p;
+  KeepRows(block, row, p.m);
+  plainly(block);
+}
+
 }  // namespace
 
-void Multiply(const Product& p) {
+void KeepRows(Product& p, Index first, Index count) {
+  p.m = std::min(count, p.m - first);
+  p.y += first * p.y_stride;
+  p.finish = p.finish.At(0, first * p.y_stride);
+  if (!p.window) {
+    p.a += first * p.a_stride_m;
+  } else {
+    (p.patches_transposed ? p.first_tap : p.first_pixel) += first;
+  }
+}
+
+void KeepColumns(Product& p, Index first, Index count) {
+  p.n = std::min(count, p.n - first);
+  p.b += first * (p.b_stride_n == 0 ? p.packed_k : p.b_stride_n);
+  p.y += first;
+  p.finish = p.finish.At(first, first);
+}
+
+void KeepDepth(Product& p, Index first, Index count) {
+  if (first + count < p.k) p.finish = {.bias = p.finish.bias, .scales = p.finish.scales};
+  p.k = std::min(count, p.k - first);
+  p.accumulates |= first > 0;
+  p.b += first * p.b_stride_k;
+  if (p.b_stride_n == 0) p.packed_row += first;
+  if (!p.window) {
+    p.a += first * p.a_stride_k;
+  } else {
+    (p.patches_transposed ? p.first_pixel : p.first_tap) += first;
+  }
+}
+
+TFN_NOINLINE void MultiplyPlainly(const Product& p) {
   if (p.m == 0 || p.n == 0) return;
   if (p.k == 0) return MultiplyBlock(p);
   if (SuitsDots(p)) {
@@ -114,15 +136,20 @@ void Multiply(const Product& p) {
     return ApplyFinish(p.finish, p.y, p.y_stride, p.m, p.n);
   }
 
-  Index depth = EvenBlock(p.k, kMaxDepth, 1);
-  const Index piece = p.piece > 0 ? p.piece : EvenBlock(depth, kLongestSum, 1);
+  const Index piece = p.piece > 0 ? p.piece : PieceOf(p.k);
+  // Blocks hold whole pieces, so that the order of a sum depends on k alone.
+  const auto even_depth = [&](Index limit) {
+    return std::min(EvenBlock(p.k, limit / piece * piece, piece), p.k);
+  };
+  Index depth = even_depth(kMaxDepth);
   // Few rows wait for memory, which is much quicker when whole panels are read from end to end.
   if (!kCanPrefetch && p.b_stride_n == 0 && p.m <= 256 && (p.window || p.a_stride_k == 1)) {
-    const Index room = p.window ? kStagedFloats / std::min(p.m, kBlockRows) - 2 * kLanes : p.k;
-    depth = EvenBlock(p.k, std::min(room, 8 * kMaxDepth), 1);
+    const Index room =
+        p.window ? kStagedFloats / std::min(p.m, kBlockRows) - 2 * kLanes : 8 * kMaxDepth;
+    depth = even_depth(std::clamp(room, kMaxDepth, 8 * kMaxDepth));
   }
   const bool small = p.b_stride_n == 1 && depth * p.b_stride_k <= kSmallFloats;
-  const bool streamed = p.b_stride_n == 1 && p.m <= kTileRows && !small && !p.window;
+  const bool streamed = p.b_stride_n == 1 && p.m <= 2 * kTileRows && !small && !p.window;
   if (streamed) depth = kStreamedDepth;
   const bool packs = p.b_stride_n != 0 && !small && !streamed;
   // Weights come from memory. Where the next block can be fetched during this one, and a stays in
@@ -153,18 +180,54 @@ void Multiply(const Product& p) {
   }
 }
 
+void UseBalance(Product& p) {
+  const float* flag = p.b + PackedSize(p.k, p.n);
+  if (*flag == 0) return;
+  p.finish.scales = flag + kLanes, p.table_stride = RoundUp(p.n, kLanes);
+  p.takes_shortcut = p.m >= (kPairs ? 12 : 96) && p.a_stride_k == 1;
+}
+
+void MultiplyAndScale(const Product& p, Multiplier plainly) {
+  Product bare = p;
+  bare.finish = {};
+  plainly(bare);
+  ApplyFinish(p.finish, p.y, p.y_stride, p.m, p.n);
+}
+
+void Multiply(const Product& p, Multiplier plainly) {
+  if constexpr (!kPairs) {
+    if (MayBeSparse(p)) return MultiplyIfSparse(p, plainly);
+  }
+  if (!p.finish.scales) return plainly(p);
+  const Index rows = p.takes_shortcut ? EvenBlock(p.m, ShortcutRows(p), kPairs ? 1 : 2) : p.m;
+  for (Index row = 0; row < p.m; row += rows) {
+    Product block = p;
+    KeepRows(block, row, rows);
+    if (!p.takes_shortcut || !MultiplyByShortcut(block)) MultiplyAndScale(block, plainly);
+  }
+}
+
 void MultiplyAll(const Product& first, Index count, Selector select, const void* closure) {
   if (count == 0 || first.m == 0 || first.n == 0) return;
   // Cutting by rows makes every part read all of b, and cutting by columns all of a. The smaller
   // operand is the one to repeat, unless that leaves threads with unequal work.
   const Index threads = ThreadCount();
-  const Index tiles = CeilDiv(first.m, kTileRows), panels = CeilDiv(first.n, kPanelWidth);
+  // Strassen's method takes rows and panels two at a time.
+  const Index couple = first.takes_shortcut && !kPairs ? 2 : 1, width = couple * kPanelWidth;
+  const Index tiles = CeilDiv(first.m, kTileRows), panels = CeilDiv(first.n, width);
   const bool even_panels = panels % threads == 0 || panels >= 8 * threads;
-  const bool by_columns = tiles < 2 * threads ? panels > tiles : first.n > first.m && even_panels;
-  const Index units = by_columns ? panels : tiles, unit = by_columns ? kPanelWidth : kTileRows;
+  // Pairing rewrites a, which is then the dearer to repeat unless b comes from memory.
+  const Index weight = kPairs && first.takes_shortcut && first.k * first.n <= 1 << 19 ? 6 : 1;
+  const bool by_columns =
+      tiles < 2 * threads ? panels > tiles : first.n > weight * first.m && even_panels;
+  const Index unit = by_columns ? width : couple,
+              units = CeilDiv(by_columns ? first.n : first.m, unit);
   // Extra parts let a quick thread relieve a slow one, while they stay large enough to be cheap.
-  const Index rounds = std::clamp<Index>(units * unit / (128 * threads), 1, 4);
-  const Index parts = threads == 1 || count >= 4 * threads ? 1 : std::min(units, threads * rounds);
+  const Index least = !first.takes_shortcut ? 128 : by_columns ? 1024 : 256;
+  const Index rounds = std::clamp<Index>(units * unit / (least * threads), 1, 4);
+  const Index parts = threads == 1 || count >= 4 * threads
+                          ? 1
+                          : std::min(by_columns ? panels : tiles, threads * rounds);
 
   // Few rows leave the product waiting for b.
   const float rows = static_cast<float>(first.m) + 3;
@@ -191,13 +254,29 @@ TFN_KERNEL(Gemm) {
   // A lone column may come with any stride, but 0 would mean packed.
   if (!c.packed) first.b_stride_k = c.b_stride_k, first.b_stride_n = c.n > 1 ? c.b_stride_n : 1;
   first.finish = Resolve(c, context);
+  if (c.balanced) UseBalance(first);
   first.backwards = c.m <= kTileRows && TakesOddTurn(first.b);
-  MultiplyAll(first, BatchCount(c.batch, 4), [&](Index index, Product& p) HWY_ATTR {
+  const auto select = [&](Index index, Product& p) HWY_ATTR {
     const Index offset = BatchOffset(c.batch, 4, 3, index);
     p.a += BatchOffset(c.batch, 4, 1, index);
     p.b += BatchOffset(c.batch, 4, 2, index);
     p.y += offset;
     p.finish = p.finish.At(0, offset);
+  };
+  const Index count = BatchCount(c.batch, 4);
+  const float cost = static_cast<float>(c.m) * c.k * CeilDiv(c.n, kLanes) / 2;
+  if (count < 2 || cost > 500 || first.b_stride_n > 1 || c.balanced || SuitsDots(first)) {
+    return MultiplyAll(first, count, select);
+  }
+  // Tiny products cost less than setting them up, so those along the last axis go together.
+  const int32_t* axis = c.batch.data() + c.batch.size() - 4;
+  first.a_repeat = axis[1], first.b_repeat = axis[2], first.y_repeat = axis[3];
+  ParallelFor(count, cost + 40, [&](Index begin, Index end) HWY_ATTR {
+    for (Product p; begin < end; begin += p.repeats + 1) {
+      select(begin, p = first);
+      p.repeats = std::min(end - begin, axis[0] - begin % axis[0]) - 1;
+      MultiplyBlock(p);
+    }
   });
 }
 

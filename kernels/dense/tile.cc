@@ -1,8 +1,6 @@
 // The register tiles of the matrix product.
 #include "runtime/simd.h"
 
-#include <utility>
-
 #include "dense/gemm-inl.h"
 
 TFN_SIMD_BEGIN
@@ -11,8 +9,11 @@ namespace {
 // Products of one or two rows span several panels, to have enough independent sums.
 constexpr Index kWideVectors = 8;
 
+// Those of one vector of columns take more rows, where that is common.
+constexpr Index kTallRows = kLanes < 8 ? kTileRows : 12;
+
 constexpr Finish kNoFinish;
-alignas(64) constexpr float kZeros[kWideVectors * kLanes] = {};
+static_assert(std::size(kZeros) >= kWideVectors * kLanes);
 
 // Computes rows [row, row_end) and columns [first_column, column_end), both in whole tiles, except
 // that the last vector may be partial.
@@ -31,6 +32,12 @@ TFN_NOINLINE void Tiles(const Product& p, Index row, Index row_end, Index first_
   const Index ahead_step = kCanPrefetch && p.b_lookahead
                                ? std::min<Index>(CeilDiv(b_step, CeilDiv(p.m, kTileRows)), 16)
                                : 0;
+  // Hides the pattern of a tall tile's rows, or the compiler finds each from the one before.
+  Index row_starts[6];
+  TFN_UNROLL for (Index i = 0; i < 6; ++i) {
+    row_starts[i] = i * a_row;
+    if (kRows > 6 && i > 0) asm("" : "+r"(row_starts[i]));
+  }
   HWY_ALIGN float spare[kRows * kWidth];
 
   for (; row < row_end; row += kRows) {
@@ -53,14 +60,17 @@ TFN_NOINLINE void Tiles(const Product& p, Index row, Index row_end, Index first_
         const Index depth = std::min(piece, p.k - done);
         for (Index runs = p.runs; runs != 0; --runs, a += a_skip) {
           for (const float* end = b + depth * b_step; b != end; a += a_step, b += b_step) {
-            if constexpr (kCanPrefetch && kRows > 2) __builtin_prefetch(ahead += ahead_step, 0, 2);
+            if constexpr (kCanPrefetch && kRows > 2 && kRows <= 6)
+              __builtin_prefetch(ahead += ahead_step, 0, 2);
+            const float* lower = a + 6 * a_row;
+            if constexpr (kRows > 6) asm("" : "+r"(a), "+r"(lower));
             VF right[kVectors];
             TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
               right[j] =
                   hn::LoadU(df, b + j / kPanelVectors * b_panel + j % kPanelVectors * kLanes);
             }
             TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
-              const VF factor = hn::Set(df, a[i * a_row]);
+              const VF factor = hn::Set(df, i < 6 ? a[row_starts[i]] : lower[row_starts[i - 6]]);
               TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
                 sums[i][j] = hn::MulAdd(factor, right[j], sums[i][j]);
               }
@@ -79,13 +89,19 @@ TFN_NOINLINE void Tiles(const Product& p, Index row, Index row_end, Index first_
             }
           }
         }
-        const bool whole = column + kWidth <= column_end;
+        const bool whole = kHasMasks || column + kWidth <= column_end;
+        const auto inside = hn::FirstN(df, std::min(column_end - column - kWidth + kLanes, kLanes));
         float* to = whole ? p.y + offset : spare;
         const Index to_row = whole ? y_row : kWidth;
         const VF low = hn::Set(df, finish.low), high = hn::Set(df, finish.high);
         TFN_UNROLL for (Index i = 0; i < kRows; ++i, to += to_row) {
           TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
-            hn::StoreU(Limit(sums[i][j], low, high), df, to + j * kLanes);
+            const VF v = Limit(sums[i][j], low, high);
+            if (kHasMasks && j == kVectors - 1) {
+              hn::BlendedStore(v, inside, df, to + j * kLanes);
+            } else {
+              hn::StoreU(v, df, to + j * kLanes);
+            }
           }
         }
         if (!whole) CopyRows(spare, kWidth, p.y + offset, y_row, kRows, column_end - column);
@@ -112,9 +128,13 @@ TFN_INLINE void SelectTiles(Index rows, Index vectors, const Product& p, Index r
 }
 
 TFN_NOINLINE void MultiplyRows(const Product& p, Index rows, Index row, Index row_end) {
-  if (row == row_end) return;
+  if constexpr (kTallRows > kTileRows) {
+    static constexpr std::array kTall{Tiles<7, 1>,  Tiles<8, 1>,  Tiles<9, 1>,
+                                      Tiles<10, 1>, Tiles<11, 1>, Tiles<12, 1>};
+    if (rows > 6) return kTall[rows - 7](p, row, row_end, 0, p.n);
+  }
   Index column = 0;
-  if (rows <= 2) {
+  if (rows <= 2 && p.n >= kWideVectors / 2 * kLanes) {
     column = p.n - p.n % (kWideVectors / rows * kLanes);
     (rows == 1 ? Tiles<1, kWideVectors> : Tiles<2, kWideVectors / 2>)(p, row, row_end, 0, column);
   }
@@ -162,14 +182,20 @@ void Dots(const Product& p) {
   }
 }
 
-void MultiplyBlock(const Product& p) {
-  if (p.m == 0) return;
+void MultiplyBlock(const Product& first) {
+  if (first.m == 0) return;
+  Product p = first;
   // Tiles of two nearly equal heights leave no short, slow one at the end.
-  const Index tiles = CeilDiv(p.m, kTileRows), rows = p.m / tiles;
+  const Index tiles = p.n <= kLanes ? CeilDiv(p.m, kTallRows) : CeilDiv(p.m, kTileRows);
+  const Index rows = p.m / tiles;
   const Index taller_end = p.m % tiles * (rows + 1);
-  MultiplyRows(p, rows + 1, 0, taller_end);
-  MultiplyRows(p, rows, taller_end, p.m);
-  if (p.finish.curve != Curve::kNone) ApplyCurve(p.finish, p.y, p.y_stride, p.m, p.n);
+  for (Index i = 0; i <= p.repeats; ++i) {
+    if (taller_end > 0) MultiplyRows(p, rows + 1, 0, taller_end);
+    MultiplyRows(p, rows, taller_end, p.m);
+    if (p.finish.curve != Curve::kNone) ApplyCurve(p.finish, p.y, p.y_stride, p.m, p.n);
+    p.a += p.a_repeat, p.b += p.b_repeat, p.y += p.y_repeat;
+    if (p.finish.residual) p.finish.residual += p.y_repeat;
+  }
 }
 
 TFN_SIMD_END

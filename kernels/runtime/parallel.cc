@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "hwy/cache_control.h"
+#include "runtime/denormals.h"
 #include "tfn_kernels.h"
 
 namespace tfn {
@@ -142,6 +143,7 @@ void RunRanges(std::ptrdiff_t count, float cost, RangeFunction function, const v
 using tfn::pool;
 
 void tfn_worker() {
+  const tfn::FlushDenormals flush;
   const int thread = ++pool.workers;
   for (;;) {
     const int32_t epoch = pool.epoch;

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "dispatch.gen.h"
+#include "runtime/denormals.h"
 #include "tfn_kernels.h"
 
 #define TFN_DECLARE(Name, opcode) void Run##Name(const Name##Command&, Context&);
@@ -88,6 +89,7 @@ TFN_COLD void Context::Fail(int64_t value, int64_t position) {
 
 int32_t tfn_replay(const int32_t* commands, int32_t count, void* const* slots, int32_t* failure) {
   const auto dispatch = tfn::BestTarget().dispatch;
+  const tfn::FlushDenormals flush;
   tfn::Context context(slots);
   for (int32_t i = 0; i < count; ++i, commands += commands[1]) {
     const bool known = dispatch(commands, context);

@@ -78,7 +78,7 @@ test.each([
   ["3x3 convolution of [2,", "Winograd"],
   ["3x3 convolution of [1,", "Winograd"],
   ["a dilated convolution", "Depthwise"],
-  ["a transposed convolution", "ConvTranspose"],
+  ["a transposed convolution", "ConvTransposeByPhases"],
   ["a residual block", "Conv Pool Gemm Gemm Gemm"],
   ["expand, 3x3", "Bottleneck"],
   ["expand, 5x5", "Bottleneck"],

@@ -21,6 +21,13 @@ type Body = (x: tfn.Tensor, ...weights: tfn.Tensor[]) => tfn.Tensor;
 const WORK: [string, string, Body][] = [
   ["a tall product", "701x130 130x37", (x, w) => tfn.matMul(x, w)],
   ["a wide, deep product", "13x1100 1100x421", (x, w) => tfn.relu(tfn.matMul(x, w))],
+  ["a product by Strassen's method", "521x264 264x288", (x, w) => tfn.matMul(x, w)],
+  [
+    "a product that skips zeros",
+    "141x1100 1100x72",
+    (x, w) => tfn.matMul(tfn.relu(tfn.sub(x, 0.1)), w),
+  ],
+  ["many tiny products", "3x700x4x5 700x5x3", (x, w) => tfn.matMul(x, w)],
   ["a transposed product", "300x90 170x300", (x, w) => tfn.matMul(x, w, true, true)],
   ["one row", "1x300 300x1003", (x, w) => tfn.matMul(x, w)],
   ["attention", "5x70x9 5x9x50 5x50x11", (q, k, v) => tfn.matMul(tfn.softmax(tfn.matMul(q, k)), v)],
@@ -37,6 +44,11 @@ const WORK: [string, string, Body][] = [
     "a transposed convolution",
     "2x20x21x19 3x3x10x19",
     (dy, w) => op("Conv2DBackpropInput", [[2, 40, 41, 10], w, dy], HALVING),
+  ],
+  [
+    "a transposed convolution with a large filter",
+    "2x9x8x60 3x3x50x60",
+    (dy, w) => op("Conv2DBackpropInput", [[2, 18, 15, 50], w, dy], HALVING),
   ],
   [
     "a filter's gradient",

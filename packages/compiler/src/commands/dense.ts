@@ -61,6 +61,16 @@ export const PACK_MATRIX = defineCommand("PackMatrix", {
   batch: "i32[]",
 });
 
+/** The most terms that the paired shortcut sums at once. */
+export const PAIRED_PIECE = 144;
+
+/**
+ * Scales the columns of a packed matrix to one size, if that lets products take a shortcut. After
+ * the matrix come a vector that says whether it did, and a table with a row as wide as the matrix
+ * for the scales and, with 16 lanes, one for each piece of the depth.
+ */
+export const BALANCE_MATRIX = defineCommand("BalanceMatrix", { packed: "out", k: "i32", n: "i32" });
+
 /** `batch` holds, for each batch axis, its size and the strides of a, b and y. */
 const PRODUCT = {
   a: "in",
@@ -77,7 +87,12 @@ const PRODUCT = {
   batch: "i32[]",
 } as const;
 
-export const GEMM = defineCommand("Gemm", { ...EPILOGUE, ...PRODUCT, packed: "i32" });
+export const GEMM = defineCommand("Gemm", {
+  ...EPILOGUE,
+  ...PRODUCT,
+  packed: "i32",
+  balanced: "i32",
+});
 export const GENERIC_GEMM = defineCommand("GenericGemm", { ...PRODUCT, dtype: "dtype" });
 
 export const ATTENTION_STACK_FLOATS = 128 * 1024;
@@ -115,6 +130,7 @@ export const CONV = defineCommand("Conv", {
   ...WINDOW,
   ...CONVOLUTION,
   packed: "i32",
+  balanced: "i32",
 });
 
 /**
@@ -122,6 +138,16 @@ export const CONV = defineCommand("Conv", {
  * packed [filters, sizeW * channels] matrix for each group, and each depth and row of the window.
  */
 export const CONV_TRANSPOSE = defineCommand("ConvTranspose", {
+  ...EPILOGUE,
+  ...WINDOW,
+  ...CONVOLUTION,
+});
+
+/**
+ * The same for an undilated, ungrouped 2-D window that is no smaller than its strides. The filter
+ * is a [filters, channels] matrix for each tap: phase by phase, and within a phase last tap first.
+ */
+export const CONV_TRANSPOSE_BY_PHASES = defineCommand("ConvTransposeByPhases", {
   ...EPILOGUE,
   ...WINDOW,
   ...CONVOLUTION,
@@ -149,12 +175,13 @@ export const GENERIC_CONV = defineCommand("GenericConv", {
   result: ["input", "filter", "output"],
 });
 
-/** Turns a 3x3 filter into the 36 packed matrices of Winograd's F(4x4, 3x3). */
+/** Turns a 3x3 filter into (side + 2)^2 packed matrices, for Winograd's tiles of `side` 3 or 4. */
 export const WINOGRAD_FILTER = defineCommand("WinogradFilter", {
   filter: "in",
   packed: "out",
   channels: "i32",
   filters: "i32",
+  side: "i32",
 });
 
 /** Floats added to each row of Winograd's temporaries, to spread rows over the cache's sets. */
@@ -163,9 +190,9 @@ export const WINOGRAD_SKEW = 16;
 export const WINOGRAD_STACK_FLOATS = 96 * 1024;
 
 /**
- * A tile's temporaries are 36 rows of channels and 36 of filters, each of whole vectors. The skew
- * follows each row and each 36. `scratch` holds `tiles` of them, which all threads work on
- * together; if `tiles` is 0, each thread takes as many as fit on its stack.
+ * A tile's temporaries are a row of channels and one of filters for each matrix, in whole vectors.
+ * The skew follows each row and each set. `scratch` holds `tiles` of them, which all threads work
+ * on together; if `tiles` is 0, each thread takes as many as fit on its stack.
  */
 export const WINOGRAD = defineCommand("Winograd", {
   ...EPILOGUE,
@@ -175,6 +202,7 @@ export const WINOGRAD = defineCommand("Winograd", {
   y: "out",
   scratch: "out",
   filters: "i32",
+  side: "i32",
   tiles: "i32",
 });
 
@@ -188,7 +216,7 @@ export const DEPTHWISE = defineCommand("Depthwise", {
   transposed: "i32",
 });
 
-export const BOTTLENECK_STACK_FLOATS = 160 * 1024;
+export const BOTTLENECK_STACK_FLOATS = 128 * 1024;
 
 /**
  * A depthwise convolution between two packed 1x1 ones, either of which may be absent. It goes
@@ -205,6 +233,7 @@ export const BOTTLENECK = defineCommand("Bottleneck", {
   band: "i32",
   ring: "i32",
   expand: "in?",
+  expandBalanced: "i32",
   expandBias: "in?",
   expandCurve: CURVES,
   expandSlopes: "in?",
@@ -213,6 +242,7 @@ export const BOTTLENECK = defineCommand("Bottleneck", {
   filterCurve: CURVES,
   filterSlopes: "in?",
   project: "in?",
+  projectBalanced: "i32",
   bounds: "f32[]",
 });
 

@@ -19,6 +19,7 @@ import {
   type Filtering,
   type Linear,
 } from "./linear.ts";
+import { balancesFilter } from "./shortcut.ts";
 import { inputImage, windowFields } from "./window.ts";
 
 type Step = Linear<Filtering> | undefined;
@@ -45,6 +46,9 @@ const JOINED = fusedOp(
     );
     const [expand, depthwise, project] = steps as [Step, Linear<Filtering>, Step];
     const [first, second, third] = steps.map((step) => epilogueFields(step ?? {}));
+    const [expandBalanced, projectBalanced] = [expand, project].map(
+      (step) => step !== undefined && balancesFilter(step.operation, emit.target),
+    );
     emit.command(BOTTLENECK, {
       ...third,
       ...windowFields(depthwise.operation.window),
@@ -53,7 +57,8 @@ const JOINED = fusedOp(
       y: outputs[0],
       inChannels: (expand ?? depthwise).operation.window.channels,
       outChannels: (project ?? depthwise).operation.filters,
-      expand: expand && packFilter(emit, expand),
+      expand: expand && packFilter(emit, expand, expandBalanced),
+      expandBalanced,
       expandBias: first.bias,
       expandCurve: first.curve,
       expandSlopes: first.slopes,
@@ -61,7 +66,8 @@ const JOINED = fusedOp(
       filterBias: second.bias,
       filterCurve: second.curve,
       filterSlopes: second.slopes,
-      project: project && packFilter(emit, project),
+      project: project && packFilter(emit, project, projectBalanced),
+      projectBalanced,
       bounds: [first.low, first.high, second.low, second.high],
     });
   },

@@ -147,10 +147,27 @@ function multiply(
   }
 }
 
+/** Most of a model's products are two plain matrices, whose labels need no working out. */
+function plainProduct({ op, attrs, inputs }: Instruction): Product | undefined {
+  const isPlain = op === "MatMul" && !attrs.transpose_a && !attrs.transpose_b;
+  if (!isPlain || inputs.some((input) => producerOf(input, "Transpose"))) return undefined;
+  const [m, k, n] = [inputs[0].shape[0], inputs[0].shape[1], inputs[1].shape[1]];
+  if (Math.min(m, k, n) < 2) return undefined;
+  return {
+    kind: "product",
+    m: { size: m, a: k, b: 0, y: n },
+    n: { size: n, a: 0, b: 1, y: 1 },
+    k: { size: k, a: 1, b: n, y: 0 },
+    batch: [],
+  };
+}
+
 export function buildContraction(instruction: Instruction<Contraction>, build: Builder): Value {
   const { inputs, outputs, attrs, geometry } = instruction;
   const { dtype, shape } = outputs[0];
   if (inputs.some(({ size }) => size === 0)) return filled(build, 0, shape, dtype);
+  const operation = plainProduct(instruction);
+  if (operation) return buildLinear(build, { operation, x: inputs[0], weights: inputs[1], shape });
 
   const { inputLabels, outputLabels } = geometry;
   const batch = inputLabels.reduce(within, outputLabels);

@@ -1,12 +1,20 @@
 /** Chooses the kernel for a convolution, and packs its filter. */
 import { sizeOf } from "@tfn/core/internal";
-import { CONV, CONV_TRANSPOSE, DEPTHWISE, GENERIC_CONV } from "../commands/dense.ts";
+import {
+  CONV,
+  CONV_TRANSPOSE,
+  CONV_TRANSPOSE_BY_PHASES,
+  DEPTHWISE,
+  GENERIC_CONV,
+} from "../commands/dense.ts";
 import { type Builder, isConstant, type Value } from "../ir.ts";
 import type { Emitter } from "../lowering.ts";
 import { emitProduct, epilogueFields, pack } from "./emit-product.ts";
 import type { Filtering, Linear, Product } from "./linear.ts";
+import { filterByPhases, suitsPhases } from "./phases.ts";
+import { balancesFilter } from "./shortcut.ts";
 import { windowFields } from "./window.ts";
-import { emitWinograd, suitsWinograd } from "./winograd.ts";
+import { emitWinograd, winogradSide } from "./winograd.ts";
 
 export const isDepthwise = ({ window, filters, groups }: Omit<Filtering, "kind">): boolean =>
   groups > 1 && window.channels === groups && filters === groups && window.size.length === 2;
@@ -34,16 +42,27 @@ export function pointwiseProduct({
   };
 }
 
-export function packFilter(build: Builder, { operation, weights }: Linear<Filtering>): Value {
+export function packFilter(
+  build: Builder,
+  { operation, weights }: Linear<Filtering>,
+  balanced = false,
+): Value {
   const { kind, window, filters, groups } = operation;
   const [channels, n] = [window.channels / groups, filters / groups];
   if (kind === "forward") {
     const k = sizeOf(window.size) * channels;
-    return pack(build, weights, { k, n, strideK: filters, strideN: 1, batch: [groups, n] });
+    return pack(build, weights, {
+      k,
+      n,
+      strideK: filters,
+      strideN: 1,
+      batch: [groups, n],
+      balanced,
+    });
   }
   const row = (window.size.at(-1) as number) * channels;
   const batch = [groups, n, sizeOf(window.size.slice(0, -1)), row * filters];
-  return pack(build, weights, { k: n, n: row, strideK: 1, strideN: filters, batch });
+  return pack(build, weights, { k: n, n: row, strideK: 1, strideN: filters, batch, balanced });
 }
 
 export function emitConvolution(emit: Emitter, linear: Linear<Filtering>, y: Value): void {
@@ -51,6 +70,7 @@ export function emitConvolution(emit: Emitter, linear: Linear<Filtering>, y: Val
   const { window, filters, groups } = operation;
   const transposed = operation.kind === "transposed";
   const product = pointwiseProduct(operation);
+  const side = winogradSide(linear, y, emit.target);
   const fields = { ...epilogueFields(linear), ...windowFields(window), x, y, filters, groups };
   if (product) emitProduct(emit, { ...linear, operation: product }, y);
   else if (y.dtype !== "float32") {
@@ -59,12 +79,16 @@ export function emitConvolution(emit: Emitter, linear: Linear<Filtering>, y: Val
     emit.command(GENERIC_CONV, { ...fields, a, b, dtype: y.dtype, result });
   } else if (isDepthwise(operation)) {
     emit.command(DEPTHWISE, { ...fields, filter: weights, transposed });
+  } else if (transposed && suitsPhases(operation, emit.target)) {
+    emit.command(CONV_TRANSPOSE_BY_PHASES, { ...fields, filter: filterByPhases(emit, linear) });
   } else if (transposed) {
     emit.command(CONV_TRANSPOSE, { ...fields, filter: packFilter(emit, linear) });
-  } else if (suitsWinograd(linear, emit.target)) emitWinograd(emit, linear, y);
+  } else if (side) emitWinograd(emit, linear, y, side);
   else {
     // A lone filter is multiplied as it is, by dot products.
     const packed = isConstant(weights) && filters > 1;
-    emit.command(CONV, { ...fields, filter: packed ? packFilter(emit, linear) : weights, packed });
+    const balanced = packed && balancesFilter(operation, emit.target);
+    const filter = packed ? packFilter(emit, linear, balanced) : weights;
+    emit.command(CONV, { ...fields, filter, packed, balanced });
   }
 }

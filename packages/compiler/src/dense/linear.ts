@@ -63,11 +63,13 @@ export function detach(linear: Linear): [Detached, Value[]] {
   ];
 }
 
-export const attach = (detached: Detached, inputs: readonly Value[]): Linear =>
-  Object.assign(
-    { ...detached, x: inputs[0], weights: inputs[1] },
-    ...detached.roles.map((role, index) => ({ [role]: inputs[index] })),
-  );
+export function attach(detached: Detached, inputs: readonly Value[]): Linear {
+  const { operation, shape, low, high, curve, roles } = detached;
+  const [x, weights] = inputs;
+  const operand = (role: string): Value | undefined => inputs[roles.indexOf(role)];
+  const [bias, residual, slopes] = [operand("bias"), operand("residual"), operand("slopes")];
+  return { operation, shape, low, high, curve, x, weights, bias, residual, slopes };
+}
 
 const LINEAR = fusedOp("Linear", ({ geometry, inputs, outputs }: Instruction<Detached>, emit) => {
   const linear = attach(geometry, inputs);

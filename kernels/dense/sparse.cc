@@ -1,0 +1,130 @@
+// Products that skip the zeros in a, which after a ReLU are half of it or more. A row at a time
+// meets a strip of b in the first-level cache. The sums are in the tiles' order, so the two give
+// the same results.
+#include "runtime/simd.h"
+
+#include "dense/gemm-inl.h"
+
+#if HWY_TARGET != HWY_AVX3
+TFN_SIMD_BEGIN
+namespace {
+
+constexpr Index kVectors = kStripWidth / kLanes;
+constexpr Index kMostPieces = 8;
+// Each step loads a vector for each multiplication, so it is slower than a tile's.
+constexpr Index kMostPercent = 55;
+
+// For each set of four bits, the places of those that are set, a byte each.
+constexpr auto kPlaces = [] {
+  std::array<uint32_t, 16> places{};
+  for (int bits = 0; bits < 16; ++bits) {
+    for (int i = 3; i >= 0; --i) {
+      if (bits >> i & 1) places[bits] = places[bits] << 8 | i;
+    }
+  }
+  return places;
+}();
+
+// The places of the elements that are not zero, in a piece of a row.
+struct List {
+  uint8_t places[kLongestSum];
+  uint32_t count;
+};
+
+// Returns the sum of the counts.
+TFN_NOINLINE Index MakeLists(const float* a, Index stride, Index rows, Index depth, List* lists) {
+  const hn::FixedTag<float, 4> d;
+  Index total = 0;
+  for (; rows > 0; --rows, a += stride, ++lists) {
+    uint8_t* to = lists->places;
+    uint32_t base = 0;
+    HWY_UNROLL(4)
+    for (Index i = 0; i < depth; i += 4, base += 0x04040404) {
+      const uint32_t bits = hn::BitsFromMask(d, hn::Ne(hn::LoadU(d, a + i), hn::Zero(d)));
+      const uint32_t places = kPlaces[bits] + base;
+      hwy::CopyBytes<4>(&places, to);
+      to += std::popcount(bits);
+    }
+    total += lists->count = to - lists->places;
+  }
+  return total;
+}
+
+// False if an element is not finite, so that zero times it would not be zero.
+TFN_NOINLINE bool CopyStrip(const Product& p, float* to) {
+  const bool packed = p.b_stride_n == 0;
+  const Index step = packed ? kPanelWidth : p.b_stride_k;
+  const Index panel = (packed ? p.packed_k : 1) * kPanelWidth;
+  const float* from = p.b + p.packed_row * step;
+  VF total = hn::Zero(df);
+  for (const float* end = to + p.k * kStripWidth; to != end; to += kStripWidth, from += step) {
+    VF sum = hn::Zero(df);
+    TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
+      const VF v = hn::LoadU(df, from + j / kPanelVectors * panel + j % kPanelVectors * kLanes);
+      hn::Store(v, df, to + j * kLanes);
+      sum = j == 0 ? v : hn::Add(sum, v);
+    }
+    total = hn::Add(total, sum);
+  }
+  return hn::AllTrue(df, hn::IsFinite(total));
+}
+
+TFN_NOINLINE void MultiplyStrip(const Product& p, const float* strip, const List* list) {
+  const float* bias = p.finish.bias && !p.accumulates ? p.finish.bias : kZeros;
+  const VF low = hn::Set(df, p.finish.low), high = hn::Set(df, p.finish.high);
+  for (Index row = 0; row < p.m; ++row, ++list) {
+    const float* a = p.a + row * p.a_stride_m;
+    VF sums[kVectors];
+    TFN_UNROLL for (Index j = 0; j < kVectors; ++j) sums[j] = hn::LoadU(df, bias + j * kLanes);
+    for (const uint8_t *at = list->places, *end = at + list->count; at != end; ++at) {
+      const VF factor = hn::Set(df, a[*at]);
+      const float* b = strip + *at * kStripWidth;
+      TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
+        sums[j] = hn::MulAdd(factor, hn::Load(df, b + j * kLanes), sums[j]);
+      }
+    }
+    const Index offset = row * p.y_stride;
+    const float* residual = p.finish.residual;
+    const float* addend = p.accumulates ? p.y : std::exchange(residual, nullptr);
+    for (; addend; addend = std::exchange(residual, nullptr)) {
+      TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
+        sums[j] = hn::Add(sums[j], hn::LoadU(df, addend + offset + j * kLanes));
+      }
+    }
+    float* y = p.y + offset;
+    TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
+      hn::StoreU(Limit(sums[j], low, high), df, y + j * kLanes);
+    }
+  }
+}
+
+}  // namespace
+
+bool MultiplySparse(const Product& p) {
+  List lists[kMostPieces * kMostSparseRows];
+  HWY_ALIGN float strip[kLongestSum * kStripWidth];
+  const Index piece = PieceOf(p.k), stretch = kMostPieces * piece;
+  // A few rows tell, at little cost, whether to go on.
+  const Index sample = MakeLists(p.a, p.m / 4 * p.a_stride_m, 4, piece, lists);
+  if (100 * sample > kMostPercent * 4 * piece) return false;
+
+  for (Index begin = 0; begin < p.k; begin += stretch) {
+    const Index end = std::min(begin + stretch, p.k);
+    for (Index column = 0; column < p.n; column += kStripWidth) {
+      List* list = lists;
+      for (Index first = begin; first < end; first += piece, list += p.m) {
+        Product part = p;
+        KeepColumns(part, column, kStripWidth);
+        KeepDepth(part, first, piece);
+        if (column == 0) MakeLists(part.a, p.a_stride_m, p.m, part.k, list);
+        if (!CopyStrip(part, strip)) return false;
+        MultiplyStrip(part, strip, list);
+      }
+    }
+  }
+  ApplyCurve(p.finish, p.y, p.y_stride, p.m, p.n);
+  return true;
+}
+
+TFN_SIMD_END
+#endif
