@@ -3,6 +3,7 @@
 
 #include <cfloat>
 #include <cstring>
+#include <utility>
 
 #include "dense/gemm-inl.h"
 #include "dense/window.h"
@@ -116,6 +117,29 @@ TFN_INLINE auto PoolRunFor(const Window& w, const Box& box, Index pixels) {
   return pixels >= 4 ? PoolRun<kAverages, 4, false> : PoolRun<kAverages, 1, false>;
 }
 
+// The first of the largest takes all of the gradient.
+TFN_INLINE VF TakeIfLargest(VF v, VF largest, VF& gradient) {
+  const auto wins = hn::Or(hn::Eq(v, largest), hn::IsNaN(largest));
+  return hn::IfThenElseZero(wins, std::exchange(gradient, hn::IfThenZeroElse(wins, gradient)));
+}
+
+// The gradient of one line of a max pool whose two-by-two boxes tile their rows.
+TFN_NOINLINE void SpreadOverTwoByTwo(const Window& w, const float* x, const float* dy, float* dx) {
+  const Index n = w.channels, row = w.in_w * n, places[] = {0, n, row, row + n};
+  for (Index pixel = w.out_w; pixel > 0; --pixel, x += 2 * n, dx += 2 * n, dy += n) {
+    for (Index channel = 0; channel < n; channel += kLanes) {
+      VF v[4], gradient = hn::LoadU(df, dy + channel);
+      TFN_UNROLL for (Index i = 0; i < 4; ++i) v[i] = hn::LoadU(df, x + places[i] + channel);
+      VF largest = v[0];
+      TFN_UNROLL for (Index i = 1; i < 4; ++i) largest =
+          hn::IfThenElse(hn::Gt(v[i], largest), v[i], largest);
+      TFN_UNROLL for (Index i = 0; i < 4; ++i) {
+        StoreUpTo(TakeIfLargest(v[i], largest, gradient), dx + places[i] + channel, n - channel);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 TFN_KERNEL(Pool) {
@@ -138,9 +162,17 @@ TFN_KERNEL(PoolGrad) {
   const Index n = w.channels, lines = Index{w.out_d} * w.out_h;
   const Index image = Index{w.in_d} * w.in_h * w.in_w * n;
   const float cost = 5.0f * lines * w.out_w * CeilDiv(n, kLanes) * Taps(w);
+  const bool halves = x && c.tie_width == 0 && w.in_d == 1 && Taps(w) == 4 && w.size_h == 2 &&
+                      w.size_w == 2 && w.stride_h == 2 && w.stride_w == 2 && w.pad_h == 0 &&
+                      w.pad_w == 0 && w.out_h == w.in_h / 2 && w.out_w == w.in_w / 2;
   ParallelFor(w.images, cost, [&](Index begin, Index end) HWY_ATTR {
     for (Index i = begin; i < end; ++i) {
-      std::memset(dx + i * image, 0, image * sizeof(float));
+      if (!halves || (w.in_h | w.in_w) % 2) std::memset(dx + i * image, 0, image * sizeof(float));
+      for (Index line = 0; halves && line < lines; ++line) {
+        const Index at = i * image + 2 * line * w.in_w * n;
+        SpreadOverTwoByTwo(w, x + at, dy + (i * lines + line) * w.out_w * n, dx + at);
+      }
+      if (halves) continue;
       ForEachRun(w, i * lines, (i + 1) * lines, [&](Box box, Index pixels, Index offset) HWY_ATTR {
         for (; pixels > 0; --pixels, offset += n, box.offset += w.stride_w * n)
           for (Index channel = 0; channel < n; channel += kLanes) {
@@ -159,10 +191,7 @@ TFN_KERNEL(PoolGrad) {
                 const VF distance = hn::Sub(largest, hn::LoadU(df, x + at));
                 share = hn::IfThenElseZero(hn::Lt(distance, hn::Set(df, c.tie_width)), gradient);
               } else if (x) {
-                const auto wins =
-                    hn::Or(hn::Eq(hn::LoadU(df, x + at), largest), hn::IsNaN(largest));
-                share = hn::IfThenElseZero(wins, gradient);
-                gradient = hn::IfThenZeroElse(wins, gradient);
+                share = TakeIfLargest(hn::LoadU(df, x + at), largest, gradient);
               }
               StoreUpTo(hn::Add(hn::LoadU(df, dx + at), share), dx + at, n - channel);
             });

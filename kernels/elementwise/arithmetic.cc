@@ -78,6 +78,8 @@ TFN_NOINLINE bool Arithmetic(Step step, const Operands& o) {
       TFN_STEP(kSquare, hn::Mul(a, a));
       TFN_STEP(kSquareThenSub, hn::Sub(hn::Mul(a, a), c));
       TFN_STEP(kSquareThenMul, hn::Mul(hn::Mul(a, a), c));
+      TFN_STEP(kTowards, hn::Add(hn::Mul(hn::Sub(a, c), b), c));
+      TFN_STEP(kTowardsSquare, hn::Add(hn::Mul(hn::Sub(hn::Mul(a, a), c), b), c));
       TFN_STEP(kMulThenAdd, hn::Add(hn::Mul(a, b), c));
       TFN_STEP(kMulThenSub, hn::Sub(hn::Mul(a, b), c));
       TFN_STEP(kMulThenSubFrom, hn::Sub(c, hn::Mul(a, b)));

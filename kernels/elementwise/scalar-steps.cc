@@ -1,9 +1,11 @@
 // Steps on real numbers and integers, one element at a time and in 64 bits.
 #include <bit>
 #include <cmath>
+#include <optional>
 
 #include "elementwise/special.h"
 #include "elementwise/step.h"
+#include "runtime/denormals.h"
 
 namespace tfn {
 namespace {
@@ -161,6 +163,9 @@ TFN_INLINE void Put(void* y, Index i, bool is_narrow, Wide value) {
 }  // namespace
 
 bool RunRealStep(Step step, DType dtype, const Operands& o) {
+  // The number after zero is a denormal, in TensorFlow too.
+  std::optional<FlushDenormals> mode;
+  if (step == Step::kNextAfter) mode.emplace(false);
   const bool narrow = dtype == DType::kFloat32;
   constexpr auto get = Get<float, double>;
   for (Index i = 0; i < o.count; ++i) {

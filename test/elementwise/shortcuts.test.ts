@@ -106,6 +106,42 @@ describe.each(Object.keys(BACKENDS))("%s", (name) => {
     }
   });
 
+  test.each([
+    [6, 8, 3],
+    [7, 9, 8],
+    [4, 5, 21],
+  ])(
+    "a 2 by 2 max pool's gradient goes to the first largest: %i, %i, %i",
+    (height, width, channels) => {
+      const shape = [3, height, width, channels];
+      const x = noise(3 * height * width * channels).map(Math.round);
+      const dy = noise(3 * (height >> 1) * (width >> 1) * channels, 2);
+      const wanted = new Float32Array(x.length);
+      let next = 0;
+      for (let at = 0; at < x.length; at++) {
+        const [row, column] = [
+          Math.floor(at / channels / width) % height,
+          Math.floor(at / channels) % width,
+        ];
+        if (row % 2 || column % 2 || row === height - 1 || column === width - 1) continue;
+        const box = [0, 1, width, width + 1].map((pixel) => at + pixel * channels);
+        wanted[box.reduce((best, place) => (x[place] > x[best] ? place : best))] = dy[next++];
+      }
+      const gradient = tfn.jit(
+        tfn.grad((input) => {
+          const pooled = tfn.maxPool(input, 2, 2, "valid");
+          return tfn.sum(tfn.mul(pooled, tfn.tensor(dy, pooled.shape)));
+        }),
+      );
+      expect(
+        firstDifference(
+          valuesOf(() => gradient(tfn.tensor(x, shape))),
+          wanted,
+        ),
+      ).toBe(-1);
+    },
+  );
+
   test("softmax keeps its digits far below the largest logit, and gives 0 beyond", () => {
     const logits = Float32Array.from({ length: 4096 }, (_, i) => -i / 40);
     const total = logits.reduce((sum, x) => sum + Math.exp(x), 0);

@@ -6,13 +6,15 @@ import { defineCommand } from "./schema.ts";
  * result share one dtype: float32, float64, int32, int64, uint64 or complex128. Comparisons give
  * 0 or 1. Those from `sigmoid` to `geluTanh` are in the order of the dense kernels' curves.
  * Those from `clamp` to `absThenLess` are for float32. `xThenY` is y(x(a, b), c), rounded after each,
- * and `subFrom` subtracts the other way round.
+ * and `subFrom` subtracts the other way round. `towards` is (a - c) * b + c, and `towardsSquare` has
+ * the square of a there.
  */
 export const STEPS =
   `cast add sub mul div min max equal notEqual less lessEqual select neg abs and or xor
   floor ceil trunc round sqrt clamp relu leaky square squareThenSub squareThenMul mulThenAdd mulThenSub
   mulThenSubFrom mulThenMul addThenMul subThenMul divThenSubFrom sqrtThenAdd lessThenMul 
-  absThenLess mod floorMod floorDiv shiftLeft shiftRight countBits
+  towards towardsSquare absThenLess
+  mod floorMod floorDiv shiftLeft shiftRight countBits
   sigmoid tanh swish hardSwish gelu geluTanh
   exp expm1 log log1p pow sin cos tan asin acos atan atan2 sinh cosh asinh acosh atanh erf erfc
   erfinv ndtri lgamma digamma besselI0e besselI1e igamma igammac betainc zeta polygamma

@@ -17,6 +17,12 @@ const AS_SECOND: Readonly<Record<string, readonly string[]>> = {
   less: ["Less"],
 };
 
+/** A running average adds a share of its gap to a target, in one step. By the gap's own step. */
+const AVERAGES: Readonly<Record<string, string>> = {
+  sub: "towards",
+  squareThenSub: "towardsSquare",
+};
+
 /** `program` has each step after those that it reads, and so has the result. */
 export function pairUp(program: Map<Term, Operation>, results: readonly Term[]): Operation[] {
   const reads = new Map(results.map((term) => [term, 1]));
@@ -33,6 +39,15 @@ export function pairUp(program: Map<Term, Operation>, results: readonly Term[]):
       program.set(term, { term, step: pair, operands: [a, b, operands[1 - side]] });
       return program.delete(first.term);
     });
+  }
+  for (const { term, step, operands } of program.values()) {
+    if (step !== "mulThenAdd") continue;
+    const [gap, share, start] = operands;
+    const first = program.get(gap);
+    const average = first && AVERAGES[first.step];
+    if (!average || reads.get(gap) !== 1 || first.operands.at(-1) !== start) continue;
+    program.set(term, { term, step: average, operands: [first.operands[0], share, start] });
+    program.delete(gap);
   }
   return [...program.values()];
 }
