@@ -26,6 +26,13 @@ const SCALAR_NAME =
 const VECTOR_NAME = /shape|splits|values$|seed|sizes|ids|lengths?$|dims|perm|begin|end|strides|key/;
 const isHandle = (dtype: unknown): boolean => dtype === "resource" || dtype === "variant";
 
+/** As a shape, it would ask for hundreds of megabytes, which takes seconds and proves nothing. */
+function isMerelyLarge({ dtype, shape, values }: Data): boolean {
+  if (!isInteger(dtype) || shape.length !== 1 || shape[0] > 8) return false;
+  const sizes = Array.from({ length: shape[0] }, (_, at) => Number(values[at % values.length]));
+  return sizeOf(sizes) > 2 ** 23 && sizeOf(sizes) < 2 ** 31 - 1;
+}
+
 export class Drawer {
   private readonly def: OpDef;
   private readonly random: () => number;
@@ -97,7 +104,9 @@ export class Drawer {
       const input = this.pick(call.inputs[this.def.inputs.indexOf(part)]);
       if (input) this.mutateInput(input);
     }
-    return flat.every(({ shape }) => sizeOf(shape) <= MOST_ELEMENTS) ? call : original;
+    const isQuick = (input: Data): boolean =>
+      sizeOf(input.shape) <= MOST_ELEMENTS && !isMerelyLarge(input);
+    return flat.every(isQuick) ? call : original;
   }
 
   private handle(dtype: DType, shape: number[], attrs: Record<string, unknown>): Input {

@@ -32,7 +32,7 @@ export function anonymize<Use extends { op: string; attrs: Attrs }>(use: Use): U
 }
 
 export const TRUSTS_ITS_DTYPE =
-  /^(LookupTableExportV2|ReadVariableOp|Assign(Add|Sub)VariableOp|Resource(Gather|Scatter|Apply|SparseApply|Strided|CountUpTo|Accumulator(Apply|Take)))/;
+  /^(LookupTableExportV2|ReadVariableOp|Assign(Add|Sub)VariableOp|Resource(Gather|Scatter|Apply|SparseApply|Strided|CountUpTo))/;
 
 /** Runs an op with no guard. Its results belong to the caller. */
 export type RunUnguarded = (op: string, inputs: readonly Tensor[], attrs?: Attrs) => Tensor[];
@@ -52,11 +52,10 @@ export class ResourceGuard {
 
   static concerns = ({ op }: Call): boolean => TRUSTS_ITS_DTYPE.test(op);
 
-  static watches = ({ op }: Call): boolean =>
-    op === "VarHandleOp" || op === "ResourceConditionalAccumulator";
+  static watches = ({ op }: Call): boolean => op === "VarHandleOp";
 
-  add(handle: Handle, { op, attrs }: Call): void {
-    this.known.set(handle, { dtype: attrs.dtype as DType, isAssigned: op !== "VarHandleOp" });
+  add(handle: Handle, { attrs }: Call): void {
+    this.known.set(handle, { dtype: attrs.dtype as DType, isAssigned: false });
   }
 
   forget(handle: Handle): void {
@@ -72,7 +71,6 @@ export class ResourceGuard {
     const known = this.known.get(handle);
     if (known && dtype !== known.dtype) invalid(`the variable holds ${known.dtype}, not ${dtype}.`);
     if (known?.isAssigned) return;
-    if (op.includes("Accumulator")) invalid("give it ResourceConditionalAccumulator's own result.");
     using isAssigned = this.run("VarIsInitializedOp", [resource])[0];
     if (!isAssigned.host()[0])
       throw new TfnError("FAILED_PRECONDITION", "the variable has not been assigned a value yet.");

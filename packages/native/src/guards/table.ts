@@ -2,8 +2,25 @@
  * What libtensorflow's kernels take for granted, and abort, overrun or hang without. An op's rule,
  * or else TensorFlow's own shape function, checks the rest. tools/sweep finds what belongs here.
  */
-import { type Attrs, applyOp, type Graph, invalid, isGraph } from "@tfn/core/internal";
-import { checkWithin, type Guard, holds, numbersIn, shapes, sparse, within } from "./guard.ts";
+import {
+  type Attrs,
+  applyOp,
+  findOpDef,
+  type Graph,
+  invalid,
+  isGraph,
+  RULES,
+} from "@tfn/core/internal";
+import {
+  checkWithin,
+  type Guard,
+  holds,
+  numbersIn,
+  placesOf,
+  shapes,
+  sparse,
+  within,
+} from "./guard.ts";
 import { elementShapeFits, elementsHaveShape } from "./lists.ts";
 import {
   fitsBuckets,
@@ -18,6 +35,8 @@ import {
 const INT32_MAX = 2 ** 31 - 1;
 /** TensorFlow reserves room for this many items at once, and cannot survive a refusal. */
 export const MOST_ITEMS: number = 2 ** 24;
+const MOST_SIZE = 2 ** 48;
+const SIZE_INPUTS = ".*(shapes?|indices|sizes?|lengths?|splits)";
 const MOST_THREADS = 256;
 
 /** Ops that no guard makes safe, by the reason to give. */
@@ -31,7 +50,10 @@ export const REFUSED: readonly (readonly [RegExp, string])[] = [
     /^(Experimental)?ParseExampleDataset/,
     "its kernel overruns memory on a malformed Example. Use ParseExampleV2.",
   ],
-  [/(GroupByWindow|MapAndBatch)Dataset$/, "its kernel hangs when one of its functions fails."],
+  [
+    /(GroupByWindow|MapAndBatch|IndexFlatMap)Dataset$/,
+    "its kernel hangs when one of its functions fails.",
+  ],
   [/^BoostedTrees(?!Bucketize)/, "TensorFlow has dropped boosted trees, and left them unchecked."],
   [/^RaggedTensorToVariantGradient$/, "its kernel crashes on any other kind of variant."],
   [/DedupData|SparseCore|Minibatch|CooTensor/, "it is for TPUs."],
@@ -41,8 +63,17 @@ export const REFUSED: readonly (readonly [RegExp, string])[] = [
     "its threads never end. Use PrivateThreadPoolDataset.",
   ],
   [
-    /^(Batch|Unbatch(Grad)?|(Ordered)?Map(Peek|Unstage))$/,
+    /^(Batch|Unbatch(Grad)?|(Ordered)?Map(Peek|Stage|Unstage(NoKey)?|Clear|(Incomplete)?Size))$/,
     "it may wait for ever for another thread, and nothing can tell beforehand.",
+  ],
+  [/^Risc/, "libtensorflow's kernels for these are stubs."],
+  [
+    /^Requantiz(e|ationRange)PerChannel$/,
+    "its only kernel is oneDNN's, which aborts on any error.",
+  ],
+  [
+    /SparseToTensorsMap$|SparseFromTensorsMap$|^Resource(Conditional)?Accumulator/,
+    "it is a part of TensorFlow 1's input and training queues, which check too little.",
   ],
   [/^InitializeTableFromDataset$/, "its kernel aborts on any error. Use LookupTableImportV2."],
 ];
@@ -92,6 +123,39 @@ const partitionsNest: Guard =
       invalid(`the last partition divides ${count} values, but there are ${values.shape[0]}.`);
   };
 
+/** The last class is the blank. */
+const labelsAreClasses: Guard = (call) =>
+  within("labels_values", 0, call.inputs[0].shape[2] - 2)(call);
+
+const keysFitFeatures: Guard = (call) => {
+  const { attrs } = call;
+  const counts = {
+    context_sparse_keys: attrs.context_sparse_types,
+    context_dense_keys: attrs.Tcontext_dense,
+    context_ragged_keys: attrs.context_ragged_value_types,
+    feature_list_sparse_keys: attrs.feature_list_sparse_types,
+    "feature_list_dense_(keys|missing_assumed_empty)": attrs.feature_list_dense_types,
+    feature_list_ragged_keys: attrs.feature_list_ragged_value_types,
+  };
+  for (const [names, types] of Object.entries(counts)) {
+    for (const [name, place] of placesOf(call, names)) {
+      const [wanted, given] = [(types as unknown[]).length, call.inputs[place].size];
+      if (given !== wanted) invalid(`${name} must have ${wanted} elements, but has ${given}.`);
+    }
+  }
+  return undefined;
+};
+
+/** Kernels multiply and add to sizes and indices without looking. A rule would have bounded them. */
+const sizesCannotOverflow: Guard = (call) => {
+  const places = placesOf(call, SIZE_INPUTS).filter(([, at]) => call.inputs[at].dtype === "int64");
+  if (places.length === 0) return undefined;
+  return (inputs) => {
+    for (const [name, at] of places)
+      checkWithin(name, numbersIn(inputs[at]), -MOST_SIZE, MOST_SIZE);
+  };
+};
+
 const callsInParallel: Guard =
   () =>
   ([, , count]) => {
@@ -134,6 +198,21 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
       (attrs.ragged_splits_types as string[]).every((type) => type === attrs.out_row_splits_type),
     ),
   ],
+  "CTC(Loss(V2)?|GreedyDecoder|BeamSearchDecoder)": [shapes("inputs[_,_,+]")],
+  "Parse(Single)?SequenceExample(V2)?": [
+    holds("a dense feature cannot be empty", (_, attrs: Record<string, number[][]>) =>
+      attrs.feature_list_dense_shapes.every((shape) => !shape?.includes(0)),
+    ),
+    holds(
+      "each dense feature needs one shape",
+      (_, attrs: Record<string, unknown[]>) =>
+        attrs.feature_list_dense_shapes.length === attrs.feature_list_dense_types.length &&
+        attrs.context_dense_shapes.length === attrs.Tcontext_dense.length,
+    ),
+  ],
+  ParseSingleSequenceExample: [shapes("serialized|debug_name|.*_keys[]")],
+  "CTCLoss(V2)?": [labelsAreClasses, within("sequence_length", 0, INT32_MAX)],
+  ParseSequenceExampleV2: [keysFitFeatures],
   Mfcc: [within("(lower|upper)_frequency_limit", 0, INT32_MAX)],
   AdjustHue: [within("delta", -(2 ** 16), 2 ** 16)],
   "CropAndResizeGrad(Boxes|Image)": [shapes("boxes[n,4] box_ind[n]"), within("boxes", -1e30, 1e30)],
@@ -219,7 +298,6 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
     ),
     partitionsNest,
   ],
-  "(Ordered)?Map(Stage|UnstageNoKey)": [shapes("indices[_]")],
 
   ".*Dataset(V\\d)?": [
     functionsFit,
@@ -244,6 +322,7 @@ export function guardsOf(op: string): readonly Guard[] {
   let guards = byOp.get(op);
   if (!guards) {
     guards = TABLE.flatMap((row) => (row.ops.test(op) ? row.guards : []));
+    if (!RULES.has(op) && findOpDef(op)) guards.push(sizesCannotOverflow);
     byOp.set(op, guards);
   }
   return guards;

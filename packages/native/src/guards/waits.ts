@@ -13,8 +13,7 @@ import {
 } from "@tfn/core/internal";
 import { type DataCheck, numbersIn } from "./guard.ts";
 
-const HAS_CAPACITY =
-  /QueueV2$|^(Stage(Clear|Peek|Size)?|Unstage)$|^(Ordered)?Map(Clear|\w*Size|Stage|Unstage)/;
+const HAS_CAPACITY = /QueueV2$|^(Stage(Clear|Peek|Size)?|Unstage)$/;
 
 /** These only say when to wait, so without them every call that would have ended does the same. */
 function withoutBounds(call: Call): Call {
@@ -31,8 +30,8 @@ function ask(op: string, inputs: readonly Tensor[], attrs?: Attrs): number {
 }
 
 /** An area with no name takes that of the op which uses it. */
-const stagedCount = (sizeOp: string, { op, attrs }: Call): number =>
-  ask(sizeOp, [], { ...attrs, shared_name: attrs.shared_name || op });
+const stagedCount = ({ op, attrs }: Call): number =>
+  ask("StageSize", [], { ...attrs, shared_name: attrs.shared_name || op });
 
 function countIn(count: Tensor | undefined): number {
   if (!count) return 1;
@@ -51,19 +50,11 @@ const SUPPLIES: readonly (readonly [RegExp, Supply])[] = [
       ask("QueueIsClosedV2", [queue]) ? Infinity : ask("QueueSizeV2", [queue]),
     ],
   ],
-  [/^Unstage$/, (_, call) => [1, stagedCount("StageSize", call)]],
+  [/^Unstage$/, (_, call) => [1, stagedCount(call)]],
   [
     /^StagePeek$/,
     // TensorFlow reads a negative index as a huge one.
-    ([index], call) => [(countIn(index) >>> 0) + 1, stagedCount("StageSize", call)],
-  ],
-  [
-    /MapUnstageNoKey$/,
-    (_, call) => [1, stagedCount(call.op.replace("UnstageNoKey", "Size"), call)],
-  ],
-  [
-    /^ResourceAccumulatorTakeGradient$/,
-    ([handle, count]) => [countIn(count), ask("ResourceAccumulatorNumAccumulated", [handle])],
+    ([index], call) => [(countIn(index) >>> 0) + 1, stagedCount(call)],
   ],
 ];
 
