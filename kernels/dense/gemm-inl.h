@@ -66,6 +66,9 @@ alignas(64) inline constexpr float kZeros[128] = {};
 
 void Pack(const float* b, Index stride_k, Index stride_n, Index k, Index n, float* packed);
 
+// Taller tiles ignore a finish's scales.
+constexpr Index kMostScaledRows = 2;
+
 // An Epilogue with its buffers resolved. The default does nothing.
 struct Finish {
   const float* bias = nullptr;
@@ -74,7 +77,7 @@ struct Finish {
   float high = INFINITY;
   Curve curve = Curve::kNone;
   const float* slopes = nullptr;
-  // If b is balanced, what each column of the product is first multiplied by. Tiles ignore it.
+  // If b is balanced, what each column of the product is first multiplied by.
   const float* scales = nullptr;
 
   bool DoesNothing() const {

@@ -16,7 +16,7 @@ constexpr Index kStagedFloats = (kBlockRows + kLanes) * (kMaxDepth + 2 * kLanes)
 constexpr Index kSmallFloats = 6 * 1024;
 // With very few rows, packing would cost more than the product. b is then read in place, along
 // few enough rows at once for the prefetcher to follow.
-constexpr Index kStreamedDepth = 16;
+constexpr Index kStreamedDepth = 32;
 
 // b is in cache by now. Brings a there too, a few rows at a time.
 void MultiplyByBlock(const Product& whole) {
@@ -33,7 +33,9 @@ void MultiplyByBlock(const Product& whole) {
       p.a_stride_m = 1, p.a_stride_k = p.m + kLanes;
       GatherPatches(p, p.k, p.m, staged, p.a_stride_k);
       p.a = staged;
-    } else if (p.a_stride_m == 1 && p.a_stride_k > kBlockRows && p.n > kPanelWidth) {
+    } else if (p.a_stride_m == 1 && p.a_stride_k > kBlockRows && p.n > kPanelWidth &&
+               (p.k > 64 || p.a_stride_k % 64 == 0)) {
+      // A few columns of a transposed a stay in cache where they are, unless they share its sets.
       CopyRows(p.a, p.a_stride_k, staged, kBlockRows, p.k, p.m);
       p.a = staged, p.a_stride_k = kBlockRows;
     }
@@ -151,14 +153,20 @@ TFN_NOINLINE void MultiplyPlainly(const Product& p) {
   const bool small = p.b_stride_n == 1 && depth * p.b_stride_k <= kSmallFloats;
   const bool streamed = p.b_stride_n == 1 && p.m <= 2 * kTileRows && !small && !p.window;
   if (streamed) depth = kStreamedDepth;
-  const bool packs = p.b_stride_n != 0 && !small && !streamed;
+  // Short rows of b are read in place by a few tiles, which fetch the next block meanwhile.
+  const bool in_place = kCanPrefetch && p.b_stride_n == 1 && p.m <= 16 * kTileRows && p.n <= 512 &&
+                        p.b_stride_k <= 512 && !small && !streamed && !p.window;
+  if (in_place) depth = piece;
+  const bool packs = p.b_stride_n != 0 && !small && !streamed && !in_place;
   // Weights come from memory. Where the next block can be fetched during this one, and a stays in
   // cache, small blocks shorten the wait for the first.
   const bool fetches = kCanPrefetch && p.b_stride_n == 0 && p.m > 2;
   const Index floats =
       fetches && !p.window && p.m * depth <= kBlockFloats ? kBlockFloats / 4 : kBlockFloats;
   const Index columns =
-      EvenBlock(p.n, std::max<Index>(floats / depth / kPanelWidth, 1) * kPanelWidth, kPanelWidth);
+      in_place ? p.n
+               : EvenBlock(p.n, std::max<Index>(floats / depth / kPanelWidth, 1) * kPanelWidth,
+                           kPanelWidth);
 
   HWY_ALIGN float packed[kBlockFloats];
   for (Index i = 0, count = CeilDiv(p.n, columns); i < count; ++i) {
@@ -171,6 +179,8 @@ TFN_NOINLINE void MultiplyPlainly(const Product& p) {
       if (fetches) {
         block.b_lookahead =
             first + depth < p.k ? depth * kPanelWidth : columns * p.k - first * kPanelWidth;
+      } else if (in_place) {
+        block.b_lookahead = first + depth < p.k ? depth * p.b_stride_k : 0;
       } else if (packs) {
         Pack(block.b, p.b_stride_k, p.b_stride_n, block.k, block.n, packed);
         block.b = packed, block.b_stride_k = block.b_stride_n = 0, block.packed_k = block.k;
@@ -188,6 +198,7 @@ void UseBalance(Product& p) {
 }
 
 void MultiplyAndScale(const Product& p, Multiplier plainly) {
+  if (p.m <= kMostScaledRows) return plainly(p);
   Product bare = p;
   bare.finish = {};
   plainly(bare);

@@ -129,7 +129,7 @@ bool MultiplyByShortcut(const Product& whole) {
                           products + i * kProductFloats, kMostWidth, rows, block.n / 2, depth);
         if (l < 0) p.a = part.a + (l == -2) * (stride + depth), p.a_stride_m = 2 * stride;
         if (r < 0) p.b = b11 + (r == -2) * (panel + depth * kPanelWidth), p.packed_k = 2 * whole.k;
-        p.piece = EvenBlock(depth, 128, 1);
+        p.piece = PieceOf(depth);
         MultiplyBlock(p);
       }
       Combine(block, products);
@@ -138,6 +138,7 @@ bool MultiplyByShortcut(const Product& whole) {
   ApplyCurve(whole.finish, whole.y, whole.y_stride, 2 * rows, whole.n);
   Product rest = whole;
   KeepRows(rest, 2 * rows, 1);
+  rest.piece = PieceOf(rest.k);
   MultiplyAndScale(rest, MultiplyBlock);
   return true;
 }

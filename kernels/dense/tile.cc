@@ -28,16 +28,19 @@ TFN_NOINLINE void Tiles(const Product& p, Index row, Index row_end, Index first_
   const Index a_step = p.a_stride_k, a_row = p.a_stride_m, y_row = p.y_stride;
   const Index a_skip = p.runs > 1 ? p.run_stride - p.k * a_step : 0;
   const Index piece = p.piece > 0 ? p.piece : p.k;
-  // The tiles of one panel share the fetching of the same panel of the next block.
-  const Index ahead_step = kCanPrefetch && p.b_lookahead
-                               ? std::min<Index>(CeilDiv(b_step, CeilDiv(p.m, kTileRows)), 16)
-                               : 0;
+  // The tiles of one panel share the fetching of the same panel of the next block: by stretches if
+  // it is packed, and otherwise by columns.
+  Index ahead_step = 0;
+  if (kCanPrefetch && p.b_lookahead) {
+    ahead_step = packed ? std::min<Index>(CeilDiv(b_step, CeilDiv(p.m, kTileRows)), 16) : b_step;
+  }
   // Hides the pattern of a tall tile's rows, or the compiler finds each from the one before.
   Index row_starts[6];
   TFN_UNROLL for (Index i = 0; i < 6; ++i) {
     row_starts[i] = i * a_row;
     if (kRows > 6 && i > 0) asm("" : "+r"(row_starts[i]));
   }
+  const float* scales = kRows <= kMostScaledRows ? p.finish.scales : nullptr;
   HWY_ALIGN float spare[kRows * kWidth];
 
   for (; row < row_end; row += kRows) {
@@ -45,7 +48,9 @@ TFN_NOINLINE void Tiles(const Product& p, Index row, Index row_end, Index first_
       const Index offset = row * y_row + column;
       const float* a = p.a + row * a_row;
       const float* b = p.b + column * b_column + p.packed_row * b_step;
-      const float* ahead = b + p.b_lookahead + CeilDiv(row, kTileRows) * p.k * ahead_step;
+      const Index turn = CeilDiv(row, kTileRows);
+      const float* ahead =
+          b + p.b_lookahead + (packed ? turn * p.k * ahead_step : turn * 8 % kWidth);
       Index done = 0;
       do {
         const bool continues = p.accumulates || done > 0;
@@ -53,7 +58,7 @@ TFN_NOINLINE void Tiles(const Product& p, Index row, Index row_end, Index first_
         const float* bias = p.finish.bias && !continues ? p.finish.bias + column : kZeros;
         VF sums[kRows][kVectors];
         TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
-          const VF start = hn::LoadU(df, bias + j * kLanes);
+          const VF start = hn::LoadU(df, (scales ? kZeros : bias) + j * kLanes);
           TFN_UNROLL for (Index i = 0; i < kRows; ++i) sums[i][j] = start;
         }
 
@@ -78,6 +83,14 @@ TFN_NOINLINE void Tiles(const Product& p, Index row, Index row_end, Index first_
           }
         }
 
+        if (scales) {
+          TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
+            const VF scale = hn::LoadU(df, scales + column + j * kLanes);
+            TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
+              sums[i][j] = hn::MulAdd(sums[i][j], scale, hn::LoadU(df, bias + j * kLanes));
+            }
+          }
+        }
         // Earlier sums are added last, not carried on, so that rounding errors grow slowly.
         const float* residual = finish.residual;
         const float* addend = continues ? p.y : std::exchange(residual, nullptr);

@@ -64,6 +64,26 @@ test.each([
   });
 });
 
+test("a large batch goes through convolutions in slices, with the same result", async () => {
+  const [stem, depthwise, project] = [
+    [3, 3, 2, 32],
+    [3, 3, 32, 1],
+    [1, 1, 34, 2],
+  ].map((shape) => pattern(shape));
+  const network = (x: tfn.Tensor) => {
+    const wide = tfn.relu(tfn.conv2d(x, stem, 1, "same"));
+    const small = tfn.maxPool(tfn.depthwiseConv2d(wide, depthwise, 1, "same"), 2, 2, "same");
+    const large = op("ResizeNearestNeighbor", [small, [90, 84]], {});
+    return tfn.add(tfn.conv2d(tfn.concat([large, x], -1), project, 1, "same"), x);
+  };
+  using x = pattern([11, 90, 84, 2]);
+  const compiled = tfn.jit(network);
+  const [want, got] = [network, compiled].map((run) => tfn.tidy(() => run(x)));
+  expect(valuesOf(tfn.max(tfn.abs(tfn.sub(got, want))))).toEqual([0]);
+  const events = await profileKernels(() => compiled(x).dispose());
+  expect(events.filter(({ command }) => command === "Conv")).toHaveLength(3);
+});
+
 const families = await loadFamilies(["products", "convolutions"]);
 const programs = families.flatMap(({ cases }) => cases.filter(isProgram) as ProgramCase[]);
 

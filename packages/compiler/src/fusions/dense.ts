@@ -6,6 +6,7 @@ import { foldGate } from "../dense/gate.ts";
 import { hoistProducts } from "../dense/hoist.ts";
 import { asDilated, asTransposed, isUnpadded, RESHAPES, withoutPad } from "../dense/layout.ts";
 import { buildLinear, convolutionOf, type Linear, linearOf } from "../dense/linear.ts";
+import { sliceBatch } from "../dense/slices.ts";
 import { moveStride } from "../dense/subsample.ts";
 import type { Fusion } from "../fusion.ts";
 import { type Builder, hasSoleUser, type Instruction, type Value } from "../ir.ts";
@@ -74,4 +75,5 @@ export const denseFusions: readonly Fusion[] = [
   { stage: 33, direction: "forward", rewrite: foldGate },
   { stage: 40, direction: "backward", rewrite: joinBottleneck },
   { stage: 40, direction: "forward", rewrite: joinAttention },
+  { stage: 45, direction: "backward", rewrite: sliceBatch },
 ];

@@ -11,6 +11,7 @@ import { movementFusions } from "./movement.ts";
  * | 20    | Recognising what exports leave in pieces: GELU, swish, layer norm, softmax  |
  * | 30    | Folding neighbours into matrix products, convolutions and pools             |
  * | 40    | Joining those with each other: attention, bottleneck blocks                 |
+ * | 45    | Cutting a large batch into slices that stay in cache                        |
  * | 50    | Chaining the elementwise ops that are left                                  |
  */
 const fusions: readonly Fusion[] = [...elementwiseFusions, ...movementFusions, ...denseFusions];
