@@ -97,6 +97,14 @@ function readWeight(
   return values;
 }
 
+/** Enough for each of a group's shards, if all but the last have one size. A compressed response does not say. */
+function likelyShardBytes({ paths, weights }: WeightsManifest[number]): number {
+  let total = 0;
+  for (const { shape, dtype, quantization } of weights)
+    total += sizeOf(shape) * (DTYPES[quantization?.dtype ?? dtype]?.bytes ?? 0);
+  return Math.ceil(total / Math.max(paths.length - 1, 1));
+}
+
 /** Downloads every shard at once. Quantised weights come back as their declared dtype. */
 export async function readWeights(
   { source, name }: ModelFile,
@@ -104,11 +112,14 @@ export async function readWeights(
 ): Promise<Map<string, HostTensor>> {
   const parse = <T>(body: () => T): T => parsing(source.locate(name), "weights manifest", body);
   const downloads = new Map<string, Promise<Uint8Array>>();
-  const download = (path: string): Promise<Uint8Array> =>
+  const download = (path: string, likelyBytes: number): Promise<Uint8Array> =>
     downloads.get(path) ??
-    (downloads.set(path, source.read(path)).get(path) as Promise<Uint8Array>);
+    (downloads.set(path, source.read(path, likelyBytes)).get(path) as Promise<Uint8Array>);
   const paths = parse(() => manifest.map((group) => group.paths.map(String)));
-  const shards = await Promise.all(paths.map((group) => Promise.all(group.map(download))));
+  const sizes = parse(() => manifest.map(likelyShardBytes));
+  const shards = await Promise.all(
+    paths.map((group, index) => Promise.all(group.map((path) => download(path, sizes[index])))),
+  );
 
   const weights = new Map<string, HostTensor>();
   parse(() => {
