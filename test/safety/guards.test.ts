@@ -1,8 +1,13 @@
 /** Calls that libtensorflow would hang or abort on, and their near neighbours that must still work. */
 import { trace } from "@tfn/core/internal";
+import { createNativeBackend } from "@tfn/native";
 import * as tfn from "tfn";
 import { expect, test } from "vitest";
+import { REPLACED } from "../../packages/native/src/guards/table.ts";
 import { failure, onEachBackend, valuesOf } from "../api/backends.ts";
+import { cases as exampleCases } from "../conformance/cases/host-examples.ts";
+import { execute } from "../conformance/execute.ts";
+import { variantOf } from "../conformance/variant.ts";
 
 const { raw } = tfn;
 const int32 = (values) => tfn.tensor(values, null, "int32");
@@ -107,3 +112,22 @@ onEachBackend(
   },
   ["native", "native, compiling to our kernels"],
 );
+
+// The conformance suite has the same parser on both sides, so here libtensorflow's is the oracle.
+test("tfn's Example parsers agree with libtensorflow's on the conformance cases", () => {
+  const native = createNativeBackend({ engine: "libtensorflow" });
+  const unguarded = Object.create(native, {
+    prepare: {
+      value: (call) =>
+        REPLACED.test(call.op) ? native.eager.prepareUnguarded(call) : native.prepare(call),
+    },
+  });
+  const sound = exampleCases.filter(({ error }) => !error);
+  expect(new Set(sound.map(({ op }) => op)).size).toBe(5);
+  for (const testCase of sound) {
+    const variant = variantOf(testCase, "float32");
+    const { outputs } = execute(variant, unguarded, "eager");
+    expect(outputs, testCase.op).toBeDefined();
+    expect(execute(variant, native, "eager").outputs).toEqual(outputs);
+  }
+});

@@ -28,6 +28,7 @@ export * from "./graph/tracer.ts";
 export * from "./half.ts";
 export * from "./host/index.ts";
 export * from "./host/on-demand.ts";
+export { sequenceExampleKernels } from "./host/rare/sequence-example.ts";
 export * from "./host-tensor.ts";
 export * from "./image/codecs.ts";
 export * from "./implementation.ts";

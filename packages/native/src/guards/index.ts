@@ -9,6 +9,7 @@ import {
   RULES,
   runImplementation,
   Shared,
+  sequenceExampleKernels,
   subgraphsOf,
   unsupported,
 } from "@tfn/core/internal";
@@ -47,7 +48,7 @@ export const isDataflow = (op: string): boolean =>
 export const isReplaced = ({ op, attrs, geometry }: Call): boolean =>
   isControlFlow(op)
     ? uncheckedInBodies(attrs).length > 0
-    : geometry !== undefined && REPLACED.test(op);
+    : (geometry !== undefined || !RULES.has(op)) && REPLACED.test(op);
 
 /** An op with nothing to check of its data comes back as `prepare` made it. */
 export function guarded(
@@ -57,7 +58,7 @@ export function guarded(
 ): PreparedOp {
   const checks = checkGuards(call).concat(mayWait ? [] : (checkOfSupply(call) ?? []));
   if (isReplaced(call)) {
-    const kernel = HOST_KERNELS.get(call.op) as Implementation;
+    const kernel = sequenceExampleKernels[call.op] ?? (HOST_KERNELS.get(call.op) as Implementation);
     return { run: (inputs) => runImplementation(kernel, inputs, call) };
   }
   const prepared = mayWait ? prepare(call) : prepareWithoutWaiting(call, prepare);

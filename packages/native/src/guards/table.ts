@@ -66,6 +66,7 @@ export const REFUSED: readonly (readonly [RegExp, string])[] = [
     /^(Batch|Unbatch(Grad)?|(Ordered)?Map(Peek|Stage|Unstage(NoKey)?|Clear|(Incomplete)?Size))$/,
     "it may wait for ever for another thread, and nothing can tell beforehand.",
   ],
+  [/^ParseSequenceExample$/, "its kernel crashes on some Examples. Use ParseSequenceExampleV2."],
   [/^Risc/, "libtensorflow's kernels for these are stubs."],
   [
     /^Requantiz(e|ationRange)PerChannel$/,
@@ -79,7 +80,7 @@ export const REFUSED: readonly (readonly [RegExp, string])[] = [
 ];
 
 /** Their kernels overrun memory on a malformed Example, which is untrusted input, so ours run. */
-export const REPLACED = /^Parse(Single)?Example(V2)?$/;
+export const REPLACED = /^Parse(Single)?(Sequence)?Example(V2)?$/;
 
 const argmaxInsideImage: Guard = ({ inputs: [{ shape, size }], attrs }) => {
   const imageSize = size / shape[0];
@@ -126,25 +127,6 @@ const partitionsNest: Guard =
 /** The last class is the blank. */
 const labelsAreClasses: Guard = (call) =>
   within("labels_values", 0, call.inputs[0].shape[2] - 2)(call);
-
-const keysFitFeatures: Guard = (call) => {
-  const { attrs } = call;
-  const counts = {
-    context_sparse_keys: attrs.context_sparse_types,
-    context_dense_keys: attrs.Tcontext_dense,
-    context_ragged_keys: attrs.context_ragged_value_types,
-    feature_list_sparse_keys: attrs.feature_list_sparse_types,
-    "feature_list_dense_(keys|missing_assumed_empty)": attrs.feature_list_dense_types,
-    feature_list_ragged_keys: attrs.feature_list_ragged_value_types,
-  };
-  for (const [names, types] of Object.entries(counts)) {
-    for (const [name, place] of placesOf(call, names)) {
-      const [wanted, given] = [(types as unknown[]).length, call.inputs[place].size];
-      if (given !== wanted) invalid(`${name} must have ${wanted} elements, but has ${given}.`);
-    }
-  }
-  return undefined;
-};
 
 /** Kernels multiply and add to sizes and indices without looking. A rule would have bounded them. */
 const sizesCannotOverflow: Guard = (call) => {
@@ -199,20 +181,7 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
     ),
   ],
   "CTC(Loss(V2)?|GreedyDecoder|BeamSearchDecoder)": [shapes("inputs[_,_,+]")],
-  "Parse(Single)?SequenceExample(V2)?": [
-    holds("a dense feature cannot be empty", (_, attrs: Record<string, number[][]>) =>
-      attrs.feature_list_dense_shapes.every((shape) => !shape?.includes(0)),
-    ),
-    holds(
-      "each dense feature needs one shape",
-      (_, attrs: Record<string, unknown[]>) =>
-        attrs.feature_list_dense_shapes.length === attrs.feature_list_dense_types.length &&
-        attrs.context_dense_shapes.length === attrs.Tcontext_dense.length,
-    ),
-  ],
-  ParseSingleSequenceExample: [shapes("serialized|debug_name|.*_keys[]")],
   "CTCLoss(V2)?": [labelsAreClasses, within("sequence_length", 0, INT32_MAX)],
-  ParseSequenceExampleV2: [keysFitFeatures],
   Mfcc: [within("(lower|upper)_frequency_limit", 0, INT32_MAX)],
   AdjustHue: [within("delta", -(2 ** 16), 2 ** 16)],
   "CropAndResizeGrad(Boxes|Image)": [shapes("boxes[n,4] box_ind[n]"), within("boxes", -1e30, 1e30)],
