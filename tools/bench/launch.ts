@@ -10,6 +10,7 @@ import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
 import type { Page } from "playwright-core";
 import { openPage } from "../../test/browser/page.ts";
+import { peakMiBOf } from "./peak.ts";
 import type { Peer } from "./roster.ts";
 import { pythonIn } from "./setup.ts";
 import type { Job, Row } from "./work.ts";
@@ -71,7 +72,7 @@ async function peakMiB(page: Page): Promise<number> {
     .filter(({ type }) => type === "renderer")
     .filter(({ id }) => !readFileSync(`/proc/${id}/cmdline`, "utf8").includes("--top-chrome-webui"))
     .sort((a, b) => b.cpuTime - a.cpuTime);
-  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]) / 1024;
+  return peakMiBOf(id);
 }
 
 async function inBrowser(folder: string, job: Job, rows: Row[]): Promise<void> {

@@ -83,10 +83,11 @@ async function everyLength(path: string, loader?: "libtensorflow"): Promise<stri
 /** In a fresh process, because a peak cannot be reset. */
 function loading(backend: string, path: string, weightsFile: string): string {
   const program = `import * as tfn from "tfn";
+    import { peakMiBOf } from "./peak.ts";
     await tfn.init({ backend: "${backend}" });
     const [idle, start] = [process.memoryUsage.rss(), performance.now()];
     await tfn.loadModel(process.argv[1]);
-    console.log(JSON.stringify([performance.now() - start, process.resourceUsage().maxRSS * 1024 - idle]));`;
+    console.log(JSON.stringify([performance.now() - start, peakMiBOf("self") * ${MIB} - idle]));`;
   const output = execFileSync(process.execPath, ["--input-type=module", "-e", program, path], {
     cwd: import.meta.dirname,
   });
