@@ -30,8 +30,6 @@ export function onBothBackends(declare) {
   });
 }
 
-export { scratchFolder };
-
 export function copyOf(path, name = "model") {
   const copy = join(scratchFolder(), name);
   cpSync(path, copy, { recursive: true });

@@ -24,8 +24,7 @@ const FONTS = `<fontconfig>
 </fontconfig>
 `;
 
-/** @returns {string | undefined} */
-export const findChromium = () => findOnPath("chromium", "chromium-browser", "google-chrome");
+const findChromium = () => findOnPath("chromium", "chromium-browser", "google-chrome");
 
 function unpackChromium() {
   announce("installing Chromium into .toolchain/ with apt-get (once; a minute)");
