@@ -156,7 +156,9 @@ double IncompleteGamma(double a, double x, bool upper) {
   }
   double sum = 1, term = 1;
   for (int k = 1; k < kMostTerms && term > sum * kEpsilon; ++k) sum += term *= x / (a + k);
-  const double head = GammaDensity(a, x) * sum / a;
+  // For a small a, log(gamma(a)) is large, and its rounding would show in 1 - head.
+  const double head =
+      sum * (a < 1 ? std::exp(a * std::log(x) - x - Lgamma(a + 1)) : GammaDensity(a, x) / a);
   return upper ? 1 - head : head;
 }
 
