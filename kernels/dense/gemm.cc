@@ -58,7 +58,7 @@ bool SuitsDots(const Product& p) {
   return along_k && !p.accumulates && p.k >= 2 * kLanes && std::min(p.m, p.n) <= 2;
 }
 
-bool MayBeSparse(const Product& p) {
+[[maybe_unused]] bool MayBeSparse(const Product& p) {
   const bool has_rows = !p.window && p.a_stride_k == 1 && p.b_stride_n <= 1 && p.k % 4 == 0;
   const bool is_plain = !p.finish.scales && !p.accumulates;
   return has_rows && is_plain && p.m >= 16 && p.n >= kStripWidth && p.k >= 32 &&

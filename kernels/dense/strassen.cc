@@ -124,11 +124,13 @@ bool MultiplyByShortcut(const Product& whole) {
                                               {3, -2, 2}, {5, 3, 3},  {6, 4, 4}};
       for (const auto [i, l, r] : kSteps) {
         if (i == 0) SumRight(b11, panel, depth, block.n / 2, right);
+        const float* a = l < 0 ? part.a + (l == -2) * (stride + depth) : left + l * kLeftFloats;
+        const float* b =
+            r < 0 ? b11 + (r == -2) * (panel + depth * kPanelWidth) : right + r * kRightFloats;
         Product p =
-            PackedProduct(left + l * kLeftFloats, kLeftRow, right + r * kRightFloats,
-                          products + i * kProductFloats, kMostWidth, rows, block.n / 2, depth);
-        if (l < 0) p.a = part.a + (l == -2) * (stride + depth), p.a_stride_m = 2 * stride;
-        if (r < 0) p.b = b11 + (r == -2) * (panel + depth * kPanelWidth), p.packed_k = 2 * whole.k;
+            PackedProduct(a, l < 0 ? 2 * stride : kLeftRow, b, products + i * kProductFloats,
+                          kMostWidth, rows, block.n / 2, depth);
+        if (r < 0) p.packed_k = 2 * whole.k;
         p.piece = PieceOf(depth);
         MultiplyBlock(p);
       }
