@@ -93,7 +93,23 @@ const GROUPS: readonly Group[] = [
   // TensorFlow works from (1 + x) / 2, and so loses digits next to 1.
   { ops: "Erfinv", tolerance: "transcendental", ranges: [[-0.99, 0.99]] },
   { ops: "Digamma", tolerance: "transcendental", ranges: [[0.1, 30]], inexactIn: "float32" },
-  { ops: "Igamma Igammac", tolerance: "transcendental", ranges: [[0, 6]], inexactIn: "float32" },
+  {
+    ops: "Igamma Igammac",
+    tolerance: "transcendental",
+    ranges: [[0, 6]],
+    only: (dtype) => dtype !== "float64",
+    inexactIn: "float32",
+  },
+  // For a tiny a and x below 1, TensorFlow's float64 is itself six epsilons out, and nothing is wider.
+  {
+    ops: "Igamma Igammac",
+    tolerance: "transcendental",
+    ranges: [
+      [0.1, 6],
+      [0, 6],
+    ],
+    only: (dtype) => dtype === "float64",
+  },
   // In float64 TensorFlow's is itself up to ten epsilons out.
   {
     ops: "IgammaGradA",
@@ -323,6 +339,12 @@ export const cases: Case[] = [
     op: "IgammaGradA",
     inputs: [{ values: [[0.5], [3]] }, { values: [0, 0.25, 2, 9] }],
     tolerance: "transcendental",
+  },
+  {
+    op: "Igammac",
+    inputs: [{ values: [0.0009951426793398687, 1e-5] }, { values: 1 }],
+    tolerance: "transcendental",
+    inexactIn: "float32",
   },
   { op: "Digamma", inputs: [{ values: [-0.25, -1.75, -7.125, -3] }], tolerance: "transcendental" },
   {
