@@ -100,15 +100,26 @@ const GROUPS: readonly Group[] = [
     only: (dtype) => dtype !== "float64",
     inexactIn: "float32",
   },
-  // For a tiny a and x below 1, TensorFlow's float64 is itself six epsilons out, and nothing is wider.
+  // Nothing is wider than float64, so there the draws keep to where TensorFlow's is accurate. Against
+  // 40-digit values it misses the tolerance for a tiny a, and the upper one does for x near 1.
   {
-    ops: "Igamma Igammac",
+    ops: "Igamma",
     tolerance: "transcendental",
     ranges: [
       [0.1, 6],
       [0, 6],
     ],
     only: (dtype) => dtype === "float64",
+  },
+  {
+    ops: "Igammac",
+    tolerance: "transcendental",
+    ranges: [
+      [0.1, 6],
+      [1.5, 6],
+    ],
+    only: (dtype) => dtype === "float64",
+    plain: true,
   },
   // In float64 TensorFlow's is itself up to ten epsilons out.
   {
