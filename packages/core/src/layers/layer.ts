@@ -81,6 +81,8 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     this.config = config;
     this.common = common;
     this.name = this.path = common.name ?? numbered(stemOf(kind.className), nameCounts);
+    if (typeof this.name !== "string")
+      invalid(`A layer's name is a string, but got ${JSON.stringify(this.name)}.`);
     this.dtype = common.dtype ?? "float32";
     this.isTrainable = common.trainable ?? true;
     this.activityRegularizer = common.activityRegularizer ?? undefined;
