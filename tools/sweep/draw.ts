@@ -92,7 +92,7 @@ export class Drawer {
     if (misranked.length > 0 && this.below(4) > 0) {
       const input = this.pick(misranked);
       input.shape = Array(Number(wanted)).fill(input.shape[0] ?? 1);
-      return call;
+      return sizeOf(input.shape) <= MOST_ELEMENTS ? call : original;
     }
     const parts = [...this.def.inputs, ...this.def.inputs, ...this.def.attrs];
     const named = parts.filter(({ name }) => name.length > 2 && complaint.includes(name));

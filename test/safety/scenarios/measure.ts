@@ -32,11 +32,12 @@ export async function growthOver(rounds, body) {
   return Object.fromEntries(Object.keys(after).map((key) => [key, after[key] - before[key]]));
 }
 
-/** How far RSS rises, in MiB, above where it was before. */
+/** How far RSS rises, in MiB, above where the first round left it: that one loads libraries. */
 export async function peakOver(rounds, body) {
+  await body(0);
   const baseline = process.memoryUsage.rss();
   let peak = 0;
-  for (let round = 0; round < rounds; round++) {
+  for (let round = 1; round < rounds; round++) {
     await body(round);
     peak = Math.max(peak, process.memoryUsage.rss());
   }
