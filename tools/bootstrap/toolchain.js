@@ -19,7 +19,7 @@ function wantedPackages() {
     ...(process.env.EMSDK ? [] : ["emscripten=4.0.9"]),
     ...(process.env.TFN_LIBTENSORFLOW
       ? []
-      : [`libtensorflow=2.19.1=${tensorflowBuild}`, "patchelf=0", "binutils=2"]),
+      : [`libtensorflow=2.19.1=${tensorflowBuild}`, "binutils=2"]),
   ];
 }
 
@@ -133,6 +133,7 @@ export function installToolchain() {
 export function stageLibrary() {
   if (process.env.TFN_LIBTENSORFLOW) return;
   const script = "native/stage-library.ts";
-  const inputs = [read(script), ...installedPackages()];
+  const sources = [script, "packages/tfn/src/cli/private-runtime.ts"];
+  const inputs = [...sources.map((path) => read(path)), ...installedPackages()];
   once("libtensorflow", join(ROOT, "native/lib"), inputs, () => prepare("node", [script]));
 }

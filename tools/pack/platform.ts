@@ -22,7 +22,7 @@ const { platform, arch } = process;
 
 const PREAMBLE = `lib/ holds conda-forge's builds of these packages; each one's feedstock at
 https://github.com/conda-forge names its source. They are changed in three ways: large symbol tables
-are removed, libstdc++ is renamed libtfn-stdc++, and its unique symbols are made global.
+are removed, libstdc++ is renamed libtfnc++, and its unique symbols are made global.
 dist/tfn.node holds parts of Highway, node-addon-api and GCC's runtime libraries.`;
 
 function components(libraries: readonly string[]): Component[] {

@@ -6,7 +6,7 @@ import { execFileSync } from "node:child_process";
 import { copyFile, type FileHandle, open, realpath, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 
-const RUNTIME = "libstdc++.so.6";
+export const RUNTIME = "libstdc++.so.6";
 /** As long as the true name, so that nothing in a file has to move. */
 const PRIVATE_RUNTIME = "libtfnc++.so.6";
 
