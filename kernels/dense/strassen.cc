@@ -48,6 +48,15 @@ TFN_NOINLINE bool SumLeft(const float* a, Index stride, Index rows, Index depth,
   return true;
 }
 
+// Brings b into cache. Memory serves many loads at once far faster than SumRight's few.
+void Touch(const Product& p) {
+  constexpr Index kLineFloats = 16;
+  for (Index column = 0; column < p.n; column += kPanelWidth) {
+    const volatile float* from = p.b + column * p.packed_k + p.packed_row * kPanelWidth;
+    for (Index i = 0; i < p.k * kPanelWidth; i += kLineFloats) static_cast<void>(from[i]);
+  }
+}
+
 // `b` is a row of an even panel, and the next panel is `panel` floats on.
 TFN_NOINLINE void SumRight(const float* b, Index panel, Index depth, Index width, float* to) {
   const Index half = depth * kPanelWidth;
@@ -117,13 +126,13 @@ bool MultiplyByShortcut(const Product& whole) {
       Product block = part;
       KeepColumns(block, column, columns);
       const float* b11 = block.b + first * kPanelWidth;
-      // Each product, and the sums that it takes on either side. -1 and -2 are the quarters 11
-      // and 22. Those that read b in place come first, and bring half of it into cache as they
-      // work.
-      static constexpr int8_t kSteps[7][3] = {{1, 1, -1}, {4, 2, -2}, {0, 0, 0}, {2, -1, 1},
-                                              {3, -2, 2}, {5, 3, 3},  {6, 4, 4}};
-      for (const auto [i, l, r] : kSteps) {
-        if (i == 0) SumRight(b11, panel, depth, block.n / 2, right);
+      Touch(block);
+      SumRight(b11, panel, depth, block.n / 2, right);
+      // The sums that each product takes on either side. -1 and -2 are the quarters 11 and 22.
+      static constexpr int8_t kSums[7][2] = {{0, 0},  {1, -1}, {-1, 1}, {-2, 2},
+                                             {2, -2}, {3, 3},  {4, 4}};
+      for (Index i = 0; i < 7; ++i) {
+        const auto [l, r] = kSums[i];
         const float* a = l < 0 ? part.a + (l == -2) * (stride + depth) : left + l * kLeftFloats;
         const float* b =
             r < 0 ? b11 + (r == -2) * (panel + depth * kPanelWidth) : right + r * kRightFloats;
