@@ -24,6 +24,8 @@ constexpr int kOpenFlags = RTLD_NOW;
 
 constexpr int kFatalSeverity = 3;
 constexpr char kFramework[] = "libtensorflow_framework.so.2";
+constexpr char kLibrary[] = "libtensorflow.so.2";
+constexpr char kPythonLibrary[] = "libtensorflow_cc.so.2";
 
 std::mutex mutex;
 std::string chosen_path;
@@ -58,15 +60,23 @@ void SilenceLogs(void* library) {
   if (auto* set_level = Find<void(int)>(library, name)) set_level(kFatalSeverity);
 }
 
+bool IsLoaded(const char* name) { return dlopen(name, RTLD_LAZY | RTLD_NOLOAD) != nullptr; }
+
 // A sound library can still clash with another TensorFlow, or not fit in the address space.
 bool MayBeInTheWay() {
   rlimit space;
   if (getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur != RLIM_INFINITY) return true;
-  return dlopen(kFramework, RTLD_LAZY | RTLD_NOLOAD) != nullptr;
+  return IsLoaded(kFramework);
 }
 
 void Open(const std::string& path) {
   if (tf.handle) return;
+  // It would share the other's framework, and abort on registering everything there again.
+  if (!IsLoaded(path.c_str()) && (IsLoaded(kLibrary) || IsLoaded(kPythonLibrary))) {
+    throw Error(TF_FAILED_PRECONDITION,
+                "This process has loaded another TensorFlow, such as tfjs-node's, so libtensorflow "
+                "cannot open. Use the wasm backend, or run the other in a process of its own.");
+  }
 
   const TemporaryDefault quiet("TF_CPP_MIN_LOG_LEVEL", "3");
   // oneDNN's kernels abort on inputs that the stock ones refuse, and never give memory back.

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { TOOLCHAIN } from "../../native/paths.ts";
 import { CONTENTS_FILE, soundVersionOf } from "../../packages/native/src/library-files.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
@@ -33,6 +34,27 @@ test("libtensorflow opens when it is first needed", () => {
   const isNamed = Boolean(process.env.TFN_LIBTENSORFLOW);
   const before = ["native", [{ name: "cpu:0", type: "cpu" }], [4, 3], isNamed];
   expect(steps).toEqual([before, true, true, true]);
+});
+
+test("another TensorFlow that came first is an error, and not an abort", () => {
+  const other = join(scratchFolder(), "other.so");
+  const flags = ["-shared", "-nostdlib", "-Wl,-z,nodelete,-soname,libtensorflow.so.2", "-xc"];
+  execFileSync(join(TOOLCHAIN, "bin/clang"), [...flags, "/dev/null", "-o", other]);
+  const outcome = inProcess(`
+    // It is no addon, so Node complains once it is loaded.
+    const load = () => process.dlopen({ exports: {} }, ${JSON.stringify(other)});
+    const failureOf = (action) => {
+      try {
+        action();
+      } catch (error) {
+        return error;
+      }
+    };
+    ${process.env.TFN_LIBTENSORFLOW ? "failureOf(load);" : ""}
+    const { fallbackReason } = await tfn.init();
+    failureOf(load);
+    return fallbackReason ?? String(failureOf(() => tfn.add(1, 1)));`);
+  expect(outcome).toMatch(/has loaded another TensorFlow/);
 });
 
 test("a truncated library means WebAssembly, and not a signal", () => {
