@@ -3,7 +3,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { loadModel } from "tfn";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { scratchFolder } from "../support/scratch.ts";
 import { tarGzOf, tarOf, zipOf } from "./archives.ts";
 import {
@@ -216,6 +216,55 @@ test("a checkpoint that arrives a few bytes at a time", async () => {
     return new Response(ReadableStream.from(chunks));
   };
   await loads("http://models.test/", { fetch: trickle });
+});
+
+/** A fetch that answers with streams of a few bytes at a time, which `enqueue` hands over. */
+function fetchOfStreams(files, type, enqueue) {
+  return async (url) => {
+    let rest = files[new URL(url).pathname.slice(1)];
+    const pull = (controller) => {
+      if (rest.length === 0) return controller.close();
+      controller.enqueue(enqueue(rest.subarray(0, 64)));
+      rest = rest.subarray(64);
+    };
+    return new Response(new ReadableStream({ type, pull }, { highWaterMark: 0 }));
+  };
+}
+
+test("a replaced global fetch may answer with its own stream of bytes", async () => {
+  onTestFinished(() => vi.unstubAllGlobals());
+  vi.stubGlobal(
+    "fetch",
+    fetchOfStreams(filesIn(DENSE), "bytes", (part) => new Uint8Array(part)),
+  );
+  await loads("http://models.test/");
+});
+
+test("a stream may reuse its Buffer", async () => {
+  const fetch = (url) => {
+    const reused = Buffer.alloc(64);
+    const fill = (part) => reused.subarray(0, part.copy(reused));
+    return fetchOfStreams(filesIn(DENSE), undefined, fill)(url);
+  };
+  await loads("http://models.test/", { fetch });
+});
+
+test("a manifest's word alone reserves no memory", async () => {
+  const weightsManifest = Array.from({ length: 64 }, (_, index) => ({
+    paths: [`${index}.bin`],
+    weights: [{ name: `w${index}`, dtype: "float32", shape: [2 ** 26] }],
+  }));
+  const model = JSON.stringify({ modelTopology: { node: [] }, weightsManifest });
+  const before = process.memoryUsage().arrayBuffers;
+  let peak = before;
+  const fetch = async (url) => {
+    peak = Math.max(peak, process.memoryUsage().arrayBuffers);
+    return new Response(String(url).endsWith(".json") ? model : "abcd");
+  };
+  await expect(loadModel("http://models.test/model.json", { fetch })).rejects.toEqual(
+    failure("INVALID_FILE", /truncated/),
+  );
+  expect(peak - before).toBeLessThan(2 ** 26);
 });
 
 test("a signal ends a download that has stalled", async () => {

@@ -6,14 +6,16 @@ import type { ByteRange, Folder, Transfer } from "./source.ts";
 /** Bounds what a server's word alone can make us allocate. */
 const MOST_BYTES_AHEAD = 2 ** 31;
 const MOST_BYTES_GUESSED = 2 ** 28;
+/** Room for an expected size is made only once this share of it has arrived. */
+const EARNEST = 1 / 256;
 
 /** Collects the bytes of one range as a stream goes by. */
 class Collector {
   private readonly range: ByteRange;
   private readonly expected: number;
   private buffer: Uint8Array | undefined;
-  /** What came past the expected size: a compressed or chunked response does not say its own. */
-  private readonly overflow: Uint8Array[] = [];
+  /** What came before there was a buffer, or past its end: a response need not say its size. */
+  private readonly loose: Uint8Array[] = [];
   private buffered = 0;
   private filled = 0;
 
@@ -24,10 +26,10 @@ class Collector {
 
   get bytes(): Uint8Array {
     const first = this.buffer?.subarray(0, this.buffered) ?? new Uint8Array(0);
-    if (this.overflow.length === 0) return first;
+    if (this.loose.length === 0) return first;
     const joined = new Uint8Array(this.filled);
     let offset = 0;
-    for (const part of [first, ...this.overflow]) {
+    for (const part of [first, ...this.loose]) {
       joined.set(part, offset);
       offset += part.length;
     }
@@ -43,11 +45,15 @@ class Collector {
   take(chunk: Uint8Array, position: number): void {
     const part = chunk.subarray(this.next - position).subarray(0, this.range.size - this.filled);
     this.filled += part.length;
-    if (this.filled > this.expected) this.overflow.push(part.slice());
-    else {
-      this.buffer ??= new Uint8Array(this.expected);
-      this.buffer.set(part, this.buffered);
-      this.buffered = this.filled;
+    if (this.filled > this.expected || this.filled < this.expected * EARNEST) {
+      // A Buffer's `slice` would not copy.
+      this.loose.push(new Uint8Array(part));
+      return;
+    }
+    this.buffer ??= new Uint8Array(this.expected);
+    for (const each of [...this.loose.splice(0), part]) {
+      this.buffer.set(each, this.buffered);
+      this.buffered += each.length;
     }
   }
 }
@@ -148,8 +154,6 @@ function streamed(open: Open): Required<Pick<Folder, "read" | "readRanges">> {
 
 /** The folder that holds `url`. Its query, which may be a token, goes with every request. */
 export function httpFolder(url: URL, { fetch = globalThis.fetch }: LoadOptions): Folder {
-  // A stream that the caller made may never answer a reader that brings its own buffer.
-  const read = fetch === globalThis.fetch ? reusedChunksOf : chunksOf;
   const hasFolder = url.pathname.startsWith("/");
   const urlOf = (name: string): URL =>
     hasFolder ? new URL(`./${name.split("/").map(encodeURIComponent).join("/")}`, url) : url;
@@ -161,7 +165,9 @@ export function httpFolder(url: URL, { fetch = globalThis.fetch }: LoadOptions):
       const response = await fetch(isNamed(name) ? url.href : urlOf(name).href + url.search, {
         signal,
       });
-      const { ok, status, statusText, body, headers } = response;
+      const { ok, status, statusText, body, headers, type } = response;
+      // A stream that a program made may never answer a reader that brings its own buffer.
+      const read = type === "basic" || type === "cors" ? reusedChunksOf : chunksOf;
       if (ok)
         return {
           chunks: body ? read(body) : chunksOf(new Blob([]).stream()),
