@@ -18,8 +18,20 @@ struct Matrix {
     return PackedOffset(k, n, 1, column) - PackedOffset(k, n, 0, column);
   }
 
+  // Whether one of a vector of columns holds only whole numbers or short fractions, and not only
+  // zeros. Products of counts, masks and signs are expected to be exact.
+  bool HasRoundColumn(const float* top, Index step, VF total) const {
+    auto round = hn::And(hn::Gt(total, hn::Zero(df)), hn::Lt(total, hn::Set(df, 0x1p24f * k)));
+    for (Index i = 0; i < k && !hn::AllFalse(df, round); ++i) {
+      const VF v = hn::Mul(hn::LoadU(df, top + i * step), hn::Set(df, 256));
+      round = hn::And(round, hn::Eq(v, hn::Round(v)));
+    }
+    return !hn::AllFalse(df, round);
+  }
+
   // Sets the scales of a vector of columns. False if one has many elements far below its others,
-  // as a band or a triangle has, or any that is not finite.
+  // as a band or a triangle has; zeros, which may be there to ignore huge inputs; or any element
+  // that is not finite. One zero may be chance, and the shortcuts look for one huge input.
   bool MeasureColumns(Index column) const {
     const float* top = packed + PackedOffset(k, n, 0, column);
     const Index step = Step(column);
@@ -33,22 +45,28 @@ struct Matrix {
     const VF mean = hn::Max(hn::Div(total, hn::Set(df, k)), hn::Set(df, kLeastSize));
     const VF unit = hn::And(mean, hn::Set(df, INFINITY)), factor = hn::Div(hn::Set(df, 1), unit);
     const VF bar = hn::Mul(mean, hn::Set(df, 1.0f / 16));
-    auto small = hn::Zero(di);
+    if (HasRoundColumn(top, step, hn::IfThenElseZero(hn::FirstN(df, n - column), total))) {
+      return false;
+    }
+    auto small = hn::Zero(di), zero = small;
     for (Index i = 0; i < k; i += 2) {
       const VF u = size(i), v = size(std::min(i + 1, last));
       small = hn::Sub(small, hn::BitCast(di, hn::VecFromMask(df, hn::Lt(u, bar))));
       small = hn::Sub(small, hn::BitCast(di, hn::VecFromMask(df, hn::Lt(v, bar))));
+      zero = hn::Sub(zero, hn::BitCast(di, hn::VecFromMask(df, hn::Eq(u, hn::Zero(df)))));
+      zero = hn::Sub(zero, hn::BitCast(di, hn::VecFromMask(df, hn::Eq(v, hn::Zero(df)))));
       const VF x = hn::Mul(u, factor), y = hn::Mul(v, factor);
       squares = hn::Add(squares, hn::MulAdd(x, x, hn::Mul(y, y)));
     }
     HWY_ALIGN float totals[kLanes], units[kLanes], sums[kLanes];
-    HWY_ALIGN int32_t smalls[kLanes];
+    HWY_ALIGN int32_t smalls[kLanes], zeros[kLanes];
     hn::Store(total, df, totals), hn::Store(unit, df, units), hn::Store(squares, df, sums);
-    hn::Store(small, di, smalls);
+    hn::Store(small, di, smalls), hn::Store(zero, di, zeros);
     for (Index j = 0; j < kLanes; ++j) {
       scales[column + j] = 0;
       if (column + j >= n || totals[j] == 0) continue;
-      if (!(totals[j] < 0x1p100f) || (units[j] > kLeastSize && smalls[j] > k / 8 * 3)) return false;
+      const bool uneven = smalls[j] > k / 8 * 3 || zeros[j] > 1;
+      if (!(totals[j] < 0x1p100f) || (units[j] > kLeastSize && uneven)) return false;
       scales[column + j] = units[j] * BalancingScale(std::max(sums[j] / k, 1.0f));
     }
     return true;

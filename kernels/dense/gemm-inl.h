@@ -183,6 +183,12 @@ constexpr Index kShortcutStackFloats = (kPairs ? 64 : 144) * 1024;
 // False for NaN, and where squares may have overflowed or underflowed.
 inline bool IsModerate(float square) { return square > 0x1p-100f && square < 0x1p100f; }
 
+// Whether one lane of `squares` is nearly all of a row's `total`. Such an element would drown the
+// others where its weight is zero; and if alone, it selects a row of b, which should be exact.
+TFN_INLINE bool IsDominated(VF squares, float total) {
+  return !hn::AllFalse(df, hn::Gt(squares, hn::Set(df, total * (1 - 0x1p-10f))));
+}
+
 // The power of two to divide by, to balance numbers with this mean square.
 inline float BalancingScale(float mean_square) {
   const uint32_t root = (std::bit_cast<uint32_t>(mean_square) + (128u << 23)) >> 24 << 23;

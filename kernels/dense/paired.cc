@@ -167,17 +167,17 @@ bool Stage(const float* a, Index a_stride, Index rows, Index depth, float* to) {
     };
     for (Index i = 0; i < last; i += kLanes) add(hn::LoadU(df, a + i), i);
     add(tail, last);
-    const float mean = hn::ReduceSum(df, squares) * inverse_depth;
+    const float total = hn::ReduceSum(df, squares), mean = total * inverse_depth;
+    if (IsDominated(squares, total)) return false;
     const float surplus = hn::ReduceSum(df, products);
     float scale = BalancingScale(mean), factor = 1 / scale;
-    if (HWY_UNLIKELY(!IsModerate(mean) || surplus == 0)) {
+    if (HWY_UNLIKELY(!IsModerate(mean))) {
       Index count = hn::CountTrue(df, hn::Ne(tail, hn::Zero(df)));
       for (Index i = 0; i < last; i += kLanes) {
         count += hn::CountTrue(df, hn::Ne(hn::LoadU(df, a + i), hn::Zero(df)));
       }
-      // A lone element selects a row of b, which should come out exactly.
-      if (count == 1 || (count > 0 && !IsModerate(mean))) return false;
-      if (count == 0) scale = factor = 0;
+      if (count > 0) return false;
+      scale = factor = 0;
     }
     for (Index i = 0; i < last; i += kLanes) {
       hn::Store(hn::Mul(hn::LoadU(df, a + i), hn::Set(df, factor)), df, to + i);

@@ -26,7 +26,7 @@ TFN_INLINE void StoreSums(VF q11, VF q12, VF q21, VF q22, float* to, Index float
 }
 
 // A row takes on the rounding errors of its partner, so this is false unless they are of like
-// size. Nor may one be a lone element, which selects a row of b that should come out exactly.
+// size, and neither is dominated by one element.
 TFN_NOINLINE bool SumLeft(const float* a, Index stride, Index rows, Index depth, float* to) {
   for (; rows > 0; --rows, a += 2 * stride, to += kLeftRow) {
     VF even = hn::Zero(df), odd = even, even_peak = even, odd_peak = even;
@@ -40,10 +40,8 @@ TFN_NOINLINE bool SumLeft(const float* a, Index stride, Index rows, Index depth,
       odd = hn::Add(odd, lower), odd_peak = hn::Max(odd_peak, lower);
     }
     const float upper = hn::ReduceSum(df, even), lower = hn::ReduceSum(df, odd);
-    const auto alone =
-        hn::Or(hn::Eq(even_peak, hn::Set(df, upper)), hn::Eq(odd_peak, hn::Set(df, lower)));
     const bool alike = IsModerate(upper) && upper < 32 * lower && lower < 32 * upper;
-    if (!alike || !hn::AllFalse(df, alone)) return false;
+    if (!alike || IsDominated(even_peak, upper) || IsDominated(odd_peak, lower)) return false;
   }
   return true;
 }

@@ -13,6 +13,8 @@ const backends = {
 type Element = (row: number, column: number) => number;
 
 const noise: Element = (row, column) => Math.sin((row * 131 + column) ** 2 + row);
+const whole = (row: number, column: number, most: number) =>
+  Math.ceil((most * (noise(row, column) + 1)) / 2);
 const [M, K, N] = [101, 296, 288];
 const HALF = K / 2;
 
@@ -38,6 +40,19 @@ const PRODUCTS: [string, Element, Element, number?][] = [
     (i, k) => noise(i, k) * (k % HALF < 70 ? 1e6 : 1),
     (k, j) => (Math.abs(k - j) < 9 ? noise(k, j) : 0),
   ],
+  [
+    "a timestamp that one column ignores",
+    (i, k) => (k === 7 ? 1.7e9 + i : noise(i, k)),
+    (k, j) => (k === 7 && j === 5 ? 0 : noise(k + 1, j)),
+  ],
+  [
+    "huge features that some columns ignore",
+    (i, k) => (k > 260 ? -1e9 : noise(i, k)),
+    (k, j) => (k > 260 && j < 100 ? 0 : noise(k + 1, j)),
+  ],
+  ["counts and signs", (i, k) => whole(i, k, 9999), (k, j) => (noise(k, j) > 0 ? 1 : -1), 0],
+  ["a mask and counts", (i, k) => Number(noise(i, k) > 0.9), (k, j) => whole(k, j, 19999), 0],
+  ["counts and eighths", (i, k) => whole(i, k, 4095), (k, j) => whole(k, j, 8) / 8, 0],
   ["rows that select", (i, k) => Number(k === (i * 7) % K), noise, 0],
   ["an infinity", (i, k) => (i === 40 && k === 5 ? Infinity : noise(i, k)), noise],
   ["a NaN", (i, k) => (i === 9 && k === HALF ? NaN : noise(i, k)), noise],
