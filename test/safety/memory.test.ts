@@ -5,7 +5,7 @@ const LOOPS = ["decodeRunDispose", "loadDispose", "changingOps", "failingCalls"]
 
 // In MiB. A collection is forced after this much, so neither a busy machine nor a long loop adds to it.
 const GARBAGE = 128;
-// V8's young generation, and the holes in glibc's heap that are not yet worth giving back.
+// V8's own heap, spare buffers, and the holes in glibc's heap that are not yet worth giving back.
 const SLACK = 128;
 // A compiled constant also has a copy in JavaScript's heap, which goes one collection later, and
 // the sizes are mixed, so more of the holes stay.

@@ -8,8 +8,11 @@ export const IS_LONG = process.env.TFN_SOAK === "1";
 
 export const BACKENDS = ["native", "wasm"];
 
-/** In MiB. V8 sizes its own heap by tens of them; a loss in each round would cost 100 or more. */
+/** In MiB. The heaps move by tens of them; a loss in each round would cost 100 or more. */
 export const MOST_GROWTH = 48;
+
+/** V8 would grow its young generation by 100 MiB at a time of its choosing, which is no leak. */
+const STEADY_HEAP = "--max-semi-space-size=8";
 
 /** Gives the scenario's result, once it has exited cleanly and silently. */
 export function runScenario(file, backend, ...names) {
@@ -18,7 +21,7 @@ export function runScenario(file, backend, ...names) {
   const gcFlag = names[0].startsWith("neverDispose") ? "--single-threaded-gc" : "--expose-gc";
   const { status, signal, stdout, stderr } = spawnSync(
     process.execPath,
-    ["--conditions=tfn-source", gcFlag, main, file, backend, ...names],
+    ["--conditions=tfn-source", gcFlag, STEADY_HEAP, main, file, backend, ...names],
     { encoding: "utf8", timeout: IS_LONG ? 1_500_000 : 240_000 },
   );
   expect({ status, signal }, stderr).toEqual({ status: 0, signal: null });
