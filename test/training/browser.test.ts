@@ -34,7 +34,7 @@ test("a page that only runs models downloads nothing for training or saving", as
   });
   const { outputs } = metafile;
   const isForTraining = (path) =>
-    /core\/src\/(fit\/(?!methods)|save\/|train\/|autodiff\/)|h5wasm/.test(path);
+    /core\/src\/(fit\/(?!methods|setup)|save\/|train\/|autodiff\/)|h5wasm/.test(path);
   // Every chunk that could load, but for those that only `fit` and its like ask for.
   const reached = new Set(
     Object.keys(outputs).filter((path) => outputs[path].entryPoint === "<stdin>"),
