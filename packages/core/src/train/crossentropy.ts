@@ -1,0 +1,183 @@
+/** The cross-entropies of `tfn.losses`. */
+import { softplus } from "../api/activations.ts";
+import { add, clipByValue, div, maximum, mul, sub } from "../api/arithmetic.ts";
+import { cast } from "../api/creation.ts";
+import { notEqual, where } from "../api/logic.ts";
+import { log, neg } from "../api/math.ts";
+import { compose } from "../api/operands.ts";
+import { sum } from "../api/reductions.ts";
+import { reshape } from "../api/shapes.ts";
+import type { TensorLike } from "../create.ts";
+import { invalid } from "../errors.ts";
+import { op } from "../execute-op.ts";
+import { checkRank } from "../rules/rule.ts";
+import { sizeOf } from "../shape.ts";
+import { isSoftmaxOutput } from "../softmax-outputs.ts";
+import { Tensor } from "../tensor.ts";
+import { checkLabelValues, fitLabels, type LossOptions, reduceLosses } from "./labels.ts";
+import {
+  asPredictions,
+  checkProbabilities,
+  EPSILON,
+  lastMean,
+  loss,
+  optionsOf,
+} from "./loss-frame.ts";
+import { checkRange } from "./options.ts";
+
+/** For cross-entropies whose labels are probabilities. */
+export interface CrossentropyOptions extends LossOptions {
+  /** The predictions are logits, not probabilities. This is the more accurate way. */
+  readonly fromLogits?: boolean;
+  /** Moves the labels this fraction of the way towards a uniform distribution. */
+  readonly labelSmoothing?: number;
+}
+
+/** For a cross-entropy whose labels are class numbers. */
+export interface SparseCrossentropyOptions extends LossOptions {
+  readonly fromLogits?: boolean;
+  /** A label, such as padding, whose examples do not count. */
+  readonly ignoreClass?: number | null;
+}
+
+function smoothed(y: Tensor, labelSmoothing: number, classes: number): Tensor {
+  checkProbabilities(y);
+  checkRange("from 0 to 1", { labelSmoothing });
+  return labelSmoothing ? add(mul(y, 1 - labelSmoothing), labelSmoothing / classes) : y;
+}
+
+const awayFromEdges = (p: Tensor): Tensor => clipByValue(p, EPSILON, 1 - EPSILON);
+/** Its reciprocal, which the gradient holds, is still far from float32's limit. */
+const LEAST_SOFTMAX = 1e-30;
+const logOfClipped = (p: Tensor, source: Tensor): Tensor =>
+  log(isSoftmaxOutput(source) ? maximum(p, LEAST_SOFTMAX) : awayFromEdges(p));
+const CROSSENTROPY = { fromLogits: false, labelSmoothing: 0 };
+
+/**
+ * Cross-entropy for independent yes-or-no labels.
+ *
+ * @example
+ * tfn.losses.binaryCrossentropy([1, 0], [[0.5], [0.5]]); // 0.6931
+ */
+export const binaryCrossentropy = (
+  labels: TensorLike,
+  predictions: TensorLike,
+  options: CrossentropyOptions = {},
+): Tensor =>
+  loss(
+    "binaryCrossentropy",
+    labels,
+    predictions,
+    options,
+    (given, p, { fromLogits, labelSmoothing }) => {
+      const y = smoothed(given, labelSmoothing, 2);
+      const clipped = fromLogits ? p : awayFromEdges(p);
+      const [ifYes, ifNo] = fromLogits
+        ? [softplus(neg(p)), softplus(p)]
+        : [neg(log(clipped)), neg(log(sub(1, clipped)))];
+      return lastMean(add(mul(y, ifYes), mul(sub(1, y), ifNo)));
+    },
+    CROSSENTROPY,
+  );
+
+function classesOf(p: Tensor): number {
+  const classes = checkRank("the predictions", p, 1, Infinity)[p.rank - 1];
+  return classes === 1
+    ? invalid(
+        "the predictions have one class, so the loss would always be 0. Use binaryCrossentropy.",
+      )
+    : classes;
+}
+
+/** The fused ops take a matrix of logits. */
+function fused(name: string, logits: Tensor, labels: Tensor): Tensor {
+  if (logits.rank === 2) return op(name, [logits, labels]);
+  const outer = logits.shape.slice(0, -1);
+  const flat = (x: Tensor): Tensor => reshape(x, [sizeOf(outer), ...x.shape.slice(outer.length)]);
+  return reshape(op(name, [flat(logits), flat(labels)]), outer);
+}
+
+/**
+ * Cross-entropy for labels that are one-hot, or distributions, along the last axis.
+ *
+ * @example
+ * tfn.losses.categoricalCrossentropy([[0, 1]], [[0.75, 0.25]]); // 1.3863
+ */
+export const categoricalCrossentropy = (
+  labels: TensorLike,
+  predictions: TensorLike,
+  options: CrossentropyOptions = {},
+): Tensor =>
+  loss(
+    "categoricalCrossentropy",
+    labels,
+    predictions,
+    options,
+    (given, p, { fromLogits, labelSmoothing }) => {
+      const y = smoothed(given, labelSmoothing, classesOf(p));
+      if (fromLogits) return fused("SoftmaxCrossEntropyWithLogits", p, y);
+      return neg(sum(mul(y, logOfClipped(div(p, sum(p, -1, true)), p)), -1));
+    },
+    CROSSENTROPY,
+  );
+
+/**
+ * Cross-entropy for labels that are class numbers.
+ *
+ * @example
+ * tfn.losses.sparseCategoricalCrossentropy([1], [[0, 0]], { fromLogits: true }); // 0.6931
+ */
+export const sparseCategoricalCrossentropy = (
+  labels: TensorLike,
+  predictions: TensorLike,
+  given: SparseCrossentropyOptions = {},
+): Tensor =>
+  compose("sparseCategoricalCrossentropy", [predictions], (raw) => {
+    const options = optionsOf(given, { fromLogits: false, ignoreClass: null as number | null });
+    const [p, { fromLogits, ignoreClass }] = [asPredictions(raw), options];
+    const classes = classesOf(p);
+    const advice = " For one-hot labels, use categoricalCrossentropy.";
+    const fitted = fitLabels(
+      labels instanceof Tensor ? labels : cast(labels, "float64"),
+      p.shape.slice(0, -1),
+      p,
+      advice,
+    );
+    checkLabelValues(
+      fitted,
+      { low: 0, high: classes - 1, isWhole: true, ignored: ignoreClass },
+      `whole numbers from 0 to ${classes - 1}, for ${classes} classes`,
+    );
+    const y = fitted.dtype === "int64" ? fitted : cast(fitted, "int32");
+    const counts = ignoreClass === null ? undefined : notEqual(y, ignoreClass);
+    const losses = fused(
+      "SparseSoftmaxCrossEntropyWithLogits",
+      fromLogits ? p : logOfClipped(p, p),
+      counts ? where(counts, y, 0) : y,
+    );
+    return reduceLosses(losses, options, counts && cast(counts, p.dtype));
+  });
+
+/**
+ * `categoricalCrossentropy` of logits, by its name in TF.js.
+ *
+ * @example
+ * tfn.losses.softmaxCrossEntropy([[0, 1]], [[0, 0]]); // 0.6931
+ */
+export const softmaxCrossEntropy = (
+  labels: TensorLike,
+  logits: TensorLike,
+  options: Omit<CrossentropyOptions, "fromLogits"> = {},
+): Tensor => categoricalCrossentropy(labels, logits, { ...options, fromLogits: true });
+
+/**
+ * `binaryCrossentropy` of logits, by its name in TF.js.
+ *
+ * @example
+ * tfn.losses.sigmoidCrossEntropy([[1]], [[0]]); // 0.6931
+ */
+export const sigmoidCrossEntropy = (
+  labels: TensorLike,
+  logits: TensorLike,
+  options: Omit<CrossentropyOptions, "fromLogits"> = {},
+): Tensor => binaryCrossentropy(labels, logits, { ...options, fromLogits: true });
