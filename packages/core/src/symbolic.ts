@@ -1,9 +1,11 @@
 /** What the rest of core needs to know of tracing. graph/tracer.ts does the work. */
+import { checkCall } from "./call.ts";
 import { activeInterceptor, withInterceptor } from "./dispatch.ts";
 import { TfnError } from "./errors.ts";
 import type { ValueId } from "./graph/graph.ts";
 import type { HostData } from "./host-tensor.ts";
 import type { Attrs } from "./registry/op-def.ts";
+import type { Call } from "./rules/rule.ts";
 import { type Spec, specOf } from "./shape.ts";
 import { Storage } from "./storage.ts";
 import type { Tensor } from "./tensor.ts";
@@ -78,3 +80,12 @@ export function knownElements(tensor: Tensor): HostData | undefined {
 /** The same for a storage. */
 export const elementsIn = (storage: Storage): HostData | undefined =>
   storage instanceof SymbolicStorage ? storage.trace.evaluate(storage.value) : storage.read();
+
+/** `checkCall` for tensors, which may be traced. */
+export const checkCallOn = (op: string, inputs: readonly Tensor[], attrs: Attrs): Call =>
+  checkCall(
+    op,
+    inputs.map(({ spec }) => spec),
+    attrs,
+    (index) => knownElements(inputs[index]),
+  );

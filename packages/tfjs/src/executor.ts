@@ -10,7 +10,6 @@ export interface GraphNode {
 
 export interface Executor {
   readonly graph: { readonly nodes: Readonly<Record<string, GraphNode>> };
-  readonly weightMap: Readonly<Record<string, tf.Tensor[]>>;
   /** From a signature's names to the graph's. */
   mapInputs<T>(inputs: Record<string, T>): Record<string, T>;
   mapOutputs(outputs: string[]): string[];

@@ -1,6 +1,5 @@
-/** Reverse-mode differentiation. It knows no op: the table is handed in. */
+/** Reverse-mode differentiation. It knows no op's gradient: the table is handed in. */
 
-import { checkCall } from "../call.ts";
 import { DECOMPOSITIONS } from "../decompositions/index.ts";
 import {
   activeInterceptor,
@@ -19,7 +18,7 @@ import { bindAttrs } from "../registry/bind.ts";
 import { opDefOf } from "../registry/lookup.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import { sameShape } from "../shape.ts";
-import { activeTrace, knownElements } from "../symbolic.ts";
+import { activeTrace, checkCallOn } from "../symbolic.ts";
 import { Tensor, viewOf } from "../tensor.ts";
 import { Variable } from "../variable.ts";
 import {
@@ -208,12 +207,7 @@ export class Tape implements Interceptor, Disposable {
     const gradient = this.table.get(op);
     const decomposition = isTracked && gradient === undefined && DECOMPOSITIONS.get(op);
     if (decomposition) {
-      const call = checkCall(
-        op,
-        inputs.map(({ spec }) => spec),
-        attrs,
-        (index) => knownElements(inputs[index]),
-      );
+      const call = checkCallOn(op, inputs, attrs);
       if (decomposition.supports?.(call.attrs) ?? true)
         return runImplementation(decomposition, inputs, call);
     }

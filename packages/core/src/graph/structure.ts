@@ -1,4 +1,3 @@
-import { checkCall } from "../call.ts";
 import { blame } from "../errors.ts";
 import { integers } from "../host/elements.ts";
 import { HOST_KERNELS } from "../host/index.ts";
@@ -7,7 +6,7 @@ import { List } from "../host/state/list.ts";
 import { runImplementation } from "../implementation.ts";
 import { opDefOf } from "../registry/lookup.ts";
 import type { Attrs } from "../registry/op-def.ts";
-import { isSymbolic, knownElements } from "../symbolic.ts";
+import { checkCallOn, isSymbolic, knownElements } from "../symbolic.ts";
 import type { Tensor } from "../tensor.ts";
 import { isControlFlow } from "./effects.ts";
 
@@ -25,12 +24,7 @@ export function unfold(op: string, inputs: readonly Tensor[], attrs: Attrs): Ten
   const kernel = HOST_KERNELS.get(op);
   if (!kernel) return undefined;
   try {
-    const call = checkCall(
-      op,
-      inputs.map(({ spec }) => spec),
-      attrs,
-      (index) => knownElements(inputs[index]),
-    );
+    const call = checkCallOn(op, inputs, attrs);
     return runImplementation(kernel, inputs, call);
   } catch (error) {
     throw blame(op, error);

@@ -4,7 +4,7 @@ import { executeOp, op } from "../execute-op.ts";
 import { type Implementation, type Implementations, implement } from "../implementation.ts";
 import { type Call, checkRank } from "../rules/rule.ts";
 import { normalizeAxis } from "../shape.ts";
-import { checkSameShape } from "./state/variable.ts";
+import { checkSameShape } from "./elements.ts";
 
 /** libtensorflow overwrites the input, which other tensors may share, so native runs these too. */
 const onRows = (name: string): Implementation =>

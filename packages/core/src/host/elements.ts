@@ -4,7 +4,7 @@ import type { DType } from "../dtype.ts";
 import { invalid, TfnError } from "../errors.ts";
 import { arrayLength, type HostData, zeroedArray } from "../host-tensor.ts";
 import { numbersOf } from "../rules/rule.ts";
-import { checkShape, formatShape, type Shape, sizeOf } from "../shape.ts";
+import { checkShape, formatShape, type Shape, sameShape, sizeOf } from "../shape.ts";
 import { fromHost, type Tensor } from "../tensor.ts";
 
 /** An element as HostData stores it. A complex number takes two. */
@@ -89,6 +89,10 @@ export function checkDType(what: string, held: DType, wanted: DType): void {
 
 export const misshapen = (name: string, shape: Shape | null, wanted: Shape | null): never =>
   invalid(`${name} has shape ${formatShape(shape)}, but must fit ${formatShape(wanted)}.`);
+
+export function checkSameShape(name: string, { shape }: Tensor, wanted: Shape): void {
+  if (!sameShape(shape, wanted)) misshapen(name, shape, wanted);
+}
 
 /** Row splits start at 0, never fall, and end at `total`. */
 export function splitsIn(tensor: Tensor, total: number): number[] {

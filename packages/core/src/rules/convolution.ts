@@ -1,8 +1,8 @@
 import { invalid } from "../errors.ts";
 import { checkShape, formatShape, type Shape } from "../shape.ts";
+import { checkMatches } from "./movement-checks.ts";
 import { checkRank, type Operand, type Rule, type Rules, rule, vectorOf } from "./rule.ts";
 import {
-  checkImplied,
   imageAxes,
   isChannelsFirst,
   outputImage,
@@ -75,7 +75,7 @@ const backward = (kind: Kind, by: 0 | 1): Rule<Convolution> =>
         ? checkShape(vectorOf("filter_sizes", inputs[1]))
         : inputSizes(inputs, kind, attrs);
       const convolution = convolve(kind, shapes[0], shapes[1], attrs);
-      checkImplied("out_backprop", shapes[2], convolution.shapes[0]);
+      checkMatches("out_backprop", shapes[2], convolution.shapes[0]);
       return { ...convolution, shapes: [shapes[by]] };
     },
     { values: [by] },

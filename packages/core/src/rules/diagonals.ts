@@ -1,6 +1,6 @@
 import { invalid } from "../errors.ts";
 import { formatShape, type Shape, sizeOf } from "../shape.ts";
-import { checkBetween, checkMatches, UNLIMITED } from "./movement-checks.ts";
+import { checkBetween, checkMatches } from "./movement-checks.ts";
 import {
   checkRank,
   forOps,
@@ -34,7 +34,7 @@ function bandOf(k: Operand | undefined): [low: number, high: number] {
 
 /** `shapes` holds the shape of the packed diagonals. */
 function diagonalsOf(shape: Shape, [low, high]: [number, number]): Diagonals {
-  const batch = checkRank("input", { shape }, 2, UNLIMITED).slice(0, -2);
+  const batch = checkRank("input", { shape }, 2, Infinity).slice(0, -2);
   const [rows, columns] = shape.slice(-2);
   for (const k of [low, high]) if (k !== 0) checkBetween("k", k, 1 - rows, columns - 1);
   const length = Math.min(rows + Math.min(high, 0), columns - Math.max(low, 0));
@@ -45,7 +45,7 @@ function diagonalsOf(shape: Shape, [low, high]: [number, number]): Diagonals {
 function matrixDiag([diagonal, k, givenRows, givenColumns, filler]: readonly Operand[]): Diagonals {
   const [low, high] = bandOf(k);
   const packedRank = low < high ? 2 : 1;
-  const shape = checkRank("diagonal", diagonal, packedRank, UNLIMITED);
+  const shape = checkRank("diagonal", diagonal, packedRank, Infinity);
   const leastRows = shape[shape.length - 1] - Math.min(high, 0);
   const leastColumns = shape[shape.length - 1] + Math.max(low, 0);
   let rows = k ? scalarOf("num_rows", givenRows) : -1;
@@ -83,10 +83,10 @@ const mainDiagonal = (half: Shape, shape: Shape): Diagonals => ({
 
 export const diagonalRules: Rules = {
   Diag: rule(([x]) =>
-    mainDiagonal(checkRank("diagonal", x, 1, UNLIMITED), [...x.shape, ...x.shape]),
+    mainDiagonal(checkRank("diagonal", x, 1, Infinity), [...x.shape, ...x.shape]),
   ),
   DiagPart: rule(([x]) => {
-    const half = checkRank("input", x, 2, UNLIMITED).slice(0, x.shape.length >> 1);
+    const half = checkRank("input", x, 2, Infinity).slice(0, x.shape.length >> 1);
     checkMatches("input", x.shape, [...half, ...half]);
     return mainDiagonal(half, half);
   }),
@@ -100,7 +100,7 @@ export const diagonalRules: Rules = {
     ([x, lower, upper]): Diagonals => {
       const geometry = diagonalsOf(x.shape, [0, 0]);
       const reach = (name: string, operand: Operand, most: number): number => {
-        const count = checkBetween(name, scalarOf(name, operand), -UNLIMITED, most);
+        const count = checkBetween(name, scalarOf(name, operand), -Infinity, most);
         return count < 0 ? most : count;
       };
       const low = -reach("num_lower", lower, geometry.rows);

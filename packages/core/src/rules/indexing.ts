@@ -2,7 +2,7 @@
 import { invalid } from "../errors.ts";
 import { MAX_LIST_LENGTH } from "../registry/bind.ts";
 import { checkShape, formatShape, normalizeAxis, type Shape } from "../shape.ts";
-import { checkBetween, checkMatches, shapeAfter, UNLIMITED } from "./movement-checks.ts";
+import { checkBetween, checkMatches, shapeAfter } from "./movement-checks.ts";
 import {
   checkRank,
   forOps,
@@ -32,7 +32,7 @@ function ignoresBadIndices({ bad_indices_policy: policy }: Policy): boolean {
 }
 
 function gather(params: Operand, indices: Operand, givenAxis: number, batchDims: number): Indexed {
-  const shape = checkRank("params", params, 1, UNLIMITED);
+  const shape = checkRank("params", params, 1, Infinity);
   const axis = normalizeAxis(givenAxis, shape.length);
   const rank = indices.shape.length;
   const batchRank = batchDims < 0 ? batchDims + rank : batchDims;
@@ -43,7 +43,7 @@ function gather(params: Operand, indices: Operand, givenAxis: number, batchDims:
 }
 
 function scatter(shape: Shape, indices: Operand, updates: Operand, attrs: Policy): Indexed {
-  const outer = checkRank("indices", indices, 2, UNLIMITED).slice(0, -1);
+  const outer = checkRank("indices", indices, 2, Infinity).slice(0, -1);
   const depth = indices.shape[outer.length];
   if (depth >= 0) {
     checkBetween("the last size of indices", depth, 1, shape.length);
@@ -57,11 +57,11 @@ function scatter(shape: Shape, indices: Operand, updates: Operand, attrs: Policy
 }
 
 const countOf = (name: string, operand: Operand): number =>
-  checkBetween(name, scalarOf(name, operand), 0, UNLIMITED);
+  checkBetween(name, scalarOf(name, operand), 0, Infinity);
 
 function sparseSegments([data, indices, ids, count]: readonly Operand[]): Inferred {
   checkMatches("segment_ids", ids.shape, checkRank("indices", indices, 1));
-  const inner = checkRank("data", data, 1, UNLIMITED).slice(1);
+  const inner = checkRank("data", data, 1, Infinity).slice(1);
   return { shapes: [[count ? countOf("num_segments", count) : -1, ...inner]] };
 }
 
@@ -79,8 +79,8 @@ export const indexingRules: Rules = {
     { values: [2], partial: true },
   ),
   GatherNd: rule(([params, indices], attrs: Policy): Indexed => {
-    const shape = checkRank("params", params, 1, UNLIMITED);
-    const outer = checkRank("indices", indices, 1, UNLIMITED).slice(0, -1);
+    const shape = checkRank("params", params, 1, Infinity);
+    const outer = checkRank("indices", indices, 1, Infinity).slice(0, -1);
     const depth = indices.shape[outer.length];
     if (depth >= 0) checkBetween("the last size of indices", depth, 0, shape.length);
     if (params.size === 0 && outer.every((size) => size > 0)) {
@@ -172,10 +172,10 @@ export const indexingRules: Rules = {
   HistogramFixedWidth: rule(
     ([, range, bins]) => {
       const [low, high] = vectorOf("value_range", range, 2);
-      const count = checkBetween("nbins", scalarOf("nbins", bins), 1, UNLIMITED);
+      const count = checkBetween("nbins", scalarOf("nbins", bins), 1, Infinity);
       const step = high / count - low / count;
       // With an infinite or vanishing step, libtensorflow writes out of bounds.
-      if (!(step >= 2 ** -1022 && step < UNLIMITED)) {
+      if (!(step >= 2 ** -1022 && step < Infinity)) {
         invalid(`value_range must be finite and rising, but is [${low}, ${high}].`);
       }
       return { shapes: [[count]], low, step };

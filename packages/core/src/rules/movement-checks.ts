@@ -1,9 +1,7 @@
-/** Checks that the rules of ops that move elements share. */
+/** Checks of sizes and shapes, for the rules of ops that move elements or slide a window. */
 import { invalid } from "../errors.ts";
 import { compatibleShapes, formatShape, type Shape } from "../shape.ts";
 import { checkRank, numbersOf, type Operand } from "./rule.ts";
-
-export const UNLIMITED = Number.POSITIVE_INFINITY;
 
 /** Old graphs hold a one-element vector where a scalar is meant. */
 export function onlyNumberOf(name: string, operand: Operand): number {

@@ -1,9 +1,9 @@
 /** Pools, morphological dilation and local response normalisation. */
 import { invalid } from "../errors.ts";
 import { checkShape, formatShape, type Shape, sizeOf } from "../shape.ts";
+import { checkMatches } from "./movement-checks.ts";
 import { checkRank, forOps, type Operand, type Rule, type Rules, rule, vectorOf } from "./rule.ts";
 import {
-  checkImplied,
   isChannelsFirst,
   outputImage,
   type SlidingWindow,
@@ -69,7 +69,7 @@ const averageGradient = (rank: number): Rule<Pooling> =>
     ([sizes, dy], attrs: PoolAttrs) => {
       const shape = checkShape(vectorOf("orig_input_shape", sizes));
       const { shapes, window } = pool(shape, rank, attrs);
-      checkImplied("grad", dy.shape, shapes[0]);
+      checkMatches("grad", dy.shape, shapes[0]);
       return { shapes: [shape], window };
     },
     { values: [0] },
@@ -80,8 +80,8 @@ const maxGradient = (rank: number, order: 1 | 2): Rule<Pooling> =>
   rule(([x, y, gradient], attrs: PoolAttrs) => {
     const { shapes, window } = pool(x.shape, rank, attrs);
     const [from, to] = order === 1 ? [shapes[0], x.shape] : [x.shape, shapes[0]];
-    checkImplied("orig_output", y.shape, shapes[0]);
-    checkImplied("grad", gradient.shape, from);
+    checkMatches("orig_output", y.shape, shapes[0]);
+    checkMatches("grad", gradient.shape, from);
     return { shapes: [to], window };
   });
 
@@ -99,7 +99,7 @@ function dilate([x, filter]: readonly Operand[], attrs: WindowAttrs & { rates: S
 const dilationGradient = (by: 0 | 1): Rule<Pooling> =>
   rule((inputs, attrs: WindowAttrs & { rates: Shape }) => {
     const { shapes, window } = dilate(inputs, attrs);
-    checkImplied("out_backprop", inputs[2].shape, shapes[0]);
+    checkMatches("out_backprop", inputs[2].shape, shapes[0]);
     return { shapes: [inputs[by].shape], window };
   });
 
@@ -126,8 +126,8 @@ export const poolRules: Rules = {
   }),
   MaxPoolGradWithArgmax: rule(([x, dy, argmax], attrs: PoolAttrs) => {
     const { shapes, window } = pool(x.shape, 4, attrs);
-    checkImplied("grad", dy.shape, shapes[0]);
-    checkImplied("argmax", argmax.shape, shapes[0]);
+    checkMatches("grad", dy.shape, shapes[0]);
+    checkMatches("argmax", argmax.shape, shapes[0]);
     return { shapes: [x.shape], window };
   }),
   Dilation2D: rule(dilate),
@@ -137,7 +137,7 @@ export const poolRules: Rules = {
     "LRN LRNGrad",
     rule(([first, ...others], { depth_radius }: { depth_radius: number }) => {
       if (depth_radius < 0) invalid(`depth_radius must be at least 0, but is ${depth_radius}.`);
-      for (const { shape } of others) checkImplied("each input", shape, first.shape);
+      for (const { shape } of others) checkMatches("each input", shape, first.shape);
       return { shapes: [checkRank("input", first, 4)] };
     }),
   ),

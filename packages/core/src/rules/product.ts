@@ -38,8 +38,8 @@ function batchMultiply(
   [x, y]: readonly Operand[],
   { adj_x, adj_y }: { adj_x: boolean; adj_y: boolean },
 ): Contraction {
-  checkRank("x", x, 2, Number.POSITIVE_INFINITY);
-  checkRank("y", y, 2, Number.POSITIVE_INFINITY);
+  checkRank("x", x, 2, Infinity);
+  checkRank("y", y, 2, Infinity);
   return multiply([x, y], [adj_x, adj_y]);
 }
 

@@ -2,8 +2,6 @@ import { invalid } from "../errors.ts";
 import type { PartialShape } from "../shape.ts";
 import { checkRank, type Operand, type Rule, rule } from "./rule.ts";
 
-export const ANY_RANK = Number.POSITIVE_INFINITY;
-
 /**
  * Checks inputs against a signature such as "indices:2 values:1 weights shape:0-1 tensor:1-".
  * An input with no rank, or past the signature's end, may have any.
@@ -11,7 +9,7 @@ export const ANY_RANK = Number.POSITIVE_INFINITY;
 export function checkRanks(signature: string, inputs: readonly Operand[]): void {
   signature.split(" ").forEach((item, index) => {
     const [name, least, most = least] = item.split(/[:-]/);
-    if (least) checkRank(name, inputs[index], Number(least), most ? Number(most) : ANY_RANK);
+    if (least) checkRank(name, inputs[index], Number(least), most ? Number(most) : Infinity);
   });
 }
 

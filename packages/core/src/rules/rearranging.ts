@@ -1,13 +1,7 @@
 /** Ops that reorder, repeat or pad the elements of one tensor. */
 import { invalid, unsupported } from "../errors.ts";
 import { checkShape, formatShape, normalizeAxis, type Shape, sizeOf, stridesOf } from "../shape.ts";
-import {
-  checkBetween,
-  checkMatches,
-  checkNotNegative,
-  divideSize,
-  UNLIMITED,
-} from "./movement-checks.ts";
+import { checkBetween, checkMatches, checkNotNegative, divideSize } from "./movement-checks.ts";
 import {
   checkRank,
   forOps,
@@ -81,8 +75,8 @@ function reversed(shape: Shape, axes: readonly number[]): Viewed {
 const times = (size: number, count: number): number => (size < 0 ? -1 : size * count);
 
 function spaceAndBatch(x: Operand, blocks: number[], given: Operand, toBatch: boolean): PaddedView {
-  const [batch, ...rest] = checkRank("input", x, blocks.length + 1, UNLIMITED);
-  for (const block of blocks) checkBetween("a block size", block, 1, UNLIMITED);
+  const [batch, ...rest] = checkRank("input", x, blocks.length + 1, Infinity);
+  for (const block of blocks) checkBetween("a block size", block, 1, Infinity);
   const spatial = paddingsOf(toBatch ? "paddings" : "crops", given, blocks.length);
   const paddings = x.shape.map((_, axis) => spatial[axis - 1] ?? [0, 0]);
   const inner = rest.slice(blocks.length);
@@ -239,7 +233,7 @@ export const rearrangingRules: Rules = {
   ),
   Roll: rule(
     ([x, shift, axes]) => {
-      const shape = checkRank("input", x, 1, UNLIMITED);
+      const shape = checkRank("input", x, 1, Infinity);
       checkMatches("shift", shift.shape, checkRank("axis", axes, 0, 1));
       const shifts = shape.map(() => 0);
       numbersOf(axes).forEach((given, index) => {

@@ -72,7 +72,7 @@ export function checkRank(
   most: number = least,
 ): Shape {
   if (shape.length >= least && shape.length <= most) return shape;
-  const range = most === Number.POSITIVE_INFINITY ? " or more" : ` to ${most}`;
+  const range = most === Infinity ? " or more" : ` to ${most}`;
   const wanted = least === most ? `${least}` : `${least}${range}`;
   return invalid(`${name} must have rank ${wanted}, but has shape ${formatShape(shape)}.`);
 }

@@ -2,7 +2,7 @@
 import type { DType } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { normalizeAxis } from "../shape.ts";
-import { checkBetween, checkMatches, UNLIMITED } from "./movement-checks.ts";
+import { checkBetween, checkMatches } from "./movement-checks.ts";
 import {
   checkRank,
   forOps,
@@ -17,8 +17,8 @@ import { withItem } from "./strided-view.ts";
 
 /** The size of the last axis, or no limit if it is unknown. */
 function rowLength(x: Operand): number {
-  const length = checkRank("input", x, 1, UNLIMITED)[x.shape.length - 1];
-  return length < 0 ? UNLIMITED : length;
+  const length = checkRank("input", x, 1, Infinity)[x.shape.length - 1];
+  return length < 0 ? Infinity : length;
 }
 
 function unique([x, axes]: readonly Operand[]): Inferred & { axis: number } {
@@ -71,7 +71,7 @@ export const searchingRules: Rules = {
   }, partial),
   ...forOps("Unique UniqueWithCounts", rule(unique, partial)),
   ...forOps("UniqueV2 UniqueWithCountsV2", rule(unique, { values: [1], partial: true })),
-  Where: rule(([x]) => ({ shapes: [[-1, checkRank("input", x, 1, UNLIMITED).length]] }), partial),
+  Where: rule(([x]) => ({ shapes: [[-1, checkRank("input", x, 1, Infinity).length]] }), partial),
   ListDiff: rule(([x, y]) => {
     checkRank("x", x, 1);
     checkRank("y", y, 1);

@@ -10,7 +10,7 @@ import {
   type Shape,
   sizeOf,
 } from "../shape.ts";
-import { checkBetween, checkMatches, onlyNumberOf, UNLIMITED } from "./movement-checks.ts";
+import { checkBetween, checkMatches, onlyNumberOf } from "./movement-checks.ts";
 import {
   checkRank,
   forOps,
@@ -166,7 +166,7 @@ export const shapeRules: Rules = {
     ([start, stop, num]) => {
       checkRank("start", start, 0);
       checkRank("stop", stop, 0);
-      return { shapes: [[checkBetween("num", scalarOf("num", num), 1, UNLIMITED)]] };
+      return { shapes: [[checkBetween("num", scalarOf("num", num), 1, Infinity)]] };
     },
     { values: [2] },
   ),

@@ -9,7 +9,7 @@ import {
   type Shape,
   sameShape,
 } from "../shape.ts";
-import { ANY_RANK, checkRanks, checkSameLength } from "./ranks.ts";
+import { checkRanks, checkSameLength } from "./ranks.ts";
 import {
   checkRank,
   numbersOf,
@@ -77,7 +77,7 @@ function binsOf(size: Operand, values: Operand, weights: Operand): number {
 function checkNested(nested: readonly Operand[], values: Operand): void {
   for (const splits of nested)
     if (checkRank("splits", splits, 1)[0] === 0) invalid("splits are empty.");
-  checkRank("values", values, 1, ANY_RANK);
+  checkRank("values", values, 1, Infinity);
 }
 
 /** `keyCounts` is how many sparse, dense and ragged keys there are. */

@@ -1,6 +1,6 @@
 /** The geometry of a window that slides over an image, shared by convolutions and pools. */
 import { invalid } from "../errors.ts";
-import { compatibleShapes, formatShape, type Shape } from "../shape.ts";
+import { formatShape, type Shape } from "../shape.ts";
 
 /** Each list has an entry per spatial axis. `pads` is the padding before; the rest is implied. */
 export interface SlidingWindow {
@@ -104,10 +104,3 @@ export const outputImage = (window: SlidingWindow, channels: number, attrs: Wind
   isChannelsFirst(attrs)
     ? [window.images, channels, ...window.output]
     : [window.images, ...window.output, channels];
-
-/** Checks that an input of a gradient op has the shape that the forward op implies. */
-export function checkImplied(name: string, shape: Shape, implied: Shape): void {
-  if (!compatibleShapes(shape, implied)) {
-    invalid(`${name} must have shape ${formatShape(implied)}, but has ${formatShape(shape)}.`);
-  }
-}

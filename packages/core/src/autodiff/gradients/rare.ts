@@ -7,7 +7,6 @@ import { neg } from "../../api/math.ts";
 import { sum } from "../../api/reductions.ts";
 import { expandDims, pad } from "../../api/shapes.ts";
 import { slice, stack, unstack } from "../../api/slicing.ts";
-import { checkCall } from "../../call.ts";
 import { op } from "../../execute-op.ts";
 import { aliasKernels } from "../../host/aliases.ts";
 import { lstmKernels } from "../../host/rare/block-lstm.ts";
@@ -15,7 +14,7 @@ import { iteratedRoot } from "../../host/rare/linalg.ts";
 import { sparseMathKernels } from "../../host/rare/sparse-math.ts";
 import type { Implementation } from "../../implementation.ts";
 import { forOps } from "../../rules/rule.ts";
-import { knownElements } from "../../symbolic.ts";
+import { checkCallOn } from "../../symbolic.ts";
 import type { Tensor } from "../../tensor.ts";
 import { type Gradient, type Gradients, gradient } from "../gradient.ts";
 import { copiesElements, definedAs, differentiateAs } from "./helpers.ts";
@@ -23,8 +22,7 @@ import { copiesElements, definedAs, differentiateAs } from "./helpers.ts";
 /** Runs the op's kernel again, under the tape. */
 const throughKernel = ({ run }: Implementation): Gradient =>
   gradient("inputs", (_, given, step) => {
-    const specs = given.map(({ spec }) => spec);
-    const call = checkCall(step.op, specs, step.attrs, (index) => knownElements(given[index]));
+    const call = checkCallOn(step.op, given, step.attrs);
     return differentiateAs(step, (inputs) => run(inputs, call as never));
   });
 

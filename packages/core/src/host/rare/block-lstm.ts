@@ -6,9 +6,8 @@ import { type Implementations, implement } from "../../implementation.ts";
 import { tidy } from "../../lifetime.ts";
 import { type Call, checkRank, forOps } from "../../rules/rule.ts";
 import type { Tensor } from "../../tensor.ts";
-import { checkIndex, numbersIn, range } from "../elements.ts";
+import { checkIndex, checkSameShape, numbersIn, range } from "../elements.ts";
 import { stack } from "../state/list.ts";
-import { checkSameShape } from "../state/variable.ts";
 
 type Cell = Call<unknown, { forget_bias?: number; cell_clip: number; use_peephole: boolean }>;
 

@@ -4,8 +4,7 @@ import { invalid } from "../../errors.ts";
 import { zeroedArray } from "../../host-tensor.ts";
 import { type Implementations, implement } from "../../implementation.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
-import { checkIndex, numbersIn } from "../elements.ts";
-import { checkSameShape } from "../state/variable.ts";
+import { checkIndex, checkSameShape, numbersIn } from "../elements.ts";
 import { examplesIn } from "./ctc.ts";
 
 function logSum(terms: readonly number[]): number {

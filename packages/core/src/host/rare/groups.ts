@@ -2,8 +2,8 @@
 import { invalid } from "../../errors.ts";
 import { checkRank } from "../../rules/rule.ts";
 import type { Tensor } from "../../tensor.ts";
+import { checkSameShape } from "../elements.ts";
 import { bigintsIn, comparePoints, orderOf, type Point, pointsIn } from "../sparse/coordinates.ts";
-import { checkSameShape } from "../state/variable.ts";
 
 export interface Sparse {
   readonly points: Point[];

@@ -4,8 +4,7 @@ import { op } from "../../execute-op.ts";
 import { type Implementations, implement } from "../../implementation.ts";
 import { type Call, checkRank, forOps } from "../../rules/rule.ts";
 import type { Tensor } from "../../tensor.ts";
-import { numbersIn } from "../elements.ts";
-import { checkSameShape } from "../state/variable.ts";
+import { checkSameShape, numbersIn } from "../elements.ts";
 
 /** TensorFlow's, as red, green and blue in halves. */
 const DEFAULT_COLORS = "220 002 200 020 101 110 100 001 022 202"

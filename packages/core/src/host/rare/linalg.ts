@@ -5,8 +5,7 @@ import { executeOp, op } from "../../execute-op.ts";
 import { type Implementations, implement } from "../../implementation.ts";
 import { checkRank } from "../../rules/rule.ts";
 import type { Tensor } from "../../tensor.ts";
-import { numbersIn } from "../elements.ts";
-import { checkSameShape } from "../state/variable.ts";
+import { checkSameShape, numbersIn } from "../elements.ts";
 
 /** Gaussian elimination with row swaps, in place. False if the matrix is singular. */
 function solveTridiagonal(diagonals: Float64Array, x: Float64Array, size: number): boolean {

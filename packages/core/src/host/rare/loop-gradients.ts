@@ -7,11 +7,10 @@ import { type Implementations, implement } from "../../implementation.ts";
 import { dispose } from "../../lifetime.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
 import type { Tensor } from "../../tensor.ts";
-import { checkCount, checkDType, checkIndex, numbersIn } from "../elements.ts";
+import { checkCount, checkDType, checkIndex, checkSameShape, numbersIn } from "../elements.ts";
 import { handleOf, hold, objectIn } from "../state/handle.ts";
 import { zeros } from "../state/list.ts";
 import { TensorArray } from "../state/tensor-array.ts";
-import { checkSameShape } from "../state/variable.ts";
 
 class Stack implements HostObject {
   static readonly noun = "a stack";

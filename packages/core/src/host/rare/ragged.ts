@@ -10,8 +10,8 @@ import type { Tensor } from "../../tensor.ts";
 import {
   checkDType,
   checkIndex,
+  checkSameShape,
   integers,
-  misshapen,
   numbersIn,
   range,
   splitsIn,
@@ -86,8 +86,7 @@ const RaggedTensorFromVariant = implement(([encoded], { attrs }: FromVariant) =>
 const UnsortedSegmentJoin = textOp<{ separator: string }>(([input, ids, segments], { attrs }) => {
   checkRank("num_segments", segments, 0);
   checkRank("segment_ids", ids, 1, Infinity);
-  const leading = input.shape.slice(0, ids.rank);
-  if (`${leading}` !== `${ids.shape}`) misshapen("segment_ids", ids.shape, leading);
+  checkSameShape("segment_ids", ids, input.shape.slice(0, ids.rank));
   const [count] = numbersIn(segments);
   if (count < 0) invalid(`num_segments ${count} is negative.`);
   const tail = input.shape.slice(ids.rank);

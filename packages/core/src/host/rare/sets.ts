@@ -7,7 +7,7 @@ import { type Implementation, type Implementations, implement } from "../../impl
 import { type Call, checkRank } from "../../rules/rule.ts";
 import { checkShape, sizeOf } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
-import { blank, range, splitsIn, takeRows, tensorOf } from "../elements.ts";
+import { blank, checkSameShape, range, splitsIn, takeRows, tensorOf } from "../elements.ts";
 import {
   bigintsIn,
   checkInside,
@@ -18,7 +18,6 @@ import {
   type Point,
 } from "../sparse/coordinates.ts";
 import { lengthsOf, longestOf } from "../sparse/rows.ts";
-import { checkSameShape } from "../state/variable.ts";
 import { groupNumbers, groupsOf, rowsOf, type Sparse, sparseIn } from "./groups.ts";
 
 type Key = number | bigint | string;

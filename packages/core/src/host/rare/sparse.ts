@@ -2,14 +2,14 @@ import { invalid } from "../../errors.ts";
 import { executeOp, op } from "../../execute-op.ts";
 import { type Implementation, type Implementations, implement } from "../../implementation.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
-import { checkIndex, integers, misshapen, numbersIn, range } from "../elements.ts";
+import { checkIndex, checkSameShape, integers, misshapen, numbersIn, range } from "../elements.ts";
 import { checkInside, offsetOf, pointsIn } from "../sparse/coordinates.ts";
 
 /** Combines each stored value with the element of a dense tensor that broadcasts to its place. */
 const withDense = (name: string): Implementation =>
   implement(([indices, values, denseShape, dense]) => {
     const wanted = [checkRank("sp_values", values, 1)[0], checkRank("sp_shape", denseShape, 1)[0]];
-    if (`${indices.shape}` !== `${wanted}`) misshapen("sp_indices", indices.shape, wanted);
+    checkSameShape("sp_indices", indices, wanted);
     const sizes = numbersIn(denseShape);
     const skipped = sizes.length - dense.rank;
     if (skipped < 0 || dense.shape.some((size, at) => size !== 1 && size !== sizes[skipped + at]))

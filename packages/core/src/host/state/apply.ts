@@ -1,21 +1,18 @@
 /** The optimizer steps of graphs that train. */
 import type { TensorLike } from "../../create.ts";
+import { add, div, mul, sub } from "../../decompositions/arithmetic.ts";
 import { type DType, isFloat } from "../../dtype.ts";
 import { op } from "../../execute-op.ts";
 import { type Implementation, type Implementations, implement } from "../../implementation.ts";
 import type { Attrs } from "../../registry/op-def.ts";
 import type { Call } from "../../rules/rule.ts";
 import type { Tensor } from "../../tensor.ts";
+import { checkSameShape } from "../elements.ts";
 import { objectIn } from "./handle.ts";
-import { Cell, checkSameShape } from "./variable.ts";
+import { Cell } from "./variable.ts";
 
-const calls =
-  (name: string) =>
-  (...inputs: TensorLike[]): Tensor =>
-    op(name, inputs);
-const [add, sub, mul, div, sqrt, square] = "AddV2 Sub Mul RealDiv Sqrt Square"
-  .split(" ")
-  .map(calls);
+const sqrt = (x: TensorLike): Tensor => op("Sqrt", [x]);
+const square = (x: TensorLike): Tensor => op("Square", [x]);
 
 /** A moving average's next value. */
 const decay = (average: Tensor, next: Tensor, rate: Tensor): Tensor =>

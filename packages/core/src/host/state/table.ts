@@ -11,6 +11,7 @@ import type { Tensor } from "../../tensor.ts";
 import {
   blank,
   checkDType,
+  checkSameShape,
   copy,
   type Elements,
   elementsIn,
@@ -21,7 +22,6 @@ import {
   tensorOf,
 } from "../elements.ts";
 import { handleOf, notReady, objectIn } from "./handle.ts";
-import { checkSameShape } from "./variable.ts";
 
 type Key = number | bigint | string;
 

@@ -9,9 +9,8 @@ import type { HostObject } from "../../host-tensor.ts";
 import { type Implementation, type Implementations, implement } from "../../implementation.ts";
 import type { Attrs } from "../../registry/op-def.ts";
 import { type Call, forOps } from "../../rules/rule.ts";
-import { type Shape, sameShape } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
-import { checkDType, checkIndex, integers, misshapen, numbersIn } from "../elements.ts";
+import { checkDType, checkIndex, checkSameShape, integers, numbersIn } from "../elements.ts";
 import { handleOf, hold, notReady, objectIn } from "./handle.ts";
 
 export class Cell implements HostObject {
@@ -40,10 +39,6 @@ export class Cell implements HostObject {
   dispose(): void {
     this.value?.dispose();
   }
-}
-
-export function checkSameShape(name: string, { shape }: Tensor, wanted: Shape): void {
-  if (!sameShape(shape, wanted)) misshapen(name, shape, wanted);
 }
 
 type Use<Result> = (value: Tensor, inputs: Tensor[], attrs: Attrs) => Result;
