@@ -1,6 +1,7 @@
 /**
  * A product that takes over an addition starts its sum from it, which changes the last bits. In an
- * unrolled loop it has other neighbours to take than in the loop's body. Fences leave it none in either.
+ * unrolled loop it has other neighbours to take than in the loop's body. Fences leave it none in
+ * either, so that both give the same bits.
  */
 import {
   type Attrs,

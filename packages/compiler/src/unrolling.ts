@@ -8,7 +8,7 @@ import type { Pacer, Task } from "./task.ts";
 const RUNS_BEFORE_UNROLLING = 16;
 /** Up to about a thousand turns of a recurrent cell. */
 const MAX_STEPS = 2048;
-/** Unrolled plans are large, and are never evicted: replacing them in turn would cost more than looping. */
+/** Unrolled plans are large, but are never evicted: remaking them would cost more than looping. */
 const MAX_UNROLLED = 32;
 const MAX_COUNTED = 1024;
 

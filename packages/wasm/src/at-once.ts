@@ -1,6 +1,6 @@
 /** A start that does not await, for Node. Workers cannot start that way, so there is one thread. */
 import { setImmediate } from "node:timers/promises";
-import { type Backend, TfnError } from "@tfn/core/internal";
+import type { Backend } from "@tfn/core/internal";
 import { createBackend } from "./backend.ts";
 import { bestSimdLevel, binaryUrl } from "./binaries.ts";
 import { WasmDevice } from "./device.ts";
@@ -9,7 +9,6 @@ import { type KernelExports, newMemory } from "./module.ts";
 
 export function createWasmBackendSync(): Backend {
   const simd = bestSimdLevel();
-  if (!simd) throw new TfnError("BACKEND_UNAVAILABLE", "This host lacks WebAssembly with SIMD.");
   const { readFileSync } = process.getBuiltinModule("node:fs");
   const module = new WebAssembly.Module(readFileSync(binaryUrl(simd, false)));
   const memory = newMemory(false);

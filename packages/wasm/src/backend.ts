@@ -85,7 +85,6 @@ export async function startBackend(host: Host, options: WasmOptions): Promise<Ba
   if (wasmModule !== undefined && !(wasmModule instanceof WebAssembly.Module))
     invalid("wasmModule must be a compiled WebAssembly.Module. For a URL, set wasmUrl.");
   const simd = options.simd ?? (wasmModule ? "simd" : bestSimdLevel());
-  if (!simd) throw new TfnError("BACKEND_UNAVAILABLE", "This host lacks WebAssembly with SIMD.");
   if (simd !== "simd" && simd !== "relaxed")
     invalid(`simd is ${JSON.stringify(simd)}, but must be "simd" or "relaxed".`);
 

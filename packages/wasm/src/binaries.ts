@@ -1,3 +1,5 @@
+import { TfnError } from "@tfn/core/internal";
+
 export type SimdLevel = "simd" | "relaxed";
 
 export const binaryName = (level: SimdLevel, threaded: boolean): string =>
@@ -29,8 +31,10 @@ function accepts(...instruction: number[]): boolean {
 const F32X4_RELAXED_MADD = [0xfd, 0x85, 0x02];
 const V128_BITSELECT = [0xfd, 0x52];
 
-export function bestSimdLevel(): SimdLevel | undefined {
-  if (typeof WebAssembly === "undefined") return undefined;
-  if (accepts(...F32X4_RELAXED_MADD)) return "relaxed";
-  return accepts(...V128_BITSELECT) ? "simd" : undefined;
+export function bestSimdLevel(): SimdLevel {
+  if (typeof WebAssembly !== "undefined") {
+    if (accepts(...F32X4_RELAXED_MADD)) return "relaxed";
+    if (accepts(...V128_BITSELECT)) return "simd";
+  }
+  throw new TfnError("BACKEND_UNAVAILABLE", "This host lacks WebAssembly with SIMD.");
 }

@@ -273,8 +273,8 @@ export const POOL_GRAD = defineCommand("PoolGrad", {
 });
 
 /**
- * The largest of x + filter in each window, for float32, float64, int64 or uint64. `index` (int64) is its
- * place in x, or in the filter if `indexesFilter`. Sums round or wrap as `sumDtype` does.
+ * The largest of x + filter in each window, for float32, float64, int64 or uint64. `index` (int64)
+ * is its place in x, or in the filter if `indexesFilter`. Sums round or wrap as `sumDtype` does.
  * The search starts from the lowest finite number if `startsLowest`, and else from the first value.
  */
 export const WINDOW_ARG_MAX = defineCommand("WindowArgMax", {

@@ -12,7 +12,7 @@ import { defineCommand } from "./schema.ts";
 export const STEPS =
   `cast add sub mul div min max equal notEqual less lessEqual select neg abs and or xor
   floor ceil trunc round sqrt clamp relu leaky square squareThenSub squareThenMul mulThenAdd mulThenSub
-  mulThenSubFrom mulThenMul addThenMul subThenMul divThenSubFrom sqrtThenAdd lessThenMul 
+  mulThenSubFrom mulThenMul addThenMul subThenMul divThenSubFrom sqrtThenAdd lessThenMul
   towards towardsSquare absThenLess
   mod floorMod floorDiv shiftLeft shiftRight countBits
   sigmoid tanh swish hardSwish gelu geluTanh
@@ -72,7 +72,7 @@ export const ALONG_AXIS = {
 /** Folds each `part` of the axis into one element, on vectors. See `hasVectorFold`. */
 export const REDUCE = defineCommand("Reduce", { ...ALONG_AXIS, part: "i32" });
 
-/** For the dtypes of steps. With `total`, y is [outer, inner] and holds only the last results. */
+/** For the dtypes of steps. If it gives the `total`, y is [outer, inner]: only the last results. */
 export const SCAN = defineCommand("Scan", {
   ...ALONG_AXIS,
   reverse: "i32",

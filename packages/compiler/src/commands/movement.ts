@@ -75,8 +75,8 @@ export const COMBINERS = ["assign", "add", "subtract", "multiply", "min", "max"]
 
 /**
  * Combines slices of x, in order, into y at `batch * yBatchStride + places[batch, i] * yStride +
- * i * yStep`. Slice n of x starts at `n * xStride`, or at `sources[n] * slice` if no place is skipped. Where min or max
- * meets a NaN, y stays as it is unless `prefersX`.
+ * i * yStep`. Slice n of x starts at `n * xStride`, or at `sources[n] * slice` if no place is
+ * skipped. Where min or max meets a NaN, y stays as it is unless `prefersX`.
  */
 export const SCATTER = defineCommand("Scatter", {
   x: "in",
@@ -117,7 +117,8 @@ export const TOP_K_STACK_CANDIDATES = 8192;
 
 /**
  * The k largest of each row, largest first; ties go to the lower index, and NaN is the largest.
- * It sorts up to `capacity` candidates at a time. Past the stack's limit, `scratch` has 32 bytes for each.
+ * It sorts up to `capacity` candidates at a time. Past the stack's limit, `scratch` has 32 bytes
+ * for each.
  */
 export const TOP_K = defineCommand("TopK", {
   x: "in",

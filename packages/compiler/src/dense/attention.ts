@@ -9,9 +9,9 @@ import {
   producerOf,
   type Value,
 } from "../ir.ts";
+import { cast, numberOf } from "../values.ts";
 import { packWeights } from "./emit-product.ts";
 import { type Axis, type Linear, linearOf, type Product } from "./linear.ts";
-import { cast, numberOf } from "./values.ts";
 
 interface Geometry {
   /** The two products have the same rows and batch axes, in the same order. */

@@ -8,8 +8,8 @@ import {
   stridesOf,
 } from "@tfn/core/internal";
 import { type Builder, type Instruction, isConstant, producerOf, type Value } from "../ir.ts";
+import { cast, filled, integers, reshape, transpose } from "../values.ts";
 import { type Axis, buildLinear, type Product } from "./linear.ts";
-import { cast, filled, integers, reshape, transpose } from "./values.ts";
 
 type Labels = readonly string[];
 type Sizes = (labels: Labels) => Shape;

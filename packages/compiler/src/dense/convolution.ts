@@ -2,9 +2,9 @@
 import { type Convolution, sizeOf, type WindowAttrs } from "@tfn/core/internal";
 import { CONV_FILTER_GRAD, DEPTHWISE_FILTER_GRAD, GENERIC_CONV } from "../commands/dense.ts";
 import { type Builder, fusedOp, type Instruction, type Value } from "../ir.ts";
+import { broadcast, filled, integers, reshape } from "../values.ts";
 import { isDepthwise } from "./emit-convolution.ts";
 import { buildLinear } from "./linear.ts";
-import { broadcast, filled, integers, reshape } from "./values.ts";
 import {
   fromChannelsLast,
   inputImage,

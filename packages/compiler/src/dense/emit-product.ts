@@ -10,9 +10,9 @@ import {
 import type { Fields } from "../commands/schema.ts";
 import { type Builder, fusedOp, type Instruction, isConstant, type Value } from "../ir.ts";
 import type { Emitter } from "../lowering.ts";
+import { roundUp } from "../values.ts";
 import type { Linear, Product } from "./linear.ts";
 import { balancesProduct, usesPairs } from "./shortcut.ts";
-import { roundUp } from "./values.ts";
 
 interface Matrices extends Record<"k" | "n" | "strideK" | "strideN", number> {
   readonly batch: readonly number[];
@@ -76,8 +76,8 @@ export const epilogueFields = ({
 export function emitProduct(emit: Emitter, linear: Linear<Product>, y: Value): void {
   const { m, n, k, batch } = linear.operation;
   const isFloat32 = y.dtype === "float32";
-  // One or two columns that run along k are multiplied as they are, by dot products.
   const balanced = isFloat32 && balancesProduct(linear, emit.target);
+  // One or two columns that run along k are multiplied as they are, by dot products.
   const packed = balanced || (isFloat32 && isConstant(linear.weights) && (n.size > 2 || k.b !== 1));
   const [b, batchStrides] = packed
     ? packWeights(emit, linear.weights, linear.operation, balanced)

@@ -2,9 +2,9 @@
 import { sameShape, sizeOf } from "@tfn/core/internal";
 import { ACTIVATION, type Activation } from "../elementwise/activation.ts";
 import { type Builder, type Instruction, isConstant, type Value } from "../ir.ts";
+import { broadcast, filled, numberOf, reshape } from "../values.ts";
 import { isDepthwise } from "./emit-convolution.ts";
 import type { Linear } from "./linear.ts";
-import { broadcast, filled, numberOf, reshape } from "./values.ts";
 
 /** `others` are the instruction's inputs other than the Linear, which is its input `port`. */
 type Fold = (

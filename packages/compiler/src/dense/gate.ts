@@ -1,9 +1,9 @@
 /** Squeeze-and-excitation scales each channel of an image. It is cheaper to scale the next filter. */
 import { sameShape, sizeOf } from "@tfn/core/internal";
 import { type Builder, hasSoleUser, type Instruction, producerOf, type Value } from "../ir.ts";
+import { reshape } from "../values.ts";
 import { pointwiseProduct } from "./emit-convolution.ts";
 import { buildLinear, convolutionOf } from "./linear.ts";
-import { reshape } from "./values.ts";
 import { inputImage } from "./window.ts";
 
 /** The scaled filter must be packed on each run, so it should be well under the image's size. */

@@ -1,8 +1,8 @@
 /** A transposed convolution with a small filter, as a plain one for each phase of its strides. */
 import { sizeOf } from "@tfn/core/internal";
 import type { Builder, Target, Value } from "../ir.ts";
+import { integers, reshape, transpose } from "../values.ts";
 import type { Filtering, Linear } from "./linear.ts";
-import { integers, reshape, transpose } from "./values.ts";
 import { windowFields } from "./window.ts";
 
 /** The filter is read for each line, and the rows under a line are staged. */

@@ -1,7 +1,7 @@
 /** Takes a large batch through a run of convolutions a few images at a time, to keep them in cache. */
 import { type Builder, type Instruction, isConstant, type Value } from "../ir.ts";
+import { integers, numberOf, reshape } from "../values.ts";
 import type { Detached } from "./linear.ts";
-import { integers, numberOf, reshape } from "./values.ts";
 
 const MIB = 2 ** 20;
 /** A smaller batch stays in cache anyway. */
@@ -95,12 +95,8 @@ function buildSlice(
 export function sliceBatch(last: Instruction, build: Builder): readonly Value[] | undefined {
   if (!(last.inputs[0]?.byteLength >= LEAST_BATCH_BYTES) || last.outputs.length !== 1)
     return undefined;
-  const [
-    {
-      shape: [images],
-      byteLength,
-    },
-  ] = last.outputs;
+  const { shape, byteLength } = last.outputs[0];
+  const [images] = shape;
   if (images < 2 || !isSliceable(last, images)) return undefined;
   const run = runEndingAt(last, images);
   const inner = run.slice(0, -1).map(({ outputs }) => outputs[0].byteLength);

@@ -8,7 +8,7 @@ import {
 } from "@tfn/core/internal";
 import type { WINDOW } from "../commands/dense.ts";
 import type { Builder, Value } from "../ir.ts";
-import { transpose } from "./values.ts";
+import { transpose } from "../values.ts";
 
 type WindowFields = Record<keyof typeof WINDOW, number>;
 

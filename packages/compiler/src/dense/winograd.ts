@@ -14,9 +14,9 @@ import {
   type Value,
 } from "../ir.ts";
 import type { Emitter } from "../lowering.ts";
+import { roundUp } from "../values.ts";
 import { epilogueFields } from "./emit-product.ts";
 import type { Filtering, Linear } from "./linear.ts";
-import { roundUp } from "./values.ts";
 import { windowFields } from "./window.ts";
 
 const MANY_LAYERS = 32;

@@ -9,7 +9,8 @@ import {
   producerOf,
   type Value,
 } from "../ir.ts";
-import { computes, ingredients, literalNumber } from "./algebra.ts";
+import { numberOf } from "../values.ts";
+import { computes, ingredients } from "./algebra.ts";
 import { emitTerms } from "./emit-terms.ts";
 import { termOf } from "./formulas.ts";
 import { read } from "./term.ts";
@@ -74,7 +75,7 @@ function asParametricRelu(y: Value, build: Builder): readonly Value[] | undefine
     const [condition, x, scaled] = inputs;
     const test = producerOf(condition, "Greater")?.inputs;
     const slopes = producerOf(scaled, "Mul")?.inputs.find(isConstant);
-    const isLeaky = test?.[0] === x && literalNumber(test[1]) === 0 && slopes;
+    const isLeaky = test?.[0] === x && numberOf(test[1]) === 0 && slopes;
     return isLeaky && computes(scaled, [x, slopes], (a, b) => a * b) ? leaky(x, slopes) : undefined;
   }
   const parts = ingredients(y);

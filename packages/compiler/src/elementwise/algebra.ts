@@ -2,8 +2,8 @@
  * Exports spell one formula in many ways. Rather than list them, the fusions evaluate the
  * arithmetic that they find at a few points: rational functions that agree there are the same.
  */
-import { numbersOf } from "@tfn/core/internal";
 import { type Instruction, isConstant, type Value } from "../ir.ts";
+import { numberOf } from "../values.ts";
 
 const ARITHMETIC = new Map<string, (a: number, b: number) => number>([
   ["Add", (a, b) => a + b],
@@ -28,10 +28,6 @@ const PROBES = [
   [907.3, 61.7, -0.013, 7.1, 229.1],
 ];
 
-/** NaN unless `value` is a literal with one element. */
-export const literalNumber = (value: Value): number =>
-  value.host && value.size === 1 ? numbersOf(value)[0] : Number.NaN;
-
 const arithmeticOf = (value: Value): ((a: number, b: number) => number) | undefined =>
   isConstant(value) ? undefined : ARITHMETIC.get(value.producer?.op ?? "");
 
@@ -54,7 +50,7 @@ function evaluate(value: Value, variables: Variables, probe: number[], depth: nu
   const variable = variables.indexOf(value);
   if (variable >= 0) return probe[variable];
   const apply = depth < DEPTH && arithmeticOf(value);
-  if (!apply) return literalNumber(value);
+  if (!apply) return numberOf(value);
   const { inputs } = value.producer as Instruction;
   const a = evaluate(inputs[0], variables, probe, depth + 1);
   return apply(a, inputs.length > 1 ? evaluate(inputs[1], variables, probe, depth + 1) : a);

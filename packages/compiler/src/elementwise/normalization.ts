@@ -2,7 +2,8 @@
 import { type Reduction, sameShape } from "@tfn/core/internal";
 import { LAYER_NORM } from "../commands/elementwise.ts";
 import { type Builder, fusedOp, hasSoleUser, producerOf, type Value } from "../ir.ts";
-import { computes, ingredients, literalNumber } from "./algebra.ts";
+import { numberOf } from "../values.ts";
+import { computes, ingredients } from "./algebra.ts";
 
 interface LayerNorm {
   readonly length: number;
@@ -34,7 +35,7 @@ function asDeviation(root: Value) {
   const padded = producerOf(root, "Sqrt", "Rsqrt")?.inputs[0];
   const addends = padded && producerOf(padded, "Add", "AddV2")?.inputs;
   if (!addends) return undefined;
-  const epsilon = addends.map(literalNumber).find(Number.isFinite);
+  const epsilon = addends.map(numberOf).find(Number.isFinite);
   const squares = addends.map((addend) => reducedRows(addend, "Mean")).find(Boolean);
   if (epsilon === undefined || !squares) return undefined;
   for (const mean of ingredients(squares)) {

@@ -1,10 +1,10 @@
 import { isComplex, isInteger, numbersOf, sameShape } from "@tfn/core/internal";
 import { asActivation } from "../elementwise/activation.ts";
-import { literalNumber } from "../elementwise/algebra.ts";
 import { asChain, notePosition } from "../elementwise/chain.ts";
 import { asLayerNorm, asSoftmax } from "../elementwise/normalization.ts";
 import type { Fusion } from "../fusion.ts";
 import type { Builder, Instruction, Value } from "../ir.ts";
+import { numberOf } from "../values.ts";
 
 const isAll = (value: Value, number: number): boolean =>
   value.host !== undefined &&
@@ -35,7 +35,7 @@ function simplify(
     case "RealDiv":
       return without(a, b, 1);
     case "Pow": {
-      const power = sameShape(a.shape, y.shape) && literalNumber(b);
+      const power = sameShape(a.shape, y.shape) && numberOf(b);
       if (power !== 2 && power !== 3) return without(a, b, 1);
       const square = build.op("Square", [a]);
       return power === 2 ? square : build.op("Mul", [...square, a]);

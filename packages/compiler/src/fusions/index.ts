@@ -14,6 +14,8 @@ import { movementFusions } from "./movement.ts";
  * | 45    | Cutting a large batch into slices that stay in cache                        |
  * | 50    | Chaining the elementwise ops that are left                                  |
  */
-const fusions: readonly Fusion[] = [...elementwiseFusions, ...movementFusions, ...denseFusions];
-
-export const FUSIONS: readonly Fusion[] = [...fusions].sort((a, b) => a.stage - b.stage);
+export const FUSIONS: readonly Fusion[] = [
+  ...elementwiseFusions,
+  ...movementFusions,
+  ...denseFusions,
+].sort((a, b) => a.stage - b.stage);

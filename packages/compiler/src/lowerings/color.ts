@@ -1,12 +1,12 @@
-import { hostTensor } from "@tfn/core/internal";
 import { RECOLOR } from "../commands/image.ts";
 import { type Lowering, type Lowerings, lowering } from "../lowering.ts";
-import { castTo, writeAs } from "./precision.ts";
+import { cast, integers } from "../values.ts";
+import { writeAs } from "./precision.ts";
 
 const recolor = (change: (typeof RECOLOR.layout.change)[number]): Lowering =>
   lowering(({ inputs: [images, amount], outputs: [output] }, emit) => {
     const isWide = images.dtype === "float64";
-    const x = isWide ? images : castTo(emit, images, "float32");
+    const x = isWide ? images : cast(emit, images, "float32");
     writeAs(emit, output, x.dtype, (y) =>
       emit.command(RECOLOR, { x, y, pixels: x.size / 3, change, amount, isWide }),
     );
@@ -18,7 +18,7 @@ export const colorLowerings: Lowerings = {
   AdjustHue: recolor("hue"),
   AdjustSaturation: recolor("saturation"),
   AdjustContrastv2: lowering(({ inputs: [x, factor], outputs: [y] }, emit) => {
-    const axes = emit.literal(hostTensor([-3, -2], [2], "int32"));
+    const axes = integers(emit, [-3, -2]);
     const [mean] = emit.op("Mean", [x, axes], { keep_dims: true });
     const [scaled] = emit.op("Mul", [emit.op("Sub", [x, mean])[0], factor]);
     emit.alias(y, emit.op("AddV2", [scaled, mean])[0]);

@@ -3,7 +3,6 @@ import {
   blockView,
   broadcastView,
   forOps,
-  hostTensor,
   isHalf,
   narrowView,
   type Padded,
@@ -19,6 +18,7 @@ import { RAMP } from "../commands/movement.ts";
 import type { Instruction, Value } from "../ir.ts";
 import { type Emitter, type Lowering, type Lowerings, lowering } from "../lowering.ts";
 import { copy, copyInto, extract, fill, widthOf } from "../movement/copy.ts";
+import { scalar } from "../values.ts";
 
 export const moving = (lower: Lowering["lower"]): Lowering =>
   lowering(lower, { movesElements: true });
@@ -156,20 +156,20 @@ export const copyLowerings: Lowerings = {
     moving(({ outputs }: Instruction, emit) => fill(emit, undefined, outputs[0])),
   ),
   OnesLike: lowering(({ outputs: [y] }: Instruction, emit) =>
-    fill(emit, emit.literal(hostTensor(1, [], y.dtype)), y),
+    fill(emit, scalar(emit, 1, y.dtype), y),
   ),
   Range: lowering(({ inputs: [start, , step], outputs: [y] }: Instruction, emit) => {
     const count = y.size;
     if (!isHalf(y.dtype)) return emit.command(RAMP, { start, step, y, dtype: y.dtype, count });
     // TensorFlow rounds to a half at each of these steps.
-    const bounds = [0, count, 1].map((bound) => emit.literal(hostTensor(bound, [], "int32")));
+    const bounds = [0, count, 1].map((bound) => scalar(emit, bound, "int32"));
     const steps = emit.op("Cast", emit.op("Range", bounds), { DstT: y.dtype });
     emit.alias(y, emit.op("AddV2", [start, ...emit.op("Mul", [...steps, step])])[0]);
   }),
   LinSpace: lowering(({ inputs: [start, stop], outputs: [y] }: Instruction, emit) => {
     const { dtype, size: count } = y;
     if (count === 1) return emit.alias(y, start);
-    const steps = emit.literal(hostTensor(count - 1, [], dtype));
+    const steps = scalar(emit, count - 1, dtype);
     const [step] = emit.op("RealDiv", [...emit.op("Sub", [stop, start]), steps]);
     emit.command(RAMP, { start, step, y, dtype, count });
     // Both ends are exact.

@@ -21,9 +21,7 @@ export const supports = ({ T, Tout }: Attrs): boolean => !isHalf((T ?? Tout) as 
 export const builtBy = (buildResult: BuildResult): Lowering =>
   lowering(
     (instruction, emit) => emit.alias(instruction.outputs[0], buildResult(instruction, emit)),
-    {
-      supports,
-    },
+    { supports },
   );
 
 export const denseLowerings: Lowerings = {

@@ -3,7 +3,6 @@ import {
   DTYPES,
   type DType,
   forOps,
-  hostTensor,
   type Indexed,
   isHalf,
   isInteger,
@@ -16,6 +15,7 @@ import type { Instruction, Value } from "../ir.ts";
 import { type Emitter, type Lowering, type Lowerings, lowering } from "../lowering.ts";
 import { copyInto, fill, widthOf } from "../movement/copy.ts";
 import { locate } from "../movement/locate.ts";
+import { cast, scalar } from "../values.ts";
 import { moving } from "./copies.ts";
 
 type Combiner = (typeof COMBINERS)[number];
@@ -24,12 +24,6 @@ type ScatterFields = Partial<Fields<typeof SCATTER.layout, Value>> & {
   readonly places: Value;
   readonly combiner: Combiner;
 };
-
-const scalar = (emit: Emitter, value: number | bigint, dtype: DType): Value =>
-  emit.literal(hostTensor(value, [], dtype));
-
-const cast = (emit: Emitter, x: Value, dtype: DType): Value =>
-  x.dtype === dtype ? x : emit.op("Cast", [x], { DstT: dtype })[0];
 
 /** y starts as `initial`: a tensor, a scalar, or else zeros. */
 function scatter(emit: Emitter, y: Value, initial: Value | undefined, fields: ScatterFields): void {

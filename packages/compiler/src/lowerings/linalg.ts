@@ -1,29 +1,18 @@
-import {
-  type DType,
-  hostTensor,
-  isComplex,
-  isInteger,
-  sameShape,
-  sizeOf,
-} from "@tfn/core/internal";
+import { type DType, isComplex, isInteger, sizeOf } from "@tfn/core/internal";
 import { FACTOR } from "../commands/linalg.ts";
 import type { Instruction, Value } from "../ir.ts";
 import { type Emitter, type Lowering, type Lowerings, lowering } from "../lowering.ts";
-import { castTo } from "./precision.ts";
+import { broadcast, cast, scalar } from "../values.ts";
 
 type Routine = (typeof FACTOR.layout.routine)[number];
-
-function broadcastTo(emit: Emitter, x: Value, batch: readonly number[]): Value {
-  const shape = [...batch, ...x.shape.slice(-2)];
-  if (sameShape(x.shape, shape)) return x;
-  return emit.op("BroadcastTo", [x, emit.literal(hostTensor(shape, undefined, "int32"))])[0];
-}
 
 /** Every dtype is factored in double precision. */
 function factor(routine: Routine, { inputs, outputs, attrs }: Instruction, emit: Emitter): void {
   const wide: DType = isComplex(inputs[0].dtype) ? "complex128" : "float64";
   const batchShape = (inputs.length > 1 ? outputs : inputs)[0].shape.slice(0, -2);
-  const [a, b] = inputs.map((input) => broadcastTo(emit, castTo(emit, input, wide), batchShape));
+  const [a, b] = inputs.map((input) =>
+    broadcast(emit, cast(emit, input, wide), [...batchShape, ...input.shape.slice(-2)]),
+  );
   const batch = sizeOf(batchShape);
   const [rows, columns] = a.shape.slice(-2);
   const [long, short] = [Math.max(rows, columns), Math.min(rows, columns)];
@@ -46,7 +35,13 @@ function factor(routine: Routine, { inputs, outputs, attrs }: Instruction, emit:
   emit.command(
     FACTOR,
     {
-      ...{ routine, a, b, buffers, batch, rows, columns },
+      routine,
+      a,
+      b,
+      buffers,
+      batch,
+      rows,
+      columns,
       strides: buffers.map(({ byteLength }) => (batch ? byteLength / batch : 0)),
       width: widest.shape.at(-1) ?? 0,
       isAdjoint: attrs.adjoint === true,
@@ -57,8 +52,8 @@ function factor(routine: Routine, { inputs, outputs, attrs }: Instruction, emit:
   outputs.forEach((output, port) => {
     const result = isWanted(port)
       ? emit.view(buffers[port], buffers[port].dtype, output.shape)
-      : emit.literal(hostTensor(0, [], output.dtype));
-    emit.alias(output, castTo(emit, result, output.dtype));
+      : scalar(emit, 0, output.dtype);
+    emit.alias(output, cast(emit, result, output.dtype));
   });
 }
 

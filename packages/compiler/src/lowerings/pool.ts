@@ -14,7 +14,6 @@ import {
 } from "@tfn/core/internal";
 import { POOL, POOL_GRAD, WINDOW_ARG_MAX } from "../commands/dense.ts";
 import { buildLinear } from "../dense/linear.ts";
-import { cast, filled, integers, reshape } from "../dense/values.ts";
 import {
   fromChannelsLast,
   inputImage,
@@ -24,6 +23,7 @@ import {
 } from "../dense/window.ts";
 import { type Builder, fusedOp, type Instruction, type Value } from "../ir.ts";
 import { type Lowering, type Lowerings, lowering } from "../lowering.ts";
+import { cast, filled, integers, reshape } from "../values.ts";
 import { builtBy, supports } from "./dense.ts";
 
 type Call = Instruction<Pooling, WindowAttrs & { readonly include_batch_in_index?: boolean }>;
@@ -40,30 +40,23 @@ export const FLOAT_POOL = fusedOp(
     emit.command(POOL, { ...geometry, ...windowFields(geometry.window), x, y }),
 );
 
-const FLOAT_POOL_GRADIENT = fusedOp(
+const FLOAT_POOL_GRADIENT = fusedOp<{ window: SlidingWindow; tieWidth: number }>(
   "PoolGradient",
-  (
-    { geometry, inputs, outputs }: Instruction<{ window: SlidingWindow; tieWidth: number }>,
-    emit,
-  ) => {
-    const [[dy, x], [dx], { window, tieWidth }] = [inputs, outputs, geometry];
-    emit.command(POOL_GRAD, { ...windowFields(window), x, dy, dx, tieWidth });
-  },
+  ({ geometry: { window, tieWidth }, inputs: [dy, x], outputs: [dx] }, emit) =>
+    emit.command(POOL_GRAD, { ...windowFields(window), x, dy, dx, tieWidth }),
 );
 
-const ARG_MAX = fusedOp(
+interface ArgMaxGeometry {
+  readonly window: SlidingWindow;
+  readonly indexesFilter: boolean;
+  readonly startsLowest: boolean;
+  readonly sumDtype: DType;
+}
+
+const ARG_MAX = fusedOp<ArgMaxGeometry>(
   "WindowArgMax",
-  (
-    call: Instruction<{
-      window: SlidingWindow;
-      indexesFilter: boolean;
-      startsLowest: boolean;
-      sumDtype: DType;
-    }>,
-    emit,
-  ) => {
-    const [[x, filter], [y, index]] = [call.inputs, call.outputs];
-    const fields = { ...call.geometry, ...windowFields(call.geometry.window) };
+  ({ geometry, inputs: [x, filter], outputs: [y, index] }, emit) => {
+    const fields = { ...geometry, ...windowFields(geometry.window) };
     emit.command(WINDOW_ARG_MAX, { ...fields, x, filter, y, index, dtype: y.dtype });
   },
 );

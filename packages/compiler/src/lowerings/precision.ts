@@ -2,9 +2,7 @@
 import type { DType } from "@tfn/core/internal";
 import type { Value } from "../ir.ts";
 import type { Emitter } from "../lowering.ts";
-
-export const castTo = (emit: Emitter, x: Value, dtype: DType): Value =>
-  x.dtype === dtype ? x : emit.op("Cast", [x], { DstT: dtype })[0];
+import { cast } from "../values.ts";
 
 /** `write` fills a buffer of `dtype`, which then becomes `output`. */
 export function writeAs(
@@ -15,5 +13,5 @@ export function writeAs(
 ): void {
   const buffer = output.dtype === dtype ? output : emit.temporary(dtype, output.shape);
   write(buffer);
-  if (buffer !== output) emit.alias(output, castTo(emit, buffer, output.dtype));
+  if (buffer !== output) emit.alias(output, cast(emit, buffer, output.dtype));
 }

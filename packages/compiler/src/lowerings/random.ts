@@ -1,4 +1,4 @@
-import { DTYPES, forOps, hostTensor, isHalf } from "@tfn/core/internal";
+import { DTYPES, forOps, isHalf } from "@tfn/core/internal";
 import {
   PHILOX_SEED,
   RANDOM_CLASSES,
@@ -15,7 +15,8 @@ import {
   type Lowerings,
   lowering,
 } from "../lowering.ts";
-import { castTo, writeAs } from "./precision.ts";
+import { cast, scalar } from "../values.ts";
+import { writeAs } from "./precision.ts";
 
 type Stream = Fields<typeof STREAM, Value>;
 
@@ -45,7 +46,7 @@ const fill = (distribution: (typeof RANDOM_FILL.layout.distribution)[number]): L
     );
   });
 
-const philox = (emit: Emitter): Value => emit.literal(hostTensor(1, [], "int32"));
+const philox = (emit: Emitter): Value => scalar(emit, 1, "int32");
 
 export const randomLowerings: Lowerings = {
   ...forOps("StatelessRandomUniform StatelessRandomUniformV2", fill("uniform")),
@@ -65,7 +66,7 @@ export const randomLowerings: Lowerings = {
     const [rows, classes] = given.shape;
     const fields = {
       ...streamOf(emit, [seed]),
-      logits: castTo(emit, given, "float64"),
+      logits: cast(emit, given, "float64"),
       totals: emit.temporary("float64", given.shape),
       rows,
       classes,
@@ -78,7 +79,7 @@ export const randomLowerings: Lowerings = {
       const [count = 1] = value.shape;
       const y = emit.temporary("int32", [count]);
       emit.command(RANDOM_PERMUTATION, { ...streamOf(emit, source), y, count }, explain);
-      const axis = emit.literal(hostTensor(0, [], "int32"));
+      const axis = scalar(emit, 0, "int32");
       emit.alias(output, count > 1 ? emit.op("GatherV2", [value, y, axis])[0] : value);
     },
     { movesElements: true },

@@ -10,12 +10,12 @@ import {
   sizeOf,
 } from "@tfn/core/internal";
 import { ARG_REDUCE, type FOLDS, REDUCE, SCAN, SOFTMAX } from "../commands/elementwise.ts";
-import { filled } from "../dense/values.ts";
 import { emitTerms, materialize } from "../elementwise/emit-terms.ts";
 import { conjugate } from "../elementwise/formulas.ts";
 import { convert, read, steps, type Term, widened } from "../elementwise/term.ts";
 import type { Instruction, Value } from "../ir.ts";
 import { type Emitter, type Lowering, type Lowerings, lowering } from "../lowering.ts";
+import { filled } from "../values.ts";
 
 type Fold = (typeof FOLDS)[number];
 

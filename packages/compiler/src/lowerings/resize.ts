@@ -24,7 +24,8 @@ import {
 import type { Fields } from "../commands/schema.ts";
 import { fusedOp, type Instruction, type Value } from "../ir.ts";
 import { type Emitter, type Lowering, type Lowerings, lowering } from "../lowering.ts";
-import { castTo, writeAs } from "./precision.ts";
+import { cast } from "../values.ts";
+import { writeAs } from "./precision.ts";
 
 type Filter = (typeof FILTERS)[number];
 type Resize = Instruction<ResizeGeometry, ResizeAttributes>;
@@ -91,7 +92,7 @@ const withTaps = (
 const separable = (filter?: Filter): Lowering =>
   lowering((resize: Resize, emit) => {
     const [output] = resize.outputs;
-    let x = castTo(emit, resize.inputs[0], "float32");
+    let x = cast(emit, resize.inputs[0], "float32");
     for (const axis of [1, 2]) {
       const [inSize, outSize] = [x.shape[axis], output.shape[axis]];
       const y = axis === 1 ? emit.temporary("float32", x.shape.with(1, outSize)) : output;
@@ -122,11 +123,11 @@ const gradient = (filter: Filter): Lowering =>
     const isWhole = !isFloat(output.dtype);
     const dtype = isWhole || output.dtype === "float64" ? "float64" : "float32";
     // Only here does TensorFlow weight in float32 whatever the result's dtype.
-    const x = filter === "bilinear" ? grads : castTo(emit, grads, dtype);
+    const x = filter === "bilinear" ? grads : cast(emit, grads, dtype);
     const sums = emit.temporary(dtype, output.shape);
     spread(emit, resize, x, sums, filter, filter);
     // Going through int64 makes integer sums wrap around.
-    emit.alias(output, castTo(emit, isWhole ? castTo(emit, sums, "int64") : sums, output.dtype));
+    emit.alias(output, cast(emit, isWhole ? cast(emit, sums, "int64") : sums, output.dtype));
   });
 
 const crop = (result: (typeof CROP_AND_RESIZE.layout.result)[number]): Lowering =>
@@ -134,7 +135,7 @@ const crop = (result: (typeof CROP_AND_RESIZE.layout.result)[number]): Lowering 
     const grads = result === "crops" ? undefined : inputs[0];
     const image = result === "imageGradient" ? output : inputs[grads ? 1 : 0];
     const [boxes, indices] = inputs.slice(result === "boxesGradient" ? 2 : 1);
-    const x = image === output ? inputs[0] : castTo(emit, image, "float32");
+    const x = image === output ? inputs[0] : cast(emit, image, "float32");
     const isWide = output.dtype === "float64";
     writeAs(emit, output, isWide ? "float64" : "float32", (y) =>
       emit.command(
@@ -161,8 +162,8 @@ const crop = (result: (typeof CROP_AND_RESIZE.layout.result)[number]): Lowering 
 export const resizeLowerings: Lowerings = {
   ResizeBilinear: lowering((resize: Resize, emit) => {
     const [[image], [y]] = [resize.inputs, resize.outputs];
-    if (sameShape(image.shape, y.shape)) return emit.alias(y, castTo(emit, image, "float32"));
-    const x = image.dtype === "uint8" ? image : castTo(emit, image, "float32");
+    if (sameShape(image.shape, y.shape)) return emit.alias(y, cast(emit, image, "float32"));
+    const x = image.dtype === "uint8" ? image : cast(emit, image, "float32");
     const fields = withTaps(emit, resize, pictures(x, y), "bilinear", "bilinear");
     emit.command(RESIZE_BILINEAR, { ...fields, dtype: x.dtype });
   }),
@@ -195,10 +196,10 @@ export const resizeLowerings: Lowerings = {
       const dtype = isNearest ? images.dtype : "float32";
       writeAs(emit, output, dtype, (y) =>
         emit.command(PROJECT, {
-          ...pictures(castTo(emit, images, dtype), y),
+          ...pictures(cast(emit, images, dtype), y),
           transforms,
           transformStride: transforms.size > 8 ? 8 : 0,
-          fill: castTo(emit, castTo(emit, fill, images.dtype), dtype),
+          fill: cast(emit, cast(emit, fill, images.dtype), dtype),
           edge: (attrs.fill_mode as string).toLowerCase() as "constant",
           isNearest,
           elementBytes: DTYPES[dtype].bytes,

@@ -10,6 +10,7 @@ import type { Instruction } from "../ir.ts";
 import { type Emitter, type Lowerings, lowering } from "../lowering.ts";
 import { widthOf } from "../movement/copy.ts";
 import { locate } from "../movement/locate.ts";
+import { cast } from "../values.ts";
 
 function topK({ inputs: [x], outputs: [values, indices] }: Instruction, emit: Emitter): void {
   const length = x.shape[x.shape.length - 1];
@@ -35,17 +36,15 @@ function topK({ inputs: [x], outputs: [values, indices] }: Instruction, emit: Em
 }
 
 function searchSorted({ op, inputs, outputs: [y] }: Instruction, emit: Emitter): void {
-  const { dtype } = inputs[0];
-  const DstT = dtype === "uint32" ? "int64" : widthOf(inputs[0]) < 4 ? "float32" : dtype;
-  const [sorted, values] = inputs.map((x) =>
-    DstT === dtype ? x : emit.op("Cast", [x], { DstT })[0],
-  );
+  const stored = inputs[0].dtype;
+  const dtype = stored === "uint32" ? "int64" : widthOf(inputs[0]) < 4 ? "float32" : stored;
+  const [sorted, values] = inputs.map((x) => cast(emit, x, dtype));
   const [rows, length] = sorted.shape;
   emit.command(SEARCH_SORTED, {
     sorted,
     values,
     y,
-    dtype: DstT,
+    dtype,
     indexWidth: widthOf(y),
     rows,
     length,

@@ -27,7 +27,14 @@ function transform(
   const slots = Math.max(1, Math.min(outer * inner, emit.target.threads));
   const tableType = { dtype: "complex128", shape: [size === length ? 1 : 4, size] } as const;
   emit.command(FOURIER, {
-    ...{ length, size, x, y, slots, outer, inner, isInverse },
+    length,
+    size,
+    x,
+    y,
+    slots,
+    outer,
+    inner,
+    isInverse,
     table: emit.fused(TABLE, [], { length, size }, [tableType])[0],
     scratch: emit.temporary("complex128", [slots, 2, size]),
     inLength: x.shape[axis],

@@ -2,7 +2,7 @@ import { forOps } from "@tfn/core/internal";
 import { SUPPRESS, SUPPRESS_CLASSES } from "../commands/image.ts";
 import type { Instruction } from "../ir.ts";
 import { type Explain, type Lowerings, lowering } from "../lowering.ts";
-import { castTo } from "./precision.ts";
+import { cast } from "../values.ts";
 
 const explain: Explain = (_, isSigma) =>
   isSigma ? "soft_nms_sigma must not be negative." : "iou_threshold must be in [0, 1].";
@@ -14,7 +14,7 @@ export const suppressionLowerings: Lowerings = {
       ({ inputs, outputs }, emit) => {
         const [boxes, scores, iouThreshold, scoreThreshold, sigma] = inputs
           .toSpliced(2, 1)
-          .map((input) => castTo(emit, input, "float32"));
+          .map((input) => cast(emit, input, "float32"));
         const [keptIndices, keptCount] = [outputs[0], outputs[sigma ? 2 : 1]];
         const keptScores = emit.temporary("float32", keptIndices.shape);
         const [count, limit] = [scores.size, keptIndices.size];
@@ -25,7 +25,7 @@ export const suppressionLowerings: Lowerings = {
           { ...given, candidates, keptIndices, keptScores, keptCount },
           explain,
         );
-        if (sigma) emit.alias(outputs[1], castTo(emit, keptScores, outputs[1].dtype));
+        if (sigma) emit.alias(outputs[1], cast(emit, keptScores, outputs[1].dtype));
       },
       { supports: (attrs) => attrs.pad_to_max_output_size === true },
     ),
@@ -37,11 +37,15 @@ export const suppressionLowerings: Lowerings = {
       const [images, count, classes] = scores.shape;
       const total = keptScores.shape[1];
       const limit = Math.min(geometry.perClass, count, total);
+      const given = { boxes, scores, iouThreshold, scoreThreshold };
+      const sizes = { images, count, classes, limit, total };
+      const kept = { keptBoxes, keptScores, keptClasses, keptCount };
       emit.command(
         SUPPRESS_CLASSES,
         {
-          ...{ boxes, scores, iouThreshold, scoreThreshold, images, count, classes, limit, total },
-          ...{ keptBoxes, keptScores, keptClasses, keptCount },
+          ...given,
+          ...sizes,
+          ...kept,
           candidates: emit.temporary("int32", [count + limit * classes, 3]),
           indices: emit.temporary("int32", [limit]),
           boxesPerAnchor: boxes.shape[2],

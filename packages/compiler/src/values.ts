@@ -1,9 +1,12 @@
 /** Shorthands for building on values. */
 import { type DType, hostTensor, numbersOf, type Shape, sameShape } from "@tfn/core/internal";
-import type { Builder, Value } from "../ir.ts";
+import type { Builder, Value } from "./ir.ts";
 
 export const integers = (build: Builder, numbers: readonly number[], shape?: Shape): Value =>
   build.literal(hostTensor(Int32Array.from(numbers), shape));
+
+export const scalar = (build: Builder, number: number | bigint, dtype: DType): Value =>
+  build.literal(hostTensor(number, [], dtype));
 
 export const reshape = (build: Builder, x: Value, shape: Shape): Value =>
   sameShape(x.shape, shape) ? x : build.op("Reshape", [x, integers(build, shape)])[0];
@@ -25,6 +28,6 @@ export const cast = (build: Builder, x: Value, dtype: DType): Value =>
 export const roundUp = (size: number, multiple: number): number =>
   Math.ceil(size / multiple) * multiple;
 
-/** NaN unless `value` is a literal scalar. */
+/** NaN unless `value` is a literal with one element. */
 export const numberOf = (value: Value): number =>
   value.host && value.size === 1 ? numbersOf(value)[0] : Number.NaN;
