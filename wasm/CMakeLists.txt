@@ -5,7 +5,7 @@ include(../kernels/kernels.cmake)
 
 set(exports
   tfn_replay tfn_target tfn_vector_lanes tfn_malloc tfn_free tfn_stack_bytes __stack_pointer
-  tfn_worker tfn_worker_trapped tfn_stop_workers tfn_allow_workers tfn_thread_count)
+  tfn_worker tfn_worker_trapped tfn_stop_workers tfn_thread_count)
 list(TRANSFORM exports PREPEND -Wl,--export=)
 set(stack_bytes 1048576)
 

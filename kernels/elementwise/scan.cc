@@ -97,7 +97,6 @@ void ScanTile(const AlongAxis& along, Context& context, const Tile& tile) {
   }
 }
 
-// TensorFlow starts from the lowest finite number, so -infinity never wins.
 constexpr Index kBlock = 16;
 
 // In the baseline's vectors, because this file is compiled only once.
@@ -144,6 +143,7 @@ void ArgTile(const AlongAxis& along, Context& context, const Tile& tile) {
   const T* x = context.Get<T>(c.x) + first;
   int32_t* y = context.Get<int32_t>(c.y) + (result << wide);
   T bests[kMostLines];
+  // TensorFlow starts from the lowest finite number, so -infinity never wins.
   std::fill_n(bests, lines, wants_max ? Limits::lowest() : Limits::max());
   int32_t places[kMostLines];
   std::fill_n(places, lines, 0);

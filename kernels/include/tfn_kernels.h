@@ -36,8 +36,6 @@ void tfn_stop_workers(void);
 // For a WebAssembly thread whose tfn_worker call ended in a trap. The other workers return, and
 // the tfn_replay that was waiting for it traps too.
 void tfn_worker_trapped(void);
-// Undoes tfn_stop_workers. Call it only once every worker has returned.
-void tfn_allow_workers(void);
 // The workers now present, plus one for the caller.
 int32_t tfn_thread_count(void);
 

@@ -169,6 +169,4 @@ void tfn_worker_trapped() {
   --pool.workers;
 }
 
-void tfn_allow_workers() { pool.stopped = false; }
-
 int32_t tfn_thread_count() { return tfn::ThreadCount(); }
