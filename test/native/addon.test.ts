@@ -1,7 +1,7 @@
 import { DTYPES, decodeText, findOpDef, opNames } from "@tfn/core/internal";
 import { expect, test } from "vitest";
-import { openAddon } from "../../packages/native/src/addon.ts";
 import { decodeOpList } from "../../packages/native/src/op-list.ts";
+import { openAddon } from "../../packages/native/src/open-addon.ts";
 
 const addon = openAddon();
 const { TF_FLOAT, TF_STRING, TF_RESOURCE } = addon.dtypes;

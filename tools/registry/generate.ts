@@ -1,8 +1,8 @@
 // Regenerates the registry snapshot and the types of `raw` from the built addon's libtensorflow.
 import { writeFileSync } from "node:fs";
 import type { OpDef } from "@tfn/core/internal";
-import { openAddon } from "../../packages/native/src/addon.ts";
 import { decodeOpList } from "../../packages/native/src/op-list.ts";
+import { openAddon } from "../../packages/native/src/open-addon.ts";
 import { decodeCpuKernels, withImplementedTypes } from "./kernel-types.ts";
 import { rawTypesSource } from "./raw-types.ts";
 import { snapshotSource } from "./snapshot-text.ts";

@@ -16,12 +16,13 @@ import {
   timed,
   viewArray,
 } from "@tfn/core/internal";
-import { type Addon, type NativeOptions, openNative } from "./addon.ts";
+import type { Addon } from "./addon.ts";
 import { checkUnchanged } from "./device-options.ts";
 import { Devices } from "./devices.ts";
 import { EagerOps, supportsOp } from "./eager.ts";
 import { Engines } from "./engines.ts";
 import { decodeOpList } from "./op-list.ts";
+import { type NativeOptions, openNative } from "./open-addon.ts";
 import { PlacedTensors } from "./placed-tensors.ts";
 import { HOST, type Place } from "./places.ts";
 import { Runtime } from "./runtime.ts";
@@ -119,7 +120,7 @@ class NativeBackend implements Backend {
 let started: { devices: Devices; options: NativeOptions } | undefined;
 
 /**
- * Starts libtensorflow, or throws BACKEND_UNAVAILABLE with the reason. A thread has one native
+ * Starts the backend, or throws BACKEND_UNAVAILABLE with the reason. A thread has one native
  * backend for each device, so later calls return the same one.
  */
 export function createNativeBackend(given: NativeOptions = {}): Backend {

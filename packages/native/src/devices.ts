@@ -1,7 +1,8 @@
 /** Each device is a backend of its own, so placing work is only choosing the active backend. */
 import { type Backend, type Handle, invalid, Storage, Tensor, TfnError } from "@tfn/core/internal";
-import type { Addon, Opened } from "./addon.ts";
+import type { Addon } from "./addon.ts";
 import { type CudaFacts, cudaFacts, obstaclesToGpu } from "./cuda.ts";
+import type { Opened } from "./open-addon.ts";
 import { PlacedTensors } from "./placed-tensors.ts";
 import { type DeviceInfo, HOST, type Place, placesOf } from "./places.ts";
 import type { Runtime } from "./runtime.ts";
