@@ -40,7 +40,12 @@ export class Unrolling implements Runner {
         this.plans.set(key, yield* makePlan(this.planning, inputs, pacer));
       } catch (error) {
         // The loop runs whatever cannot be unrolled, and reports any fault that is real.
-        if (!(error instanceof TfnError) || error.code === "CANCELLED") throw error;
+        if (!(error instanceof TfnError)) throw error;
+        if (error.code === "CANCELLED") {
+          // A later run may try again.
+          this.plans.delete(key);
+          throw error;
+        }
       }
     }
     const plan = this.plans.get(key);
