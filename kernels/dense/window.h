@@ -15,7 +15,6 @@ struct Line {
 };
 
 inline Index OutputLines(const Window& w) { return Index{w.images} * w.out_d * w.out_h; }
-inline Index InputLines(const Window& w) { return Index{w.images} * w.in_d * w.in_h; }
 inline Index Taps(const Window& w) { return Index{w.size_d} * w.size_h * w.size_w; }
 
 // Where the window's first tap lies for a line of the output.
