@@ -45,14 +45,15 @@ function checkDifferences(testCase, f, inputs) {
 
 function checkPython(testCase, gradients) {
   fromPython[testCase.name].forEach((expected, index) => {
-    if (expected === null) return;
+    // Python gives none either where it lacks a gradient, or where the op is meant to stop it.
+    if (expected === null && !testCase.inexact) return;
     const actual = inner(
       gradients[index],
       directionFor(testCase, gradients[index], 10),
     ).arraySync();
     expectClose(
       actual,
-      expected,
+      expected ?? 0,
       PRECISION[testCase.dtype ?? "float64"].python,
       `Python, input ${index}`,
     );
