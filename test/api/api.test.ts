@@ -1,16 +1,6 @@
 import * as tfn from "@tfn/core";
 import { expect, test } from "vitest";
-import { failure, near, onEachBackend, valuesOf } from "./backends.ts";
-
-const evaluate = (body) => valuesOf(tfn.tidy(body));
-const counting = (...shape) =>
-  tfn.reshape(
-    tfn.range(
-      0,
-      shape.reduce((size, length) => size * length),
-    ),
-    shape,
-  );
+import { counting, evaluate, failure, near, onEachBackend } from "./backends.ts";
 
 onEachBackend(() => {
   test.each([

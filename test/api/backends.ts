@@ -1,5 +1,5 @@
-import { memory } from "@tfn/core";
-import { clearOpCache, setBackend, withBackend } from "@tfn/core/internal";
+import { memory, range, reshape, tidy } from "@tfn/core";
+import { clearOpCache, setBackend, sizeOf, withBackend } from "@tfn/core/internal";
 import { createNativeBackend } from "@tfn/native";
 import { createWasmBackend } from "@tfn/wasm";
 import { afterEach, beforeEach, describe, expect } from "vitest";
@@ -56,6 +56,12 @@ export function valuesOf(nest) {
   if (!nest.assign) nest.dispose();
   return values;
 }
+
+/** The values that `body` gives. Nothing that it makes is left alive. */
+export const evaluate = (body) => valuesOf(tidy(body));
+
+/** A tensor of 0, 1, 2 and so on. */
+export const counting = (...shape) => reshape(range(0, sizeOf(shape)), shape);
 
 export const failure = (code, pattern = /./) =>
   expect.objectContaining({ name: "TfnError", code, message: expect.stringMatching(pattern) });

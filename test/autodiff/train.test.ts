@@ -1,13 +1,12 @@
 import { readFileSync } from "node:fs";
 import * as tfn from "@tfn/core";
 import { expect, test } from "vitest";
-import { failure, near, onEachBackend, valuesOf } from "../api/backends.ts";
+import { evaluate, failure, near, onEachBackend, valuesOf } from "../api/backends.ts";
 
 const keras = JSON.parse(
   readFileSync(new URL("../fixtures/autodiff/training.json", import.meta.url), "utf8"),
 );
 const { losses, train } = tfn;
-const evaluate = (body) => valuesOf(tfn.tidy(body));
 const camelCase = (name) =>
   name
     .replace("KL", "kl")

@@ -1,10 +1,9 @@
 import * as tfn from "@tfn/core";
 import { interpret, trace } from "@tfn/core/internal";
 import { expect, test } from "vitest";
-import { failure, near, onEachBackend, valuesOf } from "../api/backends.ts";
+import { evaluate, failure, near, onEachBackend } from "../api/backends.ts";
 
 const { add, cond, grad, grads, greater, less, mul, sin, square, sum, whileLoop } = tfn;
-const evaluate = (body) => valuesOf(tfn.tidy(body));
 const op = (name, inputs, attrs) => tfn.executeOp(name, inputs, attrs)[0];
 
 /** The same function run as it is and compiled, on each of `calls`. */

@@ -14,9 +14,9 @@ const page = await openPage({
   isolated: true,
 });
 afterAll(page.close);
+const info = await page.call<BackendInfo>("start", { threads: 2 });
 
-test("an isolated page starts threads", async () => {
-  const info = await page.call<BackendInfo>("start", { threads: 2 });
+test("an isolated page starts threads", () => {
   expect(info).toMatchObject({ name: "wasm", threads: 2, simd: "relaxed" });
 });
 

@@ -72,16 +72,13 @@ test("a missing model, an unknown tag and a truncated file", async () => {
   await expect(backend.loadSavedModel(folder, ["serve"])).rejects.toEqual(withCode("INVALID_FILE"));
 });
 
-test.runIf(process.platform === "linux")(
-  "200 loads leave threads and open files flat",
-  async () => {
-    const folder = scratchFolder();
-    writeTinySavedModel(folder);
-    const cycle = async () => (await backend.loadSavedModel(folder, ["serve"])).dispose();
-    const usage = () => ["task", "fd"].map((kind) => readdirSync(`/proc/self/${kind}`).length);
-    await cycle();
-    const before = usage();
-    for (let round = 0; round < 200; round++) await cycle();
-    expect(usage()).toEqual(before);
-  },
-);
+test("200 loads leave threads and open files flat", async () => {
+  const folder = scratchFolder();
+  writeTinySavedModel(folder);
+  const cycle = async () => (await backend.loadSavedModel(folder, ["serve"])).dispose();
+  const usage = () => ["task", "fd"].map((kind) => readdirSync(`/proc/self/${kind}`).length);
+  await cycle();
+  const before = usage();
+  for (let round = 0; round < 200; round++) await cycle();
+  expect(usage()).toEqual(before);
+});

@@ -1,6 +1,6 @@
 import * as tfn from "@tfn/core";
 import { expect, test } from "vitest";
-import { onEachBackend } from "../api/backends.ts";
+import { counting, onEachBackend } from "../api/backends.ts";
 
 function check(make, shape, values) {
   tfn.tidy(() => {
@@ -9,15 +9,6 @@ function check(make, shape, values) {
     expect([...x.dataSync()]).toEqual(values.map((value) => expect.closeTo(value, 4)));
   });
 }
-
-const counting = (...shape) =>
-  tfn.reshape(
-    tfn.range(
-      0,
-      shape.reduce((a, b) => a * b),
-    ),
-    shape,
-  );
 
 onEachBackend(() => {
   test("resizing takes an image with or without a batch", () => {

@@ -27,7 +27,6 @@ export async function startWorker() {
   child.unref();
   return {
     address: `127.0.0.1:${/port (\d+)/.exec(line)?.[1]}`,
-    freeze: () => child.kill("SIGSTOP"),
     kill() {
       child.ref();
       child.kill("SIGKILL");

@@ -1,12 +1,11 @@
 import * as tfn from "tfn";
 
 /** The same small classifier and data every time. 50 examples leave an uneven last batch. */
-export function lesson(...extraLayers) {
+export function lesson() {
   tfn.setSeed(7);
   const model = tfn.sequential([
     tfn.input({ shape: [4] }),
     tfn.layers.dense({ units: 8, activation: "tanh" }),
-    ...extraLayers,
     tfn.layers.dense({ units: 3, activation: "softmax" }),
   ]);
   const optimizer = tfn.train.adam({ learningRate: 0.05 });

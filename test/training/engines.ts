@@ -8,7 +8,7 @@ export const ENGINES = {
   libtensorflow: { backend: "native", threads: 1, engine: "libtensorflow" },
 };
 
-export function liveTensors() {
+function liveTensors() {
   clearOpCache();
   return tfn.memory().tensors;
 }

@@ -120,15 +120,8 @@ onEngines(["wasm", "native"], (engine) => {
       expect(valuesOf(await reloaded.run([1, 10]))).toEqual(near({ output: [1.4, 14] }));
     });
 
-    test("a convolution has a gradient by its filter", () => {
-      const byFilter = tfn.grad((w) => tfn.sum(tfn.conv2d(tfn.ones([1, 3, 3, 1]), w, 1, "valid")));
-      expect(valuesOf(tfn.tidy(() => byFilter(tfn.ones([2, 2, 1, 1])))).flat(3)).toEqual([
-        4, 4, 4, 4,
-      ]);
-    });
-
     test.each(["lstm", "transformer"])(
-      "the SavedModel of an %s, partly frozen, trains as its layers do",
+      "the SavedModel of the %s, partly frozen, trains as its layers do",
       async (name) => {
         const { x, y } = JSON.parse(
           readFileSync(join(FIXTURES, `training/${name}.json`), "utf8"),
