@@ -33,6 +33,11 @@ const kindOf = (complaint: string): string =>
     .replace(/ with input shapes.*|(?<!rank )-?\b\d[\d.e+]*|\[[^\]]*\]|"[^"]*"|\b\w+\d+\b/gs, "")
     .slice(0, 120);
 
+const dataKibibytes = (): number =>
+  Number(/VmData:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))?.[1]);
+/** WebAssembly's memory never shrinks, and at the cap it would be V8 that failed. */
+const isAtCap = (): boolean => job.backend === "wasm" && dataKibibytes() > MEMORY_CAP_KIB * 0.9;
+
 const HOPELESS_AFTER = 24;
 const MOST_KEPT_SUCCESSES = 12;
 
@@ -62,7 +67,7 @@ async function explore(op: string, position: number, seeds: SweepCall[]): Promis
     if (isHopeless && count === HOPELESS_AFTER) return;
     const call = next(count);
     const { complaint, code, fault } = await record(position, "eager", call);
-    if (fault) return;
+    if (fault || isAtCap()) return;
     isHopeless &&= code === "UNSUPPORTED";
     if (code !== "UNSUPPORTED") tried.push(call);
     if (!complaint) {
@@ -81,8 +86,6 @@ async function explore(op: string, position: number, seeds: SweepCall[]): Promis
 }
 
 const seedsOf = job.tasks.some((task) => typeof task === "string") ? await seedCalls() : () => [];
-const dataKibibytes = (): number =>
-  Number(/VmData:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))?.[1]);
 const startingKibibytes = dataKibibytes();
 for (const [position, task] of job.tasks.entries()) {
   if (position < job.start) continue;
@@ -92,6 +95,6 @@ for (const [position, task] of job.tasks.entries()) {
       await record(position, route, task);
   }
   clearOpCache();
-  // WebAssembly's memory never shrinks, and at the cap it would be V8 that failed.
+  // The next op starts in a new process, with room to grow.
   if (dataKibibytes() > (startingKibibytes + MEMORY_CAP_KIB) / 2) break;
 }
