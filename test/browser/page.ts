@@ -1,13 +1,13 @@
 /** Bundles a module, serves it on the loopback interface, and calls it in Chromium. */
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { delimiter, extname, join } from "node:path";
+import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { chromium, type Page } from "playwright-core";
+import { findOnPath as findIfAny } from "../../tools/bootstrap/shell.js";
 
 export interface PageOptions {
   /** A TypeScript module for the page. `call` runs its exports. */
@@ -46,10 +46,7 @@ export const ISOLATION = {
 };
 
 export function findOnPath(...names: string[]): string {
-  const found = (process.env.PATH ?? "")
-    .split(delimiter)
-    .flatMap((folder) => names.map((name) => join(folder, name)))
-    .find(existsSync);
+  const found = findIfAny(...names);
   if (!found) throw new Error(`The browser tests need ${names[0]} on the PATH.`);
   return found;
 }

@@ -35,7 +35,10 @@ function writeLazyFront(name: string, trunk: readonly string[]): void {
   writeFileSync(join(FOLDER, name + LAZY_SUFFIX), text);
 }
 
-export async function writeModules(patterns: string[], trunk: readonly string[] = []): Promise<void> {
+export async function writeModules(
+  patterns: string[],
+  trunk: readonly string[] = [],
+): Promise<void> {
   const lazyModules = new Set<string>();
   const { metafile } = await build({
     entryPoints: globSync(patterns, { exclude: ["**/*.d.ts"] }),

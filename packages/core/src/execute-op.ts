@@ -6,6 +6,7 @@ import { arrayLength, type HostTensor, isHostTensor } from "./host-tensor.ts";
 import { literal } from "./literals.ts";
 import { opDefOf } from "./registry/lookup.ts";
 import type { ArgDef, Attrs, AttrValue, OpDef } from "./registry/op-def.ts";
+import { isList } from "./registry/op-def.ts";
 import { checkShape, sizeOf } from "./shape.ts";
 import { Tensor, toHost } from "./tensor.ts";
 
@@ -15,8 +16,6 @@ export type OpInput = TensorLike | readonly TensorLike[];
 export type OpAttrs = {
   readonly [name: string]: AttrValue | Tensor | readonly Tensor[] | undefined;
 };
-
-const isList = (arg: ArgDef): boolean => (arg.numberAttr ?? arg.typeListAttr) !== undefined;
 
 const itemsOf = (arg: ArgDef, input: OpInput): readonly TensorLike[] =>
   (isList(arg) ? input : [input]) as readonly TensorLike[];

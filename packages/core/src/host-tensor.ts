@@ -77,6 +77,9 @@ export function arrayOfBytes(dtype: DType, bytes: Uint8Array): TypedArray {
 export const bytesOfArray = (array: TypedArray): Uint8Array =>
   new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 
+export const dataViewOf = (bytes: Uint8Array): DataView =>
+  new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
 const encoder = new TextEncoder();
 // A leading byte-order mark is part of a tensor's value.
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });

@@ -133,7 +133,7 @@ const isTensor = (value: unknown): value is Tensor =>
   (value as Tensor | undefined)?.watchIndex !== undefined;
 
 /** The tensors in any nesting of arrays, maps, sets and objects. */
-export function tensorsIn(value: unknown): Set<Tensor> {
+function tensorsIn(value: unknown): Set<Tensor> {
   // What ops and their implementations return.
   if (Array.isArray(value) && value.every(isTensor)) return new Set(value);
   const found = new Set<Tensor>();

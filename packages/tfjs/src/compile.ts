@@ -18,7 +18,7 @@ export function canCompile(): boolean {
 }
 
 /** New tfn tensors with the elements of TF.js's. */
-export const toTfn = (tensors: readonly tf.Tensor[]): Tensor[] => scoped(() => tensors.map(borrow));
+const toTfn = (tensors: readonly tf.Tensor[]): Tensor[] => scoped(() => tensors.map(borrow));
 
 export interface Compiled {
   (inputs: readonly tf.Tensor[]): tf.Tensor[];

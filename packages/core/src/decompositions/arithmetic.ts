@@ -1,9 +1,9 @@
-/** Shorthands for writing decompositions. */
+/** Shorthands for writing decompositions and layers. */
 import type { TensorLike } from "../create.ts";
 import { op } from "../execute-op.ts";
 import type { Tensor } from "../tensor.ts";
 
-const binary =
+export const binary =
   (name: string) =>
   (a: TensorLike, b: TensorLike): Tensor =>
     op(name, [a, b]);

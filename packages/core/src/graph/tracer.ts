@@ -1,7 +1,7 @@
 import { checkCall } from "../call.ts";
 import { hostTensor } from "../create.ts";
 import { applyOp, type Interceptor, withInterceptor } from "../dispatch.ts";
-import type { DType } from "../dtype.ts";
+import { isHandle } from "../dtype.ts";
 import { blame } from "../errors.ts";
 import type { HostData } from "../host-tensor.ts";
 import { type Implementation, runImplementation } from "../implementation.ts";
@@ -79,8 +79,6 @@ export function literalKey(spec: Spec, data: HostData): string {
 
 const isVariable = (tensor: Tensor): tensor is Variable => tensor instanceof Variable;
 const isSmallConstant = (tensor: Tensor): boolean => isSmall(tensor.spec) && !isSymbolic(tensor);
-const isHandle = (dtype: DType): boolean => dtype === "resource" || dtype === "variant";
-
 /** Runs `body` on stand-ins for `inputs`, and returns the ops that it called as a graph. */
 export function trace(
   inputs: readonly ValueType[],

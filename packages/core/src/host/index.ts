@@ -26,6 +26,8 @@ import { regexKernels } from "./text/regex.ts";
 import { stringKernels } from "./text/strings.ts";
 import { unicodeKernels } from "./text/unicode.ts";
 
+export { numbersIn } from "./elements.ts";
+
 export const HOST_KERNELS: ReadonlyMap<string, Implementation> = opTable<Implementation>(
   aliasKernels,
   codecKernels,

@@ -1,13 +1,15 @@
 /** TensorFlow reads only uncompressed BMPs, which are plain rows after a header. */
+
 import { unsupported } from "../errors.ts";
+import { dataViewOf } from "../host-tensor.ts";
 import type { Decoder } from "./codecs.ts";
-import { checkSize, convert, viewOf } from "./pixels.ts";
+import { checkSize, convert } from "./pixels.ts";
 
 const PLAIN = 0;
 const BIT_FIELDS = 3;
 
 export const decode: Decoder = (bytes, options) => {
-  const view = viewOf(bytes);
+  const view = dataViewOf(bytes);
   const [start, width, signedHeight, compression] = [10, 18, 22, 30].map((offset) =>
     view.getInt32(offset, true),
   );

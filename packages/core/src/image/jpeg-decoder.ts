@@ -1,9 +1,10 @@
 import factory from "@jsquash/jpeg/codec/dec/mozjpeg_dec.js";
 import { unsupported } from "../errors.ts";
+import { dataViewOf } from "../host-tensor.ts";
 import binary from "./binaries/jpeg-decoder.gen.ts";
 import type { Decoder } from "./codecs.ts";
 import { loadCodec } from "./emscripten.ts";
-import { checkSize, convert, viewOf } from "./pixels.ts";
+import { checkSize, convert } from "./pixels.ts";
 
 interface MozJpeg {
   decode(bytes: Uint8Array, rotates: boolean): { data: Uint8ClampedArray };
@@ -57,7 +58,7 @@ export function loadDecoder(): Decoder {
     const segments = findSegments(bytes);
     const frame = segments.find((at) => isStartOfFrame(bytes[at]));
     if (!frame) throw new Error("it has no frame");
-    const shape = [4, 6].map((offset) => viewOf(bytes).getUint16(frame + offset));
+    const shape = [4, 6].map((offset) => dataViewOf(bytes).getUint16(frame + offset));
     const [own, firstPlane] = bytes.subarray(frame + 8);
     checkSize(shape, options);
     if (own === 4) unsupported("this JPEG is CMYK. Convert it to RGB first.");

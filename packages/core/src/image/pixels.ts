@@ -29,9 +29,6 @@ const LUMA: Conventions = {
   widening: 256,
 };
 
-export const viewOf = (bytes: Uint8Array): DataView =>
-  new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-
 /** Call it with the header's sizes, before decoding anything. */
 export function checkSize(shape: Shape, { maxPixels = 2 ** 27 }: DecodeImageOptions): void {
   if (!shape.every((size) => size > 0)) throw new Error(`its size is ${shape.join(" x ")}`);

@@ -1,5 +1,6 @@
 import { type DecodedPng, decode as readPng, encode as writePng } from "fast-png";
 import { Unzlib, zlibSync } from "fflate";
+import { dataViewOf } from "../host-tensor.ts";
 import type { Decoder, EncodePngOptions, Encoder } from "./codecs.ts";
 import {
   type Conventions,
@@ -8,7 +9,6 @@ import {
   checkSize,
   convert,
   type Samples,
-  viewOf,
 } from "./pixels.ts";
 
 const HEADER_END = 33;
@@ -36,7 +36,7 @@ const conventions = (depth: number): Conventions => ({
 
 function* chunksOf(bytes: Uint8Array): Generator<[type: string, data: Uint8Array]> {
   for (let at = 8, type = ""; type !== "IEND"; ) {
-    const end = at + 8 + (at + 8 <= bytes.length ? viewOf(bytes).getUint32(at) : 0);
+    const end = at + 8 + (at + 8 <= bytes.length ? dataViewOf(bytes).getUint32(at) : 0);
     if (end + 4 > bytes.length) throw new Error("it ends early");
     type = String.fromCharCode(...bytes.subarray(at + 4, at + 8));
     yield [type, bytes.subarray(at + 8, end)];
@@ -70,7 +70,7 @@ function inflate(chunks: readonly Uint8Array[], size: number): Uint8Array {
 function readPass(header: Uint8Array, width: number, height: number, rows: Uint8Array): DecodedPng {
   const data = zlibSync(rows, { level: 0 });
   const file = new Uint8Array(HEADER_END + data.length + 24);
-  const view = viewOf(file);
+  const view = dataViewOf(file);
   file.set(header.subarray(0, 28));
   view.setUint32(16, width);
   view.setUint32(20, height);
@@ -153,7 +153,7 @@ function keyOut(samples: Samples, channels: number, key: Uint8Array): Samples {
 }
 
 export const decode: Decoder = (bytes, options) => {
-  const shape = [viewOf(bytes).getUint32(20), viewOf(bytes).getUint32(16)];
+  const shape = [dataViewOf(bytes).getUint32(20), dataViewOf(bytes).getUint32(16)];
   checkSize(shape, options);
   const chunks = [...chunksOf(bytes)];
   const named = (name: string): Uint8Array[] =>

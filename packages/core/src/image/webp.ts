@@ -1,9 +1,10 @@
 import factory from "@jsquash/webp/codec/dec/webp_dec.js";
 import { unsupported } from "../errors.ts";
+import { dataViewOf } from "../host-tensor.ts";
 import binary from "./binaries/webp-decoder.gen.ts";
 import type { Decoder } from "./codecs.ts";
 import { loadCodec } from "./emscripten.ts";
-import { checkSize, convert, viewOf } from "./pixels.ts";
+import { checkSize, convert } from "./pixels.ts";
 
 interface LibWebp {
   decode(bytes: Uint8Array): { data: Uint8ClampedArray } | null;
@@ -12,7 +13,7 @@ interface LibWebp {
 /** The first chunk is VP8X (extended), VP8L (lossless) or VP8 (lossy). */
 function readHeader(bytes: Uint8Array): [height: number, width: number, hasAlpha: boolean] {
   const bitsAt = (offset: number, first: number, count: number): number =>
-    (viewOf(bytes).getUint32(offset, true) >>> first) % 2 ** count;
+    (dataViewOf(bytes).getUint32(offset, true) >>> first) % 2 ** count;
   const kind = String.fromCharCode(bytes[15]);
   if (kind === "L") return [bitsAt(21, 14, 14) + 1, bitsAt(21, 0, 14) + 1, bitsAt(21, 28, 1) > 0];
   if (kind !== "X") return [bitsAt(26, 16, 14), bitsAt(26, 0, 14), false];

@@ -1,5 +1,7 @@
 /** Shorthands for the ops that layers use most. They run inside the layer's `tidy`. */
+
 import type { TensorLike } from "../create.ts";
+import { add, binary, div, mul, sub } from "../decompositions/arithmetic.ts";
 import type { DType } from "../dtype.ts";
 import { executeOp, op } from "../execute-op.ts";
 import { normalizeAxis } from "../shape.ts";
@@ -11,15 +13,7 @@ export const unary =
   (x: Tensor): Tensor =>
     op(name, [x]);
 
-const binary =
-  (name: string) =>
-  (a: TensorLike, b: TensorLike): Tensor =>
-    op(name, [a, b]);
-
-export const add = binary("AddV2");
-export const sub = binary("Sub");
-export const mul = binary("Mul");
-export const div = binary("RealDiv");
+export { add, div, mul, sub };
 export const maximum = binary("Maximum");
 export const minimum = binary("Minimum");
 export const greater = binary("Greater");

@@ -4,7 +4,7 @@ import {
   formatShape,
   groupByArg,
   invalid,
-  numbersOf,
+  numbersIn,
   type Operand,
   type Tensor,
 } from "@tfn/core/internal";
@@ -24,9 +24,6 @@ export function placesOf({ def, attrs, inputs }: Call, names: string): [string, 
 }
 
 export const placeOf = (call: Call, names: string): number => placesOf(call, names)[0][1];
-
-export const numbersIn = (tensor: Tensor): number[] =>
-  numbersOf({ dtype: tensor.dtype, host: tensor.host() });
 
 /** A guard that needs no data. */
 export const holds =

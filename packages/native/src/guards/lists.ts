@@ -5,13 +5,14 @@ import {
   dispose,
   formatShape,
   invalid,
+  numbersIn,
   type PartialShape,
   sizeOf,
   type Tensor,
   type TfnError,
   tensor,
 } from "@tfn/core/internal";
-import { type Guard, numbersIn, placesOf } from "./guard.ts";
+import { type Guard, placesOf } from "./guard.ts";
 
 /** So that the size of a whole list cannot overflow. */
 export const MOST_ELEMENT_SIZE: number = 2 ** 36;

@@ -6,12 +6,13 @@ import {
   dispose,
   formatShape,
   invalid,
+  numbersIn,
   type Shape,
   sameShape,
   specOf,
   type Tensor,
 } from "@tfn/core/internal";
-import { type Guard, numbersIn, placeOf } from "./guard.ts";
+import { type Guard, placeOf } from "./guard.ts";
 
 function shapeOfVariable(handle: Tensor): Shape {
   using shape = applyOp("VariableShape", [handle], { out_type: "int64" })[0];

@@ -9,18 +9,10 @@ import {
   type Graph,
   invalid,
   isGraph,
+  numbersIn,
   RULES,
 } from "@tfn/core/internal";
-import {
-  checkWithin,
-  type Guard,
-  holds,
-  numbersIn,
-  placesOf,
-  shapes,
-  sparse,
-  within,
-} from "./guard.ts";
+import { checkWithin, type Guard, holds, placesOf, shapes, sparse, within } from "./guard.ts";
 import { elementShapeFits, elementsHaveShape } from "./lists.ts";
 import {
   fitsBuckets,

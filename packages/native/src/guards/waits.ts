@@ -7,11 +7,12 @@ import {
   applyOp,
   type Call,
   invalid,
+  numbersIn,
   type PreparedOp,
   type Tensor,
   TfnError,
 } from "@tfn/core/internal";
-import { type DataCheck, numbersIn } from "./guard.ts";
+import type { DataCheck } from "./guard.ts";
 
 const HAS_CAPACITY = /QueueV2$|^(Stage(Clear|Peek|Size)?|Unstage)$/;
 

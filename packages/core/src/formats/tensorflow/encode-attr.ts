@@ -41,7 +41,7 @@ export function writeEntry(
 }
 
 /** pbf's own varints take only numbers. */
-export function writeInt64(pbf: PbfWriter, field: number, value: number | bigint): void {
+function writeInt64(pbf: PbfWriter, field: number, value: number | bigint): void {
   pbf.writeTag(field, 0);
   pbf.realloc(10);
   let bits = BigInt.asUintN(64, BigInt(value));
@@ -56,11 +56,7 @@ export function writeShape(pbf: PbfWriter, field: number, shape: PartialShape): 
   });
 }
 
-export function writeTensor(
-  pbf: PbfWriter,
-  field: number,
-  { dtype, shape, data }: HostTensor,
-): void {
+function writeTensor(pbf: PbfWriter, field: number, { dtype, shape, data }: HostTensor): void {
   if (isObject(dtype) && dtype !== "string") unsupported(`a ${dtype} cannot be a constant.`);
   writeNested(pbf, field, () => {
     pbf.writeVarintField(1, DTYPES[dtype].code);

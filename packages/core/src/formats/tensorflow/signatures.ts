@@ -24,7 +24,7 @@ export interface Endpoints {
 /** Tensors whose values come from the loader, such as the paths of assets. */
 export type Presets = ReadonlyMap<TensorName, (to: Emitter) => Value>;
 
-export function endpointIfAny(graph: GraphDef, name: string): Endpoint | undefined {
+function endpointIfAny(graph: GraphDef, name: string): Endpoint | undefined {
   const tensor = tensorName(name);
   const type = graph.typeOf(tensor);
   if (!type) return undefined;

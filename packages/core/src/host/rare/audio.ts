@@ -1,7 +1,7 @@
 /** The front end of TensorFlow's speech models: WAV files, spectrograms and cepstra. */
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
-import { keyOfBytes, zeroedArray } from "../../host-tensor.ts";
+import { dataViewOf, keyOfBytes, zeroedArray } from "../../host-tensor.ts";
 import { type Implementations, implement } from "../../implementation.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
 import { checkShape, type Shape } from "../../shape.ts";
@@ -12,17 +12,14 @@ type Numbers = Call<unknown, Readonly<Record<string, number>>>;
 const floats = (shape: Shape): Float32Array =>
   zeroedArray("float32", checkShape(shape)) as Float32Array;
 
-const viewOf = (bytes: Uint8Array): DataView =>
-  new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-
 function wavChunks(file: Uint8Array): Map<string, DataView> {
   const tagAt = (at: number): string => keyOfBytes(file.subarray(at, at + 4));
   if (tagAt(0) !== "RIFF" || tagAt(8) !== "WAVE") invalid("the contents are not a WAV file.");
   const chunks = new Map<string, DataView>();
   for (let at = 12; at + 8 <= file.length && !chunks.has("data"); ) {
-    const end = at + 8 + viewOf(file).getUint32(at + 4, true);
+    const end = at + 8 + dataViewOf(file).getUint32(at + 4, true);
     if (end > file.length) invalid("the WAV file is truncated.");
-    if (/fmt |data/.test(tagAt(at))) chunks.set(tagAt(at), viewOf(file.subarray(at + 8, end)));
+    if (/fmt |data/.test(tagAt(at))) chunks.set(tagAt(at), dataViewOf(file.subarray(at + 8, end)));
     at = end + (end % 2);
   }
   return chunks;
