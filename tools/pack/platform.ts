@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { cpSync, existsSync, globSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CONTENTS_FILE } from "../../packages/native/src/library-files.ts";
+import { PRIVATE_RUNTIME, RUNTIME } from "../../packages/tfn/src/cli/private-runtime.ts";
 import { type Component, condaPackage, supplierOf, writeNotices } from "./notices.ts";
 import {
   describeTarball,
@@ -31,7 +32,7 @@ function components(libraries: readonly string[]): Component[] {
   return [
     ...libraries
       .filter((file) => file !== CONTENTS_FILE)
-      .map((file) => supplierOf(`lib/${file.replace("tfn-", "")}`)),
+      .map((file) => supplierOf(`lib/${file === PRIVATE_RUNTIME ? RUNTIME : file}`)),
     condaPackage("libhwy"),
     { name, version, license: "MIT", texts: [join(addonApi, "LICENSE.md")] },
   ];

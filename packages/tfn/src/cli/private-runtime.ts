@@ -8,7 +8,7 @@ import { dirname, join } from "node:path";
 
 export const RUNTIME = "libstdc++.so.6";
 /** As long as the true name, so that nothing in a file has to move. */
-const PRIVATE_RUNTIME = "libtfnc++.so.6";
+export const PRIVATE_RUNTIME = "libtfnc++.so.6";
 
 interface Section {
   readonly offset: number;
