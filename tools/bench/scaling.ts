@@ -99,7 +99,7 @@ async function transfer(copies: boolean): Promise<string> {
   const values = new Float32Array(25 * MIB).fill(1);
   const copy = (): void => void tfn.tidy(() => tfn.tensor(values).dataSync().length);
   using resident = tfn.tensor(values);
-  return `${(await medianMs(copies ? copy : () => tfn.withData(resident, ({ length }) => length), 200)).toPrecision(2)} ms`;
+  return `${Number((await medianMs(copies ? copy : () => tfn.withData(resident, ({ length }) => length), 200)).toPrecision(2))} ms`;
 }
 
 export async function scalingTable(folder: string): Promise<string> {
