@@ -2,12 +2,11 @@
 import type { Gradient } from "./autodiff/gradient.ts";
 import { activeBackend, type Backend, type PreparedOp } from "./backend.ts";
 import { checkCall } from "./call.ts";
+import { CallCache } from "./call-cache.ts";
 import { blame } from "./errors.ts";
-import type { HostTensor } from "./host-tensor.ts";
-import { KeyTrie } from "./key-trie.ts";
+import type { HostData, HostTensor } from "./host-tensor.ts";
 import type { Attrs } from "./registry/op-def.ts";
-import { RULES } from "./rules/index.ts";
-import { valueInputsOf } from "./rules/rule.ts";
+import type { Call } from "./rules/rule.ts";
 import { fromHost, type Tensor } from "./tensor.ts";
 import type { Variable } from "./variable.ts";
 
@@ -37,62 +36,35 @@ export function withInterceptor<T>(inner: Interceptor | undefined, body: () => T
   }
 }
 
-/** What an op, its attributes and its input specs lead to. */
-interface Signature {
-  /** The inputs whose elements decide a shape. */
-  readonly valueInputs: readonly number[];
-  readonly byValues: KeyTrie<PreparedOp>;
-}
-
 const MAX_PREPARED_OPS = 8192;
 const MAX_CACHED_NODES = 65536;
-let cache = new KeyTrie<Signature>();
 let cachedBackend: Backend | undefined;
 let preparedOps: PreparedOp[] = [];
+
+function prepareAnew(call: Call): PreparedOp {
+  const prepared = activeBackend().prepare(call);
+  preparedOps.push(prepared);
+  return prepared;
+}
+
+const elementsOf = (input: Tensor): HostData => input.host();
+let cache = new CallCache(elementsOf, prepareAnew);
 
 /** Forgets every prepared op, and frees the tables that they hold. */
 export function clearOpCache(): void {
   for (const prepared of preparedOps) prepared.dispose?.();
   preparedOps = [];
-  cache = new KeyTrie();
+  cache = new CallCache(elementsOf, prepareAnew);
 }
 
 function prepare(op: string, inputs: readonly Tensor[], attrs: Attrs): PreparedOp {
   const backend = activeBackend();
-  const isFull = preparedOps.length > MAX_PREPARED_OPS || cache.census.nodes > MAX_CACHED_NODES;
+  const isFull = preparedOps.length > MAX_PREPARED_OPS || cache.nodes > MAX_CACHED_NODES;
   if (backend !== cachedBackend || isFull) {
     clearOpCache();
     cachedBackend = backend;
   }
-  let node = cache.child(op).byAttrs(attrs);
-  for (let index = 0; index < inputs.length; index++) node = node.child(inputs[index].spec.key);
-  return (node.entry && byValues(node.entry, inputs).entry) || prepareAnew(op, inputs, attrs, node);
-}
-
-function prepareAnew(
-  op: string,
-  inputs: readonly Tensor[],
-  attrs: Attrs,
-  node: KeyTrie<Signature>,
-): PreparedOp {
-  const specs = inputs.map(({ spec }) => spec);
-  const call = checkCall(op, specs, attrs, (index) => inputs[index].host());
-  node.entry ??= {
-    valueInputs: valueInputsOf(RULES.get(op), call.attrs, inputs.length),
-    byValues: new KeyTrie(node.census),
-  };
-  const prepared = activeBackend().prepare(call);
-  byValues(node.entry, inputs).entry = prepared;
-  preparedOps.push(prepared);
-  return prepared;
-}
-
-function byValues(signature: Signature, inputs: readonly Tensor[]): KeyTrie<PreparedOp> {
-  const { valueInputs } = signature;
-  let node = signature.byValues;
-  for (let index = 0; index < valueInputs.length; index++)
-    node = node.byData(inputs[valueInputs[index]].host());
-  return node;
+  return cache.get(op, inputs, attrs);
 }
 
 export const NO_ATTRS: Attrs = Object.freeze({});

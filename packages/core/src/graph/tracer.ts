@@ -1,4 +1,5 @@
 import { checkCall } from "../call.ts";
+import { CallCache } from "../call-cache.ts";
 import { hostTensor } from "../create.ts";
 import { applyOp, type Interceptor, withInterceptor } from "../dispatch.ts";
 import { isHandle } from "../dtype.ts";
@@ -14,6 +15,7 @@ import { type Spec, specOf } from "../shape.ts";
 import type { Storage } from "../storage.ts";
 import {
   eagerly,
+  elementsIn,
   isSymbolic,
   knownElements,
   SymbolicStorage,
@@ -23,7 +25,6 @@ import {
 import { fromHost, Tensor, viewOf } from "../tensor.ts";
 import { Variable } from "../variable.ts";
 import { constNode, GraphBuilder } from "./builder.ts";
-import { CheckedCalls } from "./checked-calls.ts";
 import { isCall, isLoop, isStateful } from "./effects.ts";
 import type { Graph, Node, ValueId, ValueType } from "./graph.ts";
 import { currentNodeName, interpret } from "./interpreter.ts";
@@ -101,7 +102,11 @@ export function trace(
 export class Tracer implements Interceptor, Trace {
   private readonly options: TraceOptions;
   private readonly builder = new GraphBuilder<TracedNode>();
-  private readonly calls = new CheckedCalls();
+  /** Equal calls come back as one object. No input may be a variable. */
+  private readonly calls = new CallCache(
+    ({ storage }) => elementsIn(storage),
+    (call) => call,
+  );
   /** Values that do not depend on the inputs, with their elements once something has asked. */
   private readonly constants = new Map<ValueId, HostData | undefined>();
   private readonly foreign = new Map<string, ValueId>();
@@ -137,7 +142,7 @@ export class Tracer implements Interceptor, Trace {
       isStructural(op) && this.canUnfold(op, inputs, attrs) && unfold(op, inputs, attrs);
     if (unfolded) return unfolded;
 
-    const call = this.calls.check(op, inputs, attrs);
+    const call = this.calls.get(op, inputs, attrs);
     const shapes = this.options.keepDynamic ? undefined : foldShape(call, inputs);
     if (shapes) return shapes;
     const isPure = !isStateful(call) && !call.outputs.some(({ dtype }) => isHandle(dtype));
