@@ -220,10 +220,16 @@ onEachBackend(() => {
   test.each([
     ["categoricalCrossentropy", [[1, 0]]],
     ["sparseCategoricalCrossentropy", [0]],
-  ])("%s after a softmax still learns from a confident mistake", (name, labels) => {
-    const gradient = tfn.grad((x) => losses[name](labels, tfn.softmax(x)));
-    using compiled = tfn.jit(gradient);
-    for (const run of [gradient, compiled])
-      expect(evaluate(() => run(tfn.tensor([[0, 50]])))).toEqual(near([[-1, 1]]));
+  ])("%s depends only on the values of the probabilities", (name, labels) => {
+    using softmax = tfn.jit(tfn.softmax);
+    const copy = (x) => tfn.tensor(tfn.softmax(x).arraySync());
+    for (const probabilitiesOf of [tfn.softmax, softmax, copy]) {
+      const loss = (x) => losses[name](labels, probabilitiesOf(x));
+      expect(evaluate(() => loss(tfn.tensor([[0, 50]])))).toEqual(near(16.118095));
+    }
+    const loss = (x) => losses[name](labels, tfn.softmax(x));
+    using compiled = tfn.jit(loss);
+    for (const run of [compiled, (x) => tfn.valueAndGrad(loss)(x).value])
+      expect(evaluate(() => run(tfn.tensor([[0, 50]])))).toEqual(near(16.118095));
   });
 });

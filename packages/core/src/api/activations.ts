@@ -1,7 +1,6 @@
 /** Activations and normalisation. */
 import type { TensorLike } from "../create.ts";
 import { op } from "../execute-op.ts";
-import { noteOutput } from "../softmax-outputs.ts";
 import { Tensor } from "../tensor.ts";
 import { add, maximum, mul, sub } from "./arithmetic.ts";
 import { erf, neg, rsqrt, square, tanh } from "./math.ts";
@@ -115,12 +114,9 @@ export const gelu = (x: TensorLike, approximate = false): Tensor =>
   });
 
 const overClasses = (name: string, logits: TensorLike, axis: number): Tensor =>
-  noteOutput(
-    name,
-    axis === -1 && logits instanceof Tensor
-      ? unary(name, logits)
-      : compose(name, [logits], (value) => alongAxis(value, axis, (rows) => unary(name, rows))),
-  );
+  axis === -1 && logits instanceof Tensor
+    ? unary(name, logits)
+    : compose(name, [logits], (value) => alongAxis(value, axis, (rows) => unary(name, rows)));
 
 /**
  * Turns logits into probabilities that sum to 1 along `axis`.

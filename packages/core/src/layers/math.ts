@@ -5,7 +5,6 @@ import { add, binary, div, mul, sub } from "../decompositions/arithmetic.ts";
 import type { DType } from "../dtype.ts";
 import { executeOp, op } from "../execute-op.ts";
 import { normalizeAxis } from "../shape.ts";
-import { noteOutput } from "../softmax-outputs.ts";
 import type { Tensor } from "../tensor.ts";
 
 export const unary =
@@ -105,8 +104,7 @@ export const sliceAlong = (x: Tensor, axis: number, item: IndexItem): Tensor =>
 
 export function softmax(x: Tensor, axes: Axes = -1, name = "Softmax"): Tensor {
   const all = sortedAxes(axes, x.rank);
-  if (all.length === 1)
-    return noteOutput(name, moveAxis(op(name, [moveAxis(x, all[0], -1)]), -1, all[0]));
+  if (all.length === 1) return moveAxis(op(name, [moveAxis(x, all[0], -1)]), -1, all[0]);
   const shifted = sub(x, op("StopGradient", [reduce("Max", x, all, true)]));
   const powers = op("Exp", [shifted]);
   const total = reduce("Sum", powers, all, true);

@@ -1,6 +1,6 @@
 /** The cross-entropies of `tfn.losses`. */
 import { softplus } from "../api/activations.ts";
-import { add, clipByValue, div, maximum, mul, sub } from "../api/arithmetic.ts";
+import { add, clipByValue, div, mul, sub } from "../api/arithmetic.ts";
 import { cast } from "../api/creation.ts";
 import { notEqual, where } from "../api/logic.ts";
 import { log, neg } from "../api/math.ts";
@@ -12,7 +12,6 @@ import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
 import { checkRank } from "../rules/rule.ts";
 import { sizeOf } from "../shape.ts";
-import { isSoftmaxOutput } from "../softmax-outputs.ts";
 import { Tensor } from "../tensor.ts";
 import { checkLabelValues, fitLabels, type LossOptions, reduceLosses } from "./labels.ts";
 import {
@@ -47,10 +46,6 @@ function smoothed(y: Tensor, labelSmoothing: number, classes: number): Tensor {
 }
 
 const awayFromEdges = (p: Tensor): Tensor => clipByValue(p, EPSILON, 1 - EPSILON);
-/** Its reciprocal, which the gradient holds, is still far from float32's limit. */
-const LEAST_SOFTMAX = 1e-30;
-const logOfClipped = (p: Tensor, source: Tensor): Tensor =>
-  log(isSoftmaxOutput(source) ? maximum(p, LEAST_SOFTMAX) : awayFromEdges(p));
 const CROSSENTROPY = { fromLogits: false, labelSmoothing: 0 };
 
 /**
@@ -116,7 +111,7 @@ export const categoricalCrossentropy = (
     (given, p, { fromLogits, labelSmoothing }) => {
       const y = smoothed(given, labelSmoothing, classesOf(p));
       if (fromLogits) return fused("SoftmaxCrossEntropyWithLogits", p, y);
-      return neg(sum(mul(y, logOfClipped(div(p, sum(p, -1, true)), p)), -1));
+      return neg(sum(mul(y, log(awayFromEdges(div(p, sum(p, -1, true))))), -1));
     },
     CROSSENTROPY,
   );
@@ -152,7 +147,7 @@ export const sparseCategoricalCrossentropy = (
     const counts = ignoreClass === null ? undefined : notEqual(y, ignoreClass);
     const losses = fused(
       "SparseSoftmaxCrossEntropyWithLogits",
-      fromLogits ? p : logOfClipped(p, p),
+      fromLogits ? p : log(awayFromEdges(p)),
       counts ? where(counts, y, 0) : y,
     );
     return reduceLosses(losses, options, counts && cast(counts, p.dtype));
