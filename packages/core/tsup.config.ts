@@ -8,7 +8,7 @@ import { bundle } from "../../tools/bundle/tsup.ts";
 const ENTRIES = ["src/index.ts", "src/internal.ts"];
 
 /** Every import of core needs a little of these, and they come as many files. */
-const BUILT_IN = ["@petamoriken/float16", "crc-32", "lru.min", "p-limit", "snappyjs"];
+const BUILT_IN = ["@petamoriken/float16", "crc-32", "leven", "lru.min", "p-limit", "snappyjs"];
 
 export default bundle([...ENTRIES, "src/codecs.ts"], {
   noExternal: BUILT_IN,

@@ -44,6 +44,7 @@ export * from "./model/model.ts";
 export * from "./model/op-policy.ts";
 export * from "./model/resources.ts";
 export * from "./model/source.ts";
+export * from "./options.ts";
 export * from "./registry/bind.ts";
 export * from "./registry/lookup.ts";
 export * from "./registry/op-def.ts";
