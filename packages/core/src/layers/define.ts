@@ -32,6 +32,8 @@ export interface LayerFactory<S = Schema> {
   readonly className: string;
   /** @internal */
   readonly schema: Schema;
+  /** @internal */
+  readonly kind: LayerKind<unknown>;
 }
 
 export function layerFactory<S extends Schema>(
@@ -51,7 +53,7 @@ export function layerFactory<S extends Schema>(
       throw blame(className, error);
     }
   };
-  return Object.assign(create, { className, schema }) as LayerFactory<S>;
+  return Object.assign(create, { className, schema, kind }) as LayerFactory<S>;
 }
 
 /** Declares one of Keras's own layers. */

@@ -2,6 +2,7 @@
 import type { Shape } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import type { Cell } from "./cell.ts";
+import type { Writer } from "./differences.ts";
 import type { Layer } from "./layer.ts";
 import type { Schema } from "./options.ts";
 import type { Regularizer } from "./regularizers.ts";
@@ -35,7 +36,31 @@ export interface Forward {
   readonly cell?: Cell;
 }
 
+/** The config keys and call arguments, in camelCase, that a file may hold beside the honoured ones. */
+export interface Tolerated {
+  /** These change no result, whatever their values. */
+  readonly harmless?: readonly string[];
+  /** These are refused unless they are null or have the value given here. */
+  readonly assumed?: Schema;
+}
+
+/** How a kind of layer stands in files, where that is more than its options in snake_case. */
+export interface FileForm<Config> extends Tolerated {
+  /** Other class names that stand for this kind. */
+  readonly aliases?: readonly string[];
+  /** Turns a file's options into the layer's. What it gives is then checked. */
+  read?(options: Schema, writer: Writer, className: string): Schema;
+  /** Keras 3's options for the layer's present state, or why there are none. By default, its config. */
+  write?(layer: Layer<Config>): Schema | string;
+}
+
 export interface Behavior<Config> {
+  /**
+   * The parameters of Python's `call`, in camelCase and in Keras 3's order. By default
+   * `inputs, training, mask`. Every layer takes the last two by name.
+   */
+  readonly parameters?: readonly string[];
+  readonly file?: FileForm<Config>;
   /** Makes the weights, once, and returns the computation. A size that may vary is -1. */
   build(layer: Layer<Config>, inputShapes: readonly Shape[]): Forward;
   /** The first input's mask passes to the first output. */

@@ -5,6 +5,7 @@ import { tidy } from "../lifetime.ts";
 import { formatShape, type Shape, sameShape } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
 import type { Variable } from "../variable.ts";
+import { type Difference, differs, type Writer } from "./differences.ts";
 import type { CallOptions, CommonOptions, Forward, LayerKind } from "./kind.ts";
 import { maskOf, withMask } from "./mask.ts";
 import { add, cast, div } from "./math.ts";
@@ -63,8 +64,10 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
   inputShapes: readonly Shape[] | undefined;
   /** @internal What its variables' names start with. */
   path: string;
-  /** @internal Read from a Keras 2 file, whose merging layers treat masks differently. */
-  followsKeras2 = false;
+  /** @internal Whose rules it follows. */
+  writer: Writer = "keras3";
+  /** @internal The differences from Keras 3 that have borne on its results. */
+  readonly departures = new Set<Difference>();
   /** @internal Its file's half-precision policy, such as "mixed_float16". It still computes in float32. */
   halfPolicy: string | undefined;
   /** @internal Read from a quantised file, in which it rounds its input to 8 bits. */
@@ -285,6 +288,21 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     );
   }
 
+  /**
+   * @internal Whether it departs from Keras 3 in this way. Ask only where the answer changes the
+   * result, since after a yes the layer cannot be saved as .keras.
+   */
+  differs(difference: Difference): boolean {
+    const answer = differs(this.writer, difference);
+    if (answer) this.departures.add(difference);
+    return answer;
+  }
+
+  /** @internal */
+  get followsKeras2(): boolean {
+    return this.writer !== "keras3";
+  }
+
   /** @internal */
   outputTypes(inputs: readonly SymbolicTensor[], args: CallArgs): Typed[] {
     this.build(inputs.map(({ shape }) => shape));
@@ -339,7 +357,9 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
 
   /** @internal */
   adopt(parent: Layer): void {
-    if (this.owners++ === 0 && !("signatures" in parent)) this.path = `${parent.path}/${this.name}`;
+    if (this.owners++ > 0 || "signatures" in parent) return;
+    this.path = `${parent.path}/${this.name}`;
+    if (parent.writer !== "keras3") this.writer = parent.writer;
   }
 
   protected handingDown<T>({ training, losses }: Inherited, body: () => T): T {

@@ -3,6 +3,8 @@ import type { DType } from "../dtype.ts";
 import { TfnError } from "../errors.ts";
 import type { ValueType } from "../graph/graph.ts";
 import { trace } from "../graph/tracer.ts";
+import { isHostTensor } from "../host-tensor.ts";
+import { isPlainObject } from "../nesting.ts";
 import { formatShape, type Shape, type Spec } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import type { Layer } from "./layer.ts";
@@ -63,6 +65,13 @@ export class SymbolicTensor implements Typed {
   toString(): string {
     return `${this.layer.name}: ${this.dtype} ${formatShape(this.shape)}`;
   }
+}
+
+/** The symbolic tensors in some arrays and objects, in order. */
+export function symbolsIn(value: unknown): SymbolicTensor[] {
+  if (value instanceof SymbolicTensor) return [value];
+  const isNesting = Array.isArray(value) || (isPlainObject(value) && !isHostTensor(value));
+  return isNesting ? Object.values(value).flatMap(symbolsIn) : [];
 }
 
 /** Copies a call's arguments, with each symbolic tensor replaced. */

@@ -9,4 +9,4 @@ import { readModel } from "./read-model.ts";
  * using twin = tfn.modelFromConfig(tfn.modelToConfig(model));
  * twin.setWeights(model.weights);
  */
-export const modelFromConfig = (config: object): LayersModel => readModel(config, false);
+export const modelFromConfig = (config: object): LayersModel => readModel(config);

@@ -20,10 +20,8 @@ async function assemble(
   kerasVersion: unknown,
   complete: (model: LayersModel) => unknown,
 ): Promise<LayersModel> {
-  // TF.js's own files say "tfjs-layers", and follow Keras 2.
-  const isKeras2 = !(Number.parseInt(String(kerasVersion), 10) >= 3);
   const model = parsing(file, "Keras config", () =>
-    withoutInitializers(() => readModel(config, isKeras2)),
+    withoutInitializers(() => readModel(config, kerasVersion)),
   );
   try {
     await complete(model);

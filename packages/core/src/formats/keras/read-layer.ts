@@ -6,24 +6,40 @@ import * as builtins from "../../layers/builtin/index.ts";
 import * as legacy from "../../layers/builtin/legacy.ts";
 import { CUSTOM_LAYERS } from "../../layers/custom.ts";
 import { type LayerFactory, optionsFor } from "../../layers/define.ts";
+import { differs, type Writer } from "../../layers/differences.ts";
 import type { Layer } from "../../layers/layer.ts";
+import type { Schema } from "../../layers/options.ts";
 import { isJsonObject, type Json, type LayerJson } from "./config.ts";
+import { honouredPart } from "./declared.ts";
 import { noteQuantization } from "./quantized.ts";
 import { readOptions } from "./read-values.ts";
+import { UNDECLARED_OPTIONS } from "./undeclared.ts";
 
 const BUILT_IN = new Map<string, unknown>([
+  ["GroupQueryAttention", builtins.groupQueryAttention],
+  ["ThresholdedReLU", builtins.reLU],
   ...[
     ...Object.values(builtins),
     ...Object.values(applications),
     ...Object.values(legacy),
     ...INFERENCE_ONLY,
-  ].flatMap((factory) => ("className" in factory ? [[factory.className, factory] as const] : [])),
-  ["GroupQueryAttention", builtins.groupQueryAttention],
-  ["ThresholdedReLU", builtins.reLU],
+  ].flatMap((factory) => {
+    const names =
+      "kind" in factory ? [factory.className, ...(factory.kind.file?.aliases ?? [])] : [];
+    return names.map((name) => [name, factory] as const);
+  }),
 ]);
 
-/** Options that change the result, and that no layer here has. */
-const UNSUPPORTED_OPTIONS = ["timeMajor", "virtualBatchSize", "ragged"];
+/** Any layer may have these. A sequential model reads the shape of its first layer's input. */
+const COMMON_OPTIONS = [
+  "name",
+  "trainable",
+  "dtype",
+  "activityRegularizer",
+  "batchInputShape",
+  "sharedObjectId",
+  "quantizationConfig",
+];
 
 const LAYER_OPTIONS = ["layer", "backward_layer", "cell", "cells", "layers", "activation"];
 
@@ -50,15 +66,14 @@ function factoryFor({
   );
 }
 
-/** What Keras 2 and TF.js name or mean differently. */
-function modernize(className: string, options: Record<string, unknown>, isKeras2: boolean): void {
+/** For the kinds that do not yet declare how they are read. */
+function modernize(given: Schema, writer: Writer, className: string): Schema {
+  const options = { ...given };
   if (className === "LeakyReLU") options.negativeSlope ??= options.alpha;
   if (className === "ThresholdedReLU") options.threshold = options.theta;
-  if (!isKeras2) return;
-  if (className.startsWith("GRU")) options.resetAfter ??= false;
-  for (const key of ["activation", "recurrentActivation"]) {
-    if (/^hard_?sigmoid$/i.test(String(options[key]))) options[key] = "legacy_hard_sigmoid";
-  }
+  if (className.startsWith("GRU") && differs(writer, "gruResetsBefore"))
+    options.resetAfter ??= false;
+  return options;
 }
 
 interface Policy {
@@ -86,7 +101,7 @@ function dtypeOf(policy: unknown, layerName: unknown): "float64" | undefined {
 
 export function readLayer(
   json: LayerJson,
-  isKeras2: boolean,
+  writer: Writer,
   readInner: (json: LayerJson) => Layer,
 ): Layer {
   const factory = factoryFor(json);
@@ -100,20 +115,37 @@ export function readLayer(
     if (isLayer(value)) options[name] = readInner(value);
     else if (Array.isArray(value) && value.every(isLayer)) options[name] = value.map(readInner);
   }
-  if (!CUSTOM_LAYERS.has(factory.className)) {
-    modernize(json.class_name, options, isKeras2);
-    const refused = UNSUPPORTED_OPTIONS.find((key) => options[key]);
-    if (refused)
-      unsupported(`layer "${config.name}" uses the option ${refused}, which tfn does not support.`);
+  const { module, file } = factory.kind;
+  if (module && differs(writer, "legacyHardSigmoid")) {
+    for (const key of ["activation", "recurrentActivation"])
+      if (/^hard_?sigmoid$/i.test(String(options[key]))) options[key] = "legacy_hard_sigmoid";
   }
+  const own = Object.fromEntries(
+    Object.entries(options).filter(
+      ([key]) => !COMMON_OPTIONS.includes(key) || Object.hasOwn(factory.schema, key),
+    ),
+  );
+  // A registered layer stands for a Python class, and only its author knows which keys matter.
+  const honoured = module
+    ? honouredPart(
+        `layer "${config.name}" (${json.class_name})`,
+        "option",
+        (file?.read ?? modernize)(own, writer, json.class_name),
+        Object.keys(factory.schema),
+        file ?? {
+          harmless: UNDECLARED_OPTIONS,
+          assumed: { timeMajor: false, virtualBatchSize: null, ragged: false },
+        },
+      )
+    : optionsFor(factory, own);
   const layer = factory({
-    ...optionsFor(factory, options),
+    ...honoured,
     name: config.name as string | undefined,
     trainable: config.trainable !== false,
     dtype: dtypeOf(options.dtype, config.name),
     activityRegularizer: options.activityRegularizer as string | undefined,
   });
-  layer.followsKeras2 = isKeras2;
+  layer.writer = writer;
   layer.halfPolicy = halfPolicyOf(options.dtype);
   noteQuantization(layer, options.quantizationConfig);
   return layer;

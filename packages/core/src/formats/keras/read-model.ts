@@ -1,51 +1,21 @@
 /** Builds layers and models from Keras's JSON. */
 import type { DType } from "../../dtype.ts";
-import { invalid, TfnError, unsupported } from "../../errors.ts";
-import { isHostTensor } from "../../host-tensor.ts";
-import { operation } from "../../layers/builtin/operation.ts";
+import { invalid, TfnError } from "../../errors.ts";
+import type { Writer } from "../../layers/differences.ts";
 import { input } from "../../layers/input.ts";
 import type { Layer } from "../../layers/layer.ts";
-import { functionalModel, LayersModel, type Ports } from "../../layers/model.ts";
-import { camelCase } from "../../layers/options.ts";
+import { functionalModel, type LayersModel, type Ports } from "../../layers/model.ts";
 import { sequential } from "../../layers/sequential.ts";
-import { SymbolicTensor } from "../../layers/symbolic-tensor.ts";
-import { isPlainObject } from "../../nesting.ts";
-import {
-  isJsonObject,
-  isReference,
-  type Json,
-  type JsonObject,
-  type LayerJson,
-  mapObject,
-  type Reference,
-} from "./config.ts";
+import { type SymbolicTensor, symbolsIn } from "../../layers/symbolic-tensor.ts";
+import { isJsonObject, isReference, type Json, type JsonObject, type LayerJson } from "./config.ts";
+import { callLayer, type Resolve, readArguments } from "./read-call.ts";
 import { halfPolicyOf, readLayer } from "./read-layer.ts";
-import { readOptions, readValue } from "./read-values.ts";
-import { isTfOpLayer, translateTfOp } from "./tf-op-layers.ts";
-
-type Resolve = (reference: Reference) => SymbolicTensor;
-
-interface Arguments {
-  readonly positional: unknown[];
-  readonly named: Record<string, unknown>;
-}
+import { callOperation, isOperation } from "./read-operation.ts";
+import { readValue } from "./read-values.ts";
 
 const isFunctional = ({ config }: LayerJson): boolean => "input_layers" in config;
 const isModel = (json: LayerJson): boolean =>
   json.class_name === "Sequential" || isFunctional(json);
-
-/** In legacy files only the lack of `trainable` tells keras.ops.add from layers.Add. */
-const isOperation = ({
-  module,
-  config,
-  inbound_nodes: calls,
-  class_name: className,
-}: LayerJson): boolean =>
-  module === undefined
-    ? isJsonObject(calls?.[0]) &&
-      !("trainable" in config) &&
-      !/^(Discretization|HashedCrossing)$/.test(className)
-    : /^keras\.(src\.)?(ops|activations)/.test(module ?? "");
 
 function inputFrom(
   batchShape: Json | undefined,
@@ -66,62 +36,6 @@ const readInput = ({ config }: LayerJson): SymbolicTensor =>
   inputFrom(config.batch_shape ?? config.batch_input_shape, config.dtype, config.name as string) ??
   invalid(`input "${config.name}" has no shape.`);
 
-function readArguments(call: Json, resolve: Resolve): Arguments {
-  if (isJsonObject(call)) {
-    const positional = readValue(call.args ?? [], resolve) as unknown[];
-    return { positional, named: readOptions((call.kwargs ?? {}) as JsonObject, resolve) };
-  }
-  // Keras 2 lists the first argument's tensors, and repeats the other arguments beside each.
-  let kwargs: JsonObject = {};
-  const visit = (value: Json | undefined): unknown => {
-    if (isReference(value)) {
-      kwargs = value[3] ?? kwargs;
-      return value[0] === "_CONSTANT_VALUE" ? value[2] : resolve(value);
-    }
-    if (Array.isArray(value)) return value.map(visit);
-    return isJsonObject(value) && !value.class_name
-      ? mapObject(value, String, visit)
-      : readValue(value);
-  };
-  const positional = [visit(call)];
-  return {
-    positional,
-    named: mapObject(readOptions(kwargs), String, (value) => visit(value as Json)),
-  };
-}
-
-/** The names under which Keras's layers take their inputs. */
-const INPUT_ARGUMENTS = ["inputs", "x", "data", "sequences", "query", "value", "key"];
-
-function symbolsIn(value: unknown): SymbolicTensor[] {
-  if (value instanceof SymbolicTensor) return [value];
-  const isNesting = Array.isArray(value) || (isPlainObject(value) && !isHostTensor(value));
-  return isNesting ? Object.values(value).flatMap(symbolsIn) : [];
-}
-
-function callLayer(
-  layer: Layer,
-  { positional, named }: Arguments,
-  isKeras2: boolean,
-): SymbolicTensor[] {
-  const args = Object.fromEntries(
-    Object.entries(named).filter(
-      ([key, value]) => !INPUT_ARGUMENTS.includes(key) && value !== null,
-    ),
-  );
-  // In Keras 3, what the model is called with overrides this.
-  if (!isKeras2) delete args.training;
-  const ports = layer instanceof LayersModel && layer.ports?.inputs;
-  // A model that takes its inputs by name may be given them, and their masks, in another order.
-  const inOrder = (given: unknown): unknown =>
-    isPlainObject(ports) && isPlainObject(given)
-      ? Object.keys(ports).map((key) => given[key] ?? given[camelCase(key)] ?? null)
-      : given;
-  const ordered = positional.map(inOrder);
-  if (args.mask) args.mask = inOrder(args.mask);
-  return [layer.apply(symbolsIn([ordered, INPUT_ARGUMENTS.map((key) => named[key])]), args)].flat();
-}
-
 /** Thrown by a call that reads one which comes later in the file. */
 const NOT_YET = Symbol();
 
@@ -129,17 +43,17 @@ class ModelReader {
   /** All of them, so that a failure can free them. */
   readonly made: Layer[] = [];
   private readonly shared = new Map<number, Layer>();
-  private readonly isKeras2: boolean;
+  private readonly writer: Writer;
 
-  constructor(isKeras2: boolean) {
-    this.isKeras2 = isKeras2;
+  constructor(writer: Writer) {
+    this.writer = writer;
   }
 
   readonly layer = (json: LayerJson): Layer => {
     const id = json.shared_object_id ?? (json.config.shared_object_id as number | undefined);
     const known = id === undefined ? undefined : this.shared.get(id);
     if (known) return known;
-    const layer = isModel(json) ? this.model(json) : readLayer(json, this.isKeras2, this.layer);
+    const layer = isModel(json) ? this.model(json) : readLayer(json, this.writer, this.layer);
     this.made.push(layer);
     if (id !== undefined) this.shared.set(id, layer);
     return layer;
@@ -149,6 +63,7 @@ class ModelReader {
     const model = isFunctional(json)
       ? this.functional(json.config, isOutermost)
       : this.sequential(json, isOutermost);
+    model.writer = this.writer;
     if (json.config.trainable === false) model.trainable = false;
     return model;
   }
@@ -177,24 +92,6 @@ class ModelReader {
     return model;
   }
 
-  private call(entry: LayerJson, layer: Layer | undefined, args: Arguments): SymbolicTensor[] {
-    if (layer) return callLayer(layer, args, this.isKeras2);
-    const { name, ...config } = readOptions(entry.config);
-    const { className, operands, options } = isTfOpLayer(entry.class_name)
-      ? translateTfOp(String(name), String(config.function), args.positional[0], args.named)
-      : {
-          className: entry.class_name,
-          operands: [...args.positional, ...Object.values(args.named)],
-          options: config,
-        };
-    if (symbolsIn(options).length > 0)
-      unsupported(
-        `layer "${name}" computes a size or an axis from tensors. Load the model as a SavedModel.`,
-      );
-    const node = operation(className, { ...options, name: entry.name ?? name });
-    return [node.apply(symbolsIn(operands), { operands })].flat();
-  }
-
   private functional(config: JsonObject, isOutermost: boolean): LayersModel {
     const entries = config.layers as LayerJson[];
     const nameOf = (entry: LayerJson): string => String(entry.name ?? entry.config.name);
@@ -202,8 +99,7 @@ class ModelReader {
     const layers = new Map<LayerJson, Layer>();
     for (const entry of entries) {
       if (entry.class_name === "InputLayer") calls.get(nameOf(entry))?.push([readInput(entry)]);
-      else if (!isOperation(entry) && !isTfOpLayer(entry.class_name))
-        layers.set(entry, this.layer(entry));
+      else if (!isOperation(entry)) layers.set(entry, this.layer(entry));
     }
     const resolver =
       (skipped: ReadonlyMap<string, number>): Resolve =>
@@ -231,7 +127,8 @@ class ModelReader {
         const made = calls.get(nameOf(entry)) as SymbolicTensor[][];
         try {
           for (const call of entry.inbound_nodes?.slice(made.length) ?? []) {
-            made.push(this.call(entry, layers.get(entry), readArguments(call, resolve)));
+            const [layer, args] = [layers.get(entry), readArguments(call, resolve)];
+            made.push(layer ? callLayer(layer, args) : callOperation(entry, args, this.writer));
             hasAdvanced = true;
           }
         } catch (error) {
@@ -279,8 +176,16 @@ function skippedCalls(config: JsonObject, nameOf: (entry: LayerJson) => string) 
   return { inCalls: lowest, inOutputs: lowest };
 }
 
-/** A failure leaves nothing allocated. */
-export function readModel(json: unknown, isKeras2: boolean): LayersModel {
+/** Where a file gives no version, only Keras 3's names the module of a model. */
+function writerOf(json: LayerJson, kerasVersion: unknown): Writer {
+  const version = String(kerasVersion ?? (json as JsonObject).keras_version ?? "");
+  if (version.startsWith("tfjs")) return "tfjs";
+  const isKeras3 = version ? Number.parseInt(version, 10) >= 3 : json.module !== undefined;
+  return isKeras3 ? "keras3" : "keras2";
+}
+
+/** `kerasVersion` is what the file says of its writer. A failure leaves nothing allocated. */
+export function readModel(json: unknown, kerasVersion?: unknown): LayersModel {
   const given = json as LayerJson;
   if (!isJsonObject(given) || typeof given.class_name !== "string" || !given.config) {
     invalid("this is not a Keras model's config.");
@@ -291,7 +196,7 @@ export function readModel(json: unknown, isKeras2: boolean): LayersModel {
       `the model is of the Python class ${given.class_name}, whose code is not in the file. Load the SavedModel that model.export() writes.`,
     );
   }
-  const reader = new ModelReader(isKeras2);
+  const reader = new ModelReader(writerOf(given, kerasVersion));
   try {
     const model = reader.model(given, true);
     reader.made.push(model);

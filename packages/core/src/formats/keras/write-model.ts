@@ -63,8 +63,13 @@ class ModelWriter {
         `Keras 3 has no way to describe layer "${layer.name}". Save a SavedModel instead.`,
       );
     if (layer instanceof LayersModel) return { trainable, ...this.wiring(layer) };
+    const state = kind.file?.write?.(layer) ?? (layer.config as Schema);
+    if (typeof state === "string")
+      unsupported(
+        `Keras 3 cannot describe layer "${layer.name}": ${state}. Save a SavedModel instead.`,
+      );
     const options: Schema = {
-      ...(layer.config as Schema),
+      ...state,
       activityRegularizer: layer.common.activityRegularizer ?? undefined,
     };
     const own = mapObject(options, snakeCase, (value, key) =>
