@@ -1,7 +1,7 @@
 import { type TensorLike, tensor } from "./create.ts";
 import { activeInterceptor } from "./dispatch.ts";
 import type { DType } from "./dtype.ts";
-import { invalid } from "./errors.ts";
+import { invalid, TfnError } from "./errors.ts";
 import { op } from "./execute-op.ts";
 import type { HostData } from "./host-tensor.ts";
 import { keep, unwatch, watch } from "./lifetime.ts";
@@ -27,6 +27,10 @@ export class Variable extends Tensor {
   readonly name: string;
   /** Whether optimizers update it by default. */
   trainable: boolean;
+  /** @internal Settles when the last asynchronous run that is going to assign it has ended. */
+  claim: Promise<void> | undefined = undefined;
+  /** @internal See `randomStream`. */
+  isRandomStream = false;
 
   /** @internal */
   constructor(initial: Tensor, { name = "variable", trainable = true }: VariableOptions) {
@@ -105,4 +109,23 @@ export function variable(initial: TensorLike, options: VariableOptions = {}): Va
   // Made while tracing, as an optimizer's slots are: it starts from a constant, and outlives the trace.
   using concrete = fromHost(toHost(value));
   return new Variable(concrete, options);
+}
+
+/** The state of a stream of random numbers: its seed, and the number of draws so far. */
+export function randomStream(name: string, seed: number | bigint): Variable {
+  const stream = variable([seed, 0], { name, dtype: "int64", trainable: false });
+  stream.isRandomStream = true;
+  return stream;
+}
+
+/** For a caller that must assign all of `variables` or none. */
+export function checkAssignable(variables: Iterable<Variable>): void {
+  if (activeTrace()) return;
+  for (const { name, claim, isRandomStream } of variables) {
+    if (!claim || isRandomStream) continue;
+    throw new TfnError(
+      "FAILED_PRECONDITION",
+      `${name} cannot be assigned now: a run or a step of fit is under way, and would overwrite it. Await the run first, or assign in a callback of fit.`,
+    );
+  }
 }
