@@ -1,5 +1,5 @@
 /** The JSON in which Keras describes a layer or a model. */
-export type Json = null | boolean | number | string | Json[] | JsonObject;
+export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json | undefined };
 
 export type LayerJson = {
@@ -37,20 +37,36 @@ export const mapObject = <From, To>(
     Object.entries(object).map(([key, value]) => [mapKey(key), mapValue(value, key)]),
   );
 
-/** Python writes NaN and the infinities bare, which JSON does not allow. This marks them as strings. */
+/**
+ * Python writes NaN and the infinities bare, which JSON does not allow, and integers of any length,
+ * which `JSON.parse` would round. This marks them as strings.
+ */
 const BARE = "\0bare ";
 const WRITTEN_BARE = JSON.stringify(BARE).slice(0, -1);
+const STRING_OR_BARE = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?Infinity|NaN|(?<![\w.+-])-?\d{16,20}(?![\w.])/g;
 
+function valueOfBare(token: string): number | bigint {
+  const number = Number(token);
+  return Number.isInteger(number) && !Number.isSafeInteger(number) ? BigInt(token) : number;
+}
+
+/** An integer is a bigint only beyond 2^53, and up to the 20 digits that 64 bits need. */
 export function parseJson(text: string): unknown {
-  const marked = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|-?Infinity|NaN/g, (token) =>
+  const marked = text.replace(STRING_OR_BARE, (token) =>
     token.startsWith('"') ? token : `${WRITTEN_BARE}${token}"`,
   );
   const revive = (_: string, value: unknown): unknown =>
-    typeof value === "string" && value.startsWith(BARE) ? Number(value.slice(BARE.length)) : value;
+    typeof value === "string" && value.startsWith(BARE)
+      ? valueOfBare(value.slice(BARE.length))
+      : value;
   return marked.length === text.length ? JSON.parse(text) : JSON.parse(marked, revive);
 }
 
+const isBare = (value: unknown): boolean =>
+  typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value));
+
 export const stringifyJson = (json: unknown): string =>
-  JSON.stringify(json, (_, value) =>
-    typeof value === "number" && !Number.isFinite(value) ? BARE + value : value,
-  ).replace(/"\\u0000bare (-?\w+)"/g, "$1");
+  JSON.stringify(json, (_, value) => (isBare(value) ? BARE + value : value)).replace(
+    /"\\u0000bare (-?\w+)"/g,
+    "$1",
+  );
