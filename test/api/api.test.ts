@@ -39,7 +39,7 @@ onEachBackend(() => {
       1e-10,
       15,
     );
-    expect(evaluate(() => tfn.div(tfn.tensor([-7, 7], null, "int32"), 2))).toEqual([-4, 3]);
+    expect(evaluate(() => tfn.floorDiv(tfn.tensor([-7, 7], null, "int32"), 2))).toEqual([-4, 3]);
     expect(evaluate(() => tfn.cast([16777217], "int32"))).toEqual([16777217]);
   });
 
@@ -156,7 +156,7 @@ onEachBackend(() => {
     const next = (n) =>
       tfn.cond(
         tfn.equal(tfn.mod(n, 2), 0),
-        () => tfn.div(n, 2),
+        () => tfn.floorDiv(n, 2),
         () => odd.assignAdd(1) && tfn.add(tfn.mul(n, 3), 1),
       );
     const collatz = (start) =>

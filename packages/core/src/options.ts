@@ -46,13 +46,19 @@ function refuseNonOptions(owner: string, given: unknown, known: object): never {
   const found =
     Object(given) === given ? `an instance of ${classOf(given)}` : (text ?? String(given));
   const names = Object.keys(known).join(", ");
-  return invalid(`${owner} takes an object of options, { ${names} }, but got ${found}.`);
+  const wanted = names ? `an object of options, { ${names} }` : "no options";
+  return invalid(`${owner} takes ${wanted}, but got ${found}.`);
 }
 
 function refuseOption(owner: string, name: string, known: object): never {
   const names = Object.keys(known);
   const list = names.length > 0 ? `Its options: ${names.join(", ")}.` : "It takes none.";
   return invalid(`${owner} has no option "${name}".${didYouMean(name, names)} ${list}`);
+}
+
+/** For a function that has no options, where users expect some. */
+export function checkNoOptions(owner: string, extra: readonly unknown[]): void {
+  for (const given of extra) checkOptions(owner, given as object, {});
 }
 
 /**

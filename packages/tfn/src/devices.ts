@@ -3,6 +3,7 @@ import type { Batches, Examples, FitOptions, History, Model, Tensor } from "@tfn
 import {
   activeBackend,
   type Backend,
+  checkOptions,
   invalid,
   TfnError,
   withBackend,
@@ -66,6 +67,11 @@ export function pinModel(model: Model, backend: Backend): void {
 
 /** Adds the devices of workers that `tfn worker` started. This opens a port here too. */
 export async function joinCluster(options: ClusterOptions): Promise<Cluster> {
+  checkOptions("joinCluster", options, {
+    workers: true,
+    timeoutMs: true,
+    listenOnAllInterfaces: true,
+  });
   const devices = nativeDevices() ?? refuseOnWasm("A cluster");
   return (await import("@tfn/native")).joinCluster(devices, options);
 }

@@ -48,7 +48,7 @@ export class Gate {
 
   async run(inputs?: ModelInputs, options: RunOptions = {}): Promise<ModelOutputs> {
     if (this.awaitsDisposal) throw disposedModel();
-    throwIfAborted(options.signal);
+    throwIfAborted(options?.signal);
     if (this.unfinished >= this.maxQueue) {
       const message = `The model's queue is full: ${this.unfinished} runs are waiting or running. Try again later, or raise maxQueue.`;
       throw new TfnError("RESOURCE_EXHAUSTED", message);

@@ -2,6 +2,7 @@
 import type { BackendInfo, LoadOptions, Model, ModelSource } from "@tfn/core";
 import {
   activeBackend,
+  checkOptions,
   loadModelWith,
   setCollector,
   setProgressDisplay,
@@ -12,9 +13,10 @@ import type { DeviceOptions } from "@tfn/native";
 import { collectGarbage } from "./collect.ts";
 import { backendOn, needsNative, pinModel, refuseOnWasm } from "./devices.ts";
 import { resolveInNode } from "./disk.ts";
+import { LOAD_OPTIONS } from "./load-options.ts";
 import { startNative } from "./native.ts";
 import { checkServingOptions, configureRuns, type ServingOptions } from "./serving.ts";
-import { initWith, type InitOptions as StartOptions } from "./start.ts";
+import { initWith, START_OPTIONS, type InitOptions as StartOptions } from "./start.ts";
 
 export * from "@tfn/core";
 export type { BatchingOptions } from "./batcher.ts";
@@ -47,6 +49,14 @@ export interface NodeLoadOptions extends LoadOptions, ServingOptions {
  * using the backend that it was loaded on.
  */
 export async function init(options: InitOptions = {}): Promise<BackendInfo> {
+  checkOptions("init", options, {
+    ...START_OPTIONS,
+    device: true,
+    gpuMemoryLimitMiB: true,
+    gpuMemoryGrowth: true,
+    tf32: true,
+    virtualCpus: true,
+  });
   setProgressDisplay(async (verbose) => (await import("./fit-progress.ts")).progress(verbose));
   setCollector(collectGarbage);
   const { backend = "auto", device } = options;
@@ -61,11 +71,12 @@ export async function init(options: InitOptions = {}): Promise<BackendInfo> {
  * an archive or bytes. The format is recognised.
  */
 export async function loadModel(from: ModelSource, options: NodeLoadOptions = {}): Promise<Model> {
+  checkOptions("loadModel", options, { ...LOAD_OPTIONS, batching: true, device: true });
   checkServingOptions(options);
   const backend = options.device === undefined ? activeBackend() : backendOn(options.device);
   const model = await withBackend(backend, () => loadModelWith(resolveInNode, from, options));
   if (options.device !== undefined) pinModel(model, backend);
-  return configureRuns(model, options);
+  return configureRuns(model, { maxQueue: options.maxQueue, batching: options.batching });
 }
 
 /** Loads a shared library of custom TensorFlow ops, for the models that are loaded afterwards. */

@@ -7,9 +7,16 @@ import type {
   RestoreOptions,
   TrainingState,
 } from "@tfn/core";
-import { loadCheckpointWith, loadModelWith, TfnError, unsupported } from "@tfn/core/internal";
+import {
+  checkOptions,
+  loadCheckpointWith,
+  loadModelWith,
+  TfnError,
+  unsupported,
+} from "@tfn/core/internal";
 import { checkQueueOptions, gateOf, type QueueOptions } from "./gate.ts";
-import { type InitOptions, initWith } from "./start.ts";
+import { LOAD_OPTIONS } from "./load-options.ts";
+import { type InitOptions, initWith, START_OPTIONS } from "./start.ts";
 
 export type { InitOptions };
 
@@ -17,6 +24,7 @@ export type { InitOptions };
 export async function init(
   options: InitOptions & { readonly device?: string } = {},
 ): Promise<BackendInfo> {
+  checkOptions("init", options, { ...START_OPTIONS, device: true });
   const { backend, device = "auto" } = options;
   if (backend === "native" || (device !== "auto" && device !== "cpu")) {
     const wanted = backend === "native" ? "The native backend" : `The device "${device}"`;
@@ -44,7 +52,7 @@ export async function loadModel(
   from: ModelSource,
   options: LoadOptions & QueueOptions = {},
 ): Promise<Model> {
-  checkQueueOptions(options);
+  checkQueueOptions(checkOptions("loadModel", options, LOAD_OPTIONS));
   const model = await loadModelWith(resolveInPage, from, options);
   gateOf(model).configure(options);
   return model;

@@ -8,6 +8,7 @@ import type {
   TrainingState,
 } from "@tfn/core";
 import {
+  checkNoOptions,
   encodeCheckpoint,
   encodeModel,
   type Files,
@@ -54,7 +55,8 @@ const write = (path: string, files: Promise<Files>, kind: FolderKind): Promise<v
  * Saves a .keras file if the path ends in ".keras", and otherwise a SavedModel: a folder, or a zip
  * of one if the path ends in ".zip". A save that is cut short leaves the previous one whole.
  */
-export async function saveModel(model: Saveable, where: string | URL): Promise<void> {
+export async function saveModel(model: Saveable, where: string | URL, ...none: []): Promise<void> {
+  checkNoOptions("saveModel", none);
   const path = pathOf(where);
   if (/\.(h5|hdf5|json|pb|tflite|onnx)$/i.test(path))
     unsupported(`${path} names a format that tfn does not write. Save a .keras file or a folder.`);

@@ -1,6 +1,6 @@
 /** What a model needs under load: a bound on the runs that wait, and batching. */
 import type { Model } from "@tfn/core";
-import { invalid } from "@tfn/core/internal";
+import { checkOptions, invalid } from "@tfn/core/internal";
 import { Batcher, type BatchingOptions } from "./batcher.ts";
 import { checkQueueOptions, gateOf, type QueueOptions } from "./gate.ts";
 
@@ -15,6 +15,7 @@ const LONGEST_DELAY_MS = 60_000;
 export function checkServingOptions(options: ServingOptions): void {
   checkQueueOptions(options);
   if (!options.batching) return;
+  checkOptions("batching", options.batching, { maxBatchSize: true, maxDelayMs: true });
   const { maxBatchSize, maxDelayMs } = options.batching;
   if (!(Number.isInteger(maxBatchSize) && maxBatchSize >= 1))
     invalid(`batching.maxBatchSize must be an integer of at least 1, but is ${maxBatchSize}.`);
@@ -27,6 +28,7 @@ export function configureRuns<Served extends Model>(
   model: Served,
   options: ServingOptions = {},
 ): Served {
+  checkOptions("configureRuns", options, { maxQueue: true, batching: true });
   checkServingOptions(options);
   const { batching } = options;
   const gate = gateOf(model);

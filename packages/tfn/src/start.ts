@@ -1,5 +1,11 @@
 /** The part of `init` that every host shares. */
-import { type Backend, type BackendInfo, invalid, setBackend } from "@tfn/core/internal";
+import {
+  type Backend,
+  type BackendInfo,
+  invalid,
+  type OptionNames,
+  setBackend,
+} from "@tfn/core/internal";
 import { createWasmBackend, type WasmOptions } from "@tfn/wasm";
 
 export interface InitOptions extends WasmOptions {
@@ -10,6 +16,16 @@ export interface InitOptions extends WasmOptions {
   /** On the native backend, the libtensorflow file to open. */
   readonly library?: string | undefined;
 }
+
+export const START_OPTIONS: OptionNames<InitOptions> = {
+  backend: true,
+  engine: true,
+  library: true,
+  threads: true,
+  simd: true,
+  wasmUrl: true,
+  wasmModule: true,
+};
 
 const BACKENDS: readonly unknown[] = ["auto", "native", "wasm"];
 
@@ -35,10 +51,6 @@ export async function startBackend(
   options: InitOptions,
   startNative?: StartNative,
 ): Promise<Backend> {
-  if (typeof options !== "object" || options === null)
-    invalid(
-      `init takes an object of options, such as { backend: "wasm" }, but got ${String(options)}.`,
-    );
   const { backend: name = "auto" } = options;
   if (!BACKENDS.includes(name)) {
     invalid(`backend is ${JSON.stringify(name)}, but must be "auto", "native" or "wasm".`);

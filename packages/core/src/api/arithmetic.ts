@@ -1,7 +1,7 @@
 /** Elementwise functions of two or more tensors. They broadcast as NumPy's do. */
 import type { TensorLike } from "../create.ts";
 import { isInteger } from "../dtype.ts";
-import { invalid } from "../errors.ts";
+import { invalid, TfnError } from "../errors.ts";
 import { op } from "../execute-op.ts";
 import { Tensor } from "../tensor.ts";
 import { binary, compose } from "./operands.ts";
@@ -31,7 +31,7 @@ export const sub = (a: TensorLike, b: TensorLike): Tensor => binary("Sub", a, b)
 export const mul = (a: TensorLike, b: TensorLike): Tensor => binary("Mul", a, b);
 
 /**
- * a ÷ b. Integers stay integers, and are rounded down.
+ * a ÷ b, for floats and complex numbers. For integers, `cast` them first, or use `floorDiv`.
  *
  * @example
  * tfn.div([1, 2], 4); // [0.25, 0.5]
@@ -39,7 +39,11 @@ export const mul = (a: TensorLike, b: TensorLike): Tensor => binary("Mul", a, b)
 export function div(a: TensorLike, b: TensorLike): Tensor {
   const decider = a instanceof Tensor ? a : b;
   if (!(decider instanceof Tensor)) return compose("div", [a], (dividend) => div(dividend, b));
-  return binary(isInteger(decider.dtype) ? "FloorDiv" : "RealDiv", a, b);
+  if (isInteger(decider.dtype)) {
+    const message = `${decider.dtype} cannot hold a fraction. Use \`cast(x, "float32")\` first, or \`floorDiv\` to round down.`;
+    throw new TfnError("INVALID_ARGUMENT", message, { op: "div" });
+  }
+  return binary("RealDiv", a, b);
 }
 
 /**

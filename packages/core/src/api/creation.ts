@@ -3,6 +3,7 @@ import { applyOp } from "../dispatch.ts";
 import type { DType } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
+import { checkOptions } from "../options.ts";
 import { checkRank } from "../rules/rule.ts";
 import { checkShape, type Shape } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
@@ -200,9 +201,10 @@ export const oneHot = (
 export const meshgrid = (
   x: TensorLike,
   y: TensorLike,
-  { indexing = "xy" }: { readonly indexing?: "xy" | "ij" } = {},
+  options: { readonly indexing?: "xy" | "ij" } = {},
 ): Tensor[] =>
   compose("meshgrid", [x, y], (...vectors) => {
+    const { indexing = "xy" } = checkOptions("meshgrid", options, { indexing: true });
     if (indexing !== "xy" && indexing !== "ij")
       invalid(`indexing must be "xy" or "ij", but is ${indexing}.`);
     const rowVector = indexing === "xy" ? 1 : 0;

@@ -7,6 +7,7 @@ import type { TensorLike } from "../create.ts";
 import { isFloat } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { executeOp, op } from "../execute-op.ts";
+import { checkOptions } from "../options.ts";
 import { checkRank } from "../rules/rule.ts";
 import type { Tensor } from "../tensor.ts";
 import { compose } from "./operands.ts";
@@ -47,11 +48,9 @@ const asFloats = (x: Tensor): Tensor =>
  * @example
  * tfn.image.resize(tfn.ones([8, 8, 3]), [4, 4], { method: "lanczos3", antialias: true });
  */
-export function resize(
-  images: TensorLike,
-  size: Size,
-  { method = "bilinear", antialias = false }: ResizeOptions = {},
-): Tensor {
+export function resize(images: TensorLike, size: Size, options: ResizeOptions = {}): Tensor {
+  checkOptions("resize", options, { method: true, antialias: true });
+  const { method = "bilinear", antialias = false } = options;
   return batched("resize", images, (x) => {
     const attrs = { half_pixel_centers: true };
     if (method === "area") return op("ResizeArea", [x, size]);

@@ -3,6 +3,7 @@ import { type TensorLike, tensor } from "../create.ts";
 import { isFloat } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { executeOp, op } from "../execute-op.ts";
+import { checkOptions, type OptionNames } from "../options.ts";
 import { checkRank } from "../rules/rule.ts";
 import { formatShape, sameShape, sizeOf } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
@@ -20,6 +21,8 @@ export interface SortOptions {
   readonly axis?: number;
   readonly descending?: boolean;
 }
+
+const SORT_OPTIONS: OptionNames<SortOptions> = { axis: true, descending: true };
 
 /**
  * The `k` largest elements along the last axis, and where they are. Ties go to the lower index.
@@ -45,13 +48,15 @@ function sortLast(x: Tensor, descending: boolean): ValuesAndIndices {
  * @example
  * tfn.sort([3, 1, 2]); // [1, 2, 3]
  */
-export const sort = (x: TensorLike, { axis = -1, descending = false }: SortOptions = {}): Tensor =>
-  compose("sort", [x], (value) =>
+export function sort(x: TensorLike, options: SortOptions = {}): Tensor {
+  const { axis = -1, descending = false } = checkOptions("sort", options, SORT_OPTIONS);
+  return compose("sort", [x], (value) =>
     alongAxis(value, axis, (rows) => {
       const { values } = sortLast(rows, descending);
       return descending ? values : flipOrder(values);
     }),
   );
+}
 
 /**
  * The indices that sort along an axis. Equal elements keep their order.
@@ -59,13 +64,12 @@ export const sort = (x: TensorLike, { axis = -1, descending = false }: SortOptio
  * @example
  * tfn.argSort([3, 1, 2], { descending: true }); // [0, 2, 1]
  */
-export const argSort = (
-  x: TensorLike,
-  { axis = -1, descending = false }: SortOptions = {},
-): Tensor =>
-  compose("argSort", [x], (value) =>
+export function argSort(x: TensorLike, options: SortOptions = {}): Tensor {
+  const { axis = -1, descending = false } = checkOptions("argSort", options, SORT_OPTIONS);
+  return compose("argSort", [x], (value) =>
     alongAxis(value, axis, (rows) => sortLast(rows, descending).indices),
   );
+}
 
 /**
  * The distinct slices along `axis` in order of appearance, and each slice's place among them.

@@ -1,5 +1,6 @@
 import { tensor } from "../create.ts";
 import { invalid } from "../errors.ts";
+import { checkOptions } from "../options.ts";
 import { type Tensor, toHost } from "../tensor.ts";
 import {
   DECODERS,
@@ -26,6 +27,12 @@ export async function decodeImage(
   file: Uint8Array | ArrayBuffer,
   options: DecodeImageOptions = {},
 ): Promise<Tensor> {
+  checkOptions("decodeImage", options, {
+    channels: true,
+    dtype: true,
+    expandAnimations: true,
+    maxPixels: true,
+  });
   if (typeof file?.byteLength !== "number") {
     invalid("decodeImage takes a file's bytes, as a Uint8Array or an ArrayBuffer.");
   }
@@ -46,6 +53,11 @@ export async function encodeJpeg(
   image: Tensor,
   options: EncodeJpegOptions = {},
 ): Promise<Uint8Array> {
+  checkOptions("encodeJpeg", options, {
+    quality: true,
+    progressive: true,
+    chromaDownsampling: true,
+  });
   const pixels = toHost(image);
   return (await JPEG_ENCODER.load())(pixels, options);
 }
@@ -60,6 +72,7 @@ export async function encodePng(
   image: Tensor,
   options: EncodePngOptions = {},
 ): Promise<Uint8Array> {
+  checkOptions("encodePng", options, { compression: true });
   const pixels = toHost(image);
   return (await PNG_ENCODER.load())(pixels, options);
 }

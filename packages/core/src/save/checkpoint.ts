@@ -10,6 +10,7 @@ import { locate, type ModelSource, type Resolve } from "../model/load.ts";
 import type { LoadOptions, Model } from "../model/model.ts";
 import { Loading, parsing, Source } from "../model/source.ts";
 import { isPlainObject } from "../nesting.ts";
+import { checkOptions } from "../options.ts";
 import { sameShape } from "../shape.ts";
 import { fromHost, toHost } from "../tensor.ts";
 import { Optimizer } from "../train/optimizer.ts";
@@ -103,6 +104,7 @@ class Inventory {
 }
 
 export function encodeCheckpoint(state: TrainingState, options: CheckpointOptions = {}): Files {
+  checkOptions("A checkpoint", options, { metadata: true });
   const variables = new Inventory(state).withOptimizerState();
   const tensors = new Map(Array.from(variables, ([key, variable]) => [key, toHost(variable)]));
   const manifest: Manifest = {
@@ -177,6 +179,7 @@ export async function loadCheckpointWith(
   from: ModelSource,
   options: RestoreOptions = {},
 ): Promise<unknown> {
+  checkOptions("loadCheckpoint", options, { signal: true, fetch: true, trust: true });
   const loading = new Loading(options);
   try {
     const { folder, name } = await locate(from, options, resolve);

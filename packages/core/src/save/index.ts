@@ -1,4 +1,5 @@
 /** Saving to bytes, which works on every host. */
+import { checkNoOptions } from "../options.ts";
 import { type CheckpointOptions, encodeCheckpoint, type TrainingState } from "./checkpoint.ts";
 import { joinBytes, zip } from "./files.ts";
 import { encodeModel, type SaveFormat } from "./model-files.ts";
@@ -15,10 +16,14 @@ export type { Saveable, SavedFunction } from "./program.ts";
  * const double = { inputs: { x: { shape: [null] } }, call: ({ x }) => tfn.mul(x, 2) };
  * await tfn.modelToBytes(double, "saved_model");
  */
-export const modelToBytes = async (
+export async function modelToBytes(
   model: Saveable,
   format: SaveFormat,
-): Promise<Uint8Array<ArrayBuffer>> => joinBytes(await zip(await encodeModel(model, format)));
+  ...none: []
+): Promise<Uint8Array<ArrayBuffer>> {
+  checkNoOptions("modelToBytes", none);
+  return joinBytes(await zip(await encodeModel(model, format)));
+}
 
 /**
  * A zip of a checkpoint's folder, which `loadCheckpoint` reads.

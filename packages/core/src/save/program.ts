@@ -9,6 +9,7 @@ import type { HostTensor } from "../host-tensor.ts";
 import { tidy } from "../lifetime.ts";
 import { DEFAULT_SIGNATURE, type Model, type TensorInfo } from "../model/model.ts";
 import { isPlainObject } from "../nesting.ts";
+import { checkOptions } from "../options.ts";
 import { checkShape } from "../shape.ts";
 import type { Storage } from "../storage.ts";
 import { Tensor, toHost } from "../tensor.ts";
@@ -174,6 +175,7 @@ function declaredInputs(saved: SavedFunction): Port[] {
   if (typeof saved?.call !== "function" || !isPlainObject(saved.inputs))
     invalid("Only a model, or a function given as { inputs, call }, can be saved.");
   return Object.entries(saved.inputs).map(([name, info]) => {
+    checkOptions(`Input "${name}"`, info, { dtype: true, shape: true });
     if (!Array.isArray(info?.shape))
       invalid(`Input "${name}" needs a shape, such as { shape: [null, 3] }.`);
     const shape = info.shape.map((size) => size ?? -1);

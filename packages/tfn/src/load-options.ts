@@ -1,0 +1,15 @@
+/** The options of `loadModel` that every host has. */
+import type { LoadOptions, OptionNames } from "@tfn/core/internal";
+import type { QueueOptions } from "./gate.ts";
+
+export const LOAD_OPTIONS: OptionNames<LoadOptions & QueueOptions> = {
+  tags: true,
+  loader: true,
+  signatures: true,
+  outputs: true,
+  trust: true,
+  signal: true,
+  onProgress: true,
+  fetch: true,
+  maxQueue: true,
+};
