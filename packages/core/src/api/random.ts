@@ -8,7 +8,7 @@ import { live } from "../memory.ts";
 import type { Shape } from "../shape.ts";
 import { activeTrace } from "../symbolic.ts";
 import { fromHost, Tensor } from "../tensor.ts";
-import { type Variable, variable } from "../variable.ts";
+import { randomStream, type Variable } from "../variable.ts";
 import { asTensor } from "./operands.ts";
 
 /**
@@ -22,11 +22,11 @@ let state: Variable | undefined;
 /** The seed, and the number of draws made from it. */
 function stateVariable(): Variable {
   if (!state) {
-    const initial = BigInt64Array.of(crypto.getRandomValues(new BigInt64Array(1))[0], 0n);
-    state = untracked(() => variable(initial, { name: "random state", trainable: false }));
+    const [seed] = crypto.getRandomValues(new BigInt64Array(1));
+    state = untracked(() => randomStream("random state", seed));
     // It is the library's own, and must not look like the caller's leak.
     live.tensors--;
-    live.bytes -= initial.byteLength;
+    live.bytes -= state.size * BigInt64Array.BYTES_PER_ELEMENT;
   }
   return state;
 }

@@ -2,27 +2,18 @@
 import { getRandomState, setRandomState } from "../api/random.ts";
 import { hostTensor } from "../create.ts";
 import { invalid, TfnError, throwIfAborted } from "../errors.ts";
-import { optimizerOf } from "../fit/compiled.ts";
 import { decodeText, encodeText, type HostTensor } from "../host-tensor.ts";
-import type { Layer } from "../layers/layer.ts";
 import { describeTensor, listNames } from "../model/inputs.ts";
 import { locate, type ModelSource, type Resolve } from "../model/load.ts";
-import type { LoadOptions, Model } from "../model/model.ts";
+import type { LoadOptions } from "../model/model.ts";
 import { Loading, parsing, Source } from "../model/source.ts";
-import { isPlainObject } from "../nesting.ts";
 import { checkOptions } from "../options.ts";
 import { sameShape } from "../shape.ts";
 import { fromHost, toHost } from "../tensor.ts";
-import { Optimizer } from "../train/optimizer.ts";
-import { Variable } from "../variable.ts";
+import { checkAssignable, type Variable } from "../variable.ts";
 import { BUNDLE_PREFIX, encodeBundle } from "./bundle.ts";
 import type { Files } from "./files.ts";
-import { isModel } from "./program.ts";
-
-/** What to save or restore, under names of your choice. A compiled model brings its optimizer. */
-export type TrainingState = Readonly<
-  Record<string, Model | Layer | Optimizer | Variable | readonly Variable[]>
->;
+import { Inventory, SLOT, type TrainableFlags, type TrainingState } from "./inventory.ts";
 
 /** What a checkpoint holds beside the variables. */
 export interface CheckpointOptions {
@@ -36,87 +27,33 @@ export type RestoreOptions = Pick<LoadOptions, "signal" | "fetch" | "trust">;
 interface Manifest {
   readonly version: number;
   readonly keys: readonly string[];
+  /** Release 0.1 wrote none. */
+  readonly trainable: TrainableFlags;
   readonly metadata?: unknown;
 }
 
 const VERSION = 1;
 const MANIFEST = "_MANIFEST";
 const RANDOM_STATE = "_RANDOM_STATE";
-const SLOT = "/.OPTIMIZER_SLOT/";
 
-/** Variables are known by position, since layers' automatic names differ from run to run. */
-class Inventory {
-  readonly variables = new Map<string, Variable>();
-  readonly optimizers = new Map<string, Optimizer>();
-
-  constructor(state: TrainingState) {
-    if (!isPlainObject(state))
-      invalid("A checkpoint takes an object of what it holds, such as { model, optimizer }.");
-    for (const [name, item] of Object.entries(state)) {
-      if (!/^[A-Za-z]\w*$/.test(name))
-        invalid(
-          `${JSON.stringify(name)} must be letters, digits and "_", and start with a letter.`,
-        );
-      if (item instanceof Optimizer) this.optimizers.set(name, item);
-      else if (item instanceof Variable) this.variables.set(name, item);
-      else if (Array.isArray(item)) this.addList(name, item);
-      else if (isModel(item) || (item as Layer | undefined)?.family) this.addModel(name, item);
-      else invalid(`"${name}" is not a model, a layer, an optimizer or variables.`);
-    }
-  }
-
-  /** Adds the optimizers' state. A slot's key starts with that of the variable that it serves. */
-  withOptimizerState(): Map<string, Variable> {
-    const all = new Map(this.variables);
-    for (const [name, optimizer] of this.optimizers) {
-      const slots = new Set<Variable>();
-      for (const [key, weight] of this.variables) {
-        for (const [kind, slot] of Object.entries(optimizer.slotsOf(weight) ?? {})) {
-          all.set(`${key}${SLOT}${name}/${kind}`, slot);
-          slots.add(slot);
-        }
-      }
-      for (const variable of optimizer.variables) {
-        if (slots.has(variable)) continue;
-        if (!/^(iteration|learning_rate)$/.test(variable.name))
-          invalid(`"${name}" holds ${variable.name}. Add the variable that it is for as well.`);
-        all.set(`${name}/${variable.name}`, variable);
-      }
-    }
-    return all;
-  }
-
-  private addList(name: string, variables: readonly Variable[]): void {
-    for (const [index, variable] of variables.entries()) {
-      if (!(variable instanceof Variable)) invalid(`Item ${index} of "${name}" is not a variable.`);
-      this.variables.set(`${name}/${index}`, variable);
-    }
-  }
-
-  private addModel(name: string, item: unknown): void {
-    const family = (item as Partial<Layer>).family?.();
-    this.addList(name, family ? (item as Layer).weights : (item as Model).variables);
-    this.addList(`${name}/states`, family?.flatMap(({ states }) => states) ?? []);
-    this.addList(`${name}/seeds`, family?.flatMap(({ seedStates }) => seedStates) ?? []);
-    const optimizer = isModel(item) && optimizerOf(item);
-    if (optimizer) this.optimizers.set(`${name}/optimizer`, optimizer);
-  }
-}
+/** The file "checkpoint", by which TensorFlow finds the bundle. `subfolder` ends in "/". */
+export const checkpointPointer = (subfolder = ""): Uint8Array =>
+  encodeText(`model_checkpoint_path: "${subfolder}${BUNDLE_PREFIX}"\n`);
 
 export function encodeCheckpoint(state: TrainingState, options: CheckpointOptions = {}): Files {
   checkOptions("A checkpoint", options, { metadata: true });
-  const variables = new Inventory(state).withOptimizerState();
+  const inventory = new Inventory(state);
+  const variables = inventory.withOptimizerState();
   const tensors = new Map(Array.from(variables, ([key, variable]) => [key, toHost(variable)]));
   const manifest: Manifest = {
     version: VERSION,
     keys: [...tensors.keys()],
+    trainable: inventory.trainableFlags(),
     metadata: options.metadata,
   };
   tensors.set(MANIFEST, hostTensor(JSON.stringify(manifest)));
   tensors.set(RANDOM_STATE, hostTensor(getRandomState(), [2], "int64"));
-  // TensorFlow finds the bundle in a folder by this file.
-  const pointer = encodeText(`model_checkpoint_path: "${BUNDLE_PREFIX}"\n`);
-  return new Map([["checkpoint", [pointer]], ...encodeBundle(tensors)]);
+  return new Map([["checkpoint", [checkpointPointer()]], ...encodeBundle(tensors)]);
 }
 
 async function readSaved(source: Source): Promise<[Manifest, Map<string, HostTensor>]> {
@@ -129,14 +66,22 @@ async function readSaved(source: Source): Promise<[Manifest, Map<string, HostTen
     const parsed = JSON.parse(decodeText(data[0] as Uint8Array));
     if (parsed.version !== VERSION)
       invalid(`it has version ${parsed.version}, and needs a later release of tfn.`);
-    return { ...parsed, keys: parsed.keys.map(String) };
+    const trainable = { ...parsed.trainable };
+    if (Object.values(trainable).some((flag) => typeof flag !== "boolean"))
+      invalid("its list of what is trainable is malformed.");
+    return { ...parsed, keys: parsed.keys.map(String), trainable };
   });
   const keys = [...manifest.keys, RANDOM_STATE];
   return [manifest, new Map((await read(keys)).map((value, index) => [keys[index], value]))];
 }
 
 /** Checks everything before it assigns anything. Parts that `state` does not name are left out. */
-function restore(state: TrainingState, saved: ReadonlyMap<string, HostTensor>, file: string): void {
+function restore(
+  state: TrainingState,
+  saved: ReadonlyMap<string, HostTensor>,
+  trainable: TrainableFlags,
+  file: string,
+): void {
   const refuse = (message: string): never => {
     throw new TfnError("INVALID_ARGUMENT", `${message} Nothing was restored.`, { file });
   };
@@ -164,6 +109,8 @@ function restore(state: TrainingState, saved: ReadonlyMap<string, HostTensor>, f
   }
   const variables = inventory.withOptimizerState();
   check(variables);
+  checkAssignable(variables.values());
+  inventory.setTrainableFlags(trainable);
   for (const [key, variable] of variables) {
     using value = fromHost(saved.get(key) as HostTensor);
     variable.assign(value);
@@ -189,9 +136,9 @@ export async function loadCheckpointWith(
       const { unpack } = await import("../model/archive.ts");
       source = await unpack({ source, name, bytes: await source.read(name) }, "zip");
     } else if (name) source = source.subfolder(name);
-    const [{ metadata }, saved] = await readSaved(source);
+    const [{ metadata, trainable }, saved] = await readSaved(source);
     throwIfAborted(options.signal);
-    restore(state, saved, file);
+    restore(state, saved, trainable, file);
     return metadata;
   } finally {
     loading.stop();

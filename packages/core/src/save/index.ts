@@ -1,11 +1,13 @@
 /** Saving to bytes, which works on every host. */
 import { checkNoOptions } from "../options.ts";
-import { type CheckpointOptions, encodeCheckpoint, type TrainingState } from "./checkpoint.ts";
+import { type CheckpointOptions, encodeCheckpoint } from "./checkpoint.ts";
 import { joinBytes, zip } from "./files.ts";
+import type { TrainingState } from "./inventory.ts";
 import { encodeModel, type SaveFormat } from "./model-files.ts";
 import type { Saveable } from "./program.ts";
 
-export type { CheckpointOptions, RestoreOptions, TrainingState } from "./checkpoint.ts";
+export type { CheckpointOptions, RestoreOptions } from "./checkpoint.ts";
+export type { TrainingState } from "./inventory.ts";
 export type { SaveFormat } from "./model-files.ts";
 export type { Saveable, SavedFunction } from "./program.ts";
 
