@@ -3,17 +3,23 @@
 /** A TF.js file that was converted from Keras has the writer that the Keras file had. */
 export type Writer = "keras3" | "keras2" | "tfjs";
 
+/** Keras 3 before 3.14 reads and writes as it does since, but trains differently. */
+export type Lineage = Writer | "keras3.0";
+
 interface Row {
-  readonly writers: readonly Writer[];
+  readonly writers: readonly Lineage[];
   /** What a layer of theirs does. It completes "Layer x comes from Keras 2, where it ...". */
   readonly does: string;
-  /** Keras 3 gives the same results wherever they give any, so a .keras file can hold the layer. */
+  /**
+   * It shows only in training or at the edges, so a .keras file may hold the layer. The file notes
+   * the layer's lineage, which tfn follows and Keras ignores.
+   */
   readonly isPortable?: boolean;
 }
 
 const BOTH = ["keras2", "tfjs"] as const;
 
-export const DIFFERENCES = {
+const DIFFERENCES = {
   legacyHardSigmoid: { writers: BOTH, does: "means a slope of 0.2 by hard_sigmoid" },
   gruResetsBefore: { writers: BOTH, does: "resets before the product, unless told otherwise" },
   refusesNegativeIds: { writers: BOTH, does: "refuses negative ids", isPortable: true },
@@ -23,9 +29,67 @@ export const DIFFERENCES = {
   attendsWhenAllMasked: { writers: BOTH, does: "attends to every step if all are masked" },
   upsamplesFromCorners: { writers: ["tfjs"], does: "interpolates without half-pixel centres" },
   poolsMaskedSteps: { writers: ["tfjs"], does: "averages masked steps too" },
+  masksByArithmetic: { writers: BOTH, does: "weights by a mask, not selects", isPortable: true },
+  mergesFirstMask: { writers: ["tfjs"], does: "passes on only its first input's mask" },
+  outputsStateWhenMasked: { writers: ["tfjs"], does: "gives its state at a masked step" },
+  repeatsMaskedFrames: { writers: ["keras2"], does: "repeats its last frame at a masked step" },
+  reversesStackedStates: { writers: ["tfjs"], does: "lists the last cell's states first" },
+  prefersKeptState: { writers: ["keras2"], does: "uses an initial state only after a reset" },
+  dropsGatesAlike: { writers: ["tfjs"], does: "has one dropout mask", isPortable: true },
+  distributesAtOnce: { writers: ["keras2"], does: "pools the steps' statistics", isPortable: true },
+  distributesMasks: { writers: ["keras2"], does: "passes on its inner layer's mask" },
+  fusesImageNorm: { writers: ["keras2"], does: "learns an unbiased variance", isPortable: true },
+  normalizesMaskedSteps: { writers: ["tfjs"], does: "learns from masked steps", isPortable: true },
+  sparesProjections: { writers: BOTH, does: "penalises only its output", isPortable: true },
+  ignoresDepthwiseDilation: { writers: ["tfjs"], does: "ignores its dilation" },
+  floorsLengthAtMillionth: {
+    writers: ["keras2"],
+    does: "divides by 1e-6 or more",
+    isPortable: true,
+  },
+  floorsSquaredLength: { writers: ["tfjs"], does: "divides by 3e-4 or more", isPortable: true },
+  endsMaskWhenPassing: { writers: ["keras2"], does: "ends its input's mask" },
+  seesEndedMask: { writers: ["tfjs"], does: "uses a mask that an earlier layer ended" },
+  ignoresIntegerDtype: { writers: BOTH, does: "casts no input to a dtype that is not a float" },
+  lacksNewActivations: { writers: BOTH, does: "leaves the names of newer activations to users" },
+  keepsTrainingArgument: { writers: BOTH, does: "obeys its own `training` before its model's" },
+  freezesWrappedLayers: { writers: BOTH, does: "freezes the layers inside it when it is frozen" },
+  ignoresFrozenModel: { writers: BOTH, does: "trains the trainable layers of a frozen model" },
+  sumsActivityOverBatch: {
+    writers: ["keras3.0"],
+    does: "does not divide its activity penalty by the batch's size",
+    isPortable: true,
+  },
+  penalizesFrozenWeights: {
+    writers: BOTH,
+    does: "counts the regularisers of frozen weights in the loss",
+    isPortable: true,
+  },
+  padsBinaryCrossentropy: {
+    writers: ["keras2"],
+    does: "adds 1e-7 to clipped probabilities before the binary cross-entropy's logarithm",
+    isPortable: true,
+  },
+  floorsCosineLengthHigher: {
+    writers: ["keras2"],
+    does: "takes a vector's length to be at least 1e-6 in the cosine loss, not 1e-7",
+    isPortable: true,
+  },
+  averagesMetricsOverSteps: {
+    writers: ["keras2"],
+    does: "averages a metric over all steps of all sequences, not example by example",
+    isPortable: true,
+  },
+  logsLoneOutputLoss: {
+    writers: ["keras2"],
+    does: "logs an output's own loss even if no other output has one",
+    isPortable: true,
+  },
 } as const satisfies Record<string, Row>;
 
 export type Difference = keyof typeof DIFFERENCES;
 
-export const differs = (writer: Writer, difference: Difference): boolean =>
-  (DIFFERENCES[difference] as Row).writers.includes(writer);
+export const rowOf = (difference: Difference): Row => DIFFERENCES[difference];
+
+export const differs = (writer: Lineage, difference: Difference): boolean =>
+  rowOf(difference).writers.includes(writer);

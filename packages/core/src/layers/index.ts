@@ -4,7 +4,7 @@ export * as layers from "./builtin/index.ts";
 export { type LayerDefinition, registerLayer } from "./custom.ts";
 export { type Initializer, initializers } from "./initializers.ts";
 export { type InputOptions, input } from "./input.ts";
-export type { CallContext, CallOptions } from "./kind.ts";
+export type { AddedMetric, CallContext, CallOptions } from "./kind.ts";
 export { Layer } from "./layer.ts";
 export { maskOf, withMask } from "./mask.ts";
 export { LayersModel, type ModelOptions, model } from "./model.ts";

@@ -1,5 +1,6 @@
 import { type DType, isDType } from "../dtype.ts";
 import { invalid } from "../errors.ts";
+import { checkOptions } from "../options.ts";
 import { checkShape } from "../shape.ts";
 import type { LayerKind } from "./kind.ts";
 import { Layer } from "./layer.ts";
@@ -29,7 +30,9 @@ const INPUT_LAYER: LayerKind<unknown> = {
  * @example
  * const image = tfn.input({ shape: [28, 28, 1], name: "image" });
  */
-export function input({ shape, batchSize, dtype = "float32", name }: InputOptions): SymbolicTensor {
+export function input(options: InputOptions): SymbolicTensor {
+  checkOptions("input", options, { shape: true, batchSize: true, dtype: true, name: true });
+  const { shape, batchSize, dtype = "float32", name } = { ...options };
   if (!Array.isArray(shape)) invalid("input needs a shape, such as { shape: [28, 28] }.");
   if (!isDType(dtype)) invalid(`${JSON.stringify(dtype)} is not a dtype.`);
   const sizes = [batchSize, ...shape].map((size) => size ?? -1);

@@ -6,7 +6,13 @@ import type { Writer } from "./differences.ts";
 import type { Layer } from "./layer.ts";
 import type { Schema } from "./options.ts";
 import type { Regularizer } from "./regularizers.ts";
-import type { CallArgs } from "./symbolic-tensor.ts";
+import type { CallArgs, SymbolicTensor } from "./symbolic-tensor.ts";
+
+/** The values of a metric that Keras 2's `add_metric` put in a model. Keras reports their mean. */
+export interface AddedMetric {
+  readonly name: string;
+  readonly value: Tensor;
+}
 
 /** What a layer takes beside its inputs. */
 export interface CallOptions<Value = Tensor> {
@@ -14,8 +20,12 @@ export interface CallOptions<Value = Tensor> {
   readonly training?: boolean | undefined;
   /** Replaces the masks that the inputs carry. */
   readonly mask?: Value | readonly (Value | null)[] | null | undefined;
-  /** Receives the activity penalties, which then belong to the caller. */
+  /** Receives the activity penalties and a model's added losses, which then belong to the caller. */
   readonly losses?: Tensor[] | undefined;
+  /** Receives a model's added metrics, which then belong to the caller. */
+  readonly metrics?: AddedMetric[] | undefined;
+  /** @internal A Keras 3 file's `training`, which counts only if no enclosing call gives one. */
+  readonly trainingByDefault?: boolean | undefined;
   /** A layer's own arguments, such as `initialState` or `useCausalMask`. */
   readonly [argument: string]: unknown;
 }
@@ -52,6 +62,15 @@ export interface FileForm<Config> extends Tolerated {
   read?(options: Schema, writer: Writer, className: string): Schema;
   /** Keras 3's options for the layer's present state, or why there are none. By default, its config. */
   write?(layer: Layer<Config>): Schema | string;
+  /**
+   * Where Keras 3 needs other layers to say one call of this one: applies them and gives the
+   * outputs, or gives the reason why none will do. Undefined leaves the layer as it is.
+   */
+  rewrite?(
+    layer: Layer<Config>,
+    inputs: readonly SymbolicTensor[],
+    args: CallArgs,
+  ): readonly SymbolicTensor[] | string | undefined;
 }
 
 export interface Behavior<Config> {
@@ -73,6 +92,8 @@ export interface Behavior<Config> {
   readonly ranks?: readonly [number, number];
   /** How Keras passes several inputs: as one list, as arguments, or mixed with plain values. */
   readonly inputs?: "list" | "arguments" | "operands";
+  /** It adds its input to the model's losses or metrics. */
+  readonly adds?: "loss" | "metric";
   /** It works on strings or gives shapes that depend on the data, so `run` leaves it uncompiled. */
   readonly runsEagerly?: boolean;
   /** Sets the layer's statistics or vocabulary from sample data. */

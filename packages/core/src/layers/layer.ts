@@ -1,15 +1,18 @@
 import { type TensorLike, tensor } from "../create.ts";
 import { type DType, isFloat, isObject } from "../dtype.ts";
-import { invalid, TfnError } from "../errors.ts";
+import { invalid, TfnError, unsupported } from "../errors.ts";
 import { tidy } from "../lifetime.ts";
+import { checkOptions } from "../options.ts";
 import { formatShape, type Shape, sameShape } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
-import type { Variable } from "../variable.ts";
-import { type Difference, differs, type Writer } from "./differences.ts";
+import { checkAssignable, type Variable } from "../variable.ts";
+import { type Difference, differs, type Lineage, rowOf, type Writer } from "./differences.ts";
+import { enclosing, handingDown } from "./enclosing.ts";
 import type { CallOptions, CommonOptions, Forward, LayerKind } from "./kind.ts";
 import { maskOf, withMask } from "./mask.ts";
+import { masksSeenBy, passMask } from "./mask-rules.ts";
 import { add, cast, div } from "./math.ts";
-import { snakeCase } from "./options.ts";
+import { numbered, stemOf } from "./naming.ts";
 import { constrain, penalize, type Regularizer } from "./regularizers.ts";
 import {
   type CallArgs,
@@ -20,24 +23,11 @@ import {
   SymbolicTensor,
   type Typed,
 } from "./symbolic-tensor.ts";
-import { createWeight, type Weight, type WeightOptions } from "./weights.ts";
+import { createWeight, WEIGHT_OPTIONS, type Weight, type WeightOptions } from "./weights.ts";
 
 type Many<T> = T | readonly T[];
 
 const nameCounts = new Map<string, number>();
-
-const stemOf = (className: string): string => snakeCase(className.replace(/.*>/, ""));
-
-function numbered(stem: string, counts: Map<string, number>): string {
-  const index = counts.get(stem) ?? 0;
-  counts.set(stem, index + 1);
-  return index === 0 ? stem : `${stem}_${index}`;
-}
-
-/** What a layer's call hands down to the layers inside it. */
-type Inherited = Pick<CallOptions, "training" | "losses">;
-
-let enclosing: Inherited = {};
 
 /** A function of its inputs and its weights. Make one with `tfn.layers`. */
 export class Layer<Config = unknown, Applied = unknown> implements Disposable {
@@ -66,10 +56,18 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
   path: string;
   /** @internal Whose rules it follows. */
   writer: Writer = "keras3";
+  /** @internal Whose portable rules it follows, if not its writer's. */
+  lineage: Lineage | undefined;
   /** @internal The differences from Keras 3 that have borne on its results. */
   readonly departures = new Set<Difference>();
   /** @internal Its file's half-precision policy, such as "mixed_float16". It still computes in float32. */
   halfPolicy: string | undefined;
+  /** @internal Its file's dtype, if that is no float. */
+  integerDtype: DType | undefined;
+  /** @internal The name under which its Python class was registered, such as "Custom>Gain". */
+  registeredName: string | undefined;
+  /** @internal Another name for an input. */
+  alias: string | undefined;
   /** @internal Read from a quantised file, in which it rounds its input to 8 bits. */
   roundsInput = false;
   private readonly listCounts = new Map<string, number>();
@@ -108,6 +106,11 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
       for (const weight of layer.ownWeights)
         weight.variable.trainable = trainable && weight.isLearned;
     }
+  }
+
+  /** @internal Sets this layer's flag alone, as a file has it. */
+  freezeShallowly(): void {
+    this.isTrainable = false;
   }
 
   /** In Keras's order. They belong to the layer. */
@@ -150,6 +153,7 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
           const got = `${value.dtype} ${formatShape(value.shape)}`;
           return invalid(`${name} is ${dtype} ${formatShape(shape)}, but got ${got}.`);
         });
+        checkAssignable(weights);
         weights.forEach((weight, index) => void weight.assign(tensors[index]));
       }),
     );
@@ -157,9 +161,14 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
 
   /** The sum of the regularisers' penalties on the trainable weights, or undefined if none has one. */
   weightPenalty(): Tensor | undefined {
+    const counted = this.family().flatMap((layer) =>
+      layer
+        .sortedWeights()
+        .filter(({ variable }) => variable.trainable || layer.differs("penalizesFrozenWeights")),
+    );
     return tidy(() => {
-      const penalties = this.allWeights().flatMap(({ regularizer, variable }) =>
-        regularizer && variable.trainable ? [penalize(regularizer, variable)] : [],
+      const penalties = [...new Set(counted)].flatMap(({ regularizer, variable }) =>
+        regularizer ? [penalize(regularizer, variable)] : [],
       );
       return penalties.length > 0 ? penalties.reduce((sum, next) => add(sum, next)) : undefined;
     });
@@ -175,7 +184,9 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
 
   /** Zeroes the states of stateful recurrent layers. */
   resetStates(): void {
-    for (const state of this.family().flatMap(({ states }) => states)) {
+    const states = this.family().flatMap((layer) => layer.states);
+    checkAssignable(states);
+    for (const state of states) {
       tidy(() => state.assign(tensor(new Float32Array(state.size), state.shape, state.dtype)));
     }
   }
@@ -192,6 +203,9 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
 
   /** For a layer's `build`. */
   addWeight(name: string, shape: Shape, options: WeightOptions = {}): Variable {
+    checkOptions("addWeight", options, WEIGHT_OPTIONS);
+    if (this.integerDtype && !options.dtype && !differs(this.writer, "ignoresIntegerDtype"))
+      unsupported(`has the dtype ${this.integerDtype}, but its weight ${name} must be a float.`);
     const weight = createWeight(this.path, name, shape, { dtype: this.dtype, ...options });
     weight.variable.trainable &&= this.trainable;
     this.ownWeights.push(weight);
@@ -269,21 +283,26 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
       this.explaining(() => invalid("takes tensors, or symbolic tensors, and nothing else."));
     }
     const forward = this.build(given.map(({ shape }) => shape));
-    const { training = enclosing.training ?? false, losses = enclosing.losses, ...args } = options;
-    const masks = given.map((x, index) => [args.mask].flat()[index] ?? maskOf(x));
-    const body = (): [Tensor[], unknown] => {
+    const outer = enclosing();
+    const {
+      trainingByDefault,
+      training = outer.training ?? trainingByDefault,
+      losses = outer.losses,
+      metrics = outer.metrics,
+      ...args
+    } = options;
+    const masks = masksSeenBy(this, given, args.mask);
+    const body = (): [Tensor[], ...unknown[]] => {
       const inputs = given.map((x) => this.castInput(x));
-      const outputs = [forward(inputs, { training, masks, args })].flat().map((y, port) => {
-        const passed = port === 0 && this.kind.keepsMask ? masks[0] : undefined;
-        return withMask(y, maskOf(y) ?? passed);
-      });
-      const { activityRegularizer } = this;
-      for (const y of losses && activityRegularizer ? outputs : []) {
-        losses?.push(div(penalize(activityRegularizer as Regularizer, y), y.shape[0] || 1));
-      }
-      return [outputs, losses];
+      const outputs = [forward(inputs, { training: training ?? false, masks, args })]
+        .flat()
+        .map((y, port) =>
+          port === 0 ? passMask(this, y, given[0], masks[0]) : withMask(y, maskOf(y)),
+        );
+      losses?.push(...this.activityPenalties(outputs));
+      return [outputs, losses, metrics];
     };
-    return this.handingDown({ training, losses }, () =>
+    return handingDown({ training, losses, metrics }, () =>
       this.explaining(() => tidy(body)[0], given),
     );
   }
@@ -293,6 +312,7 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
    * result, since after a yes the layer cannot be saved as .keras.
    */
   differs(difference: Difference): boolean {
+    if (rowOf(difference).isPortable) return differs(this.lineage ?? this.writer, difference);
     const answer = differs(this.writer, difference);
     if (answer) this.departures.add(difference);
     return answer;
@@ -360,16 +380,16 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     if (this.owners++ > 0 || "signatures" in parent) return;
     this.path = `${parent.path}/${this.name}`;
     if (parent.writer !== "keras3") this.writer = parent.writer;
+    this.lineage ??= parent.lineage;
   }
 
-  protected handingDown<T>({ training, losses }: Inherited, body: () => T): T {
-    const outer = enclosing;
-    enclosing = { training: training ?? outer.training, losses: losses ?? outer.losses };
-    try {
-      return body();
-    } finally {
-      enclosing = outer;
-    }
+  private activityPenalties(outputs: readonly Tensor[]): Tensor[] {
+    const { activityRegularizer } = this;
+    if (!activityRegularizer) return [];
+    return outputs.map((y) => {
+      const penalty = penalize(activityRegularizer, y);
+      return this.differs("sumsActivityOverBatch") ? penalty : div(penalty, y.shape[0] || 1);
+    });
   }
 
   private allWeights(): Weight[] {
@@ -378,8 +398,12 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
 
   private castInput(x: Tensor): Tensor {
     const { casts } = this.kind;
-    const isKept = casts === "nothing" || isObject(x.dtype) || (casts && !isFloat(x.dtype));
-    return isKept ? x : cast(x, this.dtype);
+    if (casts === "nothing" || isObject(x.dtype)) return x;
+    if (this.integerDtype && this.ownWeights.length + this.children.size === 0) {
+      const isCast = isFloat(x.dtype) && !differs(this.writer, "ignoresIntegerDtype");
+      return isCast ? cast(x, this.integerDtype) : x;
+    }
+    return casts && !isFloat(x.dtype) ? x : cast(x, this.dtype);
   }
 
   /** Names the innermost layer in an error. */

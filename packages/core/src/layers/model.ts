@@ -12,27 +12,29 @@ import type {
   Signatures,
 } from "../model/model.ts";
 import { isPlainObject } from "../nesting.ts";
+import { checkOptions } from "../options.ts";
 import { compatibleShapes, formatShape, type Shape, sameShape } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import type { Variable } from "../variable.ts";
+import { handingDown } from "./enclosing.ts";
 import { input } from "./input.ts";
 import type { CallOptions, Forward, LayerKind } from "./kind.ts";
 import { Layer } from "./layer.ts";
 import { withMask } from "./mask.ts";
 import { cast } from "./math.ts";
 import { connect, evaluate, type Network } from "./network.ts";
-import { compute, Runner } from "./runner.ts";
+import { alignWith, listPorts, PortNames, type Ports } from "./ports.ts";
+import { computeWithAdded, Runner, type Side } from "./runner.ts";
 import { summarize } from "./summary.ts";
 import { SymbolicTensor, type Typed } from "./symbolic-tensor.ts";
 
-/** One tensor, several in order, or several by name. */
-export type Ports =
-  SymbolicTensor | readonly SymbolicTensor[] | Readonly<Record<string, SymbolicTensor>>;
-
-const listOf = (ports: Ports): SymbolicTensor[] =>
-  isPlainObject(ports)
-    ? (Object.values(ports) as SymbolicTensor[])
-    : [ports as SymbolicTensor].flat();
+/** Looks only at the first item, since a model's values may be large arrays. */
+function isSymbolic(inputs: unknown): boolean {
+  if (Array.isArray(inputs)) return isSymbolic(inputs[0]);
+  return isPlainObject(inputs)
+    ? isSymbolic(Object.values(inputs)[0])
+    : inputs instanceof SymbolicTensor;
+}
 
 export const modelKind = (className: string, module: string): LayerKind<unknown> => ({
   className,
@@ -84,7 +86,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
     return this.weights;
   }
 
-  /** The one signature, "serving_default". Its inputs and outputs are named after their layers. */
+  /** The one signature, "serving_default". Inputs and outputs go by their keys, or their layers' names. */
   get signatures(): Signatures {
     return this.runner.signatures;
   }
@@ -98,6 +100,22 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
         `Model "${this.name}" does not know its input yet. Start it with tfn.input({ shape }), or call it once.`,
       )
     );
+  }
+
+  /** @internal Whether it has a loss of its own, from Keras 2's `add_loss`. */
+  get addsLoss(): boolean {
+    return this.family().some(({ kind }) => kind.adds === "loss");
+  }
+
+  /** @internal The metrics from Keras 2's `add_metric`. */
+  get addedMetricNames(): string[] {
+    const adding = this.family().filter(({ kind }) => kind.adds === "metric");
+    return [...new Set(adding.map(({ config }) => (config as { metricName: string }).metricName))];
+  }
+
+  /** @internal The name that the signature lists, for any name of an input or an output. */
+  portName(side: Side, name: string): string {
+    return this.runner.names[side].listed(name);
   }
 
   /** The layer of that name. It throws if there is none. */
@@ -128,7 +146,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
 
   /** Given symbolic tensors, joins another model. Given values, runs op by op; outputs come by name. */
   override apply<Result extends SymbolicTensor | readonly SymbolicTensor[] = SymbolicTensor>(
-    inputs: SymbolicTensor | readonly SymbolicTensor[],
+    inputs: Ports,
     options?: CallOptions<SymbolicTensor>,
   ): Result;
   override apply(
@@ -136,9 +154,11 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
     options?: ApplyOptions & CallOptions,
   ): ModelOutputs;
   override apply(inputs: unknown, options: ApplyOptions & CallOptions<never> = {}): unknown {
-    if ([inputs].flat()[0] instanceof SymbolicTensor)
-      return super.apply(inputs as SymbolicTensor, options);
-    return this.handingDown(options, () => this.runner.apply(inputs as ModelInputs, options));
+    if (!isSymbolic(inputs))
+      return handingDown(options, () => this.runner.apply(inputs as ModelInputs, options));
+    const aligned = (given: unknown) => alignWith(this.ports?.inputs ?? [], given) as never[];
+    const { mask } = options;
+    return super.apply(aligned(inputs), mask ? { ...options, mask: aligned(mask) } : options);
   }
 
   /** @internal */
@@ -154,7 +174,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
         }
         return withMask(cast(x, dtype), masks[index]);
       });
-      return compute(
+      return computeWithAdded(
         this.network,
         new Map(inputs.map((symbol, index) => [symbol, values[index]])),
         outputs,
@@ -217,12 +237,15 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
   }
 
   private get runner(): Runner {
+    if (this.cachedRunner) return this.cachedRunner;
     // A state that each run assigns would make each run trace again.
     const changesState = (layer: Layer): boolean =>
       layer.states.length > 0 ||
       (layer instanceof LayersModel &&
-        (layer.wiring?.nodes ?? []).some(({ args }) => args.training));
-    this.cachedRunner ??= new Runner(this.network, this.family().some(changesState));
+        (layer.wiring?.nodes ?? []).some(({ args }) => args.training || args.trainingByDefault));
+    const { inputs, outputs } = this.ports ?? this.network;
+    const names = { inputs: new PortNames(inputs), outputs: new PortNames(outputs) };
+    this.cachedRunner = new Runner(this.network, names, this.family().some(changesState));
     return this.cachedRunner;
   }
 
@@ -239,18 +262,15 @@ export interface ModelOptions {
   readonly name?: string | undefined;
 }
 
-/** `order` lists the layers as a file does. */
+/** `order` lists the layers as a file does. `added` are its losses and metrics. */
 export function functionalModel(
   { inputs, outputs, name }: ModelOptions,
   order?: readonly Layer[],
+  added?: readonly SymbolicTensor[],
 ): LayersModel {
-  const [from, to] = [inputs, outputs].map(listOf);
-  if (to.length === 0 || ![...from, ...to].every((port) => port instanceof SymbolicTensor)) {
-    invalid(
-      "A model's inputs and outputs must be symbolic tensors, from tfn.input and layer.apply.",
-    );
-  }
-  const wiring = connect(from, to);
+  const [from, to] = [inputs, outputs].map(listPorts);
+  if (to.length === 0) invalid("A model needs an output.");
+  const wiring = connect(from, to, added);
   const made = new LayersModel(modelKind("Functional", "keras.src.models.functional"), name);
   made.ports = { inputs, outputs };
   made.wiring = wiring;
@@ -265,4 +285,7 @@ export function functionalModel(
  * const x = tfn.input({ shape: [4], name: "x" });
  * using model = tfn.model({ inputs: x, outputs: tfn.layers.dense({ units: 2 }).apply(x) });
  */
-export const model = (options: ModelOptions): LayersModel => functionalModel(options);
+export const model = (options: ModelOptions): LayersModel =>
+  functionalModel({
+    ...checkOptions("model", options, { inputs: true, outputs: true, name: true }),
+  });

@@ -15,8 +15,10 @@ export interface Network {
   readonly nodes: readonly LayerNode[];
   /** As Keras lists them, which decides the order of the weights. */
   readonly layers: readonly Layer[];
-  /** For each node, the inputs whose masks an earlier one has consumed. */
-  readonly unmasked?: ReadonlyMap<LayerNode, readonly SymbolicTensor[]>;
+  /** The added losses and metrics, which lead to no output. */
+  readonly added?: readonly SymbolicTensor[];
+  /** For each input of a node, the earlier layer that has consumed its mask, if any has. */
+  readonly consumers?: ReadonlyMap<LayerNode, readonly (Layer | undefined)[]>;
 }
 
 /** Walks back from `outputs` as far as `inputs`, and tells `enter` of each node on the way down. */
@@ -49,11 +51,12 @@ export function nodesBetween(
 export function connect(
   inputs: readonly SymbolicTensor[],
   outputs: readonly SymbolicTensor[],
+  added: readonly SymbolicTensor[] = [],
 ): Network {
   if (new Set(inputs).size < inputs.length)
     invalid("The same tensor is listed twice among the model's inputs.");
   const found = new Set<Layer>();
-  const nodes = nodesBetween(inputs, outputs, ({ layer }) => found.add(layer));
+  const nodes = nodesBetween(inputs, [...outputs, ...added], ({ layer }) => found.add(layer));
   const stray = nodes.find(({ sources }) => sources.length === 0);
   if (stray)
     invalid(
@@ -83,20 +86,19 @@ export function connect(
   const inKerasOrder = [...depths.keys()]
     .filter((key) => key instanceof LayerNode)
     .sort((a, b) => depthOf(b) - depthOf(a));
-  return { inputs, outputs, nodes, layers, unmasked: consumedMasks(inKerasOrder) };
+  return { inputs, outputs, nodes, layers, added, consumers: maskConsumers(inKerasOrder) };
 }
 
-function consumedMasks(nodes: readonly LayerNode[]): Network["unmasked"] {
-  const consumed = new Set<SymbolicTensor>();
-  const unmasked = new Map<LayerNode, SymbolicTensor[]>();
+function maskConsumers(nodes: readonly LayerNode[]): Network["consumers"] {
+  const bySymbol = new Map<SymbolicTensor, Layer>();
+  const byNode = new Map<LayerNode, (Layer | undefined)[]>();
   for (const node of nodes) {
     const { inputs, layer } = node;
-    const stripped = inputs.filter((symbol) => consumed.has(symbol));
-    if (stripped.length > 0) unmasked.set(node, stripped);
-    if (layer.kind.consumesMasks && !layer.followsKeras2)
-      for (const symbol of inputs) consumed.add(symbol);
+    const consumers = inputs.map((symbol) => bySymbol.get(symbol));
+    if (consumers.some(Boolean)) byNode.set(node, consumers);
+    if (layer.kind.consumesMasks) for (const symbol of inputs) bySymbol.set(symbol, layer);
   }
-  return unmasked;
+  return byNode;
 }
 
 /** Runs the nodes that `outputs` need. `release` is given each value after its last use. */

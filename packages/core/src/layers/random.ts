@@ -1,7 +1,7 @@
 import { dropout } from "../api/random.ts";
 import { eagerly } from "../symbolic.ts";
 import type { Tensor } from "../tensor.ts";
-import { variable } from "../variable.ts";
+import { randomStream } from "../variable.ts";
 import type { Layer } from "./layer.ts";
 
 export type SeededLayer = Layer<{ readonly seed: number | null }>;
@@ -10,10 +10,14 @@ export type SeededLayer = Layer<{ readonly seed: number | null }>;
 export function seedsOf(layer: SeededLayer): () => Tensor | undefined {
   const { seed } = layer.config;
   if (seed === null) return () => undefined;
-  const options = { name: `${layer.path}/seed_state`, dtype: "int64", trainable: false } as const;
-  const counter = eagerly(() => variable([seed, 0], options));
+  const counter = eagerly(() => randomStream(`${layer.path}/seed_state`, seed));
   layer.seedStates.push(counter);
-  return () => counter.assignAdd([0, 1]).read();
+  return () => {
+    // Keras counts its draws from 0 too, so that a seed gives its very numbers.
+    const current = counter.read();
+    counter.assignAdd([0, 1]);
+    return current;
+  };
 }
 
 export type Drop = (

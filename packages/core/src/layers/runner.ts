@@ -1,6 +1,6 @@
 /** Runs a network's layers on values: op by op, or compiled. */
 import type { DType } from "../dtype.ts";
-import { throwIfAborted } from "../errors.ts";
+import { invalid, throwIfAborted } from "../errors.ts";
 import { type Jitted, jit } from "../jit.ts";
 import { dispose, tidy, untracked } from "../lifetime.ts";
 import { checkModelCall, type ModelCall, missingInput, nameOutputs } from "../model/inputs.ts";
@@ -14,38 +14,45 @@ import {
 } from "../model/model.ts";
 import { isPlainObject } from "../nesting.ts";
 import type { Tensor } from "../tensor.ts";
+import { enclosing } from "./enclosing.ts";
 import type { CallOptions } from "./kind.ts";
 import { maskOf, withMask } from "./mask.ts";
 import { cast } from "./math.ts";
 import { evaluate, type Network, nodesBetween } from "./network.ts";
+import type { PortNames } from "./ports.ts";
 import { declaredDtypes } from "./precision.ts";
 import type { CallArgs, LayerNode, SymbolicTensor } from "./symbolic-tensor.ts";
+
+export type Side = "inputs" | "outputs";
 
 type Values = ReadonlyMap<SymbolicTensor, Tensor>;
 
 /** The results may be the caller's own tensors. */
-export function compute(
-  { unmasked }: Network,
+function compute(
+  { consumers }: Network,
   known: Values,
   outputs: readonly SymbolicTensor[],
 ): Tensor[] {
   const run = (node: LayerNode, inputs: Tensor[], args: CallArgs): Tensor[] => {
-    const stripped = unmasked?.get(node);
-    const seen = inputs.map((x, at) => (stripped?.includes(node.inputs[at]) ? x.share() : x));
+    const seen = inputs.map((x, at) => {
+      const consumer = maskOf(x) && consumers?.get(node)?.[at];
+      return consumer && !consumer.differs("keepsConsumedMasks") ? x.share() : x;
+    });
     return node.layer.invoke(seen, args);
   };
   return evaluate(known, outputs, run, dispose);
 }
 
-/** Names tensors after their layers. A layer's further outputs get "_1", "_2" and so on. */
-function byName(symbols: readonly SymbolicTensor[]): Map<string, SymbolicTensor> {
-  const named = new Map<string, SymbolicTensor>();
-  for (const symbol of symbols) {
-    let { name } = symbol.layer;
-    for (let index = 1; named.has(name); index++) name = `${symbol.layer.name}_${index}`;
-    named.set(name, symbol);
-  }
-  return named;
+/** Also runs the added losses and metrics, if a caller collects them and has given every input. */
+export function computeWithAdded(
+  network: Network,
+  known: Values,
+  outputs: readonly SymbolicTensor[],
+): Tensor[] {
+  const { losses, metrics } = enclosing();
+  const isWanted = (losses || metrics) && network.inputs.every((symbol) => known.has(symbol));
+  const added = (isWanted && network.added) || [];
+  return compute(network, known, [...outputs, ...added]).slice(0, outputs.length);
 }
 
 /** Where the compiled part starts, with each value and its mask; then the outputs' names. */
@@ -56,6 +63,7 @@ type Arguments = [
 
 export class Runner {
   readonly signatures: Signatures;
+  readonly names: Readonly<Record<Side, PortNames>>;
   private readonly network: Network;
   private readonly inputs: ReadonlyMap<string, SymbolicTensor>;
   private readonly outputs: ReadonlyMap<string, SymbolicTensor>;
@@ -68,11 +76,12 @@ export class Runner {
   /** The last run in flight of a stateful model, which still needs its variables. */
   pending: Promise<unknown> | undefined;
 
-  constructor(network: Network, isStateful: boolean) {
+  constructor(network: Network, names: Runner["names"], isStateful: boolean) {
     this.network = network;
     this.isStateful = isStateful;
-    this.inputs = byName(network.inputs);
-    this.outputs = byName(network.outputs);
+    this.names = names;
+    this.inputs = names.inputs.symbols;
+    this.outputs = names.outputs.symbols;
     this.dtypeOf = declaredDtypes(network);
     const describe = (named: ReadonlyMap<string, SymbolicTensor>) =>
       Object.fromEntries(
@@ -89,11 +98,11 @@ export class Runner {
     );
     this.eagerNodes = new Set(eager);
     this.starts = [...network.inputs, ...eager.flatMap(({ outputs }) => outputs)];
-    const model = (...[starts, names]: Arguments): Tensor[] => {
+    const model = (...[starts, wanted]: Arguments): Tensor[] => {
       const known = new Map(
         starts.map(([at, value, mask]) => [this.starts[at], withMask(value, mask)]),
       );
-      return this.results(known, names);
+      return this.results(known, wanted);
     };
     this.compiled = jit(model, { constantWeights: !isStateful });
   }
@@ -105,21 +114,22 @@ export class Runner {
         [
           this.results(this.valuesOf(call), call.outputs).map((y) => y.share()),
           options.losses,
+          options.metrics,
         ] as const,
     );
-    return nameOutputs(call.outputs, results);
+    return this.byName(call, results, options);
   }
 
   async run(inputs: ModelInputs | undefined, options: RunOptions): Promise<ModelOutputs> {
     throwIfAborted(options.signal);
     using call = this.check(inputs, options);
     const start = (): Promise<Tensor[]> => this.start(call, options);
-    if (!this.isStateful) return nameOutputs(call.outputs, await start());
+    if (!this.isStateful) return this.byName(call, await start(), options);
     // Each run starts from the state that the one before it leaves.
     const results = this.pending?.then(start, start) ?? start();
     this.pending = results;
     try {
-      return nameOutputs(call.outputs, await results);
+      return this.byName(call, await results, options);
     } finally {
       if (this.pending === results) this.pending = undefined;
     }
@@ -157,9 +167,32 @@ export class Runner {
       this.dtypeOf(symbol) === symbol.dtype ? x : withMask(cast(x, dtype), maskOf(x));
     const known = new Map([...given].map(([at, x]) => [at, convert(at, x, at.dtype)]));
     const wanted = this.named(names);
-    return compute(this.network, known, wanted).map((y, port) =>
+    return computeWithAdded(this.network, known, wanted).map((y, port) =>
       convert(wanted[port], y, this.dtypeOf(wanted[port])),
     );
+  }
+
+  /** Each result has the name that it was asked for by. Its other names are not enumerable. */
+  private byName(call: ModelCall, results: Tensor[], { outputs }: ApplyOptions): ModelOutputs {
+    const named = nameOutputs(call.outputs, results);
+    for (const [alias, name] of this.names.outputs.aliases) {
+      if (!Object.hasOwn(named, name)) continue;
+      const enumerable = Boolean(outputs?.includes(alias));
+      Object.defineProperty(named, alias, { value: named[name], enumerable });
+      if (enumerable && !outputs?.includes(name))
+        Object.defineProperty(named, name, { enumerable: false });
+    }
+    return named;
+  }
+
+  private withListedNames(given: ModelInputs | undefined): ModelInputs | undefined {
+    const { inputs } = this.names;
+    if (inputs.aliases.size === 0 || !isPlainObject(given)) return given;
+    const entries = Object.entries(given).map(([name, value]) => [inputs.listed(name), value]);
+    const renamed = Object.fromEntries(entries);
+    if (Object.keys(renamed).length < entries.length)
+      invalid("An input was given twice, by its key and by its layer's name.");
+    return renamed;
   }
 
   private named(names: readonly string[]): SymbolicTensor[] {
@@ -186,7 +219,12 @@ export class Runner {
   }
 
   /** An input may be left out if the chosen outputs do not need it. */
-  private check(inputs: ModelInputs | undefined, options: ApplyOptions): ModelCall {
+  private check(given: ModelInputs | undefined, { signature, outputs }: ApplyOptions): ModelCall {
+    const inputs = this.withListedNames(given);
+    const listed = Array.isArray(outputs)
+      ? outputs.map((name) => this.names.outputs.listed(name))
+      : outputs;
+    const options = { signature, outputs: listed };
     const call = checkModelCall(this.signaturesFor(inputs), inputs, options, {
       allowMissing: true,
     });

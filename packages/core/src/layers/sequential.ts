@@ -1,6 +1,6 @@
 import { invalid } from "../errors.ts";
 import { disposedModel } from "../model/inputs.ts";
-import { isPlainObject } from "../nesting.ts";
+import { checkOptions } from "../options.ts";
 import type { Shape } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import { input } from "./input.ts";
@@ -84,19 +84,23 @@ export class Sequential extends LayersModel {
 
 type Row = readonly (Layer | SymbolicTensor)[];
 
+interface SequentialOptions {
+  readonly layers?: Row | undefined;
+  readonly name?: string | undefined;
+}
+
 /**
  * Makes a model of layers in a row, and owns them. The first item may be an input.
  *
  * @example
  * using model = tfn.sequential([tfn.input({ shape: [4] }), tfn.layers.dense({ units: 2 })]);
  */
-export function sequential(
-  given: Row | { readonly layers?: Row; readonly name?: string } = [],
-): Sequential {
-  const { layers = [], name = undefined } = isPlainObject(given) ? given : { layers: given };
-  const made = new Sequential(modelKind("Sequential", "keras"), name as string | undefined);
+export function sequential(given: Row | SequentialOptions = []): Sequential {
+  const options = (Array.isArray(given) ? { layers: given } : given) as SequentialOptions;
+  const { layers = [], name } = checkOptions("sequential", options, { layers: true, name: true });
+  const made = new Sequential(modelKind("Sequential", "keras"), name);
   try {
-    for (const item of layers as Row) made.add(item);
+    for (const item of layers) made.add(item);
   } catch (error) {
     made.dispose();
     throw error;

@@ -1,6 +1,7 @@
 import type { DType } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { tidy } from "../lifetime.ts";
+import type { OptionNames } from "../options.ts";
 import { checkShape, formatShape, type Shape, specOf } from "../shape.ts";
 import { Storage } from "../storage.ts";
 import { eagerly } from "../symbolic.ts";
@@ -19,6 +20,15 @@ export interface WeightOptions {
   /** For a kernel whose inputs and outputs are not its last two axes. */
   readonly fans?: Fans;
 }
+
+export const WEIGHT_OPTIONS: OptionNames<WeightOptions> = {
+  initializer: true,
+  regularizer: true,
+  constraint: true,
+  trainable: true,
+  dtype: true,
+  fans: true,
+};
 
 /** A layer's variable, with what training needs to know of it. */
 export interface Weight {

@@ -2,8 +2,9 @@
 import { unsupported } from "../../errors.ts";
 import { isHostTensor } from "../../host-tensor.ts";
 import { Layer } from "../../layers/layer.ts";
-import { LayersModel, type Ports } from "../../layers/model.ts";
+import { LayersModel } from "../../layers/model.ts";
 import { type Schema, snakeCase } from "../../layers/options.ts";
+import type { Ports } from "../../layers/ports.ts";
 import { type LayerNode, SymbolicTensor } from "../../layers/symbolic-tensor.ts";
 import { isPlainObject } from "../../nesting.ts";
 import type { Shape } from "../../shape.ts";

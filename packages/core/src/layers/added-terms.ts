@@ -1,0 +1,48 @@
+/** What Keras 2's `model.add_loss` and `model.add_metric` leave in a model. They lead to no output. */
+import { op } from "../execute-op.ts";
+import type { Tensor } from "../tensor.ts";
+import { builtin } from "./define.ts";
+import { enclosing } from "./enclosing.ts";
+import { add, range, reduce, sub } from "./math.ts";
+import { required } from "./options.ts";
+
+/** Of a loss that has several values, Keras reports the mean and minimises the sum. */
+function scalarLoss(x: Tensor): Tensor {
+  if (x.rank === 0) return x.share();
+  const [mean, sum] = (["Mean", "Sum"] as const).map((name) => reduce(name, x, range(0, x.rank)));
+  return add(op("StopGradient", [mean]), sub(sum, op("StopGradient", [sum])));
+}
+
+const write = (): string => "it has no model.add_loss or model.add_metric";
+
+export const addLoss = builtin(
+  "AddLoss",
+  {},
+  {
+    casts: "nothing",
+    adds: "loss",
+    file: { harmless: ["unconditional"], write },
+    build:
+      () =>
+      ([x]) => {
+        enclosing().losses?.push(scalarLoss(x));
+        return x;
+      },
+  },
+);
+
+export const addMetric = builtin(
+  "AddMetric",
+  { metricName: required<string>() },
+  {
+    casts: "nothing",
+    adds: "metric",
+    file: { assumed: { aggregation: "mean" }, write },
+    build:
+      ({ config }) =>
+      ([x]) => {
+        enclosing().metrics?.push({ name: config.metricName, value: x.share() });
+        return x;
+      },
+  },
+);

@@ -1,0 +1,36 @@
+/** Which masks a layer sees, and which it passes on. */
+import type { Tensor } from "../tensor.ts";
+import { differs } from "./differences.ts";
+import type { CallOptions } from "./kind.ts";
+import type { Layer } from "./layer.ts";
+import { lastMaskOf, maskOf, withEndedMask, withMask } from "./mask.ts";
+
+/** The layers that pass a mask on only since Keras 3. */
+const NEWLY_PASSING = new Set(["Identity", "Normalization", "Rescaling"]);
+
+/** One for each input. `given` is the call's own argument. */
+export function masksSeenBy(
+  layer: Layer,
+  inputs: readonly Tensor[],
+  given: CallOptions["mask"],
+): (Tensor | undefined)[] {
+  const replacements = [given].flat();
+  const masks = inputs.map((x, at) => replacements[at] ?? maskOf(x));
+  const ended = masks[0] ? undefined : lastMaskOf(inputs[0]);
+  const isRecurrent = layer.kind.parameters?.includes("initialState");
+  if (ended && isRecurrent && layer.differs("seesEndedMask")) masks[0] = ended;
+  return masks;
+}
+
+function keepsMask(layer: Layer): boolean {
+  const { kind } = layer;
+  const isNew = kind.module !== undefined && NEWLY_PASSING.has(kind.className);
+  return Boolean(kind.keepsMask) && !(isNew && layer.differs("endsMaskWhenPassing"));
+}
+
+/** A new handle on a layer's first output. `input` is its first input, and `seen` the mask on that. */
+export function passMask(layer: Layer, y: Tensor, input: Tensor, seen: Tensor | undefined): Tensor {
+  const mask = maskOf(y) ?? (seen && keepsMask(layer) ? seen : undefined);
+  if (mask) return withMask(y, mask);
+  return withEndedMask(y, differs(layer.writer, "seesEndedMask") ? lastMaskOf(input) : undefined);
+}
