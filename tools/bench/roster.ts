@@ -5,7 +5,7 @@ export type Side = "wasm" | "native";
 
 export interface Peer {
   readonly host: "node" | "browser" | "python";
-  /** Its module in peers/. */
+  /** Its module in peers/, or its name in python/bench.py. */
   readonly adapter: string;
   readonly options?: Readonly<Record<string, unknown>>;
   readonly kinds: readonly Kind[];
@@ -64,17 +64,18 @@ export const PEERS: Readonly<Record<string, Peer>> = {
     side: "native",
   },
   "ort-node": { host: "node", adapter: "ort-node", kinds: INFERENCE, side: "native" },
-  pytf: { host: "python", adapter: "bench", kinds: STANDARD, side: "native" },
+  pytf: { host: "python", adapter: "tensorflow", kinds: STANDARD, side: "native" },
+  "litert-native": { host: "python", adapter: "litert", kinds: INFERENCE, side: "native" },
 };
 
 /** The fastest peer's time over ours. */
 export const TARGETS: Readonly<Record<Side, Readonly<Record<string, number>>>> = {
   wasm: {
     mobilenetv2: 1.5,
-    resnet50: 1.7,
+    resnet50: 1.6,
     bert_mini: 1.3,
     lstm: 1.2,
-    matmul1024: 1.25,
+    matmul1024: 1.15,
     matmul128: 1.25,
     gelu1m: 2,
     softmax1024: 1.1,
@@ -83,14 +84,14 @@ export const TARGETS: Readonly<Record<Side, Readonly<Record<string, number>>>> =
     train_cnn: 20,
   },
   native: {
-    mobilenetv2: 1.3,
-    resnet50: 1.4,
-    bert_mini: 1.2,
+    mobilenetv2: 1.1,
+    resnet50: 1.3,
+    bert_mini: 1.1,
     lstm: 1,
     matmul1024: 1,
     gelu1m: 2,
     add4: 2,
-    train_mlp: 2,
+    train_mlp: 1.7,
     train_cnn: 1.5,
   },
 };

@@ -1,6 +1,7 @@
-"""Python TF as a peer: bench.py < JOB_JSON, run from the set-up directory. Same rules as measure.ts.
+"""Python's peers: bench.py < JOB_JSON, run from the set-up directory. Same rules as measure.ts.
 
-Ops run eagerly (GELU as a tf.function), SavedModels as exported, and training as a tf.function.
+In TensorFlow, ops run eagerly (GELU as a tf.function), SavedModels as exported, and training as a
+tf.function. LiteRT is tf.lite.Interpreter with XNNPACK, its default, on the converted models.
 """
 import json, math, resource, statistics, sys, time
 import numpy as np
@@ -17,7 +18,28 @@ def load(spec):
     return np.fromfile(spec['file'], spec['dtype']).reshape(spec['shape'])
 
 
-def prepare(work):
+def prepare_litert(work):
+    interpreter = tf.lite.Interpreter(f"models/{work['name']}/model.tflite", num_threads=job['threads'])
+    interpreter.allocate_tensors()
+    # The converter reorders inputs, so they are matched by name.
+    feeds = [(detail['index'], load(spec)) for detail in interpreter.get_input_details()
+             for spec in work['inputs'] if spec['name'] in detail['name']]
+    output = interpreter.get_output_details()[0]['index']
+
+    def read():
+        for index, values in feeds:
+            interpreter.set_tensor(index, values)
+        interpreter.invoke()
+        return interpreter.get_tensor(output)
+    return read, interpreter.invoke if work['kind'] == 'op' else read
+
+
+def prepare_tensorflow(work):
+    step = tensorflow_step(work)
+    return step, step
+
+
+def tensorflow_step(work):
     folder, kind = f"models/{work['name']}", work['kind']
     inputs = [load(s) for s in work['inputs']]
     xs = [tf.constant(x) for x in inputs]
@@ -56,8 +78,8 @@ def timed(step):
 for work in job['works']:
     row = {'work': work['name']}
     try:
-        step = prepare(work)
-        got = np.array([step() for _ in range(work['outputs'][0]['shape'][0])] if work['kind'] == 'train' else step())
+        read, step = {'tensorflow': prepare_tensorflow, 'litert': prepare_litert}[job['adapter']](work)
+        got = np.array([read() for _ in range(work['outputs'][0]['shape'][0])] if work['kind'] == 'train' else read())
         if job.get('cold'):
             row['firstResultAt'] = time.time() * 1e3
             row['peakMiB'] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
