@@ -18,7 +18,7 @@ TFN_KERNEL(Attention) {
       Product first = PackedProduct(context.Get<float>(c.q) + offset(1) + rows.begin * c.q_stride_m,
                                     c.q_stride_m, context.Get<float>(c.keys) + offset(2), scores,
                                     stride, rows.size(), stride, c.depth);
-      first.a_stride_k = c.q_stride_k;
+      first.a_stride_k = c.q_stride_k, first.piece = PieceOf(c.depth);
       MultiplyBlock(first);
 
       const float* mask = context.Get<float>(c.mask);
@@ -38,9 +38,11 @@ TFN_KERNEL(Attention) {
         SoftmaxRow(line, line, length);
       }
 
-      MultiplyBlock(PackedProduct(scores, stride, context.Get<float>(c.values) + offset(3),
-                                  context.Get<float>(c.y) + offset(5) + rows.begin * c.y_stride,
-                                  c.y_stride, rows.size(), c.width, length));
+      Product second = PackedProduct(scores, stride, context.Get<float>(c.values) + offset(3),
+                                     context.Get<float>(c.y) + offset(5) + rows.begin * c.y_stride,
+                                     c.y_stride, rows.size(), c.width, length);
+      second.piece = PieceOf(length);
+      MultiplyBlock(second);
     }
   };
   ParallelFor(BatchCount(c.batch, 6) * blocks, cost / kMacsPerCycle, run);

@@ -19,11 +19,11 @@ Index MostPixels(const Window& w) {
 // line, as runs, and the repeats are the other lines.
 using BandUser = void (*)(const void* closure, Product band, Index line, Index column);
 
-TFN_NOINLINE void ForEachBand(const Window& w, const float* x, Range lines, Index pixels,
-                              BandUser use, const void* closure) {
+TFN_NOINLINE void ForEachBand(const Window& w, const float* x, Range lines, Range columns,
+                              Index pixels, BandUser use, const void* closure) {
   HWY_ALIGN float staged[kStagedFloats + kLanes];
   const Index runs = w.size_d * w.size_h, run = w.size_w * w.channels;
-  const Index step = w.stride_w * w.channels, widest = EvenBlock(w.out_w, MostPixels(w), 1);
+  const Index step = w.stride_w * w.channels, widest = EvenBlock(columns.size(), MostPixels(w), 1);
   const Index row = RoundUp((widest - 1) * step + run, kLanes), row_size = w.in_w * w.channels;
   const bool shares_rows = w.size_d == 1 && w.dilation_h == 1 && w.stride_h <= w.size_h;
   const Index room = shares_rows ? (kStagedFloats / row - runs) / w.stride_h + 1 : 1;
@@ -33,8 +33,8 @@ TFN_NOINLINE void ForEachBand(const Window& w, const float* x, Range lines, Inde
   for (Index line = lines.begin; line < lines.end; line += p.repeats + 1) {
     p.repeats = std::min({tallest, lines.end - line, w.out_h - line % w.out_h}) - 1;
     const Line at = OutputLine(w, line);
-    for (Index column = 0; column < w.out_w; column += widest) {
-      p.m = std::min(widest, w.out_w - column);
+    for (Index column = columns.begin; column < columns.end; column += widest) {
+      p.m = std::min(widest, columns.end - column);
       for (Index i = 0; i < p.repeats * w.stride_h + runs; ++i) {
         const Index kz = shares_rows ? 0 : i / w.size_h;
         const Index source = InputLine(w, at, kz, i - kz * w.size_h);
@@ -48,9 +48,10 @@ TFN_NOINLINE void ForEachBand(const Window& w, const float* x, Range lines, Inde
 }
 
 template <typename Use>
-void ForEachBand(const Window& w, const float* x, Range lines, Index pixels, const Use& use) {
+void ForEachBand(const Window& w, const float* x, Range lines, Range columns, Index pixels,
+                 const Use& use) {
   ForEachBand(
-      w, x, lines, pixels,
+      w, x, lines, columns, pixels,
       [](const void* closure, Product band, Index line, Index column)
           HWY_ATTR { (*static_cast<const Use*>(closure))(band, line, column); },
       &use);
@@ -62,8 +63,8 @@ bool SuitsBands(const Window& w) {
   return w.dilation_w == 1 && w.size_w > w.stride_w && MostPixels(w) >= 6;
 }
 
-void ConvolveBands(const Window& w, const Product& whole, Range lines) {
-  ForEachBand(w, whole.a, lines, 512, [&](Product& p, Index line, Index column) HWY_ATTR {
+void ConvolveBands(const Window& w, const Product& whole) {
+  const auto convolve = [&](Product& p, Index line, Index column) HWY_ATTR {
     const Index offset = (line * w.out_w + column) * whole.n;
     p.b = whole.b, p.b_stride_k = whole.b_stride_k, p.b_stride_n = whole.b_stride_n;
     p.packed_k = whole.packed_k, p.n = p.y_stride = whole.n, p.y_repeat = w.out_w * p.n;
@@ -73,6 +74,17 @@ void ConvolveBands(const Window& w, const Product& whole, Range lines) {
       Dots(p);
       ApplyFinish(p.finish.At(0, i * p.y_repeat), p.y, 1, p.m, 1);
     }
+  };
+  // A few long lines, as of a sound, are shared out by columns.
+  const Index lines = OutputLines(w);
+  const float pixel_cost = static_cast<float>(whole.k) * RoundUp(whole.n, kLanes) / kMacsPerCycle;
+  if (lines < 2 * ThreadCount() && w.out_w > lines) {
+    return ParallelFor(w.out_w, lines * pixel_cost, [&](Index begin, Index end) HWY_ATTR {
+      ForEachBand(w, whole.a, {0, lines}, {begin, end}, 512, convolve);
+    });
+  }
+  ParallelFor(lines, w.out_w * pixel_cost, [&](Index begin, Index end) HWY_ATTR {
+    ForEachBand(w, whole.a, {begin, end}, {0, w.out_w}, 512, convolve);
   });
 }
 
@@ -80,7 +92,7 @@ void ConvolveBands(const Window& w, const Product& whole, Range lines) {
 void SumBands(const Window& w, const Product& whole, Range lines) {
   const Index n = whole.n;
   bool started = false;
-  ForEachBand(w, whole.a, lines, kLongestSum,
+  ForEachBand(w, whole.a, lines, {0, w.out_w}, kLongestSum,
               [&](Product& band, Index line, Index column) HWY_ATTR {
                 const float* dy = whole.b + (line * w.out_w + column) * n;
                 Product p = PackedProduct(band.a, 1, dy, whole.y, n, band.k, n, band.m);
@@ -132,7 +144,7 @@ TFN_KERNEL(ConvTransposeByPhases) {
   };
   const float cost = static_cast<float>(w.out_w) * Taps(c) * k * CeilDiv(n, kLanes) / 2;
   ParallelFor(OutputLines(w), cost, [&](Index begin, Index end) HWY_ATTR {
-    ForEachBand(w, context.Get<float>(c.x), {begin, end}, 256, convolve);
+    ForEachBand(w, context.Get<float>(c.x), {begin, end}, {0, w.out_w}, 256, convolve);
   });
 }
 

@@ -6,16 +6,25 @@
 TFN_SIMD_BEGIN
 namespace {
 
+constexpr In kAbsent{.slot = -1};
+
+Finish ExpandFinish(const BottleneckCommand& c, const Context& context) {
+  return Resolve({c.expand_bias, c.expand_scales, c.expand_shifts, kAbsent, c.expand_low,
+                  c.expand_high, c.expand_curve, c.expand_slopes},
+                 context);
+}
+
+Finish FilterFinish(const BottleneckCommand& c, const Context& context) {
+  return Resolve({c.filter_bias, c.filter_scales, c.filter_shifts, kAbsent, c.filter_low,
+                  c.filter_high, c.filter_curve, c.filter_slopes},
+                 context);
+}
+
 // Computes some lines of one image.
 void RunLines(const BottleneckCommand& c, const Context& context, Index image, Range lines) {
   const Index n = c.channels, in_row = c.in_w * n, out_row = c.out_w * n;
   const float* x = context.Get<float>(c.x) + image * c.in_h * c.in_w * c.in_channels;
-  const Finish expanded{
-      context.Get<float>(c.expand_bias),  nullptr, c.bounds[0], c.bounds[1], c.expand_curve,
-      context.Get<float>(c.expand_slopes)};
-  const Finish filtered{
-      context.Get<float>(c.filter_bias),  nullptr, c.bounds[2], c.bounds[3], c.filter_curve,
-      context.Get<float>(c.filter_slopes)};
+  const Finish expanded = ExpandFinish(c, context), filtered = FilterFinish(c, context);
   alignas(64) float ring[kBottleneckStackFloats + kLanes];
   const Index ring_size = c.ring * in_row;
 
@@ -30,7 +39,6 @@ void RunLines(const BottleneckCommand& c, const Context& context, Index image, R
                                 context.Get<float>(c.expand), ring + next % c.ring * in_row, n,
                                 count * c.in_w, n, c.in_channels);
       p.finish = expanded, p.piece = PieceOf(p.k);
-      if (c.expand_balanced) UseBalance(p);
       Multiply(p, MultiplyBlock);
       next += count;
     }
@@ -52,7 +60,6 @@ void RunLines(const BottleneckCommand& c, const Context& context, Index image, R
     Product p = PackedProduct(band, n, context.Get<float>(c.project), y, c.out_channels,
                               rows * c.out_w, c.out_channels, n);
     p.finish = Resolve(c, context).At(0, offset), p.piece = PieceOf(n);
-    if (c.project_balanced) UseBalance(p);
     Multiply(p, MultiplyBlock);
   }
 }

@@ -8,6 +8,9 @@
 TFN_SIMD_BEGIN
 namespace {
 
+// A filter this small stays in cache while each line is multiplied by it.
+constexpr Index kMostBandWeights = 16 * 1024;
+
 TFN_INLINE void AddTo(const float* from, float* to, Index count) {
   for (Index i = 0; i < count; i += kLanes) {
     StoreUpTo(hn::Add(hn::LoadU(df, to + i), hn::LoadU(df, from + i)), to + i, count - i);
@@ -82,14 +85,7 @@ TFN_KERNEL(Conv) {
   if (!c.packed) first.b_stride_k = c.filters, first.b_stride_n = 1;
   first.window = &c, first.patch_channels = channels;
   first.finish = Resolve(c, context);
-  if (c.balanced) UseBalance(first);
-  if (!c.balanced && c.groups == 1 && k * n <= 16 * 1024 && OutputLines(c) >= ThreadCount() &&
-      SuitsBands(c)) {
-    const float cost = static_cast<float>(c.out_w) * k * RoundUp(n, kLanes) / kMacsPerCycle;
-    return ParallelFor(OutputLines(c), cost, [&](Index begin, Index end) HWY_ATTR {
-      ConvolveBands(c, first, {begin, end});
-    });
-  }
+  if (c.groups == 1 && k * n <= kMostBandWeights && SuitsBands(c)) return ConvolveBands(c, first);
   MultiplyAll(first, c.groups, [&](Index group, Product& p) HWY_ATTR {
     p.a += group * channels;
     p.b += group * (c.packed ? PackedSize(k, n) : n);

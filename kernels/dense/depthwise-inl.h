@@ -29,7 +29,7 @@ struct DepthwiseLine {
 // The line at height `y` of the output, with `x` at the top of its image.
 DepthwiseLine ForwardLine(const Window& w, Index y, const float* x, const float* filter, float* to);
 
-// Ignores the residual.
+// The finish has no residual.
 void Convolve(const DepthwiseLine& line, const Finish& finish);
 
 TFN_SIMD_END

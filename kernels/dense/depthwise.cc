@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "dense/depthwise-inl.h"
+#include "dense/tile-inl.h"
 
 TFN_SIMD_BEGIN
 namespace {
@@ -26,9 +27,8 @@ TFN_NOINLINE void Slide(const DepthwiseLine& line, const Finish& finish) {
     for (Index first = 0; first < channels; first += kLanes) {
       // The last vector overlaps the one before it.
       const Index channel = narrow ? 0 : std::min(first, channels - kLanes);
-      const VF bias = finish.bias ? hn::LoadU(df, finish.bias + channel) : hn::Zero(df);
-      VF sums[kPixels];
-      TFN_UNROLL for (Index i = 0; i < kPixels; ++i) sums[i] = bias;
+      VF sums[kPixels][1];
+      TFN_UNROLL for (Index i = 0; i < kPixels; ++i) sums[i][0] = hn::Zero(df);
 
       const float* row = line.x + channel;
       const float* filter = line.filter + channel;
@@ -45,7 +45,7 @@ TFN_NOINLINE void Slide(const DepthwiseLine& line, const Finish& finish) {
               TFN_UNROLL for (Index t = 0; t < kTaps; ++t) {
                 const Index i = (j - t) / kStride;
                 if (j < t || (j - t) % kStride != 0 || i >= kPixels) continue;
-                sums[i] = hn::MulAdd(v, weights[t], sums[i]);
+                sums[i][0] = hn::MulAdd(v, weights[t], sums[i][0]);
               }
             }
             at += column_step;
@@ -55,11 +55,11 @@ TFN_NOINLINE void Slide(const DepthwiseLine& line, const Finish& finish) {
         if (row >= line.ring_end) row -= line.ring_size;
       }
 
-      const VF low = hn::Set(df, finish.low), high = hn::Set(df, finish.high);
+      FinishTile(finish, channel, 0, 0, sums);
       float* to = narrow ? spare : y + channel;
       TFN_UNROLL for (Index i = 0; i < kPixels; ++i, to += y_step) {
         if (i == pixels) break;
-        hn::StoreU(Limit(sums[i], low, high), df, to);
+        hn::StoreU(sums[i][0], df, to);
       }
     }
     if (narrow) CopyRows(spare, kLanes, y, line.y_step, pixels, channels);
@@ -68,7 +68,9 @@ TFN_NOINLINE void Slide(const DepthwiseLine& line, const Finish& finish) {
 
 // Three taps across, whose weights stay in registers while the window glides along the line.
 template <Index kRows, Index kStride>
-TFN_NOINLINE void Glide(const DepthwiseLine& line, const Finish& finish) {
+TFN_NOINLINE void Glide(const DepthwiseLine& line, const Finish& given) {
+  // A copy, which the compiler knows that no store changes.
+  const Finish finish = given;
   // The pixels of a span stay in the first-level cache from one vector of channels to the next.
   const Index span = EvenBlock(line.pixels, 16, 1), step = line.tap_step, y_step = line.y_step;
   const size_t row_size = line.row_size;
@@ -81,7 +83,6 @@ TFN_NOINLINE void Glide(const DepthwiseLine& line, const Finish& finish) {
   for (Index pixel = 0; pixel < line.pixels; pixel += span) {
     for (Index first = 0; first < line.channels; first += kLanes) {
       const Index channel = std::max<Index>(std::min(first, line.channels - kLanes), 0);
-      const float* bias = finish.bias ? finish.bias + channel : kZeros;
       VF weights[kRows][3];
       TFN_UNROLL for (Index i = 0; i < kRows * 3; ++i) {
         weights[i / 3][i % 3] = hn::LoadU(df, line.filter + channel + i / 3 * line.filter_row_step +
@@ -101,19 +102,20 @@ TFN_NOINLINE void Glide(const DepthwiseLine& line, const Finish& finish) {
         }
         at += step;
       };
-      VF sum = hn::LoadU(df, bias), next = sum;
+      VF sum = hn::Zero(df), next = sum;
       add(&sum, nullptr, nullptr);
       if constexpr (kStride == 1) add(&next, &sum, nullptr);
       const VF low = hn::Set(df, finish.low), high = hn::Set(df, finish.high);
       float* y = line.y + pixel * y_step + channel;
       for (float* end = y + std::min(span, line.pixels - pixel) * y_step; y != end; y += y_step) {
-        VF last = hn::LoadU(df, bias);
+        VF last = hn::Zero(df);
         if constexpr (kStride == 2) add(nullptr, &sum, nullptr);
         add(&last, kStride == 1 ? &next : nullptr, &sum);
+        const VF finished = Limit(finish.Affine(sum, channel), low, high);
         if constexpr (kHasMasks) {
-          hn::BlendedStore(Limit(sum, low, high), inside, df, y);
+          hn::BlendedStore(finished, inside, df, y);
         } else {
-          hn::StoreU(Limit(sum, low, high), df, y);
+          hn::StoreU(finished, df, y);
         }
         sum = kStride == 1 ? next : last, next = last;
       }

@@ -31,16 +31,23 @@ void ApplyCurve(const Finish& finish, float* y, Index stride, Index rows, Index 
   for (; rows > 0; --rows, y += stride) MapCurve(finish.curve, y, y, columns);
 }
 
-void ApplyFinish(const Finish& finish, float* y, Index stride, Index rows, Index columns) {
-  const VF low = hn::Set(df, finish.low), high = hn::Set(df, finish.high);
-  const float *bias = finish.bias, *residual = finish.residual, *scales = finish.scales;
+void ApplyFinish(const Finish& whole, float* y, Index stride, Index rows, Index columns) {
   // A lone column is taken as a row, to fill the vectors.
   const bool lone = stride == 1 && columns == 1;
+  Finish finish = whole;
+  float repeated[3][kLanes];
+  const float** vectors[] = {&finish.bias, &finish.scales, &finish.shifts};
+  for (Index i = 0; lone && i < 3; ++i) {
+    if (!*vectors[i]) continue;
+    hn::StoreU(hn::Set(df, **vectors[i]), df, repeated[i]);
+    *vectors[i] = repeated[i];
+  }
+  const VF low = hn::Set(df, finish.low), high = hn::Set(df, finish.high);
   MapRows(y, stride, lone ? 1 : rows, lone ? rows : columns,
           [=](VF v, Index row, Index column) HWY_ATTR {
-            if (scales) v = hn::Mul(v, hn::LoadU(df, scales + column));
-            if (bias) v = hn::Add(v, lone ? hn::Set(df, *bias) : hn::LoadU(df, bias + column));
-            if (residual) v = hn::Add(v, hn::LoadU(df, residual + row * stride + column));
+            v = finish.Affine(v, lone ? 0 : column);
+            if (finish.residual)
+              v = hn::Add(v, hn::LoadU(df, finish.residual + row * stride + column));
             return Limit(v, low, high);
           });
   ApplyCurve(finish, y, stride, rows, columns);

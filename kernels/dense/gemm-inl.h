@@ -57,7 +57,9 @@ inline Index EvenBlock(Index count, Index limit, Index multiple) {
   return RoundUp(CeilDiv(count, CeilDiv(count, limit)), multiple);
 }
 
-// Short sums round less. AVX-512's large tiles take longer to store, so theirs are longer.
+// A sum is taken in pieces, because short sums round less. AVX-512's large tiles take longer to
+// store, so theirs are longer. The pieces depend on k alone: then no way of sharing out rows and
+// columns, between threads or between kernels, changes a bit of the result.
 constexpr Index kLongestSum = kLanes < 16 ? 128 : 256;
 
 inline Index PieceOf(Index k) { return EvenBlock(k, kLongestSum, 4); }
@@ -66,22 +68,28 @@ alignas(64) inline constexpr float kZeros[128] = {};
 
 void Pack(const float* b, Index stride_k, Index stride_n, Index k, Index n, float* packed);
 
-// Taller tiles ignore a finish's scales.
-constexpr Index kMostScaledRows = 2;
-
 // An Epilogue with its buffers resolved. The default does nothing.
 struct Finish {
   const float* bias = nullptr;
+  const float* scales = nullptr;
+  const float* shifts = nullptr;
   const float* residual = nullptr;
   float low = -INFINITY;
   float high = INFINITY;
   Curve curve = Curve::kNone;
   const float* slopes = nullptr;
-  // If b is balanced, what each column of the product is first multiplied by.
-  const float* scales = nullptr;
 
+  bool Clamps() const { return low != -INFINITY || high != INFINITY; }
   bool DoesNothing() const {
-    return !bias && !residual && low == -INFINITY && high == INFINITY && curve == Curve::kNone;
+    return !bias && !scales && !shifts && !residual && !Clamps() && curve == Curve::kNone;
+  }
+
+  // The steps before the residual, for the vector of columns that begins at `column`.
+  TFN_INLINE VF Affine(VF sum, Index column) const {
+    if (bias) sum = hn::Add(sum, hn::LoadU(df, bias + column));
+    if (scales) sum = hn::Mul(sum, hn::LoadU(df, scales + column));
+    if (shifts) sum = hn::Add(sum, hn::LoadU(df, shifts + column));
+    return sum;
   }
 
   // For the part of the output that begins at `column`, `offset` floats in.
@@ -90,14 +98,24 @@ struct Finish {
     if (bias) moved.bias += column;
     if (slopes) moved.slopes += column;
     if (scales) moved.scales += column;
+    if (shifts) moved.shifts += column;
     if (residual) moved.residual += offset;
     return moved;
   }
 };
 
+// Skipping zeros gains nothing on AVX-512, whose tiles do so much for each load.
+constexpr bool kSkipsZeros = HWY_TARGET != HWY_AVX3;
+
 inline Finish Resolve(const Epilogue& e, const Context& context) {
-  return {context.Get<float>(e.bias),  context.Get<float>(e.residual), e.low, e.high, e.curve,
-          context.Get<float>(e.slopes)};
+  return {.bias = context.Get<float>(e.bias),
+          .scales = context.Get<float>(e.scales),
+          .shifts = context.Get<float>(e.shifts),
+          .residual = context.Get<float>(e.residual),
+          .low = e.low,
+          .high = e.high,
+          .curve = e.curve,
+          .slopes = context.Get<float>(e.slopes)};
 }
 
 TFN_INLINE void StoreUpTo(VF v, float* to, Index count) {
@@ -130,17 +148,19 @@ struct Product {
   Index runs, run_stride;
   // For MultiplyBlock alone: how many more products follow, and how far apart their operands lie.
   Index repeats, a_repeat, b_repeat, y_repeat;
-  // If set, k is summed in pieces this long, for accuracy.
+  // For MultiplyBlock alone: if set, k is summed in pieces this long.
   Index piece;
+  // For MultiplyBlock alone: the sums so far of a piece that began in an earlier block.
+  const float* carried;
+  Index carried_stride;
   // How far from b the next block of b lies, which is fetched meanwhile.
   Index b_lookahead;
   // Takes the blocks of columns from last to first.
   bool backwards;
-  // Adds to y, and ignores the bias.
+  // Adds y to the product, before the finish.
   bool accumulates;
-  // If b is balanced: the distance between the rows of its table, and whether to take the shortcut.
-  Index table_stride;
-  bool takes_shortcut;
+  // Takes dot products, which sum in another order. It is chosen for a product as a whole.
+  bool by_dots;
 
   // If set, `a` is an image, standing for the matrix that has a row for each position of this
   // window, and a column for each tap and each of `patch_channels`, less the first few of both.
@@ -171,48 +191,17 @@ void MultiplyBlock(const Product& p);
 // y = a b for one column of b that runs along k, as a's rows do. It ignores the finish.
 void Dots(const Product& p);
 
-// Any product whose b is not balanced, on this thread.
-void MultiplyPlainly(const Product& p);
-
-// Each target has one shortcut, which saves multiplications: paired.cc's or strassen.cc's. It
-// needs b balanced: every column scaled by a power of two to a root mean square near kBalancedSize.
-constexpr bool kPairs = HWY_TARGET == HWY_AVX3;
-constexpr float kBalancedSize = 1.0f / 64;
-constexpr Index kShortcutStackFloats = (kPairs ? 64 : 144) * 1024;
-
-// False for NaN, and where squares may have overflowed or underflowed.
-inline bool IsModerate(float square) { return square > 0x1p-100f && square < 0x1p100f; }
-
-// Whether one lane of `squares` is nearly all of a row's `total`. Such an element would drown the
-// others where its weight is zero; and if alone, it selects a row of b, which should be exact.
-TFN_INLINE bool IsDominated(VF squares, float total) {
-  return !hn::AllFalse(df, hn::Gt(squares, hn::Set(df, total * (1 - 0x1p-10f))));
-}
-
-// The power of two to divide by, to balance numbers with this mean square.
-inline float BalancingScale(float mean_square) {
-  const uint32_t root = (std::bit_cast<uint32_t>(mean_square) + (128u << 23)) >> 24 << 23;
-  return std::bit_cast<float>(root) / kBalancedSize;
-}
-
-bool HasShortcut();
-// Fills the table's rows after the scales, for the vector of columns at `top`.
-void SumColumnPairs(const float* top, Index step, Index k, float* table, Index table_stride);
-// Takes up to ShortcutRows rows. False if the rows of a do not suit it, and then y holds junk.
-bool MultiplyByShortcut(const Product& p);
-Index ShortcutRows(const Product& p);
-
-// Takes up to kMostSparseRows rows, and whole strips. False if a has too few zeros, as above.
+// Takes up to kMostSparseRows rows, and whole strips. False if a has too few zeros or b is not
+// finite, and then y holds junk.
 constexpr Index kStripWidth = 8 * kLanes, kMostSparseRows = 128;
 bool MultiplySparse(const Product& p);
 
-// Looks at what BalanceMatrix left after the whole of b. The finish must be set already.
-void UseBalance(Product& p);
+// Any product, on this thread, a block at a time.
+void MultiplyInBlocks(const Product& p);
 
-// These take a b that may be balanced, and fall back on `plainly`.
+// Skips the zeros of a where that is quicker, and leaves the rest to `densely`.
 using Multiplier = void (*)(const Product& p);
-void MultiplyAndScale(const Product& p, Multiplier plainly);
-void Multiply(const Product& p, Multiplier plainly = MultiplyPlainly);
+void Multiply(const Product& p, Multiplier densely);
 
 // `count` products of the same sizes as `first`, on all threads. `select` turns a copy of `first`
 // into the product with the given index.

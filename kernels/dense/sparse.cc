@@ -3,7 +3,7 @@
 // the same results.
 #include "runtime/simd.h"
 
-#include "dense/gemm-inl.h"
+#include "dense/tile-inl.h"
 
 #if HWY_TARGET != HWY_AVX3
 TFN_SIMD_BEGIN
@@ -69,32 +69,24 @@ TFN_NOINLINE bool CopyStrip(const Product& p, float* to) {
   return hn::AllTrue(df, hn::IsFinite(total));
 }
 
-TFN_NOINLINE void MultiplyStrip(const Product& p, const float* strip, const List* list) {
-  const float* bias = p.finish.bias && !p.accumulates ? p.finish.bias : kZeros;
-  const VF low = hn::Set(df, p.finish.low), high = hn::Set(df, p.finish.high);
+TFN_NOINLINE void MultiplyStrip(const Product& p, const float* strip, const List* list,
+                                bool is_last) {
   for (Index row = 0; row < p.m; ++row, ++list) {
     const float* a = p.a + row * p.a_stride_m;
-    VF sums[kVectors];
-    TFN_UNROLL for (Index j = 0; j < kVectors; ++j) sums[j] = hn::LoadU(df, bias + j * kLanes);
+    VF sums[1][kVectors];
+    TFN_UNROLL for (Index j = 0; j < kVectors; ++j) sums[0][j] = hn::Zero(df);
     for (const uint8_t *at = list->places, *end = at + list->count; at != end; ++at) {
       const VF factor = hn::Set(df, a[*at]);
       const float* b = strip + *at * kStripWidth;
       TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
-        sums[j] = hn::MulAdd(factor, hn::Load(df, b + j * kLanes), sums[j]);
+        sums[0][j] = hn::MulAdd(factor, hn::Load(df, b + j * kLanes), sums[0][j]);
       }
     }
     const Index offset = row * p.y_stride;
-    const float* residual = p.finish.residual;
-    const float* addend = p.accumulates ? p.y : std::exchange(residual, nullptr);
-    for (; addend; addend = std::exchange(residual, nullptr)) {
-      TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
-        sums[j] = hn::Add(sums[j], hn::LoadU(df, addend + offset + j * kLanes));
-      }
-    }
     float* y = p.y + offset;
-    TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
-      hn::StoreU(Limit(sums[j], low, high), df, y + j * kLanes);
-    }
+    if (p.accumulates) AddRows(y, 0, sums);
+    if (is_last) FinishTile(p.finish, 0, offset, 0, sums);
+    TFN_UNROLL for (Index j = 0; j < kVectors; ++j) hn::StoreU(sums[0][j], df, y + j * kLanes);
   }
 }
 
@@ -118,7 +110,7 @@ bool MultiplySparse(const Product& p) {
         KeepDepth(part, first, piece);
         if (column == 0) MakeLists(part.a, p.a_stride_m, p.m, part.k, list);
         if (!CopyStrip(part, strip)) return false;
-        MultiplyStrip(part, strip, list);
+        MultiplyStrip(part, strip, list, first + piece >= p.k);
       }
     }
   }

@@ -1,7 +1,7 @@
 // The register tiles of the matrix product.
 #include "runtime/simd.h"
 
-#include "dense/gemm-inl.h"
+#include "dense/tile-inl.h"
 
 TFN_SIMD_BEGIN
 namespace {
@@ -12,7 +12,6 @@ constexpr Index kWideVectors = 8;
 // Those of one vector of columns take more rows, where that is common.
 constexpr Index kTallRows = kLanes < 8 ? kTileRows : 12;
 
-constexpr Finish kNoFinish;
 static_assert(std::size(kZeros) >= kWideVectors * kLanes);
 
 // Computes rows [row, row_end) and columns [first_column, column_end), both in whole tiles, except
@@ -40,7 +39,6 @@ TFN_NOINLINE void Tiles(const Product& p, Index row, Index row_end, Index first_
     row_starts[i] = i * a_row;
     if (kRows > 6 && i > 0) asm("" : "+r"(row_starts[i]));
   }
-  const float* scales = kRows <= kMostScaledRows ? p.finish.scales : nullptr;
   HWY_ALIGN float spare[kRows * kWidth];
 
   for (; row < row_end; row += kRows) {
@@ -53,13 +51,12 @@ TFN_NOINLINE void Tiles(const Product& p, Index row, Index row_end, Index first_
           b + p.b_lookahead + (packed ? turn * p.k * ahead_step : turn * 8 % kWidth);
       Index done = 0;
       do {
-        const bool continues = p.accumulates || done > 0;
-        const Finish& finish = done + piece < p.k ? kNoFinish : p.finish;
-        const float* bias = p.finish.bias && !continues ? p.finish.bias + column : kZeros;
         VF sums[kRows][kVectors];
-        TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
-          const VF start = hn::LoadU(df, (scales ? kZeros : bias) + j * kLanes);
-          TFN_UNROLL for (Index i = 0; i < kRows; ++i) sums[i][j] = start;
+        TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
+          TFN_UNROLL for (Index j = 0; j < kVectors; ++j) sums[i][j] = hn::Zero(df);
+        }
+        if (HWY_UNLIKELY(p.carried)) {
+          AddRows(p.carried + row * p.carried_stride + column, p.carried_stride, sums);
         }
 
         const Index depth = std::min(piece, p.k - done);
@@ -83,37 +80,19 @@ TFN_NOINLINE void Tiles(const Product& p, Index row, Index row_end, Index first_
           }
         }
 
-        if (scales) {
-          TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
-            const VF scale = hn::LoadU(df, scales + column + j * kLanes);
-            TFN_UNROLL for (Index i = 0; i < kRows; ++i) {
-              sums[i][j] = hn::MulAdd(sums[i][j], scale, hn::LoadU(df, bias + j * kLanes));
-            }
-          }
-        }
-        // Earlier sums are added last, not carried on, so that rounding errors grow slowly.
-        const float* residual = finish.residual;
-        const float* addend = continues ? p.y : std::exchange(residual, nullptr);
-        for (; addend; addend = std::exchange(residual, nullptr)) {
-          addend += offset;
-          TFN_UNROLL for (Index i = 0; i < kRows; ++i, addend += y_row) {
-            TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
-              sums[i][j] = hn::Add(sums[i][j], hn::LoadU(df, addend + j * kLanes));
-            }
-          }
-        }
+        // Earlier pieces are added last, not carried on, so that rounding errors grow slowly.
+        if (p.accumulates || done > 0) AddRows(p.y + offset, y_row, sums);
+        if (done + piece >= p.k) FinishTile(p.finish, column, offset, y_row, sums);
         const bool whole = kHasMasks || column + kWidth <= column_end;
         const auto inside = hn::FirstN(df, std::min(column_end - column - kWidth + kLanes, kLanes));
         float* to = whole ? p.y + offset : spare;
         const Index to_row = whole ? y_row : kWidth;
-        const VF low = hn::Set(df, finish.low), high = hn::Set(df, finish.high);
         TFN_UNROLL for (Index i = 0; i < kRows; ++i, to += to_row) {
           TFN_UNROLL for (Index j = 0; j < kVectors; ++j) {
-            const VF v = Limit(sums[i][j], low, high);
             if (kHasMasks && j == kVectors - 1) {
-              hn::BlendedStore(v, inside, df, to + j * kLanes);
+              hn::BlendedStore(sums[i][j], inside, df, to + j * kLanes);
             } else {
-              hn::StoreU(v, df, to + j * kLanes);
+              hn::StoreU(sums[i][j], df, to + j * kLanes);
             }
           }
         }

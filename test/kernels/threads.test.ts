@@ -21,7 +21,7 @@ type Body = (x: tfn.Tensor, ...weights: tfn.Tensor[]) => tfn.Tensor;
 const WORK: [string, string, Body][] = [
   ["a tall product", "701x130 130x37", (x, w) => tfn.matMul(x, w)],
   ["a wide, deep product", "13x1100 1100x421", (x, w) => tfn.relu(tfn.matMul(x, w))],
-  ["a product by Strassen's method", "521x264 264x288", (x, w) => tfn.matMul(x, w)],
+  ["a large product", "521x264 264x288", (x, w) => tfn.matMul(x, w)],
   [
     "a product that skips zeros",
     "141x1100 1100x72",

@@ -7,7 +7,7 @@ import type { Pacer, Task } from "./task.ts";
 
 /** Most steps only pass over their memory once, and do that faster than another thread can answer. */
 const QUICK_STEP_BYTES = 1 << 21;
-const PASSES_ONCE = /^(Pack|Mul$|RealDiv$|Transpose$|Cast$)/;
+const PASSES_ONCE = /^(Pack|WinogradFilter$|Mul$|RealDiv$|Transpose$|Cast$)/;
 
 const keyOf = (value: IrValue): string => value.constantKey as string;
 const isLiteral = (value: IrValue): boolean => value.host !== undefined;

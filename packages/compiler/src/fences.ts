@@ -1,7 +1,7 @@
 /**
- * A product that takes over an addition starts its sum from it, which changes the last bits. In an
- * unrolled loop it has other neighbours to take than in the loop's body. Fences leave it none in
- * either, so that both give the same bits.
+ * Some fusions change the last bits, as by adding two constants first. In an unrolled loop an op
+ * has other neighbours, and other constants, than in the loop's body. Fences hide them in both, so
+ * that both give the same bits.
  */
 import {
   type Attrs,
@@ -12,11 +12,12 @@ import {
   isLoop,
   type ValueId,
 } from "@tfn/core/internal";
+import { LINEAR_OPS } from "./lowerings/dense.ts";
 
 /** It moves no data, and no fusion looks through it. */
 const FENCE = { op: "Bitcast", name: "fence", attrs: { T: "float32", type: "float32" } };
 
-/** Fences what goes into a loop, what each turn hands on, and the matrix products inside. */
+/** Fences what goes into a loop, what each turn hands on, and the products and convolutions inside. */
 export function withFences(graph: Graph, isInLoop = false, isBody = false): Graph {
   const builder = new GraphBuilder();
   const ids = graph.inputs.map((type) => builder.input(type));
@@ -33,7 +34,7 @@ export function withFences(graph: Graph, isInLoop = false, isBody = false): Grap
     const inputs = node.inputs.map((id, at) =>
       body && changes(body, at) ? fenced(ids[id]) : ids[id],
     );
-    const isProduct = isInLoop && node.op === "MatMul" && attrs.T === "float32";
+    const isProduct = isInLoop && LINEAR_OPS.has(node.op) && attrs.T === "float32";
     builder.add({ ...node, attrs, inputs }, node.outputs.length).forEach((id, port) => {
       ids[node.outputs[port]] = isProduct ? fenced(id) : id;
     });

@@ -13,9 +13,14 @@ export const CURVES = [
   "geluTanh",
 ] as const;
 
-/** y = curve(clamp(product + bias + residual, low, high)). `residual` is laid out as y is. */
+/**
+ * y = curve(clamp((product + bias) * scales + shifts + residual, low, high)). Each step is
+ * rounded, as the ops' would be. `residual` is laid out as y is; the others have a number a column.
+ */
 export const EPILOGUE = {
   bias: "in?",
+  scales: "in?",
+  shifts: "in?",
   residual: "in?",
   low: "f32",
   high: "f32",
@@ -61,16 +66,6 @@ export const PACK_MATRIX = defineCommand("PackMatrix", {
   batch: "i32[]",
 });
 
-/** The most terms that the paired shortcut sums at once. */
-export const PAIRED_PIECE = 144;
-
-/**
- * Scales the columns of a packed matrix to one size, if that lets products take a shortcut. After
- * the matrix come a vector that says whether it did, and a table with a row as wide as the matrix
- * for the scales and, with 16 lanes, one for each piece of the depth.
- */
-export const BALANCE_MATRIX = defineCommand("BalanceMatrix", { packed: "out", k: "i32", n: "i32" });
-
 /** `batch` holds, for each batch axis, its size and the strides of a, b and y. */
 const PRODUCT = {
   a: "in",
@@ -87,12 +82,7 @@ const PRODUCT = {
   batch: "i32[]",
 } as const;
 
-export const GEMM = defineCommand("Gemm", {
-  ...EPILOGUE,
-  ...PRODUCT,
-  packed: "i32",
-  balanced: "i32",
-});
+export const GEMM = defineCommand("Gemm", { ...EPILOGUE, ...PRODUCT, packed: "i32" });
 export const GENERIC_GEMM = defineCommand("GenericGemm", { ...PRODUCT, dtype: "dtype" });
 
 export const ATTENTION_STACK_FLOATS = 128 * 1024;
@@ -130,7 +120,6 @@ export const CONV = defineCommand("Conv", {
   ...WINDOW,
   ...CONVOLUTION,
   packed: "i32",
-  balanced: "i32",
 });
 
 /**
@@ -175,13 +164,14 @@ export const GENERIC_CONV = defineCommand("GenericConv", {
   result: ["input", "filter", "output"],
 });
 
-/** Turns a 3x3 filter into (side + 2)^2 packed matrices, for Winograd's tiles of `side` 3 or 4. */
+export const WINOGRAD_PLANES = 16;
+
+/** Turns a 3x3 filter into a packed matrix for each plane of Winograd's tiles. */
 export const WINOGRAD_FILTER = defineCommand("WinogradFilter", {
   filter: "in",
   packed: "out",
   channels: "i32",
   filters: "i32",
-  side: "i32",
 });
 
 /** Floats added to each row of Winograd's temporaries, to spread rows over the cache's sets. */
@@ -202,7 +192,6 @@ export const WINOGRAD = defineCommand("Winograd", {
   y: "out",
   scratch: "out",
   filters: "i32",
-  side: "i32",
   tiles: "i32",
 });
 
@@ -221,7 +210,7 @@ export const BOTTLENECK_STACK_FLOATS = 128 * 1024;
 /**
  * A depthwise convolution between two packed 1x1 ones, either of which may be absent. It goes
  * `band` lines at a time, so the wide images exist only as `ring` and `band` lines on the stack.
- * The epilogue is the third step's; `bounds` holds the low and high of the first two.
+ * The epilogue is the third step's. The first two have their own, with no residual.
  */
 export const BOTTLENECK = defineCommand("Bottleneck", {
   ...EPILOGUE,
@@ -233,17 +222,22 @@ export const BOTTLENECK = defineCommand("Bottleneck", {
   band: "i32",
   ring: "i32",
   expand: "in?",
-  expandBalanced: "i32",
   expandBias: "in?",
+  expandScales: "in?",
+  expandShifts: "in?",
+  expandLow: "f32",
+  expandHigh: "f32",
   expandCurve: CURVES,
   expandSlopes: "in?",
   filter: "in",
   filterBias: "in?",
+  filterScales: "in?",
+  filterShifts: "in?",
+  filterLow: "f32",
+  filterHigh: "f32",
   filterCurve: CURVES,
   filterSlopes: "in?",
   project: "in?",
-  projectBalanced: "i32",
-  bounds: "f32[]",
 });
 
 export const DEPTHWISE_FILTER_GRAD = defineCommand("DepthwiseFilterGrad", {

@@ -60,8 +60,8 @@ const JOINED = fusedOp(
 
 function bareProductOf(value: Value): Linear<Product> | undefined {
   const linear = value.dtype === "float32" ? linearOf(value) : undefined;
-  const { curve, low, operation } = linear ?? {};
-  const isBare = operation?.kind === "product" && !curve && low === undefined;
+  const { curve, low, scales, operation } = linear ?? {};
+  const isBare = operation?.kind === "product" && !scales && !curve && low === undefined;
   return isBare ? (linear as Linear<Product>) : undefined;
 }
 

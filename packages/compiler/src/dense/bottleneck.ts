@@ -19,7 +19,6 @@ import {
   type Filtering,
   type Linear,
 } from "./linear.ts";
-import { balancesFilter } from "./shortcut.ts";
 import { inputImage, windowFields } from "./window.ts";
 
 type Step = Linear<Filtering> | undefined;
@@ -46,9 +45,6 @@ const JOINED = fusedOp(
     );
     const [expand, depthwise, project] = steps as [Step, Linear<Filtering>, Step];
     const [first, second, third] = steps.map((step) => epilogueFields(step ?? {}));
-    const [expandBalanced, projectBalanced] = [expand, project].map(
-      (step) => step !== undefined && balancesFilter(step.operation, emit.target),
-    );
     emit.command(BOTTLENECK, {
       ...third,
       ...windowFields(depthwise.operation.window),
@@ -57,18 +53,23 @@ const JOINED = fusedOp(
       y: outputs[0],
       inChannels: (expand ?? depthwise).operation.window.channels,
       outChannels: (project ?? depthwise).operation.filters,
-      expand: expand && packFilter(emit, expand, expandBalanced),
-      expandBalanced,
+      expand: expand && packFilter(emit, expand),
       expandBias: first.bias,
+      expandScales: first.scales,
+      expandShifts: first.shifts,
+      expandLow: first.low,
+      expandHigh: first.high,
       expandCurve: first.curve,
       expandSlopes: first.slopes,
       filter: depthwise.weights,
       filterBias: second.bias,
+      filterScales: second.scales,
+      filterShifts: second.shifts,
+      filterLow: second.low,
+      filterHigh: second.high,
       filterCurve: second.curve,
       filterSlopes: second.slopes,
-      project: project && packFilter(emit, project, projectBalanced),
-      projectBalanced,
-      bounds: [first.low, first.high, second.low, second.high],
+      project: project && packFilter(emit, project),
     });
   },
 );

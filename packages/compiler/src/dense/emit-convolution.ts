@@ -12,9 +12,8 @@ import type { Emitter } from "../lowering.ts";
 import { emitProduct, epilogueFields, pack } from "./emit-product.ts";
 import type { Filtering, Linear, Product } from "./linear.ts";
 import { filterByPhases, suitsPhases } from "./phases.ts";
-import { balancesFilter } from "./shortcut.ts";
 import { windowFields } from "./window.ts";
-import { emitWinograd, winogradSide } from "./winograd.ts";
+import { emitWinograd, suitsWinograd } from "./winograd.ts";
 
 export const isDepthwise = ({ window, filters, groups }: Omit<Filtering, "kind">): boolean =>
   groups > 1 && window.channels === groups && filters === groups && window.size.length === 2;
@@ -42,11 +41,7 @@ export function pointwiseProduct({
   };
 }
 
-export function packFilter(
-  build: Builder,
-  { operation, weights }: Linear<Filtering>,
-  balanced = false,
-): Value {
+export function packFilter(build: Builder, { operation, weights }: Linear<Filtering>): Value {
   const { kind, window, filters, groups } = operation;
   const [channels, n] = [window.channels / groups, filters / groups];
   if (kind === "forward") {
@@ -57,12 +52,11 @@ export function packFilter(
       strideK: filters,
       strideN: 1,
       batch: [groups, n],
-      balanced,
     });
   }
   const row = (window.size.at(-1) as number) * channels;
   const batch = [groups, n, sizeOf(window.size.slice(0, -1)), row * filters];
-  return pack(build, weights, { k: n, n: row, strideK: 1, strideN: filters, batch, balanced });
+  return pack(build, weights, { k: n, n: row, strideK: 1, strideN: filters, batch });
 }
 
 export function emitConvolution(emit: Emitter, linear: Linear<Filtering>, y: Value): void {
@@ -70,7 +64,6 @@ export function emitConvolution(emit: Emitter, linear: Linear<Filtering>, y: Val
   const { window, filters, groups } = operation;
   const transposed = operation.kind === "transposed";
   const product = pointwiseProduct(operation);
-  const side = winogradSide(linear, y, emit.target);
   const fields = { ...epilogueFields(linear), ...windowFields(window), x, y, filters, groups };
   if (product) emitProduct(emit, { ...linear, operation: product }, y);
   else if (y.dtype !== "float32") {
@@ -83,12 +76,11 @@ export function emitConvolution(emit: Emitter, linear: Linear<Filtering>, y: Val
     emit.command(CONV_TRANSPOSE_BY_PHASES, { ...fields, filter: filterByPhases(emit, linear) });
   } else if (transposed) {
     emit.command(CONV_TRANSPOSE, { ...fields, filter: packFilter(emit, linear) });
-  } else if (side) emitWinograd(emit, linear, y, side);
+  } else if (suitsWinograd(linear, emit.target)) emitWinograd(emit, linear, y);
   else {
     // A lone filter is multiplied as it is, by dot products.
     const packed = isConstant(weights) && filters > 1;
-    const balanced = packed && balancesFilter(operation, emit.target);
-    const filter = packed ? packFilter(emit, linear, balanced) : weights;
-    emit.command(CONV, { ...fields, filter, packed, balanced });
+    const filter = packed ? packFilter(emit, linear) : weights;
+    emit.command(CONV, { ...fields, filter, packed });
   }
 }

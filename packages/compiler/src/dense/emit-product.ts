@@ -1,64 +1,38 @@
 import { stridesOf } from "@tfn/core/internal";
-import {
-  BALANCE_MATRIX,
-  type EPILOGUE,
-  GEMM,
-  GENERIC_GEMM,
-  PACK_MATRIX,
-  PAIRED_PIECE,
-} from "../commands/dense.ts";
+import { type EPILOGUE, GEMM, GENERIC_GEMM, PACK_MATRIX } from "../commands/dense.ts";
 import type { Fields } from "../commands/schema.ts";
 import { type Builder, fusedOp, type Instruction, isConstant, type Value } from "../ir.ts";
 import type { Emitter } from "../lowering.ts";
 import { roundUp } from "../values.ts";
 import type { Linear, Product } from "./linear.ts";
-import { balancesProduct, usesPairs } from "./shortcut.ts";
 
 interface Matrices extends Record<"k" | "n" | "strideK" | "strideN", number> {
   readonly batch: readonly number[];
-  /** Only for a lone matrix. */
-  readonly balanced: boolean;
 }
 
-const PACK = fusedOp("PackMatrix", ({ geometry, inputs, outputs }: Instruction<Matrices>, emit) => {
-  const fields = { ...geometry, b: inputs[0], packed: outputs[0] };
-  emit.command(PACK_MATRIX, fields);
-  if (geometry.balanced) emit.command(BALANCE_MATRIX, fields);
-});
+const PACK = fusedOp("PackMatrix", ({ geometry, inputs, outputs }: Instruction<Matrices>, emit) =>
+  emit.command(PACK_MATRIX, { ...geometry, b: inputs[0], packed: outputs[0] }),
+);
 
 /** The result has the batch axes, and then one for a packed matrix. */
 export function pack(build: Builder, b: Value, matrices: Matrices): Value {
-  const { k, n, batch, balanced } = matrices;
-  const { lanes } = build.target;
-  const tableRows = 1 + (usesPairs(build.target) ? Math.ceil(k / PAIRED_PIECE) : 0);
-  const shape = [
-    ...batch.filter((_, index) => index % 2 === 0),
-    balanced ? (k + tableRows) * roundUp(n, lanes) + lanes : k * roundUp(n, lanes),
-  ];
+  const { k, n, batch } = matrices;
+  const sizes = batch.filter((_, index) => index % 2 === 0);
+  const shape = [...sizes, k * roundUp(n, build.target.lanes)];
   return build.fused(PACK, [b], matrices, [{ dtype: "float32", shape }])[0];
 }
 
 /** The packed right operand of a product, and its stride along each batch axis. */
-export function packWeights(
-  build: Builder,
-  b: Value,
-  { n, k, batch }: Product,
-  balanced = false,
-): [Value, number[]] {
+export function packWeights(build: Builder, b: Value, { n, k, batch }: Product): [Value, number[]] {
   const axes = batch.flatMap((axis) => [axis.b ? axis.size : 1, axis.b]);
-  const packed = pack(build, b, {
-    k: k.size,
-    n: n.size,
-    strideK: k.b,
-    strideN: n.b,
-    batch: axes,
-    balanced,
-  });
+  const packed = pack(build, b, { k: k.size, n: n.size, strideK: k.b, strideN: n.b, batch: axes });
   return [packed, batch.map((axis, index) => axis.b && stridesOf(packed.shape)[index])];
 }
 
 export const epilogueFields = ({
   bias,
+  scales,
+  shifts,
   residual,
   slopes,
   low = -Infinity,
@@ -66,6 +40,8 @@ export const epilogueFields = ({
   curve = "none",
 }: Partial<Linear<unknown>>): Fields<typeof EPILOGUE, Value> => ({
   bias,
+  scales,
+  shifts,
   residual,
   slopes,
   low,
@@ -76,11 +52,10 @@ export const epilogueFields = ({
 export function emitProduct(emit: Emitter, linear: Linear<Product>, y: Value): void {
   const { m, n, k, batch } = linear.operation;
   const isFloat32 = y.dtype === "float32";
-  const balanced = isFloat32 && balancesProduct(linear, emit.target);
   // One or two columns that run along k are multiplied as they are, by dot products.
-  const packed = balanced || (isFloat32 && isConstant(linear.weights) && (n.size > 2 || k.b !== 1));
+  const packed = isFloat32 && isConstant(linear.weights) && (n.size > 2 || k.b !== 1);
   const [b, batchStrides] = packed
-    ? packWeights(emit, linear.weights, linear.operation, balanced)
+    ? packWeights(emit, linear.weights, linear.operation)
     : [linear.weights, batch.map((axis) => axis.b)];
   const fields = {
     a: linear.x,
@@ -96,6 +71,6 @@ export function emitProduct(emit: Emitter, linear: Linear<Product>, y: Value): v
     yStrideM: m.y,
     batch: batch.flatMap((axis, index) => [axis.size, axis.a, batchStrides[index], axis.y]),
   };
-  if (isFloat32) emit.command(GEMM, { ...epilogueFields(linear), ...fields, packed, balanced });
+  if (isFloat32) emit.command(GEMM, { ...epilogueFields(linear), ...fields, packed });
   else emit.command(GENERIC_GEMM, { ...fields, dtype: y.dtype });
 }

@@ -1,4 +1,4 @@
-/** Folds the elementwise op that follows a Linear into its weights or its epilogue. */
+/** Folds the elementwise op that follows a Linear into its epilogue. */
 import { sameShape, sizeOf } from "@tfn/core/internal";
 import { ACTIVATION, type Activation } from "../elementwise/activation.ts";
 import { type Builder, type Instruction, isConstant, type Value } from "../ir.ts";
@@ -37,18 +37,18 @@ function perColumn(linear: Linear, value: Value): ((build: Builder) => Value) | 
 
 const isUnclamped = ({ low, high }: Linear): boolean => low === undefined && high === undefined;
 
+/** The epilogue keeps the program's order: bias, scale, shift, residual. */
 const add: Fold = (linear, { others: [other] }, build) => {
-  const { bias, residual, operation } = linear;
-  if (!isUnclamped(linear)) return undefined;
+  if (!isUnclamped(linear) || linear.residual) return undefined;
   const column = perColumn(linear, other);
-  if (column && !bias) return { bias: column(build) };
-  if (column && bias && isConstant(bias) && isConstant(other)) {
-    return { bias: build.op("AddV2", [bias, column(build)])[0] };
+  const role = linear.scales ? "shifts" : "bias";
+  const earlier = linear[role];
+  if (column && !earlier) return { [role]: column(build) };
+  if (column && earlier && isConstant(earlier) && isConstant(other)) {
+    return { [role]: build.op("AddV2", [earlier, column(build)])[0] };
   }
-  const takesResidual = operation.kind === "product" || !isDepthwise(operation);
-  return takesResidual && !residual && other.size === sizeOf(linear.shape)
-    ? { residual: other }
-    : undefined;
+  const takesResidual = linear.operation.kind === "product" || !isDepthwise(linear.operation);
+  return takesResidual && other.size === sizeOf(linear.shape) ? { residual: other } : undefined;
 };
 
 const subtract: Fold = (linear, use, build) =>
@@ -56,24 +56,15 @@ const subtract: Fold = (linear, use, build) =>
     ? add(linear, { ...use, others: build.op("Neg", use.others) }, build)
     : undefined;
 
-/** Multiplication or division by a constant is done to the weights, once. */
-const scale: Fold = (linear, { instruction: { op }, port, others: [factor] }, build) => {
-  const { operation, weights, bias } = linear;
+/**
+ * A scale is applied to the finished sums. In the weights it could overflow, or make one vanish.
+ * That of a product of two variable operands is left for attention to take.
+ */
+const scale: Fold = (linear, { others: [factor] }, build) => {
   const column = perColumn(linear, factor);
-  const isFixed = [weights, factor, bias].every((value) => !value || isConstant(value));
-  if (!column || !isFixed || !isUnclamped(linear) || linear.residual) return undefined;
-  if (op !== "Mul" && port !== 0) return undefined;
-
-  // The distance between one column's weights and the next's.
-  let stride = operation.kind === "product" ? operation.n.b : 1;
-  if (operation.kind === "transposed" && !isDepthwise(operation)) {
-    if (operation.groups > 1) return undefined;
-    stride = operation.filters;
-  }
-  const factors = column(build);
-  const grid = [weights.size / (factors.size * stride), factors.size, stride];
-  const operands = [reshape(build, weights, grid), reshape(build, factors, [factors.size, 1])];
-  return { weights: build.op(op, operands)[0], bias: bias && build.op(op, [bias, factors])[0] };
+  if (!column || !isConstant(linear.weights)) return undefined;
+  if (linear.scales || linear.residual || !isUnclamped(linear)) return undefined;
+  return { scales: column(build) };
 };
 
 const clamp =
@@ -99,7 +90,6 @@ export const FOLDS: ReadonlyMap<string, Fold> = new Map<string, Fold>([
   ],
   ["Sub", subtract],
   ["Mul", scale],
-  ["RealDiv", scale],
   [
     ACTIVATION.name,
     (linear, { instruction, others: [slopes] }, build) => {

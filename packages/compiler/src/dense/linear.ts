@@ -38,13 +38,15 @@ interface Geometry<Operation> {
   readonly curve?: (typeof CURVES)[number];
 }
 
-const OPERANDS = ["x", "weights", "bias", "residual", "slopes"] as const;
+const OPERANDS = ["x", "weights", "bias", "scales", "shifts", "residual", "slopes"] as const;
 
 /** Only the order of the operands' elements matters, not their shapes. */
 export interface Linear<Operation = Product | Filtering> extends Geometry<Operation> {
   readonly x: Value;
   readonly weights: Value;
   readonly bias?: Value | undefined;
+  readonly scales?: Value | undefined;
+  readonly shifts?: Value | undefined;
   readonly residual?: Value | undefined;
   readonly slopes?: Value | undefined;
 }
@@ -67,8 +69,9 @@ export function attach(detached: Detached, inputs: readonly Value[]): Linear {
   const { operation, shape, low, high, curve, roles } = detached;
   const [x, weights] = inputs;
   const operand = (role: string): Value | undefined => inputs[roles.indexOf(role)];
-  const [bias, residual, slopes] = [operand("bias"), operand("residual"), operand("slopes")];
-  return { operation, shape, low, high, curve, x, weights, bias, residual, slopes };
+  const [bias, scales, shifts] = [operand("bias"), operand("scales"), operand("shifts")];
+  const [residual, slopes] = [operand("residual"), operand("slopes")];
+  return { operation, shape, low, high, curve, x, weights, bias, scales, shifts, residual, slopes };
 }
 
 const LINEAR = fusedOp("Linear", ({ geometry, inputs, outputs }: Instruction<Detached>, emit) => {

@@ -1,99 +1,75 @@
-import { sizeOf } from "@tfn/core/internal";
+/** Which 3x3 convolutions go by Winograd's 2x2 tiles. */
+import { type SlidingWindow, sizeOf } from "@tfn/core/internal";
 import {
   WINOGRAD,
   WINOGRAD_FILTER,
+  WINOGRAD_PLANES,
   WINOGRAD_SKEW,
   WINOGRAD_STACK_FLOATS,
 } from "../commands/dense.ts";
-import {
-  fusedOp,
-  type Instruction,
-  isConstant,
-  producerOf,
-  type Target,
-  type Value,
-} from "../ir.ts";
+import { fusedOp, type Instruction, isConstant, type Target, type Value } from "../ir.ts";
 import type { Emitter } from "../lowering.ts";
 import { roundUp } from "../values.ts";
 import { epilogueFields } from "./emit-product.ts";
 import type { Filtering, Linear } from "./linear.ts";
 import { windowFields } from "./window.ts";
 
-const MANY_LAYERS = 32;
+const TAPS = 9;
 /** With fewer tiles at once, reading the filter takes longer than multiplying by it. */
 const LEAST_TILES = 12;
 const SHARED_TILES = 60;
+/** A larger filter comes from memory on each run. */
+const MOST_CACHED_FLOATS = 64 * 1024;
+/** The filter grows by three quarters, so a small gain is not worth it. */
+const MOST_RELATIVE_COST = 0.85;
 
 // Measured costs, in cycles.
-const TRANSFORM_A_VECTOR = 4.7;
+const TRANSFORM_A_VECTOR = 2.5;
 const READ_A_FLOAT_FROM_MEMORY = 0.5;
 
 const TRANSFORM_FILTER = fusedOp(
   "WinogradFilter",
-  (
-    { geometry, inputs, outputs }: Instruction<Record<"channels" | "filters" | "side", number>>,
-    emit,
-  ) => emit.command(WINOGRAD_FILTER, { ...geometry, filter: inputs[0], packed: outputs[0] }),
+  ({ geometry, inputs, outputs }: Instruction<Record<"channels" | "filters", number>>, emit) =>
+    emit.command(WINOGRAD_FILTER, { ...geometry, filter: inputs[0], packed: outputs[0] }),
 );
 
-const planesOf = (side: number): number => (side + 2) ** 2;
-const tilesOf = ({ window }: Filtering, side: number): number =>
-  window.images * sizeOf(window.output.map((length) => Math.ceil(length / side)));
+const tilesInImage = ({ output }: SlidingWindow): number =>
+  sizeOf(output.map((length) => Math.ceil(length / 2)));
 
-/** Each later layer magnifies a rounding error, so the early ones of a deep network matter most. */
-function hasManyLayersAfter(y: Value): boolean {
-  const values = new Set([y]);
-  let layers = 0;
-  for (const value of values) {
-    if (producerOf(value, "Linear", "Bottleneck") && ++layers > MANY_LAYERS) return true;
-    for (const { outputs } of value.users) for (const output of outputs) values.add(output);
-  }
-  return false;
-}
+const isPlain3x3 = ({ size, strides, dilations, pads }: SlidingWindow): boolean =>
+  size.length === 2 &&
+  size.every((taps, axis) => taps === 3 && strides[axis] === 1 && dilations[axis] === 1) &&
+  pads.every((pad) => pad <= 2);
 
 /**
- * The side of the best tile for `y`, if any is worth it. Only a model's fixed weights qualify,
- * because the results are rounded a little differently.
+ * Only fixed weights repay their transform. The number of images plays no part, so that an image's
+ * result is the same in any batch.
  */
-export function winogradSide(
+export function suitsWinograd(
   { operation, weights }: Linear<Filtering>,
-  y: Value,
   { lanes }: Target,
-): number | undefined {
+): boolean {
   const { window, filters, groups } = operation;
-  if (operation.kind !== "forward" || y.dtype !== "float32") return undefined;
-  const { size, strides, dilations, pads, channels } = window;
-  if (`${size} ${strides} ${dilations}` !== "3,3 1,1 1,1" || pads.some((pad) => pad > 2))
-    return undefined;
-  if (groups > 1 || filters < lanes || !isConstant(weights)) return undefined;
-  const floats = channels * roundUp(filters, lanes);
-  const multiply = (rows: number): number =>
-    floats * Math.max(rows / (2 * lanes), READ_A_FLOAT_FROM_MEMORY);
-  const vectors = Math.ceil(channels / lanes) + Math.ceil(filters / lanes);
-  const cost = (side: number): number => {
-    const tiles = tilesOf(operation, side);
-    return planesOf(side) * (multiply(tiles) + tiles * vectors * TRANSFORM_A_VECTOR);
-  };
-  const side = cost(3) < cost(4) || hasManyLayersAfter(y) ? 3 : 4;
-  // The filter grows up to fourfold, so a small gain is not worth it.
-  return cost(side) < 0.8 * 9 * multiply(window.images * sizeOf(window.output)) ? side : undefined;
+  if (!isPlain3x3(window) || groups > 1 || filters < lanes || !isConstant(weights)) return false;
+  const floats = window.channels * roundUp(filters, lanes);
+  const reading = floats > MOST_CACHED_FLOATS ? READ_A_FLOAT_FROM_MEMORY : 0;
+  const multiply = (rows: number): number => floats * Math.max(rows / (2 * lanes), reading);
+  const tiles = tilesInImage(window);
+  const vectors = Math.ceil(window.channels / lanes) + Math.ceil(filters / lanes);
+  const cost = WINOGRAD_PLANES * (multiply(tiles) + tiles * vectors * TRANSFORM_A_VECTOR);
+  return cost < MOST_RELATIVE_COST * TAPS * multiply(sizeOf(window.output));
 }
 
-export function emitWinograd(
-  emit: Emitter,
-  linear: Linear<Filtering>,
-  y: Value,
-  side: number,
-): void {
+export function emitWinograd(emit: Emitter, linear: Linear<Filtering>, y: Value): void {
   const { window, filters } = linear.operation;
   const { channels } = window;
   const { lanes } = emit.target;
-  const [filter] = emit.fused(TRANSFORM_FILTER, [linear.weights], { channels, filters, side }, [
-    { dtype: "float32", shape: [planesOf(side), channels, roundUp(filters, lanes)] },
+  const [filter] = emit.fused(TRANSFORM_FILTER, [linear.weights], { channels, filters }, [
+    { dtype: "float32", shape: [WINOGRAD_PLANES, channels, roundUp(filters, lanes)] },
   ]);
   const rows = roundUp(channels, lanes) + roundUp(filters, lanes) + 2 * WINOGRAD_SKEW;
-  const tileFloats = planesOf(side) * rows + 2 * WINOGRAD_SKEW;
-  const count = tilesOf(linear.operation, side);
+  const tileFloats = WINOGRAD_PLANES * rows + 2 * WINOGRAD_SKEW;
+  const count = window.images * tilesInImage(window);
   const isPrivate = LEAST_TILES * tileFloats <= WINOGRAD_STACK_FLOATS && count > SHARED_TILES;
   const tiles = isPrivate ? 0 : Math.min(count, SHARED_TILES);
   emit.command(WINOGRAD, {
@@ -104,7 +80,6 @@ export function emitWinograd(
     y,
     scratch: isPrivate ? y : emit.temporary("float32", [tiles, tileFloats]),
     filters,
-    side,
     tiles,
   });
 }

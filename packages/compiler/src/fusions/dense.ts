@@ -2,7 +2,6 @@ import { isChannelsFirst, type Pooling, sameShape } from "@tfn/core/internal";
 import { joinAttention } from "../dense/attention.ts";
 import { joinBottleneck } from "../dense/bottleneck.ts";
 import { FOLDS } from "../dense/epilogue.ts";
-import { foldGate } from "../dense/gate.ts";
 import { hoistProducts } from "../dense/hoist.ts";
 import { asDilated, asTransposed, isUnpadded, RESHAPES, withoutPad } from "../dense/layout.ts";
 import { buildLinear, convolutionOf, type Linear, linearOf } from "../dense/linear.ts";
@@ -72,7 +71,6 @@ export const denseFusions: readonly Fusion[] = [
   { stage: 30, direction: "forward", rewrite: growLinear },
   { stage: 31, direction: "forward", rewrite: foldPad },
   { stage: 32, direction: "backward", rewrite: moveStride },
-  { stage: 33, direction: "forward", rewrite: foldGate },
   { stage: 40, direction: "backward", rewrite: joinBottleneck },
   { stage: 40, direction: "forward", rewrite: joinAttention },
   { stage: 45, direction: "backward", rewrite: sliceBatch },
