@@ -12,7 +12,7 @@ const entryByName: Plugin = {
     ),
 };
 
-export default bundle(["src/node.ts", "src/atomic.ts", "src/cli/main.ts"], {
+export default bundle(["src/node.ts", "src/internal.ts", "src/cli/main.ts"], {
   esbuildPlugins: [entryByName],
   onSuccess: () => writeModules(["src/*.ts"]).then(writeWebFolder),
 });

@@ -1,22 +1,36 @@
 /** Scenarios that need a process of their own. The first argument picks one. */
-import fs from "node:fs/promises";
+import { join } from "node:path";
 import * as tfn from "tfn";
+import { beforeEachFileCall } from "./file-calls.ts";
+import { CHECKPOINT, KINDS } from "./versions.ts";
 
 const SCENARIOS = {
-  /** Is killed after the given number of changes to the disk, or else saves w = 2. */
-  async killedWhileSaving(path, changes) {
+  /** Is killed in the middle of replacing a checkpoint's files by those of version 2. */
+  async killedWhileSaving(path) {
     await tfn.init({ backend: "wasm", threads: 1 });
-    let left = Number(changes);
-    for (const name of ["open", "writeFile", "rename", "rm"]) {
-      const original = fs[name];
-      fs[name] = async (...args) => {
-        const result = await original(...args);
-        if (--left === 0) process.kill(process.pid, "SIGKILL");
-        return result;
-      };
+    beforeEachFileCall((call, _from, to) => {
+      if (call === "rename" && to.endsWith(".data-00000-of-00001"))
+        process.kill(process.pid, "SIGKILL");
+    });
+    await CHECKPOINT.save(2, path);
+  },
+
+  /** Saves one version after another, as both kinds, until its input is closed. */
+  async keepsSaving(folder) {
+    await tfn.init({ backend: "wasm", threads: 1 });
+    process.stdin.on("end", () => process.exit()).resume();
+    for (let version = 1; ; version = (version % 9) + 1) {
+      for (const [name, kind] of Object.entries(KINDS))
+        await kind.save(version, join(folder, name));
+      console.log(version);
     }
-    const w = tfn.variable([2, 2]);
-    await tfn.saveModel({ inputs: { x: { shape: [] } }, call: ({ x }) => tfn.mul(x, w) }, path);
+  },
+
+  async savesTwice(folder) {
+    await tfn.init({ backend: "wasm", threads: 1 });
+    const paths = [join(folder, "checkpoint"), join(folder, "checkpoint.zip")];
+    for (const version of [1, 2]) for (const path of paths) await CHECKPOINT.save(version, path);
+    console.log((await Promise.all(paths.map(CHECKPOINT.versionAt))).join(" "));
   },
 
   /** Prints the tensor count and the resident bytes at each tenth of the steps. */

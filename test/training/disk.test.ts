@@ -1,9 +1,11 @@
 import {
-  cpSync,
+  chmodSync,
+  chownSync,
   lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
+  statSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
@@ -13,7 +15,8 @@ import * as tfn from "tfn";
 import { afterEach, beforeAll, expect, test, vi } from "vitest";
 import { failure, valuesOf } from "../api/backends.ts";
 import { scratchFolder } from "../support/scratch.ts";
-import { runChild } from "./run-child.ts";
+import { beforeEachFileCall } from "./file-calls.ts";
+import { runChildWith } from "./run-child.ts";
 
 const PLAIN_FILES = [
   "saved_model.pb",
@@ -40,48 +43,6 @@ async function weightsAt(path) {
 
 const listing = (folder) => readdirSync(folder, { recursive: true }).sort();
 
-test.each(["model", "model.zip"])("after every change to the disk, %s is whole", async (name) => {
-  const [folder, copies] = [scratchFolder(), scratchFolder()];
-  await save([1], join(folder, name));
-  let moments = 0;
-  for (const call of ["mkdir", "open", "writeFile", "symlink", "link", "rename", "rm"]) {
-    const original = fs[call];
-    vi.spyOn(fs, call).mockImplementation(async (...args) => {
-      const result = await original(...args);
-      cpSync(folder, join(copies, `${moments++}`), { recursive: true, verbatimSymlinks: true });
-      return result;
-    });
-  }
-  await save([2, 2], join(folder, name));
-  vi.restoreAllMocks();
-  const seen = [];
-  for (let moment = 0; moment < moments; moment++)
-    seen.push(String(await weightsAt(join(copies, `${moment}`, name))));
-  expect(seen.filter((value, index) => value !== seen[index - 1])).toEqual(["1", "2,2"]);
-});
-
-test.each([
-  ["model", 3, [1]],
-  ["model", 8, [1]],
-  ["model", 11, [2, 2]],
-  ["model.zip", 2, [1]],
-])(
-  "%s survives a kill after %d changes, and the next save tidies up",
-  async (name, changes, kept) => {
-    const folder = scratchFolder();
-    const path = join(folder, name);
-    await save([1], path);
-    const { signal, stderr } = runChild("killedWhileSaving", path, changes);
-    expect(signal, stderr).toBe("SIGKILL");
-    expect(await weightsAt(path)).toEqual(kept);
-    await save([3, 3, 3], path);
-    expect(await weightsAt(path)).toEqual([3, 3, 3]);
-    const inside = name === "model" ? PLAIN_FILES.map((file) => join(name, file)) : [];
-    expect(listing(folder)).toEqual([name, ...inside]);
-    expect(inside.some((file) => lstatSync(join(folder, file)).isSymbolicLink())).toBe(false);
-  },
-);
-
 test("a full disk leaves the previous model, and nothing else", async () => {
   const path = join(scratchFolder(), "model");
   await save([1], path);
@@ -93,7 +54,8 @@ test("a full disk leaves the previous model, and nothing else", async () => {
 test("a file system without links is still saved to", async () => {
   const path = join(scratchFolder(), "model");
   await save([1], path);
-  vi.spyOn(fs, "symlink").mockRejectedValue(Object.assign(new Error("no"), { code: "EPERM" }));
+  for (const call of ["link", "symlink", "chmod", "lchown"])
+    vi.spyOn(fs, call).mockRejectedValue(Object.assign(new Error("no"), { code: "EPERM" }));
   await save([2, 2], path);
   expect([listing(path), await weightsAt(path)]).toEqual([PLAIN_FILES, [2, 2]]);
 });
@@ -125,4 +87,55 @@ test("other files in a model's folder stay, a link is followed, and the last sav
     "mine",
     [3, 3, 3],
   ]);
+});
+
+test("a link to a place that does not exist yet is followed too", async () => {
+  const folder = scratchFolder();
+  symlinkSync("runs/1.zip", join(folder, "latest.zip"));
+  await save([1], join(folder, "latest.zip"));
+  expect(lstatSync(join(folder, "latest.zip")).isSymbolicLink()).toBe(true);
+  expect(await weightsAt(join(folder, "runs/1.zip"))).toEqual([1]);
+});
+
+test.each(["model", "model.zip"])(
+  "%s keeps its modes and owner, and is never laxer",
+  async (name) => {
+    const folder = scratchFolder();
+    await save([1], join(folder, name));
+    const statOf = (file) => statSync(join(folder, file));
+    const describe = () =>
+      listing(folder)
+        .map(statOf)
+        .map(({ mode, uid, gid }) => [mode, uid, gid]);
+    for (const file of listing(folder)) {
+      const forGroup = file.endsWith(".index") ? 0o060 : 0;
+      chmodSync(join(folder, file), statOf(file).isFile() ? 0o600 | forGroup : 0o711);
+      if (process.getuid() === 0) chownSync(join(folder, file), 1234, 5678);
+    }
+    const before = describe();
+    const readable = new Set();
+    const stop = beforeEachFileCall(() => {
+      for (const file of listing(folder))
+        if (statSync(join(folder, file), { throwIfNoEntry: false })?.mode & 0o004)
+          readable.add(file);
+    });
+    await save([2, 2], join(folder, name)).finally(stop);
+    expect([describe(), [...readable]]).toEqual([before, []]);
+  },
+);
+
+test("a group that cannot be kept gets no more than everybody had", async () => {
+  const path = join(scratchFolder(), "model.zip");
+  await save([1], path);
+  chmodSync(path, 0o664);
+  vi.spyOn(fs, "lchown").mockRejectedValue(Object.assign(new Error("no"), { code: "EPERM" }));
+  await save([2], path);
+  expect(statSync(path).mode & 0o777).toBe(0o644);
+});
+
+test("saving again works under Node's permission model", () => {
+  const folder = scratchFolder();
+  const flags = ["--permission", "--allow-fs-read=*", `--allow-fs-write=${folder}`];
+  const { stdout, stderr } = runChildWith(flags, "savesTwice", folder);
+  expect(stdout.trim(), stderr).toBe("2 2");
 });

@@ -1,142 +1,70 @@
 /** Writes that either happen whole or not at all, whenever the process is killed. */
 import fs from "node:fs/promises";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { type Files, TfnError } from "@tfn/core/internal";
+import { ifMissing } from "./missing.ts";
+import { makeFile, makeFolder, syncFolder } from "./new-files.ts";
+import {
+  commitFiles,
+  type FolderKind,
+  finishCommit,
+  foldersOf,
+  syncFolders,
+} from "./replace-files.ts";
+import { commitsIn, isTemporary, newStage, remove, sweep } from "./stages.ts";
 
-const STAGE = /^\.tfn-(saving|replacing)-(\d+)-/;
-/** What file systems without links answer. */
-const NO_LINKS = /^(EPERM|ENOTSUP|EOPNOTSUPP|ENOSYS|EXDEV)$/;
+/** Another process's save has swept the stage away, or has made the folder first. */
+const OVERTAKEN = /^(ENOENT|ENOTEMPTY|EEXIST)$/;
+/** A sheltered stage is not swept, so a save is seldom overtaken twice. */
+const ATTEMPTS = 5;
 
-/** What a folder of one kind holds. Any other files in it are the user's, and stay. */
-export interface FolderKind {
-  readonly name: string;
-  /** Whether a folder that holds these names is of this kind. */
-  matches(names: readonly string[]): boolean;
-  readonly ownFiles: RegExp;
-}
+/** Lends `write` a free path in `parent`, which it fills and renames. */
+type Staging = <T>(parent: string, write: (stage: string) => Promise<T>) => Promise<T>;
 
-type Job = "saving" | "replacing";
-
-const codeOf = (error: unknown): string => `${(error as NodeJS.ErrnoException).code}`;
-
-function ifMissing(error: unknown): undefined {
-  if (codeOf(error) === "ENOENT") return undefined;
-  throw error;
-}
-
-const remove = (path: string): Promise<void> => fs.rm(path, { recursive: true, force: true });
-
-async function withParent(path: string): Promise<string> {
-  await fs.mkdir(dirname(path), { recursive: true });
-  return path;
-}
-
-async function writeFiles(folder: string, files: Files): Promise<void> {
-  for (const [name, parts] of files) {
-    const file = await fs.open(await withParent(join(folder, name)), "wx");
+const staging =
+  (isSheltered: boolean): Staging =>
+  async (parent, write) => {
+    await fs.mkdir(parent, { recursive: true });
+    // Before writing, or a program that is always killed while it saves would fill the disk.
+    await sweep(parent);
+    const stage = newStage(parent, isSheltered);
     try {
-      await fs.writeFile(file, parts);
-      await file.sync();
-    } finally {
-      await file.close();
-    }
-  }
-}
-
-async function makeStage(parent: string, job: Job): Promise<string> {
-  const stage = join(parent, `.tfn-${job}-${process.pid}-${crypto.randomUUID()}`);
-  await fs.mkdir(stage, { recursive: true });
-  return stage;
-}
-
-export function hasEnded(pid: number): boolean {
-  try {
-    // Signal 0 only asks whether the process exists.
-    return !process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "ESRCH";
-  }
-}
-
-/** Removes what killed processes left. A model may link into a "replacing" stage until it is replaced. */
-async function removeAbandonedStages(parent: string, job: Job): Promise<void> {
-  for (const name of await fs.readdir(parent)) {
-    const [, kind, pid] = STAGE.exec(name) ?? [];
-    if (kind === job && hasEnded(Number(pid))) await remove(join(parent, name));
-  }
-}
-
-/** Writes beside `path`, and renames. A rename replaces a file or an empty folder in one step. */
-async function writeThenRename(path: string, files: Files, staged: string): Promise<void> {
-  const stage = await makeStage(dirname(path), "saving");
-  try {
-    await writeFiles(stage, files);
-    await fs.rename(join(stage, staged), path);
-  } finally {
-    await remove(stage);
-  }
-}
-
-/**
- * No call swaps two folders, so the files change together by way of a link: each becomes a link
- * through `current`, which leads to the old ones; `current` is pointed at the new ones, which is the
- * moment of the save; and the links become plain files again.
- */
-async function replaceFiles(folder: string, files: Files, old: readonly string[]): Promise<void> {
-  const stage = await makeStage(folder, "replacing");
-  const [current, next] = [join(stage, "current"), join(stage, "next")];
-  const names = new Set([...old, ...files.keys()]);
-  const put = async (path: string, make: () => Promise<void>): Promise<void> => {
-    await make();
-    await fs.rename(next, await withParent(path));
-  };
-  let hasLinks = true;
-  try {
-    await writeFiles(join(stage, "new"), files);
-    try {
-      await fs.symlink("old", current);
-      for (const name of old) {
-        const file = await fs.realpath(join(folder, name)).catch(ifMissing);
-        if (file) await fs.link(file, await withParent(join(stage, "old", name)));
-      }
+      return await write(stage);
     } catch (error) {
-      if (!NO_LINKS.test(codeOf(error))) throw error;
-      hasLinks = false;
+      await remove(stage);
+      throw error;
     }
-  } catch (error) {
-    await remove(stage);
-    throw error;
-  }
-  // From here on the model may depend on the stage, so a failure leaves it.
-  if (hasLinks) {
-    for (const name of names) {
-      const path = await withParent(join(folder, name));
-      const target = relative(await fs.realpath(dirname(path)), join(current, name));
-      await put(path, () => fs.symlink(target, next));
-    }
-    await put(current, () => fs.symlink("new", next));
-  }
-  for (const name of names) {
-    const [path, fresh] = [join(folder, name), join(stage, "new", name)];
-    if (!files.has(name)) await fs.rm(path);
-    else await put(path, () => (hasLinks ? fs.link : fs.rename)(fresh, next));
-  }
-  await remove(stage);
-  await removeAbandonedStages(folder, "replacing");
+  };
+
+/** Where a path leads, even if nothing is there yet. */
+async function followLinks(path: string): Promise<string> {
+  const real = await fs.realpath(path).catch(ifMissing);
+  const target = real ? undefined : await fs.readlink(path).catch(() => undefined);
+  if (target === undefined) return real ?? path;
+  return followLinks(resolve(await fs.realpath(dirname(path)), target));
 }
 
 let lastSave: Promise<unknown> = Promise.resolve();
 
 /** Saves take turns, so the last one asked for is the one that stays. */
-function saving(given: string, write: (path: string) => Promise<void>): Promise<void> {
+function saving<Contents>(
+  given: string,
+  contents: Promise<Contents>,
+  write: (path: string, contents: Contents, staged: Staging) => Promise<void>,
+): Promise<void> {
   const absolute = resolve(given);
+  // It is awaited when its turn comes.
+  contents.catch(() => {});
   const save = lastSave.then(async () => {
-    try {
-      await write((await fs.realpath(absolute).catch(ifMissing)) ?? absolute);
-    } catch (cause) {
-      if (cause instanceof TfnError) throw cause;
-      const message = `cannot be written (${(cause as Error).message}).`;
-      throw new TfnError("IO", message, { file: given, cause });
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await write(await followLinks(absolute), await contents, staging(attempt > 1));
+      } catch (cause) {
+        if (cause instanceof TfnError) throw cause;
+        const { code, message } = cause as NodeJS.ErrnoException;
+        if (attempt < ATTEMPTS && OVERTAKEN.test(`${code}`)) continue;
+        throw new TfnError("IO", `cannot be written (${message}).`, { file: given, cause });
+      }
     }
   });
   lastSave = save.catch(() => {});
@@ -148,39 +76,55 @@ const occupied = (file: string, what: string): TfnError =>
     file,
   });
 
-export function writeFileAtomically(given: string, parts: Promise<Uint8Array[]>): Promise<void> {
-  // It is awaited when its turn comes.
-  parts.catch(() => {});
-  return saving(given, async (path) => {
-    const content = await parts;
-    if ((await fs.stat(path).catch(ifMissing))?.isFile() === false)
-      throw occupied(given, "not a file");
-    await writeThenRename(path, new Map([[basename(path), content]]), basename(path));
-    await removeAbandonedStages(dirname(path), "saving");
+export const writeFileAtomically = (
+  given: string,
+  contents: Promise<Uint8Array[]>,
+): Promise<void> =>
+  saving(given, contents, async (path, parts, staged) => {
+    const replaced = await fs.stat(path).catch(ifMissing);
+    if (replaced?.isFile() === false) throw occupied(given, "not a file");
+    await staged(dirname(path), async (stage) => {
+      await makeFile(stage, parts, replaced);
+      await fs.rename(stage, path);
+    });
+    await syncFolder(dirname(path));
   });
+
+async function writeNewFolder(
+  path: string,
+  files: Files,
+  kind: FolderKind,
+  staged: Staging,
+): Promise<void> {
+  await staged(dirname(path), async (stage) => {
+    for (const inner of foldersOf(kind)) await makeFolder(join(stage, inner), undefined);
+    for (const [name, parts] of files) await makeFile(join(stage, name), parts, undefined);
+    await syncFolders(stage, kind);
+    await fs.rename(stage, path);
+  });
+  await syncFolder(dirname(path));
 }
 
-export function writeFolderAtomically(
+/** The names that a folder has, or will have once its commit is finished. */
+async function namesIn(folder: string, { layout }: FolderKind): Promise<string[]> {
+  const names = await fs.readdir(folder);
+  const commit = commitsIn(names, layout).at(-1);
+  const coming = commit ? await fs.readdir(join(folder, commit)) : [];
+  return [...names.filter((name) => !isTemporary(name)), ...coming];
+}
+
+export const writeFolderAtomically = (
   given: string,
   contents: Promise<Files>,
   kind: FolderKind,
-): Promise<void> {
-  contents.catch(() => {});
-  return saving(given, async (path) => {
-    const files = await contents;
+): Promise<void> =>
+  saving(given, contents, async (path, files, staged) => {
     const stats = await fs.stat(path).catch(ifMissing);
-    if (!stats) {
-      const staged = new Map(Array.from(files, ([name, parts]) => [join("new", name), parts]));
-      await writeThenRename(path, staged, "new");
-      return removeAbandonedStages(dirname(path), "saving");
-    }
+    if (!stats) return writeNewFolder(path, files, kind, staged);
     if (!stats.isDirectory()) throw occupied(given, "not a folder");
-    const names = (await fs.readdir(path)).filter((name) => !STAGE.test(name));
-    const inner = (await fs.readdir(join(path, "variables")).catch(() => [])) as string[];
+    const names = await namesIn(path, kind);
     if (names.length > 0 && !kind.matches(names))
       throw occupied(given, `a folder that is not ${kind.name}`);
-    const all = [...names, ...inner.map((name) => `variables/${name}`)];
-    const own = all.filter((name) => kind.ownFiles.test(name));
-    return replaceFiles(path, files, own);
+    const commit = await staged(path, (stage) => commitFiles(path, stage, files, kind));
+    await finishCommit(path, commit, [...files.keys()], kind);
   });
-}

@@ -1,5 +1,5 @@
 /** Models on the local disk. */
-import { type FileHandle, open, readdir, realpath, stat } from "node:fs/promises";
+import { type FileHandle, readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import {
@@ -7,18 +7,20 @@ import {
   type Folder,
   type LoadOptions,
   type Location,
+  type Resolve,
   TfnError,
   type Transfer,
 } from "@tfn/core/internal";
+import { LAYOUTS } from "./layouts.ts";
+import { ifMissing } from "./missing.ts";
+import { type OpenFile, openFile, Snapshot } from "./snapshot.ts";
+import { commitsIn, LINKED_STAGE } from "./stages.ts";
 
 const CHUNK_BYTES = 4 * 2 ** 20;
 /** A cached file is read at the speed of one core's page faults. libuv has four threads. */
 const READS_AT_ONCE = 3;
-
-function ifMissing(error: NodeJS.ErrnoException): undefined {
-  if (error.code === "ENOENT" || error.code === "ENOTDIR") return undefined;
-  throw error;
-}
+/** A load starts again if a save has replaced files that it read by their paths. */
+const MOST_LOADS = 10;
 
 function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);
@@ -27,10 +29,10 @@ function isWithin(folder: string, path: string): boolean {
 
 async function readParts(
   file: FileHandle,
-  fileSize: number,
   ranges: readonly ByteRange[],
   { signal, report }: Transfer,
 ): Promise<Uint8Array[]> {
+  const { size: fileSize } = await file.stat();
   const sizes = ranges.map(({ offset, size }) => Math.max(Math.min(size, fileSize - offset), 0));
   const total = sizes.reduce((sum, size) => sum + size, 0);
   const parts = sizes.map((size) => new Uint8Array(size));
@@ -67,7 +69,6 @@ async function readParts(
 }
 
 class DiskFolder implements Folder {
-  readonly isOnDisk = true;
   private readonly path: string;
   private readonly followsAnyLink: boolean;
   /**
@@ -75,6 +76,10 @@ class DiskFolder implements Folder {
    * how caches of downloaded models lay them out.
    */
   private roots: Promise<string[]> | undefined;
+  /** The subfolder whose save is being read, and once that is known, where the save is whole. */
+  private save: { prefix: string; taking: Promise<Snapshot>; directory?: string } | undefined;
+  /** Whether libtensorflow has been given a path, and so has read what no snapshot holds. */
+  isLent = false;
 
   constructor(path: string, followsAnyLink: boolean) {
     this.path = path;
@@ -85,13 +90,21 @@ class DiskFolder implements Folder {
     return join(this.path, name.replace(/\/$/, ""));
   }
 
+  directoryOf(prefix: string): string {
+    this.isLent = true;
+    return this.pathOf(prefix);
+  }
+
   async list(prefix: string): Promise<string[]> {
-    const names = (await readdir(this.locate(prefix)).catch(ifMissing)) ?? [];
+    const present = (await readdir(this.locate(prefix)).catch(ifMissing)) ?? [];
+    // A model's main file is away while a commit is installed.
+    const committed = LAYOUTS.filter((layout) => commitsIn(present, layout).length > 0);
+    const names = new Set([...present, ...committed.map(({ main }) => main)]);
     const mark = async (name: string): Promise<string> =>
       (await stat(this.locate(prefix + name)).catch(() => undefined))?.isDirectory()
         ? `${name}/`
         : name;
-    return Promise.all(names.map(mark));
+    return Promise.all(Array.from(names, mark));
   }
 
   async read(name: string, transfer: Transfer): Promise<Uint8Array | undefined> {
@@ -104,31 +117,66 @@ class DiskFolder implements Folder {
     ranges: readonly ByteRange[],
     transfer: Transfer,
   ): Promise<Uint8Array[] | undefined> {
-    const path = await realpath(this.locate(name)).catch(ifMissing);
-    if (path === undefined) return undefined;
-    this.roots ??= Promise.all(
-      [dirname(this.locate(name)), dirname(path)].map((root) => realpath(root)),
-    );
-    if (!this.followsAnyLink && !(await this.roots).some((root) => isWithin(root, path))) {
-      const message = `this is a link to ${path}, outside the model's folder. To follow it, load the model with \`trust: true\`.`;
-      throw new TfnError("PERMISSION_DENIED", message, { file: this.locate(name) });
-    }
-    // Opening a pipe could wait for ever.
-    const stats = await stat(path);
-    if (!stats.isFile()) return undefined;
-    const file = await open(path);
+    const held = await this.heldFile(name);
+    const file = held ?? (await openFile(this.pathOf(name)));
+    if (!file) return undefined;
     try {
-      return await readParts(file, stats.size, ranges, transfer);
+      await this.checkLink(name, file.path);
+      return await readParts(file.handle, ranges, transfer);
     } finally {
-      await file.close();
+      if (!held) await file.handle.close();
     }
+  }
+
+  /** Whether another save has replaced the one that was read. */
+  async isStale(): Promise<boolean> {
+    return (await (await this.save?.taking)?.isLatest()) === false;
+  }
+
+  async close(): Promise<void> {
+    await (await this.save?.taking)?.close();
+  }
+
+  /** Leads into a commit, if one is being read, so that we check the files that libtensorflow opens. */
+  private pathOf(name: string): string {
+    const { prefix = "", directory } = this.save ?? {};
+    if (!directory || !name.startsWith(prefix)) return this.locate(name);
+    return join(directory, name.slice(prefix.length));
+  }
+
+  /** The first file of a save that is asked for decides which save this load reads. */
+  private async heldFile(name: string): Promise<OpenFile | undefined> {
+    for (const layout of LAYOUTS) {
+      const file = layout.files.find((each) => `/${name}`.endsWith(`/${each}`));
+      if (!file) continue;
+      const prefix = name.slice(0, -file.length);
+      this.save ??= { prefix, taking: Snapshot.take(this.locate(prefix), layout) };
+      const { directory, files } = await this.save.taking;
+      this.save.directory = directory;
+      return this.save.prefix === prefix ? files.get(file) : undefined;
+    }
+    return undefined;
+  }
+
+  private async checkLink(name: string, path: string): Promise<void> {
+    if (this.followsAnyLink) return;
+    // While a commit holds the file, its own subfolder may not exist yet.
+    this.roots ??= realpath(dirname(this.locate(name))).then(
+      (root) => [root, dirname(path)],
+      () => [dirname(path)],
+    );
+    if ((await this.roots).some((root) => isWithin(root, path))) return;
+    const way = relative(await realpath(this.path), path).split(sep);
+    if (way[0] !== ".." && way.some((part) => part.startsWith(LINKED_STAGE))) return;
+    const message = `this is a link to ${path}, outside the model's folder. To follow it, load the model with \`trust: true\`.`;
+    throw new TfnError("PERMISSION_DENIED", message, { file: this.locate(name) });
   }
 }
 
-export async function resolveInNode(
+async function resolveInNode(
   where: string | URL,
   { trust }: LoadOptions,
-): Promise<Location | URL> {
+): Promise<(Location & { folder: DiskFolder }) | URL> {
   const text = String(where);
   let path = text;
   try {
@@ -150,5 +198,32 @@ export async function resolveInNode(
       file: text,
       cause,
     });
+  }
+}
+
+/** Lets `load` read the disk, and see each folder as one save left it. */
+export async function readingDisk<Loaded>(
+  load: (resolve: Resolve) => Promise<Loaded>,
+  dispose?: (loaded: Loaded) => void,
+): Promise<Loaded> {
+  for (let attempt = 1; ; attempt++) {
+    let folder: DiskFolder | undefined;
+    const resolve: Resolve = async (where, options) => {
+      const found = await resolveInNode(where, options);
+      if (!(found instanceof URL)) folder = found.folder;
+      return found;
+    };
+    try {
+      const loaded = await load(resolve);
+      if (!(folder?.isLent && (await folder.isStale()))) return loaded;
+      dispose?.(loaded);
+      const message =
+        'it is saved anew faster than libtensorflow loads it. Use `loader: "importer"`.';
+      throw new TfnError("FAILED_PRECONDITION", message, { file: folder.locate("") });
+    } catch (error) {
+      if (attempt === MOST_LOADS || !(await folder?.isStale())) throw error;
+    } finally {
+      await folder?.close();
+    }
   }
 }

@@ -12,7 +12,7 @@ import {
 import type { DeviceOptions } from "@tfn/native";
 import { collectGarbage } from "./collect.ts";
 import { backendOn, needsNative, pinModel, refuseOnWasm } from "./devices.ts";
-import { resolveInNode } from "./disk.ts";
+import { readingDisk } from "./disk.ts";
 import { LOAD_OPTIONS } from "./load-options.ts";
 import { startNative } from "./native.ts";
 import { checkServingOptions, configureRuns, type ServingOptions } from "./serving.ts";
@@ -74,7 +74,10 @@ export async function loadModel(from: ModelSource, options: NodeLoadOptions = {}
   checkOptions("loadModel", options, { ...LOAD_OPTIONS, batching: true, device: true });
   checkServingOptions(options);
   const backend = options.device === undefined ? activeBackend() : backendOn(options.device);
-  const model = await withBackend(backend, () => loadModelWith(resolveInNode, from, options));
+  const model = await readingDisk(
+    (resolve) => withBackend(backend, () => loadModelWith(resolve, from, options)),
+    (stale) => stale.dispose(),
+  );
   if (options.device !== undefined) pinModel(model, backend);
   return configureRuns(model, { maxQueue: options.maxQueue, batching: options.batching });
 }

@@ -9,6 +9,7 @@ import type {
 } from "@tfn/core";
 import {
   checkNoOptions,
+  checkpointPointer,
   encodeCheckpoint,
   encodeModel,
   type Files,
@@ -17,21 +18,28 @@ import {
   unsupported,
   zip,
 } from "@tfn/core/internal";
-import { type FolderKind, writeFileAtomically, writeFolderAtomically } from "./atomic.ts";
-import { resolveInNode } from "./disk.ts";
+import { writeFileAtomically, writeFolderAtomically } from "./atomic.ts";
+import { readingDisk } from "./disk.ts";
+import { TENSORFLOW } from "./layouts.ts";
+import type { FolderKind } from "./replace-files.ts";
 
 const SAVED_MODEL: FolderKind = {
   name: "a SavedModel",
+  layout: TENSORFLOW,
   matches: (names) => names.some((name) => /^saved_model\.pb(txt)?$/.test(name)),
   ownFiles: /^(saved_model\.pb(txt)?|(fingerprint|keras_metadata)\.pb|variables\/variables\..*)$/,
+  entry: TENSORFLOW.main,
 };
 
 const CHECKPOINT: FolderKind = {
   name: "a checkpoint",
+  layout: TENSORFLOW,
   // Python's checkpoints have this file too, beside their indexes.
   matches: (names) =>
     names.includes("checkpoint") && !names.some((name) => /^saved_model\.|\.index$/.test(name)),
   ownFiles: /^(checkpoint|variables\/variables\..*)$/,
+  entry: "checkpoint",
+  redirect: checkpointPointer,
 };
 
 export function pathOf(where: string | URL): string {
@@ -78,4 +86,4 @@ export const loadCheckpoint = (
   state: TrainingState,
   from: ModelSource,
   options?: RestoreOptions,
-): Promise<unknown> => loadCheckpointWith(resolveInNode, state, from, options);
+): Promise<unknown> => readingDisk((resolve) => loadCheckpointWith(resolve, state, from, options));

@@ -31,8 +31,8 @@ export interface Folder {
   ): Promise<Uint8Array[] | undefined>;
   /** The names in a subfolder ("" or "a/b/"), those of folders ending in "/". A server has no list. */
   list?(prefix: string): Promise<string[]>;
-  /** Whether `locate` gives paths that libtensorflow can open. */
-  readonly isOnDisk?: boolean;
+  /** For a folder on disk: the path at which libtensorflow is to open a subfolder. */
+  directoryOf?(prefix: string): string;
 }
 
 /** The file by which a model was recognised. */
@@ -120,7 +120,7 @@ export class Source {
 
   /** The folder's path, if it is on disk. */
   get directory(): string | undefined {
-    return this.folder.isOnDisk ? this.locate() : undefined;
+    return this.folder.directoryOf?.(this.prefix);
   }
 
   /** The path or URL of a file or of the folder, for messages. */

@@ -1,9 +1,9 @@
 /** `file://` for `model.save`, `loadLayersModel` and `loadGraphModel`. */
 import { readFile, stat } from "node:fs/promises";
-import { dirname, join, normalize, resolve, sep } from "node:path";
+import { basename, dirname, join, normalize, resolve, sep } from "node:path";
 import * as tf from "@tensorflow/tfjs";
 import { invalid, TfnError } from "@tfn/core/internal";
-import { writeFolderAtomically } from "tfn/internal";
+import { readSave, TFJS, writeFolderAtomically } from "tfn/internal";
 
 /** The decoder drops the byte order mark that an editor may have added. */
 const parseJson = (bytes: Uint8Array) => JSON.parse(new TextDecoder().decode(bytes));
@@ -22,6 +22,7 @@ async function read(what: string, path: string): Promise<Buffer> {
 async function readWeights(
   manifest: tf.io.WeightsManifestConfig,
   beside: string,
+  saved?: ReadonlyMap<string, Buffer>,
 ): Promise<[tf.io.WeightsManifestEntry[], ArrayBuffer]> {
   const shards: Buffer[] = [];
   for (const path of manifest.flatMap(({ paths }) => paths)) {
@@ -29,16 +30,18 @@ async function readWeights(
       const message = `the weight file ${path} is outside the model's folder. Move it inside.`;
       throw new TfnError("PERMISSION_DENIED", message, { file: beside });
     }
-    shards.push(await read("Weight file", join(dirname(beside), path)));
+    const shard = join(dirname(beside), path);
+    shards.push(saved?.get(shard) ?? (await read("Weight file", shard)));
   }
   return [tf.io.getWeightSpecs(manifest), await new Blob(shards as BlobPart[]).arrayBuffer()];
 }
 
 async function load([path, manifestPath]: string[]): Promise<tf.io.ModelArtifacts> {
-  const bytes = await read("Path", path);
+  const saved = basename(path) === TFJS.main ? await readSave(dirname(path), TFJS) : undefined;
+  const bytes = saved?.get(path) ?? (await read("Path", path));
   if (manifestPath === undefined) {
     return tf.io.getModelArtifactsForJSON(parseJson(bytes), (manifest) =>
-      readWeights(manifest, path),
+      readWeights(manifest, path, saved),
     );
   }
   const manifest = parseJson(await read("Weight Manifest Path", manifestPath));
@@ -49,6 +52,8 @@ async function load([path, manifestPath]: string[]): Promise<tf.io.ModelArtifact
 /** Any folder will do, and only these two files in it are replaced. */
 const TFJS_MODEL = {
   name: "a TF.js model",
+  layout: TFJS,
+  entry: TFJS.main,
   matches: () => true,
   ownFiles: /^(model\.json|weights\.bin)$/,
 };

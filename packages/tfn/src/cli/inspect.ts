@@ -18,7 +18,7 @@ import {
   trace,
   withImported,
 } from "@tfn/core/internal";
-import { resolveInNode } from "../disk.ts";
+import { readingDisk } from "../disk.ts";
 import { startNative } from "../native.ts";
 import { loadOpLibrary } from "../node.ts";
 import { startBackend } from "../start.ts";
@@ -178,8 +178,10 @@ export async function inspect(
   setBackend(native instanceof Error ? wasm : native);
   for (const library of opLibrary) loadOpLibrary(library);
   const report = await withProgress("Loading", (onProgress) =>
-    withImported(where, { tags, onProgress }, resolveInNode, async (model) =>
-      reportOn(model, { native, wasm }),
+    readingDisk((resolve) =>
+      withImported(where, { tags, onProgress }, resolve, async (model) =>
+        reportOn(model, { native, wasm }),
+      ),
     ),
   );
   console.log(json ? JSON.stringify(report, null, 2) : format(report));

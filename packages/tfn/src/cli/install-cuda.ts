@@ -10,7 +10,6 @@ import { pipeline } from "node:stream/promises";
 import type { ReadableStream } from "node:stream/web";
 import { type Progress, TfnError } from "@tfn/core";
 import { invalid, throwIfAborted, unsupported } from "@tfn/core/internal";
-import { hasEnded } from "../atomic.ts";
 import { usePrivateRuntime } from "./private-runtime.ts";
 import { withProgress } from "./progress.ts";
 
@@ -109,6 +108,15 @@ async function libraryIn(draft: string, source: string): Promise<string> {
   const found = candidates.find((path) => existsSync(path));
   if (found) return realpath(found);
   throw new TfnError("INVALID_FILE", "this holds no lib/libtensorflow.so.2.", { file: source });
+}
+
+function hasEnded(pid: number): boolean {
+  try {
+    // Signal 0 only asks whether the process exists.
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ESRCH";
+  }
 }
 
 /** Removes the builds that are not in use: replaced ones, and the drafts of killed installers. */

@@ -1,0 +1,4 @@
+/** What @tfn/tfjs saves and loads with. Not a public API. */
+export { writeFolderAtomically } from "./atomic.ts";
+export { TFJS } from "./layouts.ts";
+export { readSave } from "./snapshot.ts";
