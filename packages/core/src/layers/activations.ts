@@ -108,3 +108,9 @@ export const ACTIVATIONS = {
 } satisfies Record<string, ActivationFunction>;
 
 export type ActivationName = keyof typeof ACTIVATIONS;
+
+const ALONG_LAST_AXIS = ["softmax", "log_softmax", "sparsemax", "glu"];
+
+/** Nothing is known of a function or a layer. */
+export const isElementwise = (activation: unknown): boolean =>
+  typeof activation === "string" && !ALONG_LAST_AXIS.includes(activation);

@@ -18,8 +18,10 @@ export interface Cell {
   /** Takes one step or, with time as the first axis, all. `sizes` are one step's. */
   projector(sizes: readonly Size[], training: boolean): (x: Tensor) => Tensor;
   stateSizes(projected: readonly Size[]): (readonly Size[])[];
+  /** For a stack of cells, how many of the states each has. */
+  readonly stateCounts?: readonly number[];
   /** Made once for a sequence, so that every step has the same dropout masks. */
-  stepper(states: readonly Tensor[], training: boolean): Step;
+  stepper(states: readonly Tensor[], training: boolean, constants?: readonly Tensor[]): Step;
 }
 
 type Advance = (slices: Tensor[], carried: readonly Tensor[]) => Tensor[];
@@ -41,7 +43,8 @@ export function scan(
   if (!isFixed(length)) return scanInLoop(sequences, initial, advance, keepsHistory, length);
   if (length === 0) {
     const [{ shape, dtype }] = initial;
-    return { carried: initial, history: fill(shape.toSpliced(1, 0, 0), 0, dtype) };
+    const history = keepsHistory ? fill(shape.toSpliced(1, 0, 0), 0, dtype) : undefined;
+    return { carried: initial, history };
   }
   // One Unpack and one Pack: slicing each step would make the gradient quadratic in the length.
   const unpacked = sequences.map((sequence) => executeOp("Unpack", [sequence], { num: length }));

@@ -1,4 +1,5 @@
 import { op } from "../../execute-op.ts";
+import { normalizeAxis } from "../../shape.ts";
 import { elu as computeElu, rectify } from "../activations.ts";
 import {
   activationOf,
@@ -10,11 +11,10 @@ import {
 } from "../define.ts";
 import { type Axes, cast, softmax as computeSoftmax, greater, mul, select, sub } from "../math.ts";
 import { optional } from "../options.ts";
+import { without } from "./fields.ts";
+import { lowerMasked, VERY_NEGATIVE } from "./masked.ts";
 
 const keepsMask = true;
-
-/** Stands for minus infinity in masked scores, without making NaN of a row that is all masked. */
-export const VERY_NEGATIVE = -1e9;
 
 /** Applies `activation`: a name such as "gelu", a function or a layer. */
 export const activation = builtin(
@@ -34,12 +34,26 @@ export const activation = builtin(
 export const reLU = stateless(
   "ReLU",
   { maxValue: optional<number>(), negativeSlope: 0, threshold: 0 },
-  { keepsMask },
+  {
+    keepsMask,
+    file: {
+      aliases: ["ThresholdedReLU"],
+      read: (options, _, className) =>
+        className === "ReLU"
+          ? options
+          : { ...without(options, "theta"), threshold: options.theta ?? 1 },
+    },
+  },
   rectify,
 );
 
 /** Multiplies negative values by `negativeSlope`, 0.3 by default. */
-export const leakyReLU = stateless("LeakyReLU", { negativeSlope: 0.3 }, { keepsMask }, rectify);
+export const leakyReLU = stateless(
+  "LeakyReLU",
+  { negativeSlope: 0.3 },
+  { keepsMask, file: { read: ({ alpha, ...rest }) => ({ negativeSlope: alpha, ...rest }) } },
+  rectify,
+);
 
 /** `alpha * (exp(x) - 1)` below zero, and `x` above. `alpha` is 1 by default. */
 export const elu = stateless("ELU", { alpha: 1 }, { keepsMask }, (x, { alpha }) =>
@@ -53,9 +67,11 @@ export const prelu = builtin(
   {
     keepsMask,
     build(layer, [shape]) {
-      const shared = [layer.config.sharedAxes].flat();
-      const sizes = shape.map((size, axis) => (shared.includes(axis) ? 1 : size));
-      const alpha = addConfigured(layer, "alpha", sizes.slice(1));
+      // Keras counts from 1 among the sample's axes, so its -1 is the last but one.
+      const sizes = [layer.config.sharedAxes ?? []]
+        .flat()
+        .reduce((kept, axis) => kept.with(normalizeAxis(axis - 1, kept.length), 1), shape.slice(1));
+      const alpha = addConfigured(layer, "alpha", sizes);
       return ([x]) => sub(op("Relu", [x]), mul(alpha, op("Relu", [op("Neg", [x])])));
     },
   },
@@ -67,10 +83,14 @@ export const softmax = builtin(
   { axis: -1 as Axes },
   {
     keepsMask,
+    parameters: ["inputs", "mask"],
     build:
-      ({ config: { axis } }) =>
+      (layer) =>
       ([x], { masks: [given] }) => {
+        const { axis } = layer.config;
         if (!given) return computeSoftmax(x, axis);
+        if (layer.differs("attendsWhenAllMasked"))
+          return computeSoftmax(lowerMasked(x, given), axis);
         const mask = given.dtype === "bool" ? given : greater(cast(given, x.dtype), 0.5);
         return select(mask, computeSoftmax(select(mask, x, VERY_NEGATIVE), axis), 0);
       },

@@ -22,33 +22,62 @@ import {
   sub,
   transpose,
 } from "../math.ts";
-import { type ConfigOf, count, fraction, oneOf, optional, type PerAxis } from "../options.ts";
-import { type Drop, dropper } from "../random.ts";
-import { positions, product, repeatAlong, reshape, sizesOf } from "../sizes.ts";
-import { VERY_NEGATIVE } from "./activation.ts";
+import {
+  type ConfigOf,
+  count,
+  fraction,
+  oneOf,
+  optional,
+  type PerAxis,
+  type Schema,
+} from "../options.ts";
+import { dropper } from "../random.ts";
+import { positions, product, repeatAlong, reshape, type Size, sizesOf } from "../sizes.ts";
 import { einsumDense } from "./core.ts";
+import { countIfGiven, without } from "./fields.ts";
+import { applyMask, lowerMasked, VERY_NEGATIVE } from "./masked.ts";
 
 function allOf(masks: readonly (Tensor | false | undefined)[]): Tensor | undefined {
   const present = masks.flatMap((mask) => (mask ? [cast(mask, "bool")] : []));
   return present.length > 0 ? present.reduce((a, b) => op("LogicalAnd", [a, b])) : undefined;
 }
 
-/** How far each query's position is ahead of each value's. */
-const distances = (query: Tensor, value: Tensor): Tensor =>
-  expandDims(sub(expandDims(positions(sizesOf(query)[1]), 1), positions(sizesOf(value)[1])), 0);
+/** How far each query's position along `axis` is ahead of each value's. */
+function distances(query: Tensor, value: Tensor, axis: number): Tensor {
+  const [rows, columns] = [query, value].map((x) => positions(sizesOf(x).at(axis) as Size));
+  return expandDims(sub(expandDims(rows, 1), columns), 0);
+}
 
-const causalMask = (query: Tensor, value: Tensor): Tensor =>
-  op("GreaterEqual", [distances(query, value), 0]);
+const causalMask = (query: Tensor, value: Tensor, axis: number): Tensor =>
+  op("GreaterEqual", [distances(query, value, axis), 0]);
 
 const headOptions = {
   dropout: fraction(0),
   useGate: false,
-  slidingWindow: optional<number>(),
+  slidingWindow: countIfGiven,
   ...kernelOptions,
   ...biasOptions,
   seed: optional<number>(),
 };
 type HeadLayer = Layer<ConfigOf<typeof headOptions>>;
+
+const headTraits = {
+  keepsMask: true,
+  inputs: "arguments",
+  parameters: [
+    "query",
+    "value",
+    "key",
+    "queryMask",
+    "valueMask",
+    "keyMask",
+    "attentionMask",
+    "returnAttentionScores",
+    "training",
+    "useCausalMask",
+  ],
+  file: { harmless: ["flashAttention", "queryShape", "keyShape", "valueShape"] },
+} as const;
 
 /** Adds an EinsumDense from the input's last `bound` axes to `sizes`, under Keras's names. */
 function addProjection(
@@ -65,6 +94,7 @@ function addProjection(
     ...optionsFor(einsumDense, layer.config),
     name: role === "output" ? "attention_output" : role,
     dtype: layer.common.dtype,
+    activityRegularizer: layer.differs("sparesProjections") ? null : layer.activityRegularizer,
     equation: `${input},${input.slice(-bound)}${made}->${input.slice(0, -bound)}${made}`,
     outputShape: sizes,
     biasAxes: layer.config.useBias ? made : null,
@@ -76,16 +106,23 @@ function addProjection(
   return projection;
 }
 
-function visibility([query, value]: Tensor[], { masks, args }: CallContext, window: number | null) {
+function visibility(
+  layer: HeadLayer,
+  [query, value]: Tensor[],
+  { masks, args }: CallContext,
+): Tensor | undefined {
+  const window = layer.config.slidingWindow;
   const [queryMask, valueMask, keyMask] = ["queryMask", "valueMask", "keyMask"].map(
     (name, index) => (args[name] as Tensor | undefined) ?? masks[index],
   );
+  // Keras's MultiHeadAttention replaces this argument with the query's own mask, or with none.
+  const rowMask = layer.kind.consumesMasks ? masks[0] : queryMask;
   return allOf([
-    queryMask && expandDims(queryMask, -1),
+    rowMask && expandDims(rowMask, -1),
     valueMask && expandDims(valueMask, -2),
     keyMask && expandDims(keyMask, -2),
-    Boolean(args.useCausalMask) && causalMask(query, value),
-    window !== null && op("Less", [op("Abs", [distances(query, value)]), window]),
+    Boolean(args.useCausalMask) && causalMask(query, value, 1),
+    window !== null && op("Less", [op("Abs", [distances(query, value, 1)]), window]),
     args.attentionMask as Tensor | undefined,
   ]);
 }
@@ -103,7 +140,7 @@ function buildHeads(layer: HeadLayer, shapes: readonly Shape[], heads: Heads): F
   const [queryShape, valueShape, keyShape = valueShape] = shapes;
   if (!valueShape) invalid("takes [query, value] or [query, value, key].");
   const { queries, values, keySize, valueSize, axes } = heads;
-  const { dropout, useGate, slidingWindow } = layer.config;
+  const { dropout, useGate } = layer.config;
   const toQuery = addProjection(layer, "query", queryShape, 1, [queries, keySize]);
   const toKey = addProjection(layer, "key", keyShape, 1, [values, keySize]);
   const toGate = useGate && addProjection(layer, "gate", queryShape, 1, [queries, valueSize]);
@@ -137,12 +174,19 @@ function buildHeads(layer: HeadLayer, shapes: readonly Shape[], heads: Heads): F
 
     const products = op("BatchMatMulV2", [q.rows, k.rows], { adj_y: true });
     let scores = mul(products, 1 / Math.sqrt(keySize));
-    const seen = visibility(inputs, context, slidingWindow);
+    const seen = visibility(layer, inputs, context);
     const mask = seen && expandToRank(seen, leading + 2 * axes.length, -2 * axes.length - 1);
-    if (mask) scores = flat(select(mask, unflat(scores), VERY_NEGATIVE));
+    if (mask) {
+      const adds = layer.differs("masksByArithmetic");
+      const whole = unflat(scores);
+      scores = flat(adds ? lowerMasked(whole, mask) : select(mask, whole, VERY_NEGATIVE));
+    }
     let weights = softmax(scores);
-    // Where a query sees nothing, Keras's fused path averages the values, and its other gives zero.
-    if (mask && (dropout > 0 || args.returnAttentionScores || last !== 3)) {
+    // Where a query sees nothing, Keras 3's fused path averages the values, and its other gives zero.
+    const isFused = dropout === 0 && !args.returnAttentionScores && last === 3;
+    // A causal mask alone leaves every query the first value.
+    const mayBeBlind = args.attentionMask || context.masks.some(Boolean);
+    if (mask && !isFused && !(mayBeBlind && layer.differs("attendsWhenAllMasked"))) {
       weights = flat(select(mask, unflat(weights), 0));
     }
     const mixed = op("BatchMatMulV2", [drop(weights, dropout, training), v.rows]);
@@ -169,20 +213,19 @@ export const multiHeadAttention = builtin(
   {
     numHeads: count(),
     keyDim: count(),
-    valueDim: optional<number>(),
+    valueDim: countIfGiven,
     outputShape: optional<PerAxis>(),
     attentionAxes: optional<Axes>(),
     ...headOptions,
   },
   {
-    keepsMask: true,
+    ...headTraits,
     consumesMasks: true,
-    inputs: "arguments",
     ranks: [3, Infinity],
     build(layer, shapes) {
       const { numHeads, keyDim, valueDim, outputShape, attentionAxes } = layer.config;
       const [query] = shapes;
-      return buildHeads(layer, shapes, {
+      const forward = buildHeads(layer, shapes, {
         queries: numHeads,
         values: numHeads,
         keySize: keyDim,
@@ -190,6 +233,9 @@ export const multiHeadAttention = builtin(
         axes: sortedAxes(attentionAxes ?? range(1, query.length - 1), query.length),
         outputSizes: [outputShape ?? query.slice(-1)].flat(),
       });
+      // The projections have it now, the output's among them.
+      if (!layer.differs("sparesProjections")) layer.activityRegularizer = undefined;
+      return forward;
     },
   },
 );
@@ -201,8 +247,8 @@ export const groupQueryAttention = builtin(
   "GroupedQueryAttention",
   { headDim: count(), numQueryHeads: count(), numKeyValueHeads: count(), ...headOptions },
   {
-    keepsMask: true,
-    inputs: "arguments",
+    ...headTraits,
+    file: { ...headTraits.file, aliases: ["GroupQueryAttention"] },
     ranks: [3, 3],
     build(layer, shapes) {
       const { headDim, numQueryHeads: queries, numKeyValueHeads: values } = layer.config;
@@ -217,26 +263,37 @@ export const groupQueryAttention = builtin(
 const pairwiseSums = (query: Tensor, key: Tensor): Tensor =>
   add(expandDims(query, -2), expandDims(key, -3));
 
-function attendBy(
-  score: (query: Tensor, key: Tensor) => Tensor,
-  drop: Drop,
-  rate: number,
-): Forward {
+const scoringOptions = {
+  dropout: fraction(0),
+  seed: optional<number>(),
+  /** Keras 2's way of giving every call `useCausalMask`. */
+  causal: false,
+};
+type ScoringLayer = Layer<ConfigOf<typeof scoringOptions>>;
+
+const scoringTraits = {
+  inputs: "list",
+  parameters: ["inputs", "mask", "training", "returnAttentionScores", "useCausalMask"],
+  file: {
+    write: ({ config }: Layer<Schema>): Schema | string =>
+      config.causal ? "it has the option causal" : without(config, "causal"),
+  },
+} as const;
+
+function attendBy(layer: ScoringLayer, score: (query: Tensor, key: Tensor) => Tensor): Forward {
+  const { dropout, causal } = layer.config;
+  const drop = dropper(layer);
   return ([query, value, key = value], { masks: [queryMask, valueMask], args, training }) => {
     if (!value) invalid("takes [query, value] or [query, value, key].");
     const scores = score(query, key);
     const mask = allOf([
-      valueMask && expandDims(valueMask, -2),
-      Boolean(args.useCausalMask) && causalMask(query, value),
+      valueMask && (valueMask.rank < scores.rank ? expandDims(valueMask, -2) : valueMask),
+      (causal || Boolean(args.useCausalMask)) && causalMask(query, value, -2),
     ]);
-    const weights = drop(
-      softmax(mask ? select(mask, scores, add(scores, VERY_NEGATIVE)) : scores),
-      rate,
-      training,
-    );
+    const weights = drop(softmax(mask ? lowerMasked(scores, mask) : scores), dropout, training);
     const mixed = op("BatchMatMulV2", [weights, value]);
     const output = queryMask
-      ? withMask(select(expandDims(queryMask, -1), mixed, 0), queryMask)
+      ? withMask(applyMask(layer, mixed, expandDims(queryMask, -1)), queryMask)
       : mixed;
     return args.returnAttentionScores ? [output, weights] : output;
   };
@@ -245,16 +302,11 @@ function attendBy(
 /** Luong's attention over `[query, value]` or `[query, value, key]`, with no projections. */
 export const attention = builtin(
   "Attention",
+  { useScale: false, scoreMode: oneOf("dot", "concat"), ...scoringOptions },
   {
-    useScale: false,
-    scoreMode: oneOf("dot", "concat"),
-    dropout: fraction(0),
-    seed: optional<number>(),
-  },
-  {
-    inputs: "list",
+    ...scoringTraits,
     build(layer) {
-      const { useScale, scoreMode, dropout } = layer.config;
+      const { useScale, scoreMode } = layer.config;
       const scalar = (name: string): Tensor => layer.addWeight(name, [], { initializer: "ones" });
       const scale = useScale && scalar("scale");
       const weight = scoreMode === "concat" && scalar("concat_score_weight");
@@ -263,7 +315,7 @@ export const attention = builtin(
         weight
           ? mul(reduce("Sum", op("Tanh", [scaled(pairwiseSums(query, key))]), -1), weight)
           : scaled(op("BatchMatMulV2", [query, key], { adj_y: true }));
-      return attendBy(score, dropper(layer), dropout);
+      return attendBy(layer, score);
     },
   },
 );
@@ -271,16 +323,16 @@ export const attention = builtin(
 /** Bahdanau's attention: scores are the sums of `tanh(query + key)`. */
 export const additiveAttention = builtin(
   "AdditiveAttention",
-  { useScale: true, dropout: fraction(0), seed: optional<number>() },
+  { useScale: true, ...scoringOptions },
   {
-    inputs: "list",
+    ...scoringTraits,
     build(layer, [shape]) {
       const scale = layer.config.useScale && layer.addWeight("scale", shape.slice(-1));
       const score = (query: Tensor, key: Tensor): Tensor => {
         const terms = op("Tanh", [pairwiseSums(query, key)]);
         return reduce("Sum", scale ? mul(terms, scale) : terms, -1);
       };
-      return attendBy(score, dropper(layer), layer.config.dropout);
+      return attendBy(layer, score);
     },
   },
 );

@@ -1,8 +1,8 @@
 /** The steps of recurrent layers. Called alone, a cell takes [x, ...states] and gives [output, ...states]. */
 import { invalid } from "../../errors.ts";
-import { executeOp } from "../../execute-op.ts";
 import { type Shape, specOf } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
+import { isElementwise } from "../activations.ts";
 import type { Cell, Step } from "../cell.ts";
 import {
   activationOf,
@@ -15,16 +15,30 @@ import {
   kernelOptions,
   weightOptions,
 } from "../define.ts";
-import { initialize } from "../initializers.ts";
+import { differs, type Writer } from "../differences.ts";
+import { type Initializer, initialize } from "../initializers.ts";
 import type { Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
-import { add, concat, matMul, mul, split, sub, withChannelsLast } from "../math.ts";
-import { type ConfigOf, count, fraction, optional, required } from "../options.ts";
+import { add, concat, range, withChannelsLast } from "../math.ts";
+import { type ConfigOf, count, fraction, optional, required, type Schema } from "../options.ts";
 import { dropper } from "../random.ts";
 import { exampleOf, fill, type Size, sizesOf, withMergedAxes } from "../sizes.ts";
 import { channelsOf, windowOptions } from "./convolution.ts";
-import { convolve, plainWindow } from "./convolve.ts";
-import { biasAdd, project } from "./core.ts";
+import { convolve, plainWindow, type Window } from "./convolve.ts";
+import { biasAdd } from "./core.ts";
+import { without } from "./fields.ts";
+import {
+  type Gating,
+  gruRecurrence,
+  type Kernels,
+  lstmRecurrence,
+  type Masks,
+  type Product,
+  type Recurrence,
+  simpleRecurrence,
+  throughMasks,
+  updateLstm,
+} from "./recurrences.ts";
 
 const sharedOptions = {
   activation: activationOption("tanh"),
@@ -39,8 +53,10 @@ const gatedOptions = { ...sharedOptions, recurrentActivation: activationOption("
 const lstmShared = { ...gatedOptions, unitForgetBias: true };
 
 export const simpleRNNOptions = { units: count(), ...sharedOptions };
-export const gruOptions = { units: count(), ...gatedOptions, resetAfter: true };
-export const lstmOptions = { units: count(), ...lstmShared };
+/** With 1, as with any `recurrentDropout`, each gate has dropout masks of its own. */
+const implementation = 2;
+export const gruOptions = { units: count(), ...gatedOptions, resetAfter: true, implementation };
+export const lstmOptions = { units: count(), ...lstmShared, implementation };
 export const convLstmOptions = (rank: number) => ({
   filters: count(),
   ...windowOptions(rank),
@@ -60,36 +76,36 @@ function forwardOf(cell: Cell): Forward {
   return Object.assign(forward, { cell });
 }
 
-interface Recurrence {
-  readonly stateSizes: Cell["stateSizes"];
-  project(x: Tensor, training: boolean): Tensor;
-  /** Called once for a sequence. `dropped` is the first state after recurrent dropout. */
-  stepper(): (projected: Tensor, states: readonly Tensor[], dropped: Tensor) => Tensor[];
-}
-
-function cellOf(layer: Layer<ConfigOf<typeof sharedOptions>>, recurrence: Recurrence): Forward {
+function cellOf(
+  layer: Layer<ConfigOf<typeof sharedOptions>>,
+  maskCount: number,
+  recurrence: Recurrence,
+): Forward {
+  const { dropout, recurrentDropout } = layer.config;
   const drop = dropper(layer);
-  const masker = (sizes: readonly Size[], rate: number, training: boolean) => {
-    const mask =
-      training && rate > 0 && drop(fill(sizes.map(exampleOf), 1, layer.dtype), rate, true);
-    return (x: Tensor): Tensor => (mask ? mul(x, mask) : x);
-  };
+  const masksFor = (sizes: readonly Size[], rate: number, training: boolean): Masks =>
+    range(0, training && rate > 0 ? maskCount : 0).map(() =>
+      drop(fill(sizes.map(exampleOf), 1, layer.dtype), rate, true),
+    );
   return forwardOf({
     outputState: 0,
     stateSizes: recurrence.stateSizes,
-    projector(sizes, training) {
-      const mask = masker(sizes, layer.config.dropout, training);
-      return (x) => recurrence.project(mask(x), training);
-    },
-    stepper([first], training) {
-      const mask = masker(first.shape, layer.config.recurrentDropout, training);
-      const step = recurrence.stepper();
-      return (projected, states) => step(projected, states, mask(states[0]));
-    },
+    projector: (sizes, training) =>
+      recurrence.projector(masksFor(sizes, dropout, training), training),
+    stepper: ([first], training) =>
+      recurrence.stepper(masksFor(first.shape, recurrentDropout, training)),
   });
 }
 
-const addKernels = (
+function maskCountOf(
+  layer: Layer<{ recurrentDropout: number; implementation: number }>,
+  gates: number,
+): number {
+  const isByGate = layer.config.recurrentDropout > 0 || layer.config.implementation === 1;
+  return isByGate && !layer.differs("dropsGatesAlike") ? gates : 1;
+}
+
+export const addKernels = (
   layer: Layer,
   window: Shape,
   inputs: number,
@@ -100,7 +116,28 @@ const addKernels = (
   addConfigured(layer, "recurrent_kernel", [...window, units, gates * units], "recurrent"),
 ];
 
-const cellTraits = { ranks: exactRank(2) };
+const gatingOf = (layer: Layer): Gating => ({
+  activate: activationOf(layer),
+  gate: activationOf(layer, "recurrentActivation"),
+});
+
+/** What the cells' files have in common with their loops'. */
+export const cellFile = {
+  harmless: ["implementation", "enableCachingDevice"],
+  read: (options: Schema, writer: Writer, className: string): Schema =>
+    className.startsWith("GRU") && differs(writer, "gruResetsBefore")
+      ? { ...options, resetAfter: options.resetAfter ?? false }
+      : options,
+  /** Keras 3 takes an implementation, but does not write one. */
+  write: ({ config }: Layer<Schema>): Schema =>
+    config.implementation === 1 ? config : without(config, "implementation"),
+};
+
+const cellTraits = {
+  ranks: exactRank(2),
+  parameters: ["inputs", "states", "training"],
+  file: cellFile,
+};
 
 /** One step of `simpleRNN`. It takes `[x, state]`, and gives `[output, state]`. */
 export const simpleRNNCell = builtin("SimpleRNNCell", simpleRNNOptions, {
@@ -108,73 +145,51 @@ export const simpleRNNCell = builtin("SimpleRNNCell", simpleRNNOptions, {
   build(layer, [[, inputs]]) {
     const { units } = layer.config;
     const [kernel, recurrent] = addKernels(layer, [], inputs, units, 1);
-    const bias = addBias(layer, [units]);
-    const activate = activationOf(layer);
-    return cellOf(layer, {
-      stateSizes: ([batch]) => [[batch, units]],
-      project: (x) => project(x, kernel, bias),
-      stepper: () => (projected, _, h) => [activate(add(matMul(h, recurrent), projected))],
-    });
+    const kernels = { kernel, recurrent, bias: addBias(layer, [units]) };
+    return cellOf(layer, 1, simpleRecurrence(kernels, activationOf(layer)));
   },
 });
-
-/** Parts the update and reset gates from the candidate. */
-const splitCandidate = (x: Tensor, units: number): Tensor[] =>
-  executeOp("SplitV", [x, [2 * units, units], -1], { num_split: 2 });
 
 /** One step of `gru`. It takes `[x, state]`, and gives `[output, state]`. */
 export const gruCell = builtin("GRUCell", gruOptions, {
   ...cellTraits,
   build(layer, [[, inputs]]) {
-    const { units, resetAfter } = layer.config;
+    const { units, resetAfter, recurrentActivation } = layer.config;
     const [kernel, recurrent] = addKernels(layer, [], inputs, units, 3);
     const bias = addBias(layer, resetAfter ? [2, 3 * units] : [3 * units]);
-    const [activate, gate] = [activationOf(layer), activationOf(layer, "recurrentActivation")];
-    const biases = (): (Tensor | undefined)[] =>
-      bias && resetAfter ? executeOp("Unpack", [bias], { num: 2 }) : [bias];
-    const blend = (update: Tensor, previous: Tensor, sum: Tensor): Tensor[] => [
-      add(mul(update, previous), mul(sub(1, update), activate(sum))),
-    ];
-    const open = (a: Tensor, b: Tensor): Tensor[] => split(gate(add(a, b)), 2, -1);
-    return cellOf(layer, {
-      stateSizes: ([batch]) => [[batch, units]],
-      project: (x) => project(x, kernel, biases()[0]),
-      stepper() {
-        const [, recurrentBias] = biases();
-        const [toGates, toCandidate] = resetAfter ? [] : splitCandidate(recurrent, units);
-        return (projected, [previous], h) => {
-          const [gates, candidate] = splitCandidate(projected, units);
-          if (!resetAfter) {
-            const [update, reset] = open(gates, matMul(h, toGates));
-            return blend(update, previous, add(candidate, matMul(mul(reset, h), toCandidate)));
-          }
-          const recalled = splitCandidate(biasAdd(matMul(h, recurrent), recurrentBias), units);
-          const [update, reset] = open(gates, recalled[0]);
-          return blend(update, previous, add(candidate, mul(reset, recalled[1])));
-        };
-      },
+    const recurrence = gruRecurrence(units, () => ({ kernel, recurrent, bias }), {
+      ...gatingOf(layer),
+      resetAfter,
+      isElementwise: isElementwise(recurrentActivation),
     });
+    return cellOf(layer, maskCountOf(layer, 3), recurrence);
   },
 });
 
-type LstmLayer = Layer<ConfigOf<typeof lstmShared>>;
-
-function addLstmBias(layer: LstmLayer, units: number): Tensor | undefined {
-  const { useBias, unitForgetBias, biasInitializer } = layer.config;
-  if (!useBias || !unitForgetBias) return addBias(layer, [4 * units]);
+/** Starts the forget gate open, if the layer says so. It has `before` gates before it, and two after. */
+export function forgetfulBias(
+  { config, dtype }: Layer<{ unitForgetBias: boolean; biasInitializer: Initializer }>,
+  units: number,
+  before: number,
+): Initializer {
+  if (!config.unitForgetBias) return config.biasInitializer;
   const usual = (gates: number): Tensor =>
-    initialize(biasInitializer, specOf(layer.dtype, [gates * units]));
-  const initializer = (): Tensor => concat([usual(1), fill([units], 1, layer.dtype), usual(2)], 0);
-  return addConfigured(layer, "bias", [4 * units], "bias", { initializer });
+    initialize(config.biasInitializer, specOf(dtype, [gates * units]));
+  return () => concat([usual(before), fill([units], 1, dtype), usual(2)], 0);
 }
 
-function lstmUpdate(layer: LstmLayer, axis: number): (sums: Tensor, memory: Tensor) => Tensor[] {
-  const [activate, gate] = [activationOf(layer), activationOf(layer, "recurrentActivation")];
-  return (sums, memory) => {
-    const [input, forget, candidate, output] = split(sums, 4, axis);
-    const next = add(mul(gate(forget), memory), mul(gate(input), activate(candidate)));
-    return [mul(gate(output), activate(next)), next];
-  };
+function addLstmKernels(
+  layer: Layer<ConfigOf<typeof lstmShared>>,
+  window: Shape,
+  inputs: number,
+  units: number,
+): Kernels {
+  const [kernel, recurrent] = addKernels(layer, window, inputs, units, 4);
+  const initializer = forgetfulBias(layer, units, 1);
+  const bias = layer.config.useBias
+    ? addConfigured(layer, "bias", [4 * units], "bias", { initializer })
+    : undefined;
+  return { kernel, recurrent, bias };
 }
 
 /** One step of `lstm`. It takes `[x, h, c]`, and gives `[output, h, c]`. */
@@ -182,17 +197,9 @@ export const lstmCell = builtin("LSTMCell", lstmOptions, {
   ...cellTraits,
   build(layer, [[, inputs]]) {
     const { units } = layer.config;
-    const [kernel, recurrent] = addKernels(layer, [], inputs, units, 4);
-    const bias = addLstmBias(layer, units);
-    const update = lstmUpdate(layer, -1);
-    return cellOf(layer, {
-      stateSizes: ([batch]) => [0, 1].map(() => [batch, units]),
-      project: (x) => project(x, kernel, bias),
-      stepper:
-        () =>
-        (projected, [, memory], h) =>
-          update(add(matMul(h, recurrent), projected), memory),
-    });
+    const kernels = addLstmKernels(layer, [], inputs, units);
+    const recurrence = lstmRecurrence(units, () => kernels, gatingOf(layer));
+    return cellOf(layer, maskCountOf(layer, 4), recurrence);
   },
 });
 
@@ -201,32 +208,29 @@ export const convLstmCell = (rank: number) =>
     build(layer, [shape]) {
       const { config } = layer;
       const { filters, kernelSize, dataFormat } = config;
-      const [kernel, recurrent] = addKernels(
-        layer,
-        kernelSize,
-        channelsOf(shape, dataFormat),
-        filters,
-        4,
-      );
-      const bias = addLstmBias(layer, filters);
-      const axis = dataFormat === "channels_first" ? 1 : -1;
-      const update = lstmUpdate(layer, axis);
-      return cellOf(layer, {
-        stateSizes: (projected) => [0, 1].map(() => projected.with(axis, filters)),
-        project: (steps, training) =>
+      const channels = channelsOf(shape, dataFormat, rank);
+      const { kernel, recurrent, bias } = addLstmKernels(layer, kernelSize, channels, filters);
+      const gating = gatingOf(layer);
+      // From the end, so that it holds for one step and for all.
+      const axis = dataFormat === "channels_first" ? -1 - rank : -1;
+      const convolution =
+        (window: Window, training: boolean): Product =>
+        (steps, weights, added) =>
           withMergedAxes(steps, steps.rank - rank - 1, (frames) =>
             withChannelsLast(dataFormat, frames, (x) =>
-              biasAdd(convolve(x, kernel, config, training), bias),
+              biasAdd(convolve(x, weights, window, training), added),
             ),
-          ),
-        stepper:
-          () =>
-          (projected, [, memory], h) => {
-            const recalled = withChannelsLast(dataFormat, h, (x) =>
-              convolve(x, recurrent, plainWindow(rank, "same"), false),
-            );
-            return update(add(recalled, projected), memory);
-          },
+          );
+      const recall = convolution(plainWindow(rank, "same"), false);
+      return cellOf(layer, 4, {
+        stateSizes: (projected) => [0, 1].map(() => projected.with(axis, filters)),
+        projector: (masks, training) =>
+          throughMasks(convolution(config, training), masks, kernel, bias, axis),
+        stepper(masks) {
+          const recalled = throughMasks(recall, masks, recurrent, undefined, axis);
+          return (projected, [h, memory]) =>
+            updateLstm(gating, add(recalled(h), projected), memory, axis);
+        },
       });
     },
   });
@@ -241,7 +245,8 @@ export function buildCell(layer: Layer, shape: Shape): Cell {
     outputState: 0,
     projector: () => (x) => x,
     stateSizes: ([batch]) => [stateSize].flat().map((size) => [batch, size]),
-    stepper: (_, training) => (x, states) => layer.invoke([x, ...states], { training }).slice(1),
+    stepper: (_, training, constants) => (x, states) =>
+      layer.invoke([x, ...states], constants ? { training, constants } : { training }).slice(1),
   };
 }
 
@@ -262,16 +267,17 @@ export const stackedRNNCells = builtin(
         stateCount += sizes.length;
         const own = (states: readonly Tensor[]): Tensor[] =>
           states.slice(first, first + sizes.length);
-        return { cell, own, output: first + cell.outputState };
+        return { cell, own, count: sizes.length, output: first + cell.outputState };
       });
       if (levels.length === 0) invalid("needs at least one cell.");
       return forwardOf({
         outputState: levels[levels.length - 1].output,
         projector: levels[0].cell.projector,
         stateSizes: (projected) => levels.flatMap(({ cell }) => cell.stateSizes(projected)),
-        stepper(initial, training) {
+        stateCounts: levels.map((level) => level.count),
+        stepper(initial, training, constants) {
           const steps = levels.map(({ cell, own }, level): Step => {
-            const step = cell.stepper(own(initial), training);
+            const step = cell.stepper(own(initial), training, constants);
             if (level === 0) return step;
             const below = cell.projector(initial[levels[level - 1].output].shape, training);
             return (x, states) => step(below(x), states);

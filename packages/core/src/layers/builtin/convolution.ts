@@ -12,6 +12,7 @@ import {
   kernelOptions,
   weightOptions,
 } from "../define.ts";
+import { differs } from "../differences.ts";
 import type { Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
 import { add, type DataFormat, repeated, withChannelsLast } from "../math.ts";
@@ -24,8 +25,10 @@ import {
   type PerAxis,
   perAxis,
 } from "../options.ts";
+import { withMergedAxes } from "../sizes.ts";
 import { convolve, convolveDepthwise, convolveTransposed, plainWindow } from "./convolve.ts";
 import { biasAdd } from "./core.ts";
+import { addFactors, loraOptions, writeLora } from "./lora.ts";
 
 export const windowOptions = (rank: number) => ({
   kernelSize: perAxis(rank),
@@ -47,10 +50,23 @@ const depthwiseOptions = (rank: number) => ({
   ...weightOptions("depthwise", "glorot_uniform"),
 });
 
-export const channelsOf = (shape: Shape, format: DataFormat): number =>
-  shape[format === "channels_first" ? 1 : shape.length - 1];
+/** Only a sequence has a past. */
+const paddingOption = (rank: number) =>
+  rank === 1
+    ? oneOf("valid", "same", "causal")
+    : oneOf<"valid" | "same" | "causal">("valid", "same");
 
-type Common = Pick<ConfigOf<ReturnType<typeof commonOptions>>, "dataFormat" | "useBias">;
+/** Keras 2's other convolutions inherit these from its plain one, and never use them. */
+const INHERITED = ["groups", "kernelInitializer", "kernelRegularizer", "kernelConstraint"];
+
+/** `rank` counts the spatial axes. */
+export const channelsOf = (shape: Shape, format: DataFormat, rank: number): number =>
+  shape[shape.length - 1 - (format === "channels_first" ? rank : 0)];
+
+type Common = Pick<
+  ConfigOf<ReturnType<typeof commonOptions>>,
+  "dataFormat" | "useBias" | "kernelSize"
+>;
 
 /** Adds the bias and the activation to a convolution. */
 function complete(
@@ -61,13 +77,16 @@ function complete(
   addTo = biasAdd,
 ): Forward {
   const format = layer.config.dataFormat;
+  const rank = layer.config.kernelSize.length;
   const bias = addBias(layer, [outputChannels]);
   const activate = activationOf(layer);
   return ([x], { training }) => {
-    if (channelsOf(x.shape, format) !== inputChannels)
+    if (channelsOf(x.shape, format, rank) !== inputChannels)
       invalid(`was built for ${inputChannels} channels.`);
     return activate(
-      withChannelsLast(format, x, (last) => addTo(convolution(last, training), bias)),
+      withMergedAxes(x, x.rank - rank - 1, (batch) =>
+        withChannelsLast(format, batch, (last) => addTo(convolution(last, training), bias)),
+      ),
     );
   };
 }
@@ -78,39 +97,38 @@ const conv = (rank: number) =>
     {
       filters: count(),
       ...commonOptions(rank),
-      padding:
-        rank === 1
-          ? oneOf("valid", "same", "causal")
-          : oneOf<"valid" | "same" | "causal">("valid", "same"),
+      padding: paddingOption(rank),
       groups: count(1),
       ...kernelOptions,
+      ...loraOptions,
     },
     {
-      ranks: exactRank(rank + 2),
+      // Keras takes any further axes at the front as part of the batch.
+      ranks: [rank + 2, Infinity],
+      file: { write: writeLora },
       build(layer, [shape]) {
         const { config } = layer;
         const { filters, groups, kernelSize } = config;
-        const channels = channelsOf(shape, config.dataFormat);
+        const channels = channelsOf(shape, config.dataFormat, rank);
         if (channels > 0 && (channels % groups || filters % groups)) {
           invalid(
             `groups (${groups}) must divide the channels (${channels}) and the filters (${filters}).`,
           );
         }
-        const kernel = addConfigured(layer, "kernel", [
-          ...kernelSize,
-          Math.floor(channels / groups),
-          filters,
-        ]);
+        addConfigured(layer, "kernel", [...kernelSize, Math.floor(channels / groups), filters]);
         // libtensorflow fuses BiasAdd into a convolution that then refuses groups.
         const addTo =
           groups > 1 ? (x: Tensor, bias?: Tensor) => (bias ? add(x, bias) : x) : biasAdd;
-        return complete(
+        const forward = complete(
           layer,
           channels,
           filters,
-          (x, training) => convolve(x, kernel, config, training),
+          (x, training) => convolve(x, kernel(), config, training),
           addTo,
         );
+        // In Keras's order, the factors come after the bias.
+        const kernel = addFactors(layer);
+        return forward;
       },
     },
   );
@@ -141,10 +159,11 @@ const convTranspose = (rank: number) =>
     },
     {
       ranks: exactRank(rank + 2),
+      file: { assumed: { groups: 1 } },
       build(layer, [shape]) {
         const { config } = layer;
         const { filters, kernelSize, outputPadding } = config;
-        const channels = channelsOf(shape, config.dataFormat);
+        const channels = channelsOf(shape, config.dataFormat, rank);
         const kernel = addConfigured(layer, "kernel", [...kernelSize, filters, channels]);
         const extra =
           typeof outputPadding === "number" ? repeated(rank, outputPadding) : outputPadding;
@@ -165,10 +184,15 @@ export const conv3dTranspose = convTranspose(3);
 const depthwiseConv = (rank: number) =>
   builtin(`DepthwiseConv${rank}D`, depthwiseOptions(rank), {
     ranks: exactRank(rank + 2),
+    file: {
+      harmless: [...INHERITED, "filters"],
+      read: (options, writer) =>
+        differs(writer, "ignoresDepthwiseDilation") ? { ...options, dilationRate: 1 } : options,
+    },
     build(layer, [shape]) {
       const { config } = layer;
       const { kernelSize, depthMultiplier } = config;
-      const channels = channelsOf(shape, config.dataFormat);
+      const channels = channelsOf(shape, config.dataFormat, rank);
       const kernel = addConfigured(
         layer,
         "kernel",
@@ -192,14 +216,19 @@ const separableConv = (rank: number) =>
     {
       filters: count(),
       ...depthwiseOptions(rank),
+      padding: paddingOption(rank),
       ...weightOptions("pointwise", "glorot_uniform"),
     },
     {
       ranks: exactRank(rank + 2),
+      file: {
+        harmless: INHERITED,
+        write: ({ config }) => (config.padding === "causal" ? "its padding is causal" : config),
+      },
       build(layer, [shape]) {
         const { config } = layer;
         const { filters, kernelSize, depthMultiplier } = config;
-        const channels = channelsOf(shape, config.dataFormat);
+        const channels = channelsOf(shape, config.dataFormat, rank);
         const spread = [...kernelSize, channels, depthMultiplier];
         const mixed = [...repeated(rank, 1), channels * depthMultiplier, filters];
         const depthwise = addConfigured(layer, "depthwise_kernel", spread, "depthwise");

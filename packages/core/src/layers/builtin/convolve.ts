@@ -23,7 +23,7 @@ const isDilated = ({ dilationRate }: Window): boolean => dilationRate.some((rate
 const reachOf = (kernel: Tensor, { dilationRate }: Window): number[] =>
   dilationRate.map((rate, axis) => (kernel.shape[axis] - 1) * rate);
 
-const padSpatial = (x: Tensor, pairs: number[][]): Tensor =>
+export const padSpatial = (x: Tensor, pairs: number[][]): Tensor =>
   op("Pad", [x, [[0, 0], ...pairs, [0, 0]]]);
 
 const attrsOf = ({ strides, dilationRate, padding }: Window) => ({

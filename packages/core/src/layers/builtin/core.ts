@@ -29,8 +29,9 @@ import {
   select,
   sub,
 } from "../math.ts";
-import { count, optional, type PerAxis, required } from "../options.ts";
+import { type ConfigOf, count, optional, type PerAxis, required } from "../options.ts";
 import { reshape, sizesOf } from "../sizes.ts";
+import { addFactors, loraOptions, writeLora } from "./lora.ts";
 
 export const biasAdd = (x: Tensor, bias: Tensor | undefined): Tensor =>
   bias ? op("BiasAdd", [x, bias]) : x;
@@ -72,20 +73,28 @@ export function project(
  */
 export const dense = builtin(
   "Dense",
-  { units: count(), activation: activationOption("linear"), ...kernelOptions, ...biasOptions },
   {
+    units: count(),
+    activation: activationOption("linear"),
+    ...kernelOptions,
+    ...biasOptions,
+    ...loraOptions,
+  },
+  {
+    file: { write: writeLora },
     keepsMask: true,
     ranks: [2, Infinity],
     build(layer, [shape]) {
       const { units, activation } = layer.config;
-      const kernel = addConfigured(layer, "kernel", [shape[shape.length - 1], units]);
+      addConfigured(layer, "kernel", [shape[shape.length - 1], units]);
       const bias = addBias(layer, [units]);
+      const kernel = addFactors(layer);
       const activate = activationOf(layer);
       // A named activation looks only at the last axis, so it can sit next to the product and fuse.
       if (typeof activation === "string" && activation !== "glu") {
-        return ([x]) => project(rounded(layer, x), kernel, bias, activate);
+        return ([x]) => project(rounded(layer, x), kernel(), bias, activate);
       }
-      return ([x]) => activate(project(rounded(layer, x), kernel, bias));
+      return ([x]) => activate(project(rounded(layer, x), kernel(), bias));
     },
   },
 );
@@ -126,8 +135,10 @@ export const einsumDense = builtin(
     biasAxes: optional<string>(),
     ...kernelOptions,
     ...weightOptions("bias", "zeros"),
+    ...loraOptions,
   },
   {
+    file: { assumed: { gptqUnpackedColumnSize: null }, write: writeLora },
     build(layer, [shape]) {
       const { equation, outputShape, biasAxes } = layer.config;
       const { terms, sizes } = solveEquation(equation, shape, [outputShape].flat());
@@ -136,7 +147,7 @@ export const einsumDense = builtin(
         Array.from(letters, (letter) => sizes.get(letter) ?? -1);
       const bound = [...weight].filter((letter) => !output.includes(letter)).join("");
       const made = [...weight].filter((letter) => output.includes(letter)).join("");
-      const kernel = addConfigured(layer, "kernel", shapeOf(weight), "kernel", {
+      addConfigured(layer, "kernel", shapeOf(weight), "kernel", {
         fans: [sizeOf(shapeOf(bound)), sizeOf(shapeOf(made))],
       });
       const biased = [...output].slice(
@@ -146,6 +157,7 @@ export const einsumDense = builtin(
         biasAxes?.includes(biased[at]) ? size : 1,
       );
       const bias = biasAxes ? addConfigured(layer, "bias", biasShape) : undefined;
+      const kernel = addFactors(layer);
       const activate = activationOf(layer);
       const isProjection =
         bound !== "" &&
@@ -156,8 +168,8 @@ export const einsumDense = builtin(
       const summed = [...input].flatMap((letter, axis) => (output.includes(letter) ? [] : axis));
       return ([given]) => {
         const x = rounded(layer, given, summed);
-        if (isProjection) return activate(project(x, kernel, bias, undefined, bound.length));
-        const y = op("Einsum", [[x, kernel]], { equation: `${input},${weight}->${output}` });
+        if (isProjection) return activate(project(x, kernel(), bias, undefined, bound.length));
+        const y = op("Einsum", [[x, kernel()]], { equation: `${input},${weight}->${output}` });
         return activate(bias ? add(y, bias) : y);
       };
     },
@@ -169,16 +181,23 @@ const embeddingOptions = {
   outputDim: count(),
   maskZero: false,
   ...weightOptions("embeddings", "uniform"),
+  ...loraOptions,
 };
 
-function addEmbeddings(layer: Layer<{ inputDim: number; outputDim: number; maskZero: boolean }>) {
+const embeddingFile = { harmless: ["inputLength", "sparse"], write: writeLora };
+
+function addEmbeddings(layer: Layer<ConfigOf<typeof embeddingOptions>>) {
   const { inputDim, outputDim, maskZero } = layer.config;
-  const table = addConfigured(layer, "embeddings", [inputDim, outputDim]);
+  addConfigured(layer, "embeddings", [inputDim, outputDim]);
+  const table = addFactors(layer);
   const embed = (x: Tensor): Tensor => {
     const ids = x.dtype === "int64" ? x : cast(x, "int32");
     // As in Keras 3, a negative id counts from the end.
-    const rows = layer.followsKeras2 ? ids : select(op("Less", [ids, 0]), add(ids, inputDim), ids);
-    return withMask(gather(table, rows), maskZero ? op("NotEqual", [ids, 0]) : undefined);
+    const rows = layer.differs("refusesNegativeIds")
+      ? ids
+      : select(op("Less", [ids, 0]), add(ids, inputDim), ids);
+    // The mask looks at the input itself, in which 0.5 is not 0.
+    return withMask(gather(table(), rows), maskZero ? op("NotEqual", [x, 0]) : undefined);
   };
   return { table, embed };
 }
@@ -186,6 +205,7 @@ function addEmbeddings(layer: Layer<{ inputDim: number; outputDim: number; maskZ
 /** Looks up a vector of `outputDim` for each id below `inputDim`. `maskZero` makes id 0 padding. */
 export const embedding = builtin("Embedding", embeddingOptions, {
   casts: "nothing",
+  file: embeddingFile,
   build(layer) {
     const { embed } = addEmbeddings(layer);
     return ([x]) => embed(x);
@@ -195,19 +215,31 @@ export const embedding = builtin("Embedding", embeddingOptions, {
 /** An `embedding` that, given the argument `reverse`, turns vectors into a logit for each id. */
 export const reversibleEmbedding = builtin(
   "ReversibleEmbedding",
-  { ...embeddingOptions, tieWeights: true, logitSoftCap: optional<number>() },
+  {
+    ...embeddingOptions,
+    tieWeights: true,
+    /** The logits' dtype. */
+    reverseDtype: optional<"float16" | "bfloat16" | "float32" | "float64">(),
+    logitSoftCap: optional<number>(),
+  },
   {
     casts: "floats",
+    parameters: ["inputs", "reverse"],
+    file: embeddingFile,
     build(layer) {
-      const { inputDim, outputDim, tieWeights, logitSoftCap: cap } = layer.config;
+      const { config } = layer;
+      const { inputDim, outputDim, reverseDtype, logitSoftCap: cap } = config;
       const { table, embed } = addEmbeddings(layer);
-      const untied = tieWeights
+      const untied = config.tieWeights
         ? undefined
-        : addConfigured(layer, "reverse_embeddings", [outputDim, inputDim], "embeddings");
+        : layer.addWeight("reverse_embeddings", [outputDim, inputDim], {
+            initializer: config.embeddingsInitializer,
+          });
       return ([x], { args }) => {
         if (!args.reverse) return embed(x);
-        const logits = project(rounded(layer, x), untied ?? op("Transpose", [table, [1, 0]]));
-        return cap ? mul(op("Tanh", [div(logits, cap)]), cap) : logits;
+        const logits = project(rounded(layer, x), untied ?? op("Transpose", [table(), [1, 0]]));
+        const capped = cap ? mul(op("Tanh", [div(logits, cap)]), cap) : logits;
+        return cast(capped, reverseDtype ?? capped.dtype);
       };
     },
   },
@@ -219,5 +251,9 @@ export const masking = stateless("Masking", { maskValue: 0 }, { casts: "floats" 
   return withMask(select(expandDims(mask, -1), x, 0), mask);
 });
 
-/** Passes its input on. */
-export const identity = stateless("Identity", {}, { keepsMask: true, casts: "floats" }, (x) => x);
+/** Passes its inputs on. */
+export const identity = builtin(
+  "Identity",
+  {},
+  { keepsMask: true, casts: "floats", build: () => (inputs) => inputs.map((x) => x.share()) },
+);

@@ -17,6 +17,7 @@ export {
   randomTranslation,
   randomZoom,
 } from "./augmentation.ts";
+export { batchNormalization } from "./batch-normalization.ts";
 export { gruCell, lstmCell, simpleRNNCell, stackedRNNCells } from "./cells.ts";
 export * from "./color-augmentation.ts";
 export * from "./contrast.ts";
@@ -36,7 +37,6 @@ export { dense, einsumDense, embedding, identity, masking, reversibleEmbedding }
 export { categoryEncoding, discretization, hashedCrossing, hashing } from "./encoding.ts";
 export * from "./merging.ts";
 export {
-  batchNormalization,
   groupNormalization,
   layerNormalization,
   rmsNormalization,

@@ -1,3 +1,4 @@
+import { isFloat } from "../../dtype.ts";
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
 import { normalizeAxis } from "../../shape.ts";
@@ -23,6 +24,7 @@ import {
 import { required } from "../options.ts";
 import { promote } from "../promote.ts";
 import { broadcastTo, fill, product, reshape, sizesOf } from "../sizes.ts";
+import { leastLength } from "./normalization.ts";
 
 type Mask = Tensor | undefined;
 type Combine = (a: Tensor, b: Tensor) => Tensor;
@@ -58,20 +60,19 @@ const elementwise = (className: string, merge: (inputs: Tensor[], masks: Mask[])
         (given, { masks }) => {
           const rank = Math.max(...given.map((x) => x.rank));
           const inputs = promote(given).map((x) => expandToRank(x, rank, 1));
-          if (layer.followsKeras2) {
+          if (!masks.some(Boolean)) return merge(inputs, []);
+          if (layer.differs("mergesFirstMask")) return withMask(merge(inputs, []), masks[0]);
+          if (layer.differs("mergesMasksByAll")) {
             // Keras 2 merges the values as they are, and keeps the steps that every input has.
             const present = masks.filter((mask) => mask !== undefined);
-            const both = present.reduce<Mask>(
-              (a, b) => (a ? op("LogicalAnd", [a, b]) : b),
-              undefined,
-            );
+            const both = present.reduce((a, b) => op("LogicalAnd", [a, b]));
             return withMask(merge(inputs, []), both);
           }
-          const merged = merge(
-            inputs,
-            masks.map((mask, index) => spread(mask, inputs[index])),
+          // An input loses its mask when it is given more axes.
+          const kept = masks.map((mask, at) =>
+            given[at].rank === rank ? spread(mask, inputs[at]) : undefined,
           );
-          return withMask(merged, masks.reduce(either));
+          return withMask(merge(inputs, kept), masks.reduce(either));
         },
     },
   );
@@ -81,7 +82,10 @@ const sum = (inputs: Tensor[]): Tensor => inputs.reduce((a, b) => plus(a, b));
 /** The sum of a list of inputs. */
 export const add = elementwise("Add", sum);
 /** The mean of a list of inputs. */
-export const average = elementwise("Average", (inputs) => div(sum(inputs), inputs.length));
+export const average = elementwise("Average", (inputs) => {
+  const total = sum(inputs);
+  return div(isFloat(total.dtype) ? total : cast(total, "float32"), inputs.length);
+});
 /** The greatest of a list of inputs, element by element. */
 export const maximum = elementwise("Maximum", replacingMasked(larger));
 /** The least of a list of inputs, element by element. */
@@ -102,6 +106,9 @@ export const multiply = elementwise("Multiply", (inputs, masks) => {
   return any ? select(any, result, 0) : result;
 });
 
+const describes = (mask: Mask, x: Tensor): boolean =>
+  mask?.shape.every((size, axis) => size === 1 || size === x.shape[axis]) ?? false;
+
 /** Joins a list of inputs along `axis`, the last by default. */
 export const concatenate = builtin(
   "Concatenate",
@@ -109,17 +116,20 @@ export const concatenate = builtin(
   {
     ...traits,
     build:
-      ({ config, followsKeras2 }) =>
-      (inputs, { masks }) => {
-        const axis = normalizeAxis(config.axis, inputs[0].rank);
+      (layer) =>
+      (inputs, { masks: given }) => {
+        const axis = normalizeAxis(layer.config.axis, inputs[0].rank);
         const joined = concat(promote(inputs), axis);
+        // In TF.js a mask outlives the axes that it describes.
+        const masks = given.map((mask, at) => (describes(mask, inputs[at]) ? mask : undefined));
         if (!masks.some(Boolean)) return joined;
+        const name = layer.differs("mergesMasksByAll") ? "All" : "Any";
         const whole = inputs.map((x, index) => {
           const sizes = sizesOf(x).with(-1, 1);
           const mask = spread(masks[index], x);
-          return mask ? broadcastTo(mask, sizes) : fill(sizes, 1, "bool");
+          return mask ? broadcastTo(reduce(name, mask, -1, true), sizes) : fill(sizes, 1, "bool");
         });
-        return withMask(joined, reduce(followsKeras2 ? "All" : "Any", concat(whole, axis), -1));
+        return withMask(joined, reduce(name, concat(whole, axis), -1));
       },
   },
 );
@@ -130,20 +140,19 @@ export const dot = builtin(
   { axes: required<Axes>(), normalize: false },
   {
     ...traits,
-    build:
-      ({ config: { axes, normalize } }) =>
-      (inputs) => {
-        if (inputs.length !== 2) invalid(`takes 2 inputs, not ${inputs.length}.`);
-        const [a, b] = promote(inputs).map((x, index) => {
-          const last = moveAxis(x, typeof axes === "number" ? axes : axes[index], -1);
-          const sizes = sizesOf(last);
-          const free = sizes.slice(1, -1);
-          const unit = normalize ? unitLength(last, -1, 1e-7) : last;
-          return { free, rows: reshape(unit, [sizes[0], product(free), sizes[x.rank - 1]]) };
-        });
-        const products = op("BatchMatMulV2", [a.rows, b.rows], { adj_y: true });
-        const free = [...a.free, ...b.free];
-        return reshape(products, [sizesOf(products)[0], ...(free.length > 0 ? free : [1])]);
-      },
+    build: (layer) => (inputs) => {
+      const { axes, normalize } = layer.config;
+      if (inputs.length !== 2) invalid(`takes 2 inputs, not ${inputs.length}.`);
+      const [a, b] = promote(inputs).map((x, index) => {
+        const last = moveAxis(x, typeof axes === "number" ? axes : axes[index], -1);
+        const sizes = sizesOf(last);
+        const free = sizes.slice(1, -1);
+        const unit = normalize ? unitLength(last, -1, leastLength(layer, 1e-7)) : last;
+        return { free, rows: reshape(unit, [sizes[0], product(free), sizes[x.rank - 1]]) };
+      });
+      const products = op("BatchMatMulV2", [a.rows, b.rows], { adj_y: true });
+      const free = [...a.free, ...b.free];
+      return reshape(products, [sizesOf(products)[0], ...(free.length > 0 ? free : [1])]);
+    },
   },
 );

@@ -1,30 +1,25 @@
-import { invalid, unsupported } from "../../errors.ts";
+import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
-import { normalizeAxis, type Shape } from "../../shape.ts";
+import { normalizeAxis, type Shape, sameShape } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
-import { addConfigured, builtin, stateless, weightOptions } from "../define.ts";
-import type { Initializer } from "../initializers.ts";
+import { addConfigured, builtin, weightOptions } from "../define.ts";
 import type { Layer } from "../layer.ts";
 import {
   type Axes,
   add,
-  axesOtherThan,
-  cast,
-  div,
-  expandToRank,
   moments,
   moveAxis,
   mul,
   range,
   reduce,
-  select,
   sortedAxes,
   sub,
   unitLength,
 } from "../math.ts";
 import { broadcastTo, reshape, sizesOf } from "../sizes.ts";
+import { maskedMoments } from "./masked.ts";
 
-const affineOptions = {
+export const affineOptions = {
   epsilon: 1e-3,
   center: true,
   scale: true,
@@ -37,7 +32,7 @@ interface Affine {
   readonly beta: Tensor | undefined;
 }
 
-function addAffine(layer: Layer<{ scale: boolean; center: boolean }>, shape: Shape): Affine {
+export function addAffine(layer: Layer<{ scale: boolean; center: boolean }>, shape: Shape): Affine {
   const { scale, center } = layer.config;
   return {
     gamma: scale ? addConfigured(layer, "gamma", shape) : undefined,
@@ -52,82 +47,36 @@ export function alignTo(values: Tensor, axes: readonly number[], rank: number): 
   return reshape(values, shape);
 }
 
-function applyAffine(x: Tensor, { gamma, beta }: Affine, axes: readonly number[]): Tensor {
+export function applyAffine(x: Tensor, { gamma, beta }: Affine, axes: readonly number[]): Tensor {
   const scaled = gamma ? mul(x, alignTo(gamma, axes, x.rank)) : x;
   return beta ? add(scaled, alignTo(beta, axes, x.rank)) : scaled;
 }
 
-const RENORM_STATISTICS = ["moving_stddev", "renorm_mean", "renorm_stddev"];
-
-const inverseDeviation = (variance: Tensor, epsilon: number): Tensor =>
+export const inverseDeviation = (variance: Tensor, epsilon: number): Tensor =>
   op("Rsqrt", [add(variance, epsilon)]);
 
-function standardize(x: Tensor, axes: readonly number[], epsilon: number): Tensor {
-  const [mean, variance] = moments(x, axes);
-  return mul(sub(x, mean), inverseDeviation(variance, epsilon));
-}
+const standardize = (x: Tensor, [mean, variance]: Tensor[], epsilon: number): Tensor =>
+  mul(sub(x, mean), inverseDeviation(variance, epsilon));
 
-function maskedMoments(x: Tensor, axes: Axes, mask: Tensor): [Tensor, Tensor] {
-  const used = broadcastTo(expandToRank(cast(mask, "bool"), x.rank, -1), sizesOf(x));
-  const count = add(reduce("Sum", cast(used, x.dtype), axes, true), 1e-7);
-  const average = (values: Tensor): Tensor =>
-    div(reduce("Sum", select(used, values, 0), axes, true), count);
-  const mean = average(x);
-  return [mean, average(op("SquaredDifference", [x, mean]))];
-}
+const isAscending = (axes: Axes): boolean =>
+  [axes].flat().every((axis, at, all) => at === 0 || all[at - 1] < axis);
 
 /**
- * Standardises each channel: by the batch's statistics in training, and by their moving averages at
- * inference or when frozen. `momentum` is 0.99 and `epsilon` 0.001 by default.
+ * The shape of a weight that runs along the layer's axes. Keras orders its sizes as the config lists
+ * the axes, and then reads its values as if they were in the input's order. Keras 3 first sorts the
+ * list, negative numbers and all.
  */
-export const batchNormalization = builtin(
-  "BatchNormalization",
-  {
-    axis: -1,
-    momentum: 0.99,
-    ...affineOptions,
-    movingMeanInitializer: "zeros" as Initializer,
-    movingVarianceInitializer: "ones" as Initializer,
-    /** Batch renormalisation, which works here only at inference. */
-    renorm: false,
-  },
-  {
-    keepsMask: true,
-    build(layer, [shape]) {
-      const { momentum, epsilon } = layer.config;
-      const axes = sortedAxes(layer.config.axis, shape.length);
-      const sizes = axes.map((axis) => shape[axis]);
-      const { gamma, beta } = addAffine(layer, sizes);
-      const moving = [
-        addConfigured(layer, "moving_mean", sizes, "movingMean", { trainable: false }),
-        addConfigured(layer, "moving_variance", sizes, "movingVariance", { trainable: false }),
-      ];
-      for (const name of layer.config.renorm ? RENORM_STATISTICS : [])
-        layer.addWeight(name, sizes, {
-          initializer: name.endsWith("mean") ? "zeros" : "ones",
-          trainable: false,
-        });
-      const learnFrom = (x: Tensor, mask: Tensor | undefined): Tensor[] => {
-        if (layer.config.renorm)
-          unsupported("renorm works only at inference. Freeze the layer to train.");
-        const others = axesOtherThan(axes, x.rank);
-        return (mask ? maskedMoments(x, others, mask) : moments(x, others)).map((kept, index) => {
-          const value = reshape(kept, sizes);
-          const update = mul(op("StopGradient", [value]), 1 - momentum);
-          moving[index].assign(add(mul(moving[index], momentum), update));
-          return value;
-        });
-      };
-      return ([x], { training, masks }) => {
-        // A frozen layer keeps to its moving statistics even in training.
-        const [mean, variance] = training && layer.trainable ? learnFrom(x, masks[0]) : moving;
-        const inverse = inverseDeviation(variance, epsilon);
-        const scale = gamma ? mul(inverse, gamma) : inverse;
-        return applyAffine(x, { gamma: scale, beta: sub(beta ?? 0, mul(mean, scale)) }, axes);
-      };
-    },
-  },
-);
+function weightShapeOf(layer: Layer<{ axis: Axes }>, shape: Shape): Shape {
+  const { config } = layer;
+  if (layer.writer === "keras3" && !isAscending(config.axis))
+    config.axis = sortedAxes(config.axis, shape.length);
+  return [config.axis].flat().map((axis) => shape[normalizeAxis(axis, shape.length)]);
+}
+
+function inInputOrder(weight: Tensor, x: Tensor, axes: readonly number[]): Tensor {
+  const sizes = axes.map((axis) => x.shape[axis]);
+  return weight.rank === 1 || sameShape(weight.shape, sizes) ? weight : reshape(weight, sizes);
+}
 
 /** Standardises each sample along `axis`, the last by default, then scales and shifts it. */
 export const layerNormalization = builtin(
@@ -135,18 +84,26 @@ export const layerNormalization = builtin(
   { axis: -1 as Axes, ...affineOptions, rmsScaling: false },
   {
     keepsMask: true,
+    file: {
+      write: ({ config }) =>
+        isAscending(config.axis) ? config : "its axes are not in ascending order",
+    },
     build(layer, [shape]) {
+      const sizes = weightShapeOf(layer, shape);
       const { axis, epsilon, rmsScaling } = layer.config;
-      const sizes = sortedAxes(axis, shape.length).map((index) => shape[index]);
       const affine = rmsScaling
         ? { gamma: addConfigured(layer, "gamma", sizes), beta: undefined }
         : addAffine(layer, sizes);
       return ([x]) => {
         const axes = sortedAxes(axis, x.rank);
+        const statistics = moments(x, axes);
         const normal = rmsScaling
-          ? mul(x, inverseDeviation(moments(x, axes)[1], epsilon))
-          : standardize(x, axes, epsilon);
-        return applyAffine(normal, affine, axes);
+          ? mul(x, inverseDeviation(statistics[1], epsilon))
+          : standardize(x, statistics, epsilon);
+        const [gamma, beta] = [affine.gamma, affine.beta].map(
+          (weight) => weight && inInputOrder(weight, x, axes),
+        );
+        return applyAffine(normal, { gamma, beta }, axes);
       };
     },
   },
@@ -166,43 +123,64 @@ export const groupNormalization = builtin(
         invalid(`groups (${groups}) must divide the channels (${channels}).`);
       }
       const affine = addAffine(layer, [channels]);
-      return ([x]) => {
+      const axes = [...range(1, shape.length - 1), shape.length];
+      return ([x], { masks: [mask] }) => {
         const last = moveAxis(x, axis, -1);
         const sizes = sizesOf(last);
-        const grouped = reshape(last, [...sizes.slice(0, -1), groups, channels / groups]);
-        const normal = standardize(
-          grouped,
-          [...range(1, x.rank - 1), x.rank],
-          layer.config.epsilon,
-        );
+        const inGroups = (values: Tensor): Tensor =>
+          reshape(values, [...sizes.slice(0, -1), groups, channels / groups]);
+        const grouped = inGroups(last);
+        // Keras 2 can be given a mask for each value. No Keras uses one for each step.
+        const used = mask?.rank === x.rank && broadcastTo(moveAxis(mask, axis, -1), sizes);
+        const statistics = used
+          ? maskedMoments(layer, grouped, inGroups(used), axes)
+          : moments(grouped, axes);
+        const normal = standardize(grouped, statistics, layer.config.epsilon);
         return moveAxis(applyAffine(reshape(normal, sizes), affine, [x.rank - 1]), -1, axis);
       };
     },
   },
 );
 
-/** Divides by the root mean square along `axis`, the last by default, then scales. */
+/**
+ * Divides by the root mean square along `axis`, the last by default, then scales. As in Keras, the
+ * scale runs along the last axes wherever it fits them, whatever `axis` is.
+ */
 export const rmsNormalization = builtin(
   "RMSNormalization",
   { axis: -1 as Axes, epsilon: 1e-6 },
   {
     build(layer, [shape]) {
+      const sizes = weightShapeOf(layer, shape);
       const { axis, epsilon } = layer.config;
-      const sizes = sortedAxes(axis, shape.length).map((index) => shape[index]);
-      const gamma = layer.addWeight("scale", sizes, { initializer: "ones" });
+      const scale = layer.addWeight("scale", sizes, { initializer: "ones" });
+      const ends = shape.slice(-sizes.length);
+      const fitsEnds = sizes.every((size, at) => size === ends[at] || size === 1 || ends[at] === 1);
       return ([x]) => {
         const axes = sortedAxes(axis, x.rank);
         const inverse = inverseDeviation(reduce("Mean", op("Square", [x]), axes, true), epsilon);
-        return applyAffine(mul(x, inverse), { gamma, beta: undefined }, axes);
+        const aligned = fitsEnds ? scale : alignTo(inInputOrder(scale, x, axes), axes, x.rank);
+        return mul(mul(x, inverse), aligned);
       };
     },
   },
 );
 
+/** A vector that is shorter than this is divided by this. */
+export function leastLength(layer: Layer, inKeras3: number): number {
+  if (layer.differs("floorsSquaredLength")) return Math.sqrt(1e-7);
+  return layer.differs("floorsLengthAtMillionth") ? 1e-6 : inKeras3;
+}
+
 /** Scales vectors along `axis`, the last by default, to a length of 1. */
-export const unitNormalization = stateless(
+export const unitNormalization = builtin(
   "UnitNormalization",
   { axis: -1 as Axes },
-  { keepsMask: true },
-  (x, { axis }) => unitLength(x, axis, 1e-12),
+  {
+    keepsMask: true,
+    build:
+      (layer) =>
+      ([x]) =>
+        unitLength(x, layer.config.axis, leastLength(layer, 1e-12)),
+  },
 );

@@ -2,19 +2,17 @@ import { op } from "../../execute-op.ts";
 import type { Tensor } from "../../tensor.ts";
 import { builtin, exactRank, stateless } from "../define.ts";
 import {
-  cast,
   concat,
   type DataFormat,
-  div,
   expandDims,
   range,
   reduce,
-  select,
   sliceAlong,
   squeeze,
   withChannelsLast,
 } from "../math.ts";
 import { dataFormat, Field, oneOf, type PerAxis, perAxis } from "../options.ts";
+import { maskedMean } from "./masked.ts";
 
 export const spatialAxes = (rank: number, format: DataFormat): number[] =>
   format === "channels_first" ? range(2, rank + 2) : range(1, rank + 1);
@@ -72,14 +70,16 @@ const global = (className: string, name: string, rank: number) =>
     { dataFormat, keepdims: false },
     {
       ranks: exactRank(rank + 2),
+      parameters: ["inputs", "mask"],
       build:
-        ({ config: { dataFormat: format, keepdims } }) =>
+        (layer) =>
         ([x], { masks: [mask] }) => {
+          const { dataFormat: format, keepdims } = layer.config;
           const axes = spatialAxes(rank, format);
-          if (!mask || rank > 1 || name !== "Mean") return reduce(name, x, axes, keepdims);
-          const used = cast(expandDims(mask, 3 - axes[0]), "bool");
-          const total = (values: Tensor): Tensor => reduce("Sum", values, axes, keepdims);
-          return div(total(select(used, x, 0)), total(cast(used, x.dtype)));
+          if (!mask || rank > 1 || name !== "Mean" || layer.differs("poolsMaskedSteps"))
+            return reduce(name, x, axes, keepdims);
+          const mean = maskedMean(layer, x, expandDims(mask, 3 - axes[0]), axes);
+          return keepdims ? mean : squeeze(mean, axes);
         },
     },
   );

@@ -5,16 +5,17 @@ import { formatShape, type Shape, sameShape } from "../../shape.ts";
 import { eagerly } from "../../symbolic.ts";
 import type { Tensor } from "../../tensor.ts";
 import { variable } from "../../variable.ts";
-import { scan } from "../cell.ts";
+import { type Cell, scan } from "../cell.ts";
 import { builtin, exactRank, type LayerFactory, optionsFor } from "../define.ts";
-import type { CallContext, Forward } from "../kind.ts";
+import type { CallContext, FileForm, Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
 import { withMask } from "../mask.ts";
-import { cast, expandToRank, moveAxis, select } from "../math.ts";
+import { cast, expandToRank, moveAxis, reduce, select, sliceAlong } from "../math.ts";
 import { type ConfigOf, Field, required, type Schema, snakeCase } from "../options.ts";
-import { fill, sizesOf } from "../sizes.ts";
+import { fill, reshape, sizesOf } from "../sizes.ts";
 import {
   buildCell,
+  cellFile,
   convLstmCell,
   convLstmOptions,
   gruCell,
@@ -26,8 +27,9 @@ import {
   stackedRNNCells,
   zeroStates,
 } from "./cells.ts";
+import { without } from "./fields.ts";
 
-const loopOptions = {
+export const loopOptions = {
   returnSequences: false,
   returnState: false,
   goBackwards: false,
@@ -35,22 +37,37 @@ const loopOptions = {
   /** Kept for Keras. Whether a loop is unrolled is tfn's own choice. */
   unroll: false,
   zeroOutputForMask: false,
+  /** Sequences and their masks, in and out, have the steps first and the batch second. */
+  timeMajor: false,
 };
 export type LoopConfig = ConfigOf<typeof loopOptions>;
 
-/** The states come after the sequence, or as the argument `initialState`. */
-export const initialStateOf = (inputs: Tensor[], { args }: CallContext): Tensor[] =>
-  args.initialState ? ([args.initialState].flat(2) as Tensor[]) : inputs.slice(1);
+/** Only Keras 2 has the last. */
+export const RECURRENT_PARAMETERS = ["sequences", "initialState", "mask", "training", "constants"];
 
-/** Keras 3 does not look for a mask on the sequence when it is given an initial state too. */
-export function stepMaskOf(
-  layer: Layer,
-  inputs: Tensor[],
-  context: CallContext,
-): Tensor | undefined {
+/** How many of the last inputs are the argument `constants`, which a custom cell gets at every step. */
+export const constantsOptions = { numConstants: 0 };
+
+export const timeAxisOf = ({ timeMajor }: LoopConfig): number => (timeMajor ? 0 : 1);
+
+interface LoopCall {
+  readonly states: Tensor[];
+  readonly constants: Tensor[] | undefined;
+  readonly mask: Tensor | undefined;
+}
+
+/** The states and then the constants come after the sequence, or as arguments. */
+export function loopCallOf(layer: Layer, inputs: Tensor[], { args, masks }: CallContext): LoopCall {
+  const { numConstants = 0 } = layer.config as { numConstants?: number };
+  const listed = (given: unknown): Tensor[] | undefined =>
+    given ? ([given].flat(2) as Tensor[]) : undefined;
+  const end = inputs.length - (args.constants ? 0 : numConstants);
+  const states = listed(args.initialState) ?? inputs.slice(1, end);
+  const constants = listed(args.constants) ?? (numConstants ? inputs.slice(end) : undefined);
+  // Keras 3 does not look for a mask on the sequence when it is given an initial state too.
   const isSeen =
-    layer.followsKeras2 || context.args.mask || initialStateOf(inputs, context).length === 0;
-  return isSeen ? context.masks[0] : undefined;
+    masks[0] && (args.mask || states.length === 0 || layer.differs("seesMaskBesideState"));
+  return { states, constants, mask: isSeen ? masks[0] : undefined };
 }
 
 function checkStates(states: readonly Tensor[], zeros: readonly Tensor[]): void {
@@ -62,35 +79,75 @@ function checkStates(states: readonly Tensor[], zeros: readonly Tensor[]): void 
   invalid(`the states must have shapes ${wanted}, but have ${given}.`);
 }
 
-function buildLoop(
-  layer: Layer<LoopConfig>,
-  member: Layer,
-  [batch, , ...features]: Shape,
-): Forward {
+/** Reverses the order of runs of states that have these lengths. */
+function reverseRuns(states: readonly Tensor[], lengths: readonly number[]): Tensor[] {
+  const rest = [...states];
+  return lengths
+    .map((length) => rest.splice(0, length))
+    .reverse()
+    .flat();
+}
+
+function addStates(layer: Layer, zeros: readonly Tensor[]): void {
+  const options = { name: `${layer.path}/state`, trainable: false };
+  for (const { shape, dtype } of zeros) {
+    layer.states.push(eagerly(() => tidy(() => variable(fill(shape, 0, dtype), options))));
+  }
+}
+
+function startingStates(layer: Layer, given: Tensor[], zeros: Tensor[]): readonly Tensor[] {
+  const kept = layer.states;
+  const states = [given, kept, zeros].find(({ length }) => length > 0) as Tensor[];
+  checkStates(states, zeros);
+  if (given.length === 0 || kept.length === 0 || !layer.differs("prefersKeptState")) return states;
+  const hasRun = kept
+    .map((state) => reduce("Any", op("NotEqual", [reshape(state, [-1]), 0]), 0))
+    .reduce((a, b) => op("LogicalOr", [a, b]));
+  return given.map((state, at) => select(hasRun, kept[at], state));
+}
+
+/** What the output is at a masked step: zero, the output before it, or the state that it leaves alone. */
+function maskedOutputOf(layer: Layer<LoopConfig>, isFromZero: boolean): "zero" | "last" | "state" {
+  const isZeroed =
+    layer.config.zeroOutputForMask &&
+    !(layer.className.startsWith("ConvLSTM") && layer.differs("repeatsMaskedFrames"));
+  // From zero states, the last output is the kept state.
+  if ((isFromZero && !isZeroed) || layer.differs("outputsStateWhenMasked")) return "state";
+  return isZeroed ? "zero" : "last";
+}
+
+export function buildLoop(layer: Layer<LoopConfig>, shape: Shape, cell: Cell): Forward {
   const { config } = layer;
-  const cell = buildCell(layer.addLayer("cell", member), [batch, ...features]);
-  if (config.stateful && batch < 0) invalid("a stateful layer needs an input with a batchSize.");
+  const time = timeAxisOf(config);
+  if (config.stateful && shape[1 - time] < 0)
+    invalid("a stateful layer needs an input with a batchSize.");
   const timeFirst = (x: Tensor): Tensor =>
-    moveAxis(config.goBackwards ? op("ReverseV2", [x, [1]]) : x, 1, 0);
+    moveAxis(config.goBackwards ? op("ReverseV2", [x, [time]]) : x, time, 0);
+  const stepMasks = (mask: Tensor, length: number, rank: number): Tensor => {
+    const steps = timeFirst(cast(mask, "bool"));
+    // In TF.js a mask outlives a layer that shortens its sequence.
+    const isLonger = steps.shape[0] > length && layer.differs("seesEndedMask");
+    return expandToRank(isLonger ? sliceAlong(steps, 0, { stop: length }) : steps, rank + 1, -1);
+  };
+  const { stateCounts = [] } = cell;
+  const reordered = (states: readonly Tensor[], counts: readonly number[]): Tensor[] =>
+    states.length > 0 && counts.length > 1 && layer.differs("reversesStackedStates")
+      ? reverseRuns(states, counts)
+      : [...states];
 
   return (inputs, context) => {
     const { training, masks } = context;
+    const call = loopCallOf(layer, inputs, context);
     const steps = timeFirst(inputs[0]);
     const projected = cell.projector(sizesOf(steps).slice(1), training)(steps);
     const zeros = zeroStates(cell, sizesOf(projected).slice(1), projected);
-    if (config.stateful && layer.states.length === 0) {
-      const options = { name: `${layer.path}/state`, trainable: false };
-      for (const { shape, dtype } of zeros) {
-        layer.states.push(eagerly(() => tidy(() => variable(fill(shape, 0, dtype), options))));
-      }
-    }
-    const given = initialStateOf(inputs, context).map((state) => cast(state, layer.dtype));
-    const initial = [given, layer.states, zeros].find(({ length }) => length > 0) as Tensor[];
-    checkStates(initial, zeros);
+    if (config.stateful && layer.states.length === 0) addStates(layer, zeros);
+    const given = call.states.map((state) => cast(state, layer.dtype));
+    const initial = startingStates(layer, reordered(given, stateCounts.toReversed()), zeros);
 
-    const step = cell.stepper(initial, training);
-    const used = stepMaskOf(layer, inputs, context);
-    const mask = used && expandToRank(timeFirst(cast(used, "bool")), zeros[0].rank + 1, -1);
+    const step = cell.stepper(initial, training, call.constants);
+    const mask = call.mask && stepMasks(call.mask, steps.shape[0], zeros[0].rank);
+    const masked = mask && maskedOutputOf(layer, initial === zeros);
     const { carried, history } = scan(
       mask ? [projected, mask] : [projected],
       [zeros[cell.outputState], ...initial],
@@ -99,32 +156,53 @@ function buildLoop(
         const output = next[cell.outputState];
         if (!isUsed) return [output, ...next];
         const kept = next.map((state, index) => select(isUsed, state, states[index]));
-        if (config.zeroOutputForMask) return [select(isUsed, output, 0), ...kept];
-        // From zero states, the repeated output is the kept state.
-        return [
-          initial === zeros ? kept[cell.outputState] : select(isUsed, output, previous),
-          ...kept,
-        ];
+        if (masked === "state") return [kept[cell.outputState], ...kept];
+        return [select(isUsed, output, masked === "zero" ? 0 : previous), ...kept];
       },
       config.returnSequences,
     );
     const [last, ...states] = carried;
     layer.states.forEach((state, index) => void state.assign(states[index]));
-    const output = config.returnSequences ? withMask(history as Tensor, masks[0]) : last;
-    return config.returnState ? [output, ...states] : output;
+    const output = history ? withMask(moveAxis(history, 1, time), masks[0]) : last;
+    return config.returnState ? [output, ...reordered(states, stateCounts)] : output;
   };
 }
+
+function loopOverCell(layer: Layer<LoopConfig>, member: Layer, shape: Shape): Forward {
+  const stepShape = shape.toSpliced(timeAxisOf(layer.config), 1);
+  return buildLoop(layer, shape, buildCell(layer.addLayer("cell", member), stepShape));
+}
+
+function writeLoop(layer: Layer<Schema>): Schema | string {
+  if (layer.config.timeMajor) return "it is time_major";
+  if (layer.config.numConstants) return "it passes constants to its cell";
+  return without(cellFile.write(layer), "timeMajor", "numConstants");
+}
+
+const loopFile: FileForm<Schema> = {
+  harmless: [...cellFile.harmless, "useCudnn"],
+  read: cellFile.read,
+  write: writeLoop,
+};
 
 const cellOption = new Field<Layer | readonly Layer[], Layer, true>((value, name) =>
   Array.isArray(value) ? stackedRNNCells({ cells: value }) : required<Layer>().parse(value, name),
 );
 
+const rnnOptions = { cell: cellOption, ...loopOptions, ...constantsOptions };
+
 /** Runs `cell`, or a list of stacked cells, over `[batch, steps, ...features]`. */
-export const rnn = builtin(
-  "RNN",
-  { cell: cellOption, ...loopOptions },
-  { ranks: [3, Infinity], build: (layer, [shape]) => buildLoop(layer, layer.config.cell, shape) },
-);
+export const rnn = builtin("RNN", rnnOptions, {
+  ranks: [3, Infinity],
+  parameters: RECURRENT_PARAMETERS,
+  file: {
+    ...loopFile,
+    // TF.js repeats the cell's options among the loop's.
+    read: (options, writer) =>
+      writer === "tfjs" ? optionsFor({ schema: rnnOptions }, options) : options,
+  },
+  build: (layer, [shape]) => loopOverCell(layer, layer.config.cell, shape),
+});
 
 /** A layer that takes its cell's options as its own. */
 const looping = <S extends Schema>(
@@ -138,6 +216,8 @@ const looping = <S extends Schema>(
     { ...options, ...loopOptions },
     {
       ranks: exactRank(rank),
+      parameters: RECURRENT_PARAMETERS,
+      file: loopFile as FileForm<unknown>,
       build(layer, [shape]) {
         const name = snakeCase(makeCell.className);
         const cell = (makeCell as LayerFactory)({
@@ -145,7 +225,7 @@ const looping = <S extends Schema>(
           name,
           dtype: layer.common.dtype,
         });
-        return buildLoop(layer as Layer<LoopConfig>, cell, shape);
+        return loopOverCell(layer as Layer<LoopConfig>, cell, shape);
       },
     },
   );

@@ -1,4 +1,5 @@
 import { dropout as drop, randomNormal, randomUniform } from "../../api/random.ts";
+import { op } from "../../execute-op.ts";
 import type { Tensor } from "../../tensor.ts";
 import { builtin, exactRank } from "../define.ts";
 import type { Behavior } from "../kind.ts";
@@ -6,6 +7,7 @@ import { add, greater, mul, repeated, select } from "../math.ts";
 import {
   type ConfigOf,
   dataFormat,
+  Field,
   fraction,
   optional,
   required,
@@ -19,7 +21,7 @@ export const noisy = <S extends Schema>(
   className: string,
   schema: S,
   disturb: (x: Tensor, config: ConfigOf<S>, nextSeed: () => Tensor | undefined) => Tensor,
-  traits: Pick<Behavior<unknown>, "casts" | "ranks"> = { casts: "floats" },
+  traits: Pick<Behavior<unknown>, "casts" | "ranks" | "file"> = { casts: "floats" },
 ) =>
   builtin(
     className,
@@ -35,26 +37,36 @@ export const noisy = <S extends Schema>(
     },
   );
 
+/** Keras allows a rate of 1, which drops everything. */
+const dropoutRate = new Field<number, number, true>((value, name) =>
+  value === 1 ? 1 : fraction().parse(value, name),
+);
 const rate = fraction();
 const noiseShape = optional<readonly (number | null)[]>();
+
+const dropAny: typeof drop = (x, share, shape, seed) =>
+  share === 1 ? op("ZerosLike", [x]) : drop(x, share, shape, seed);
 
 /**
  * In training, zeroes the fraction `rate` of the values, and scales the rest up to keep the mean.
  */
-export const dropout = noisy("Dropout", { rate, noiseShape }, (x, config, nextSeed) =>
-  drop(x, config.rate, config.noiseShape, nextSeed()),
+export const dropout = noisy("Dropout", { rate: dropoutRate, noiseShape }, (x, config, nextSeed) =>
+  dropAny(x, config.rate, config.noiseShape, nextSeed()),
 );
 
 const spatialDropout = (rank: number) =>
   noisy(
     `SpatialDropout${rank}D`,
-    { rate, ...((rank > 1 ? { dataFormat } : {}) as { dataFormat: typeof dataFormat }) },
+    {
+      rate: dropoutRate,
+      ...((rank > 1 ? { dataFormat } : {}) as { dataFormat: typeof dataFormat }),
+    },
     (x, config, nextSeed) => {
       const channels = config.dataFormat === "channels_first" ? 1 : -1;
       const shape = repeated<number | null>(x.rank, 1).with(0, null).with(channels, null);
-      return drop(x, config.rate, shape, nextSeed());
+      return dropAny(x, config.rate, shape, nextSeed());
     },
-    { ranks: exactRank(rank + 2) },
+    { ranks: exactRank(rank + 2), file: { harmless: ["noiseShape"] } },
   );
 
 /** Dropout that zeroes whole channels of sequences. */

@@ -22,6 +22,7 @@ import {
   sizesOf,
   times,
   vectorOf,
+  withSizes,
 } from "../sizes.ts";
 import { spatialAxes } from "./pooling.ts";
 import { interpolation, resize } from "./resize.ts";
@@ -160,20 +161,24 @@ export const upSampling1d = stateless(
 );
 
 /** Enlarges images `size` times, 2 by default, by repeating pixels or by `interpolation`. */
-export const upSampling2d = stateless(
+export const upSampling2d = builtin(
   "UpSampling2D",
   { size: perAxis(2, 2), dataFormat, interpolation: interpolation("nearest") },
-  { casts, ranks: exactRank(4) },
-  (input, config) =>
-    withChannelsLast(config.dataFormat, input, (x) => {
-      const [, height, width] = sizesOf(x);
-      return resize(
-        x,
-        times(height, config.size[0]),
-        times(width, config.size[1]),
-        config.interpolation,
-      );
-    }),
+  {
+    casts,
+    ranks: exactRank(4),
+    build(layer) {
+      const { size, dataFormat: format, interpolation: method } = layer.config;
+      const enlarge = (x: Tensor): Tensor => {
+        const sizes = sizesOf(x);
+        const [height, width] = size.map((factor, axis) => times(sizes[axis + 1], factor));
+        return method === "bilinear" && layer.differs("upsamplesFromCorners")
+          ? withSizes([height, width], (both) => op("ResizeBilinear", [x, both]))
+          : resize(x, height, width, method);
+      };
+      return ([x]) => withChannelsLast(format, x, enlarge);
+    },
+  },
 );
 
 /** Repeats each voxel `size` times along each axis, 2 by default. */

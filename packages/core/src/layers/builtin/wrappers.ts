@@ -5,14 +5,19 @@ import { builtin } from "../define.ts";
 import { initializers } from "../initializers.ts";
 import { Layer } from "../layer.ts";
 import { withMask } from "../mask.ts";
-import { add, concat, div, matMul, maximum, mul, unitLength } from "../math.ts";
-import { count, Field, oneOf, optional, orNone, refuseOption, required } from "../options.ts";
-import { reshape, withMergedAxes } from "../sizes.ts";
-import { initialStateOf, type LoopConfig, stepMaskOf } from "./recurrent.ts";
+import { add, concat, div, greater, matMul, maximum, mul, select, unitLength } from "../math.ts";
+import { count, oneOf, optional, orNone, required } from "../options.ts";
+import { reshape } from "../sizes.ts";
+import { innerLayer, without } from "./fields.ts";
+import {
+  constantsOptions,
+  type LoopConfig,
+  loopCallOf,
+  RECURRENT_PARAMETERS,
+  timeAxisOf,
+} from "./recurrent.ts";
 
-const inner = new Field<Layer, Layer, true>((value, name) =>
-  value instanceof Layer ? value : refuseOption(name, "a layer", value),
-);
+export { timeDistributed } from "./time-distributed.ts";
 
 /** A new layer with the same options, those that are layers copied in turn, and no weights. */
 function copyOf(layer: Layer, name = layer.name, changes: object = {}): Layer {
@@ -22,7 +27,11 @@ function copyOf(layer: Layer, name = layer.name, changes: object = {}): Layer {
   };
   const config = Object.entries(layer.config as object).map(([key, value]) => [key, copy(value)]);
   const common = { ...layer.common, name, trainable: layer.trainable };
-  return new Layer(layer.kind, { ...Object.fromEntries(config), ...changes }, common);
+  const made = new Layer(layer.kind, { ...Object.fromEntries(config), ...changes }, common);
+  made.writer = layer.writer;
+  made.lineage = layer.lineage;
+  made.halfPolicy = layer.halfPolicy;
+  return made;
 }
 
 const MERGES = {
@@ -36,17 +45,24 @@ const MERGES = {
 export const bidirectional = builtin(
   "Bidirectional",
   {
-    layer: inner,
+    layer: innerLayer,
     mergeMode: orNone(oneOf("concat", "sum", "mul", "ave")),
     backwardLayer: optional<Layer>(),
+    ...constantsOptions,
   },
   {
+    parameters: RECURRENT_PARAMETERS,
+    file: {
+      write: ({ config }) =>
+        config.numConstants ? "it passes constants to its cells" : without(config, "numConstants"),
+    },
     ranks: [3, Infinity],
     build(wrapper, [shape]) {
       const { config } = wrapper;
       const { goBackwards, returnSequences } = config.layer.config as LoopConfig;
       if (goBackwards === undefined)
         invalid(`wraps a recurrent layer, not ${config.layer.className}.`);
+      const time = timeAxisOf(config.layer.config as LoopConfig);
       const stem = config.layer.name.replace(/^forward_/, "");
       // Masked steps give zeros, so that the two directions line up.
       const zeroing = { zeroOutputForMask: returnSequences };
@@ -62,16 +78,15 @@ export const bidirectional = builtin(
       for (const direction of directions) direction.build([shape]);
 
       return (inputs, context) => {
-        const mask = stepMaskOf(wrapper, inputs, context);
-        const states = initialStateOf(inputs, context);
+        const { states, constants, mask } = loopCallOf(wrapper, inputs, context);
         const half = states.length / 2;
         const [[ahead, ...aheadStates], [behind, ...behindStates]] = directions.map(
-          (direction, index) =>
-            direction.invoke([inputs[0], ...states.slice(index * half, (index + 1) * half)], {
-              mask,
-            }),
+          (direction, index) => {
+            const own = states.slice(index * half, (index + 1) * half);
+            return direction.invoke([withMask(inputs[0], null), ...own], { mask, constants });
+          },
         );
-        const aligned = returnSequences ? op("ReverseV2", [behind, [1]]) : behind;
+        const aligned = returnSequences ? op("ReverseV2", [behind, [time]]) : behind;
         const outputs = config.mergeMode
           ? [MERGES[config.mergeMode](ahead, aligned)]
           : [ahead, aligned];
@@ -85,31 +100,10 @@ export const bidirectional = builtin(
   },
 );
 
-/** Applies `layer` to every step of `[batch, steps, ...features]`. */
-export const timeDistributed = builtin(
-  "TimeDistributed",
-  { layer: inner },
-  {
-    keepsMask: true,
-    casts: "nothing",
-    ranks: [3, Infinity],
-    build(wrapper, [[, , ...features]]) {
-      const layer = wrapper.addLayer("layer", wrapper.config.layer);
-      layer.build([[-1, ...features]]);
-      return ([x], { masks: [mask] }) =>
-        withMergedAxes(x, 2, (steps) => {
-          const innerMask =
-            mask && mask.rank > 2 ? reshape(mask, [-1, ...mask.shape.slice(2)]) : undefined;
-          return layer.call(steps, { mask: innerMask });
-        });
-    },
-  },
-);
-
 /** In training, divides `layer`'s kernel by its greatest singular value. */
 export const spectralNormalization = builtin(
   "SpectralNormalization",
-  { layer: inner, powerIterations: count(1) },
+  { layer: innerLayer, powerIterations: count(1) },
   {
     casts: "nothing",
     build(wrapper, shapes) {
@@ -128,16 +122,15 @@ export const spectralNormalization = builtin(
         const fixed = op("StopGradient", [kernel]);
         const matrix = reshape(fixed, [-1, columns]);
         let image: Tensor = direction;
+        let left: Tensor = direction;
         for (let round = 0; round < wrapper.config.powerIterations; round++) {
-          const right = unitLength(
-            op("MatMul", [direction, matrix], { transpose_b: true }),
-            -1,
-            1e-7,
-          );
+          const right = unitLength(op("MatMul", [left, matrix], { transpose_b: true }), -1, 1e-7);
           image = matMul(right, matrix);
-          direction.assign(unitLength(image, -1, 1e-7));
+          left = unitLength(image, -1, 1e-7);
         }
-        const norm = op("MatMul", [image, direction], { transpose_b: true });
+        const norm = op("MatMul", [image, left], { transpose_b: true });
+        // A kernel of zeros has no direction, and zeros would never find one again.
+        direction.assign(select(greater(norm, 0), left, direction));
         kernel.assign(div(fixed, maximum(reshape(norm, []), 1e-12)));
       };
       return (inputs, { training }) => {
