@@ -70,6 +70,10 @@ const COMMANDS = {
     build();
     runScript("tools/sanitize/main.ts", args);
   },
+  "test-keras"(args) {
+    build();
+    runScript("tools/keras-sweep/main.ts", args);
+  },
   bench(args) {
     build();
     installChromium();

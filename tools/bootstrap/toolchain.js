@@ -24,7 +24,7 @@ function wantedPackages() {
 }
 
 /** Each installed package has a file here named name-version-build.json. */
-function installedPackages(prefix = PREFIX) {
+export function installedPackages(prefix = PREFIX) {
   const folder = join(prefix, "conda-meta");
   return existsSync(folder) ? readdirSync(folder).filter((file) => file.endsWith(".json")) : [];
 }
@@ -63,8 +63,9 @@ function checkNamedPaths() {
 /**
  * Installs conda-forge packages into a folder, unless they are there.
  * @param {string} prefix @param {string[]} wanted @param {string} what
+ * @param {string[]} flags For the package manager.
  */
-export function installFromConda(prefix, wanted, what) {
+export function installFromConda(prefix, wanted, what, flags = []) {
   if (wanted.every((spec) => isInstalled(prefix, spec))) return;
   const manager = findOnPath("micromamba", "mamba", "conda");
   if (!manager) {
@@ -77,7 +78,7 @@ export function installFromConda(prefix, wanted, what) {
   announce(`installing ${what} into .toolchain/ with ${basename(manager)} (once; a few minutes)`);
   const action = existsSync(join(prefix, "conda-meta")) ? "install" : "create";
   const channel = ["--override-channels", "--channel", "conda-forge"];
-  prepare(manager, [action, "--yes", "--prefix", prefix, ...channel, ...wanted]);
+  prepare(manager, [action, "--yes", "--prefix", prefix, ...channel, ...flags, ...wanted]);
 }
 
 function activate() {

@@ -1,0 +1,83 @@
+/** Installs Keras 2 and 3, and talks to python/worker.py. */
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { globSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import { BENCH_FOLDER, installPython } from "../bootstrap/python.js";
+import { installedPackages, installFromConda } from "../bootstrap/toolchain.js";
+import { digestOf } from "./cache.ts";
+import type { Failure } from "./observation.ts";
+
+const SCRIPTS = join(import.meta.dirname, "python");
+const KERAS_2 = join(BENCH_FOLDER, "keras2");
+const INTERPRETER = installPython(BENCH_FOLDER);
+// Its package asks for another build of TensorFlow, and works with this one.
+installFromConda(KERAS_2, ["tf-keras=2.19"], "Keras 2", ["--no-deps"]);
+
+/** The packages that decide the results, as name-version-build. */
+export const RELEASES: string[] = [join(BENCH_FOLDER, "pytf"), KERAS_2]
+  .flatMap((prefix) => installedPackages(prefix))
+  .filter((file) => /^(keras|tf-keras|tensorflow)-\d/.test(file))
+  .map((file) => file.replace(/\.json$/, ""));
+
+/** Changes with these scripts, and with the packages that they import. */
+export const digestOfScripts = (...names: readonly string[]): string =>
+  digestOf(...RELEASES, ...names.map((name) => readFileSync(join(SCRIPTS, name))));
+
+/** TensorFlow's C++ gave up on a request, and took the process with it. */
+class Crash extends Error {}
+
+export function failureOfCrash(error: unknown): Failure {
+  if (error instanceof Crash) return { failure: error.message };
+  throw error;
+}
+
+const KEPT_LOG_LENGTH = 2000;
+
+/** One process, which starts when it is first asked something. It takes one request at a time. */
+export class Python implements Disposable {
+  private child: ChildProcessWithoutNullStreams | undefined;
+  private nextAnswer: (() => Promise<unknown>) | undefined;
+
+  async ask<Answer>(task: string, parameters: object): Promise<Answer> {
+    if (!this.child) await this.start();
+    this.child!.stdin.write(`${JSON.stringify([task, parameters])}\n`);
+    return (await this.nextAnswer!()) as Answer;
+  }
+
+  [Symbol.dispose](): void {
+    this.child?.kill();
+  }
+
+  private async start(): Promise<void> {
+    const [keras2] = globSync(join(KERAS_2, "**/tf_keras")).sort((a, b) => a.length - b.length);
+    const child = spawn(INTERPRETER, [join(SCRIPTS, "worker.py")], {
+      env: {
+        ...process.env,
+        KERAS_BACKEND: "tensorflow",
+        PYTHONPATH: dirname(keras2),
+        PYTHONPYCACHEPREFIX: join(BENCH_FOLDER, "pycache"),
+        TF_CPP_MIN_LOG_LEVEL: "2",
+        OMP_NUM_THREADS: "1",
+      },
+    });
+    let log = "";
+    child.stderr.on("data", (text) => {
+      log = (log + text).slice(-KEPT_LOG_LENGTH);
+    });
+    const closed = once(child, "close");
+    const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+    this.child = child;
+    this.nextAnswer = async () => {
+      const { done, value } = await lines.next();
+      if (!done) return JSON.parse(value);
+      this.child = undefined;
+      const [code, signal] = await closed;
+      if (["SIGABRT", "SIGSEGV", "SIGFPE"].includes(signal))
+        throw new Crash(`TensorFlow dies of ${signal}`);
+      throw new Error(`Python ended with ${signal ?? `status ${code}`}:\n${log}`);
+    };
+    await this.nextAnswer();
+  }
+}
