@@ -60,8 +60,6 @@ export function scan(
   return { carried, history: keepsHistory ? op("Pack", [outputs], { axis: 1 }) : undefined };
 }
 
-const ANY_SHAPE = -1;
-
 const forAnyShapes = (graph: Graph): Graph => ({
   ...graph,
   inputs: graph.inputs.map(({ dtype }) => ({ dtype, shape: null })),
@@ -76,8 +74,10 @@ function scanInLoop(
 ): Scanned {
   const [{ dtype, shape }] = initial;
   const listType = { element_dtype: dtype };
+  // TFLite's converter refuses a list whose elements may have any shape.
+  const stepShape = op("Shape", [initial[0]]);
   const lists = keepsHistory
-    ? [op("TensorListReserve", [ANY_SHAPE, scalarOf(length)], listType)]
+    ? [op("TensorListReserve", [stepShape, scalarOf(length)], listType)]
     : [];
   const variables = [scalarOf(0), scalarOf(length), ...initial, ...lists];
   const body = trace(
@@ -104,7 +104,7 @@ function scanInLoop(
     }).slice(2);
     const carried = initial.map((value, index) => assumeShape(results[index], value.shape));
     if (!keepsHistory) return { carried, history: undefined };
-    const stacked = op("TensorListStack", [results[initial.length], ANY_SHAPE], listType);
+    const stacked = op("TensorListStack", [results[initial.length], stepShape], listType);
     return {
       carried,
       history: moveAxis(assumeShape(stacked, [sequences[0].shape[0], ...shape]), 0, 1),

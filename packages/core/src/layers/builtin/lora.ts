@@ -1,12 +1,11 @@
 /** Low-rank adaptation: a kernel stays frozen, and the product of two thin factors is added to it. */
 import { invalid } from "../../errors.ts";
-import { tidy } from "../../lifetime.ts";
 import type { Tensor } from "../../tensor.ts";
 import type { Variable } from "../../variable.ts";
 import type { Layer } from "../layer.ts";
 import { add, matMul, mul } from "../math.ts";
 import { optional, type Schema } from "../options.ts";
-import { fill, reshape } from "../sizes.ts";
+import { reshape } from "../sizes.ts";
 import type { Weight } from "../weights.ts";
 import { countIfGiven, without } from "./fields.ts";
 
@@ -62,10 +61,4 @@ export function storedValues(layer: Layer): Tensor[] {
   return storedWeights(layer).map(({ variable }) =>
     variable === adaptation?.kernel ? adaptation.merged() : variable,
   );
-}
-
-/** Zeroes both factors, as Keras does when it loads a merged kernel. */
-export function clearFactors(layer: Layer): void {
-  for (const factor of adaptations.get(layer)?.factors ?? [])
-    tidy(() => factor.assign(fill(factor.shape, 0, factor.dtype)));
 }
