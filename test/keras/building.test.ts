@@ -63,7 +63,7 @@ onEachBackend(() => {
 
     test("mistakes name the layer and the values", () => {
       const x = tfn.input({ shape: [3], name: "x" });
-      expect(() => layers.dense({ unit: 3 })).toThrow(/Dense: there is no option "unit"/);
+      expect(() => layers.dense({ unit: 3 })).toThrow(/Dense has no option "unit"/);
       expect(() => layers.dense({ units: 0 })).toThrow(
         /units must be a positive integer, but is 0/,
       );

@@ -13,15 +13,13 @@ function scalarLoss(x: Tensor): Tensor {
   return add(op("StopGradient", [mean]), sub(sum, op("StopGradient", [sum])));
 }
 
-const write = (): string => "it has no model.add_loss or model.add_metric";
-
 export const addLoss = builtin(
   "AddLoss",
   {},
   {
     casts: "nothing",
     adds: "loss",
-    file: { harmless: ["unconditional"], write },
+    file: { harmless: ["unconditional"] },
     build:
       () =>
       ([x]) => {
@@ -37,7 +35,7 @@ export const addMetric = builtin(
   {
     casts: "nothing",
     adds: "metric",
-    file: { assumed: { aggregation: "mean" }, write },
+    file: { assumed: { aggregation: "mean" } },
     build:
       ({ config }) =>
       ([x]) => {

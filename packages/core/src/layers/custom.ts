@@ -1,10 +1,12 @@
+import { invalid } from "../errors.ts";
+import { checkOptions } from "../options.ts";
 import { type LayerFactory, layerFactory } from "./define.ts";
 import type { Behavior } from "./kind.ts";
 import type { ConfigOf, Schema } from "./options.ts";
 
 /** What `registerLayer` needs to know of a kind of layer. */
 export interface LayerDefinition<S extends Schema>
-  extends Pick<Behavior<ConfigOf<S>>, "build" | "keepsMask" | "casts"> {
+  extends Pick<Behavior<ConfigOf<S>>, "build" | "keepsMask" | "casts" | "parameters"> {
   /** Each option with its default. A file's snake_case keys arrive in camelCase. */
   readonly options?: S;
 }
@@ -28,8 +30,13 @@ export const CUSTOM_LAYERS = new Map<string, LayerFactory>();
  */
 export function registerLayer<S extends Schema = Record<never, never>>(
   className: string,
-  { options = {} as S, ...behavior }: LayerDefinition<S>,
+  definition: LayerDefinition<S>,
 ): LayerFactory<S> {
+  const known = { options: true, build: true, keepsMask: true, casts: true, parameters: true };
+  checkOptions("registerLayer", definition, known);
+  if (typeof className !== "string" || typeof definition?.build !== "function")
+    invalid("registerLayer takes a class's name, and a definition that has a build function.");
+  const { options = {} as S, ...behavior } = definition;
   const factory = layerFactory(options, { casts: "floats", ...behavior, className });
   CUSTOM_LAYERS.set(className, factory as LayerFactory);
   return factory;

@@ -1,5 +1,6 @@
 /** Declaring a kind of layer, and the options that many kinds share. */
 import { blame } from "../errors.ts";
+import { checkOptions, type OptionNames, refuseName } from "../options.ts";
 import type { Shape } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import type { Variable } from "../variable.ts";
@@ -10,6 +11,7 @@ import { Layer } from "./layer.ts";
 import {
   type ConfigOf,
   Field,
+  findName,
   lookUp,
   type OptionsOf,
   optional,
@@ -36,12 +38,22 @@ export interface LayerFactory<S = Schema> {
   readonly kind: LayerKind<unknown>;
 }
 
+const COMMON_OPTIONS: OptionNames<CommonOptions> = {
+  name: true,
+  trainable: true,
+  dtype: true,
+  activityRegularizer: true,
+  inputShape: true,
+};
+
 export function layerFactory<S extends Schema>(
   schema: S,
   kind: LayerKind<ConfigOf<S>>,
 ): LayerFactory<S> {
   const { className } = kind;
+  const known: Schema = { ...schema, ...COMMON_OPTIONS };
   const create = (given: Schema = {}): Layer<ConfigOf<S>, Tensor> => {
+    checkOptions(className, given, known);
     const { name, trainable, dtype, activityRegularizer, inputShape, ...options } = given;
     try {
       if (dtype !== undefined && dtype !== "float32" && dtype !== "float64") {
@@ -87,8 +99,7 @@ export const activationOption = (fallback: ActivationName): Field<Activation> =>
     if (typeof given === "function" || given instanceof Layer) return given as Activation;
     // Keras reads a null as no activation, even where the default is another.
     const name = given === null ? "linear" : String(given ?? fallback);
-    lookUp("activation", ACTIVATIONS, name);
-    return snakeCase(name);
+    return findName(ACTIVATIONS, name) ?? refuseName("activation", name, Object.keys(ACTIVATIONS));
   });
 
 export function activationOf(owner: Layer, key = "activation"): ActivationFunction {

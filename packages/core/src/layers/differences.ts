@@ -6,6 +6,9 @@ export type Writer = "keras3" | "keras2" | "tfjs";
 /** Keras 3 before 3.14 reads and writes as it does since, but trains differently. */
 export type Lineage = Writer | "keras3.0";
 
+export const isLineage = (value: unknown): value is Lineage =>
+  ["keras3", "keras3.0", "keras2", "tfjs"].includes(value as string);
+
 interface Row {
   readonly writers: readonly Lineage[];
   /** What a layer of theirs does. It completes "Layer x comes from Keras 2, where it ...". */
@@ -53,6 +56,7 @@ const DIFFERENCES = {
   ignoresIntegerDtype: { writers: BOTH, does: "casts no input to a dtype that is not a float" },
   lacksNewActivations: { writers: BOTH, does: "leaves the names of newer activations to users" },
   keepsTrainingArgument: { writers: BOTH, does: "obeys its own `training` before its model's" },
+  ignoresTrainingArgument: { writers: ["tfjs"], does: "obeys its own `training` only when nested" },
   freezesWrappedLayers: { writers: BOTH, does: "freezes the layers inside it when it is frozen" },
   ignoresFrozenModel: { writers: BOTH, does: "trains the trainable layers of a frozen model" },
   sumsActivityOverBatch: {

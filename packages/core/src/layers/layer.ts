@@ -400,7 +400,7 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     const { casts } = this.kind;
     if (casts === "nothing" || isObject(x.dtype)) return x;
     if (this.integerDtype && this.ownWeights.length + this.children.size === 0) {
-      const isCast = isFloat(x.dtype) && !differs(this.writer, "ignoresIntegerDtype");
+      const isCast = isFloat(x.dtype) && !this.differs("ignoresIntegerDtype");
       return isCast ? cast(x, this.integerDtype) : x;
     }
     return casts && !isFloat(x.dtype) ? x : cast(x, this.dtype);

@@ -44,6 +44,12 @@ export const modelKind = (className: string, module: string): LayerKind<unknown>
   build: (layer, shapes) => (layer as LayersModel).buildForward(shapes),
 });
 
+export const FUNCTIONAL = modelKind("Functional", "keras.src.models.functional");
+
+/** A .keras file does not count keras.ops nodes among a model's layers. */
+export const listHolding = ({ kind }: Layer): string =>
+  kind.inputs === "operands" ? "operations" : "layers";
+
 /** Layers wired together. It is itself a layer, so models nest. */
 export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
   format: ModelFormat = "keras";
@@ -208,10 +214,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
   /** @internal */
   addMember(layer: Layer): void {
     if (this.members.has(layer) || layer.className === "InputLayer") return;
-    // A .keras file does not count keras.ops nodes among a model's layers.
-    this.members.add(
-      this.addListed(layer.kind.inputs === "operands" ? "operations" : "layers", layer),
-    );
+    this.members.add(this.addListed(listHolding(layer), layer));
   }
 
   /** @internal */
@@ -271,7 +274,7 @@ export function functionalModel(
   const [from, to] = [inputs, outputs].map(listPorts);
   if (to.length === 0) invalid("A model needs an output.");
   const wiring = connect(from, to, added);
-  const made = new LayersModel(modelKind("Functional", "keras.src.models.functional"), name);
+  const made = new LayersModel(FUNCTIONAL, name);
   made.ports = { inputs, outputs };
   made.wiring = wiring;
   for (const layer of order ?? wiring.layers) made.addMember(layer);

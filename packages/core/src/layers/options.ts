@@ -1,5 +1,7 @@
 /** A layer's options: their defaults, their checks, and their types, from one declaration. */
 import { invalid } from "../errors.ts";
+import { checkOptions, refuseName } from "../options.ts";
+import { DESCRIBED, roleOfClass } from "./described.ts";
 import { type DataFormat, repeated } from "./math.ts";
 
 /** An option that is checked or required. Any other default stands for an unchecked option. */
@@ -100,12 +102,6 @@ export const orNone = <Given, Parsed>(
 export const dataFormat: Field<DataFormat> = oneOf("channels_last", "channels_first");
 
 export function parseOptions<S extends Schema>(schema: S, options: Schema): ConfigOf<S> {
-  const stray = Object.keys(options).find((key) => !Object.hasOwn(schema, key));
-  if (stray !== undefined) {
-    invalid(
-      `there is no option ${JSON.stringify(stray)}. The options: ${Object.keys(schema).join(", ")}.`,
-    );
-  }
   return Object.fromEntries(
     Object.entries(schema).map(([key, field]) => [
       key,
@@ -120,17 +116,21 @@ export interface Described {
   readonly config: Schema;
 }
 
-/** Finds a table's entry by a Keras class name, or by a function's name in either spelling. */
-export function lookUp<T>(kind: string, table: Readonly<Record<string, T>>, name: string): T {
+/** A table's key for a Keras class name, or for a function's name in either spelling. */
+export function findName(table: object, name: string): string | undefined {
   const plain = (text: string): string => text.replaceAll("_", "").toLowerCase();
-  const key = Object.keys(table).find((known) => plain(known) === plain(String(name)));
-  if (key !== undefined) return table[key];
-  return invalid(
-    `there is no ${kind} ${JSON.stringify(name)}. The known ones: ${Object.keys(table).join(", ")}.`,
-  );
+  return Object.keys(table).find((known) => plain(known) === plain(String(name)));
 }
+
+export const lookUp = <T>(kind: string, table: Readonly<Record<string, T>>, name: string): T =>
+  table[findName(table, name) ?? refuseName(kind, name, Object.keys(table))];
 
 /** Makes the function that users call to describe an initialiser, regulariser or constraint. */
 export const describer =
   <Config extends object = Record<string, never>>(className: string) =>
-  (config?: Partial<Config>): Described => ({ className, config: { ...config } });
+  (config?: Partial<Config>): Described => {
+    const role = roleOfClass(className);
+    const known = role ? DESCRIBED[role][className].map((name) => [name, true]) : [];
+    checkOptions(className, config as Schema | undefined, Object.fromEntries(known));
+    return { className, config: { ...config } };
+  };

@@ -25,6 +25,14 @@ function leavesOf(
 export const listPorts = (ports: Ports): SymbolicTensor[] =>
   leavesOf(ports).map(([symbol]) => symbol);
 
+export function mapPorts(ports: Ports, replace: (symbol: SymbolicTensor) => SymbolicTensor): Ports {
+  if (ports instanceof SymbolicTensor) return replace(ports);
+  if (Array.isArray(ports)) return ports.map((port) => mapPorts(port, replace));
+  return Object.fromEntries(
+    Object.entries(ports).map(([key, port]) => [key, mapPorts(port, replace)]),
+  );
+}
+
 /** Keras takes a dictionary's items in the order of their keys. */
 export function sortPorts(ports: Ports): Ports {
   if (ports instanceof SymbolicTensor) return ports;
@@ -65,9 +73,10 @@ export class PortNames {
     const leaves = leavesOf(ports);
     const layerNames = distinct(leaves.map(([{ layer }]) => layer.name));
     const names = distinct(
-      leaves.map(([, path], at) =>
-        path.some((step) => typeof step === "string") ? path.join("_") : layerNames[at],
-      ),
+      leaves.map(([, path], at) => {
+        const firstKey = path.findIndex((step) => typeof step === "string");
+        return firstKey < 0 ? layerNames[at] : path.slice(firstKey).join("_");
+      }),
     );
     this.symbols = new Map(leaves.map(([symbol], at) => [names[at], symbol]));
     leaves.forEach(([{ layer }], at) => {

@@ -3,11 +3,10 @@
 import { hostTensor } from "../create.ts";
 import { TfnError, unsupported } from "../errors.ts";
 import { stringifyJson } from "../formats/keras/config.ts";
-import { storagePaths } from "../formats/keras/weights.ts";
-import { modelToConfig } from "../formats/keras/write-model.ts";
+import { ModelWriter } from "../formats/keras/write-model.ts";
 import { encodeText, type HostTensor, type TypedArray } from "../host-tensor.ts";
 import { Vocabulary, type VocabularyConfig } from "../layers/builtin/vocabulary.ts";
-import { LayersModel } from "../layers/model.ts";
+import type { LayersModel } from "../layers/model.ts";
 import { toHost } from "../tensor.ts";
 import type { Files } from "./files.ts";
 
@@ -58,30 +57,14 @@ async function encodeHdf5(datasets: ReadonlyMap<string, HostTensor>): Promise<Ui
   }
 }
 
-/** Keras 2 and 3 pass masks differently through layers that have several inputs. */
-function checkMasksAgree(model: LayersModel): void {
-  const family = model.family();
-  const makesMasks = family.some(
-    ({ className, config }) =>
-      className === "Masking" || (config as { maskZero?: boolean }).maskZero,
-  );
-  const differing = family
-    .flatMap((layer) => (layer instanceof LayersModel ? (layer.wiring?.nodes ?? []) : []))
-    .find(({ layer, sources }) => layer.followsKeras2 && sources.length > 1);
-  if (!makesMasks || !differing) return;
-  unsupported(
-    `Layer "${differing.layer.name}" comes from Keras 2, and Keras 3 could treat its masks differently. Save a SavedModel instead.`,
-  );
-}
-
 export async function encodeKeras(model: LayersModel): Promise<Files> {
   // Throws for a model that is disposed, or that has no weights yet.
   void model.network;
-  checkMasksAgree(model);
+  using writer = new ModelWriter(model);
   const json = (value: unknown): Uint8Array[] => [encodeText(stringifyJson(value))];
-  const config = json(modelToConfig(model));
+  const config = json(writer.config());
   const datasets = new Map<string, HostTensor>();
-  for (const [layer, path] of storagePaths(model)) {
+  for (const [layer, path] of writer.paths()) {
     for (const [index, { variable }] of layer.sortedWeights().entries())
       datasets.set(`${path}vars/${index}`, toHost(variable));
     const vocabulary = layer.resources.find((resource) => resource instanceof Vocabulary);

@@ -11,6 +11,8 @@ export type LayerJson = {
   /** Equal on every mention of a layer that several models share. */
   shared_object_id?: number;
   build_config?: JsonObject;
+  /** tfn's note of where a layer first came from. Keras ignores it. */
+  tfn_lineage?: string;
   /** These two appear on the layers of a functional model. */
   name?: string;
   inbound_nodes?: Json[];
@@ -27,6 +29,10 @@ export const isReference = (value: unknown): value is Reference =>
 
 export const isJsonObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Legacy files name no modules, so there a user's class cannot be told from Keras's. */
+export const isKerasModule = (module: Json | undefined): boolean =>
+  module === undefined || /^(tf_keras|keras|tensorflow)(\.|$)/.test(String(module));
 
 export const mapObject = <From, To>(
   object: Readonly<Record<string, From>>,

@@ -1,9 +1,11 @@
 /** Reads one call of a layer in a functional model. */
+
+import { unsupported } from "../../errors.ts";
+import { differs } from "../../layers/differences.ts";
 import type { Layer } from "../../layers/layer.ts";
 import { LayersModel } from "../../layers/model.ts";
-import { camelCase } from "../../layers/options.ts";
-import { type SymbolicTensor, symbolsIn } from "../../layers/symbolic-tensor.ts";
-import { isPlainObject } from "../../nesting.ts";
+import type { Ports } from "../../layers/ports.ts";
+import { type CallArgs, type SymbolicTensor, symbolsIn } from "../../layers/symbolic-tensor.ts";
 import {
   isJsonObject,
   isReference,
@@ -13,6 +15,7 @@ import {
   type Reference,
 } from "./config.ts";
 import { type Arguments, bindArguments, honouredPart } from "./declared.ts";
+import type { Origin } from "./origin.ts";
 import { readOptions, readValue } from "./read-values.ts";
 import { parametersOf } from "./undeclared.ts";
 
@@ -20,6 +23,7 @@ export type Resolve = (reference: Reference) => SymbolicTensor;
 
 export function readArguments(call: Json, resolve: Resolve): Arguments {
   if (isJsonObject(call)) {
+    honouredPart("a call in the model", "option", call, ["args", "kwargs", "tfn_fixed_training"]);
     const positional = readValue(call.args ?? [], resolve) as unknown[];
     return { positional, named: readOptions((call.kwargs ?? {}) as JsonObject, resolve) };
   }
@@ -57,22 +61,55 @@ function checkedArguments(layer: Layer, given: Arguments): Record<string, unknow
   return honouredPart(subject, "argument", bound, honoured, kind.file);
 }
 
-export function callLayer(layer: Layer, given: Arguments): SymbolicTensor[] {
-  const bound = checkedArguments(layer, given);
-  const args = Object.fromEntries(
+/** Keras 3 writes a parameter's default into each call, and these layers' `training` is True. */
+const TRAINS_BY_DEFAULT = new Set([
+  "AugMix",
+  "AutoContrast",
+  "CenterCrop",
+  "ContrastLimitedAdaptiveHistogramEqualization",
+  "CutMix",
+  "Equalization",
+  "MixUp",
+  "Pipeline",
+  "RandAugment",
+  "Resizing",
+  "Solarization",
+]);
+
+/** A registered layer's class may well be one more of them. */
+const mayTrainByDefault = ({ kind: { module, className } }: Layer): boolean =>
+  !module || className.startsWith("Random") || TRAINS_BY_DEFAULT.has(className);
+
+export interface CallSite {
+  readonly origin: Origin;
+  readonly isOutermost: boolean;
+}
+
+function trainingOf(layer: Layer, call: Json, training: unknown, site: CallSite): CallArgs {
+  const { writer, isEarlyTfn } = site.origin;
+  if (training === undefined) return {};
+  if (typeof training !== "boolean" && training !== 0 && training !== 1)
+    unsupported(`layer "${layer.name}" has the argument training, which must be true or false.`);
+  if (site.isOutermost && differs(writer, "ignoresTrainingArgument")) return {};
+  const isNoted = isEarlyTfn || (isJsonObject(call) && call.tfn_fixed_training);
+  if (isNoted || differs(writer, "keepsTrainingArgument")) return { training: Boolean(training) };
+  return training && mayTrainByDefault(layer) ? {} : { trainingByDefault: Boolean(training) };
+}
+
+export function callLayer(
+  layer: Layer,
+  call: Json,
+  resolve: Resolve,
+  site: CallSite,
+): SymbolicTensor[] {
+  const bound = checkedArguments(layer, readArguments(call, resolve));
+  const { training, ...named } = Object.fromEntries(
     Object.entries(bound).filter(
       ([key, value]) => !INPUT_PARAMETERS.includes(key) && value !== null,
     ),
   );
-  // In Keras 3, what the model is called with overrides this.
-  if (layer.writer === "keras3") delete args.training;
-  const ports = layer instanceof LayersModel && layer.ports?.inputs;
-  // A model that takes its inputs by name may be given them, and their masks, in another order.
-  const inOrder = (value: unknown): unknown =>
-    isPlainObject(ports) && isPlainObject(value)
-      ? Object.keys(ports).map((key) => value[key] ?? value[camelCase(key)] ?? null)
-      : value;
-  if (args.mask) args.mask = inOrder(args.mask);
-  const inputs = INPUT_PARAMETERS.map((key) => inOrder(bound[key]));
-  return [layer.apply(symbolsIn(inputs), args)].flat();
+  const args = { ...named, ...trainingOf(layer, call, training, site) };
+  // A model may be given its inputs by name.
+  if (layer instanceof LayersModel) return [layer.apply(bound.inputs as Ports, args)].flat();
+  return [layer.apply(symbolsIn(INPUT_PARAMETERS.map((key) => bound[key])), args)].flat();
 }

@@ -1,18 +1,25 @@
 /** Makes one layer from its config. */
 import { unsupported } from "../../errors.ts";
+import { addLoss, addMetric } from "../../layers/added-terms.ts";
 import * as applications from "../../layers/builtin/applications.ts";
 import { INFERENCE_ONLY } from "../../layers/builtin/augmentation.ts";
 import * as builtins from "../../layers/builtin/index.ts";
 import * as legacy from "../../layers/builtin/legacy.ts";
 import { CUSTOM_LAYERS } from "../../layers/custom.ts";
 import { type LayerFactory, optionsFor } from "../../layers/define.ts";
+import { roleOfOption } from "../../layers/described.ts";
 import { differs, type Writer } from "../../layers/differences.ts";
-import type { Layer } from "../../layers/layer.ts";
-import type { Schema } from "../../layers/options.ts";
-import { isJsonObject, type Json, type LayerJson } from "./config.ts";
+import { Layer } from "../../layers/layer.ts";
+import { camelCase, type Schema } from "../../layers/options.ts";
+import type { Regularizer } from "../../layers/regularizers.ts";
+import { ACTIVATION_OPTIONS, readActivation } from "./activations.ts";
+import { isJsonObject, isKerasModule, type Json, type LayerJson, mapObject } from "./config.ts";
 import { honouredPart } from "./declared.ts";
+import { readObject } from "./objects.ts";
+import type { Origin } from "./origin.ts";
+import { readPolicy } from "./policies.ts";
 import { noteQuantization } from "./quantized.ts";
-import { readOptions } from "./read-values.ts";
+import { readValue } from "./read-values.ts";
 import { UNDECLARED_OPTIONS } from "./undeclared.ts";
 
 const BUILT_IN = new Map<string, unknown>([
@@ -22,6 +29,8 @@ const BUILT_IN = new Map<string, unknown>([
     ...Object.values(builtins),
     ...Object.values(applications),
     ...Object.values(legacy),
+    addLoss,
+    addMetric,
     ...INFERENCE_ONLY,
   ].flatMap((factory) => {
     const names =
@@ -37,11 +46,17 @@ const COMMON_OPTIONS = [
   "dtype",
   "activityRegularizer",
   "batchInputShape",
+  "batchShape",
+  "inputShape",
+  "dynamic",
   "sharedObjectId",
   "quantizationConfig",
 ];
 
-const LAYER_OPTIONS = ["layer", "backward_layer", "cell", "cells", "layers", "activation"];
+const WRAPPED_OPTIONS = ["layer", "backwardLayer", "cell", "cells", "layers"];
+
+/** Python's integers may stand for floats. Only these options need every digit of a large one. */
+const EXACT_OPTIONS = /^(seed|salt|maskValue|\w+Token)$/;
 
 function factoryFor({
   class_name: className,
@@ -50,12 +65,11 @@ function factoryFor({
   config,
 }: LayerJson): LayerFactory {
   // A user's own "Attention" is not Keras's.
-  const isKeras = module === undefined || /^(tf_)?keras(\.|$)/.test(module ?? "");
   const factory =
     CUSTOM_LAYERS.get(registered ?? "") ??
     CUSTOM_LAYERS.get(className) ??
     CUSTOM_LAYERS.get(className.replace(/.*>/, "")) ??
-    (isKeras ? (BUILT_IN.get(className) as LayerFactory | undefined) : undefined);
+    (isKerasModule(module) ? (BUILT_IN.get(className) as LayerFactory | undefined) : undefined);
   if (factory) return factory;
   const problem =
     className === "Lambda"
@@ -76,77 +90,90 @@ function modernize(given: Schema, writer: Writer, className: string): Schema {
   return options;
 }
 
-interface Policy {
-  readonly className?: string;
-  readonly config?: { name?: string; mode?: string; sourceName?: string; defaultPolicy?: unknown };
+export interface LayerReader {
+  readonly origin: Origin;
+  readonly readInner: (json: LayerJson) => Layer;
+  /** Takes a frozen wrapper whose inner layers are not, to set its flag once it has been built. */
+  readonly freezeLater: (layer: Layer) => void;
 }
 
-/** A dtype policy's name, such as "mixed_float16" or "int8_from_float32". */
-function policyName(policy: unknown): string {
-  const { config } = (policy ?? {}) as Policy;
-  if (config?.defaultPolicy) return policyName(config.defaultPolicy);
-  return config?.mode ? `${config.mode}_from_${config.sourceName}` : String(config?.name ?? policy);
+const isLayerJson = (value: Json | undefined): value is LayerJson =>
+  isJsonObject(value) && isJsonObject(value.config) && "name" in value.config;
+
+/** Only a built-in layer's options are known by their names. */
+function readOption(
+  subject: string,
+  name: string,
+  json: Json | undefined,
+  isBuiltIn: boolean,
+  { origin, readInner }: LayerReader,
+): unknown {
+  const isStrict = (isBuiltIn || name === "activityRegularizer") && !origin.isEarlyTfn;
+  const [role, isActivation] = [roleOfOption(name), ACTIVATION_OPTIONS.includes(name)];
+  if (isStrict && role) return readObject(subject, role, json);
+  if (isStrict && isActivation)
+    return readActivation(subject, json ?? null, origin.writer, readInner);
+  if (isActivation || WRAPPED_OPTIONS.includes(name)) {
+    if (isLayerJson(json)) return readInner(json);
+    if (Array.isArray(json) && json.every(isLayerJson)) return json.map(readInner);
+  }
+  return typeof json === "bigint" && !EXACT_OPTIONS.test(name) ? Number(json) : readValue(json);
 }
 
-export const halfPolicyOf = (policy: unknown): string | undefined =>
-  /(mixed_)?b?float16$/.exec(policyName(policy))?.[0];
-
-function dtypeOf(policy: unknown, layerName: unknown): "float64" | undefined {
-  const name = policyName(policy);
-  const [, mode = "int8"] = /^(.*)_from_/.exec(name) ?? [];
-  if (!/^int[48]/.test(mode))
-    unsupported(`layer "${layerName}" is quantised by ${mode}, and tfn reads only int8 and int4.`);
-  return name.endsWith("float64") ? "float64" : undefined;
-}
-
-export function readLayer(
-  json: LayerJson,
+function honouredOptions(
+  subject: string,
+  factory: LayerFactory,
+  options: Schema,
   writer: Writer,
-  readInner: (json: LayerJson) => Layer,
-): Layer {
-  const factory = factoryFor(json);
-  const { config } = json;
-  const options = readOptions(config);
-  const isLayer = (value: Json | undefined): value is LayerJson =>
-    isJsonObject(value) && isJsonObject(value.config) && "name" in value.config;
-  for (const key of LAYER_OPTIONS) {
-    const value = config[key];
-    const name = key === "backward_layer" ? "backwardLayer" : key;
-    if (isLayer(value)) options[name] = readInner(value);
-    else if (Array.isArray(value) && value.every(isLayer)) options[name] = value.map(readInner);
-  }
-  const { module, file } = factory.kind;
-  if (module && differs(writer, "legacyHardSigmoid")) {
-    for (const key of ["activation", "recurrentActivation"])
-      if (/^hard_?sigmoid$/i.test(String(options[key]))) options[key] = "legacy_hard_sigmoid";
-  }
+  className: string,
+): Schema {
+  const { kind, schema } = factory;
   const own = Object.fromEntries(
     Object.entries(options).filter(
-      ([key]) => !COMMON_OPTIONS.includes(key) || Object.hasOwn(factory.schema, key),
+      ([key]) => !COMMON_OPTIONS.includes(key) || Object.hasOwn(schema, key),
     ),
   );
   // A registered layer stands for a Python class, and only its author knows which keys matter.
-  const honoured = module
-    ? honouredPart(
-        `layer "${config.name}" (${json.class_name})`,
-        "option",
-        (file?.read ?? modernize)(own, writer, json.class_name),
-        Object.keys(factory.schema),
-        file ?? {
-          harmless: UNDECLARED_OPTIONS,
-          assumed: { timeMajor: false, virtualBatchSize: null, ragged: false },
-        },
-      )
-    : optionsFor(factory, own);
+  if (!kind.module) return optionsFor(factory, own);
+  const translated = (kind.file?.read ?? modernize)(own, writer, className);
+  const tolerated = kind.file ?? {
+    harmless: UNDECLARED_OPTIONS,
+    assumed: { timeMajor: false, virtualBatchSize: null, ragged: false },
+  };
+  return honouredPart(subject, "option", translated, Object.keys(schema), tolerated);
+}
+
+export function readLayer(json: LayerJson, reader: LayerReader): Layer {
+  const { class_name: className, config, registered_name: registered } = json;
+  const { writer } = reader.origin;
+  const factory = factoryFor(json);
+  const isBuiltIn = factory.kind.module !== undefined;
+  const subject = `layer "${config.name}" (${className})`;
+  const options = mapObject(config, camelCase, (value, key) =>
+    readOption(subject, camelCase(key), value, isBuiltIn, reader),
+  );
+  const { dtype, halfPolicy, integerDtype } = readPolicy(subject, config.dtype);
+  const isFrozen = config.trainable === false;
+  const keepsInnerTrainable =
+    isFrozen &&
+    isBuiltIn &&
+    !differs(writer, "freezesWrappedLayers") &&
+    WRAPPED_OPTIONS.flatMap((key) => options[key]).some(
+      (inner) => inner instanceof Layer && inner.family().some(({ trainable }) => trainable),
+    );
   const layer = factory({
-    ...honoured,
+    ...honouredOptions(subject, factory, options, writer, className),
     name: config.name as string | undefined,
-    trainable: config.trainable !== false,
-    dtype: dtypeOf(options.dtype, config.name),
-    activityRegularizer: options.activityRegularizer as string | undefined,
+    trainable: !isFrozen || keepsInnerTrainable,
+    dtype,
+    activityRegularizer: options.activityRegularizer as Regularizer | undefined,
   });
-  layer.writer = writer;
-  layer.halfPolicy = halfPolicyOf(options.dtype);
+  if (keepsInnerTrainable) reader.freezeLater(layer);
+  layer.halfPolicy = halfPolicy;
+  layer.integerDtype = integerDtype;
+  // An .h5 file has the registered name in place of the class's.
+  if (!isBuiltIn)
+    layer.registeredName = [registered, className].find((name) => name?.includes(">")) ?? undefined;
   noteQuantization(layer, options.quantizationConfig);
   return layer;
 }

@@ -1,95 +1,98 @@
 /** Builds layers and models from Keras's JSON. */
-import type { DType } from "../../dtype.ts";
 import { invalid, TfnError } from "../../errors.ts";
-import type { Writer } from "../../layers/differences.ts";
-import { input } from "../../layers/input.ts";
+import { differs, isLineage } from "../../layers/differences.ts";
 import type { Layer } from "../../layers/layer.ts";
 import { functionalModel, type LayersModel } from "../../layers/model.ts";
-import type { Ports } from "../../layers/ports.ts";
+import { type Ports, sortPorts } from "../../layers/ports.ts";
 import { sequential } from "../../layers/sequential.ts";
-import { type SymbolicTensor, symbolsIn } from "../../layers/symbolic-tensor.ts";
-import { isJsonObject, isReference, type Json, type JsonObject, type LayerJson } from "./config.ts";
+import type { SymbolicTensor } from "../../layers/symbolic-tensor.ts";
+import {
+  isJsonObject,
+  isReference,
+  type Json,
+  type JsonObject,
+  type LayerJson,
+  mapObject,
+} from "./config.ts";
+import { honouredPart } from "./declared.ts";
+import { type Origin, originOf } from "./origin.ts";
 import { callLayer, type Resolve, readArguments } from "./read-call.ts";
-import { halfPolicyOf, readLayer } from "./read-layer.ts";
+import { builtInput, declaredInput, readInput, rowOf } from "./read-input.ts";
+import { type LayerReader, readLayer } from "./read-layer.ts";
 import { callOperation, isOperation } from "./read-operation.ts";
-import { readValue } from "./read-values.ts";
+import { readTuple } from "./read-values.ts";
 
 const isFunctional = ({ config }: LayerJson): boolean => "input_layers" in config;
 const isModel = (json: LayerJson): boolean =>
   json.class_name === "Sequential" || isFunctional(json);
 
-function inputFrom(
-  batchShape: Json | undefined,
-  dtype: Json | undefined,
-  name?: string,
-): SymbolicTensor | undefined {
-  const sizes = readValue(batchShape) as (number | null)[] | undefined;
-  if (!Array.isArray(sizes) || sizes.some(Array.isArray)) return undefined;
-  const [batchSize, ...shape] = sizes;
-  const policy = halfPolicyOf(dtype);
-  const known = typeof dtype === "string" && !policy ? (dtype as DType) : undefined;
-  const symbol = input({ batchSize, shape, dtype: known, name });
-  symbol.layer.halfPolicy = policy;
-  return symbol;
-}
-
-const readInput = ({ config }: LayerJson): SymbolicTensor =>
-  inputFrom(config.batch_shape ?? config.batch_input_shape, config.dtype, config.name as string) ??
-  invalid(`input "${config.name}" has no shape.`);
+const MODEL_OPTIONS = [
+  "name",
+  "trainable",
+  "layers",
+  "input_layers",
+  "output_layers",
+  "build_input_shape",
+];
+/** A model casts nothing, so its dtype policy bears on no result. */
+const HARMLESS_IN_MODELS = { harmless: ["dtype", "shared_object_id"] };
 
 /** Thrown by a call that reads one which comes later in the file. */
 const NOT_YET = Symbol();
 
-class ModelReader {
+class ModelReader implements LayerReader {
   /** All of them, so that a failure can free them. */
   readonly made: Layer[] = [];
+  /** The wrappers that are frozen, although the layers inside them are not. */
+  readonly frozen: Layer[] = [];
+  readonly origin: Origin;
   private readonly shared = new Map<number, Layer>();
-  private readonly writer: Writer;
 
-  constructor(writer: Writer) {
-    this.writer = writer;
+  constructor(origin: Origin) {
+    this.origin = origin;
   }
 
-  readonly layer = (json: LayerJson): Layer => {
+  readonly freezeLater = (layer: Layer): void => void this.frozen.push(layer);
+
+  readonly readInner = (json: LayerJson): Layer => {
+    if (!json?.config) invalid("a layer in it has no config.");
     const id = json.shared_object_id ?? (json.config.shared_object_id as number | undefined);
     const known = id === undefined ? undefined : this.shared.get(id);
     if (known) return known;
-    const layer = isModel(json) ? this.model(json) : readLayer(json, this.writer, this.layer);
-    this.made.push(layer);
+    const layer = isModel(json) ? this.model(json) : this.adopt(readLayer(json, this), json);
     if (id !== undefined) this.shared.set(id, layer);
     return layer;
   };
 
   model(json: LayerJson, isOutermost = false): LayersModel {
+    const { config } = json;
+    if (!Array.isArray(config))
+      honouredPart(`model "${config.name}"`, "option", config, MODEL_OPTIONS, HARMLESS_IN_MODELS);
     const model = isFunctional(json)
-      ? this.functional(json.config, isOutermost)
+      ? this.adopt(this.functional(config, isOutermost), json)
       : this.sequential(json, isOutermost);
-    model.writer = this.writer;
-    if (json.config.trainable === false) model.trainable = false;
+    if (config.trainable !== false) return model;
+    // Each layer has its own flag. Keras 3 overrules them only in the model that it trains.
+    const overrules =
+      isOutermost && model.ports && !differs(this.origin.writer, "ignoresFrozenModel");
+    if (overrules) model.trainable = false;
+    else model.freezeShallowly();
     return model;
   }
 
-  private sequential(
-    { config, build_config: built }: LayerJson,
-    isOutermost: boolean,
-  ): LayersModel {
-    // The oldest files have the list of layers in place of the config.
-    const entries = (Array.isArray(config) ? config : config.layers) as LayerJson[];
-    const model = sequential({ name: config.name as string | undefined });
-    this.made.push(model);
-    let [first] = entries;
-    while (first?.class_name === "Sequential") [first] = first.config.layers as LayerJson[];
-    const declared = first?.config.batch_input_shape ?? first?.config.batch_shape;
-    const start =
-      first?.class_name === "InputLayer"
-        ? readInput(first)
-        : (inputFrom(declared, first?.config.dtype, `${first?.config.name}_input`) ??
-          (isOutermost
-            ? inputFrom(config.build_input_shape ?? built?.input_shape, null, "input_layer")
-            : undefined));
+  private adopt<Made extends Layer>(layer: Made, { tfn_lineage: lineage }: LayerJson): Made {
+    this.made.push(layer);
+    layer.writer = this.origin.writer;
+    layer.lineage = isLineage(lineage) ? lineage : this.origin.lineage;
+    return layer;
+  }
+
+  private sequential(json: LayerJson, isOutermost: boolean): LayersModel {
+    const model = this.adopt(sequential({ name: json.config.name as string | undefined }), json);
+    const start = declaredInput(json) ?? (isOutermost ? builtInput(json) : undefined);
     if (start) model.add(start);
-    for (const entry of entries)
-      if (entry.class_name !== "InputLayer") model.add(this.layer(entry));
+    for (const entry of rowOf(json))
+      if (entry.class_name !== "InputLayer") model.add(this.readInner(entry));
     return model;
   }
 
@@ -100,7 +103,7 @@ class ModelReader {
     const layers = new Map<LayerJson, Layer>();
     for (const entry of entries) {
       if (entry.class_name === "InputLayer") calls.get(nameOf(entry))?.push([readInput(entry)]);
-      else if (!isOperation(entry)) layers.set(entry, this.layer(entry));
+      else if (!isOperation(entry)) layers.set(entry, this.readInner(entry));
     }
     const resolver =
       (skipped: ReadonlyMap<string, number>): Resolve =>
@@ -128,8 +131,12 @@ class ModelReader {
         const made = calls.get(nameOf(entry)) as SymbolicTensor[][];
         try {
           for (const call of entry.inbound_nodes?.slice(made.length) ?? []) {
-            const [layer, args] = [layers.get(entry), readArguments(call, resolve)];
-            made.push(layer ? callLayer(layer, args) : callOperation(entry, args, this.writer));
+            const layer = layers.get(entry);
+            made.push(
+              layer
+                ? callLayer(layer, call, resolve, { origin: this.origin, isOutermost })
+                : callOperation(entry, readArguments(call, resolve), this.origin.writer),
+            );
             hasAdvanced = true;
           }
         } catch (error) {
@@ -140,21 +147,28 @@ class ModelReader {
         invalid(`layer "${nameOf(waiting[0])}" reads a value that nothing computes.`);
     }
 
-    // Keras numbers a nested model's named inputs and outputs in the order of their names. tfn 0.1,
-    // whose inputs have no `sparse`, wrote them in their own order.
-    const isSorted = !isOutermost && entries.some((entry) => "sparse" in entry.config);
-    const ports = (json: Json | undefined): unknown => {
+    const readPorts = (json: Json | undefined): Ports => {
       if (isReference(json)) return resolver(inOutputs)(json);
-      if (!isJsonObject(json)) return (json as Json[]).map(ports).flatMap(symbolsIn);
-      if (json.class_name) return ports(readValue(json) as Json);
-      const keys = isSorted ? Object.keys(json).sort() : Object.keys(json);
-      return Object.fromEntries(keys.map((key) => [key, ports(json[key])]));
+      if (Array.isArray(json)) return json.length === 1 ? readPorts(json[0]) : json.map(readPorts);
+      if (!isJsonObject(json))
+        invalid(`model "${config.name}" does not list its inputs and outputs.`);
+      if (json.class_name === "__tuple__") return readPorts(readTuple(json));
+      return mapObject(json, String, readPorts);
     };
-    const [inputs, outputs] = [config.input_layers, config.output_layers].map(ports) as Ports[];
+    // Keras numbers a nested model's named inputs and outputs in the order of their names.
+    const isSorted = !isOutermost && !this.origin.isEarlyTfn;
+    const [inputs, outputs] = [config.input_layers, config.output_layers]
+      .map(readPorts)
+      .map((ports) => (isSorted ? sortPorts(ports) : ports));
+    const added = [...calls.values()].flat(2).filter(({ layer }) => layer.kind.adds);
     const order = entries.flatMap(
       (entry) => calls.get(nameOf(entry))?.map(([{ layer }]) => layer) ?? [],
     );
-    return functionalModel({ inputs, outputs, name: config.name as string | undefined }, order);
+    return functionalModel(
+      { inputs, outputs, name: config.name as string | undefined },
+      order,
+      added,
+    );
   }
 }
 
@@ -177,14 +191,6 @@ function skippedCalls(config: JsonObject, nameOf: (entry: LayerJson) => string) 
   return { inCalls: lowest, inOutputs: lowest };
 }
 
-/** Where a file gives no version, only Keras 3's names the module of a model. */
-function writerOf(json: LayerJson, kerasVersion: unknown): Writer {
-  const version = String(kerasVersion ?? (json as JsonObject).keras_version ?? "");
-  if (version.startsWith("tfjs")) return "tfjs";
-  const isKeras3 = version ? Number.parseInt(version, 10) >= 3 : json.module !== undefined;
-  return isKeras3 ? "keras3" : "keras2";
-}
-
 /** `kerasVersion` is what the file says of its writer. A failure leaves nothing allocated. */
 export function readModel(json: unknown, kerasVersion?: unknown): LayersModel {
   const given = json as LayerJson;
@@ -197,10 +203,10 @@ export function readModel(json: unknown, kerasVersion?: unknown): LayersModel {
       `the model is of the Python class ${given.class_name}, whose code is not in the file. Load the SavedModel that model.export() writes.`,
     );
   }
-  const reader = new ModelReader(writerOf(given, kerasVersion));
+  const reader = new ModelReader(originOf(given, kerasVersion));
   try {
     const model = reader.model(given, true);
-    reader.made.push(model);
+    for (const wrapper of reader.frozen) wrapper.freezeShallowly();
     if (!model.wiring)
       invalid(
         "the model was saved before it knew its input's shape. Build it, then save it again.",

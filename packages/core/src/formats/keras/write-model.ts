@@ -1,14 +1,11 @@
 /** Describes layers and models in Keras 3's JSON. */
-import { unsupported } from "../../errors.ts";
-import { isHostTensor } from "../../host-tensor.ts";
-import { Layer } from "../../layers/layer.ts";
-import { LayersModel } from "../../layers/model.ts";
+import type { Layer } from "../../layers/layer.ts";
+import { FUNCTIONAL, LayersModel, listHolding } from "../../layers/model.ts";
+import { numbered, stemOf } from "../../layers/naming.ts";
 import { type Schema, snakeCase } from "../../layers/options.ts";
 import type { Ports } from "../../layers/ports.ts";
 import { type LayerNode, SymbolicTensor } from "../../layers/symbolic-tensor.ts";
 import { isPlainObject } from "../../nesting.ts";
-import type { Shape } from "../../shape.ts";
-import { fromHost, Tensor } from "../../tensor.ts";
 import {
   type Json,
   type JsonObject,
@@ -18,115 +15,151 @@ import {
   type Reference,
   stringifyJson,
 } from "./config.ts";
+import { type Rewired, rewire } from "./rewire.ts";
+import { checkDepartures, findMaskDepartures, refuseWriting } from "./unwritable.ts";
+import { writeOption, writeValue } from "./write-values.ts";
 
-const tagged = (className: string, config: JsonObject): JsonObject => ({
-  class_name: className,
-  config,
-});
-const withNulls = (shape: Shape): Json[] => shape.map((size) => (size < 0 ? null : size));
+/** Keras's constructors for these refuse the keyword. */
+const TAKES_NO_TRAINABLE = /^(Discretization|HashedCrossing|Pipeline|SpatialDropout\dD)$/;
+/** Nor do they take a dtype for their computation. */
+const TAKES_NO_DTYPE = /^(Discretization|HashedCrossing|Pipeline)$/;
 
-/** In Keras these take no `trainable`, or a `dtype` that means something else. */
-const NO_COMMON_OPTIONS = /^(InputLayer|Discretization|HashedCrossing|Pipeline|SpatialDropout\dD)$/;
+function policyOf(layer: Layer): string {
+  const { integerDtype, halfPolicy, dtype, departures } = layer;
+  const isIgnored = departures.has("ignoresIntegerDtype") || layer.weights.length > 0;
+  return (!isIgnored && integerDtype) || (halfPolicy ?? dtype);
+}
 
-class ModelWriter {
-  private readonly written = new Map<Layer, LayerJson>();
+function commonOptions(layer: Layer): JsonObject {
+  const { trainable, className, kind, halfPolicy } = layer;
+  if (className === "InputLayer")
+    return { sparse: false, ...(halfPolicy && { dtype: halfPolicy.replace("mixed_", "") }) };
+  if (kind.inputs === "operands") return {};
+  // Layers that give integers or strings work out their own dtype.
+  const takesDtype = !kind.runsEagerly && !TAKES_NO_DTYPE.test(className);
+  return {
+    ...(!TAKES_NO_TRAINABLE.test(className) && { trainable }),
+    ...(takesDtype && { dtype: policyOf(layer) }),
+  };
+}
 
+/** Holds the layers that it makes to stand in for others. */
+export class ModelWriter implements Disposable {
   private readonly outermost: Layer;
+  private readonly written = new Map<Layer, LayerJson>();
+  private readonly wirings = new Map<Layer, Rewired>();
 
   constructor(outermost: Layer) {
     this.outermost = outermost;
   }
 
-  layer(layer: Layer): LayerJson {
+  config(): LayerJson {
+    const { outermost } = this;
+    if (outermost instanceof LayersModel && outermost.wiring) findMaskDepartures(outermost);
+    return this.layer(outermost);
+  }
+
+  /** Where Keras looks for each layer's weights. A shared layer's are where it is first met. */
+  paths(layer = this.outermost, path = "", paths = new Map<Layer, string>()): Map<Layer, string> {
+    if (paths.has(layer)) return paths;
+    paths.set(layer, path);
+    for (const [key, child] of this.childrenOf(layer)) this.paths(child, `${path}${key}/`, paths);
+    return paths;
+  }
+
+  [Symbol.dispose](): void {
+    // A layer that a model owns ignores this.
+    for (const { network } of this.wirings.values())
+      for (const { layer } of network.nodes) layer.dispose();
+  }
+
+  private childrenOf(parent: Layer): Iterable<[string, Layer]> {
+    const counts = new Map<string, number>();
+    const members = this.wiringOf(parent)?.network.layers.filter(
+      ({ className }) => className !== "InputLayer",
+    );
+    return (
+      members?.map((layer) => [
+        numbered(`${listHolding(layer)}/${stemOf(layer.className)}`, counts),
+        layer,
+      ]) ?? parent.children
+    );
+  }
+
+  /** Undefined for a layer, and for a model that stays a row of layers. */
+  private wiringOf(layer: Layer): Rewired | undefined {
+    if (!(layer instanceof LayersModel) || !layer.wiring) return undefined;
+    const wiring = this.wirings.get(layer) ?? rewire(layer, layer === this.outermost);
+    this.wirings.set(layer, wiring);
+    return layer.ports || wiring.isRewritten ? wiring : undefined;
+  }
+
+  private readonly layer = (layer: Layer): LayerJson => {
     const earlier = this.written.get(layer);
     if (earlier) {
       earlier.shared_object_id ??= [...this.written.keys()].indexOf(layer) + 1;
       return { ...earlier };
     }
-    const { className, kind } = layer;
-    const isPublic = kind.module === "keras.layers" || kind.module === "keras";
+    const { className, module = null } = this.wiringOf(layer) ? FUNCTIONAL : layer.kind;
+    const isPublic = module === "keras.layers" || module === "keras";
+    const lineage = layer.lineage ?? layer.writer;
+    const config = layer instanceof LayersModel ? this.model(layer) : this.options(layer);
     const json: LayerJson = {
-      module: kind.module ?? null,
+      module,
       // Keras exports this one class under another name.
       class_name: className.replace(/.*>/, "").replace(/^GroupedQuery/, "GroupQuery"),
-      config: { name: layer.name, ...this.config(layer) },
-      registered_name: isPublic ? null : className,
+      config: { name: layer.name, ...config },
+      registered_name: isPublic ? null : (layer.registeredName ?? className),
+      ...(lineage !== "keras3" && { tfn_lineage: lineage }),
     };
     this.written.set(layer, json);
     return json;
-  }
+  };
 
-  private config(layer: Layer): JsonObject {
-    const { trainable, className, kind } = layer;
-    const dtype = layer.halfPolicy ?? layer.dtype;
-    if (layer.roundsInput || /^(tf\.|LocallyConnected|Random(Height|Width))/.test(className))
-      unsupported(
-        `Keras 3 has no way to describe layer "${layer.name}". Save a SavedModel instead.`,
-      );
-    if (layer instanceof LayersModel) return { trainable, ...this.wiring(layer) };
+  private options(layer: Layer): JsonObject {
+    const { kind, className, name } = layer;
+    if (layer.roundsInput)
+      refuseWriting(layer, "it rounds its input, but holds its weights as floats");
     const state = kind.file?.write?.(layer) ?? (layer.config as Schema);
-    if (typeof state === "string")
-      unsupported(
-        `Keras 3 cannot describe layer "${layer.name}": ${state}. Save a SavedModel instead.`,
-      );
-    const options: Schema = {
+    if (typeof state === "string") refuseWriting(layer, state);
+    if (!kind.file && /^(tf\.|LocallyConnected|Random(Height|Width))/.test(className))
+      refuseWriting(layer, "only Keras 2 has it");
+    this.checkParts(layer);
+    const options = {
       ...state,
       activityRegularizer: layer.common.activityRegularizer ?? undefined,
     };
-    const own = mapObject(options, snakeCase, (value, key) =>
-      this.value(value, `${key} of layer "${layer.name}"`, key),
-    );
-    if (className === "InputLayer" && layer.halfPolicy) own.dtype = dtype.replace("mixed_", "");
-    if (kind.inputs === "operands" || NO_COMMON_OPTIONS.test(className)) return own;
-    // Layers that give integers or strings work out their own dtype.
-    return kind.runsEagerly ? { trainable, ...own } : { trainable, dtype, ...own };
+    const own = mapObject<unknown, Json | undefined>(options, snakeCase, (value, key) => {
+      const context = { what: `${key} of layer "${name}"`, writeLayer: this.layer };
+      const isKeras = kind.module !== undefined || key === "activityRegularizer";
+      return isKeras ? writeOption(key, value, context) : writeValue(value, context);
+    });
+    const common = commonOptions(layer);
+    return className === "InputLayer" ? { ...own, ...common } : { ...common, ...own };
   }
 
-  private value(
-    value: unknown,
-    what: string,
-    key = "",
-    refer?: (symbol: SymbolicTensor) => Reference,
-  ): Json | undefined {
-    const inner = (item: unknown): Json => this.value(item, what, key, refer) as Json;
-    if (value instanceof Layer) return this.layer(value);
-    if (value instanceof SymbolicTensor && refer) {
-      return tagged("__keras_tensor__", {
-        shape: withNulls(value.shape),
-        dtype: value.dtype,
-        keras_history: refer(value) as Json,
-      });
-    }
-    if (value instanceof Tensor || isHostTensor(value)) {
-      using constant = value instanceof Tensor ? value.share() : fromHost(value);
-      return tagged("__tensor__", { value: inner(constant.arraySync()), dtype: constant.dtype });
-    }
-    if (typeof value === "function" || value === "legacy_hard_sigmoid")
-      unsupported(`Keras 3 has no way to describe the ${what}. Save a SavedModel instead.`);
-    if (typeof value === "bigint") return Number(value);
-    if (Array.isArray(value)) return value.map(inner);
-    if (refer && value === "...") return tagged("__ellipsis__", {});
-    if (!isPlainObject(value)) return value as Json;
-    if (refer) return tagged("__slice__", { start: null, stop: null, step: null, ...value });
-    const module = `keras.${snakeCase(key).replace(/.*_/, "")}s`;
-    const config = mapObject(value.config as Schema, snakeCase, inner);
-    return { module, ...tagged(String(value.className), config), registered_name: null };
+  /** A model inside it is checked when that is written, since its layers may be rewritten. */
+  private checkParts(layer: Layer): void {
+    checkDepartures(layer);
+    for (const child of layer.children.values())
+      if (!(child instanceof LayersModel)) this.checkParts(child);
   }
 
-  private wiring(model: LayersModel): JsonObject {
-    const { ports, wiring } = model;
-    if (!ports) {
-      const row = wiring
-        ? [wiring.inputs[0].layer, ...wiring.nodes.map(({ layer }) => layer)]
-        : model.layers;
-      return { layers: row.map((layer) => this.layer(layer)) };
-    }
-    const { inputs, nodes, layers } = model.network;
-    const inner = inputs.find(({ node }) => node.sources.length > 0);
-    if (inner)
-      unsupported(
-        `model "${model.name}" starts inside another, at "${inner.layer.name}". Give it inputs of its own.`,
-      );
+  private model(model: LayersModel): JsonObject {
+    checkDepartures(model);
+    // Keras would train nothing in an outermost model that is frozen.
+    const trainable =
+      model.trainable || (model === this.outermost && model.trainableWeights.length > 0);
+    const rewired = this.wiringOf(model);
+    if (rewired) return { trainable, ...this.functional(rewired) };
+    const { wiring } = model;
+    const row = wiring
+      ? [wiring.inputs[0].layer, ...wiring.nodes.map(({ layer }) => layer)]
+      : model.layers;
+    return { trainable, layers: row.map(this.layer) };
+  }
+
+  private functional({ network: { inputs, nodes, layers }, ...ports }: Rewired): JsonObject {
     const calls = new Map<Layer, LayerNode[]>(layers.map((layer) => [layer, []]));
     for (const node of [...inputs.map(({ node }) => node), ...nodes])
       calls.get(node.layer)?.push(node);
@@ -135,35 +168,41 @@ class ModelWriter {
       calls.get(layer)?.indexOf(node) ?? 0,
       port,
     ];
-
-    const writeCall = ({ layer, inputs: given, args: { operands, ...named } }: LayerNode): Json => {
-      const write = (value: unknown): Json =>
-        this.value(value, `call of layer "${layer.name}"`, "", refer) as Json;
-      return {
-        args: write(operands ?? positionalOf(layer, given)),
-        kwargs: mapObject({ ...named, ...statesOf(layer, given) }, snakeCase, write),
-      };
-    };
     const writePorts = (given: Ports): Json => {
       if (given instanceof SymbolicTensor) {
         // Here, unlike in calls, Keras numbers a nested functional model's calls from 1.
-        const isNested = given.layer instanceof LayersModel && given.layer.ports !== undefined;
         const [name, call, port] = refer(given);
-        return [name, call + Number(isNested), port];
+        return [name, call + Number(this.wiringOf(given.layer) !== undefined), port];
       }
-      // Keras would renumber a nested model's ports if they had names.
-      return isPlainObject(given) && model === this.outermost
-        ? mapObject(given as Record<string, SymbolicTensor>, String, writePorts)
-        : Object.values(given).map(writePorts);
+      if (isPlainObject(given))
+        return mapObject(given as Record<string, Ports>, String, writePorts);
+      // A sequential model refuses a member that gives a list, even of one.
+      const list = (given as readonly Ports[]).map(writePorts);
+      return list.length === 1 ? list[0] : list;
     };
     return {
       layers: layers.map((layer) => {
-        const json = this.layer(layer);
         const made = calls.get(layer)?.filter(({ sources }) => sources.length > 0) ?? [];
-        return Object.assign(json, { name: layer.name, inbound_nodes: made.map(writeCall) });
+        const inbound = made.map((node) => this.call(node, refer));
+        return Object.assign(this.layer(layer), { name: layer.name, inbound_nodes: inbound });
       }),
       input_layers: writePorts(ports.inputs),
       output_layers: writePorts(ports.outputs),
+    };
+  }
+
+  private call(
+    { layer, inputs, args }: LayerNode,
+    refer: (symbol: SymbolicTensor) => Reference,
+  ): Json {
+    const { operands, trainingByDefault, training = trainingByDefault, ...named } = args;
+    const context = { what: `call of layer "${layer.name}"`, writeLayer: this.layer, refer };
+    const write = (value: unknown): Json | undefined => writeValue(value, context);
+    return {
+      args: write(operands ?? positionalOf(layer, inputs)),
+      kwargs: mapObject({ ...named, training, ...statesOf(layer, inputs) }, snakeCase, write),
+      // Keras 3 lets the model's `training` override a call's, and ignores this note.
+      ...(args.training !== undefined && { tfn_fixed_training: true }),
     };
   }
 }
@@ -188,5 +227,7 @@ function positionalOf(layer: Layer, inputs: readonly SymbolicTensor[]): readonly
  * using model = tfn.sequential([tfn.input({ shape: [4] }), tfn.layers.dense({ units: 2 })]);
  * using twin = tfn.modelFromConfig(tfn.modelToConfig(model));
  */
-export const modelToConfig = (model: Layer): LayerJson =>
-  parseJson(stringifyJson(new ModelWriter(model).layer(model))) as LayerJson;
+export function modelToConfig(model: Layer): LayerJson {
+  using writer = new ModelWriter(model);
+  return parseJson(stringifyJson(writer.config())) as LayerJson;
+}

@@ -1,0 +1,48 @@
+/** Reads a layer's dtype policy. */
+import { type DType, isDType, isFloat } from "../../dtype.ts";
+import { unsupported } from "../../errors.ts";
+import { isJsonObject, isKerasModule, type Json, type JsonObject } from "./config.ts";
+import { honouredPart } from "./declared.ts";
+import { readOptions } from "./read-values.ts";
+
+export interface Policy {
+  /** Of the computation, unless that is float32. */
+  readonly dtype?: "float64";
+  /** Such as "mixed_float16". */
+  readonly halfPolicy?: string;
+  readonly integerDtype?: DType;
+}
+
+const HONOURED = ["name", "mode", "sourceName", "defaultPolicy"];
+
+/** The stored weights show how each layer is quantised, and losses are scaled only in half precision. */
+const HARMLESS = ["policyMap", "blockSize", "lossScale", "sharedObjectId"];
+
+/** Such as "mixed_float16" or "int8_from_float32". */
+function nameOf(owner: string, json: Json | undefined): string {
+  if (!isJsonObject(json)) return String(json ?? "float32");
+  const className = String(json.class_name);
+  if (!isKerasModule(json.module) || !/^(\w*DType)?Policy(V1|Map)?$/.test(className))
+    unsupported(`${owner} has a dtype policy of class ${className}, which tfn does not know.`);
+  const config = (json.config ?? {}) as JsonObject;
+  const mode = String(config.mode ?? "");
+  // Such a policy is refused for its mode, which says more than its other keys do.
+  if (/^(float8|gptq|awq)/.test(mode)) return `${mode}_from_`;
+  honouredPart(`the dtype policy of ${owner}`, "option", readOptions(config), HONOURED, {
+    harmless: HARMLESS,
+  });
+  if (mode) return `${mode}_from_${config.source_name ?? "float32"}`;
+  return nameOf(owner, config.default_policy ?? config.name);
+}
+
+export function readPolicy(owner: string, json: Json | undefined): Policy {
+  const whole = nameOf(owner, json);
+  const [, mode = "int8", name = whole] = /^(.*)_from_(.*)$/.exec(whole) ?? [];
+  if (!/^int[48]/.test(mode))
+    unsupported(`${owner} is quantised by ${mode}, and tfn reads only int8 and int4.`);
+  if (name === "float32" || name === "_infer") return {};
+  if (name === "float64") return { dtype: name };
+  if (/^(mixed_)?b?float16$/.test(name)) return { halfPolicy: name };
+  if (isDType(name) && !isFloat(name)) return { integerDtype: name };
+  return unsupported(`${owner} has the dtype policy "${name}", which tfn does not know.`);
+}
