@@ -39,6 +39,11 @@ const DIFFERENCES = {
   reversesStackedStates: { writers: ["tfjs"], does: "lists the last cell's states first" },
   prefersKeptState: { writers: ["keras2"], does: "uses an initial state only after a reset" },
   dropsGatesAlike: { writers: ["tfjs"], does: "has one dropout mask", isPortable: true },
+  dropsStepsApart: {
+    writers: ["keras2"],
+    does: "draws a dropout mask for each step",
+    isPortable: true,
+  },
   distributesAtOnce: { writers: ["keras2"], does: "pools the steps' statistics", isPortable: true },
   distributesMasks: { writers: ["keras2"], does: "passes on its inner layer's mask" },
   fusesImageNorm: { writers: ["keras2"], does: "learns an unbiased variance", isPortable: true },

@@ -6,6 +6,7 @@ import { checkOptions } from "../options.ts";
 import { formatShape, type Shape, sameShape } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
 import { checkAssignable, type Variable } from "../variable.ts";
+import { checkArguments } from "./arguments.ts";
 import { type Difference, differs, type Lineage, rowOf, type Writer } from "./differences.ts";
 import { enclosing, handingDown } from "./enclosing.ts";
 import type { CallOptions, CommonOptions, Forward, LayerKind } from "./kind.ts";
@@ -258,6 +259,7 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
 
   /** Computes at once, or inside `jit` or `grad`. Gives an array if there are several outputs. */
   call<Result extends Many<Tensor> = Tensor>(inputs: Many<Tensor>, options?: CallOptions): Result {
+    checkArguments(this.kind, options);
     return single(this.invoke([inputs].flat(), options)) as Result;
   }
 
@@ -272,6 +274,7 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     if (!list.every((input) => input instanceof SymbolicTensor)) {
       return this.call(list as Tensor[], options);
     }
+    checkArguments(this.kind, options);
     return single(
       new LayerNode(this, list, options, this.outputTypes(list, options)).outputs.slice(),
     );
@@ -316,11 +319,6 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     const answer = differs(this.writer, difference);
     if (answer) this.departures.add(difference);
     return answer;
-  }
-
-  /** @internal */
-  get followsKeras2(): boolean {
-    return this.writer !== "keras3";
   }
 
   /** @internal */

@@ -23,10 +23,19 @@ import { Layer } from "./layer.ts";
 import { withMask } from "./mask.ts";
 import { cast } from "./math.ts";
 import { connect, evaluate, type Network } from "./network.ts";
+import type { Schema } from "./options.ts";
 import { alignWith, listPorts, PortNames, type Ports } from "./ports.ts";
 import { computeWithAdded, Runner, type Side } from "./runner.ts";
 import { summarize } from "./summary.ts";
 import { SymbolicTensor, type Typed } from "./symbolic-tensor.ts";
+
+const APPLY_OPTIONS: Schema = {
+  signature: true,
+  outputs: true,
+  training: true,
+  losses: true,
+  metrics: true,
+};
 
 /** Looks only at the first item, since a model's values may be large arrays. */
 function isSymbolic(inputs: unknown): boolean {
@@ -147,7 +156,18 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
   }
 
   async run(inputs?: ModelInputs, options: RunOptions = {}): Promise<ModelOutputs> {
+    checkOptions("run", options, { signature: true, outputs: true, signal: true });
     return this.runner.run(inputs, options);
+  }
+
+  /** @internal `run`, as Keras's `predict` has it: with a `training` that says false. */
+  async infer(inputs: ModelInputs, options: RunOptions = {}): Promise<ModelOutputs> {
+    return this.runner.run(inputs, options, false);
+  }
+
+  /** @internal Gives outputs their other names too, which are not enumerable. */
+  withAliases(outputs: ModelOutputs): ModelOutputs {
+    return this.runner.names.outputs.withAliases(outputs);
   }
 
   /** Given symbolic tensors, joins another model. Given values, runs op by op; outputs come by name. */
@@ -160,10 +180,12 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
     options?: ApplyOptions & CallOptions,
   ): ModelOutputs;
   override apply(inputs: unknown, options: ApplyOptions & CallOptions<never> = {}): unknown {
-    if (!isSymbolic(inputs))
+    if (!isSymbolic(inputs)) {
+      checkOptions("apply", options as Schema, APPLY_OPTIONS);
       return handingDown(options, () => this.runner.apply(inputs as ModelInputs, options));
+    }
     const aligned = (given: unknown) => alignWith(this.ports?.inputs ?? [], given) as never[];
-    const { mask } = options;
+    const mask = options?.mask;
     return super.apply(aligned(inputs), mask ? { ...options, mask: aligned(mask) } : options);
   }
 

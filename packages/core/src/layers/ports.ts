@@ -85,6 +85,18 @@ export class PortNames {
     });
   }
 
+  /** Adds the other names to `values`. Only those that are `asked` for are enumerable. */
+  withAliases<Values extends object>(values: Values, asked: readonly string[] = []): Values {
+    for (const [alias, name] of this.aliases) {
+      if (!Object.hasOwn(values, name)) continue;
+      const enumerable = asked.includes(alias);
+      Object.defineProperty(values, alias, { value: values[name as keyof Values], enumerable });
+      if (enumerable && !asked.includes(name))
+        Object.defineProperty(values, name, { enumerable: false });
+    }
+    return values;
+  }
+
   listed(name: string): string {
     return this.aliases.get(name) ?? name;
   }

@@ -10,14 +10,13 @@ export type SeededLayer = Layer<{ readonly seed: number | null }>;
 export function seedsOf(layer: SeededLayer): () => Tensor | undefined {
   const { seed } = layer.config;
   if (seed === null) return () => undefined;
-  const counter = eagerly(() => randomStream(`${layer.path}/seed_state`, seed));
+  const counter = eagerly(() => {
+    const stream = randomStream(`${layer.path}/seed_state`, seed);
+    // It holds the number of the last draw. Keras's first is 0, and so a seed gives its very numbers.
+    return stream.assignAdd([0, -1]);
+  });
   layer.seedStates.push(counter);
-  return () => {
-    // Keras counts its draws from 0 too, so that a seed gives its very numbers.
-    const current = counter.read();
-    counter.assignAdd([0, 1]);
-    return current;
-  };
+  return () => counter.assignAdd([0, 1]).read();
 }
 
 export type Drop = (

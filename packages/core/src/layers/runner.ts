@@ -14,7 +14,7 @@ import {
 } from "../model/model.ts";
 import { isPlainObject } from "../nesting.ts";
 import type { Tensor } from "../tensor.ts";
-import { enclosing } from "./enclosing.ts";
+import { enclosing, handingDown } from "./enclosing.ts";
 import type { CallOptions } from "./kind.ts";
 import { maskOf, withMask } from "./mask.ts";
 import { cast } from "./math.ts";
@@ -55,10 +55,11 @@ export function computeWithAdded(
   return compute(network, known, [...outputs, ...added]).slice(0, outputs.length);
 }
 
-/** Where the compiled part starts, with each value and its mask; then the outputs' names. */
+/** Where the compiled part starts, with each value and its mask; then the outputs' names, and `training`. */
 type Arguments = [
   starts: [index: number, value: Tensor, mask: Tensor | undefined][],
   outputs: readonly string[],
+  training: false | undefined,
 ];
 
 export class Runner {
@@ -98,11 +99,11 @@ export class Runner {
     );
     this.eagerNodes = new Set(eager);
     this.starts = [...network.inputs, ...eager.flatMap(({ outputs }) => outputs)];
-    const model = (...[starts, wanted]: Arguments): Tensor[] => {
+    const model = (...[starts, wanted, training]: Arguments): Tensor[] => {
       const known = new Map(
         starts.map(([at, value, mask]) => [this.starts[at], withMask(value, mask)]),
       );
-      return this.results(known, wanted);
+      return handingDown({ training }, () => this.results(known, wanted));
     };
     this.compiled = jit(model, { constantWeights: !isStateful });
   }
@@ -120,10 +121,14 @@ export class Runner {
     return this.byName(call, results, options);
   }
 
-  async run(inputs: ModelInputs | undefined, options: RunOptions): Promise<ModelOutputs> {
+  async run(
+    inputs: ModelInputs | undefined,
+    options: RunOptions,
+    training?: false,
+  ): Promise<ModelOutputs> {
     throwIfAborted(options.signal);
     using call = this.check(inputs, options);
-    const start = (): Promise<Tensor[]> => this.start(call, options);
+    const start = (): Promise<Tensor[]> => this.start(call, options, training);
     if (!this.isStateful) return this.byName(call, await start(), options);
     // Each run starts from the state that the one before it leaves.
     const results = this.pending?.then(start, start) ?? start();
@@ -139,7 +144,11 @@ export class Runner {
     this.compiled.dispose();
   }
 
-  private start(call: ModelCall, options: RunOptions): Promise<Tensor[]> {
+  private start(
+    call: ModelCall,
+    options: RunOptions,
+    training: false | undefined,
+  ): Promise<Tensor[]> {
     const known = this.valuesOf(call);
     const needed =
       this.eagerNodes.size > 0 ? nodesBetween([...known.keys()], this.named(call.outputs)) : [];
@@ -155,7 +164,7 @@ export class Runner {
         x,
         maskOf(x),
       ]);
-      return this.compiled.run([starts, call.outputs], options);
+      return this.compiled.run([starts, call.outputs, training], options);
     } finally {
       dispose(values);
     }
@@ -172,17 +181,8 @@ export class Runner {
     );
   }
 
-  /** Each result has the name that it was asked for by. Its other names are not enumerable. */
   private byName(call: ModelCall, results: Tensor[], { outputs }: ApplyOptions): ModelOutputs {
-    const named = nameOutputs(call.outputs, results);
-    for (const [alias, name] of this.names.outputs.aliases) {
-      if (!Object.hasOwn(named, name)) continue;
-      const enumerable = Boolean(outputs?.includes(alias));
-      Object.defineProperty(named, alias, { value: named[name], enumerable });
-      if (enumerable && !outputs?.includes(name))
-        Object.defineProperty(named, name, { enumerable: false });
-    }
-    return named;
+    return this.names.outputs.withAliases(nameOutputs(call.outputs, results), outputs);
   }
 
   private withListedNames(given: ModelInputs | undefined): ModelInputs | undefined {

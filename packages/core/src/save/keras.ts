@@ -5,8 +5,10 @@ import { TfnError, unsupported } from "../errors.ts";
 import { stringifyJson } from "../formats/keras/config.ts";
 import { ModelWriter } from "../formats/keras/write-model.ts";
 import { encodeText, type HostTensor, type TypedArray } from "../host-tensor.ts";
+import { storedValues } from "../layers/builtin/lora.ts";
 import { Vocabulary, type VocabularyConfig } from "../layers/builtin/vocabulary.ts";
 import type { LayersModel } from "../layers/model.ts";
+import { tidy } from "../lifetime.ts";
 import { toHost } from "../tensor.ts";
 import type { Files } from "./files.ts";
 
@@ -65,8 +67,8 @@ export async function encodeKeras(model: LayersModel): Promise<Files> {
   const config = json(writer.config());
   const datasets = new Map<string, HostTensor>();
   for (const [layer, path] of writer.paths()) {
-    for (const [index, { variable }] of layer.sortedWeights().entries())
-      datasets.set(`${path}vars/${index}`, toHost(variable));
+    const values = tidy(() => storedValues(layer).map((value) => toHost(value)));
+    values.forEach((value, index) => void datasets.set(`${path}vars/${index}`, value));
     const vocabulary = layer.resources.find((resource) => resource instanceof Vocabulary);
     if (!vocabulary || (layer.config as VocabularyConfig).outputMode !== "tf_idf") continue;
     // TextVectorization reads them twice: itself, and in the lookup layer inside it.

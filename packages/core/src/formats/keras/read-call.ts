@@ -1,6 +1,7 @@
 /** Reads one call of a layer in a functional model. */
 
 import { unsupported } from "../../errors.ts";
+import { INPUT_PARAMETERS, parametersOf } from "../../layers/arguments.ts";
 import { differs } from "../../layers/differences.ts";
 import type { Layer } from "../../layers/layer.ts";
 import { LayersModel } from "../../layers/model.ts";
@@ -17,7 +18,6 @@ import {
 import { type Arguments, bindArguments, honouredPart } from "./declared.ts";
 import type { Origin } from "./origin.ts";
 import { readOptions, readValue } from "./read-values.ts";
-import { parametersOf } from "./undeclared.ts";
 
 export type Resolve = (reference: Reference) => SymbolicTensor;
 
@@ -46,17 +46,13 @@ export function readArguments(call: Json, resolve: Resolve): Arguments {
   };
 }
 
-/** The names under which Keras's layers take their inputs. */
-const INPUT_PARAMETERS = "inputs x data sequences sequence query value key states".split(" ");
-
-/** Nothing is known of a registered layer's parameters, so it gets whatever the file gives. */
 function checkedArguments(layer: Layer, given: Arguments): Record<string, unknown> {
   const { kind } = layer;
-  if (!kind.module && !kind.parameters)
-    return { ...given.named, inputs: [given.positional, given.named.inputs] };
-  const subject = `layer "${layer.name}" (${layer.className})`;
   const parameters = parametersOf(kind);
+  if (!parameters) return { ...given.named, inputs: [given.positional, given.named.inputs] };
+  const subject = `layer "${layer.name}" (${layer.className})`;
   const bound = bindArguments(subject, parameters, given);
+  // Keras's classes differ in what they call their first parameter.
   const honoured = [...parameters, "inputs", "x", "data", "training", "mask"];
   return honouredPart(subject, "argument", bound, honoured, kind.file);
 }

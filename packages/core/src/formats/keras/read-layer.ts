@@ -22,22 +22,20 @@ import { noteQuantization } from "./quantized.ts";
 import { readValue } from "./read-values.ts";
 import { UNDECLARED_OPTIONS } from "./undeclared.ts";
 
-const BUILT_IN = new Map<string, unknown>([
-  ["GroupQueryAttention", builtins.groupQueryAttention],
-  ["ThresholdedReLU", builtins.reLU],
-  ...[
-    ...Object.values(builtins),
-    ...Object.values(applications),
-    ...Object.values(legacy),
-    addLoss,
-    addMetric,
-    ...INFERENCE_ONLY,
-  ].flatMap((factory) => {
-    const names =
-      "kind" in factory ? [factory.className, ...(factory.kind.file?.aliases ?? [])] : [];
-    return names.map((name) => [name, factory] as const);
-  }),
-]);
+const FACTORIES = [
+  ...Object.values(builtins),
+  ...Object.values(applications),
+  ...Object.values(legacy),
+  ...INFERENCE_ONLY,
+  addLoss,
+  addMetric,
+].filter((value) => "kind" in value) as LayerFactory[];
+
+const BUILT_IN = new Map(
+  FACTORIES.flatMap((factory) =>
+    [factory.className, ...(factory.kind.file?.aliases ?? [])].map((name) => [name, factory]),
+  ),
+);
 
 /** Any layer may have these. A sequential model reads the shape of its first layer's input. */
 const COMMON_OPTIONS = [
@@ -69,7 +67,7 @@ function factoryFor({
     CUSTOM_LAYERS.get(registered ?? "") ??
     CUSTOM_LAYERS.get(className) ??
     CUSTOM_LAYERS.get(className.replace(/.*>/, "")) ??
-    (isKerasModule(module) ? (BUILT_IN.get(className) as LayerFactory | undefined) : undefined);
+    (isKerasModule(module) ? BUILT_IN.get(className) : undefined);
   if (factory) return factory;
   const problem =
     className === "Lambda"
@@ -78,16 +76,6 @@ function factoryFor({
   return unsupported(
     `layer "${config.name}" ${problem}, or load the SavedModel that model.export() writes.`,
   );
-}
-
-/** For the kinds that do not yet declare how they are read. */
-function modernize(given: Schema, writer: Writer, className: string): Schema {
-  const options = { ...given };
-  if (className === "LeakyReLU") options.negativeSlope ??= options.alpha;
-  if (className === "ThresholdedReLU") options.threshold = options.theta;
-  if (className.startsWith("GRU") && differs(writer, "gruResetsBefore"))
-    options.resetAfter ??= false;
-  return options;
 }
 
 export interface LayerReader {
@@ -135,7 +123,7 @@ function honouredOptions(
   );
   // A registered layer stands for a Python class, and only its author knows which keys matter.
   if (!kind.module) return optionsFor(factory, own);
-  const translated = (kind.file?.read ?? modernize)(own, writer, className);
+  const translated = kind.file?.read?.(own, writer, className) ?? own;
   const tolerated = kind.file ?? {
     harmless: UNDECLARED_OPTIONS,
     assumed: { timeMajor: false, virtualBatchSize: null, ragged: false },
