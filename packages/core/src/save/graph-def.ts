@@ -3,8 +3,9 @@ import type { PbfWriter } from "pbf";
 import type { DType } from "../dtype.ts";
 import { writeAttrs, writeNested } from "../formats/tensorflow/encode-attr.ts";
 import { typedAttrs, writeFunction } from "../formats/tensorflow/encode-function.ts";
-import type { Graph } from "../graph/graph.ts";
+import type { Graph, ValueType } from "../graph/graph.ts";
 import type { Attrs } from "../registry/op-def.ts";
+import { inPythonsIdioms } from "./idioms.ts";
 
 /** TensorFlow 2.19's, whose op registry the graphs follow. */
 const PRODUCER = 2129;
@@ -23,11 +24,15 @@ export class GraphDefWriter {
 
   /** Gives the node's name: `wanted`, or as near to it as TensorFlow allows. */
   add(wanted: string, op: string, inputs: readonly string[] = [], attrs: Attrs = {}): string {
-    const stem = wanted.replace(/[^\w./-]/g, "_").replace(/^(?![A-Za-z\d])/, "n");
-    let name = stem;
-    for (let index = 1; this.nodes.has(name); index++) name = `${stem}_${index}`;
+    const name = this.freeName(wanted);
     this.nodes.set(name, [op, inputs, attrs]);
     return name;
+  }
+
+  /** TFLite's converter takes a variable's shared name for that of its node. */
+  addVariable(wanted: string, { dtype, shape }: ValueType): string {
+    const name = this.freeName(wanted);
+    return this.add(name, "VarHandleOp", [], { dtype, shape, shared_name: name });
   }
 
   call(f: Graph, inputs: readonly string[], Tout: readonly DType[] = []): string {
@@ -47,11 +52,18 @@ export class GraphDefWriter {
     writeNested(pbf, 2, () => {
       // Writing a function names those that it calls, which this loop then reaches.
       for (const [graph, name] of this.functions)
-        writeNested(pbf, 1, () => writeFunction(pbf, graph, name, this.nameOf));
+        writeNested(pbf, 1, () => writeFunction(pbf, inPythonsIdioms(graph), name, this.nameOf));
     });
     writeNested(pbf, 4, () => {
       pbf.writeVarintField(1, PRODUCER);
       pbf.writeVarintField(2, MIN_CONSUMER);
     });
+  }
+
+  private freeName(wanted: string): string {
+    const stem = wanted.replace(/[^\w./-]/g, "_").replace(/^(?![A-Za-z\d])/, "n");
+    let name = stem;
+    for (let index = 1; this.nodes.has(name); index++) name = `${stem}_${index}`;
+    return name;
   }
 }

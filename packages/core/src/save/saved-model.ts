@@ -117,9 +117,7 @@ class SavedModelWriter {
   constructor({ endpoints, resources }: Program) {
     this.variables = resources.filter(isVariable);
     this.variables.forEach((variable, index) => {
-      const { dtype, shape } = variable.value;
-      const attrs = { dtype, shape, shared_name: `variable_${index}` };
-      const node = this.graph.add(variable.name, "VarHandleOp", [], attrs);
+      const node = this.graph.addVariable(variable.name, variable.value);
       this.handles.set(variable, { node, object: variableObject(variable, keyOf(index)) });
     });
     const tables = resources.filter((resource) => !isVariable(resource)) as SavedTable[];
@@ -139,6 +137,8 @@ class SavedModelWriter {
       ["__call__", callable],
       // What Keras's own exports have, and its TFSMLayer calls.
       ["serve", callable],
+      // Without it, TFLite's converter takes `serve` for Keras's, and drops the other signatures.
+      ["_default_save_signature", callable],
       ["signatures", container("signature_map", signatures)],
     ]);
     this.objects = new ObjectGraph(root, this.functions);
