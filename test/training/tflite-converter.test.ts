@@ -6,7 +6,7 @@ import { beforeAll, expect, test } from "vitest";
 
 const INT32 = 3;
 
-let [nodes, functionNodes, rootChildren] = [[], [], []];
+let [nodes, bodies, rootChildren] = [[], [], []];
 
 beforeAll(async () => {
   await tfn.init({ backend: "wasm", threads: 1 });
@@ -19,7 +19,7 @@ beforeAll(async () => {
   const graph = metaGraph.message(2, "graphDef");
   const functions = graph.message(2, "library").messages(1, "function");
   nodes = graph.messages(1, "node");
-  functionNodes = functions.flatMap((each) => each.messages(3, "nodeDef"));
+  bodies = functions.map((each) => each.messages(3, "nodeDef"));
   rootChildren = metaGraph
     .message(7, "objectGraphDef")
     .messages(1, "nodes")[0]
@@ -37,16 +37,19 @@ test("each variable's shared name is that of its node", () => {
 });
 
 test("a split's sizes are int32", () => {
-  const types = withOp(functionNodes, "SplitV").map((node) =>
+  const types = withOp(bodies.flat(), "SplitV").map((node) =>
     attrOf(node, "Tlen").number(6, "type"),
   );
   expect(new Set(types)).toEqual(new Set([INT32]));
 });
 
 test("of a shape's sizes, only a list's length is unpacked", () => {
-  const inputs = functionNodes.flatMap((node) => node.strings(3, "input"));
-  const [reserve] = withOp(functionNodes, "TensorListReserve");
-  const unpacks = withOp(functionNodes, "Unpack").map((node) => node.string(1, "name"));
+  const body = bodies.find((each) => withOp(each, "TensorListReserve").length > 0);
+  const inputs = body.flatMap((node) => node.strings(3, "input"));
+  const [reserve] = withOp(body, "TensorListReserve");
+  const unpacks = withOp(body, "Unpack")
+    .filter((node) => node.strings(3, "input")[0].includes("/Shape:"))
+    .map((node) => node.string(1, "name"));
   const unpacked = inputs.filter((input) => unpacks.includes(input.split(":")[0]));
   expect(new Set(unpacked)).toEqual(new Set([reserve.strings(3, "input")[1]]));
 });

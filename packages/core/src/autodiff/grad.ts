@@ -4,6 +4,7 @@ import type { TensorLike } from "../create.ts";
 import { withInterceptor } from "../dispatch.ts";
 import { invalid, TfnError } from "../errors.ts";
 import { op } from "../execute-op.ts";
+import { maskOf, withMask } from "../layers/mask.ts";
 import { tidy } from "../lifetime.ts";
 import { formatShape } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
@@ -64,7 +65,8 @@ export const valueAndGrads =
         invalid("The inputs to differentiate by must be given in an array.");
       using tape = new Tape(gradientTable());
       const sources = inputs.map((input, index) => {
-        const source = alias(asTensor(input));
+        const given = asTensor(input);
+        const source = withMask(alias(given), maskOf(given));
         checkDifferentiable(`Input ${index}`, source);
         tape.watch(source);
         return source;

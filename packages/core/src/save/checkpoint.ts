@@ -27,12 +27,12 @@ export type RestoreOptions = Pick<LoadOptions, "signal" | "fetch" | "trust">;
 interface Manifest {
   readonly version: number;
   readonly keys: readonly string[];
-  /** Release 0.1 wrote none. */
+  /** Version 1 has none. */
   readonly trainable: TrainableFlags;
   readonly metadata?: unknown;
 }
 
-const VERSION = 1;
+const VERSION = 2;
 const MANIFEST = "_MANIFEST";
 const RANDOM_STATE = "_RANDOM_STATE";
 
@@ -56,6 +56,17 @@ export function encodeCheckpoint(state: TrainingState, options: CheckpointOption
   return new Map([["checkpoint", [checkpointPointer()]], ...encodeBundle(tensors)]);
 }
 
+/** In version 1 a seeded layer's state is that of its last draw. Now it is that of its next. */
+function advanceSeeds(saved: Map<string, HostTensor>): void {
+  for (const [key, value] of saved) {
+    if (!/^\w+\/seeds\/\d+$/.test(key) || value.dtype !== "int64") continue;
+    const data = (value.data as BigInt64Array).map((part, index) =>
+      index === 1 ? part + 1n : part,
+    );
+    saved.set(key, { ...value, data });
+  }
+}
+
 async function readSaved(source: Source): Promise<[Manifest, Map<string, HostTensor>]> {
   const { Checkpoint } = await import("../formats/tensorflow/checkpoint.ts");
   const checkpoint = await Checkpoint.open(source);
@@ -64,7 +75,7 @@ async function readSaved(source: Source): Promise<[Manifest, Map<string, HostTen
   const [{ data }] = await read([MANIFEST]);
   const manifest = parsing(source.locate(), "checkpoint", (): Manifest => {
     const parsed = JSON.parse(decodeText(data[0] as Uint8Array));
-    if (parsed.version !== VERSION)
+    if (![1, VERSION].includes(parsed.version))
       invalid(`it has version ${parsed.version}, and needs a later release of tfn.`);
     const trainable = { ...parsed.trainable };
     if (Object.values(trainable).some((flag) => typeof flag !== "boolean"))
@@ -72,7 +83,9 @@ async function readSaved(source: Source): Promise<[Manifest, Map<string, HostTen
     return { ...parsed, keys: parsed.keys.map(String), trainable };
   });
   const keys = [...manifest.keys, RANDOM_STATE];
-  return [manifest, new Map((await read(keys)).map((value, index) => [keys[index], value]))];
+  const saved = new Map((await read(keys)).map((value, index) => [keys[index], value]));
+  if (manifest.version === 1) advanceSeeds(saved);
+  return [manifest, saved];
 }
 
 /** Checks everything before it assigns anything. Parts that `state` does not name are left out. */
