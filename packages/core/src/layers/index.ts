@@ -1,6 +1,6 @@
 export { modelFromConfig } from "../formats/keras/from-config.ts";
 export { modelToConfig } from "../formats/keras/write-model.ts";
-export * as layers from "./builtin/index.ts";
+export * as layers from "./builtin/namespace.ts";
 export { type LayerDefinition, registerLayer } from "./custom.ts";
 export { type Initializer, initializers } from "./initializers.ts";
 export { type InputOptions, input } from "./input.ts";

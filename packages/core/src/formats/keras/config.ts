@@ -45,11 +45,19 @@ export const mapObject = <From, To>(
 
 /**
  * Python writes NaN and the infinities bare, which JSON does not allow, and integers of any length,
- * which `JSON.parse` would round. This marks them as strings.
+ * which `JSON.parse` would round. It also tells 2.0 from 2. This marks them all as strings.
  */
 const BARE = "\0bare ";
 const WRITTEN_BARE = JSON.stringify(BARE).slice(0, -1);
-const STRING_OR_BARE = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?Infinity|NaN|(?<![\w.+-])-?\d{16,20}(?![\w.])/g;
+const STRING_OR_BARE =
+  /"[^"\\]*(?:\\.[^"\\]*)*"?|-?Infinity|NaN|(?<![\w.+-])-?(\d{16,20}|\d+\.0)(?![\w.])/g;
+
+/** For each list or object, the keys of its whole numbers that were written as floats. */
+const wholeFloats = new WeakMap<object, Set<string>>();
+
+/** Whether `parseJson` read `holder[key]` from a text such as "2.0". */
+export const isWrittenAsFloat = (holder: object, key: string | number): boolean =>
+  wholeFloats.get(holder)?.has(String(key)) ?? false;
 
 function valueOfBare(token: string): number | bigint {
   const number = Number(token);
@@ -61,10 +69,13 @@ export function parseJson(text: string): unknown {
   const marked = text.replace(STRING_OR_BARE, (token) =>
     token.startsWith('"') ? token : `${WRITTEN_BARE}${token}"`,
   );
-  const revive = (_: string, value: unknown): unknown =>
-    typeof value === "string" && value.startsWith(BARE)
-      ? valueOfBare(value.slice(BARE.length))
-      : value;
+  function revive(this: object, key: string, value: unknown): unknown {
+    if (typeof value !== "string" || !value.startsWith(BARE)) return value;
+    const token = value.slice(BARE.length);
+    if (!token.endsWith(".0")) return valueOfBare(token);
+    wholeFloats.set(this, (wholeFloats.get(this) ?? new Set<string>()).add(key));
+    return Number(token);
+  }
   return marked.length === text.length ? JSON.parse(text) : JSON.parse(marked, revive);
 }
 

@@ -1,5 +1,6 @@
 import type { LayersModel } from "../../layers/model.ts";
 import { readModel } from "./read-model.ts";
+import { readFunction } from "./read-tf-function.ts";
 
 /**
  * Builds a model, with fresh weights, from the JSON that Keras 3 or `modelToConfig` gives.
@@ -9,4 +10,4 @@ import { readModel } from "./read-model.ts";
  * using twin = tfn.modelFromConfig(tfn.modelToConfig(model));
  * twin.setWeights(model.weights);
  */
-export const modelFromConfig = (config: object): LayersModel => readModel(config);
+export const modelFromConfig = (config: object): LayersModel => readModel(config, readFunction);

@@ -7,6 +7,7 @@ import { withoutInitializers } from "../../layers/weights.ts";
 import { type ModelFile, parsing, type Source } from "../../model/source.ts";
 import { readWeights, type WeightsManifest } from "../tfjs/weights.ts";
 import { parseJson } from "./config.ts";
+import { functionReaderFor } from "./function-reader.ts";
 import { type Hdf5, hdf5Parser } from "./hdf5.ts";
 import { readModel } from "./read-model.ts";
 import { assignByName, assignByPath, assignInOrder, plainPath, storagePaths } from "./weights.ts";
@@ -20,8 +21,9 @@ async function assemble(
   kerasVersion: unknown,
   complete: (model: LayersModel) => unknown,
 ): Promise<LayersModel> {
+  const readFunction = await functionReaderFor(config);
   const model = parsing(file, "Keras config", () =>
-    withoutInitializers(() => readModel(config, kerasVersion)),
+    withoutInitializers(() => readModel(config, readFunction, kerasVersion)),
   );
   try {
     await complete(model);

@@ -16,10 +16,10 @@ import {
 } from "./config.ts";
 import { honouredPart } from "./declared.ts";
 import { type Origin, originOf } from "./origin.ts";
-import { callLayer, type Resolve, readArguments } from "./read-call.ts";
+import { callLayer, type Resolve } from "./read-call.ts";
 import { builtInput, declaredInput, readInput, rowOf } from "./read-input.ts";
 import { type LayerReader, readLayer } from "./read-layer.ts";
-import { callOperation, isOperation } from "./read-operation.ts";
+import { type FunctionReader, isOperation } from "./read-operation.ts";
 import { readTuple } from "./read-values.ts";
 
 const isFunctional = ({ config }: LayerJson): boolean => "input_layers" in config;
@@ -47,9 +47,11 @@ class ModelReader implements LayerReader {
   readonly frozen: Layer[] = [];
   readonly origin: Origin;
   private readonly shared = new Map<number, Layer>();
+  private readonly readFunction: FunctionReader;
 
-  constructor(origin: Origin) {
+  constructor(origin: Origin, readFunction: FunctionReader) {
     this.origin = origin;
+    this.readFunction = readFunction;
   }
 
   readonly freezeLater = (layer: Layer): void => void this.frozen.push(layer);
@@ -135,7 +137,7 @@ class ModelReader implements LayerReader {
             made.push(
               layer
                 ? callLayer(layer, call, resolve, { origin: this.origin, isOutermost })
-                : callOperation(entry, readArguments(call, resolve), this.origin.writer),
+                : this.readFunction(entry, call, resolve),
             );
             hasAdvanced = true;
           }
@@ -192,7 +194,11 @@ function skippedCalls(config: JsonObject, nameOf: (entry: LayerJson) => string) 
 }
 
 /** `kerasVersion` is what the file says of its writer. A failure leaves nothing allocated. */
-export function readModel(json: unknown, kerasVersion?: unknown): LayersModel {
+export function readModel(
+  json: unknown,
+  readFunction: FunctionReader,
+  kerasVersion?: unknown,
+): LayersModel {
   const given = json as LayerJson;
   if (!isJsonObject(given) || typeof given.class_name !== "string" || !given.config) {
     invalid("this is not a Keras model's config.");
@@ -203,7 +209,7 @@ export function readModel(json: unknown, kerasVersion?: unknown): LayersModel {
       `the model is of the Python class ${given.class_name}, whose code is not in the file. Load the SavedModel that model.export() writes.`,
     );
   }
-  const reader = new ModelReader(originOf(given, kerasVersion));
+  const reader = new ModelReader(originOf(given, kerasVersion), readFunction);
   try {
     const model = reader.model(given, true);
     for (const wrapper of reader.frozen) wrapper.freezeShallowly();

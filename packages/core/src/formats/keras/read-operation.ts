@@ -1,41 +1,37 @@
-/** Reads the nodes of a functional model that call a function, and not a layer. */
-import { unsupported } from "../../errors.ts";
-import { operation } from "../../layers/builtin/operation.ts";
-import type { Writer } from "../../layers/differences.ts";
-import { type SymbolicTensor, symbolsIn } from "../../layers/symbolic-tensor.ts";
-import { isJsonObject, type LayerJson } from "./config.ts";
-import type { Arguments } from "./declared.ts";
-import { readOptions } from "./read-values.ts";
-import { isTfOpLayer, translateTfOp } from "./tf-op-layers.ts";
+/** Finds the nodes of a functional model that call a function, and not a layer. */
+import type { SymbolicTensor } from "../../layers/symbolic-tensor.ts";
+import { isJsonObject, type Json, type LayerJson } from "./config.ts";
+import type { Resolve } from "./read-call.ts";
+
+/** Makes a layer for one call of a function, and gives its outputs. */
+export type FunctionReader = (entry: LayerJson, call: Json, resolve: Resolve) => SymbolicTensor[];
+
+const TENSORFLOW_CLASSES = [
+  "TFOpLambda",
+  "SlicingOpLambda",
+  "TensorFlowOpLayer",
+  "InstanceProperty",
+  "InstanceMethod",
+  "ClassMethod",
+  // keras.ops has no such class, but tfn 0.1 wrote one for tf.math.squared_difference.
+  "SquaredDifference",
+];
+
+const isFromKeras = ({ module }: LayerJson): boolean =>
+  module === undefined || /^(tf_)?keras(\.|$)/.test(module ?? "");
+
+export const isTfFunction = (entry: LayerJson): boolean =>
+  TENSORFLOW_CLASSES.includes(entry.class_name) && isFromKeras(entry);
 
 /** In legacy files only the lack of `trainable` tells keras.ops.add from layers.Add. */
-export const isOperation = ({
-  module,
-  config,
-  inbound_nodes: calls,
-  class_name: className,
-}: LayerJson): boolean =>
-  isTfOpLayer(className) ||
-  (module === undefined
-    ? isJsonObject(calls?.[0]) &&
-      !("trainable" in config) &&
-      !/^(Discretization|HashedCrossing)$/.test(className)
-    : /^keras\.(src\.)?(ops|activations)/.test(module ?? ""));
-
-export function callOperation(entry: LayerJson, args: Arguments, writer: Writer): SymbolicTensor[] {
-  const { name, ...config } = readOptions(entry.config);
-  const { className, operands, options } = isTfOpLayer(entry.class_name)
-    ? translateTfOp(String(name), String(config.function), args.positional[0], args.named)
-    : {
-        className: entry.class_name,
-        operands: [...args.positional, ...Object.values(args.named)],
-        options: config,
-      };
-  if (symbolsIn(options).length > 0)
-    unsupported(
-      `layer "${name}" computes a size or an axis from tensors. Load the model as a SavedModel.`,
-    );
-  const layer = operation(className, { ...options, name: entry.name ?? name });
-  layer.writer = writer;
-  return [layer.apply(symbolsIn(operands), { operands })].flat();
+export function isOperation(entry: LayerJson): boolean {
+  const { module, config, inbound_nodes: calls, class_name: className } = entry;
+  if (isTfFunction(entry)) return true;
+  if (module !== undefined)
+    return /^keras\.(src\.)?(ops|activations|quantizers)/.test(module ?? "");
+  return (
+    isJsonObject(calls?.[0]) &&
+    !("trainable" in config) &&
+    !/^(Discretization|HashedCrossing)$/.test(className)
+  );
 }

@@ -1,10 +1,4 @@
-/**
- * `tfn.layers`: Keras's built-in layers, named as in TF.js. Options are Keras's, in camelCase, and
- * every layer also takes `name`, `trainable`, `dtype` and `activityRegularizer`. Shapes are given
- * for the default `dataFormat`, "channels_last".
- *
- * @module
- */
+/** The built-in layers. `operation` is apart, so that a file that calls no function loads no table of them. */
 export { activation, elu, leakyReLU, prelu, reLU, softmax } from "./activation.ts";
 export * from "./attention.ts";
 export * from "./audio.ts";
@@ -43,7 +37,6 @@ export {
   unitNormalization,
 } from "./normalization.ts";
 export { centerCrop, normalization, rescaling, resizing } from "./numeric.ts";
-export * from "./operation.ts";
 export {
   adaptiveAveragePooling1d,
   adaptiveAveragePooling2d,

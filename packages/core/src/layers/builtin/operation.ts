@@ -1,15 +1,12 @@
 import { unsupported } from "../../errors.ts";
-import { type HostTensor, isHostTensor } from "../../host-tensor.ts";
-import { fromHost, type Tensor } from "../../tensor.ts";
-import { Layer } from "../layer.ts";
-import { withMask } from "../mask.ts";
+import { checkOptions } from "../../options.ts";
+import type { Tensor } from "../../tensor.ts";
+import type { Layer } from "../layer.ts";
 import type { Schema } from "../options.ts";
-import { ASSUMED_OPTIONS, moduleOf, OPERATIONS } from "./operations/index.ts";
-
-const constantOf = (operand: unknown): unknown => {
-  if (Array.isArray(operand)) return operand.map(constantOf);
-  return isHostTensor(operand) && !("spec" in operand) ? fromHost(operand as HostTensor) : operand;
-};
+import { FunctionLayer } from "./operations/function-layer.ts";
+import { OPERATIONS } from "./operations/index.ts";
+import { withDefaults } from "./operations/signature.ts";
+import { KERAS_SIGNATURES } from "./operations/signatures.gen.ts";
 
 /**
  * A keras.ops function as a layer, by its class name and with its options. The inputs are its
@@ -24,31 +21,28 @@ export function operation(
   className: string,
   { name, ...config }: Schema = {},
 ): Layer<Schema, Tensor> {
-  if (!Object.hasOwn(OPERATIONS, className))
+  if (!Object.hasOwn(OPERATIONS, className) || !Object.hasOwn(KERAS_SIGNATURES, className))
     unsupported(`the keras.ops function ${className} is not supported.`);
-  for (const [key, assumed] of Object.entries(ASSUMED_OPTIONS[className] ?? {})) {
-    if ((config[key] ?? assumed) !== assumed)
-      unsupported(`${className} is supported only with ${key} ${assumed}.`);
-  }
-  const module = moduleOf(className);
+  const [module, options, parameters] = KERAS_SIGNATURES[className];
+  const signature = { ...options, ...parameters };
+  checkOptions(className, config, signature);
+  const names = Object.keys(parameters);
   const takesList = className === "Concatenate" || className === "Stack";
-  return new Layer<Schema, Tensor>(
+  return new FunctionLayer(
     {
       className,
-      module,
-      casts: "nothing",
-      inputs: "operands",
-      build:
-        () =>
-        (inputs, { args: { operands = takesList ? [inputs] : inputs } }) => {
-          const results = OPERATIONS[className](
-            config as never,
-            ...(constantOf(operands) as never[]),
-          );
-          return [results].flat().map((y) => withMask(y, null));
-        },
+      module: `keras.src.${module}`,
+      mayReturnInput: className === "Cast" || className === "ConvertToTensor",
+      targetShape: config.newshape,
+      compute(fill, { operands: listed, ...keywords }, inputs) {
+        const given = (listed ? fill(listed) : takesList ? [inputs] : inputs) as unknown[];
+        const byName = Object.fromEntries(given.map((value, at) => [names[at], value]));
+        const all = withDefaults(signature, { ...config, ...byName, ...keywords });
+        const operands = names[0].startsWith("*") ? given : names.map((key) => all[key]);
+        return OPERATIONS[className](all as never, ...(operands as never[]));
+      },
     },
     config,
-    { name: name as string | undefined },
+    name as string | undefined,
   );
 }

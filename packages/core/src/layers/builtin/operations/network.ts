@@ -1,6 +1,6 @@
 /** keras.ops.nn: activations, normalisation, convolution, pooling, attention and losses. */
 import type { DType } from "../../../dtype.ts";
-import { invalid } from "../../../errors.ts";
+import { invalid, unsupported } from "../../../errors.ts";
 import { op } from "../../../execute-op.ts";
 import type { Tensor } from "../../../tensor.ts";
 import { ACTIVATIONS, elu, gelu, type ReluOptions, rectify } from "../../activations.ts";
@@ -8,8 +8,15 @@ import * as math from "../../math.ts";
 import { camelCase } from "../../options.ts";
 import { promote } from "../../promote.ts";
 import { positions, repeatAlong, sizesOf } from "../../sizes.ts";
-import { convolve, convolveDepthwise, plainWindow, type Window } from "../convolve.ts";
+import {
+  convolve,
+  convolveDepthwise,
+  convolveTransposed,
+  plainWindow,
+  type Window,
+} from "../convolve.ts";
 import { pool, poolAdaptively } from "../pooling.ts";
+import { vectorNorm } from "./linalg.ts";
 import {
   type Along,
   asFloat,
@@ -23,14 +30,13 @@ import {
   type Table,
   table,
 } from "./operands.ts";
-import { vectorNorm } from "./statistics.ts";
 
 const { add, div, expandDims, mul, sub } = math;
 
 type Optional = Tensor | null;
 type Normalizing = { readonly axis?: math.Axes; readonly epsilon?: number | null };
 
-const EPSILON = 1e-7;
+export const EPSILON = 1e-7;
 const MASKED = -1e38;
 
 /** A parameter may have only the normalised axes. */
@@ -40,7 +46,7 @@ const spreadOver = (parameter: Tensor, x: Tensor, axes: math.Axes): Tensor =>
     : math.axesOtherThan(math.sortedAxes(axes, x.rank), x.rank).reduce(expandDims, parameter);
 
 function attend(
-  { isCausal }: { isCausal?: boolean },
+  { isCausal, attnLogitsSoftCap }: { isCausal: boolean; attnLogitsSoftCap: number | null },
   query: Tensor,
   keys: Tensor,
   values: Tensor,
@@ -54,6 +60,8 @@ function attend(
   const products = op("Einsum", [[query, key]], { equation: "btnh,bsnh->bnts" });
   let scores = mul(products, scale ?? query.shape[3] ** -0.5);
   if (bias) scores = add(scores, bias);
+  if (attnLogitsSoftCap)
+    unsupported("attn_logits_soft_cap is not supported, as on any processor but a TPU.");
   if (mask) scores = math.select(math.cast(mask, "bool"), scores, MASKED);
   if (isCausal) {
     const [rows, columns] = sizesOf(scores).slice(-2).map(positions);
@@ -83,8 +91,8 @@ interface Convolving extends Formatted {
 }
 
 const convolution =
-  (body: (x: Tensor, kernels: Tensor[], window: Window) => Tensor): Operation =>
-  (options: Convolving, ...operands: Operand[]) => {
+  (body: (x: Tensor, kernels: Tensor[], window: Window) => Tensor) =>
+  (options: Convolving, ...operands: Operand[]): Tensor => {
     const [input, ...kernels] = promote(operands);
     const window = {
       strides: perSpatialAxis(options.strides ?? 1, input),
@@ -101,9 +109,14 @@ const oneHot = ({ numClasses, axis = -1, dtype }: Encoding, x: Tensor): Tensor =
 
 type Crossentropy = { fromLogits?: boolean; axis?: number };
 
-const clippedLog = (p: Tensor): Tensor => op("Log", [math.clip(p, EPSILON, 1 - EPSILON)]);
+export const clipToProbability = (p: Tensor): Tensor => math.clip(p, EPSILON, 1 - EPSILON);
 
-function crossentropy({ fromLogits, axis = -1 }: Crossentropy, ...operands: Operand[]): Tensor {
+const clippedLog = (p: Tensor): Tensor => op("Log", [clipToProbability(p)]);
+
+export function crossentropy(
+  { fromLogits, axis = -1 }: Crossentropy,
+  ...operands: Operand[]
+): Tensor {
   const [y, p] = promote(operands);
   const logs = fromLogits
     ? math.softmax(p, axis, "LogSoftmax")
@@ -162,6 +175,18 @@ export const NETWORK_OPERATIONS: Readonly<Table> = {
       true,
     ),
   ),
+  ConvTranspose(options: Convolving & { outputPadding: math.Axes | null }, ...operands: Operand[]) {
+    const { outputPadding } = options;
+    return convolution((x, [kernel], window) =>
+      convolveTransposed(
+        x,
+        kernel,
+        window,
+        outputPadding === null ? null : perSpatialAxis(outputPadding, x),
+        true,
+      ),
+    )(options, ...operands);
+  },
   OneHot: oneHot,
   MultiHot(options: Encoding, x: Tensor): Tensor {
     const flags = oneHot({ ...options, dtype: "float32" }, x);
@@ -211,8 +236,10 @@ export const NETWORK_OPERATIONS: Readonly<Table> = {
     return sub(mul(sub(y, 1), clippedLog(sub(1, p))), mul(y, clippedLog(p)));
   },
   CategoricalCrossentropy: crossentropy,
-  SparseCategoricalCrossentropy({ fromLogits }: Crossentropy, labels: Tensor, p: Tensor): Tensor {
-    const classes = labels.rank === p.rank ? math.squeeze(labels, -1) : labels;
+  SparseCategoricalCrossentropy(options: Crossentropy, labels: Tensor, outputs: Tensor): Tensor {
+    const [{ fromLogits, axis = -1 }, { rank }] = [options, outputs];
+    const p = math.moveAxis(outputs, axis, -1);
+    const classes = labels.rank === rank ? math.squeeze(labels, axis) : labels;
     const y = oneHot({ numClasses: p.shape[p.rank - 1], dtype: p.dtype }, classes);
     return crossentropy({ fromLogits: true }, y, fromLogits ? p : clippedLog(p));
   },

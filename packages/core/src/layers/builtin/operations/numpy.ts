@@ -1,6 +1,5 @@
 /** The everyday part of keras.ops.numpy, by class names. */
 import { einsum } from "../../../api/products.ts";
-import { tensor } from "../../../create.ts";
 import type { DType } from "../../../dtype.ts";
 import { executeOp, op } from "../../../execute-op.ts";
 import { normalizeAxis } from "../../../shape.ts";
@@ -34,13 +33,42 @@ import {
   table,
   wrapped,
 } from "./operands.ts";
+import { nonzero } from "./searching.ts";
 
 const { cast, expandDims, reduce } = math;
 
-const variance = (options: Along, x: Tensor): Tensor => {
+export const variance = (options: Along, x: Tensor): Tensor => {
   const axes = axesOf(x, options);
   return reduce("Sum", math.moments(asFloat(x), axes)[1], axes, options.keepdims);
 };
+
+export function logSumExp(options: Along, x: Tensor): Tensor {
+  const axes = axesOf(x, options);
+  const greatest = op("StopGradient", [reduce("Max", x, axes, true)]);
+  // Taking an infinity from itself would give NaN.
+  const top = math.select(op("IsFinite", [greatest]), greatest, 0);
+  const logarithm = op("Log", [reduce("Sum", op("Exp", [math.sub(x, top)]), axes, true)]);
+  return reduce("Sum", math.add(logarithm, top), axes, options.keepdims);
+}
+
+export function repeat({ repeats, axis }: Axis & { repeats: math.Axes }, given: Tensor): Tensor {
+  const [[x, at], counts] = [alongOne(given, axis), [repeats].flat()];
+  if (counts.length === 1) return repeatAlong(x, at, counts[0]);
+  const sources = counts.flatMap((count, index) => math.repeated(count, index));
+  return math.gather(x, sources, at);
+}
+
+export const scanning =
+  (name: string) =>
+  ({ axis, dtype }: Axis & { dtype?: DType | null }, x: Tensor): Tensor =>
+    op(name, alongOne(dtype ? cast(x, dtype) : asCountable(x), axis));
+
+export const locating =
+  (name: string) =>
+  ({ axis, keepdims }: Axis & Along, x: Tensor): Tensor => {
+    const found = op(name, alongOne(x, axis), { output_type: "int32" });
+    return keepdims ? math.expandToRank(found, x.rank, axis ?? 0) : found;
+  };
 
 const like =
   (value: number): Operation =>
@@ -73,7 +101,7 @@ export function split(
   return [0, ...cuts].map((start, at) => math.sliceAlong(x, axis, { start, stop: cuts[at] }));
 }
 
-function tensordot(axes: number | math.Axes[], operands: Operand[]): Tensor {
+export function tensordot(axes: number | math.Axes[], operands: Operand[]): Tensor {
   const [a, b] = promote(operands);
   const given = typeof axes === "number" ? [math.range(-axes, 0), math.range(0, axes)] : axes;
   const [left, right] = [a, b].map((x, side) => {
@@ -102,13 +130,9 @@ function concatenate({ axis = 0 }: Axis, parts: Operand[]): Tensor {
 type Pairs = number | number[] | number[][];
 
 function pad(
-  {
-    padWidth,
-    mode = "constant",
-    constantValues,
-  }: { padWidth: Pairs; mode?: string; constantValues?: number },
+  { padWidth, mode }: { padWidth: Pairs; mode: string },
   x: Tensor,
-  value?: number,
+  value: Operand | null,
 ): Tensor {
   const given = (
     typeof padWidth === "number"
@@ -120,7 +144,7 @@ function pad(
   const pairs = x.shape
     .map((_, axis) => given[axis % given.length])
     .map(([before, after = before]) => [before, after]);
-  if (mode === "constant") return op("PadV2", [x, pairs, value ?? constantValues ?? 0]);
+  if (mode === "constant") return op("PadV2", [x, pairs, cast(asTensor(value ?? 0), x.dtype)]);
   return op("MirrorPad", [x, pairs], { mode: mode.toUpperCase() });
 }
 
@@ -134,8 +158,8 @@ const triangle =
 export const NUMPY_OPERATIONS: Readonly<Table> = {
   ...table(
     `Add:AddV2 Subtract:Sub Multiply:Mul Power:Pow Mod:FloorMod FloorDivide:FloorDiv Maximum Minimum
-    Equal NotEqual Greater GreaterEqual Less LessEqual SquaredDifference Abs Absolute:Abs Negative:Neg
-    Square Sign Copy:Identity Identity StopGradient BitwiseAnd BitwiseOr BitwiseXor
+    Equal NotEqual Greater GreaterEqual Less LessEqual Abs Absolute:Abs Negative:Neg
+    Square Sign Copy:Identity StopGradient BitwiseAnd BitwiseOr BitwiseXor
     BitwiseInvert:Invert BitwiseNot:Invert LeftShift RightShift BitwiseLeftShift:LeftShift
     BitwiseRightShift:RightShift Fmod:Mod`,
     mapping(same),
@@ -143,7 +167,7 @@ export const NUMPY_OPERATIONS: Readonly<Table> = {
   ...table(
     `Divide:RealDiv TrueDivide:RealDiv DivideNoNan:DivNoNan Arctan2:Atan2 Exp Expm1 Log Log1p Sqrt Rsqrt
     Reciprocal Sin Cos Tan Sinh Cosh Arcsin:Asin Arccos:Acos Arctan:Atan Arcsinh:Asinh Arccosh:Acosh
-    Arctanh:Atanh Erf Erfc Erfinv Fabs:Abs Floor Ceil Isnan:IsNan Isinf:IsInf Isfinite:IsFinite`,
+    Arctanh:Atanh Erf Erfc Erfinv Fabs:Abs Floor Ceil I0:BesselI0 Nextafter:NextAfter Isnan:IsNan Isinf:IsInf Isfinite:IsFinite`,
     mapping(asFloat),
   ),
   ...table(
@@ -172,20 +196,8 @@ export const NUMPY_OPERATIONS: Readonly<Table> = {
     "Any All",
     reducing((x) => cast(x, "bool")),
   ),
-  ...table(
-    "Cumsum Cumprod",
-    (name) =>
-      ({ axis, dtype }: Axis & { dtype?: DType }, x: Tensor) =>
-        op(name, alongOne(dtype ? cast(x, dtype) : asCountable(x), axis)),
-  ),
-  ...table(
-    "Argmax:ArgMax Argmin:ArgMin",
-    (name) =>
-      ({ axis, keepdims }: Axis & Along, x: Tensor) => {
-        const found = op(name, alongOne(x, axis), { output_type: "int32" });
-        return keepdims ? math.expandToRank(found, x.rank, axis ?? 0) : found;
-      },
-  ),
+  ...table("Cumsum Cumprod", scanning),
+  ...table("Argmax:ArgMax Argmin:ArgMin", locating),
   ...table("Tril:LessEqual Triu:GreaterEqual", triangle),
   Var: variance,
   Tensordot: ({ axes = 2 }: { axes?: number | math.Axes[] }, ...operands: Operand[]) =>
@@ -209,22 +221,20 @@ export const NUMPY_OPERATIONS: Readonly<Table> = {
     );
   },
   Std: (options: Along, x: Tensor) => op("Sqrt", [variance(options, x)]),
-  Logsumexp: (options: Along, x: Tensor) => {
-    const axes = axesOf(x, options);
-    const top = op("StopGradient", [reduce("Max", x, axes, true)]);
-    const logarithm = op("Log", [reduce("Sum", op("Exp", [math.sub(x, top)]), axes, true)]);
-    return reduce("Sum", math.add(logarithm, top), axes, options.keepdims);
-  },
+  Logsumexp: logSumExp,
   Log2: (_: unknown, x: Tensor) => math.mul(op("Log", [asFloat(x)]), Math.LOG2E),
   Log10: (_: unknown, x: Tensor) => math.mul(op("Log", [asFloat(x)]), Math.LOG10E),
-  Round: ({ decimals = 0 }: { decimals?: number }, x: Tensor) =>
-    decimals
-      ? math.div(op("Round", [math.mul(x, 10 ** decimals)]), 10 ** decimals)
-      : op("Round", [x]),
+  Round({ decimals }: { decimals: number }, x: Tensor): Tensor {
+    if (decimals === 0) return op("Round", [x]);
+    const scale = 10 ** decimals;
+    return cast(math.div(op("Round", [math.mul(asFloat(x), scale)]), scale), x.dtype);
+  },
   Clip: ({ xMin, xMax }: Record<string, number | number[]>, x: Tensor) =>
     math.clip(promote([x, xMin, xMax])[0], xMin, xMax),
-  Where: (_: unknown, condition: Operand, ...branches: Operand[]) =>
-    op("SelectV2", [cast(asTensor(condition), "bool"), ...promote(branches)]),
+  Where: (_: unknown, condition: Operand, a: Operand | null, b: Operand | null) =>
+    a === null || b === null
+      ? nonzero(asTensor(condition))
+      : op("SelectV2", [cast(asTensor(condition), "bool"), ...promote([a, b])]),
   Cast: ({ dtype }: { dtype: DType }, x: Tensor) => cast(x, dtype),
   ...table(
     "ConvertToTensor Array",
@@ -234,8 +244,9 @@ export const NUMPY_OPERATIONS: Readonly<Table> = {
   ),
   OnesLike: like(1),
   ZerosLike: like(0),
-  FullLike: ({ dtype }: { dtype?: DType }, x: Tensor, value: number) =>
-    fill(sizesOf(x), value, dtype ?? x.dtype),
+  EmptyLike: like(0),
+  FullLike: ({ dtype }: { dtype?: DType }, x: Tensor, value: Operand) =>
+    broadcastTo(cast(asTensor(value), dtype ?? x.dtype), sizesOf(x)),
   Matmul: matmul,
   Einsum: ({ subscripts }: { subscripts: string }, ...operands: Operand[]) =>
     einsum(subscripts, ...promote(operands)),
@@ -271,8 +282,8 @@ export const NUMPY_OPERATIONS: Readonly<Table> = {
   Concatenate: concatenate,
   Append: ({ axis = null }: Axis, ...parts: Operand[]) => concatenate({ axis }, parts),
   Stack: ({ axis }: Axis, parts: Operand[]) => op("Pack", [promote(parts)], { axis: axis ?? 0 }),
-  Unstack: ({ axis }: Axis, x: Tensor) =>
-    executeOp("Unpack", [x], { axis: axis ?? 0, num: x.shape.at(axis ?? 0) }),
+  Unstack: ({ axis, num }: { axis: number; num: number | null }, x: Tensor) =>
+    executeOp("Unpack", [x], { axis, num: num ?? x.shape.at(axis) }),
   Split: split,
   Pad: pad,
   Flip: (options: Along, x: Tensor) => op("ReverseV2", [x, [axesOf(x, options)].flat()]),
@@ -289,16 +300,8 @@ export const NUMPY_OPERATIONS: Readonly<Table> = {
     const y = math.expandToRank(x, counts.length, 0);
     return op("Tile", [y, [...math.repeated(y.rank - counts.length, 1), ...counts]]);
   },
-  Repeat: ({ repeats, axis }: Axis & { repeats: math.Axes }, given: Tensor) => {
-    const [[x, at], counts] = [alongOne(given, axis), [repeats].flat()];
-    if (counts.length === 1) return repeatAlong(x, at, counts[0]);
-    return math.gather(
-      x,
-      counts.flatMap((count, index) => math.repeated(count, index)),
-      at,
-    );
-  },
+  Repeat: repeat,
   BroadcastTo: ({ shape }: { shape: number[] }, x: Tensor) => broadcastTo(x, shape),
-  Slice: ({ shape }: { shape: number[] }, x: Tensor, start: number[]) =>
-    withSizes(shape, (sizes) => op("Slice", [x, tensor(start, null, "int32"), sizes])),
+  Slice: ({ shape }: { shape: number[] }, x: Tensor, start: Operand) =>
+    withSizes(shape, (sizes) => op("Slice", [x, cast(asTensor(start), "int32"), sizes])),
 };

@@ -1,84 +1,71 @@
-/** The keras.ops functions that sort, count or measure. */
+/** The keras.ops functions that summarise: quantiles, averages, and reductions that skip NaN. */
 import { isFloat } from "../../../dtype.ts";
-import { unsupported } from "../../../errors.ts";
-import { executeOp, op } from "../../../execute-op.ts";
+import { invalid } from "../../../errors.ts";
+import { op } from "../../../execute-op.ts";
 import type { Tensor } from "../../../tensor.ts";
 import * as math from "../../math.ts";
 import { promote } from "../../promote.ts";
-import { assumeShape, product, reshape, scalarOf, sizesOf } from "../../sizes.ts";
+import { product, reshape, sizesOf } from "../../sizes.ts";
+import { withoutNonFinite } from "./composite.ts";
+import { partlyShaped } from "./computed-sizes.ts";
+import { locating, scanning } from "./numpy.ts";
 import {
   type Along,
   type Axis,
-  alongOne,
   asFloat,
   asIndices,
+  asTensor,
   axesOf,
   type Operand,
   type Operation,
   type Table,
   table,
 } from "./operands.ts";
+import { sorted } from "./searching.ts";
+import { frames } from "./signal.ts";
 
 const { add, cast, div, moveAxis, mul, reduce, select, sub } = math;
 
-/** Along the last axis: the values, and where they were. */
-function ascending(x: Tensor): Tensor[] {
-  // TopKV2 keeps ties in order, so the values are turned round and not its result.
-  const turn = (values: Tensor): Tensor => op(isFloat(x.dtype) ? "Neg" : "Invert", [values]);
-  const count = sizesOf(x)[x.rank - 1];
-  const [values, places] = executeOp("TopKV2", [turn(x), scalarOf(count)]);
-  return [turn(values), places].map((result) => assumeShape(result, x.shape));
-}
+type Quantiles = Along & { readonly method?: string };
 
-const sorting =
-  (port: number): Operation =>
-  ({ axis = -1 }: Axis, given: Tensor) => {
-    const [x, at] = alongOne(given, axis);
-    return moveAxis(ascending(moveAxis(x, at, -1))[port], -1, at);
-  };
+const ROUNDINGS: Readonly<Record<string, string>> = {
+  lower: "Floor",
+  higher: "Ceil",
+  nearest: "Round",
+};
 
-function quantile(options: Along, given: Tensor, shares: number | number[]): Tensor {
-  const { keepdims } = options;
+function quantile(options: Quantiles, given: Tensor, shares: Tensor, skipsNaN: boolean): Tensor {
+  const { keepdims, method = "linear" } = options;
   const x = asFloat(given);
   const axes = math.sortedAxes(axesOf(x, options), x.rank);
   const [kept, sizes] = [math.axesOtherThan(axes, x.rank), sizesOf(x)];
-  const count = product(axes.map((axis) => sizes[axis]));
   const rows = reshape(math.transpose(x, [...kept, ...axes]), [
     ...kept.map((axis) => sizes[axis]),
-    count,
+    product(axes.map((axis) => sizes[axis])),
   ]);
-  const place = mul(sub(cast(scalarOf(count), "float64"), 1), shares);
-  const [sorted] = ascending(rows);
+  const isNumber = op("Equal", [rows, rows]);
+  const counts = reduce("Sum", cast(isNumber, "float64"), -1, true);
+  const place = mul(math.maximum(sub(counts, 1), 0), cast(shares, "float64"));
+  const [ordered] = sorted(withoutNaN(rows, Infinity), -1, false);
   const at = (rounding: string): Tensor =>
-    math.gather(sorted, cast(op(rounding, [place]), "int32"), kept.length);
-  const [below, above] = [at("Floor"), at("Ceil")];
-  const found = add(below, mul(sub(above, below), cast(sub(place, op("Floor", [place])), x.dtype)));
-  const hasNaN = reduce("Any", op("IsNan", [rows]), -1, place.rank > 0);
-  const result = select(hasNaN, Number.NaN, found);
+    op("GatherV2", [ordered, cast(op(rounding, [place]), "int32"), kept.length], {
+      batch_dims: kept.length,
+    });
+  const between = (share: Tensor | number): Tensor =>
+    add(at("Floor"), mul(sub(at("Ceil"), at("Floor")), share));
+  let found: Tensor;
+  if (method === "linear") found = between(cast(sub(place, op("Floor", [place])), x.dtype));
+  else if (method === "midpoint") found = between(0.5);
+  else found = at(ROUNDINGS[method] ?? invalid(`there is no method ${method}.`));
+  const result = select(reduce(skipsNaN ? "Any" : "All", isNumber, -1, true), found, Number.NaN);
   const full = keepdims ? axes.reduce((y, axis) => math.expandDims(y, axis), result) : result;
-  return place.rank > 0 ? moveAxis(full, -1, 0) : full;
+  return shares.rank > 0 ? moveAxis(full, -1, 0) : math.squeeze(full, -1);
 }
 
-export function vectorNorm(x: Tensor, order: number, axes: math.Axes, keepDims = false): Tensor {
-  if (order === 2) return op("Sqrt", [reduce("Sum", op("Square", [x]), axes, keepDims)]);
-  if (order === 0) return reduce("Sum", cast(op("NotEqual", [x, 0]), x.dtype), axes, keepDims);
-  const sizes = op("Abs", [x]);
-  if (!Number.isFinite(order)) return reduce(order > 0 ? "Max" : "Min", sizes, axes, keepDims);
-  return op("Pow", [reduce("Sum", op("Pow", [sizes, order]), axes, keepDims), 1 / order]);
-}
-
-function norm(options: Along & { ord?: number | string | null }, given: Tensor): Tensor {
-  const { ord, keepdims } = options;
-  const x = asFloat(given);
-  const axes = [axesOf(x, options)].flat();
-  if (ord == null || ord === "fro") return vectorNorm(x, 2, axes, keepdims);
-  if (axes.length === 1) return vectorNorm(x, Number(ord), axes, keepdims);
-  const size = Math.abs(Number(ord));
-  if (size !== 1 && size !== Infinity)
-    unsupported(`a matrix's norm of order ${ord} is not supported.`);
-  const sums = vectorNorm(x, 1, axes[size === 1 ? 0 : 1], true);
-  return reduce(Number(ord) > 0 ? "Max" : "Min", sums, axes, keepdims);
-}
+const quantiles =
+  (whole: number, skipsNaN: boolean): Operation =>
+  (options: Quantiles, x: Tensor, shares: Operand = 0.5) =>
+    quantile(options, x, div(asFloat(asTensor(shares)), whole), skipsNaN);
 
 const withoutNaN = (x: Tensor, stand: number): Tensor =>
   isFloat(x.dtype) ? select(op("IsNan", [x]), stand, x) : x;
@@ -99,27 +86,56 @@ const nanExtreme =
     return select(along("All", options, op("IsNan", [x])), Number.NaN, extreme);
   };
 
+function nanVariance(options: Along, given: Tensor): Tensor {
+  const x = asFloat(given);
+  const mean = nanMean({ ...options, keepdims: true }, x);
+  const deviations = select(op("IsNan", [x]), 0, sub(withoutNaN(x, 0), mean));
+  const count = along("Sum", options, cast(op("Equal", [x, x]), x.dtype));
+  return div(along("Sum", options, op("Square", [deviations])), count);
+}
+
+/** Gives -1 where there is nothing but NaN. */
+const nanLocating =
+  (name: string): Operation =>
+  (options: Axis & Along, x: Tensor) => {
+    const found = locating(name)(options, withoutNaN(x, name === "ArgMax" ? -Infinity : Infinity));
+    return select(along("Any", options, op("Equal", [x, x])), found, -1);
+  };
+
+/** Sorted segments are a case of unsorted ones. Without a count, the ids decide it. */
 const segmenting =
   (name: string): Operation =>
-  ({ numSegments }: { numSegments?: number | null }, data: Tensor, ids: Operand) =>
-    op(`Unsorted${name}`, [
-      data,
-      asIndices(ids),
-      numSegments ?? unsupported(`${name} needs num_segments.`),
+  ({ numSegments }: { numSegments: number | null }, data: Tensor, given: Operand) => {
+    const ids = asIndices(given);
+    const count = numSegments ?? add(along("Max", {}, ids), 1);
+    return partlyShaped(op(`Unsorted${name}`, [data, ids, count]), [
+      -1,
+      ...data.shape.slice(ids.rank),
     ]);
+  };
+
+function correlation(_: unknown, given: Tensor): Tensor {
+  const x = asFloat(given);
+  const rows = math.unitLength(sub(x, reduce("Mean", x, -1, true)), -1, 0);
+  return math.clip(op("BatchMatMulV2", [rows, rows], { adj_y: true }), -1, 1);
+}
+
+function correlate({ mode }: { mode: string }, ...operands: Operand[]): Tensor {
+  const [x, pattern] = promote(operands).map(asFloat);
+  const [n, m] = [x.size, pattern.size];
+  const padded = mode === "valid" ? x : op("Pad", [x, [[m - 1, m - 1]]]);
+  const full = reduce("Sum", mul(frames(padded, m, 1, 0), pattern), -1);
+  const start = (Math.min(n, m) - 1) >> 1;
+  return mode === "same" ? math.slice(full, [{ start, stop: start + Math.max(n, m) }]) : full;
+}
 
 export const STATISTICS_OPERATIONS: Readonly<Table> = {
-  Sort: sorting(0),
-  Argsort: sorting(1),
-  TopK: ({ k }: { k: number }, x: Tensor) => executeOp("TopKV2", [x, k]),
-  Median: (options: Along, x: Tensor) => quantile(options, x, 0.5),
-  ...table("Quantile:1 Percentile:100", (whole) => (options: Along, x: Tensor, given: Operand) => {
-    const [shares] = promote([given]);
-    const values = [typeof given === "number" || Array.isArray(given) ? given : shares.arraySync()];
-    const scaled = (values.flat() as number[]).map((share) => share / Number(whole));
-    return quantile(options, x, shares.rank > 0 ? scaled : scaled[0]);
-  }),
-  Norm: norm,
+  ...table("Median Quantile", () => quantiles(1, false)),
+  ...table("Nanmedian Nanquantile", () => quantiles(1, true)),
+  Percentile: quantiles(100, false),
+  Nanpercentile: quantiles(100, true),
+  Corrcoef: correlation,
+  Correlate: correlate,
   Ptp: (options: Along, x: Tensor) => sub(along("Max", options, x), along("Min", options, x)),
   CountNonzero: (options: Along, x: Tensor) =>
     along("Sum", options, cast(cast(x, "bool"), "int32")),
@@ -137,12 +153,10 @@ export const STATISTICS_OPERATIONS: Readonly<Table> = {
   Nanmean: (options: Along, x: Tensor) => nanMean(options, asFloat(x)),
   ...table("Nanmax:Max Nanmin:Min", nanExtreme),
   ...table("SegmentSum SegmentMax SegmentMin SegmentProd", segmenting),
-  Digitize(_: unknown, x: Tensor, bins: Operand): Tensor {
-    const boundaries = Array.from(promote([bins])[0].dataSync() as Float32Array, Number);
-    return op("Bucketize", [x], { boundaries });
-  },
-  CDist(_: unknown, ...operands: Operand[]): Tensor {
-    const [a, b] = promote(operands);
-    return vectorNorm(sub(math.expandDims(a, -2), math.expandDims(b, -3)), 2, -1);
-  },
+  Nanvar: nanVariance,
+  Nanstd: (options: Along, x: Tensor) => op("Sqrt", [nanVariance(options, x)]),
+  ...table("Nanargmax:ArgMax Nanargmin:ArgMin", nanLocating),
+  Nancumsum: (options: Axis, x: Tensor) => scanning("Cumsum")(options, withoutNonFinite({}, x)),
+  Nancumprod: (options: Axis, x: Tensor) =>
+    scanning("Cumprod")(options, withoutNonFinite({ nan: 1 }, x)),
 };

@@ -1,0 +1,81 @@
+/** TensorFlow's functions that draw numbers, whether or not the model trains. They use tfn's global stream. */
+import {
+  multinomial,
+  randomNormal,
+  randomShuffle,
+  randomUniform,
+  truncatedNormal,
+} from "../../../../api/random.ts";
+import { type DType, isInteger } from "../../../../dtype.ts";
+import { op } from "../../../../execute-op.ts";
+import type { Shape } from "../../../../shape.ts";
+import type { Tensor } from "../../../../tensor.ts";
+import { add, cast, div, mul, select, sub } from "../../../math.ts";
+import { type Size, sizesOf, withSizes } from "../../../sizes.ts";
+import { type Sizes, sizesIn } from "../computed-sizes.ts";
+import { byOp, type Convertible, type Functions, numberOf, tensorOf } from "./arguments.ts";
+
+type Given = number | Tensor;
+
+/** The random ops take their shape as an input, so a tensor serves for it. */
+const drawn = (sizes: readonly Size[], draw: (shape: Shape) => Tensor): Tensor =>
+  withSizes(sizes, (shape) => draw(shape as unknown as Shape));
+
+const typed = (value: Convertible, dtype: DType): Tensor => cast(tensorOf(value), dtype);
+
+function uniform(shape: Sizes, low: Given, high: Given | null, dtype: DType): Tensor {
+  if (isInteger(dtype))
+    return drawn(sizesIn(shape), (sizes) =>
+      randomUniform(sizes, numberOf(low), numberOf(high ?? 1), dtype),
+    );
+  const [least, most] = [typed(low, dtype), typed(high ?? 1, dtype)];
+  return add(
+    mul(
+      drawn(sizesIn(shape), (sizes) => randomUniform(sizes, 0, 1, dtype)),
+      sub(most, least),
+    ),
+    least,
+  );
+}
+
+const bell =
+  (draw: typeof randomNormal) =>
+  (shape: Sizes, mean: Convertible, deviation: Convertible, dtype: DType): Tensor =>
+    add(
+      mul(
+        drawn(sizesIn(shape), (sizes) => draw(sizes, 0, 1, dtype)),
+        typed(deviation, dtype),
+      ),
+      typed(mean, dtype),
+    );
+
+function dropout(x: Tensor, rate: Given, noiseShape: (Given | null)[] | Tensor | null): Tensor {
+  const own = sizesOf(x);
+  const sizes = Array.isArray(noiseShape)
+    ? noiseShape.flatMap((size, axis) => (size === null ? own[axis] : sizesIn(size)))
+    : noiseShape && sizesIn(noiseShape);
+  const chances = drawn(sizes ?? own, (shape) => randomUniform(shape, 0, 1, x.dtype));
+  const share = typed(rate, x.dtype);
+  return select(op("GreaterEqual", [chances, share]), div(x, sub(1, share)), 0);
+}
+
+export const RANDOM_FUNCTIONS: Functions = {
+  "random.uniform": uniform,
+  "random.normal": bell(randomNormal),
+  "random.truncated_normal": bell(truncatedNormal),
+  "random.categorical": (logits: Tensor, count: number, dtype: DType | null) =>
+    cast(multinomial(logits, count), dtype ?? "int64"),
+  "random.shuffle": (x: Tensor) => randomShuffle(x),
+  "nn.dropout": dropout,
+  "compat.v1.nn.dropout": (
+    x: Tensor,
+    kept: Given | null,
+    noiseShape: Given[] | null,
+    rate: Given | null,
+  ) => dropout(x, rate ?? 1 - numberOf(kept ?? 1), noiseShape),
+  ...byOp("image.random_flip_left_right:-2 image.random_flip_up_down:-3", (axis) => (x: Tensor) => {
+    const sizes = sizesOf(x).map((size, at) => (at < x.rank - 3 ? size : 1));
+    const isFlipped = op("Less", [drawn(sizes, (shape) => randomUniform(shape)), 0.5]);
+    return select(isFlipped, op("ReverseV2", [x, [Number(axis)]]), x);
+  }),
+};

@@ -1,0 +1,23 @@
+/** The functions of tf.strings that give dense tensors, and are more than one op's wrapper. */
+import type { DType } from "../../../../dtype.ts";
+import { op } from "../../../../execute-op.ts";
+import type { Tensor } from "../../../../tensor.ts";
+import type { Axes } from "../../../math.ts";
+import { alike, type Convertible, type Functions, orAllAxes } from "./arguments.ts";
+
+export const STRING_FUNCTIONS: Functions = {
+  "strings.join": (parts: Convertible[], separator: string) =>
+    op("StringJoin", [alike(...parts)], { separator }),
+  "strings.reduce_join": (x: Tensor, axis: Axes | null, keep_dims: boolean, separator: string) =>
+    op("ReduceJoin", [x, orAllAxes(axis, x)], { keep_dims, separator }),
+  "strings.length": (x: Tensor, unit: string) => op("StringLength", [x], { unit }),
+  "strings.substr": (x: Tensor, start: Convertible, length: Convertible, unit: string) =>
+    op("Substr", [x, ...alike(start, length)], { unit }),
+  "strings.regex_full_match": (x: Tensor, pattern: string) =>
+    op("StaticRegexFullMatch", [x], { pattern }),
+  "strings.regex_replace": (x: Tensor, pattern: string, rewrite: string, replace_global: boolean) =>
+    op("StaticRegexReplace", [x], { pattern, rewrite, replace_global }),
+  "strings.to_number": (x: Tensor, out_type: DType) => op("StringToNumber", [x], { out_type }),
+  "strings.to_hash_bucket": (x: Tensor, num_buckets: number) =>
+    op("StringToHashBucket", [x], { num_buckets }),
+};
