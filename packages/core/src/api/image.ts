@@ -10,7 +10,7 @@ import { executeOp, op } from "../execute-op.ts";
 import { checkOptions } from "../options.ts";
 import { checkRank } from "../rules/rule.ts";
 import type { Tensor } from "../tensor.ts";
-import { compose } from "./operands.ts";
+import { checkType, compose } from "./operands.ts";
 
 /** A height and a width. */
 export type Size = readonly [number, number] | readonly number[];
@@ -153,6 +153,7 @@ export function rotateWithOffset(
   center: number | readonly [number, number] = 0.5,
 ): Tensor {
   return batched("rotateWithOffset", images, (batch) => {
+    checkType("radians", radians, "number");
     const [across, down] = typeof center === "number" ? [center, center] : center;
     const [x, y] = [across * batch.shape[2], down * batch.shape[1]];
     const [sin, cos] = [Math.sin(radians), Math.cos(radians)];

@@ -9,7 +9,7 @@ import type { Shape } from "../shape.ts";
 import { activeTrace } from "../symbolic.ts";
 import { fromHost, Tensor } from "../tensor.ts";
 import { randomStream, type Variable } from "../variable.ts";
-import { asTensor } from "./operands.ts";
+import { asTensor, checkType } from "./operands.ts";
 
 /**
  * An integer, or a tensor of two. The same seed always gives the same numbers. Without one, each
@@ -103,7 +103,7 @@ export function randomUniform(
       ? op("StatelessRandomUniformInt", [shape, seedOf(seed), minval, maxval], { dtype })
       : rescaled(
           op("StatelessRandomUniform", [shape, seedOf(seed)], { dtype }),
-          maxval - minval,
+          checkType("maxval", maxval, "number") - minval,
           minval,
         ),
   );
@@ -222,6 +222,7 @@ export function multinomial(
   normalized: boolean = false,
 ): Tensor {
   return tidy(() => {
+    checkType("normalized", normalized, "boolean");
     const given = asTensor(logits);
     const classes = given.shape.at(-1);
     if (!classes || given.rank > 2) {

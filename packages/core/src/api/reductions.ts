@@ -6,7 +6,7 @@ import { Tensor } from "../tensor.ts";
 import { add, pow, squaredDifference, sub } from "./arithmetic.ts";
 import { isFinite as isFiniteNumber, where } from "./logic.ts";
 import { abs, exp, log, sqrt, square } from "./math.ts";
-import { type Axes, compose, normalizeAxes, unary } from "./operands.ts";
+import { type Axes, checkType, compose, normalizeAxes, unary } from "./operands.ts";
 
 function everyAxis(x: Tensor): TensorLike {
   // Under `jit`, even the rank may depend on data.
@@ -22,7 +22,9 @@ const reduce = (name: string, x: TensorLike, axis: Axes | undefined, keepDims: b
 
 /** Drops the axes that a reduction kept, unless they are wanted. */
 const dropAxes = (x: Tensor, axes: readonly number[], keepDims: boolean): Tensor =>
-  keepDims || axes.length === 0 ? x : op("Squeeze", [x], { squeeze_dims: axes });
+  checkType("keepDims", keepDims, "boolean") || axes.length === 0
+    ? x
+    : op("Squeeze", [x], { squeeze_dims: axes });
 
 /**
  * The sum.

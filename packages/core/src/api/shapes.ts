@@ -4,7 +4,7 @@ import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
 import { normalizeAxis, type Shape } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
-import { type Axes, axesBelow, compose, listOf, normalizeAxes } from "./operands.ts";
+import { type Axes, axesBelow, checkType, compose, listOf, normalizeAxes } from "./operands.ts";
 
 /** How much to add before and after, for each axis. */
 export type Paddings = readonly (readonly number[])[];
@@ -47,7 +47,7 @@ export const transpose = (
   conjugate = false,
 ): Tensor =>
   compose("transpose", [x], (value) =>
-    op(conjugate ? "ConjugateTranspose" : "Transpose", [
+    op(checkType("conjugate", conjugate, "boolean") ? "ConjugateTranspose" : "Transpose", [
       value,
       permutation?.map((axis) => normalizeAxis(axis, value.rank)) ??
         axesBelow(value.rank).reverse(),

@@ -8,7 +8,7 @@ import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
 import { checkRank } from "../rules/rule.ts";
 import type { Tensor } from "../tensor.ts";
-import { compose } from "./operands.ts";
+import { checkType, compose } from "./operands.ts";
 import { rfft } from "./spectral.ts";
 
 function checkLength(name: string, length: number): void {
@@ -62,6 +62,7 @@ export function frame(
   return compose("frame", [signal], (x) => {
     checkLength("frameLength", frameLength);
     checkLength("frameStep", frameStep);
+    checkType("padEnd", padEnd, "boolean");
     const length = checkRank("the signal", x, 1, Infinity)[x.rank - 1];
     const starts = Math.max(0, padEnd ? length : length - frameLength + 1);
     const paddings = x.shape.map(() => [0, 0]).with(-1, [0, frameLength]);
