@@ -1,13 +1,16 @@
 import { activeBackend, type Backend, type Executable } from "./backend.ts";
 import { BoundedCache } from "./bounded-cache.ts";
+import { Claim, claimOn } from "./claim.ts";
 import { activeInterceptor } from "./dispatch.ts";
 import { invalid, TfnError } from "./errors.ts";
 import { type Traced, trace } from "./graph/tracer.ts";
 import { attrsKey, identityKey } from "./keys.ts";
+import { maskOf, withMask } from "./layers/mask.ts";
 import { dispose, safetyNet, tidy, untracked } from "./lifetime.ts";
 import { isPlainObject, mapTensors } from "./nesting.ts";
+import { checkOptions } from "./options.ts";
 import { Tensor } from "./tensor.ts";
-import { Variable } from "./variable.ts";
+import { checkAssignable, Variable } from "./variable.ts";
 
 /** How `jit` traces a function, and what it keeps. */
 export interface JitOptions {
@@ -28,7 +31,10 @@ export interface JitOptions {
 export interface Jitted<Args extends unknown[], Result> extends Disposable {
   /** Runs it on the caller's thread. */
   (...args: Args): Result;
-  /** Like a call, but leaves the caller's thread free where the host allows. Runs that assign a variable take turns. */
+  /**
+   * Like a call, but leaves the caller's thread free where the host allows. Runs that assign a
+   * variable take turns, and until they end nothing else may assign it.
+   */
   run(args: Args, options?: { readonly signal?: AbortSignal | undefined }): Promise<Result>;
   /** How many times the function has been traced. */
   readonly traceCount: number;
@@ -36,14 +42,27 @@ export interface Jitted<Args extends unknown[], Result> extends Disposable {
   dispose(): void;
 }
 
-/** For each variable, the last asynchronous run that assigns it, until that has settled. */
-const writers = new WeakMap<Tensor, Promise<unknown>>();
+const isVariable = (tensor: Tensor): tensor is Variable => tensor instanceof Variable;
+
+/** A layer's output may carry a mask, which goes into and out of a trace as a tensor of its own. */
+function partsOf(tensor: Tensor): Tensor[] {
+  const mask = maskOf(tensor);
+  return mask ? [tensor, mask] : [tensor];
+}
+
+/** Puts together what `partsOf` took apart, from the next of `parts`, and takes those over. */
+function joinLike(tensor: Tensor, parts: Iterator<Tensor>): Tensor {
+  if (!maskOf(tensor)) return parts.next().value;
+  using value = parts.next().value;
+  using mask = parts.next().value;
+  return withMask(value, mask);
+}
 
 /** One trace, compiled. */
 class Compiled {
   private readonly backend: Backend = activeBackend();
   private readonly traced: Traced;
-  readonly executable: Executable;
+  private readonly executable: Executable;
   /** What the function returned, with the tensors to be replaced. */
   private template: unknown;
   /** The cache, and each run in flight. */
@@ -56,8 +75,8 @@ class Compiled {
     freezeVariables: boolean,
   ) {
     const body = (parameters: Tensor[]): Tensor[] => {
-      let next = 0;
-      const stand = (arg: Tensor): Tensor => (arg instanceof Variable ? arg : parameters[next++]);
+      const parts = parameters.values();
+      const stand = (arg: Tensor): Tensor => (isVariable(arg) ? arg : joinLike(arg, parts));
       const returned = fn(...(mapTensors(args, stand) as never));
       if (returned instanceof Promise) {
         returned.catch(() => {});
@@ -67,7 +86,10 @@ class Compiled {
         );
       }
       const results: Tensor[] = [];
-      this.template = mapTensors(returned, (result) => results[results.push(result) - 1]);
+      this.template = mapTensors(returned, (result) => {
+        results.push(...partsOf(result));
+        return result;
+      });
       return results;
     };
     this.traced = trace(inputs, body, { name: fn.name || "jit", freezeVariables });
@@ -85,45 +107,42 @@ class Compiled {
     return this.backend === activeBackend();
   }
 
-  withCaptures(inputs: Tensor[]): Tensor[] {
-    return this.traced.captures.length > 0 ? inputs.concat(this.traced.captures) : inputs;
+  /** Whether it has compiled in a value that a run under way is about to replace, and would store what follows from that. */
+  get wouldWriteStale(): boolean {
+    const { writes, frozen } = this.traced;
+    return writes.length > 0 && claimOn([...frozen.keys()]) !== undefined;
   }
 
-  /** Assigns the variables that the function wrote, and shapes the rest as it returned them. */
-  unpack(outputs: Tensor[]): unknown {
-    const { writes } = this.traced;
-    const values = outputs.splice(outputs.length - writes.length);
-    try {
-      writes.forEach((variable, index) => void variable.assign(values[index]));
-    } catch (error) {
-      for (const output of outputs) output.dispose();
-      throw error;
-    } finally {
-      for (const value of values) value.dispose();
-    }
-    let next = 0;
-    return mapTensors(this.template, () => outputs[next++]);
+  runSync(inputs: Tensor[]): unknown {
+    checkAssignable(this.traced.writes);
+    return this.unpack(this.executable.runSync(this.withCaptures(inputs)));
   }
 
   /** Waits for the runs that assign its variables, or it would start from their old values. */
-  run(inputs: Tensor[], signal: AbortSignal | undefined): Promise<unknown> {
+  async run(inputs: Tensor[], signal: AbortSignal | undefined): Promise<unknown> {
     const { captures, writes } = this.traced;
-    const earlier = new Set([...captures, ...writes].flatMap((used) => writers.get(used) ?? []));
+    const used = [...captures.filter(isVariable), ...writes];
+    const earlier = new Set(used.flatMap(({ claim }) => claim ?? []));
+    // The rest are read now, so that what is assigned after this call does not reach it.
+    const isReadLater = (input: Tensor): boolean =>
+      isVariable(input) && (input.claim !== undefined || input.isRandomStream);
     // The inner scope frees the first few if a later one has been disposed.
-    const held = untracked(() => tidy(() => inputs.map((input) => input.share())));
-    const start = async (): Promise<unknown> =>
-      this.unpack(await this.executable.run(this.withCaptures(held), signal));
-    this.holders++;
-    const result = (earlier.size > 0 ? Promise.allSettled(earlier).then(start) : start()).finally(
-      () => {
-        for (const variable of writes)
-          if (writers.get(variable) === result) writers.delete(variable);
-        dispose(held);
-        this.dispose();
-      },
+    const held = untracked(() =>
+      tidy(() =>
+        this.withCaptures(inputs).map((input) => (isReadLater(input) ? input : input.share())),
+      ),
     );
-    for (const variable of writes) writers.set(variable, result);
-    return result;
+    using claim = new Claim(writes);
+    this.holders++;
+    try {
+      if (earlier.size > 0) await Promise.all(earlier);
+      const running = this.executable.run(held, signal);
+      for (const variable of writes) if (variable.isRandomStream) claim.divert(variable);
+      return this.unpack(await running, claim);
+    } finally {
+      dispose(held.filter((input) => !isVariable(input)));
+      this.dispose();
+    }
   }
 
   dispose(): void {
@@ -131,13 +150,37 @@ class Compiled {
     this.executable.dispose();
     this.traced.dispose();
   }
+
+  private withCaptures(inputs: Tensor[]): Tensor[] {
+    return this.traced.captures.length > 0 ? inputs.concat(this.traced.captures) : inputs;
+  }
+
+  /** Assigns the variables that the function wrote, and shapes the rest as it returned them. */
+  private unpack(outputs: Tensor[], claim?: Claim): unknown {
+    const { writes } = this.traced;
+    const values = outputs.splice(outputs.length - writes.length);
+    try {
+      writes.forEach((variable, index) => {
+        if (claim) claim.assign(variable, values[index]);
+        else variable.store(values[index]);
+      });
+    } catch (error) {
+      for (const output of outputs) output.dispose();
+      throw error;
+    } finally {
+      for (const value of values) value.dispose();
+    }
+    const parts = outputs.values();
+    return mapTensors(this.template, (result) => joinLike(result, parts));
+  }
 }
 
 /** What a trace depends on: tensors' dtypes and shapes, and everything else by value or identity. */
 function signatureOf(value: unknown, inputs: Tensor[]): string {
   if (value instanceof Tensor && !(value instanceof Variable)) {
     inputs.push(value);
-    return value.spec.key;
+    const mask = maskOf(value);
+    return mask ? `${value.spec.key} masked by ${signatureOf(mask, inputs)}` : value.spec.key;
   }
   if (Array.isArray(value)) {
     return `(${value.map((item) => signatureOf(item, inputs)).join(", ")})`;
@@ -170,36 +213,42 @@ const abandoned = safetyNet<BoundedCache<Compiled>>((traces) => traces.clear());
  */
 export function jit<Args extends unknown[], Result>(
   fn: (...args: Args) => Result,
-  { maxTraces = 32, onTrace, constantWeights = false }: JitOptions = {},
+  options: JitOptions = {},
 ): Jitted<Args, Result> {
   if (typeof fn !== "function") invalid("jit takes a function, such as (x) => tfn.add(x, 1).");
+  checkOptions("jit", options, { maxTraces: true, onTrace: true, constantWeights: true });
+  const { maxTraces = 32, onTrace, constantWeights = false } = options;
   if (!(maxTraces >= 1)) invalid(`maxTraces must be at least 1, but is ${maxTraces}.`);
   const traces = new BoundedCache<Compiled>(maxTraces);
 
-  function compiledFor(args: Args, inputs: Tensor[]): Compiled {
-    const signature = signatureOf(args, inputs);
+  function compiledFor(args: Args, inputs: Tensor[], freezes = constantWeights): Compiled {
+    const signature = signatureOf(args, inputs) + (freezes === constantWeights ? "" : " unfrozen");
     const cached = traces.get(signature);
     if (cached?.isCurrent) return cached;
     onTrace?.(signature);
     jitted.traceCount++;
-    return traces.set(signature, new Compiled(fn, args, inputs, constantWeights));
+    return traces.set(signature, new Compiled(fn, args, inputs, freezes));
   }
 
   function call(...args: Args): Result {
     // An enclosing trace or tape has to see the ops themselves.
     if (activeInterceptor())
-      return tidy(() => mapTensors(fn(...args), (result) => result.share()) as Result);
+      return tidy(
+        () => mapTensors(fn(...args), (result) => withMask(result, maskOf(result))) as Result,
+      );
     const inputs: Tensor[] = [];
-    const compiled = compiledFor(args, inputs);
-    return compiled.unpack(compiled.executable.runSync(compiled.withCaptures(inputs))) as Result;
+    return compiledFor(args, inputs).runSync(inputs) as Result;
   }
 
   async function run(
     args: Args,
-    { signal }: { readonly signal?: AbortSignal | undefined } = {},
+    options: { readonly signal?: AbortSignal | undefined } = {},
   ): Promise<Result> {
+    const { signal } = checkOptions("run", options, { signal: true });
     const inputs: Tensor[] = [];
-    return compiledFor(args, inputs).run(inputs, signal) as Promise<Result>;
+    const usual = compiledFor(args, inputs);
+    const compiled = usual.wouldWriteStale ? compiledFor(args, [], false) : usual;
+    return compiled.run(inputs, signal) as Promise<Result>;
   }
 
   const clear = (): void => traces.clear();

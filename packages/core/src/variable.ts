@@ -5,6 +5,7 @@ import { invalid, TfnError } from "./errors.ts";
 import { op } from "./execute-op.ts";
 import type { HostData } from "./host-tensor.ts";
 import { keep, unwatch, watch } from "./lifetime.ts";
+import { checkOptions } from "./options.ts";
 import { formatShape } from "./shape.ts";
 import { activeTrace, isSymbolic, untraceable } from "./symbolic.ts";
 import { fromHost, Tensor, toHost } from "./tensor.ts";
@@ -57,9 +58,19 @@ export class Variable extends Tensor {
     return this.share();
   }
 
-  /** Replaces the value with one of the same dtype and shape. */
+  /**
+   * Replaces the value with one of the same dtype and shape. It throws while an asynchronous run or
+   * a step of `fit` that assigns this variable is under way.
+   */
   assign(value: TensorLike): this {
     using next = value instanceof Tensor ? value.share() : tensor(value, null, this.dtype);
+    if (this.claim) checkAssignable([this]);
+    this.store(next);
+    return this;
+  }
+
+  /** @internal `assign`, for the run that has claimed it. */
+  store(next: Tensor): void {
     if (next.spec.key !== this.spec.key && (next.dtype !== this.dtype || next.size >= 0)) {
       const given = `${next.dtype} ${formatShape(next.spec.shape)}`;
       invalid(
@@ -76,7 +87,6 @@ export class Variable extends Tensor {
       watch(this);
       previous.release();
     }
-    return this;
   }
 
   /** Adds `delta` to the value. */
@@ -101,6 +111,7 @@ export class Variable extends Tensor {
  * count.dispose();
  */
 export function variable(initial: TensorLike, options: VariableOptions = {}): Variable {
+  checkOptions("variable", options, { name: true, trainable: true, dtype: true });
   using value = initial instanceof Tensor ? initial.share() : tensor(initial, null, options.dtype);
   if (options.dtype && value.dtype !== options.dtype) {
     invalid(`a ${options.dtype} variable cannot start from a ${value.dtype} tensor.`);

@@ -103,7 +103,7 @@ export class Runner {
       const known = new Map(
         starts.map(([at, value, mask]) => [this.starts[at], withMask(value, mask)]),
       );
-      return handingDown({ training }, () => this.results(known, wanted));
+      return handingDown({ training }, () => this.results(known, wanted).map((y) => y.share()));
     };
     this.compiled = jit(model, { constantWeights: !isStateful });
   }
@@ -164,7 +164,7 @@ export class Runner {
         x,
         maskOf(x),
       ]);
-      return this.compiled.run([starts, call.outputs, training], options);
+      return this.compiled.run([starts, call.outputs, training], { signal: options.signal });
     } finally {
       dispose(values);
     }
