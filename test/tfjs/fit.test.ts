@@ -66,6 +66,16 @@ onEachBackend(() => {
     expect(got.kernels).toBeLessThan(FEW_KERNELS);
   });
 
+  test("weights that are set between compiled steps take effect", async () => {
+    const run = () => {
+      const stack = cnn();
+      const head = stack.at(-1);
+      const onBatchEnd = () => head.setWeights(head.getWeights().map((weight) => weight.mul(0.5)));
+      return train(stack, OPTIMIZERS.sgd(), { callbacks: { onBatchEnd } });
+    };
+    expectClose((await run()).figures, (await onCpu(run)).figures, 2e-3);
+  });
+
   test("a learning rate that a callback changes takes effect", async () => {
     const run = () => {
       const optimizer = OPTIMIZERS.sgd();

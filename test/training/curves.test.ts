@@ -1,18 +1,9 @@
 /** The fixtures come from tools/fixtures/training_curves.py. */
-import { readFileSync } from "node:fs";
 import * as tfn from "tfn";
 import { expect, test } from "vitest";
 import { near } from "../api/backends.ts";
 import { ENGINES, onEngines } from "./engines.ts";
-
-const fixture = (name) => new URL(`../fixtures/training/${name}`, import.meta.url);
-const camelCased = (options) =>
-  Object.fromEntries(
-    Object.entries(options).map(([key, value]) => [
-      key.replace(/_(.)/g, (_, letter) => letter.toUpperCase()),
-      value,
-    ]),
-  );
+import { camelCased, fixture, readFixture } from "./fixtures.ts";
 
 /** From Keras on JAX. On TensorFlow it squares a repeated token's rows before it adds them. */
 const EMBEDDINGS = ["adam", "rmsprop", "adagrad", "clipped_sgd"].map((name) => `embedding_${name}`);
@@ -21,7 +12,7 @@ onEngines(Object.keys(ENGINES), () => {
   test.each(["mlp", "cnn", "lstm", "transformer", "two_heads", ...EMBEDDINGS])(
     "50 steps of %s follow Keras's",
     async (name) => {
-      const expected = JSON.parse(readFileSync(fixture(`${name}.json`), "utf8"));
+      const expected = readFixture(`${name}.json`);
       using model = await tfn.loadModel(fixture(`${name}.keras`));
       using optimizer = tfn.train.fromConfig(expected.compile.optimizer);
       model.compile({ ...camelCased(expected.compile), optimizer });

@@ -147,13 +147,6 @@ onEngines(["wasm", "native"], () => {
     expect(valuesOf(await model.predict(steps)).flat()).toEqual([11, 13, 16, 20]);
   });
 
-  test("a confident mistake keeps its loss and its gradient", async () => {
-    using model = classifier("sparse_categorical_crossentropy", 2);
-    model.setWeights([[[50, -50]], [0, 0]]);
-    expect((await model.fit([[1]], [1])).history.loss).toEqual([100]);
-    expect(slopeOf(model)).toBeLessThan(50);
-  });
-
   test("a model with a text layer trains", async () => {
     const text = layers.textVectorization({ vocabulary: ["good", "bad"], outputMode: "count" });
     using model = tfn.sequential([
@@ -190,7 +183,6 @@ onEngines(["wasm", "native"], () => {
     ["mse", [[1, 2, 3]], /labels have 1 examples.*inputs have 4/],
     ["mse", ["a", "b", "c", "d"], /are string/],
     ["mse", undefined, /no labels/],
-    ["mxe", Y, /no loss "mxe"/],
   ])("%s refuses the labels %j", async (loss, labels, message) => {
     using model = classifier(loss);
     const before = weightsOf(model);

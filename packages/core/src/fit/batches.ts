@@ -24,7 +24,7 @@ export interface Feed {
   pass(): AsyncGenerator<Data, void>;
 }
 
-const isTensorList = (value: unknown): value is Tensor[] =>
+export const isTensorList = (value: unknown): value is Tensor[] =>
   Array.isArray(value) && value.some((item) => item instanceof Tensor);
 
 export function isBatches(value: unknown): value is Batches<unknown> {

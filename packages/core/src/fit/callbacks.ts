@@ -8,6 +8,7 @@ import { dispose } from "../lifetime.ts";
 import { listNames } from "../model/inputs.ts";
 import type { Tensor } from "../tensor.ts";
 import { checkRange, withDefaults } from "../train/options.ts";
+import { overall } from "./progress.ts";
 import type { Callback, Logs } from "./types.ts";
 
 /** Which figure a callback watches, and what counts as its improving. */
@@ -65,7 +66,7 @@ class Watch {
       if (validates && !("val_loss" in logs) && monitor.startsWith("val_")) return undefined;
       invalid(`There is no "${monitor}" to monitor, only ${listNames(Object.keys(logs))}.`);
     }
-    const value = this.sign * logs[monitor];
+    const value = this.sign * overall(logs[monitor]);
     const isBetter = value < this.best - minDelta;
     if (isBetter) this.best = value;
     this.waited = isBetter ? 0 : this.waited + 1;

@@ -8,13 +8,13 @@ import { unstack } from "../api/slicing.ts";
 import { variableGrads } from "../autodiff/grad.ts";
 import { type Backend, type Executable, withBackend } from "../backend.ts";
 import { BoundedCache } from "../bounded-cache.ts";
+import { Claim } from "../claim.ts";
 import { isFloat } from "../dtype.ts";
 import { TfnError, throwIfAborted, unsupported } from "../errors.ts";
 import { op } from "../execute-op.ts";
 import { type Traced, trace } from "../graph/tracer.ts";
 import { jit } from "../jit.ts";
-import { maskOf } from "../layers/mask.ts";
-import { dispose, keep, tidy, untracked } from "../lifetime.ts";
+import { dispose, tidy, untracked } from "../lifetime.ts";
 import type { Model } from "../model/model.ts";
 import { mapTensors } from "../nesting.ts";
 import { Storage } from "../storage.ts";
@@ -22,11 +22,11 @@ import { fromHost, Tensor } from "../tensor.ts";
 import type { Optimizer } from "../train/optimizer.ts";
 import type { Variable } from "../variable.ts";
 import { type Columns, countExamples, type Data } from "./batches.ts";
-import { asLayers, needsEagerSteps } from "./inputs.ts";
+import { needsEagerSteps, statesOf } from "./inputs.ts";
 import { lossValues, reduceLoss } from "./losses.ts";
 import { notCompiled } from "./session.ts";
-import { setups } from "./setup.ts";
-import { type Mode, Trainer } from "./trainer.ts";
+import { asLayers, setups } from "./setup.ts";
+import { type Measure, type Mode, Trainer } from "./trainer.ts";
 import type { CompileOptions } from "./types.ts";
 
 /** A batch that does not divide evenly has two sizes of shard, and so does an epoch's last. */
@@ -56,10 +56,6 @@ class ShardProgram {
     this.traced.dispose();
   }
 }
-
-/** A random stream's state is its seed and the number of draws so far. */
-const isRandomState = ({ spec, name }: Variable): boolean =>
-  spec.dtype === "int64" && spec.size === 2 && /random|seed/.test(name);
 
 /** Each shard draws from a stream of its own, or all would drop the same units. */
 function streamOf(state: Variable, shard: number): Tensor {
@@ -93,18 +89,15 @@ class DataParallelTrainer extends Trainer {
   private readonly update = jit(this.applyShards.bind(this));
   /** Both are of the trace in progress. */
   private gradients = new Map<Variable, Tensor>();
-  private prediction: { p: Tensor; mask: Tensor | undefined } | undefined;
+  private shardWeight: Tensor | undefined;
 
   constructor(model: Model, options: CompileOptions, backends: readonly Backend[]) {
     super(model, options);
     this.backends = backends;
-    const isStateful = asLayers(model)
-      ?.family()
-      .some(({ states }) => states.length > 0);
     const obstacle =
       ((options.runEagerly || needsEagerSteps(model)) && "it runs eagerly") ||
-      (isStateful && "it carries state from batch to batch") ||
-      (this.heads.some(({ loss }) => loss.options.reduction === "sum") && "its loss is a sum");
+      (statesOf(model).length > 0 && "it carries state from batch to batch") ||
+      (this.heads.some(({ loss }) => loss?.options.reduction === "sum") && "its loss is a sum");
     if (obstacle) unsupported(`The model's batches cannot be split between devices: ${obstacle}.`);
   }
 
@@ -119,10 +112,7 @@ class DataParallelTrainer extends Trainer {
     const count = Math.min(this.backends.length, examples);
     const startOf = (shard: number): number => Math.floor((shard * examples) / count);
     const sizes = Array.from({ length: count }, (_, at) => startOf(at + 1) - startOf(at));
-    const shards = await allOrNothing(
-      sizes.map((size, at) => this.runShard(at, [startOf(at), size], data, mode, signal)),
-      ([, outputs]) => dispose(outputs),
-    );
+    const shards = await this.runShards(sizes, data, mode, signal);
     try {
       const [{ trained, traced }] = shards[0];
       const resultCount = traced.resultSpecs.length - trained.length;
@@ -131,7 +121,7 @@ class DataParallelTrainer extends Trainer {
       const shares = Float32Array.from(weights, (weight) => (whole ? weight / whole : 1 / count));
       using factors = untracked(() => fromHost({ dtype: "float32", shape: [count], data: shares }));
       const changes = shards.map(([, outputs]) => outputs.slice(resultCount));
-      // Nothing has changed until here, so a step that fails leaves the model as it was.
+      // No weight has changed until here, so a step that fails leaves the model as it was.
       await this.update.run([mode.optimizer, changes, factors, trained, traced.writes], { signal });
       return shards[0][1].slice(1, resultCount).map((first, part) =>
         // The losses are means, and the metrics' figures are sums.
@@ -159,23 +149,45 @@ class DataParallelTrainer extends Trainer {
     return value;
   }
 
-  protected override forward(x: Columns, training: boolean, penalties: Tensor[]): Tensor[] {
-    const outputs = super.forward(x, training, penalties);
-    if (!training) return outputs;
-    const mask = maskOf(outputs[0]);
-    this.prediction = { p: keep(outputs[0].share()), mask: mask && keep(mask.share()) };
-    return outputs;
+  protected override sumsOf(
+    measures: readonly Measure[],
+    weights: Columns,
+    training: boolean,
+  ): Tensor[] {
+    if (training) this.shardWeight = this.weightOf(measures[0], weights[0]);
+    return super.sumsOf(measures, weights, training);
   }
 
-  /** What a shard's loss is a mean over, which is fewer than all its labels if some are masked. */
-  private weightOf([, labels, weights]: Data): Tensor {
-    const [{ loss }, y, { p, mask }] = [this.heads[0], labels[0]!, this.prediction!];
-    const values = lossValues(loss, y, p);
-    if (this.heads.length > 1 || values.rank === 0) return fill([], y.shape[0], "float32");
-    const { options } = loss;
-    const sampleWeight = options.reduction === "mean_with_sample_weight" ? weights[0] : undefined;
+  /** What a lone loss is a mean over, which is fewer than all its labels if some are masked. */
+  private weightOf(measure: Measure, weights: Tensor | undefined): Tensor | undefined {
+    const loss = this.heads.length === 1 ? this.heads[0].loss : undefined;
+    const values = loss && lossValues(loss, measure);
+    if (!loss || !values?.rank) return undefined;
+    const [{ options }, { y, mask }] = [loss, measure];
+    const sampleWeight = options.reduction === "mean_with_sample_weight" ? weights : undefined;
     const summed = { ...loss, options: { ...options, reduction: "sum" as const } };
     return reduceLoss(summed, fill(values.shape, 1, "float32"), y, { sampleWeight, mask });
+  }
+
+  /** Of all that the shards assign, it stores only the random streams. */
+  private async runShards(
+    sizes: readonly number[],
+    data: Data,
+    mode: Mode,
+    signal: AbortSignal | undefined,
+  ): Promise<[ShardProgram, Tensor[]][]> {
+    using claim = new Claim(this.prepareToTrain());
+    let end = 0;
+    const running = sizes.map((size, at) => {
+      end += size;
+      return this.runShard(at, [end - size, size], data, mode, claim, signal);
+    });
+    const shards = await allOrNothing(running, ([, outputs]) => dispose(outputs));
+    const [{ traced }, outputs] = shards[0];
+    traced.writes.forEach((variable, at) => {
+      if (variable.isRandomStream) claim.assign(variable, outputs[traced.resultSpecs.length + at]);
+    });
+    return shards;
   }
 
   private async runShard(
@@ -183,6 +195,7 @@ class DataParallelTrainer extends Trainer {
     [start, size]: readonly [number, number],
     data: Data,
     mode: Mode,
+    claim: Claim,
     signal: AbortSignal | undefined,
   ): Promise<[ShardProgram, Tensor[]]> {
     const backend = this.backends[shard];
@@ -198,10 +211,11 @@ class DataParallelTrainer extends Trainer {
       const [running] = tidy(() => {
         program = this.programFor(mapTensors(data, take) as Data, columns, mode);
         const { captures, writes } = program.traced;
-        const streams = new Set<Tensor>(writes.filter(isRandomState));
+        const streams = writes.filter(({ isRandomStream }) => isRandomStream);
         const state = captures.map((each) =>
-          streams.has(each) ? streamOf(each as Variable, shard) : each,
+          streams.includes(each as Variable) ? streamOf(each as Variable, shard) : each,
         );
+        for (const stream of streams) claim.divert(stream);
         return [program.run(backend, [...columns, ...state], signal)];
       });
       held.push(...(await running));
@@ -224,12 +238,9 @@ class DataParallelTrainer extends Trainer {
     if (cached) return cached;
     const traced = trace(columns, (parameters) => {
       const shard = mapTensors(data, () => parameters.shift()!) as Data;
-      try {
-        const results = this.compute(shard, mode);
-        return [this.weightOf(shard), ...results, ...this.gradients.values()];
-      } finally {
-        dispose(this.prediction);
-      }
+      const results = this.compute(shard, mode);
+      const weight = this.shardWeight ?? fill([], countExamples(shard), "float32");
+      return [weight, ...results, ...this.gradients.values()];
     });
     return this.programs.set(key, new ShardProgram(traced, [...this.gradients.keys()]));
   }
@@ -250,7 +261,8 @@ class DataParallelTrainer extends Trainer {
             .reduce((a, b) => add(a, b))
         : first,
     );
-    for (const [at, variable] of written.entries()) variable.assign(merged[trained.length + at]);
+    for (const [at, variable] of written.entries())
+      if (!variable.isRandomStream) variable.assign(merged[trained.length + at]);
     optimizer.applyGradients(trained.map((variable, at) => [variable, merged[at]] as const));
     asLayers(this.model)?.applyConstraints();
   }

@@ -1,14 +1,17 @@
+import { claimOn } from "../claim.ts";
 import { isFloat } from "../dtype.ts";
 import { invalid, TfnError } from "../errors.ts";
 import type { Model } from "../model/model.ts";
+import { type OptionNames, refuseName } from "../options.ts";
 import type { Variable } from "../variable.ts";
 import { Cursor, type Data, type Feed, isBatches, partsOf, sliceFeed } from "./batches.ts";
+import { classTable } from "./class-weights.ts";
 import { optimizerOf } from "./compiled.ts";
 import { progressFor } from "./progress.ts";
 import {
   breatheIfDue,
-  checkOptions,
   notCompiled,
+  optionsOf,
   ranDry,
   refuseForBatches,
   Session,
@@ -18,8 +21,46 @@ import {
 import type { Mode } from "./trainer.ts";
 import type { Callback, FitOptions, FitRun, History, Logs } from "./types.ts";
 
-const FIT_OPTIONS =
-  "epochs initialEpoch batchSize stepsPerEpoch shuffle sampleWeight classWeight validationSplit validationData validationSteps validationBatchSize validationFreq callbacks verbose stopOnNaN signal";
+const FIT_OPTIONS: OptionNames<FitOptions> = {
+  epochs: true,
+  initialEpoch: true,
+  batchSize: true,
+  stepsPerEpoch: true,
+  shuffle: true,
+  sampleWeight: true,
+  classWeight: true,
+  validationSplit: true,
+  validationData: true,
+  validationSteps: true,
+  validationBatchSize: true,
+  validationFreq: true,
+  callbacks: true,
+  verbose: true,
+  stopOnNaN: true,
+  signal: true,
+};
+
+const HOOKS = [
+  "onTrainBegin",
+  "onEpochBegin",
+  "onBatchBegin",
+  "onBatchEnd",
+  "onEpochEnd",
+  "onTrainEnd",
+  "onTrainExit",
+];
+
+/** A callback may keep whatever else it likes, but a misspelt hook would never be called. */
+function checkCallback(callback: unknown): void {
+  if (typeof callback !== "object" || callback === null)
+    invalid("A callback is an object with methods such as onEpochEnd.");
+  const isStray = (name: string): boolean =>
+    /^on[A-Z_]/.test(name) &&
+    typeof Reflect.get(callback, name) === "function" &&
+    !HOOKS.includes(name);
+  const stray = Object.keys(callback).find(isStray);
+  if (stray) refuseName("callback method", stray, HOOKS);
+}
 
 function feedsFor(session: Session, x: unknown, y: unknown, options: FitOptions): [Feed, Feed?] {
   const { validationData, validationSplit = 0, sampleWeight, shuffle = true } = options;
@@ -43,16 +84,6 @@ function feedsFor(session: Session, x: unknown, y: unknown, options: FitOptions)
     sliceFeed(data, [0, end], session.batchSize(options.batchSize), shuffle),
     isSplit ? sliceFeed(data, [end, examples], session.batchSize(validationBatch)) : validation,
   ];
-}
-
-function classTable(classWeight: FitOptions["classWeight"]): string | undefined {
-  const table: number[] = [];
-  for (const [key, weight] of Object.entries(classWeight ?? {})) {
-    if (!/^\d{1,6}$/.test(key) || !(weight >= 0 && weight < Infinity))
-      invalid(`classWeight maps class numbers to weights of 0 or more, but has ${key}: ${weight}.`);
-    table[Number(key)] = weight;
-  }
-  return table.length > 0 ? JSON.stringify(Array.from(table, (weight) => weight ?? 1)) : undefined;
 }
 
 const inTraining = new WeakSet<Model>();
@@ -129,7 +160,7 @@ class Fit implements FitRun {
       if (hearsBatches) await this.tell((to) => to.onBatchBegin?.(batch, {}, this));
       state ??= [trainer.modeFor(true, classWeights), trainer.prepareToTrain()];
       const results = await this.step(data, ...state, `epoch ${epoch + 1}, batch ${batch + 1}`);
-      totals.add(results, data);
+      totals.add(results, trainer.batchWeight(data));
       if (hearsBatches) {
         const logs = { ...totals.logs(trainer), batchLoss: results[0][0] };
         await this.tell((to) => to.onBatchEnd?.(batch, logs, this));
@@ -149,6 +180,8 @@ class Fit implements FitRun {
     where: string,
   ): Promise<Float32Array[]> {
     const { stopOnNaN = true, signal } = this.options;
+    // Another fit or run may share layers with this model.
+    while (claimOn(variables)) await claimOn(variables);
     // Values never change in place, so these are only handles.
     const before = stopOnNaN ? variables.map((variable) => variable.read()) : [];
     try {
@@ -156,6 +189,7 @@ class Fit implements FitRun {
       const [[loss]] = results;
       this.stepsTaken++;
       if (!stopOnNaN || Number.isFinite(loss)) return results;
+      while (claimOn(variables)) await claimOn(variables);
       for (const [index, variable] of variables.entries()) variable.assign(before[index]);
       const spoilt = variables.find(
         (variable) =>
@@ -176,15 +210,14 @@ class Fit implements FitRun {
 
 export async function fit(model: Model, args: readonly unknown[]): Promise<History> {
   const [x, y, given] = splitArguments(args);
-  const options = checkOptions<FitOptions>("fit", given, FIT_OPTIONS);
+  const options = optionsOf<FitOptions>("fit", given, FIT_OPTIONS);
   if (inTraining.has(model))
     throw new TfnError(
       "FAILED_PRECONDITION",
       "The model is being fitted already. Await that first.",
     );
   const callbacks = [options.callbacks ?? []].flat();
-  if (!callbacks.every((callback) => typeof callback === "object" && callback !== null))
-    invalid("A callback is an object with methods such as onEpochEnd.");
+  callbacks.forEach(checkCallback);
   inTraining.add(model);
   try {
     using session = new Session(model, options.signal);

@@ -1,63 +1,88 @@
+/** Spreads `compile`'s options over a model's outputs, and names the figures as Keras does. */
 import { invalid } from "../errors.ts";
 import { listNames } from "../model/inputs.ts";
-import type { TensorInfo } from "../model/model.ts";
-import { isPlainObject } from "../nesting.ts";
+import type { Model, TensorInfo } from "../model/model.ts";
+import { didYouMean } from "../options.ts";
+import { isByOutput } from "./check-compile.ts";
+import type { Formula } from "./formula.ts";
+import { withListedNames, writerOf } from "./inputs.ts";
 import { type ResolvedLoss, resolveLoss } from "./losses.ts";
 import { resolveMetric } from "./metrics.ts";
-import type { CompileOptions, Loss, Metric, MetricLike } from "./types.ts";
+import { asLayers } from "./setup.ts";
+import type { CompileOptions, Loss, MetricLike } from "./types.ts";
 
-/** An output that has a loss. */
+/** An output that has a loss or metrics, and so needs labels. */
 export interface Head {
   readonly name: string;
   readonly info: TensorInfo;
-  readonly loss: ResolvedLoss;
+  readonly loss: ResolvedLoss | undefined;
   readonly weight: number;
-  readonly metrics: readonly { label: string; metric: Metric; isWeighted: boolean }[];
+  readonly metrics: readonly { label: string; metric: Formula; isWeighted: boolean }[];
 }
 
-/** Spreads an option over the outputs. */
-function perOutput<T>(option: string, given: unknown, names: readonly string[]): (T | undefined)[] {
+function perOutput<T>(
+  model: Model,
+  option: string,
+  given: unknown,
+  names: readonly string[],
+): (T | undefined)[] {
   if (Array.isArray(given)) {
     if (given.length === names.length) return given;
     invalid(`${option} lists ${given.length} values, but the outputs are ${listNames(names)}.`);
   }
-  const isOneLoss = isPlainObject(given) && "name" in given && !names.includes("name");
-  if (!isPlainObject(given) || isOneLoss) return names.map(() => given as T);
-  const unknown = Object.keys(given).find((name) => !names.includes(name));
-  if (unknown !== undefined)
-    invalid(`${option} names "${unknown}", but the outputs are ${listNames(names)}.`);
-  return names.map((name) => (Object.hasOwn(given, name) ? (given[name] as T) : undefined));
+  if (!isByOutput(model, given)) return names.map(() => given as T);
+  const named = withListedNames(model, "outputs", given) as Record<string, T>;
+  const unknown = Object.keys(named).find((name) => !names.includes(name));
+  if (unknown !== undefined) {
+    const hint = didYouMean(unknown, names);
+    invalid(`${option} names "${unknown}", but the outputs are ${listNames(names)}.${hint}`);
+  }
+  return names.map((name) => (Object.hasOwn(named, name) ? named[name] : undefined));
 }
 
 export function headsOf(
+  model: Model,
   outputs: Readonly<Record<string, TensorInfo>>,
   options: CompileOptions,
 ): Head[] {
-  const names = Object.keys(outputs);
-  const losses = perOutput<Loss | null>("loss", options.loss, names);
-  const weights = perOutput<number>("lossWeights", options.lossWeights, names);
-  const lists = (["metrics", "weightedMetrics"] as const).map((option) => {
+  const [names, writer] = [Object.keys(outputs), writerOf(model)];
+  const losses = perOutput<Loss | null>(model, "loss", options.loss, names);
+  const weights = perOutput<number>(model, "lossWeights", options.lossWeights, names);
+  const metricsIn = (option: "metrics" | "weightedMetrics"): MetricLike[][] => {
     const given = options[option];
-    return Array.isArray(given) ? names.map(() => given) : perOutput(option, given, names);
-  });
-  const labels = new Set(["loss"]);
-  const heads = names.flatMap((name, index): Head[] => {
-    if (!losses[index]) return [];
-    const loss = resolveLoss(losses[index]);
+    const isPerOutput = Array.isArray(given) ? given.some(Array.isArray) : isByOutput(model, given);
+    const lists = isPerOutput
+      ? perOutput(model, option, given, names)
+      : losses.map((loss) => loss && given);
+    return lists.map((list) => [list ?? []].flat() as MetricLike[]);
+  };
+  const [plain, weighted] = [metricsIn("metrics"), metricsIn("weightedMetrics")];
+  const [labels, unweighted] = [new Set(["loss"]), new Set<string>()];
+  const labelFor = (output: string, given: MetricLike, isWeighted: boolean): string => {
+    const prefix = names.length > 1 ? `${output}_` : "";
+    const name = (typeof given === "string" ? given : given.name) || "metric";
+    const isTaken = isWeighted && unweighted.has(prefix + name);
+    if (!isWeighted) unweighted.add(prefix + name);
+    const stem = prefix + (isTaken ? `weighted_${name}` : name);
+    let label = stem;
+    for (let count = 1; labels.has(label); count++) label = `${stem}_${count}`;
+    labels.add(label);
+    return label;
+  };
+  const heads = names.map((name, index): Head => {
     const weight = weights[index] ?? 1;
     if (!Number.isFinite(weight)) invalid(`The loss weight of "${name}" is ${weight}.`);
-    const metrics = lists.flatMap((list, isWeighted) =>
-      ([list[index] ?? []].flat() as MetricLike[]).map((given) => {
-        const metric = resolveMetric(given, loss);
-        let stem = (losses.filter(Boolean).length > 1 ? `${name}_` : "") + metric.name;
-        if (isWeighted && labels.has(stem)) stem = `weighted_${stem}`;
-        let label = stem;
-        for (let count = 1; labels.has(label); count++) label = `${stem}_${count}`;
-        labels.add(label);
-        return { label, metric, isWeighted: Boolean(isWeighted) };
-      }),
+    const metrics = [false, true].flatMap((isWeighted) =>
+      (isWeighted ? weighted : plain)[index].map((given) => ({
+        label: labelFor(name, given, isWeighted),
+        metric: resolveMetric(given, writer),
+        isWeighted,
+      })),
     );
-    return [{ name, info: outputs[name], loss, weight, metrics }];
+    const loss = losses[index] ? resolveLoss(losses[index], writer) : undefined;
+    return { name, info: outputs[name], loss, weight, metrics };
   });
-  return heads.length > 0 ? heads : invalid("No output has a loss.");
+  if (!heads.some(({ loss }) => loss) && !asLayers(model)?.addsLoss)
+    invalid("No output has a loss.");
+  return heads.filter(({ loss, metrics }) => loss || metrics.length > 0);
 }

@@ -1,13 +1,22 @@
 import type { DType } from "../dtype.ts";
-import type { LayersModel } from "../layers/model.ts";
+import { invalid } from "../errors.ts";
+import type { Writer } from "../layers/differences.ts";
 import { chooseSignature, missingInput } from "../model/inputs.ts";
 import type { Model, TensorInfo } from "../model/model.ts";
 import { isPlainObject } from "../nesting.ts";
 import type { Tensor } from "../tensor.ts";
+import type { Variable } from "../variable.ts";
 import { type Columns, castColumns, columnsOf } from "./batches.ts";
+import { asLayers } from "./setup.ts";
 
-export const asLayers = (model: Model): LayersModel | undefined =>
-  "layers" in model ? (model as LayersModel) : undefined;
+/** A model follows the Keras that wrote its file, and any other follows Keras 3. */
+export const writerOf = (model: Model): Writer => asLayers(model)?.writer ?? "keras3";
+
+/** What stateful layers carry from batch to batch. */
+export const statesOf = (model: Model): Variable[] =>
+  asLayers(model)
+    ?.family()
+    .flatMap(({ states }) => states) ?? [];
 
 /** Layers that work on text give shapes that depend on the data. */
 export const needsEagerSteps = (model: Model): boolean =>
@@ -15,14 +24,30 @@ export const needsEagerSteps = (model: Model): boolean =>
     ?.family()
     .some(({ kind }) => kind.runsEagerly) ?? false;
 
+/** In values that are given by name, replaces layers' names by those that the signature lists. */
+export function withListedNames(model: Model, side: "inputs" | "outputs", given: unknown): unknown {
+  const layers = asLayers(model);
+  if (!layers || !isPlainObject(given)) return given;
+  const renamed = new Map<string, unknown>();
+  for (const [name, value] of Object.entries(given)) {
+    const listed = layers.portName(side, name);
+    if (renamed.has(listed))
+      invalid(`"${listed}" is given twice, by its key and by its layer's name.`);
+    renamed.set(listed, value);
+  }
+  return Object.fromEntries(renamed);
+}
+
 /** A model's inputs, for one signature. The required ones come first. */
 export class Inputs {
   readonly signature: string;
   readonly names: readonly string[];
+  private readonly model: Model;
   private readonly infos: readonly TensorInfo[];
   private readonly dtypes: readonly DType[];
 
   constructor(model: Model, signature: string | undefined) {
+    this.model = model;
     this.signature = chooseSignature(model.signatures, signature);
     const all = Object.entries(model.signatures[this.signature].inputs).sort(
       ([, a], [, b]) => Number(a.optional ?? false) - Number(b.optional ?? false),
@@ -37,12 +62,16 @@ export class Inputs {
     return this.infos.map(({ shape }) => shape?.[0] ?? -1).find((size) => size > 0);
   }
 
+  has(name: string): boolean {
+    return this.names.includes(asLayers(this.model)?.portName("inputs", name) ?? name);
+  }
+
   columnsOf(x: unknown): Columns {
     const { names, infos, dtypes } = this;
     const required = infos.filter(({ optional }) => !optional).length;
     const columns = columnsOf(
       "x",
-      x,
+      withListedNames(this.model, "inputs", x),
       isPlainObject(x) ? names : names.slice(0, required || 1),
       dtypes,
     );

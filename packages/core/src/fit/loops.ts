@@ -12,26 +12,30 @@ import {
   partsOf,
   sliceFeed,
 } from "./batches.ts";
-import { asLayers, Inputs, needsEagerSteps } from "./inputs.ts";
+import { Inputs, needsEagerSteps } from "./inputs.ts";
 import {
   breatheIfDue,
   buildFrom,
-  checkOptions,
   DEFAULT_BATCH,
+  optionsOf,
   ranDry,
   refuseForBatches,
   Session,
   splitArguments,
 } from "./session.ts";
-import { setups } from "./setup.ts";
+import { asLayers, setups } from "./setup.ts";
 import type { EvaluateOptions, Logs, PredictOptions } from "./types.ts";
 
 export { fit } from "./fit.ts";
 
+const PASS_OPTIONS = { batchSize: true, steps: true, signal: true, verbose: true };
+
 export async function evaluate(model: Model, args: readonly unknown[]): Promise<Logs> {
   const [x, y, given] = splitArguments(args);
-  const names = "batchSize steps sampleWeight signal verbose";
-  const options = checkOptions<EvaluateOptions>("evaluate", given, names);
+  const options = optionsOf<EvaluateOptions>("evaluate", given, {
+    ...PASS_OPTIONS,
+    sampleWeight: true,
+  });
   refuseForBatches(x, options, "batchSize sampleWeight");
   using session = new Session(model, options.signal);
   const feed = session.feed([x, y, options.sampleWeight], options.batchSize);
@@ -45,15 +49,17 @@ function runBatch(
   { signal, signature }: PredictOptions,
 ): Promise<ModelOutputs> {
   const setup = setups.get(model);
-  if (!setup || !asLayers(model) || needsEagerSteps(model))
-    return model.run(inputs, { signal, signature });
-  setup.predictor ??= jit((values, name) => model.apply(values, { signature: name }));
+  const layers = asLayers(model);
+  if (!layers) return model.run(inputs, { signal, signature });
+  if (!setup || needsEagerSteps(model)) return layers.infer(inputs, { signal, signature });
+  setup.predictor ??= jit((values, name) =>
+    layers.apply(values, { signature: name, training: false }),
+  );
   return setup.predictor.run([inputs, signature], { signal });
 }
 
 export async function predict(model: Model, [x, given]: readonly unknown[]): Promise<unknown> {
-  const names = "batchSize steps signal signature verbose";
-  const options = checkOptions<PredictOptions>("predict", given, names);
+  const options = optionsOf<PredictOptions>("predict", given, { ...PASS_OPTIONS, signature: true });
   const { signature } = options;
   refuseForBatches(x, options, "batchSize");
   let inputs!: Inputs;
@@ -62,7 +68,7 @@ export async function predict(model: Model, [x, given]: readonly unknown[]): Pro
     const isWrapped = isPlainObject(item) && (isPair || "x" in item);
     buildFrom(model, isWrapped ? partsOf(item)[0] : item);
     inputs ??= new Inputs(model, signature);
-    const isByName = isWrapped && Object.keys(item).every((key) => inputs.names.includes(key));
+    const isByName = isWrapped && Object.keys(item).every((key) => inputs.has(key));
     return [inputs.columnsOf(isWrapped && !isByName ? partsOf(item)[0] : item), [], []];
   };
   const whole = isBatches(x) ? undefined : tidy(() => convert(x));
@@ -86,7 +92,9 @@ export async function predict(model: Model, [x, given]: readonly unknown[]): Pro
         return [name, pieces.length > 1 ? op("ConcatV2", [pieces, 0]) : pieces[0].share()] as const;
       }),
     );
-    return joined.length === 1 ? joined[0][1] : Object.fromEntries(joined);
+    if (joined.length === 1) return joined[0][1];
+    const byName = Object.fromEntries(joined);
+    return asLayers(model)?.withAliases(byName) ?? byName;
   } finally {
     dispose([whole, parts]);
   }

@@ -1,126 +1,111 @@
-/** Finds the loss that `compile` names, and checks labels against it. */
+/** Computes the loss that `compile` names, and checks labels against it. */
+import { mul } from "../api/arithmetic.ts";
 import { cast } from "../api/creation.ts";
 import { notEqual } from "../api/logic.ts";
 import { reshape } from "../api/shapes.ts";
-import { activeInterceptor, applyOp, withInterceptor } from "../dispatch.ts";
 import { isObject } from "../dtype.ts";
 import { invalid } from "../errors.ts";
-import { dispose, keep } from "../lifetime.ts";
+import { differs, type Writer } from "../layers/differences.ts";
 import { numbersOf } from "../rules/rule.ts";
 import type { Tensor } from "../tensor.ts";
+import { yesOrNoLosses } from "../train/crossentropy.ts";
 import {
   firstBadLabel,
   type LossOptions,
   reduceLosses,
   withCheckedLabels,
+  withLastAxisOf,
 } from "../train/labels.ts";
+import { EPSILON, loss as framed, negatedCosine } from "../train/loss-frame.ts";
+import type { LossName } from "../train/loss-options.ts";
 import * as losses from "../train/losses.ts";
+import type { Source } from "./logits.ts";
+import { lossNamed } from "./names.ts";
 import type { Loss, LossFunction } from "./types.ts";
 
 type Options = LossOptions & { fromLogits?: boolean; ignoreClass?: number | null };
 type BuiltIn = (labels: Tensor, predictions: Tensor, options: Options) => Tensor;
 
 export interface ResolvedLoss {
-  /** Ours for a built-in loss, and "" for any other. */
-  readonly name: string;
+  /** "" for a function of the user's. */
+  readonly name: LossName | "";
   readonly options: Options;
   readonly compute: BuiltIn;
 }
 
-const SHORT_NAMES = {
-  mse: "meanSquaredError",
-  mae: "meanAbsoluteError",
-  mape: "meanAbsolutePercentageError",
-  msle: "meanSquaredLogarithmicError",
-  kld: "klDivergence",
-  kullbackleiblerdivergence: "klDivergence",
-  bce: "binaryCrossentropy",
-  huberloss: "huber",
-  cosineproximity: "cosineSimilarity",
-};
+/** One batch of one output. */
+export interface Outcome {
+  readonly y: Tensor;
+  readonly p: Tensor;
+  /** Present if `p` came from a softmax or a sigmoid. */
+  readonly source: Source | undefined;
+}
 
 /** The op after which each loss would take a logarithm. */
-const UNDOES: Readonly<Record<string, string>> = {
+const UNDOES: Readonly<Record<string, Source["activation"]>> = {
   binaryCrossentropy: "Sigmoid",
   categoricalCrossentropy: "Softmax",
   sparseCategoricalCrossentropy: "Softmax",
 };
 
-/** Keras and TF.js spell the same names differently. */
-export const plainName = (name: string): string => `${name}`.replaceAll("_", "").toLowerCase();
+const EXPORTED: Readonly<Record<LossName, BuiltIn>> = losses;
+const KERAS_2_LEAST_LENGTH = 1e-6;
 
-export function findLoss(given: Loss): ResolvedLoss | undefined {
-  const all = Object.entries(losses) as [string, BuiltIn][];
-  if (typeof given === "function") {
-    const [name, compute] = all.find(([, each]) => each === given) ?? ["", withoutOptions(given)];
-    return { name, compute, options: {} };
-  }
-  const { name: wanted, ...options } = typeof given === "object" ? given : { name: given };
-  const full = new Map(Object.entries(SHORT_NAMES)).get(plainName(wanted)) ?? wanted;
-  const found = all.find(([name]) => plainName(name) === plainName(full));
-  return found && { name: found[0], compute: found[1], options };
+function builtIn(name: LossName, writer: Writer): BuiltIn {
+  if (name === "binaryCrossentropy" && differs(writer, "padsBinaryCrossentropy"))
+    return (labels, predictions, options) =>
+      framed(name, labels, predictions, options, (y, p, own) => yesOrNoLosses(y, p, own, EPSILON));
+  if (name === "cosineSimilarity" && differs(writer, "floorsCosineLengthHigher"))
+    return (labels, predictions, options) =>
+      framed(name, labels, predictions, options, (y, p) =>
+        negatedCosine(y, p, KERAS_2_LEAST_LENGTH),
+      );
+  return EXPORTED[name];
 }
 
-const withoutOptions =
+const usersOwn =
   (loss: LossFunction): BuiltIn =>
   (labels, predictions) => {
-    const values = loss(labels, predictions);
+    // Labels [n] would broadcast against predictions [n, 1].
+    const values = loss(withLastAxisOf(labels, predictions.shape) ?? labels, predictions);
     return values?.spec ? values : invalid("A loss or metric function must return a tensor.");
   };
 
-export const resolveLoss = (given: Loss): ResolvedLoss =>
-  findLoss(given) ??
-  invalid(
-    `There is no loss ${JSON.stringify(given)}. The losses: ${Object.keys(losses).join(", ")}.`,
-  );
-
-/**
- * Remembers what went into each softmax and sigmoid. As in Keras, a cross-entropy is computed from
- * that: from clipped probabilities, a confident mistake would have no gradient.
- */
-export class Logits implements Disposable {
-  private readonly found = new Map<string, Tensor>();
-
-  watch<T>(body: () => T): T {
-    const outer = activeInterceptor();
-    const apply: typeof applyOp = (op, inputs, attrs) => {
-      const outputs = withInterceptor(outer, () => applyOp(op, inputs, attrs));
-      if (op === "Softmax" || op === "Sigmoid")
-        this.found.set(op + outputs[0].id, keep(inputs[0].share()));
-      return outputs;
-    };
-    const { notice, follows, recordCustom } = outer ?? {};
-    return withInterceptor(
-      {
-        apply,
-        notice: notice?.bind(outer),
-        follows: follows?.bind(outer),
-        recordCustom: recordCustom?.bind(outer),
-      },
-      body,
-    );
-  }
-
-  behind(predictions: Tensor, { name }: ResolvedLoss): Tensor | undefined {
-    return this.found.get(UNDOES[name] + predictions.id);
-  }
-
-  [Symbol.dispose](): void {
-    dispose(this.found);
-  }
+/** `writer` is that of the model's file. */
+export function resolveLoss(given: Loss, writer: Writer): ResolvedLoss {
+  const exported = Object.entries(EXPORTED).find(([, each]) => each === given);
+  if (typeof given === "function" && !exported)
+    return { name: "", options: {}, compute: usersOwn(given) };
+  const { name, options } = lossNamed(exported?.[0] ?? given);
+  return { name, options, compute: builtIn(name, writer) };
 }
 
 const isCrossentropy = (name: string): boolean => /crossentropy/i.test(name);
 
+/** Whether the predictions are logits. Those of a softmax or sigmoid are not, whatever the loss says. */
+export const areLogits = ({ name, options }: ResolvedLoss, { source }: Outcome): boolean =>
+  !source &&
+  (Boolean(options.fromLogits) || name === "softmaxCrossEntropy" || name === "sigmoidCrossEntropy");
+
 /** Each example's loss. */
-export function lossValues(loss: ResolvedLoss, y: Tensor, p: Tensor, logits?: Tensor): Tensor {
+export function lossValues(loss: ResolvedLoss, { y, p, source }: Outcome): Tensor {
   const options: Options = { ...loss.options, reduction: "none" };
   const compute = (): Tensor =>
-    logits && !options.fromLogits
-      ? loss.compute(y, logits, { ...options, fromLogits: true })
+    source && source.activation === UNDOES[loss.name]
+      ? loss.compute(y, source.logits, { ...options, fromLogits: true })
       : loss.compute(y, p, options);
   return isCrossentropy(loss.name) ? withCheckedLabels(compute) : compute();
 }
+
+/** 1 for each of a loss's values that counts, and 0 for each whose label it ignores. */
+export const unignored = (
+  { options }: ResolvedLoss,
+  labels: Tensor,
+  values: Tensor,
+): Tensor | undefined =>
+  options.ignoreClass == null
+    ? undefined
+    : reshape(notEqual(cast(labels, "float32"), options.ignoreClass), values.shape);
 
 export interface Weighting {
   readonly sampleWeight: Tensor | undefined;
@@ -128,20 +113,26 @@ export interface Weighting {
 }
 
 export function reduceLoss(
-  { options }: ResolvedLoss,
+  loss: ResolvedLoss,
   values: Tensor,
   labels: Tensor,
   { sampleWeight, mask }: Weighting,
 ): Tensor {
   if (values.rank === 0 && (sampleWeight || mask))
     invalid("To be weighted or masked, a loss function must give a value for each example.");
-  const { ignoreClass, reduction } = options;
-  const counted = [
-    mask && alongLeadingAxes(mask, values),
-    ignoreClass == null ? undefined : reshape(notEqual(labels, ignoreClass), values.shape),
-  ].flatMap((flags) => (flags ? [cast(flags, values.dtype)] : []));
-  const both = counted.length > 1 ? applyOp("Mul", counted)[0] : counted[0];
-  return reduceLosses(values, { reduction, sampleWeight }, both);
+  const { reduction } = loss.options;
+  if (reduction === "none") invalid('The loss of compile needs a reduction other than "none".');
+  const counted = product(mask && alongLeadingAxes(mask, values), unignored(loss, labels, values));
+  return reduceLosses(values, { reduction, sampleWeight }, counted && cast(counted, values.dtype));
+}
+
+/** Of weights and masks that may be absent, as float32. */
+export function product(a: Tensor | undefined, b: Tensor | undefined): Tensor | undefined {
+  const [left, right] = [a, b].map((factor) => factor && cast(factor, "float32"));
+  if (!left || !right) return left ?? right;
+  return left.rank < right.rank
+    ? mul(alongLeadingAxes(left, right), right)
+    : mul(left, alongLeadingAxes(right, left));
 }
 
 /** Shapes weights or a mask so that they broadcast over the trailing axes of `values`. */

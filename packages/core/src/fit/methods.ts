@@ -1,9 +1,9 @@
 /** The training methods of every model. They only load the code that does the work. */
-import { invalid } from "../errors.ts";
 import { untracked } from "../lifetime.ts";
 import type { Model } from "../model/model.ts";
 import { isPlainObject, mapTensors } from "../nesting.ts";
 import type { Tensor } from "../tensor.ts";
+import { checkCompile } from "./check-compile.ts";
 import { setups } from "./setup.ts";
 import type { CompileOptions, Trainable } from "./types.ts";
 
@@ -23,10 +23,8 @@ export function forgetTraining(model: Model): void {
 }
 
 export function compile(this: Model, options: CompileOptions): void {
-  if (!options?.loss) invalid('compile needs a loss, as in { optimizer: "adam", loss: "mse" }.');
+  checkCompile(this, options);
   const { optimizer } = options;
-  if (typeof optimizer === "object" && !optimizer?.slotsOf)
-    invalid("optimizer must come from tfn.train, or be the name of one there.");
   const previous = setups.get(this)?.ownOptimizer;
   // Compiling again with `model.optimizer` keeps that optimizer and its state.
   const ownOptimizer = previous === optimizer ? previous : undefined;

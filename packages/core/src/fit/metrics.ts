@@ -1,179 +1,141 @@
-/** Metrics, with Keras's meanings. Each is a few sums for a batch, and a formula over their totals. */
-import { sigmoid } from "../api/activations.ts";
-import { mul, squaredDifference, sub } from "../api/arithmetic.ts";
-import { cast, onesLike } from "../api/creation.ts";
-import { equal, greater, less, notEqual } from "../api/logic.ts";
-import { matMul } from "../api/products.ts";
+/** Finds the metric that `compile` names. The built-in ones have Keras's meanings. */
+import { add, div, mul, squaredDifference } from "../api/arithmetic.ts";
+import { cast, onesLike, zeros } from "../api/creation.ts";
+import { equal, greater } from "../api/logic.ts";
 import { argMax, mean, sum } from "../api/reductions.ts";
 import { broadcastTo, reshape } from "../api/shapes.ts";
+import { inTopK } from "../api/sorting.ts";
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
+import { differs, type Writer } from "../layers/differences.ts";
+import type { AddedMetric } from "../layers/kind.ts";
+import { sizeOf } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import { fitLabels } from "../train/labels.ts";
 import { withDefaults } from "../train/options.ts";
-import { alongLeadingAxes, findLoss, lossValues, plainName, type ResolvedLoss } from "./losses.ts";
-import type { LossFunction, Metric, MetricLike } from "./types.ts";
+import { isOwnMetric } from "./check-compile.ts";
+import { areaUnderRoc, f1Score, precision, recall } from "./confusion.ts";
+import {
+  asFloat,
+  type Formula,
+  type Measured,
+  ratio,
+  sameShaped,
+  thresholdFor,
+  weightsFor,
+} from "./formula.ts";
+import { lossValues, product, type ResolvedLoss, resolveLoss, unignored } from "./losses.ts";
+import { METRIC_OPTIONS, type MetricName, metricNamed } from "./names.ts";
+import type { MetricLike } from "./types.ts";
 
-type Formula = Omit<Metric, "name">;
+type ValuesOf = (batch: Measured) => Tensor;
 
-const asFloat = (x: Tensor): Tensor => cast(x, "float32");
-const ratio = (part: number, whole: number): number => (whole === 0 ? 0 : part / whole);
-const sameShaped = (y: Tensor, p: Tensor): Tensor => fitLabels(asFloat(y), p.shape, p);
-const classNumbers = (y: Tensor, p: Tensor): Tensor =>
-  fitLabels(cast(y, "int32"), p.shape.slice(0, -1), p);
-
-function weightsFor(values: Tensor, weights: Tensor | undefined): Tensor {
-  if (!weights) return onesLike(values);
-  if (values.rank === 0)
-    invalid("To be weighted or masked, a metric function must give a value for each example.");
-  return broadcastTo(alongLeadingAxes(weights, values), values.shape);
+/** The weighted sum of a value for each example, or for each of its steps; then the sum of the weights. */
+function weightedSums(given: Tensor, { y, weights, writer }: Measured): Tensor {
+  const values = asFloat(given);
+  // One value for a whole batch counts for all its examples.
+  const each = values.rank === 0 && !weights ? broadcastTo(values, [y.shape[0]]) : values;
+  const shares = weightsFor(each, weights);
+  const sums = op("Pack", [[sum(weights ? mul(each, shares) : each), sum(shares)]]);
+  // It matters where batches hold sequences of different lengths.
+  const steps = differs(writer, "averagesMetricsOverSteps") ? 1 : sizeOf(each.shape.slice(1));
+  return steps > 1 ? div(sums, steps) : sums;
 }
 
-/** The weighted mean of a value for each example. */
-const averaged = (valuesOf: LossFunction, finish = (average: number) => average): Formula => ({
-  measure(y, p, weights) {
-    const values = asFloat(valuesOf(y, p));
-    // One value for a whole batch counts for all its examples.
-    const each = values.rank === 0 && !weights ? broadcastTo(values, [y.shape[0]]) : values;
-    const shares = weightsFor(each, weights);
-    return op("Pack", [[sum(weights ? mul(each, shares) : each), sum(shares)]]);
-  },
-  result: ([total, weight]) => finish(ratio(total, weight)),
+export const meanOf = ([total, weight]: Float64Array): number => ratio(total, weight);
+
+/** What `meanOf` needs for one of the metrics that a model's layers add. */
+export function addedSums(name: string, added: readonly AddedMetric[]): Tensor {
+  const parts = added.filter((each) => each.name === name).map(({ value }) => asFloat(value));
+  const sums = parts.map((values) => op("Pack", [[sum(values), sum(onesLike(values))]]));
+  return sums.reduce((a, b) => add(a, b), zeros([2]));
+}
+
+const averaged = (valuesOf: ValuesOf): Formula => ({
+  measure: (batch) => weightedSums(valuesOf(batch), batch),
+  result: meanOf,
 });
 
 const binaryMatches =
-  (threshold: number): LossFunction =>
-  (y, p) => {
-    const matches = asFloat(equal(sameShaped(y, p), asFloat(greater(p, threshold))));
+  (threshold: number | null): ValuesOf =>
+  (batch) => {
+    const isYes = greater(batch.p, thresholdFor(threshold, batch));
+    const matches = asFloat(equal(sameShaped(batch), asFloat(isYes)));
     return matches.rank > 1 ? mean(matches, -1) : matches;
   };
-const sparseMatches: LossFunction = (y, p) =>
-  equal(classNumbers(y, p), cast(argMax(p, -1), "int32"));
+
+const classNumbers = ({ y, p }: Measured): Tensor =>
+  fitLabels(cast(y, "int32"), p.shape.slice(0, -1), p);
+
+const sparseMatches: ValuesOf = (batch) =>
+  equal(classNumbers(batch), cast(argMax(batch.p, -1), "int32"));
+
 const fromOneHot =
-  (matches: LossFunction): LossFunction =>
-  (y, p) =>
-    matches(argMax(sameShaped(y, p), -1), p);
+  (matches: ValuesOf): ValuesOf =>
+  (batch) =>
+    matches({ ...batch, y: argMax(sameShaped(batch), -1) });
 
-const inTop =
-  (k: number): LossFunction =>
-  (y, p) => {
-    const chosen = op("OneHot", [classNumbers(y, p), p.shape[p.rank - 1], 1, 0], { T: p.dtype });
-    return less(sum(asFloat(greater(p, sum(mul(chosen, p), -1, true))), -1), k);
-  };
-
-/** For each threshold the true positives, then the false positives; and last the two classes' totals. */
-const confusion =
-  (thresholds: readonly number[], fromLogits = false): Formula["measure"] =>
-  (y, p, weights) => {
-    const scores = asFloat(fromLogits ? sigmoid(p) : p);
-    const shares = weightsFor(scores, weights);
-    const positive = mul(asFloat(notEqual(sameShaped(y, p), 0)), shares);
-    const byClass = reshape(op("Pack", [[positive, sub(shares, positive)]]), [2, -1]);
-    const isAbove = asFloat(greater(reshape(scores, [-1, 1]), thresholds));
-    return op("ConcatV2", [[reshape(matMul(byClass, isAbove), [-1]), sum(byClass, 1)], 0]);
-  };
-
-function areaUnderRoc(count: number, fromLogits: boolean): Formula {
-  if (!(Number.isInteger(count) && count > 1))
-    invalid(`numThresholds must be a whole number above 1, but is ${count}.`);
-  const inner = Array.from({ length: count - 2 }, (_, index) => (index + 1) / (count - 1));
-  return {
-    measure: confusion([-1e-7, ...inner, 1 + 1e-7], fromLogits),
-    result(sums) {
-      const [positives, negatives] = sums.subarray(2 * count);
-      let area = 0;
-      for (let at = 1; at < count; at++)
-        area += ((sums[count + at - 1] - sums[count + at]) * (sums[at - 1] + sums[at])) / 2;
-      return ratio(area, positives * negatives);
-    },
+function inTop(k: number): ValuesOf {
+  if (!(Number.isInteger(k) && k > 0)) invalid(`k must be a whole number above 0, but is ${k}.`);
+  return (batch) => {
+    const classes = classNumbers(batch);
+    const scores = reshape(asFloat(batch.p), [classes.size, -1]);
+    return reshape(inTopK(scores, reshape(classes, [-1]), k), classes.shape);
   };
 }
 
-/** What "accuracy" means depends on the loss and on the shapes. */
+/** As in Keras, the shapes decide what "accuracy" means, and not the loss. A threshold makes it binary. */
 const anyMatches =
-  ({ name }: ResolvedLoss, threshold: number): LossFunction =>
-  (y, p) => {
-    if (p.rank < 2 || p.shape.at(-1) === 1 || /^(binary|sigmoid)/.test(name))
-      return binaryMatches(threshold)(y, p);
-    return (y.size === p.size ? fromOneHot(sparseMatches) : sparseMatches)(y, p);
+  (threshold: number | null): ValuesOf =>
+  (batch) => {
+    const { y, p } = batch;
+    if (p.rank < 2 || p.shape.at(-1) === 1) return binaryMatches(threshold)(batch);
+    if (y.size !== p.size) return sparseMatches(batch);
+    return (threshold === null ? fromOneHot(sparseMatches) : binaryMatches(threshold))(batch);
   };
 
-type Maker = (options: object, loss: ResolvedLoss) => Formula;
+const BUILT_IN: { [Name in MetricName]: (options: (typeof METRIC_OPTIONS)[Name]) => Formula } = {
+  accuracy: ({ threshold }) => averaged(anyMatches(threshold)),
+  auc: ({ numThresholds, fromLogits }) => areaUnderRoc(numThresholds, fromLogits),
+  binaryAccuracy: ({ threshold }) => averaged(binaryMatches(threshold)),
+  categoricalAccuracy: () => averaged(fromOneHot(sparseMatches)),
+  f1Score: ({ threshold, average }) => f1Score(threshold, average),
+  precision: ({ threshold }) => precision(threshold),
+  recall: ({ threshold }) => recall(threshold),
+  rootMeanSquaredError: () => ({
+    ...averaged((batch) => squaredDifference(sameShaped(batch), asFloat(batch.p))),
+    result: (sums) => Math.sqrt(meanOf(sums)),
+  }),
+  sparseCategoricalAccuracy: () => averaged(sparseMatches),
+  sparseTopKCategoricalAccuracy: ({ k }) => averaged(inTop(k)),
+  topKCategoricalAccuracy: ({ k }) => averaged(fromOneHot(inTop(k))),
+};
 
-function builtInMetrics(): Record<string, Maker> {
-  const takesLogits = ({ name, options }: ResolvedLoss): boolean =>
-    Boolean(options.fromLogits) || name.endsWith("CrossEntropy");
-  const maker =
-    <Options extends object>(
-      defaults: (loss: ResolvedLoss) => Options,
-      make: (options: Options, loss: ResolvedLoss) => Formula,
-    ): Maker =>
-    (options, loss) =>
-      make(withDefaults("The metric", options, defaults(loss)), loss);
-  const plain = (formula: Formula): Maker =>
-    maker(
-      () => ({}),
-      () => formula,
-    );
-  const cutting = (make: (threshold: number, loss: ResolvedLoss) => Formula): Maker =>
-    maker(
-      (loss) => ({ threshold: takesLogits(loss) ? 0 : 0.5 }),
-      ({ threshold }, loss) => make(threshold, loss),
-    );
-  const counting = (result: Formula["result"]): Maker =>
-    cutting((threshold) => ({ measure: confusion([threshold]), result }));
-  const top = (matches: (k: number) => LossFunction): Maker =>
-    maker(
-      () => ({ k: 5 }),
-      ({ k }) => averaged(matches(k)),
-    );
-  const accuracy = cutting((threshold, loss) => averaged(anyMatches(loss, threshold)));
-  const rootMeanSquaredError = plain(
-    averaged((y, p) => squaredDifference(sameShaped(y, p), asFloat(p)), Math.sqrt),
-  );
-  return {
-    accuracy,
-    acc: accuracy,
-    binaryAccuracy: cutting((threshold) => averaged(binaryMatches(threshold))),
-    categoricalAccuracy: plain(averaged(fromOneHot(sparseMatches))),
-    sparseCategoricalAccuracy: plain(averaged(sparseMatches)),
-    topKCategoricalAccuracy: top((k) => fromOneHot(inTop(k))),
-    sparseTopKCategoricalAccuracy: top(inTop),
-    precision: counting(([hits, falseAlarms]) => ratio(hits, hits + falseAlarms)),
-    recall: counting(([hits, , positives]) => ratio(hits, positives)),
-    f1Score: counting(([hits, falseAlarms, positives]) =>
-      ratio(2 * hits, hits + falseAlarms + positives),
-    ),
-    auc: maker(
-      (loss) => ({ numThresholds: 200, fromLogits: takesLogits(loss) }),
-      ({ numThresholds, fromLogits }) => areaUnderRoc(numThresholds, fromLogits),
-    ),
-    rootMeanSquaredError,
-    rmse: rootMeanSquaredError,
-  };
-}
+const isBuiltIn = (name: string): name is MetricName => Object.hasOwn(BUILT_IN, name);
 
-/** `loss` is that of the output which the metric measures. */
-export function resolveMetric(given: MetricLike, loss: ResolvedLoss): Metric {
-  if (typeof given === "object" && typeof given?.measure === "function") return given as Metric;
-  const { name, ...options } =
-    Object(given) === given
-      ? { ...(given as object), name: (given as Metric).name }
-      : { name: `${given}` };
-  const makers = Object.entries(builtInMetrics());
-  const make =
-    typeof given !== "function" && makers.find(([key]) => plainName(key) === plainName(name));
-  if (make) return { name, ...make[1](options, loss) };
-  const asLoss =
-    findLoss(given as string) ??
-    invalid(
-      `There is no metric ${JSON.stringify(name)}. Use a loss's name, or one of ${makers.map(([key]) => key).join(", ")}.`,
-    );
+const builtIn = <Name extends MetricName>(name: Name, options: object): Formula =>
+  BUILT_IN[name](withDefaults(name, options, METRIC_OPTIONS[name]));
+
+const ofLoss = (loss: ResolvedLoss): Formula => ({
+  measure(batch) {
+    const values = lossValues(loss, batch);
+    const weights = product(batch.weights, unignored(loss, batch.y, values));
+    return weightedSums(values, { ...batch, weights });
+  },
   // As a loss, similarity is negated.
-  const sign = asLoss.name === "cosineSimilarity" ? -1 : 1;
-  const formula = averaged(
-    (y, p) => lossValues(asLoss, y, p),
-    (average) => sign * average,
-  );
-  return { name: name || "metric", ...formula };
+  result: (sums) => (loss.name === "cosineSimilarity" ? -meanOf(sums) : meanOf(sums)),
+});
+
+/** `writer` is that of the model's file. */
+export function resolveMetric(given: MetricLike, writer: Writer): Formula {
+  if (isOwnMetric(given))
+    return {
+      measure: ({ y, p, weights }) => given.measure(y, p, weights),
+      result: (sums) => given.result(sums),
+    };
+  if (typeof given === "function") return ofLoss(resolveLoss(given, writer));
+  const { name, options } = metricNamed(given);
+  return isBuiltIn(name)
+    ? builtIn(name, options)
+    : ofLoss(resolveLoss({ name, ...options }, writer));
 }

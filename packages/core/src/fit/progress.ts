@@ -6,9 +6,13 @@ type ShowProgress = (verbose: true | undefined) => Promise<Callback | undefined>
 const formatNumber = (value: number): string =>
   value !== 0 && Math.abs(value) < 1e-3 ? value.toExponential(3) : value.toFixed(4);
 
-export const formatLogs = (logs: Logs): string =>
+/** One number for a figure that may have one for each class: their mean, as Keras shows it. */
+export const overall = (figure: number | number[]): number =>
+  Array.isArray(figure) ? figure.reduce((a, b) => a + b) / figure.length : figure;
+
+export const formatLogs = (logs: Logs<number | number[]>): string =>
   Object.entries(logs)
-    .map(([name, value]) => `${name} ${formatNumber(value)}`)
+    .map(([name, value]) => `${name} ${formatNumber(overall(value))}`)
     .join("  ");
 
 /** A line for each epoch. */

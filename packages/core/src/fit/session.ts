@@ -1,10 +1,11 @@
 /** What `fit`, `evaluate` and `predict` share. */
+import { claimOn } from "../claim.ts";
 import { tensor } from "../create.ts";
 import { invalid, TfnError, throwIfAborted } from "../errors.ts";
 import { dispose, tidy } from "../lifetime.ts";
 import type { Model } from "../model/model.ts";
+import { checkOptions, type OptionNames } from "../options.ts";
 import { Tensor } from "../tensor.ts";
-import { withDefaults } from "../train/options.ts";
 import {
   countExamples,
   type Data,
@@ -15,8 +16,8 @@ import {
   type RawBatch,
   sliceFeed,
 } from "./batches.ts";
-import { asLayers } from "./inputs.ts";
-import { setups } from "./setup.ts";
+import { statesOf } from "./inputs.ts";
+import { asLayers, setups } from "./setup.ts";
 import { Trainer } from "./trainer.ts";
 import type { Logs } from "./types.ts";
 
@@ -39,16 +40,19 @@ export async function breatheIfDue(): Promise<void> {
 }
 
 /** Refuses misspelt options, and counts that are not whole numbers. */
-export function checkOptions<Options>(method: string, given: unknown, names: string): Options {
-  const unset = Object.fromEntries(names.split(" ").map((name) => [name, undefined]));
-  const options: Record<string, unknown> = withDefaults(method, given ?? {}, unset);
+export function optionsOf<Options extends object>(
+  method: string,
+  given: unknown,
+  known: OptionNames<Options>,
+): Options {
+  const options = checkOptions(method, (given ?? {}) as Options, known);
   for (const [name, value] of Object.entries(options)) {
     if (value === undefined || !/(size|steps|epochs?|freq)$/i.test(name)) continue;
     const least = /^(epochs|initialEpoch)$/.test(name) ? 0 : 1;
-    if (!Number.isInteger(value) || (value as number) < least)
+    if (!Number.isInteger(value) || value < least)
       invalid(`${name} must be a whole number of at least ${least}, but is ${value}.`);
   }
-  return options as Options;
+  return options;
 }
 
 /** A sequential model that has no input yet takes its shape from the data. */
@@ -100,9 +104,12 @@ export class Session implements Disposable {
 
   async evaluate(feed: Feed, steps: number | undefined): Promise<Logs> {
     const totals = new Totals();
+    const states = statesOf(this.model);
     for await (const data of feed.pass()) {
+      while (claimOn(states)) await claimOn(states);
       const { trainer } = this;
-      totals.add(await trainer.step(data, trainer.modeFor(false), this.signal), data);
+      const results = await trainer.step(data, trainer.modeFor(false), this.signal);
+      totals.add(results, trainer.batchWeight(data));
       if (totals.steps === steps) break;
       await breatheIfDue();
     }
@@ -133,22 +140,21 @@ export const ranDry = (): never =>
 
 export class Totals {
   steps = 0;
-  private examples = 0;
+  private weight = 0;
   private readonly sums: Float64Array[] = [];
 
-  add(results: readonly Float32Array[], data: Data): void {
-    const examples = (data[1][0] as Tensor).shape[0];
+  add(results: readonly Float32Array[], weight: number): void {
     this.steps++;
-    this.examples += examples;
+    this.weight += weight;
     results.forEach((values, part) => {
       this.sums[part] ??= new Float64Array(values.length);
-      const scale = part === 0 ? examples : 1;
+      const scale = part === 0 ? weight : 1;
       for (let at = 0; at < values.length; at++) this.sums[part][at] += scale * values[at];
     });
   }
 
   logs(trainer: Trainer): Logs {
-    return trainer.logsOf(this.sums, this.examples);
+    return trainer.logsOf(this.sums, this.weight);
   }
 }
 

@@ -1,5 +1,6 @@
 /** What `compile` was told for each model, and what training has made of it since. */
 import type { Jitted } from "../jit.ts";
+import type { LayersModel } from "../layers/model.ts";
 import type { Model, ModelOutputs } from "../model/model.ts";
 import type { Optimizer } from "../train/optimizer.ts";
 import type { Trainer } from "./trainer.ts";
@@ -14,3 +15,6 @@ interface Setup {
 }
 
 export const setups = new WeakMap<Model, Setup>();
+
+export const asLayers = (model: Model): LayersModel | undefined =>
+  "layers" in model ? (model as LayersModel) : undefined;

@@ -1,32 +1,36 @@
 /** One step of training or evaluation, compiled, and the totals that steps add up to. */
 import { add, mul } from "../api/arithmetic.ts";
 import { cast } from "../api/creation.ts";
-import { argMax, sum } from "../api/reductions.ts";
-import { reshape, squeeze } from "../api/shapes.ts";
+import { reshape } from "../api/shapes.ts";
 import { invalid, TfnError, throwIfAborted } from "../errors.ts";
 import { op } from "../execute-op.ts";
 import { type Jitted, jit } from "../jit.ts";
+import { differs } from "../layers/differences.ts";
+import type { AddedMetric } from "../layers/kind.ts";
 import { maskOf } from "../layers/mask.ts";
 import { dispose, keep, tidy } from "../lifetime.ts";
 import { checkModelCall } from "../model/inputs.ts";
 import type { Model } from "../model/model.ts";
-import { isPlainObject } from "../nesting.ts";
+import { isPlainObject, mapTensors } from "../nesting.ts";
 import type { Tensor } from "../tensor.ts";
 import type { Optimizer } from "../train/optimizer.ts";
-import { withDefaults } from "../train/options.ts";
 import type { Variable } from "../variable.ts";
-import { type Columns, columnsOf, type Data, type RawBatch } from "./batches.ts";
+import {
+  type Columns,
+  columnsOf,
+  countExamples,
+  type Data,
+  isTensorList,
+  type RawBatch,
+} from "./batches.ts";
+import { weightsOfClasses } from "./class-weights.ts";
 import { optimizerOf } from "./compiled.ts";
 import { type Head, headsOf } from "./heads.ts";
-import { asLayers, Inputs, needsEagerSteps } from "./inputs.ts";
-import {
-  alongLeadingAxes,
-  checkLabels,
-  Logits,
-  lossValues,
-  type ResolvedLoss,
-  reduceLoss,
-} from "./losses.ts";
+import { Inputs, needsEagerSteps, statesOf, withListedNames, writerOf } from "./inputs.ts";
+import { LogitsFinder } from "./logits.ts";
+import { areLogits, checkLabels, lossValues, type Outcome, product, reduceLoss } from "./losses.ts";
+import { addedSums, meanOf } from "./metrics.ts";
+import { asLayers } from "./setup.ts";
 import type { CompileOptions, Logs } from "./types.ts";
 
 /** What a trace depends on besides the batch. */
@@ -42,59 +46,36 @@ export interface Mode {
 /** A step this short stays on the caller's thread, where handing it over would cost as much again. */
 const SHORT_STEP_MS = 4;
 
-const COMPILE_OPTIONS = {
-  optimizer: undefined,
-  loss: undefined,
-  lossWeights: undefined,
-  metrics: undefined,
-  weightedMetrics: undefined,
-  runEagerly: undefined,
-  signature: undefined,
-};
-
-function weightsOfClasses(table: readonly number[], y: Tensor, { name }: ResolvedLoss): Tensor {
-  const last = y.rank > 1 ? y.shape[y.rank - 1] : undefined;
-  const isOneHot = last !== undefined && last > 1 && !name.startsWith("sparse");
-  const classes = isOneHot ? argMax(y, -1) : last === 1 ? squeeze(y, -1) : y;
-  const whole = cast(classes.dtype.includes("float") ? op("Round", [classes]) : classes, "int32");
-  const chosen = op("OneHot", [whole, table.length, 1, 0], { T: "float32" });
-  // A class past the table's end chooses nothing, and so weighs 1.
-  return add(
-    sum(
-      mul(
-        chosen,
-        table.map((weight) => weight - 1),
-      ),
-      -1,
-    ),
-    1,
-  );
+/** What the loss leaves behind for the metrics, which need no gradient. */
+export interface Measure extends Outcome {
+  readonly mask: Tensor | undefined;
 }
 
-function product(a: Tensor | undefined, b: Tensor | undefined): Tensor | undefined {
-  const [left, right] = [a, b].map((factor) => factor && cast(factor, "float32"));
-  if (!left || !right) return left ?? right;
-  return left.rank < right.rank
-    ? mul(alongLeadingAxes(left, right), right)
-    : mul(left, alongLeadingAxes(right, left));
-}
+/** What a model's layers add to its loss and its metrics. */
+type Added = { readonly losses: Tensor[]; readonly metrics: AddedMetric[] };
 
 export class Trainer implements Disposable {
   readonly inputs: Inputs;
   protected readonly model: Model;
   protected readonly heads: readonly Head[];
   private readonly outputNames: readonly string[];
+  /** The outputs whose own losses are logged. */
+  private readonly itemized: readonly Head[];
+  private readonly addedMetricNames: readonly string[];
   /** For training, and for evaluation. */
   private readonly lastSteps = new Map<boolean, { size: number; ms: number }>();
   private compiled: Jitted<[Data, Mode], Tensor[]> | undefined;
 
   constructor(model: Model, options: CompileOptions) {
-    withDefaults("compile", options, COMPILE_OPTIONS);
     this.model = model;
     this.inputs = new Inputs(model, options.signature);
     const { outputs } = model.signatures[this.inputs.signature];
     this.outputNames = Object.keys(outputs);
-    this.heads = headsOf(outputs, options);
+    this.heads = headsOf(model, outputs, options);
+    const withLoss = this.heads.filter(({ loss }) => loss);
+    const rivals = differs(writerOf(model), "logsLoneOutputLoss") ? this.outputNames : withLoss;
+    this.itemized = rivals.length > 1 ? withLoss : [];
+    this.addedMetricNames = asLayers(model)?.addedMetricNames ?? [];
     const isEager = options.runEagerly || needsEagerSteps(model);
     this.compiled = isEager ? undefined : jit(this.compute.bind(this));
   }
@@ -106,26 +87,27 @@ export class Trainer implements Disposable {
   /** Checks a batch, or a whole data set. Use inside `tidy`. */
   convert([x, y, weights]: RawBatch): Data {
     const names = this.heads.map(({ name }) => name);
-    if (y == null) invalid("There are no labels: give y as well as x.");
+    if (y == null && names.length > 0) invalid("There are no labels: give y as well as x.");
     // Labels for outputs that have no loss may be given, and are not used.
     const forHeads = (what: string, given: unknown): Columns => {
       const isForAll =
         isPlainObject(given) ||
         (names.length < this.outputNames.length &&
-          Array.isArray(given) &&
-          given.length === this.outputNames.length &&
-          given[0]?.spec);
-      if (!isForAll) return columnsOf(what, given, names);
-      const all = columnsOf(what, given, this.outputNames);
+          isTensorList(given) &&
+          given.length === this.outputNames.length);
+      if (!isForAll) return names.length > 0 ? columnsOf(what, given, names) : [];
+      const all = columnsOf(what, withListedNames(this.model, "outputs", given), this.outputNames);
       return names.map((name) => all[this.outputNames.indexOf(name)]);
     };
+    if (weights != null && names.length === 0)
+      invalid("sampleWeight weighs the outputs' losses, and no output has one.");
     const labels = forHeads("y", y);
     this.heads.forEach(({ name, loss, info }, index) => {
       const owner = names.length > 1 ? `The labels of "${name}"` : "The labels";
       const column = labels[index] ?? invalid(`${owner} are missing.`);
-      checkLabels(loss, column, info.shape?.at(-1) ?? -1, owner);
+      if (loss) checkLabels(loss, column, info.shape?.at(-1) ?? -1, owner);
     });
-    const isShared = !isPlainObject(weights) && !(Array.isArray(weights) && weights[0]?.spec);
+    const isShared = !isPlainObject(weights) && !isTensorList(weights);
     const shares = isShared
       ? columnsOf("sampleWeight", weights, ["all"]).flatMap((column) => names.map(() => column))
       : forHeads("sampleWeight", weights);
@@ -154,13 +136,20 @@ export class Trainer implements Disposable {
     }
   }
 
-  /** `totals` are the sums of the steps' results, with the losses weighted by their batches' sizes. */
-  logsOf([losses, ...sums]: readonly Float64Array[], examples: number): Logs {
-    const logs = [["loss", losses[0] / examples]];
-    if (this.heads.length > 1)
-      logs.push(...this.heads.map(({ name }, at) => [`${name}_loss`, losses[at + 1] / examples]));
+  /** Its number of examples. Keras 2 weighs all batches alike if a model has only its own loss. */
+  batchWeight(data: Data): number {
+    return this.heads.some(({ loss }) => loss) ? countExamples(data) : 1;
+  }
+
+  /** It takes the sums of the steps' results, with the losses times `batchWeight`, and the sum of those. */
+  logsOf([losses, ...sums]: readonly Float64Array[], weight: number): Logs {
+    const names = ["loss", ...this.itemized.map(({ name }) => `${name}_loss`)];
+    const logs: unknown[][] = names.map((name, at) => [name, losses[at] / weight]);
     const metrics = this.heads.flatMap((head) => head.metrics);
     logs.push(...metrics.map(({ label, metric }, at) => [label, metric.result(sums[at])]));
+    logs.push(
+      ...this.addedMetricNames.map((name, at) => [name, meanOf(sums[metrics.length + at])]),
+    );
     return Object.fromEntries(logs);
   }
 
@@ -186,7 +175,7 @@ export class Trainer implements Disposable {
     return tidy(() => this.compute(data, mode));
   }
 
-  protected forward(x: Columns, training: boolean, penalties: Tensor[]): Tensor[] {
+  private forward(x: Columns, training: boolean, added: Added): Tensor[] {
     const { model, heads, inputs } = this;
     const [layers, { signature }, named] = [asLayers(model), inputs, inputs.byName(x)];
     const outputs = heads.map(({ name }) => name);
@@ -197,9 +186,9 @@ export class Trainer implements Disposable {
     using _checked = checkModelCall(model.signatures, named);
     // Unlike `apply`, this leaves the masks on the outputs.
     const ordered = inputs.names.map((name) => named[name]);
-    const results = layers.invoke(ordered, { training, losses: penalties });
+    const results = layers.invoke(ordered, { training, ...added });
     const penalty = layers.weightPenalty();
-    if (penalty) penalties.push(penalty);
+    if (penalty) added.losses.push(penalty);
     return outputs.map((name) => results[this.outputNames.indexOf(name)]);
   }
 
@@ -208,42 +197,63 @@ export class Trainer implements Disposable {
     const labels = y as Tensor[];
     const weights = heads.map(({ loss }, at) =>
       classWeights
-        ? product(given[at], weightsOfClasses(JSON.parse(classWeights), labels[at], loss))
+        ? product(given[at], weightsOfClasses(classWeights, labels[at], loss))
         : given[at],
     );
-    // What the loss leaves behind for the metrics, which need no gradient.
-    const outcomes: { p: Tensor; mask: Tensor | undefined; loss: Tensor }[] = [];
+    // These outlive the scope in which the gradient is taken.
+    const kept: Tensor[] = [];
+    const hold = <Value>(value: Value): Value =>
+      mapTensors(value, (tensor) => kept[kept.push(keep(tensor.share())) - 1]) as Value;
+    const measures: Measure[] = [];
+    const itemized: Tensor[] = [];
+    const addedMetrics: AddedMetric[] = [];
     const totalLoss = (): Tensor => {
-      using logits = new Logits();
-      const penalties: Tensor[] = [];
-      const outputs = logits.watch(() => this.forward(x, training, penalties));
-      const parts = heads.map(({ loss, weight }, at) => {
-        const [p, mask] = [outputs[at], maskOf(outputs[at])];
-        const values = lossValues(loss, labels[at], p, logits.behind(p, loss));
-        const reduced = reduceLoss(loss, values, labels[at], { sampleWeight: weights[at], mask });
-        outcomes.push({
-          p: keep(p.share()),
-          mask: mask && keep(mask.share()),
-          loss: keep(reduced.share()),
-        });
-        return weight === 1 ? reduced : mul(reduced, weight);
+      using finder = new LogitsFinder();
+      const added: Added = { losses: [], metrics: [] };
+      const outputs = finder.watch(() => this.forward(x, training, added));
+      addedMetrics.push(...hold(added.metrics));
+      const parts = heads.flatMap((head, at) => {
+        const [{ loss, weight }, p] = [head, outputs[at]];
+        const measure = { y: labels[at], p, source: finder.behind(p), mask: maskOf(p) };
+        measures.push(hold(measure));
+        if (!loss) return [];
+        const weighting = { sampleWeight: weights[at], mask: measure.mask };
+        const reduced = reduceLoss(loss, lossValues(loss, measure), labels[at], weighting);
+        if (this.itemized.includes(head)) itemized.push(hold(reduced));
+        return [weight === 1 ? reduced : mul(reduced, weight)];
       });
-      return [...parts, ...penalties].reduce((total, next) => add(total, cast(next, total.dtype)));
+      return [...parts, ...added.losses].reduce((total, next) =>
+        add(total, cast(next, total.dtype)),
+      );
     };
     try {
       const total = training ? this.descend(optimizer, totalLoss) : totalLoss();
-      const losses = [total, ...(heads.length > 1 ? outcomes.map(({ loss }) => loss) : [])];
-      const sums = heads.flatMap(({ metrics }, at) =>
-        metrics.map(({ metric, isWeighted }) => {
-          const { p, mask } = outcomes[at];
-          const shares = product(mask, isWeighted ? weights[at] : undefined);
-          return reshape(cast(metric.measure(labels[at], p, shares), "float32"), [-1]);
-        }),
-      );
-      return [op("Pack", [losses.map((loss) => cast(loss, "float32"))]), ...sums];
+      const losses = [total, ...itemized].map((loss) => cast(loss, "float32"));
+      return [
+        op("Pack", [losses]),
+        ...this.sumsOf(measures, weights, training),
+        ...this.addedMetricNames.map((name) => addedSums(name, addedMetrics)),
+      ];
     } finally {
-      dispose(outcomes);
+      dispose(kept);
     }
+  }
+
+  /** Each metric's sums for a batch. */
+  protected sumsOf(measures: readonly Measure[], weights: Columns, _training: boolean): Tensor[] {
+    const writer = writerOf(this.model);
+    return this.heads.flatMap(({ loss, metrics }, at) =>
+      metrics.map(({ metric, isWeighted }) => {
+        const measure = measures[at];
+        const sums = metric.measure({
+          ...measure,
+          weights: product(measure.mask, isWeighted ? weights[at] : undefined),
+          isLogits: loss !== undefined && areLogits(loss, measure),
+          writer,
+        });
+        return reshape(cast(sums, "float32"), [-1]);
+      }),
+    );
   }
 
   /** The variables that a step may change, with the optimizer's state made. */
@@ -258,11 +268,10 @@ export class Trainer implements Disposable {
       throw new TfnError("NO_GRADIENT", `The model cannot be trained: ${cause}.`);
     }
     const optimizer = (optimizerOf(model) as Optimizer).build(trainable);
-    const states =
-      asLayers(model)
-        ?.family()
-        .flatMap((layer) => layer.states) ?? [];
-    return [...model.variables, ...optimizer.variables, ...states];
+    const statistics = (asLayers(model)?.family() ?? [])
+      .flatMap(({ ownWeights }) => ownWeights)
+      .flatMap(({ isLearned, variable }) => (isLearned ? [] : [variable]));
+    return [...trainable, ...statistics, ...optimizer.stepState, ...statesOf(model)];
   }
 
   protected descend(optimizer: Optimizer, loss: () => Tensor): Tensor {

@@ -43,12 +43,14 @@ type ByOutput<T> = Readonly<Record<string, T>>;
 export interface CompileOptions {
   /** An optimizer, which stays yours to dispose, or the name of one. "rmsprop" by default. */
   readonly optimizer?: Optimizer | string | undefined;
-  /** One for all outputs, or one for each. An output that has none is not trained. */
-  readonly loss: Loss | readonly (Loss | null)[] | ByOutput<Loss | null>;
+  /** One for all outputs, or one for each. An output that has none is not trained. Only a model with a loss of its own, from Keras 2's `add_loss`, needs none at all. */
+  readonly loss?: Loss | readonly (Loss | null)[] | ByOutput<Loss | null> | undefined;
   /** What each output's loss is multiplied by in the total. */
   readonly lossWeights?: readonly number[] | ByOutput<number> | undefined;
+  /** One list for all outputs that have a loss, a list for each output, or lists by name. */
   readonly metrics?:
     | readonly MetricLike[]
+    | readonly (readonly MetricLike[])[]
     | ByOutput<MetricLike | readonly MetricLike[]>
     | undefined;
   /** Metrics that heed sample and class weights too, and not only masks. */
@@ -67,6 +69,8 @@ export interface PredictOptions {
   readonly steps?: number | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly signature?: string | undefined;
+  /** Accepted for Keras's and TF.js's sake. Only `fit` shows progress. */
+  readonly verbose?: boolean | number | undefined;
 }
 
 /** How `evaluate` goes through its data. */
@@ -75,8 +79,11 @@ export interface EvaluateOptions extends Omit<PredictOptions, "signature"> {
   readonly sampleWeight?: Examples | undefined;
 }
 
-/** "loss" and the metrics. Those of validation start with "val_". */
-export type Logs = Record<string, number>;
+/**
+ * "loss" and the metrics. Those of validation start with "val_". Each is a number, but for an
+ * `f1Score` of several classes with no `average`: to read that, take them as `Logs<number[]>`.
+ */
+export type Logs<Figure extends number | number[] = number> = Record<string, Figure>;
 
 /** The training run that a callback is part of. */
 export interface FitRun {
@@ -144,16 +151,23 @@ export interface Trainable {
   optimizer: Optimizer | undefined;
   /** Set it, in a callback, to end `fit` after the present batch. */
   stopTraining: boolean;
-  /** Says how to train. Names and shapes are checked by the first `fit` or `evaluate`. */
+  /** Says how to train. Outputs' names and shapes are checked by the first `fit` or `evaluate`. */
   compile(options: CompileOptions): void;
   /** Trains on examples and their labels, in batches. Call `compile` first. */
-  fit(x: Examples, y: Examples, options?: FitOptions): Promise<History>;
+  fit(x: Examples, y: Examples | null, options?: FitOptions): Promise<History>;
   /** Trains on batches, such as a generator's. */
   fit(batches: Batches, options?: FitOptions): Promise<History>;
   /** Gives the loss and the metrics on examples and their labels. */
-  evaluate(x: Examples, y: Examples, options?: EvaluateOptions): Promise<Logs>;
+  evaluate<Figure extends number | number[] = number>(
+    x: Examples,
+    y: Examples | null,
+    options?: EvaluateOptions,
+  ): Promise<Logs<Figure>>;
   /** Gives the loss and the metrics on batches. */
-  evaluate(batches: Batches, options?: EvaluateOptions): Promise<Logs>;
+  evaluate<Figure extends number | number[] = number>(
+    batches: Batches,
+    options?: EvaluateOptions,
+  ): Promise<Logs<Figure>>;
   /** Runs the model batch by batch. Gives a tensor, or tensors by name if it has several outputs. */
   predict<Result extends Tensor | Record<string, Tensor> = Tensor>(
     x: Examples | Batches<Examples | Batch>,

@@ -22,7 +22,8 @@ import {
   loss,
   optionsOf,
 } from "./loss-frame.ts";
-import { checkRange } from "./options.ts";
+import { LOSS_OPTIONS, type LossName } from "./loss-options.ts";
+import { checkRange, withDefaults } from "./options.ts";
 
 /** For cross-entropies whose labels are probabilities. */
 export interface CrossentropyOptions extends LossOptions {
@@ -46,7 +47,21 @@ function smoothed(y: Tensor, labelSmoothing: number, classes: number): Tensor {
 }
 
 const awayFromEdges = (p: Tensor): Tensor => clipByValue(p, EPSILON, 1 - EPSILON);
-const CROSSENTROPY = { fromLogits: false, labelSmoothing: 0 };
+
+/** Each example's binary cross-entropy. `padding` is added to probabilities once they are clipped. */
+export function yesOrNoLosses(
+  labels: Tensor,
+  p: Tensor,
+  { fromLogits, labelSmoothing }: { fromLogits: boolean; labelSmoothing: number },
+  padding = 0,
+): Tensor {
+  const y = smoothed(labels, labelSmoothing, 2);
+  const clipped = fromLogits ? p : awayFromEdges(p);
+  const [ifYes, ifNo] = fromLogits
+    ? [softplus(neg(p)), softplus(p)]
+    : [neg(log(padding ? add(clipped, padding) : clipped)), neg(log(sub(1 + padding, clipped)))];
+  return lastMean(add(mul(y, ifYes), mul(sub(1, y), ifNo)));
+}
 
 /**
  * Cross-entropy for independent yes-or-no labels.
@@ -58,22 +73,7 @@ export const binaryCrossentropy = (
   labels: TensorLike,
   predictions: TensorLike,
   options: CrossentropyOptions = {},
-): Tensor =>
-  loss(
-    "binaryCrossentropy",
-    labels,
-    predictions,
-    options,
-    (given, p, { fromLogits, labelSmoothing }) => {
-      const y = smoothed(given, labelSmoothing, 2);
-      const clipped = fromLogits ? p : awayFromEdges(p);
-      const [ifYes, ifNo] = fromLogits
-        ? [softplus(neg(p)), softplus(p)]
-        : [neg(log(clipped)), neg(log(sub(1, clipped)))];
-      return lastMean(add(mul(y, ifYes), mul(sub(1, y), ifNo)));
-    },
-    CROSSENTROPY,
-  );
+): Tensor => loss("binaryCrossentropy", labels, predictions, options, yesOrNoLosses);
 
 function classesOf(p: Tensor): number {
   const classes = checkRank("the predictions", p, 1, Infinity)[p.rank - 1];
@@ -113,7 +113,6 @@ export const categoricalCrossentropy = (
       if (fromLogits) return fused("SoftmaxCrossEntropyWithLogits", p, y);
       return neg(sum(mul(y, log(awayFromEdges(div(p, sum(p, -1, true))))), -1));
     },
-    CROSSENTROPY,
   );
 
 /**
@@ -128,7 +127,7 @@ export const sparseCategoricalCrossentropy = (
   given: SparseCrossentropyOptions = {},
 ): Tensor =>
   compose("sparseCategoricalCrossentropy", [predictions], (raw) => {
-    const options = optionsOf(given, { fromLogits: false, ignoreClass: null as number | null });
+    const options = optionsOf("sparseCategoricalCrossentropy", given);
     const [p, { fromLogits, ignoreClass }] = [asPredictions(raw), options];
     const classes = classesOf(p);
     const advice = " For one-hot labels, use categoricalCrossentropy.";
@@ -153,6 +152,11 @@ export const sparseCategoricalCrossentropy = (
     return reduceLosses(losses, options, counts && cast(counts, p.dtype));
   });
 
+const ofLogits = (name: LossName, options: LossOptions): CrossentropyOptions => ({
+  ...withDefaults(name, options, LOSS_OPTIONS[name]),
+  fromLogits: true,
+});
+
 /**
  * `categoricalCrossentropy` of logits, by its name in TF.js.
  *
@@ -163,7 +167,7 @@ export const softmaxCrossEntropy = (
   labels: TensorLike,
   logits: TensorLike,
   options: Omit<CrossentropyOptions, "fromLogits"> = {},
-): Tensor => categoricalCrossentropy(labels, logits, { ...options, fromLogits: true });
+): Tensor => categoricalCrossentropy(labels, logits, ofLogits("softmaxCrossEntropy", options));
 
 /**
  * `binaryCrossentropy` of logits, by its name in TF.js.
@@ -175,4 +179,4 @@ export const sigmoidCrossEntropy = (
   labels: TensorLike,
   logits: TensorLike,
   options: Omit<CrossentropyOptions, "fromLogits"> = {},
-): Tensor => binaryCrossentropy(labels, logits, { ...options, fromLogits: true });
+): Tensor => binaryCrossentropy(labels, logits, ofLogits("sigmoidCrossEntropy", options));

@@ -24,16 +24,25 @@ export interface LossOptions {
   readonly sampleWeight?: TensorLike | null;
 }
 
-/** Adds or drops a last axis of size 1, as Keras does, but never broadcasts: [n] against [n, n] is a mistake. */
-export function fitLabels(labels: Tensor, wanted: Shape, predictions: Tensor, advice = ""): Tensor {
+/** Gives labels the `wanted` shape, if adding or dropping a last axis of size 1 does that. */
+export function withLastAxisOf(labels: Tensor, wanted: Shape): Tensor | undefined {
   const { shape } = labels;
   if (compatibleShapes(shape, wanted)) return labels;
   if (compatibleShapes([...shape, 1], wanted)) return expandDims(labels, -1);
-  if (compatibleShapes(shape, [...wanted, 1])) return squeeze(labels, -1);
-  return invalid(
-    `the labels have shape ${formatShape(shape)}, but predictions of shape ${formatShape(predictions.shape)} need ${formatShape(wanted)}.${advice}`,
-  );
+  return compatibleShapes(shape, [...wanted, 1]) ? squeeze(labels, -1) : undefined;
 }
+
+/** Unlike Keras, it never broadcasts: [n] against [n, n] is a mistake. */
+export const fitLabels = (
+  labels: Tensor,
+  wanted: Shape,
+  predictions: Tensor,
+  advice = "",
+): Tensor =>
+  withLastAxisOf(labels, wanted) ??
+  invalid(
+    `the labels have shape ${formatShape(labels.shape)}, but predictions of shape ${formatShape(predictions.shape)} need ${formatShape(wanted)}.${advice}`,
+  );
 
 export interface LabelRange {
   readonly low: number;

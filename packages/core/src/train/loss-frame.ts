@@ -1,12 +1,16 @@
 /** What the losses share. */
+import { l2Normalize } from "../api/activations.ts";
+import { mul } from "../api/arithmetic.ts";
 import { cast } from "../api/creation.ts";
+import { neg } from "../api/math.ts";
 import { compose } from "../api/operands.ts";
-import { mean } from "../api/reductions.ts";
+import { mean, sum } from "../api/reductions.ts";
 import type { TensorLike } from "../create.ts";
 import { isFloat, isHalf } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { Tensor } from "../tensor.ts";
 import { checkLabelValues, fitLabels, type LossOptions, reduceLosses } from "./labels.ts";
+import { LOSS_OPTIONS, type LossName } from "./loss-options.ts";
 import { withDefaults } from "./options.ts";
 
 export const EPSILON = 1e-7;
@@ -18,24 +22,25 @@ export function asPredictions(predictions: Tensor): Tensor {
   return isHalf(predictions.dtype) ? cast(predictions, "float32") : predictions;
 }
 
-export const optionsOf = <Own extends object>(given: LossOptions, own: Own): LossOptions & Own =>
+type OptionsOf<Name extends LossName> = (typeof LOSS_OPTIONS)[Name];
+
+export const optionsOf = <Name extends LossName>(name: Name, given: LossOptions): OptionsOf<Name> =>
   withDefaults(
     "it",
     given instanceof Tensor ? invalid("give weights as { sampleWeight }.") : given,
-    { reduction: "sum_over_batch_size", sampleWeight: null, ...own },
+    LOSS_OPTIONS[name],
   );
 
 /** The frame of a loss whose labels have the shape of its predictions. */
-export const loss = <Own extends object>(
-  name: string,
+export const loss = <Name extends LossName>(
+  name: Name,
   labels: TensorLike,
   predictions: TensorLike,
   given: LossOptions,
-  perExample: (y: Tensor, p: Tensor, options: Own) => Tensor,
-  own: Own = {} as Own,
+  perExample: (y: Tensor, p: Tensor, options: OptionsOf<Name>) => Tensor,
 ): Tensor =>
   compose(name, [predictions], (raw) => {
-    const [p, options] = [asPredictions(raw), optionsOf(given, own)];
+    const [p, options] = [asPredictions(raw), optionsOf(name, given)];
     const advice =
       name === "categoricalCrossentropy"
         ? " For class numbers, use sparseCategoricalCrossentropy."
@@ -45,6 +50,12 @@ export const loss = <Own extends object>(
   });
 
 export const lastMean = (x: Tensor): Tensor => (x.rank === 0 ? x : mean(x, -1));
+
+/** A vector shorter than `leastLength` is divided by that, and not by its length. */
+export function negatedCosine(y: Tensor, p: Tensor, leastLength: number): Tensor {
+  const [target, guess] = [y, p].map((vector) => l2Normalize(vector, -1, leastLength ** 2));
+  return neg(sum(mul(target, guess), -1));
+}
 
 export const checkProbabilities = (y: Tensor): void =>
   checkLabelValues(y, { low: 0, high: 1 }, "from 0 to 1");

@@ -4,15 +4,15 @@
  *
  * @module
  */
-import { l2Normalize, relu, softplus } from "../api/activations.ts";
+import { softplus } from "../api/activations.ts";
 import { add, clipByValue, div, maximum, mul, squaredDifference, sub } from "../api/arithmetic.ts";
 import { equal, lessEqual, logicalOr, where } from "../api/logic.ts";
-import { abs, log, log1p, neg, square } from "../api/math.ts";
+import { abs, log, log1p, sinh, square } from "../api/math.ts";
 import { all, max, sum } from "../api/reductions.ts";
 import type { TensorLike } from "../create.ts";
 import type { Tensor } from "../tensor.ts";
 import { checkLabelValues, type LossOptions } from "./labels.ts";
-import { checkProbabilities, EPSILON, lastMean, loss } from "./loss-frame.ts";
+import { checkProbabilities, EPSILON, lastMean, loss, negatedCosine } from "./loss-frame.ts";
 import { checkRange } from "./options.ts";
 
 export {
@@ -101,20 +101,13 @@ export const huber = (
   predictions: TensorLike,
   options: HuberOptions = {},
 ): Tensor =>
-  loss(
-    "huber",
-    labels,
-    predictions,
-    options,
-    (y, p, { delta }) => {
-      checkRange("above 0", { delta });
-      const size = abs(sub(p, y));
-      return lastMean(
-        where(lessEqual(size, delta), mul(square(size), 0.5), mul(sub(size, delta / 2), delta)),
-      );
-    },
-    { delta: 1 },
-  );
+  loss("huber", labels, predictions, options, (y, p, { delta }) => {
+    checkRange("above 0", { delta });
+    const size = abs(sub(p, y));
+    return lastMean(
+      where(lessEqual(size, delta), mul(square(size), 0.5), mul(sub(size, delta / 2), delta)),
+    );
+  });
 
 /**
  * The mean of log(cosh(prediction - label)).
@@ -129,13 +122,17 @@ export const logCosh = (
 ): Tensor =>
   loss("logCosh", labels, predictions, options, (y, p) => {
     const error = sub(p, y);
-    return lastMean(sub(add(error, softplus(mul(error, -2))), Math.LN2));
+    const size = abs(error);
+    // The first form would overflow for large errors, and the second cancels for small ones.
+    const ifSmall = log1p(mul(square(sinh(mul(clipByValue(error, -1, 1), 0.5))), 2));
+    const ifLarge = sub(add(size, softplus(mul(size, -2))), Math.LN2);
+    return lastMean(where(lessEqual(size, 1), ifSmall, ifLarge));
   });
 
 function margin(y: Tensor, p: Tensor): Tensor {
   checkLabelValues(y, { low: -1, high: 1 }, "-1 or 1, or else 0 or 1");
   const isBinary = all(logicalOr(equal(y, 0), equal(y, 1)));
-  return relu(sub(1, mul(where(isBinary, sub(mul(y, 2), 1), y), p)));
+  return maximum(sub(1, mul(where(isBinary, sub(mul(y, 2), 1), y), p)), 0);
 }
 
 /**
@@ -176,7 +173,7 @@ export const categoricalHinge = (
 ): Tensor =>
   loss("categoricalHinge", labels, predictions, options, (y, p) => {
     checkProbabilities(y);
-    return relu(add(sub(max(mul(sub(1, y), p), -1), sum(mul(y, p), -1)), 1));
+    return maximum(add(sub(max(mul(sub(1, y), p), -1), sum(mul(y, p), -1)), 1), 0);
   });
 
 /**
@@ -222,6 +219,4 @@ export const cosineSimilarity = (
   predictions: TensorLike,
   options: LossOptions = {},
 ): Tensor =>
-  loss("cosineSimilarity", labels, predictions, options, (y, p) =>
-    neg(sum(mul(l2Normalize(y, -1, EPSILON), l2Normalize(p, -1, EPSILON)), -1)),
-  );
+  loss("cosineSimilarity", labels, predictions, options, (y, p) => negatedCosine(y, p, EPSILON));

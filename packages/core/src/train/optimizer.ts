@@ -9,7 +9,7 @@ import { dispose, tidy } from "../lifetime.ts";
 import { formatShape } from "../shape.ts";
 import { eagerly } from "../symbolic.ts";
 import type { Tensor } from "../tensor.ts";
-import { Variable, variable } from "../variable.ts";
+import { checkAssignable, Variable, variable } from "../variable.ts";
 import { type Clipping, checkClipping, clip } from "./clipping.ts";
 import { checkRange, type KerasConfig, toKeras } from "./options.ts";
 import type { KerasSchedule, Schedule } from "./schedules.ts";
@@ -101,6 +101,11 @@ export class Optimizer implements Disposable {
     return [this.iterations, ...(this.rate instanceof Variable ? [this.rate] : []), ...slots];
   }
 
+  /** @internal The state that a step assigns, which is all but the learning rate. */
+  get stepState(): Variable[] {
+    return this.variables.filter((each) => each !== this.rate);
+  }
+
   /** @internal The state kept for one variable, by Keras's names. */
   slotsOf(weight: Variable): Readonly<Record<string, Variable>> | undefined {
     return this.slots.get(weight);
@@ -112,9 +117,7 @@ export class Optimizer implements Disposable {
     for (const weight of weights) {
       checkVariable(weight);
       if (this.slots.has(weight)) continue;
-      using initial = eagerly(() =>
-        fill(weight.shape, this.algorithm.initialSlotValue ?? 0, weight.dtype),
-      );
+      using initial = this.initialSlot(weight);
       const slot = (name: string): Variable =>
         eagerly(() =>
           variable(initial, {
@@ -128,6 +131,14 @@ export class Optimizer implements Disposable {
       );
     }
     return this;
+  }
+
+  /** @internal Puts a variable's state back to what `build` made. */
+  resetSlots(weight: Variable): void {
+    const slots = this.slots.get(weight);
+    if (!slots) return;
+    using initial = this.initialSlot(weight);
+    for (const slot of Object.values(slots)) slot.assign(initial);
   }
 
   /** Spares variables, such as biases, from `weightDecay`. Call it before the step is compiled. */
@@ -155,7 +166,9 @@ export class Optimizer implements Disposable {
   applyGradients(gradients: Iterable<readonly [Variable, TensorLike]>): void {
     tidy(() => {
       const pairs = checkPairs(gradients);
-      this.build(pairs.map(([weight]) => weight));
+      const weights = pairs.map(([weight]) => weight);
+      checkAssignable([this.iterations, ...weights]);
+      this.build(weights);
       const { weightDecay } = this.options;
       const clipped = clip(
         pairs.map(([, gradient]) => gradient),
@@ -203,6 +216,10 @@ export class Optimizer implements Disposable {
   private checkAlive(): void {
     if (this.iterations.isDisposed)
       throw new TfnError("DISPOSED", "The optimizer has been disposed.");
+  }
+
+  private initialSlot({ shape, dtype }: Variable): Tensor {
+    return eagerly(() => fill(shape, this.algorithm.initialSlotValue ?? 0, dtype));
   }
 
   private currentRate(): Tensor {

@@ -77,7 +77,7 @@ function optionsFor<Name extends ClassName>(
   if (extra.length > 0)
     unsupported(`${className} takes the learning rate alone, or one object of options.`);
   const options = typeof given === "object" ? given : { learningRate: given };
-  return withDefaults(className, options, DEFAULTS[className]()) as never;
+  return withDefaults(className.toLowerCase(), options, DEFAULTS[className]()) as never;
 }
 
 /**

@@ -1,5 +1,6 @@
 /** Options are Keras's, in camel case. These check them, and turn them into its config and back. */
 import { invalid } from "../errors.ts";
+import { checkOptions } from "../options.ts";
 
 /** An object as Keras serialises it. */
 export interface KerasConfig {
@@ -35,23 +36,14 @@ export const fromKeras = (
 ): Record<string, unknown> =>
   Object.fromEntries(Object.keys(defaults).map((name) => [name, config[kerasName(name)]]));
 
-/** Fills in defaults. A misspelt option would silently train something else, so it is an error. */
+/** Refuses what `defaults` does not name, and fills in the rest. */
 export function withDefaults<Options extends object>(
   owner: string,
-  given: object,
+  given: object | undefined,
   defaults: Options,
 ): Options {
-  if (typeof given !== "object" || given === null)
-    invalid(`${owner} takes an object of options, but got ${given}.`);
-  const options: Record<string, unknown> = { ...(defaults as object) };
-  for (const [name, value] of Object.entries(given)) {
-    if (!Object.hasOwn(defaults, name))
-      invalid(
-        `${owner} has no option "${name}". Its options: ${Object.keys(defaults).join(", ")}.`,
-      );
-    if (value !== undefined) options[name] = value;
-  }
-  return options as Options;
+  const entries = Object.entries(checkOptions(owner, given, defaults) ?? {});
+  return { ...defaults, ...Object.fromEntries(entries.filter(([, value]) => value !== undefined)) };
 }
 
 const RANGES = {

@@ -109,11 +109,12 @@ const DEFAULTS = {
 };
 
 function rateDecay(
+  owner: string,
   className: string,
   given: RateDecayOptions,
   factor: (periods: Tensor, rate: number) => Tensor,
 ): KerasSchedule {
-  const options = withDefaults(className, given, DEFAULTS.rate);
+  const options = withDefaults(owner, given, DEFAULTS.rate);
   const { initialLearningRate, decaySteps, decayRate, staircase } = options;
   checkRange("at least 0", { initialLearningRate, decayRate });
   checkRange("above 0", { decaySteps });
@@ -130,7 +131,7 @@ function rateDecay(
  * tfn.train.exponentialDecay({ initialLearningRate: 1, decaySteps: 10, decayRate: 0.5 })(20); // 0.25
  */
 export const exponentialDecay = (options: RateDecayOptions): KerasSchedule =>
-  rateDecay("ExponentialDecay", options, (periods, rate) => pow(rate, periods));
+  rateDecay("exponentialDecay", "ExponentialDecay", options, (periods, rate) => pow(rate, periods));
 
 /**
  * initialLearningRate ÷ (1 + decayRate × step ÷ decaySteps).
@@ -139,7 +140,9 @@ export const exponentialDecay = (options: RateDecayOptions): KerasSchedule =>
  * tfn.train.inverseTimeDecay({ initialLearningRate: 1, decaySteps: 10, decayRate: 0.5 })(20); // 0.5
  */
 export const inverseTimeDecay = (options: RateDecayOptions): KerasSchedule =>
-  rateDecay("InverseTimeDecay", options, (periods, rate) => div(1, add(1, mul(rate, periods))));
+  rateDecay("inverseTimeDecay", "InverseTimeDecay", options, (periods, rate) =>
+    div(1, add(1, mul(rate, periods))),
+  );
 
 /**
  * Falls to `endLearningRate` over `decaySteps`: in a straight line, unless `power` says otherwise.
@@ -148,7 +151,7 @@ export const inverseTimeDecay = (options: RateDecayOptions): KerasSchedule =>
  * tfn.train.polynomialDecay({ initialLearningRate: 1, decaySteps: 4, endLearningRate: 0 })(1); // 0.75
  */
 export function polynomialDecay(given: PolynomialDecayOptions): KerasSchedule {
-  const options = withDefaults("PolynomialDecay", given, DEFAULTS.polynomial);
+  const options = withDefaults("polynomialDecay", given, DEFAULTS.polynomial);
   const { initialLearningRate, decaySteps, endLearningRate, power, cycle } = options;
   checkRange("at least 0", { initialLearningRate, endLearningRate, power });
   checkRange("above 0", { decaySteps });
@@ -174,7 +177,7 @@ const halfCosine = (done: Tensor): Tensor => mul(0.5, add(1, cos(mul(Math.PI, do
  * tfn.train.cosineDecay({ initialLearningRate: 1, decaySteps: 10 })(5); // 0.5
  */
 export function cosineDecay(given: CosineDecayOptions): KerasSchedule {
-  const options = withDefaults("CosineDecay", given, DEFAULTS.cosine);
+  const options = withDefaults("cosineDecay", given, DEFAULTS.cosine);
   const { initialLearningRate, decaySteps, alpha, warmupTarget, warmupSteps } = options;
   const peak = warmupTarget ?? initialLearningRate;
   checkRange("at least 0", { initialLearningRate, alpha, warmupTarget: peak, warmupSteps });
@@ -198,7 +201,7 @@ export function cosineDecay(given: CosineDecayOptions): KerasSchedule {
  * tfn.train.cosineDecayRestarts({ initialLearningRate: 1, firstDecaySteps: 10 })(20); // 0.5
  */
 export function cosineDecayRestarts(given: CosineRestartsOptions): KerasSchedule {
-  const options = withDefaults("CosineDecayRestarts", given, DEFAULTS.restarts);
+  const options = withDefaults("cosineDecayRestarts", given, DEFAULTS.restarts);
   const { initialLearningRate, firstDecaySteps, tMul, mMul, alpha } = options;
   checkRange("at least 0", { initialLearningRate, mMul, alpha });
   checkRange("above 0", { firstDecaySteps, tMul });
@@ -222,7 +225,7 @@ export function cosineDecayRestarts(given: CosineRestartsOptions): KerasSchedule
  */
 export function piecewiseConstantDecay(given: PiecewiseOptions): KerasSchedule {
   const options = structuredClone(
-    withDefaults("PiecewiseConstantDecay", given, DEFAULTS.piecewise),
+    withDefaults("piecewiseConstantDecay", given, DEFAULTS.piecewise),
   );
   const { boundaries, values } = options;
   if (
