@@ -2,7 +2,7 @@
 
 export type Role = "initializer" | "regularizer" | "constraint";
 
-const SEEDED = ["seed"];
+const SCALED = ["seed", "inputAxes", "outputAxes"];
 const NORMAL = ["mean", "stddev", "seed"];
 
 export const DESCRIBED: Readonly<Record<Role, Readonly<Record<string, readonly string[]>>>> = {
@@ -15,13 +15,14 @@ export const DESCRIBED: Readonly<Record<Role, Readonly<Record<string, readonly s
     RandomNormal: NORMAL,
     TruncatedNormal: NORMAL,
     RandomUniform: ["minval", "maxval", "seed"],
-    VarianceScaling: ["scale", "mode", "distribution", "seed"],
-    GlorotUniform: SEEDED,
-    GlorotNormal: SEEDED,
-    HeUniform: SEEDED,
-    HeNormal: SEEDED,
-    LecunUniform: SEEDED,
-    LecunNormal: SEEDED,
+    VarianceScaling: ["scale", "mode", "distribution", ...SCALED],
+    GlorotUniform: SCALED,
+    GlorotNormal: SCALED,
+    HeUniform: SCALED,
+    HeNormal: SCALED,
+    LecunUniform: SCALED,
+    LecunNormal: SCALED,
+    STFT: ["side", "window", "scaling", "periodic"],
   },
   regularizer: {
     L1: ["l1"],
@@ -31,6 +32,7 @@ export const DESCRIBED: Readonly<Record<Role, Readonly<Record<string, readonly s
   },
   constraint: {
     NonNeg: [],
+    RadialConstraint: [],
     MaxNorm: ["maxValue", "axis"],
     UnitNorm: ["axis"],
     MinMaxNorm: ["minValue", "maxValue", "rate", "axis"],

@@ -14,6 +14,7 @@ const OTHER_NAMES: Readonly<Record<string, string>> = {
   one: "Ones",
   IdentityInitializer: "Identity",
   OrthogonalInitializer: "Orthogonal",
+  STFTInitializer: "STFT",
   l1_l2: "L1L2",
 };
 
@@ -21,7 +22,7 @@ const otherName = (name: string): string =>
   Object.hasOwn(OTHER_NAMES, name) ? OTHER_NAMES[name] : name;
 
 /** These bear only on first values, and a file gives the weights their values. */
-const HARMLESS_IN_INITIALIZERS = ["dtype", "verifyShape", "inputAxes", "outputAxes"];
+const HARMLESS_IN_INITIALIZERS = ["dtype", "verifyShape"];
 
 /**
  * A user's own class or function gets a name that no built-in one has. The model runs without it,
@@ -65,7 +66,7 @@ export function writeObject(
   const { className: name, config } =
     typeof given === "string" ? { className: given, config: {} } : given;
   const className = findName(DESCRIBED[role], otherName(name));
-  if (!className) {
+  if (!className || className === "RadialConstraint") {
     if (role === "initializer") return undefined;
     unsupported(`Keras 3 cannot be given the ${what}, "${name}". Save a SavedModel instead.`);
   }

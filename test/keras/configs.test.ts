@@ -1,0 +1,225 @@
+/** What is read from a config, what is refused, and what is written. */
+import * as tfn from "@tfn/core";
+import { init } from "tfn";
+import { beforeAll, describe, expect, test } from "vitest";
+import { evaluate, failure, near } from "../api/backends.ts";
+
+const { layers } = tfn;
+
+beforeAll(() => init({ backend: "wasm" }));
+
+const configOf = (build) => {
+  const x = tfn.input({ shape: [2], name: "x" });
+  using model = tfn.model({ inputs: x, outputs: build(x), name: "whole" });
+  return tfn.modelToConfig(model);
+};
+
+/** One dense layer of ones, after `edit` has had the layer's entry and the whole. */
+function edited(edit) {
+  const json = configOf((x) =>
+    layers.dense({ units: 1, name: "d", kernelInitializer: "ones" }).apply(x),
+  );
+  edit(json.config.layers[1], json);
+  return json;
+}
+
+const withOptions = (options, version?) =>
+  edited(({ config }, json) => {
+    Object.assign(config, options);
+    json.keras_version = version;
+  });
+
+function resultOf(json, values = [[1, 2]]) {
+  using model = tfn.modelFromConfig(json);
+  return evaluate(() => model.call(tfn.tensor(values)));
+}
+
+function activityPenalty(json) {
+  using model = tfn.modelFromConfig(json);
+  return evaluate(() => {
+    const losses = [];
+    model.call(tfn.ones([4, 2]), { losses });
+    return losses[0];
+  });
+}
+
+const pythonFunction = (name, module = "builtins") => ({
+  module,
+  class_name: "function",
+  config: name,
+});
+
+describe("reading", () => {
+  test.each([
+    ["a layer's option", ({ config }) => Object.assign(config, { fancy: null })],
+    ["a call's argument", ({ inbound_nodes: [call] }) => Object.assign(call.kwargs, { fancy: 1 })],
+    ["a call's field", ({ inbound_nodes: [call] }) => Object.assign(call, { fancy: 1 })],
+    ["a model's option", (_, { config }) => Object.assign(config, { fancy: 1 })],
+    ["an input's option", (_, { config }) => Object.assign(config.layers[0].config, { fancy: 1 })],
+    ["an initialiser's option", ({ config }) => (config.kernel_initializer.config.fancy = 1)],
+    ["a policy's name", ({ config }) => (config.dtype = "fancy")],
+    ["a policy's class", ({ config }) => (config.dtype = { class_name: "fancy", config: {} })],
+  ])("%s that is not known is refused by name", (_, edit) => {
+    expect(() => tfn.modelFromConfig(edited(edit))).toThrow(failure("UNSUPPORTED", /fancy/));
+  });
+
+  test("positional arguments bind as in Python", () => {
+    const json = edited(({ inbound_nodes: [call] }) => call.args.push(null, null, null));
+    expect(() => tfn.modelFromConfig(json)).toThrow(/4 arguments by position/);
+    const twice = edited(({ inbound_nodes: [call] }) => (call.kwargs.inputs = call.args[0]));
+    expect(() => tfn.modelFromConfig(twice)).toThrow(/given inputs twice/);
+  });
+
+  test.each([
+    ["Swish", undefined],
+    ["hardswish", undefined],
+    ["gelu_new", undefined],
+    ["hard_swish", "2.12.0"],
+    [pythonFunction("mine>relu"), undefined],
+    [pythonFunction("relu", "mine.activations"), undefined],
+  ])("the activation %j of Keras %s is a user's own", (activation, version) => {
+    expect(() => tfn.modelFromConfig(withOptions({ activation }, version))).toThrow(
+      failure("UNSUPPORTED", /has the activation/),
+    );
+  });
+
+  test("a registered layer stands in for a user's activation", () => {
+    tfn.registerLayer("Doubled", {
+      build:
+        () =>
+        ([x]) =>
+          tfn.mul(x, 2),
+    });
+    expect(resultOf(withOptions({ activation: pythonFunction("mine>Doubled") }))).toEqual([[6]]);
+  });
+
+  test("Keras 2 takes a layer's name for that layer", () => {
+    const json = withOptions({ activation: "LeakyReLU" }, "2.9.0");
+    expect(resultOf(json, [[-4, -6]])).toEqual(near([[-3]], 5));
+  });
+
+  test.each([pythonFunction("l2"), { module: null, class_name: "L2", config: {} }])(
+    "the regulariser %j lets a model run, but not train",
+    (regularizer) => {
+      const json = withOptions({ kernel_regularizer: regularizer });
+      expect(resultOf(json)).toEqual([[3]]);
+      using model = tfn.modelFromConfig(json);
+      expect(() => model.weightPenalty()).toThrow(/no regularizer "Custom>[lL]2"/);
+    },
+  );
+
+  test("Keras 3 once summed activity penalties over the batch, and saving keeps that", () => {
+    const options = { activity_regularizer: { class_name: "L1", config: { l1: 1 } } };
+    expect(activityPenalty(withOptions(options, "3.15.1"))).toBe(2);
+    using early = tfn.modelFromConfig(withOptions(options, "3.8.0"));
+    expect(activityPenalty(tfn.modelToConfig(early))).toBe(8);
+  });
+
+  test("the names and nested configs that release 0.1 wrote are still read", () => {
+    const json = withOptions({
+      activation: "re_lu",
+      kernel_initializer: { class_name: "Ones", config: { copied: true } },
+    });
+    delete json.config.layers[0].config.sparse;
+    expect(resultOf(json, [[-1, -2]])).toEqual([[0]]);
+  });
+
+  test("a nested sequential model's input has Python's name, and TF.js's too", async () => {
+    const dense = { name: "first", units: 1, batch_input_shape: [null, 2] };
+    const row = (name, inner) => ({ class_name: "Sequential", config: { name, layers: [inner] } });
+    using model = tfn.modelFromConfig(
+      row("outer", row("inner", { class_name: "Dense", config: dense })),
+    );
+    expect(Object.keys(model.signatures.serving_default.inputs)).toEqual(["inner_input"]);
+    using y = (await model.run({ first_input: [[0, 0]] })).inner;
+    expect(y.arraySync()).toEqual([[0]]);
+  });
+});
+
+describe("writing", () => {
+  test("a call's training stays fixed", () => {
+    const json = configOf((x) => layers.dropout({ rate: 0.5 }).apply(x, { training: true }));
+    using model = tfn.modelFromConfig(json);
+    const values = evaluate(() => model.call(tfn.ones([1, 2]), { training: false }));
+    expect(values[0]).not.toContain(1);
+  });
+
+  test("objects get Keras 3's classes and options, whatever was read", () => {
+    const initializer = { class_name: "RandomNormal", config: { stddev: 1, dtype: "float32" } };
+    const options = { kernel_initializer: initializer, kernel_constraint: "non_neg" };
+    using model = tfn.modelFromConfig(withOptions(options, "2.2.4"));
+    const { config } = tfn.modelToConfig(model).config.layers[1];
+    expect(config.kernel_initializer.config).toEqual({ stddev: 1 });
+    expect(config.kernel_constraint.class_name).toBe("NonNeg");
+  });
+
+  test("Keras 2's hard sigmoid is composed of layers, and read back", () => {
+    using model = tfn.modelFromConfig(withOptions({ activation: "hard_sigmoid" }, "2.2.4"));
+    const json = tfn.modelToConfig(model);
+    expect(json.config.layers[1].config.activation.class_name).toBe("Pipeline");
+    expect(resultOf(json, [[1, 0]])).toEqual(near([[0.7]], 6));
+  });
+
+  test("a custom layer keeps its registered name", () => {
+    tfn.registerLayer("Same", {
+      build:
+        () =>
+        ([x]) =>
+          x,
+    });
+    const names = { module: null, class_name: "Same", registered_name: "mine>Same" };
+    using model = tfn.modelFromConfig(edited((entry) => Object.assign(entry, names)));
+    expect(tfn.modelToConfig(model).config.layers[1]).toMatchObject(names);
+  });
+
+  test("layers stand in the order in which Keras 3 will look for their weights", () => {
+    const json = configOf((x) => ({
+      b: layers.dense({ units: 1, name: "second" }).apply(x),
+      a: layers.dense({ units: 1, name: "first" }).apply(x),
+    }));
+    expect(json.config.layers.map(({ name }) => name)).toEqual(["x", "first", "second"]);
+    expect(json.config.output_layers).toEqual({ b: ["second", 0, 0], a: ["first", 0, 0] });
+  });
+});
+
+describe("names", () => {
+  function keyed() {
+    const [p, q] = ["p", "q"].map((name) => tfn.input({ shape: [1], name }));
+    const gap = layers.subtract({ name: "minus" }).apply([p, q]);
+    return tfn.model({ inputs: { from: p, less: q }, outputs: { gap } });
+  }
+
+  test("a dictionary's keys are listed, and the layers' names still work", async () => {
+    using model = keyed();
+    const { inputs, outputs } = model.signatures.serving_default;
+    expect([inputs, outputs].map(Object.keys)).toEqual([["from", "less"], ["gap"]]);
+    const results = await model.run({ p: [[5]], less: [[2]] });
+    expect(Object.keys(results)).toEqual(["gap"]);
+    expect(results.minus.arraySync()).toEqual([[3]]);
+    const asked = await model.run({ from: [[5]], q: [[1]] }, { outputs: ["minus"] });
+    expect(Object.keys(asked)).toEqual(["minus"]);
+    tfn.dispose([results, asked]);
+    await expect(model.run({ p: [[1]], from: [[1]], q: [[1]] })).rejects.toThrow(/given twice/);
+  });
+
+  test("a nested model takes its inputs by their keys", () => {
+    const [a, b] = ["a", "b"].map((name) => tfn.input({ shape: [1], name }));
+    using model = tfn.model({ inputs: [a, b], outputs: keyed().apply({ less: a, from: b }) });
+    expect(evaluate(() => model.call([tfn.tensor([[1]]), tfn.tensor([[5]])]))).toEqual([[4]]);
+  });
+});
+
+test.each([
+  ["input", () => tfn.input({ shape: [1], dtpye: "int32" })],
+  ["model", () => tfn.model({ input: [] })],
+  ["sequential", () => tfn.sequential({ layer: [] })],
+  ["registerLayer", () => tfn.registerLayer("Odd", { build() {}, keepMask: true })],
+  ["HeNormal", () => tfn.initializers.heNormal({ sead: 1 })],
+  ["addWeight", () => layers.identity().addWeight("w", [1], { initialiser: "ones" })],
+  [
+    "Dropout",
+    () => layers.dropout({ rate: 0.5 }).apply(tfn.input({ shape: [1] }), { train: true }),
+  ],
+])("%s refuses a misspelt option", (owner, call) => {
+  expect(call).toThrow(failure("INVALID_ARGUMENT", new RegExp(`${owner} has no option`)));
+});
