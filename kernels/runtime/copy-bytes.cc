@@ -5,8 +5,7 @@
 namespace tfn {
 
 TFN_KERNEL(CopyBytes) {
-  memcpy(context.Get<uint8_t>(c.to), context.Get<uint8_t>(c.from),
-         static_cast<uint32_t>(c.byte_count));
+  memcpy(context.Get<uint8_t>(c.to), context.Get<uint8_t>(c.from), c.byte_count);
 }
 
 }  // namespace tfn

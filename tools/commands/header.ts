@@ -11,6 +11,7 @@ const FIELD_TYPES: Readonly<Record<string, string>> = {
   "in?": "In",
   out: "Out",
   i32: "int32_t",
+  u32: "uint32_t",
   f32: "float",
   dtype: "DType",
 };

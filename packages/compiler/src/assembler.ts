@@ -2,7 +2,6 @@
 import {
   blame,
   type DType,
-  formatShape,
   type HostData,
   type Shape,
   type Spec,
@@ -21,13 +20,10 @@ import {
 import type { Commands } from "./device.ts";
 import type { Target, Value } from "./ir.ts";
 import { IrBuilder, type IrInstruction, IrValue, isConstantInstruction } from "./ir-builder.ts";
+import { checkBuffer, checkWord } from "./limits.ts";
 import type { Emitter, Explain } from "./lowering.ts";
 import { LOWERINGS } from "./lowerings/index.ts";
 import type { Listing } from "./program.ts";
-
-/** Kernels count elements in 32-bit integers, and offsets in unsigned ones. */
-const MAX_ELEMENTS = 2 ** 31 - 1;
-const MAX_BYTES = 2 ** 32 - 1;
 
 export const ARENA_SLOT = 0;
 
@@ -72,15 +68,6 @@ interface Place {
   readonly byteOffset: number;
 }
 
-function checkSize<T extends Spec>(spec: T): T {
-  if (spec.size <= MAX_ELEMENTS && spec.byteLength <= MAX_BYTES) return spec;
-  const what = `${spec.dtype} ${formatShape(spec.shape)}`;
-  throw new TfnError(
-    "RESOURCE_EXHAUSTED",
-    `${what} is over the kernels' limit of 2^31 elements and 4 GiB.`,
-  );
-}
-
 class Assembler extends IrBuilder implements Emitter {
   private readonly words: number[] = [];
   /** These two have an entry for each command. */
@@ -101,7 +88,8 @@ class Assembler extends IrBuilder implements Emitter {
     const outer = this.current;
     this.current = outer ?? instruction;
     try {
-      instruction.outputs.forEach(checkSize);
+      // A lowering's own work may grow with its results, so it is spared those that cannot be.
+      for (const output of instruction.outputs) checkBuffer(output, this.target);
       const lower = (instruction.fused ?? LOWERINGS.get(instruction.op))?.lower;
       if (!lower) throw new TfnError("INTERNAL", `${instruction.op} has no lowering.`);
       lower(instruction as never, this);
@@ -119,11 +107,13 @@ class Assembler extends IrBuilder implements Emitter {
   ): void {
     const op = this.current?.op ?? command.name;
     this.origins.push({ op, node: this.nodeName, command: command.name, explain });
-    this.references.push(encodeCommand(command, fields, this.words));
+    const references = encodeCommand(command, fields, this.words);
+    for (const { buffer } of references) checkBuffer(buffer, this.target);
+    this.references.push(references);
   }
 
   temporary(dtype: DType, shape: Shape): IrValue {
-    return new IrValue(checkSize(specOf(dtype, shape)));
+    return new IrValue(specOf(dtype, shape));
   }
 
   view(value: Value, dtype: DType, shape: Shape, byteOffset = 0): IrValue {
@@ -182,7 +172,7 @@ class Assembler extends IrBuilder implements Emitter {
         if (base.constantKey !== undefined && !slots.has(base))
           slots.set(base, ARENA_SLOT + inputs.length + buffers.length + constants.push(base));
         words[position] = slots.get(base) ?? ARENA_SLOT;
-        words[position + 1] = byteOffset;
+        words[position + 1] = checkWord(byteOffset, "u32");
         if (words[position] !== ARENA_SLOT) continue;
         inArena.push({ position, base });
         const lifetime = lifetimes.get(base);
@@ -191,7 +181,7 @@ class Assembler extends IrBuilder implements Emitter {
       }
     });
     const arena = planArena([...lifetimes.values()]);
-    checkSize(specOf("float64", [arena.byteLength / 8]));
+    checkWord(arena.byteLength, "u32");
     const offsets = new Map<IrValue, number>();
     for (const value of lifetimes.keys()) offsets.set(value, arena.offsets[offsets.size]);
     for (const { position, base } of inArena) words[position + 1] += offsets.get(base) as number;

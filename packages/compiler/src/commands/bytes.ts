@@ -1,3 +1,3 @@
 import { defineCommand } from "./schema.ts";
 
-export const COPY_BYTES = defineCommand("CopyBytes", { from: "in", to: "out", byteCount: "i32" });
+export const COPY_BYTES = defineCommand("CopyBytes", { from: "in", to: "out", byteCount: "u32" });

@@ -51,11 +51,11 @@ export const LOCATE = defineCommand("Locate", {
   sorted: "i32",
 });
 
-/** Locate's checks for single int32 indices, which are their own places. `limit` is unsigned. */
+/** Locate's checks for single int32 indices, which are their own places. */
 export const CHECK_INDICES = defineCommand("CheckIndices", {
   indices: "in",
   count: "i32",
-  limit: "i32",
+  limit: "u32",
 });
 
 /** y[batch, outer, i] = x[batch, outer, places[batch, i]], or zeros for a skipped place. */

@@ -7,7 +7,7 @@
  * | Field               | Words | Meaning                                                     |
  * | ------------------- | ----- | ----------------------------------------------------------- |
  * | `in`, `in?`, `out`  | 2     | A buffer: slot (-1 if absent) and unsigned byte offset      |
- * | `i32`, `f32`        | 1     | A number; a boolean is 0 or 1                               |
+ * | `i32`, `u32`, `f32` | 1     | A number; a boolean is 0 or 1                               |
  * | `dtype`             | 1     | TensorFlow's DataType number                                |
  * | `["a", "b"]`        | 1     | An enumeration: the index of the name                       |
  * | `i32[]`, `f32[]`, `in[]`, `out[]` | 2 | Words from this field to the first item, and a count |
@@ -15,12 +15,14 @@
  * A buffer that is read and written is `out`.
  */
 import { DTYPES, type DType } from "@tfn/core/internal";
+import { checkWord } from "../limits.ts";
 
 interface FieldTypes<Buffer> {
   in: Buffer;
   "in?": Buffer | undefined;
   out: Buffer;
   i32: number | boolean;
+  u32: number;
   f32: number;
   dtype: DType;
   "i32[]": readonly number[];
@@ -92,7 +94,7 @@ export function encodeCommand<L extends Layout, Buffer>(
   const references: Reference<Buffer>[] = [];
   const put = (kind: FieldKind, value: unknown): void => {
     if (typeof kind !== "string") words.push(kind.indexOf(value as string));
-    else if (kind === "i32") words.push(Number(value));
+    else if (kind === "i32" || kind === "u32") words.push(checkWord(Number(value), kind));
     else if (kind === "dtype") words.push(DTYPES[value as DType].code);
     else if (kind === "f32") {
       float[0] = value as number;
