@@ -97,13 +97,15 @@ TFN_INLINE VD WidePow(VD n, VD f, VD y) {
 }
 
 VF Pow(VF x, VF y) {
-  if (hn::AllTrue(df, hn::Eq(y, TFN_CONSTANT(2)))) return hn::Mul(x, x);
+  const auto is_square = hn::Eq(y, TFN_CONSTANT(2));
+  if (hn::AllTrue(df, is_square)) return hn::Mul(x, x);
   const VF size = Magnitude(x), huge = TFN_CONSTANT(0x1p127f);
-  auto [n, f] = SplitLog(size);
-  // An infinite logarithm or exponent would make NaN of 0^0 and 1^infinity.
+  const auto [n, f] = SplitLog(size);
+  // Zero and infinity split as 2^-127 and 2^128, so of their exponent only the sign may count.
+  // An infinite one would make NaN of 1^infinity.
   const auto is_zero = hn::Lt(size, TFN_CONSTANT(0x1p-126f));
-  n = hn::IfThenElse(is_zero, hn::Neg(huge), hn::IfThenElse(hn::Eq(size, Infinity()), huge, n));
-  const VF exponent = Limit(y, hn::Neg(huge), huge);
+  const VF exponent = hn::IfThenElse(hn::Or(is_zero, hn::Eq(size, Infinity())),
+                                     hn::Or(huge, SignOf(y)), Limit(y, hn::Neg(huge), huge));
   constexpr hn::Half<DF> half;
   const VD lower = WidePow(hn::PromoteLowerTo(dd, n), hn::PromoteLowerTo(dd, f),
                            hn::PromoteLowerTo(dd, exponent));
@@ -117,13 +119,26 @@ VF Pow(VF x, VF y) {
                                        hn::And(hn::Lt(x, hn::Zero(df)), hn::Lt(size, Infinity())));
   const VF nan = hn::VecFromMask(df, hn::Or(is_imaginary, hn::IsEitherNaN(x, y)));
   const VF sign = hn::IfThenElseZero(hn::AndNot(is_even, is_whole), SignOf(x));
-  return hn::IfThenElse(hn::Or(hn::Eq(x, One()), hn::Eq(y, hn::Zero(df))), One(),
-                        hn::Or3(result, sign, nan));
+  // A square is rounded alike whatever the exponents beside it.
+  const VF power = hn::IfThenElse(is_square, hn::Mul(x, x), hn::Or3(result, sign, nan));
+  return hn::IfThenElse(hn::Or(hn::Eq(x, One()), hn::Eq(y, hn::Zero(df))), One(), power);
 }
 
 constexpr float kLargestAngle = 8192;
 
-// The sine of |x| + quarters * pi / 2, for |x| <= kLargestAngle.
+// Mends only the lanes that need it, so that a large angle changes no other's bits.
+TFN_COLD VF WithLargeAngles(VF x, int quarters, VF y) {
+  float angles[kLanes], sines[kLanes];
+  hn::StoreU(Magnitude(x), df, angles);
+  hn::StoreU(y, df, sines);
+  for (Index i = 0; i < kLanes; ++i) {
+    const double angle = angles[i];
+    if (angle > kLargestAngle) sines[i] = quarters ? std::cos(angle) : std::sin(angle);
+  }
+  return hn::LoadU(df, sines);
+}
+
+// The sine of |x| + quarters * pi / 2, for no quarter or one.
 TFN_SHARED VF SineAhead(VF x, int quarters) {
   VF rest = Magnitude(x);
   const VF rounder = TFN_CONSTANT(12582912.0f);
@@ -140,7 +155,9 @@ TFN_SHARED VF SineAhead(VF x, int quarters) {
   const VF cosine = Polynomial<1.0f, -0.5f, 0.0416666195f, -0.00138866727f, 2.43817558e-5f>(z);
   const auto quadrant = hn::Add(hn::BitCast(di, shifted), hn::Set(di, quarters));
   const VF y = hn::IfNegativeThenElse(hn::BitCast(df, hn::ShiftLeft<31>(quadrant)), cosine, sine);
-  return hn::Xor(y, SignOf(hn::BitCast(df, hn::ShiftLeft<30>(quadrant))));
+  const VF result = hn::Xor(y, SignOf(hn::BitCast(df, hn::ShiftLeft<30>(quadrant))));
+  const auto is_large = hn::Gt(Magnitude(x), TFN_CONSTANT(kLargestAngle));
+  return HWY_LIKELY(hn::AllFalse(df, is_large)) ? result : WithLargeAngles(x, quarters, result);
 }
 
 VF Sin(VF x, VF) { return hn::Xor(SineAhead(x, 0), SignOf(x)); }
@@ -238,15 +255,6 @@ TFN_SHARED bool MapCalling(VF (*function)(VF, VF), const Operands& o) {
   return true;
 }
 
-TFN_NOINLINE bool HasSmallAngles(const Operands& o) {
-  for (Index i = 0; i < o.count; i += kLanes) {
-    const VF x = hn::LoadU(df, static_cast<const float*>(o.a) + i);
-    const auto is_large = hn::Gt(Magnitude(x), TFN_CONSTANT(kLargestAngle));
-    if (!hn::AllFalse(df, hn::And(is_large, hn::FirstN(df, o.count - i)))) return false;
-  }
-  return true;
-}
-
 // Writes whole vectors.
 template <VF (*kFunction)(VF)>
 TFN_NOINLINE void MapInline(const float* x, float* y, Index count) {
@@ -295,11 +303,11 @@ bool RunFloatFunction(Step step, const Operands& o) {
     case kLog1p:
       return MapInline<Log1pInline>(x, y, o.count), true;
     case kSin:
-      return HasSmallAngles(o) && MapCalling(Sin, o);
+      return MapCalling(Sin, o);
     case kCos:
-      return HasSmallAngles(o) && MapCalling(Cos, o);
+      return MapCalling(Cos, o);
     case kTan:
-      return HasSmallAngles(o) && MapCalling(Tan, o);
+      return MapCalling(Tan, o);
     case kAsin:
       return MapCalling(Asin, o);
     case kAcos:

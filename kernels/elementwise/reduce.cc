@@ -32,8 +32,16 @@ struct Reducer {
   static TFN_INLINE V Join(V a, V b) {
     if constexpr (kFold == Fold::kSum) return hn::Add(a, b);
     if constexpr (kFold == Fold::kProduct) return hn::Mul(a, b);
-    return kFold == Fold::kMax ? Larger(a, b) : Smaller(a, b);
+    if constexpr (hwy::IsFloat<T>()) {
+      // Taken both ways round, -0 is below +0, so the width of a vector cannot choose between them.
+      if (kFold == Fold::kMin) return hn::Or(hn::Min(a, b), hn::Min(b, a));
+      return hn::OrAnd(hn::VecFromMask(d, hn::IsEitherNaN(a, b)), hn::Max(a, b), hn::Max(b, a));
+    }
+    return kFold == Fold::kMax ? hn::Max(a, b) : hn::Min(a, b);
   }
+
+  // TensorFlow's sums start from +0, so none gives -0.
+  static TFN_INLINE V Finish(V v) { return kFold == Fold::kSum ? Join(v, Identity()) : v; }
 
   static TFN_INLINE V Run(const T* x, Index count, Index stride) {
     V result = Identity();
@@ -57,18 +65,20 @@ struct Reducer {
     }
   }
 
-  // Rows of two to four, such as a pixel's colours, are folded a vector of rows at a time.
+  // Rows of two to four, such as a pixel's colours, are folded a vector of rows at a time. The
+  // order is JoinLanes's, so that a row's bits do not depend on which of the two folds it.
   static TFN_INLINE V ShortRows(const T* x, Index length) {
-    V a, b, c, e;
-    if (length == 2) return hn::LoadInterleaved2(d, x, a, b), Join(a, b);
-    if (length == 3) return hn::LoadInterleaved3(d, x, a, b, c), Join(Join(a, b), c);
-    return hn::LoadInterleaved4(d, x, a, b, c, e), Join(Join(a, b), Join(c, e));
+    V a, b, c = Identity(), e = Identity();
+    if (length == 2) hn::LoadInterleaved2(d, x, a, b);
+    if (length == 3) hn::LoadInterleaved3(d, x, a, b, c);
+    if (length == 4) hn::LoadInterleaved4(d, x, a, b, c, e);
+    return Join(Join(a, e), Join(b, c));
   }
 
   static void Rows(const T* x, T* y, Index rows, Index length) {
     if constexpr (hwy::IsSame<T, float>() && kFold != Fold::kProduct) {
       for (; length >= 2 && length <= 4 && rows >= lanes; rows -= lanes) {
-        hn::StoreU(ShortRows(x, length), d, y);
+        hn::StoreU(Finish(ShortRows(x, length)), d, y);
         x += lanes * length, y += lanes;
       }
     }
@@ -80,7 +90,7 @@ struct Reducer {
       for (Index i = 0; i < vectors; i += kRun) {
         result = Join(Run(x + i * lanes, std::min(kRun, vectors - i), lanes), result);
       }
-      y[row] = hn::GetLane(JoinLanes<lanes / 2>(result));
+      y[row] = hn::GetLane(Finish(JoinLanes<lanes / 2>(result)));
     }
   }
 

@@ -1,5 +1,6 @@
 // Steps on real numbers and integers, one element at a time and in 64 bits.
 #include <bit>
+#include <cfloat>
 #include <cmath>
 #include <optional>
 
@@ -34,7 +35,9 @@ double Real(Step step, double a, double b, double c, bool is_float32) {
       return Mod(a, b, is_float32);
     case kFloorMod: {
       const double rest = Mod(a, b, is_float32);
-      return rest != 0 && (b < 0) != (rest < 0) ? rest + b : rest;
+      // To TensorFlow's comparison a denormal rest is zero.
+      const bool is_zero = std::fabs(rest) < (is_float32 ? FLT_MIN : DBL_MIN);
+      return !is_zero && (b < 0) != (rest < 0) ? rest + b : rest;
     }
     case kSigmoid:
       return 1 / (1 + std::exp(-a));
@@ -163,9 +166,11 @@ TFN_INLINE void Put(void* y, Index i, bool is_narrow, Wide value) {
 }  // namespace
 
 bool RunRealStep(Step step, DType dtype, const Operands& o) {
-  // The number after zero is a denormal, in TensorFlow too.
+  // These work on the bits in TensorFlow, and so see denormals there too.
   std::optional<FlushDenormals> mode;
-  if (step == Step::kNextAfter) mode.emplace(false);
+  if (step == kNextAfter || step == kMod || step == kFloorMod || step == kLgamma) {
+    mode.emplace(false);
+  }
   const bool narrow = dtype == DType::kFloat32;
   constexpr auto get = Get<float, double>;
   for (Index i = 0; i < o.count; ++i) {

@@ -52,9 +52,10 @@ TFN_INLINE T Identity(Fold fold) {
   }
 }
 
+// These are TensorFlow's comparisons, by which a NaN in `b` stands for a second `a`.
 TFN_NOINLINE double LogSumExp(double a, double b) {
-  const double high = a < b ? b : a, low = a < b ? a : b;
-  return low == -INFINITY ? high : high + std::log1p(std::exp(low - high));
+  const double high = a < b ? b : a, low = b < a ? b : a;
+  return high == -INFINITY ? high : high + std::log1p(std::exp(low - high));
 }
 
 template <typename T>

@@ -8,18 +8,18 @@ namespace {
 using Change = RecolorCommand::Change;
 
 TFN_INLINE void Recolor(Change change, double amount, double pixel[3]) {
-  double hue = pixel[0], value = pixel[2], chroma = pixel[1] * value;
+  double hue = pixel[0], saturation = pixel[1], value = pixel[2], chroma = 0;
   if (change != Change::kToRgb) {
     const double red = pixel[0], green = pixel[1], blue = pixel[2];
     value = std::max(red, std::max(green, blue));
     chroma = value - std::min(red, std::min(green, blue));
-    const double sixths = red == value     ? green - blue
-                          : green == value ? blue - red + 2 * chroma
-                                           : red - green + 4 * chroma;
-    hue = chroma > 0 ? sixths / (6 * chroma) : 0;
+    const double sixths = red == value     ? (green - blue) / chroma
+                          : green == value ? (blue - red) / chroma + 2
+                                           : (red - green) / chroma + 4;
+    hue = chroma > 0 ? sixths / 6 : 0;
     if (change == Change::kHue) hue += amount;
     hue -= std::floor(hue);
-    const double saturation = value > 0 ? chroma / value : 0;
+    saturation = value > 0 ? chroma / value : 0;
     if (change == Change::kToHsv) {
       pixel[0] = hue, pixel[1] = saturation, pixel[2] = value;
       return;
@@ -27,7 +27,10 @@ TFN_INLINE void Recolor(Change change, double amount, double pixel[3]) {
     if (change == Change::kSaturation) chroma = std::clamp(saturation * amount, 0., 1.) * value;
   }
   const auto channel = [&](double share) {
-    return value - chroma * (1 - std::clamp(share, 0., 1.));
+    share = std::clamp(share, 0., 1.);
+    // TensorFlow's form, which keeps an infinite value.
+    if (change == Change::kToRgb) return (1 - saturation + saturation * share) * value;
+    return value - chroma * (1 - share);
   };
   pixel[0] = channel(std::abs(6 * hue - 3) - 1);
   pixel[1] = channel(2 - std::abs(6 * hue - 2));

@@ -3,6 +3,7 @@
 
 #include "commands/movement.gen.h"
 #include "movement/bytes.h"
+#include "runtime/denormals.h"
 
 namespace tfn {
 namespace {
@@ -137,6 +138,8 @@ TFN_KERNEL(TopK) {
   const Index width = keys.width();
   const bool fits_stack = c.capacity <= kTopKStackCandidates;
   const auto run = [&](Index begin, Index end) TFN_NOINLINE {
+    // SkipFloats must tell denormals apart, as the keys do.
+    const FlushDenormals flush(false);
     Candidate stack[2 * kTopKStackCandidates];
     Candidate* scratch = fits_stack ? stack : context.Get<Candidate>(c.scratch);
     for (Index row = begin; row < end; ++row) {

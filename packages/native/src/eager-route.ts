@@ -1,5 +1,5 @@
-/** Which eager calls are quicker on our kernels than in libtensorflow. docs/native.md has figures. */
-import type { Call, DType } from "@tfn/core/internal";
+/** Which eager calls run on our kernels, and not in libtensorflow. docs/native.md has figures. */
+import { type Call, type DType, isFloat } from "@tfn/core/internal";
 
 /** Below this many elements in and out, either engine takes a microsecond or two. */
 export const LEAST_ELEMENTS = 4096;
@@ -17,6 +17,28 @@ const QUICKER_IN_LIBTENSORFLOW = new RegExp(
     "^(Bessel|Igamma|I?R?FFT|InTopK|Dilation2D|AdjustContrast)|NonMaxSuppression",
   ].join("|"),
 );
+
+/**
+ * Ops whose answer TensorFlow leaves to chance for some floats: it changes with an element's place
+ * in a vector, or with the order of a sort. Ours run them at every size, so that there is one answer.
+ */
+const UNSETTLED_IN_LIBTENSORFLOW: ReadonlySet<string> = new Set(
+  [
+    // Where NaN ranks, and in what order unsorted results come.
+    "TopKV2 MaxPool3D MaxPool3DGrad MaxPool3DGradGrad RGBToHSV AdjustHue AdjustSaturation",
+    // How far a NaN spreads.
+    "AvgPool3D ScaleAndTranslateGrad",
+    // The sign of a zero.
+    "Relu Relu6 Maximum Minimum Max Min ClipByValue Xdivy Xlogy Xlog1py RsqrtGrad",
+    "ResizeBicubic SparseSegmentSumWithNumSegments SparseSegmentMeanWithNumSegments",
+    "SparseSegmentSqrtNWithNumSegments",
+    // Whether a denormal counts as zero, and which step overflows.
+    "Pow Atan2 NextAfter SqrtGrad SigmoidGrad",
+  ].flatMap((ops) => ops.split(" ")),
+);
+
+export const needsKernels = ({ op, inputs }: Call): boolean =>
+  UNSETTLED_IN_LIBTENSORFLOW.has(op) && (op === "TopKV2" || isFloat(inputs[0].dtype));
 
 export function favoursKernels({ op, inputs, outputs }: Call, leastElements: number): boolean {
   if (QUICKER_IN_LIBTENSORFLOW.test(op) || outputs.some(({ size }) => size < 0)) return false;

@@ -18,7 +18,7 @@ import {
 import { isCpuGap } from "./cpu-gaps.ts";
 import { NativeDevice } from "./device.ts";
 import type { EagerOps } from "./eager.ts";
-import { favoursKernels, LEAST_ELEMENTS } from "./eager-route.ts";
+import { favoursKernels, LEAST_ELEMENTS, needsKernels } from "./eager-route.ts";
 import { unsafeInFunction } from "./guards/index.ts";
 import { HOST } from "./places.ts";
 import type { Runtime } from "./runtime.ts";
@@ -79,13 +79,8 @@ export class Engines {
   /** The eager call as a plan on our kernels, unless it is libtensorflow's. */
   prepare(call: Call): PreparedOp | undefined {
     if (isCpuGap(call) && this.runtime.place.type === "cpu") return this.compiler.prepare(call);
-    const isOurs =
-      !this.reasonToAvoidKernels &&
-      favoursKernels(call, this.leastEagerElements) &&
-      !isFaster(call) &&
-      routeOf(call.op, call.attrs)?.kind === "lowering";
     try {
-      return isOurs ? this.compiler.prepare(call) : undefined;
+      return this.isOurs(call) ? this.compiler.prepare(call) : undefined;
     } catch (error) {
       // Our kernels count in 32 bits, and libtensorflow's in 64.
       if ((error as TfnError).code === "RESOURCE_EXHAUSTED") return undefined;
@@ -110,6 +105,16 @@ export class Engines {
     if (left.length === 0) return kernels;
     const ops = [...new Set(left.map(({ op }) => op))].sort().join(", ");
     return `${kernels}, for ${nodes.length - left.length} of ${nodes.length} nodes; libtensorflow for those that they lack or run slower: ${ops}`;
+  }
+
+  private isOurs(call: Call): boolean {
+    if (this.reasonToAvoidKernels) return false;
+    if (needsKernels(call)) return this.compiler.supports(call.op, call.attrs);
+    return (
+      favoursKernels(call, this.leastEagerElements) &&
+      !isFaster(call) &&
+      routeOf(call.op, call.attrs)?.kind === "lowering"
+    );
   }
 
   /** Nothing checks the ops inside a function. But only this process's CPU has another engine. */

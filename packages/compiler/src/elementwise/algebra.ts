@@ -21,11 +21,16 @@ const ARITHMETIC = new Map<string, (a: number, b: number) => number>([
 
 const DEPTH = 7;
 
-/** Of mixed signs and sizes, so that neither a tiny term nor a huge one goes unseen. */
+/**
+ * Of mixed signs and sizes, and out to the ends of float32, so that no term goes unseen: an
+ * epsilon that is added to a formula is all of it somewhere.
+ */
 const PROBES = [
   [0.73, -1.91, 0.37, 2.9, -0.59],
   [-3.1, 0.43, 5.3, -0.17, 1.3],
   [907.3, 61.7, -0.013, 7.1, 229.1],
+  [7.3e-41, -1.9e-41, 3.7e-41, 2.9, -5.9e-41],
+  [-3.1e38, 4.3e37, 5.3e38, -0.17, 1.3],
 ];
 
 const arithmeticOf = (value: Value): ((a: number, b: number) => number) | undefined =>

@@ -95,8 +95,13 @@ const FORMULAS: Readonly<Record<string, Formula | string>> = {
   Xdivy: ([x, y]) => unlessZero(x, div(x, y)),
   Xlogy: ([x, y]) => unlessZero(x, mul(x, log(y))),
   Xlog1py: ([x, y]) => unlessZero(x, mul(x, log1p(y))),
-  ClipByValue: ([x, low, high]) =>
-    isScalar(low) && isScalar(high) ? clamp(x, low, high) : max(min(x, high), low),
+  ClipByValue: ([x, low, high]) => {
+    if (isScalar(low) && isScalar(high)) return clamp(x, low, high);
+    if (!isFloat(x.dtype)) return max(min(x, high), low);
+    // Unlike `min` and `max`, these pass over a bound that is NaN.
+    const capped = select(less(high, x), high, x);
+    return select(less(capped, low), low, capped);
+  },
 
   Greater: ([x, y]) => less(y, x),
   GreaterEqual: ([x, y]) => lessEqual(y, x),

@@ -23,7 +23,7 @@ import {
 } from "../dense/window.ts";
 import { type Builder, fusedOp, type Instruction, type Value } from "../ir.ts";
 import { type Lowering, type Lowerings, lowering } from "../lowering.ts";
-import { cast, filled, integers, reshape } from "../values.ts";
+import { cast, filled, integers, reshape, scalar } from "../values.ts";
 import { builtBy, supports } from "./dense.ts";
 
 type Call = Instruction<Pooling, WindowAttrs & { readonly include_batch_in_index?: boolean }>;
@@ -182,9 +182,12 @@ export const poolLowerings: Lowerings = {
   ...forOps(
     "MaxPoolGradGrad MaxPoolGradGradV2 MaxPool3DGradGrad",
     onImages(([x, , gradient], window, build) => {
-      const [, index] = argMax(build, [x], window);
-      const flat = reshape(build, gradient, [gradient.size]);
-      return build.op("GatherV2", [flat, index, integers(build, [0], [])])[0];
+      const [largest, index] = argMax(build, [x], window, { startsLowest: true });
+      const at = (image: Value): Value =>
+        build.op("Gather", [reshape(build, image, [image.size]), index])[0];
+      // A window of nothing but NaN and -Infinity has no largest value, and so gives zero.
+      const [isFound] = build.op("Equal", [at(x), largest]);
+      return build.op("SelectV2", [isFound, at(gradient), scalar(build, 0, x.dtype)])[0];
     }),
   ),
   MaxPoolWithArgmax: lowering(
