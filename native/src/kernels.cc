@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <mutex>
+#include <system_error>
 #include <thread>
 
 #include "tfn_kernels.h"
@@ -11,8 +12,12 @@ namespace tfn {
 void StartKernelThreads(int threads) {
   static std::once_flag once;
   std::call_once(once, [threads] {
-    // They sleep when idle and own nothing, so the process can exit around them.
-    for (int i = 1; i < threads; ++i) std::thread(tfn_worker).detach();
+    try {
+      // They sleep when idle and own nothing, so the process can exit around them.
+      for (int i = 1; i < threads; ++i) std::thread(tfn_worker).detach();
+    } catch (const std::system_error&) {
+      // The system allows no more, and the pool works with those that it has.
+    }
   });
 }
 

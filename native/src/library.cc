@@ -1,11 +1,11 @@
 #include "library.h"
 
 #include <dlfcn.h>
-#include <sys/resource.h>
 
 #include <cstdlib>
 #include <mutex>
 
+#include "address_space.h"
 #include "error.h"
 
 namespace tfn {
@@ -63,11 +63,7 @@ void SilenceLogs(void* library) {
 bool IsLoaded(const char* name) { return dlopen(name, RTLD_LAZY | RTLD_NOLOAD) != nullptr; }
 
 // A sound library can still clash with another TensorFlow, or not fit in the address space.
-bool MayBeInTheWay() {
-  rlimit space;
-  if (getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur != RLIM_INFINITY) return true;
-  return IsLoaded(kFramework);
-}
+bool MayBeInTheWay() { return IsAddressSpaceLimited() || IsLoaded(kFramework); }
 
 void Open(const std::string& path) {
   if (tf.handle) return;
@@ -102,6 +98,7 @@ void Open(const std::string& path) {
 bool ChooseLibrary(const std::string& path, int threads, bool is_sound) {
   const std::lock_guard lock(mutex);
   const bool is_first = tf.threads == 0;
+  if (is_first) threads = ThreadsThatFit(threads);
   if (!is_sound || MayBeInTheWay()) Open(is_first ? path : chosen_path);
   if (is_first) {
     chosen_path = path;

@@ -4,16 +4,21 @@ import { dirname, join } from "node:path";
 import { PbfReader } from "pbf";
 import type { Addon } from "./addon.ts";
 import type { CudaDriver, SystemProbe } from "./device-addon.ts";
-import { fs } from "./fs.ts";
+import { fs, isVisible } from "./fs.ts";
 
 /** The link to the library file of the build that `tfn install cuda` made. */
 export const cudaLink = (): string =>
   join(process.env.XDG_DATA_HOME || join(homedir(), ".local/share"), "tfn/cuda/libtensorflow");
 
 export function installedCudaLibrary(): string | undefined {
-  const link = cudaLink();
-  // A library looks for its neighbours beside the path that it was opened by.
-  return fs.existsSync(link) ? fs.realpathSync(link) : undefined;
+  try {
+    const link = cudaLink();
+    // A library looks for its neighbours beside the path that it was opened by.
+    return fs.existsSync(link) ? fs.realpathSync(link) : undefined;
+  } catch {
+    // The user has no home folder, or Node's permission model hides it.
+    return undefined;
+  }
 }
 
 export interface CudaFacts {
@@ -54,7 +59,7 @@ export function cudaFacts(addon: Addon, probe: SystemProbe, library: string): Cu
   // A conda environment's libraries are in lib/, three folders above a Python package's.
   const folders = [dirname(library), join(dirname(library), "../../..")];
   const isThere = (name: string): boolean =>
-    folders.some((folder) => fs.existsSync(join(folder, name))) || probe.canOpenLibrary(name);
+    folders.some((folder) => isVisible(join(folder, name))) || probe.canOpenLibrary(name);
   const isCudaBuild = hasGpuKernels(addon);
   const wanted = isCudaBuild ? cudaLibrariesFor(addon.version) : [];
   return {

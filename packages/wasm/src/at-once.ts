@@ -1,17 +1,19 @@
 /** A start that does not await, for Node. Workers cannot start that way, so there is one thread. */
 import { setImmediate } from "node:timers/promises";
 import type { Backend } from "@tfn/core/internal";
+import { addressSpaceLeft } from "./address-space.ts";
 import { createBackend } from "./backend.ts";
 import { bestSimdLevel, binaryUrl } from "./binaries.ts";
 import { WasmDevice } from "./device.ts";
 import { Heap } from "./heap.ts";
-import { type KernelExports, newMemory } from "./module.ts";
+import { reserveMemory } from "./memory.ts";
+import type { KernelExports } from "./module.ts";
 
 export function createWasmBackendSync(): Backend {
   const simd = bestSimdLevel();
   const { readFileSync } = process.getBuiltinModule("node:fs");
   const module = new WebAssembly.Module(readFileSync(binaryUrl(simd, false)));
-  const memory = newMemory(false);
+  const memory = reserveMemory(false, addressSpaceLeft());
   const { exports } = new WebAssembly.Instance(module, { env: { memory } });
   const kernels = exports as unknown as KernelExports;
   const heap = new Heap(memory, kernels);

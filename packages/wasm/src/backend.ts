@@ -13,7 +13,8 @@ import { type Engine, WasmDevice } from "./device.ts";
 import { Heap } from "./heap.ts";
 import type { Host } from "./host.ts";
 import { compileKernels } from "./kernels.ts";
-import { instantiate, type KernelExports, newMemory } from "./module.ts";
+import { reserveMemory } from "./memory.ts";
+import { instantiate, type KernelExports } from "./module.ts";
 import { startRemoteDevice } from "./remote-device.ts";
 
 export interface WasmOptions {
@@ -34,8 +35,13 @@ export interface WasmOptions {
 const MOST_DEFAULT_THREADS = 8;
 const MOST_THREADS = 256;
 
+/** About twice what a worker takes: V8 ends the process if one finds no room. */
+const WORKER_ADDRESS_BYTES = 2 ** 28;
+
 /** None if the host has no workers, or refuses them. */
-function spawnWorkers({ spawn }: Host, count: number): Channel[] {
+function spawnWorkers({ spawn, addressSpaceLeft }: Host, wanted: number): Channel[] {
+  const room = Math.floor((addressSpaceLeft?.() ?? Infinity) / WORKER_ADDRESS_BYTES);
+  const count = Math.min(wanted, room);
   const channels: Channel[] = [];
   try {
     while (spawn && channels.length < count) channels.push(new Channel(spawn));
@@ -89,7 +95,7 @@ export async function startBackend(host: Host, options: WasmOptions): Promise<Ba
     invalid(`simd is ${JSON.stringify(simd)}, but must be "simd" or "relaxed".`);
 
   const shared = host.sharesMemory && host.spawn !== undefined && !wasmModule;
-  const memory = newMemory(shared);
+  const memory = reserveMemory(shared, host.addressSpaceLeft?.());
   // They start up while the kernels download.
   const workers = spawnWorkers(host, shared ? wanted : 1);
   let module: WebAssembly.Module;

@@ -3,6 +3,8 @@ export interface Host {
   /** The cores that this program may really use. */
   readonly cores: number;
   readonly sharesMemory: boolean;
+  /** In bytes, where the system may limit it. */
+  addressSpaceLeft?(): number;
   /** Completes a URL, or a path, that a user gave. */
   resolve(location: string): URL;
   compile(url: URL): Promise<WebAssembly.Module>;

@@ -23,8 +23,10 @@ export async function instantiate(
   return exports as unknown as KernelExports;
 }
 
-export const newMemory = (shared: boolean): WebAssembly.Memory =>
-  new WebAssembly.Memory({ initial: 64, maximum: 65536, shared });
+export const MOST_PAGES = 65536;
+
+export const newMemory = (shared: boolean, maximum: number = MOST_PAGES): WebAssembly.Memory =>
+  new WebAssembly.Memory({ initial: 64, maximum, shared });
 
 /**
  * A trap is a fault in tfn, and unwinds nothing: workers may still be reading this thread's stack,

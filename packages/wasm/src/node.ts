@@ -3,12 +3,16 @@ import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { type Backend, coresWithinQuota, loadRareOps } from "@tfn/core/internal";
+import { addressSpaceLeft } from "./address-space.ts";
 import { startBackend, type WasmOptions } from "./backend.ts";
 import { nodeWorkerScript } from "./embedded.ts";
 import type { Host } from "./host.ts";
 
 export { createWasmBackendSync } from "./at-once.ts";
 export type { WasmOptions };
+
+// A worker compiles hardly any JavaScript, and V8 would reserve up to 512 MiB for it.
+const resourceLimits = { codeRangeSizeMb: 16 };
 
 // Importing node:fs or node:worker_threads would load Node's streams, even for the native backend.
 const host: Host = {
@@ -19,6 +23,7 @@ const host: Host = {
     );
   },
   sharesMemory: true,
+  addressSpaceLeft,
   resolve: (location) =>
     location.startsWith("file:") ? new URL(location) : pathToFileURL(location),
   compile: async (url) => WebAssembly.compile(await readFile(url)),
@@ -26,7 +31,7 @@ const host: Host = {
     const { Worker } = process.getBuiltinModule("node:worker_threads");
     // A script, unlike a file, survives bundling. The program's own flags, such as --input-type or
     // --import, are not meant for it.
-    const worker = new Worker(nodeWorkerScript(), { eval: true, execArgv: [] })
+    const worker = new Worker(nodeWorkerScript(), { eval: true, execArgv: [], resourceLimits })
       .on("message", onMessage)
       .on("error", onError);
     return {
