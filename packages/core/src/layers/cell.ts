@@ -15,7 +15,7 @@ export type Step = (projected: Tensor, states: readonly Tensor[]) => Tensor[];
 export interface Cell {
   /** Which state is the output. */
   readonly outputState: number;
-  /** Takes one step or, with time as the first axis, all. `sizes` are one step's. */
+  /** Takes one step or, with time as the first axis, all. `sizes` are its dropout masks'. */
   projector(sizes: readonly Size[], training: boolean): (x: Tensor) => Tensor;
   stateSizes(projected: readonly Size[]): (readonly Size[])[];
   /** For a stack of cells, how many of the states each has. */

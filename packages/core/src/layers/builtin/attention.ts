@@ -33,9 +33,11 @@ import {
 } from "../options.ts";
 import { dropper } from "../random.ts";
 import { positions, product, repeatAlong, reshape, type Size, sizesOf } from "../sizes.ts";
+import type { CallArgs, SymbolicTensor } from "../symbolic-tensor.ts";
 import { einsumDense } from "./core.ts";
 import { countIfGiven, without } from "./fields.ts";
 import { applyMask, lowerMasked, VERY_NEGATIVE } from "./masked.ts";
+import { once, twinOf, withWeightsOf } from "./stand-in.ts";
 
 function allOf(masks: readonly (Tensor | false | undefined)[]): Tensor | undefined {
   const present = masks.flatMap((mask) => (mask ? [cast(mask, "bool")] : []));
@@ -277,6 +279,18 @@ const scoringTraits = {
   file: {
     write: ({ config }: Layer<Schema>): Schema | string =>
       config.causal ? "it has the option causal" : without(config, "causal"),
+    rewrite(
+      layer: Layer<Schema>,
+      inputs: readonly SymbolicTensor[],
+      args: CallArgs,
+    ): SymbolicTensor[] | undefined {
+      if (!layer.config.causal) return undefined;
+      const factory = layer.className === "Attention" ? attention : additiveAttention;
+      const plain = once(layer, "plain", () =>
+        withWeightsOf(layer, twinOf(layer, factory, without(layer.config, "causal"))),
+      );
+      return [plain.apply(inputs, { ...args, useCausalMask: true })].flat();
+    },
   },
 } as const;
 

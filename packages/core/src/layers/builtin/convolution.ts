@@ -26,9 +26,12 @@ import {
   perAxis,
 } from "../options.ts";
 import { withMergedAxes } from "../sizes.ts";
+import type { CallArgs, SymbolicTensor } from "../symbolic-tensor.ts";
 import { convolve, convolveDepthwise, convolveTransposed, plainWindow } from "./convolve.ts";
 import { biasAdd } from "./core.ts";
 import { addFactors, loraOptions, writeLora } from "./lora.ts";
+import { zeroPadding1d } from "./reshaping.ts";
+import { once, twinOf, withWeightsOf } from "./stand-in.ts";
 
 export const windowOptions = (rank: number) => ({
   kernelSize: perAxis(rank),
@@ -210,6 +213,23 @@ export const depthwiseConv1d = depthwiseConv(1);
 /** Convolves each channel of images by itself, with `depthMultiplier` kernels. */
 export const depthwiseConv2d = depthwiseConv(2);
 
+/** Keras 3's separable convolution cannot be causal, so it gets its padding as a layer. */
+function padAndConvolve(
+  layer: Layer<Common & { dilationRate: number[] }>,
+  x: SymbolicTensor,
+  args: CallArgs,
+): SymbolicTensor[] {
+  const { config, name } = layer;
+  const reach = (config.kernelSize[0] - 1) * config.dilationRate[0];
+  const pad = once(layer, "padding", () =>
+    zeroPadding1d({ name: `${name}_padding`, padding: [reach, 0], dataFormat: config.dataFormat }),
+  );
+  const valid = once(layer, "valid", () =>
+    withWeightsOf(layer, twinOf(layer, separableConv1d, { ...config, padding: "valid" })),
+  );
+  return [valid.apply(pad.apply(x), args)];
+}
+
 const separableConv = (rank: number) =>
   builtin(
     `SeparableConv${rank}D`,
@@ -223,6 +243,8 @@ const separableConv = (rank: number) =>
       ranks: exactRank(rank + 2),
       file: {
         harmless: INHERITED,
+        rewrite: (layer, [x], args) =>
+          layer.config.padding === "causal" ? padAndConvolve(layer, x, args) : undefined,
         write: ({ config }) => (config.padding === "causal" ? "its padding is causal" : config),
       },
       build(layer, [shape]) {

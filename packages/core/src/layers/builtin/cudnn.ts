@@ -3,14 +3,15 @@ import { executeOp } from "../../execute-op.ts";
 import type { Tensor } from "../../tensor.ts";
 import { ACTIVATIONS } from "../activations.ts";
 import { addConfigured, builtin, exactRank, kernelOptions, weightOptions } from "../define.ts";
-import type { Forward } from "../kind.ts";
+import type { Behavior, Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
 import { add, concat, split, transpose } from "../math.ts";
 import { type ConfigOf, count } from "../options.ts";
 import { reshape } from "../sizes.ts";
 import { addKernels, forgetfulBias } from "./cells.ts";
 import { gruRecurrence, type Kernels, lstmRecurrence, type Recurrence } from "./recurrences.ts";
-import { buildLoop, loopOptions, RECURRENT_PARAMETERS } from "./recurrent.ts";
+import { buildLoop, gru, loopOptions, lstm, RECURRENT_PARAMETERS } from "./recurrent.ts";
+import { once, twinOf, withWeightsOf } from "./stand-in.ts";
 
 const options = {
   units: count(),
@@ -23,10 +24,33 @@ type CuDnnLayer = Layer<ConfigOf<typeof options>>;
 
 const GATING = { activate: ACTIVATIONS.tanh, gate: ACTIVATIONS.sigmoid };
 
-const traits = {
+/** Each layer's weights, as a plain layer has them. */
+const plainKernels = new WeakMap<Layer, () => Kernels>();
+
+export const isCuDnn = (layer: Layer): boolean => plainKernels.has(layer);
+
+/** The LSTM or GRU that does what a cuDNN layer does. It has no weights yet. */
+export const plainTwinOf = (layer: Layer): Layer =>
+  twinOf(layer, layer.className === "CuDNNLSTM" ? lstm : gru, layer.config as object);
+
+/** The weights for `plainTwinOf(layer)`. Use inside `tidy`. */
+export function plainWeightsOf(layer: Layer): Tensor[] {
+  const { kernel, recurrent, bias } = (plainKernels.get(layer) as () => Kernels)();
+  return [kernel, recurrent, bias as Tensor];
+}
+
+const traits: Omit<Behavior<unknown>, "build"> = {
   ranks: exactRank(3),
   parameters: RECURRENT_PARAMETERS,
-  file: { write: () => "it is one of Keras 2's cuDNN layers" },
+  file: {
+    write: () => "it is one of Keras 2's cuDNN layers",
+    rewrite(layer, inputs, args) {
+      const plain = once(layer, "plain", () =>
+        withWeightsOf(layer, plainTwinOf(layer), () => plainWeightsOf(layer)),
+      );
+      return [plain.apply(inputs, args)].flat();
+    },
+  },
 };
 
 /** cuDNN reads each gate's block of values as a matrix with a row for each unit. */
@@ -77,6 +101,7 @@ export const cuDnnLstm = builtin(
         const [input, recurrent] = executeOp("Unpack", [bias], { num: 2 });
         return { ...kernels, bias: add(input, recurrent) };
       };
+      plainKernels.set(layer, withOneBias);
       return loopOver(layer, shape, lstmRecurrence(units, withOneBias, GATING));
     },
   },
@@ -86,6 +111,7 @@ export const cuDnnGru = builtin("CuDNNGRU", options, {
   ...traits,
   build(layer, [shape]) {
     const weights = addWeights(layer, shape[2], 3);
+    plainKernels.set(layer, weights);
     const gating = { ...GATING, resetAfter: true, isElementwise: true };
     return loopOver(layer, shape, gruRecurrence(layer.config.units, weights, gating));
   },

@@ -1,3 +1,4 @@
 /** Layers that Keras 3 has dropped. They are loaded, but not exported. */
 export { cuDnnGru, cuDnnLstm } from "./cudnn.ts";
+export { randomFourierFeatures } from "./fourier-features.ts";
 export { locallyConnected1d, locallyConnected2d } from "./locally-connected.ts";

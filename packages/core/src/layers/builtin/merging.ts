@@ -1,4 +1,4 @@
-import { isFloat } from "../../dtype.ts";
+import { DTYPES, isFloat } from "../../dtype.ts";
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
 import { normalizeAxis } from "../../shape.ts";
@@ -49,7 +49,15 @@ const replacingMasked = (combine: Combine) => (inputs: Tensor[], masks: Mask[]) 
   return output;
 };
 
-const elementwise = (className: string, merge: (inputs: Tensor[], masks: Mask[]) => Tensor) =>
+/** Then every writer passes that mask on. */
+const haveOneMask = (masks: readonly Mask[]): boolean =>
+  masks.every((mask) => mask?.storage === masks[0]?.storage);
+
+const elementwise = (
+  className: string,
+  merge: (inputs: Tensor[], masks: Mask[]) => Tensor,
+  { usesMasks = false } = {},
+) =>
   builtin(
     className,
     {},
@@ -60,7 +68,8 @@ const elementwise = (className: string, merge: (inputs: Tensor[], masks: Mask[])
         (given, { masks }) => {
           const rank = Math.max(...given.map((x) => x.rank));
           const inputs = promote(given).map((x) => expandToRank(x, rank, 1));
-          if (!masks.some(Boolean)) return merge(inputs, []);
+          if (!masks.some(Boolean) || (!usesMasks && haveOneMask(masks)))
+            return withMask(merge(inputs, []), masks[0]);
           if (layer.differs("mergesFirstMask")) return withMask(merge(inputs, []), masks[0]);
           if (layer.differs("mergesMasksByAll")) {
             // Keras 2 merges the values as they are, and keeps the steps that every input has.
@@ -84,12 +93,14 @@ export const add = elementwise("Add", sum);
 /** The mean of a list of inputs. */
 export const average = elementwise("Average", (inputs) => {
   const total = sum(inputs);
-  return div(isFloat(total.dtype) ? total : cast(total, "float32"), inputs.length);
+  // As TensorFlow divides integers.
+  const wide = DTYPES[total.dtype].bytes > 2 ? "float64" : "float32";
+  return div(isFloat(total.dtype) ? total : cast(total, wide), inputs.length);
 });
 /** The greatest of a list of inputs, element by element. */
-export const maximum = elementwise("Maximum", replacingMasked(larger));
+export const maximum = elementwise("Maximum", replacingMasked(larger), { usesMasks: true });
 /** The least of a list of inputs, element by element. */
-export const minimum = elementwise("Minimum", replacingMasked(smaller));
+export const minimum = elementwise("Minimum", replacingMasked(smaller), { usesMasks: true });
 
 /** The first of two inputs, less the second. */
 export const subtract = elementwise("Subtract", (inputs) =>
@@ -99,12 +110,16 @@ export const subtract = elementwise("Subtract", (inputs) =>
 );
 
 /** The product of a list of inputs, element by element. */
-export const multiply = elementwise("Multiply", (inputs, masks) => {
-  const factors = inputs.map((x, index) => (masks[index] ? select(masks[index], x, 1) : x));
-  const result = factors.reduce((a, b) => times(a, b));
-  const any = masks.length > 0 && masks.reduce(either);
-  return any ? select(any, result, 0) : result;
-});
+export const multiply = elementwise(
+  "Multiply",
+  (inputs, masks) => {
+    const factors = inputs.map((x, index) => (masks[index] ? select(masks[index], x, 1) : x));
+    const result = factors.reduce((a, b) => times(a, b));
+    const any = masks.length > 0 && masks.reduce(either);
+    return any ? select(any, result, 0) : result;
+  },
+  { usesMasks: true },
+);
 
 const describes = (mask: Mask, x: Tensor): boolean =>
   mask?.shape.every((size, axis) => size === 1 || size === x.shape[axis]) ?? false;
@@ -123,6 +138,9 @@ export const concatenate = builtin(
         // In TF.js a mask outlives the axes that it describes.
         const masks = given.map((mask, at) => (describes(mask, inputs[at]) ? mask : undefined));
         if (!masks.some(Boolean)) return joined;
+        const isOfSteps = masks[0]?.rank === joined.rank - 1;
+        if (axis === joined.rank - 1 && isOfSteps && haveOneMask(masks))
+          return withMask(joined, masks[0]);
         const name = layer.differs("mergesMasksByAll") ? "All" : "Any";
         const whole = inputs.map((x, index) => {
           const sizes = sizesOf(x).with(-1, 1);

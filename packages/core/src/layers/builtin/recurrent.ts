@@ -116,6 +116,19 @@ function maskedOutputOf(layer: Layer<LoopConfig>, isFromZero: boolean): "zero" |
   return isZeroed ? "zero" : "last";
 }
 
+/** Keras 2 does so in the layers that it could give to cuDNN. */
+function dropsStepsApart(layer: Layer): boolean {
+  const config = layer.config as Schema;
+  const suitsCuDnn =
+    (layer.className === "LSTM" || (layer.className === "GRU" && config.resetAfter)) &&
+    config.activation === "tanh" &&
+    config.recurrentActivation === "sigmoid" &&
+    config.useBias &&
+    !config.recurrentDropout &&
+    !config.unroll;
+  return Boolean(suitsCuDnn) && layer.differs("dropsStepsApart");
+}
+
 export function buildLoop(layer: Layer<LoopConfig>, shape: Shape, cell: Cell): Forward {
   const { config } = layer;
   const time = timeAxisOf(config);
@@ -139,7 +152,8 @@ export function buildLoop(layer: Layer<LoopConfig>, shape: Shape, cell: Cell): F
     const { training, masks } = context;
     const call = loopCallOf(layer, inputs, context);
     const steps = timeFirst(inputs[0]);
-    const projected = cell.projector(sizesOf(steps).slice(1), training)(steps);
+    const dropped = sizesOf(steps).slice(dropsStepsApart(layer) ? 0 : 1);
+    const projected = cell.projector(dropped, training)(steps);
     const zeros = zeroStates(cell, sizesOf(projected).slice(1), projected);
     if (config.stateful && layer.states.length === 0) addStates(layer, zeros);
     const given = call.states.map((state) => cast(state, layer.dtype));

@@ -51,6 +51,10 @@ export const timeDistributed = builtin(
     casts: "nothing",
     ranks: [3, Infinity],
     inputs: "list",
+    file: {
+      write: ({ config, inputShapes = [] }) =>
+        inputShapes.length > 1 ? "it has several inputs" : config,
+    },
     build(wrapper, shapes) {
       const layer = wrapper.addLayer("layer", wrapper.config.layer);
       const isStateful = needsTurns(wrapper, layer, false);

@@ -8,6 +8,8 @@ import { withMask } from "../mask.ts";
 import { add, concat, div, greater, matMul, maximum, mul, select, unitLength } from "../math.ts";
 import { count, oneOf, optional, orNone, required } from "../options.ts";
 import { reshape } from "../sizes.ts";
+import type { SymbolicTensor } from "../symbolic-tensor.ts";
+import { isCuDnn, plainTwinOf, plainWeightsOf } from "./cudnn.ts";
 import { innerLayer, without } from "./fields.ts";
 import {
   constantsOptions,
@@ -16,6 +18,7 @@ import {
   RECURRENT_PARAMETERS,
   timeAxisOf,
 } from "./recurrent.ts";
+import { once, twinOf, withRulesOf, withWeightsOf } from "./stand-in.ts";
 
 export { timeDistributed } from "./time-distributed.ts";
 
@@ -28,10 +31,7 @@ function copyOf(layer: Layer, name = layer.name, changes: object = {}): Layer {
   const config = Object.entries(layer.config as object).map(([key, value]) => [key, copy(value)]);
   const common = { ...layer.common, name, trainable: layer.trainable };
   const made = new Layer(layer.kind, { ...Object.fromEntries(config), ...changes }, common);
-  made.writer = layer.writer;
-  made.lineage = layer.lineage;
-  made.halfPolicy = layer.halfPolicy;
-  return made;
+  return withRulesOf(layer, made);
 }
 
 const MERGES = {
@@ -53,6 +53,16 @@ export const bidirectional = builtin(
   {
     parameters: RECURRENT_PARAMETERS,
     file: {
+      rewrite(wrapper, inputs, args): SymbolicTensor[] | undefined {
+        const directions = [...wrapper.children.values()];
+        if (!directions.every(isCuDnn)) return undefined;
+        const plain = once(wrapper, "plain", () => {
+          const [layer, backwardLayer] = directions.map(plainTwinOf);
+          const twin = twinOf(wrapper, bidirectional, { ...wrapper.config, layer, backwardLayer });
+          return withWeightsOf(wrapper, twin, () => directions.flatMap(plainWeightsOf));
+        });
+        return [plain.apply(inputs, args)].flat();
+      },
       write: ({ config }) =>
         config.numConstants ? "it passes constants to its cells" : without(config, "numConstants"),
     },
