@@ -11,7 +11,7 @@ export type { TypedArray } from "./host-tensor.ts";
 export { type JitOptions, type Jitted, jit } from "./jit.ts";
 export { dispose, keep, tidy } from "./lifetime.ts";
 export { type MemoryInfo, memory } from "./memory.ts";
-export type { ModelSource } from "./model/load.ts";
+export type { ModelSource } from "./model/locate.ts";
 export type {
   ApplyOptions,
   LoadOptions,

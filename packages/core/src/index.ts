@@ -6,6 +6,7 @@ export * from "./basics.ts";
 export * from "./fit/index.ts";
 export * from "./image/index.ts";
 export * from "./layers/index.ts";
+export { type LoadedWeights, type LoadWeightsOptions, loadWeights } from "./model/load-weights.ts";
 export * from "./profile.ts";
 export * from "./save/index.ts";
 export * as train from "./train/index.ts";

@@ -40,6 +40,7 @@ export * from "./model/imported-graph.ts";
 export * from "./model/inputs.ts";
 export * from "./model/load.ts";
 export { Shared } from "./model/loaded-model.ts";
+export * from "./model/locate.ts";
 export * from "./model/model.ts";
 export * from "./model/op-policy.ts";
 export * from "./model/resources.ts";

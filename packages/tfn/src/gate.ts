@@ -2,9 +2,11 @@
 import type { Model, ModelInputs, ModelOutputs, RunOptions } from "@tfn/core";
 import {
   checkModelCall,
+  checkOptions,
   disposedModel,
   invalid,
   type ModelCall,
+  RUN_OPTIONS,
   TfnError,
   throwIfAborted,
 } from "@tfn/core/internal";
@@ -76,7 +78,11 @@ export class Gate {
   /** A call that does not fit the signature is the model's own to run or to refuse. */
   private checked(inputs: ModelInputs | undefined, options: RunOptions): ModelCall | undefined {
     try {
-      return checkModelCall(this.model.signatures, inputs, options);
+      return checkModelCall(
+        this.model.signatures,
+        inputs,
+        checkOptions("run", options, RUN_OPTIONS),
+      );
     } catch {
       return undefined;
     }

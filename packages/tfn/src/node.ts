@@ -6,6 +6,7 @@ import {
   loadModelWith,
   setCollector,
   setProgressDisplay,
+  setReading,
   unsupported,
   withBackend,
 } from "@tfn/core/internal";
@@ -57,6 +58,7 @@ export async function init(options: InitOptions = {}): Promise<BackendInfo> {
     tf32: true,
     virtualCpus: true,
   });
+  setReading(readingDisk);
   setProgressDisplay(async (verbose) => (await import("./fit-progress.ts")).progress(verbose));
   setCollector(collectGarbage);
   const { backend = "auto", device } = options;

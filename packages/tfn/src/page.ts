@@ -11,6 +11,7 @@ import {
   checkOptions,
   loadCheckpointWith,
   loadModelWith,
+  setReading,
   TfnError,
   unsupported,
 } from "@tfn/core/internal";
@@ -33,6 +34,7 @@ export async function init(
       `${wanted} needs Node. Here there is only "wasm", on the CPU.`,
     );
   }
+  setReading((load) => load(resolveInPage));
   return initWith(options);
 }
 

@@ -2,6 +2,8 @@ import { invalid } from "../errors.ts";
 import * as training from "../fit/methods.ts";
 import { live } from "../memory.ts";
 import { disposedModel, listNames } from "../model/inputs.ts";
+import { type LoadedWeights, type LoadWeightsOptions, loadWeights } from "../model/load-weights.ts";
+import type { ModelSource } from "../model/locate.ts";
 import type {
   ApplyOptions,
   Model,
@@ -153,6 +155,11 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
   /** A table of the layers, their output shapes and their numbers of weights. */
   summary(): string {
     return summarize(this);
+  }
+
+  /** Takes the weights in a .weights.h5, .h5, .keras or TF.js file: all, or on an error none. */
+  loadWeights(from: ModelSource, options?: LoadWeightsOptions): Promise<LoadedWeights> {
+    return loadWeights(this, from, options);
   }
 
   async run(inputs?: ModelInputs, options: RunOptions = {}): Promise<ModelOutputs> {

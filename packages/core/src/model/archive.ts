@@ -10,6 +10,10 @@ const MAX_UNPACKED_BYTES = 2 ** 33;
 const MAX_RATIO = 100;
 const RATIO_FLOOR_BYTES = 2 ** 28;
 
+/** The most that a compressed file of some size may unpack to. */
+export const mostUnpackedBytes = (packedBytes: number): number =>
+  Math.min(Math.max(packedBytes * MAX_RATIO, RATIO_FLOOR_BYTES), MAX_UNPACKED_BYTES);
+
 export type ArchiveKind = "zip" | "tar" | "gzip";
 
 class Unpacked {
@@ -21,10 +25,7 @@ class Unpacked {
 
   constructor(archive: ModelFile) {
     this.archive = archive;
-    this.mostBytes = Math.min(
-      Math.max(archive.bytes.length * MAX_RATIO, RATIO_FLOOR_BYTES),
-      MAX_UNPACKED_BYTES,
-    );
+    this.mostBytes = mostUnpackedBytes(archive.bytes.length);
   }
 
   /** Counts an entry against the limits. */

@@ -1,7 +1,7 @@
 /** The folders that every host has: one on a server, and one in memory. */
 import { TfnError } from "../errors.ts";
 import type { LoadOptions } from "./model.ts";
-import type { ByteRange, Folder, Transfer } from "./source.ts";
+import { type ByteRange, type Folder, isHtml, isLfsPointer, type Transfer } from "./source.ts";
 
 /** Bounds what a server's word alone can make us allocate. */
 const MOST_BYTES_AHEAD = 2 ** 31;
@@ -132,53 +132,94 @@ async function collect(
   return collectors.map(({ bytes }) => bytes);
 }
 
-type Open = (
-  name: string,
-  signal: AbortSignal,
-) => Promise<{ chunks: Chunks; size: number } | undefined>;
+type Fetch = NonNullable<LoadOptions["fetch"]>;
 
-function streamed(open: Open): Required<Pick<Folder, "read" | "readRanges">> {
+const encodePath = (name: string): string => name.split("/").map(encodeURIComponent).join("/");
+
+/** Where to ask for a file, and who asks. */
+interface Address {
+  readonly href: string;
+  readonly fetch: Fetch;
+}
+
+/** `label` names the file in messages. */
+async function download(
+  { href, fetch }: Address,
+  label: string,
+  ranges: readonly ByteRange[] | undefined,
+  transfer: Transfer,
+): Promise<{ parts: Uint8Array[]; movedTo: URL | undefined } | undefined> {
+  const response = await fetch(href, { signal: transfer.signal });
+  const { ok, status, statusText, body, headers, type, redirected, url } = response;
+  if (ok) {
+    // A stream that a program made may never answer a reader that brings its own buffer.
+    const read = type === "basic" || type === "cors" ? reusedChunksOf : chunksOf;
+    const chunks = body ? read(body) : chunksOf(new Blob([]).stream());
+    const size = Number(headers.get("content-length")) || 0;
+    const parts = await collect(chunks, size, ranges, transfer);
+    return { parts, movedTo: redirected ? new URL(url) : undefined };
+  }
+  await body?.cancel();
+  if (status === 404 || status === 410) return undefined;
+  throw new TfnError("IO", `the server answered ${`${status} ${statusText}`.trim()}.`, {
+    file: label,
+  });
+}
+
+/**
+ * The folder that holds `url`. Its query, which may be a token, goes with every request to its
+ * origin. If the model's main file is redirected, the others may lie in either place.
+ */
+export function httpFolder(url: URL, { fetch = globalThis.fetch }: LoadOptions): Folder {
+  const hasFolder = url.pathname.startsWith("/");
+  const urlOf = (name: string): URL => (hasFolder ? new URL(`./${encodePath(name)}`, url) : url);
+  const isNamed = (name: string): boolean => !hasFolder || name === fileNameOf(url);
+  const locate = (name: string): string => (hasFolder ? urlOf(name).href : `a ${url.protocol} URL`);
+  /** The first file that was found: the folder that it was asked for in, and where it was. */
+  let main: { prefix: string; movedTo: URL | undefined } | undefined;
+
+  function addressesOf(name: string): Address[] {
+    const asked = { href: isNamed(name) ? url.href : urlOf(name).href + url.search, fetch };
+    if (!main?.movedTo) return [asked];
+    const { prefix, movedTo } = main;
+    // The caller's query and fetch may hold credentials, which are not for another origin.
+    const isSameOrigin = movedTo.origin === url.origin;
+    const query = movedTo.search || (isSameOrigin ? url.search : "");
+    const moved = {
+      href: new URL(`./${encodePath(name.slice(prefix.length))}${query}`, movedTo).href,
+      fetch: isSameOrigin ? fetch : globalThis.fetch,
+    };
+    // A new query is most likely a signature for one file, as a hub's download links have.
+    const isSigned = movedTo.search !== "" && movedTo.search !== url.search;
+    return isSigned ? [asked, moved] : [moved, asked];
+  }
+
   async function readRanges(
     name: string,
     ranges: readonly ByteRange[] | undefined,
     transfer: Transfer,
   ): Promise<Uint8Array[] | undefined> {
-    const file = await open(name, transfer.signal);
-    return file && collect(file.chunks, file.size, ranges, transfer);
+    let failure: unknown;
+    let standIn: Uint8Array[] | undefined;
+    for (const [attempt, address] of addressesOf(name).entries()) {
+      const file = await download(address, locate(name), ranges, transfer).catch((error) => {
+        // The likelier place has the better reason.
+        if (attempt === 0) failure = error;
+      });
+      if (file && !isHtml(file.parts[0]) && !isLfsPointer(file.parts[0])) {
+        main ??= { prefix: name.replace(/[^/]*$/, ""), movedTo: file.movedTo };
+        return file.parts;
+      }
+      standIn ??= file?.parts;
+    }
+    if (!standIn && failure) throw failure;
+    return standIn;
   }
-  return {
-    readRanges,
-    read: async (name, transfer) => (await readRanges(name, undefined, transfer))?.[0],
-  };
-}
 
-/** The folder that holds `url`. Its query, which may be a token, goes with every request. */
-export function httpFolder(url: URL, { fetch = globalThis.fetch }: LoadOptions): Folder {
-  const hasFolder = url.pathname.startsWith("/");
-  const urlOf = (name: string): URL =>
-    hasFolder ? new URL(`./${name.split("/").map(encodeURIComponent).join("/")}`, url) : url;
-  const isNamed = (name: string): boolean => !hasFolder || name === fileNameOf(url);
-  const locate = (name: string): string => (hasFolder ? urlOf(name).href : `a ${url.protocol} URL`);
   return {
     locate,
-    ...streamed(async (name, signal) => {
-      const response = await fetch(isNamed(name) ? url.href : urlOf(name).href + url.search, {
-        signal,
-      });
-      const { ok, status, statusText, body, headers, type } = response;
-      // A stream that a program made may never answer a reader that brings its own buffer.
-      const read = type === "basic" || type === "cors" ? reusedChunksOf : chunksOf;
-      if (ok)
-        return {
-          chunks: body ? read(body) : chunksOf(new Blob([]).stream()),
-          size: Number(headers.get("content-length")) || 0,
-        };
-      await body?.cancel();
-      if (status === 404 || status === 410) return undefined;
-      throw new TfnError("IO", `the server answered ${`${status} ${statusText}`.trim()}.`, {
-        file: locate(name),
-      });
-    }),
+    readRanges,
+    read: async (name, transfer) => (await readRanges(name, undefined, transfer))?.[0],
   };
 }
 

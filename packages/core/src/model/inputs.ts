@@ -3,6 +3,7 @@ import { type TensorLike, tensor } from "../create.ts";
 import { invalid, TfnError } from "../errors.ts";
 import { dispose, untracked } from "../lifetime.ts";
 import { isPlainObject } from "../nesting.ts";
+import type { OptionNames } from "../options.ts";
 import { compatibleShapes, formatShape, type Shape, sizeOf } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
 import {
@@ -10,6 +11,7 @@ import {
   DEFAULT_SIGNATURE,
   type ModelInputs,
   type ModelOutputs,
+  type RunOptions,
   type Signature,
   type Signatures,
   type TensorInfo,
@@ -126,6 +128,13 @@ function valuesByKey(infos: Signature["inputs"], inputs: ModelInputs): Map<strin
 
 export const missingInput = (name: string, info: TensorInfo): never =>
   invalid(`Input ${JSON.stringify(name)} (${describeTensor(info)}) is missing.`);
+
+export const APPLY_OPTIONS: OptionNames<ApplyOptions> = { signature: true, outputs: true };
+export const RUN_OPTIONS: OptionNames<RunOptions> = {
+  signature: true,
+  outputs: true,
+  signal: true,
+};
 
 export interface CallRules {
   /** Describes an input or output that the signature does not list, if the model has it. */

@@ -10,107 +10,31 @@ import { importFrozenGraph } from "../formats/tensorflow/frozen-graph.ts";
 import { binaryMessage } from "../formats/tensorflow/message.ts";
 import { importSavedModel } from "../formats/tensorflow/saved-model.ts";
 import { type GraphModelJson, importGraphModel } from "../formats/tfjs/graph-model.ts";
-import { bytesOfArray } from "../host-tensor.ts";
-import { isPlainObject } from "../nesting.ts";
-import { fileNameOf, httpFolder, memoryFolder } from "./folders.ts";
 import { openGraphEngine } from "./graph-engine.ts";
 import type { ImportedGraph } from "./imported-graph.ts";
+import { setWeightsLoader } from "./load-weights.ts";
 import { LoadedModel } from "./loaded-model.ts";
+import { locate, type ModelSource, type Resolve } from "./locate.ts";
 import type { LoadOptions, Model } from "./model.ts";
-import { findModel, kindOf } from "./recognize.ts";
-import {
-  blameFile,
-  type Folder,
-  invalidFile,
-  Loading,
-  type ModelFile,
-  parsing,
-  Source,
-} from "./source.ts";
-
-type Bytes = ArrayBuffer | ArrayBufferView | Blob;
-
-/** A path or URL; the bytes of one file or archive; files picked in a page; or files by name. */
-export type ModelSource =
-  | string
-  | URL
-  | Bytes
-  | Iterable<File>
-  | ReadonlyMap<string, Bytes>
-  | Readonly<Record<string, Bytes>>;
-
-/** A file in a folder, or with the name "", the folder itself. */
-export interface Location {
-  readonly folder: Folder;
-  readonly name: string;
-}
-
-/** How a host understands a string or URL. One that it gives back as a URL is fetched. */
-export type Resolve = (where: string | URL, options: LoadOptions) => Promise<Location | URL>;
+import { findModel, isArchive, kindOf } from "./recognize.ts";
+import { blameFile, invalidFile, Loading, type ModelFile, parsingJson, Source } from "./source.ts";
 
 const MAX_NESTED_ARCHIVES = 2;
 const LOADERS: readonly unknown[] = [undefined, "auto", "importer", "libtensorflow"];
 
-const isBytes = (value: unknown): value is Bytes =>
-  value instanceof Blob || value instanceof ArrayBuffer || ArrayBuffer.isView(value);
-
-/** A model keeps views of its files, and the caller may go on to reuse its arrays. */
-const owned = (bytes: Bytes): Uint8Array | Blob =>
-  bytes instanceof Blob
-    ? bytes
-    : (ArrayBuffer.isView(bytes)
-        ? bytesOfArray(bytes as Uint8Array)
-        : new Uint8Array(bytes)
-      ).slice();
-
-function namedFiles(from: unknown): [string, unknown][] {
-  if (from instanceof Map) return [...from];
-  if (isPlainObject(from)) return Object.entries(from);
-  const files = Array.from((from ?? []) as Iterable<File>);
-  return files.map((file) => [file?.webkitRelativePath || file?.name, file]);
-}
-
-export async function locate(
-  from: ModelSource,
-  options: LoadOptions,
-  resolve: Resolve,
-): Promise<Location> {
-  if (typeof from === "string" || from instanceof URL) {
-    const where = await resolve(from, options);
-    return where instanceof URL
-      ? { folder: httpFolder(where, options), name: fileNameOf(where) }
-      : where;
-  }
-  if (isBytes(from)) {
-    const name = (from as File).name || "the given bytes";
-    return { folder: memoryFolder(new Map([[name, owned(from)]])), name };
-  }
-  const files = namedFiles(from);
-  if (
-    files.length === 0 ||
-    !files.every(([name, bytes]) => typeof name === "string" && isBytes(bytes))
-  ) {
-    invalid(
-      "loadModel takes a path, a URL, bytes, a list of Files, or an object of bytes by file name.",
-    );
-  }
-  const folder = memoryFolder(new Map(files.map(([name, bytes]) => [name, owned(bytes as Bytes)])));
-  return { folder, name: files.length === 1 ? files[0][0] : "" };
-}
-
 const kerasImporter = () => import("../formats/keras/index.ts");
 
 async function importJson(file: ModelFile): Promise<Model | ImportedGraph> {
-  const location = file.source.locate(file.name);
-  const json = parsing(location, "JSON file", () =>
-    JSON.parse(new TextDecoder().decode(file.bytes)),
-  );
+  let json: { modelTopology?: { node?: unknown }; class_name?: unknown } | null;
+  try {
+    json = parsingJson(file) as typeof json;
+  } catch {
+    // It may hold Python's NaN or Infinity.
+    json = parsingJson(file, (await import("../formats/keras/config.ts")).parseJson) as typeof json;
+  }
   if (json?.modelTopology?.node) return importGraphModel(file, json as GraphModelJson);
-  if (json?.modelTopology) return (await kerasImporter()).loadLayersModel(file, json);
-  throw invalidFile(
-    location,
-    "this JSON has no modelTopology, so it is not a TF.js model.json. Load the model's own file or folder.",
-  );
+  if (json?.modelTopology || json?.class_name) return (await kerasImporter()).loadJson(file);
+  throw (await import("./other-files.ts")).explainJson(file.source.locate(file.name), json);
 }
 
 async function importProto(file: ModelFile, kind: string): Promise<ImportedGraph> {
@@ -127,14 +51,12 @@ async function importProto(file: ModelFile, kind: string): Promise<ImportedGraph
 async function importFrom(start: Source, startName: string): Promise<Model | ImportedGraph> {
   let found = await findModel(start, startName);
   for (let archives = 0; ; archives++) {
-    const file = found instanceof Source ? found.locate() : found.source.locate(found.name);
+    const file = found.source.locate(found.name);
     try {
-      if (found instanceof Source) return await (await kerasImporter()).loadKeras(found);
-      const kind = kindOf(found);
+      const kind = await kindOf(found);
       if (kind === "json") return await importJson(found);
       if (kind === "hdf5") return await (await kerasImporter()).loadH5(found);
-      if (kind !== "zip" && kind !== "tar" && kind !== "gzip")
-        return await importProto(found, kind);
+      if (!isArchive(kind)) return await importProto(found, kind);
       if (archives === MAX_NESTED_ARCHIVES)
         throw invalidFile(file, `archives are nested over ${MAX_NESTED_ARCHIVES} deep.`);
       found = await findModel(await (await import("./archive.ts")).unpack(found, kind), "");
@@ -215,4 +137,15 @@ export async function loadModelWith(
   if (options.signal?.aborted) model.dispose();
   throwIfAborted(options.signal);
   return model;
+}
+
+/** Lends a host's way of reading paths for the length of one load. */
+type Reading = <T>(load: (resolve: Resolve) => Promise<T>) => Promise<T>;
+
+/** Says how this host reads paths, which a model's `loadWeights` cannot otherwise know. */
+export function setReading(reading: Reading): void {
+  setWeightsLoader(async (...call) => {
+    const { loadWeightsWith } = await import("../formats/keras/load-weights.ts");
+    return reading((resolve) => loadWeightsWith(resolve, ...call));
+  });
 }

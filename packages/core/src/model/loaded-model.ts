@@ -4,9 +4,17 @@ import { throwIfAborted } from "../errors.ts";
 import * as training from "../fit/methods.ts";
 import { safetyNet } from "../lifetime.ts";
 import { live } from "../memory.ts";
+import { checkOptions } from "../options.ts";
 import type { Tensor } from "../tensor.ts";
 import type { Variable } from "../variable.ts";
-import { checkModelCall, disposedModel, type ModelCall, nameOutputs } from "./inputs.ts";
+import {
+  APPLY_OPTIONS,
+  checkModelCall,
+  disposedModel,
+  type ModelCall,
+  nameOutputs,
+  RUN_OPTIONS,
+} from "./inputs.ts";
 import type {
   ApplyOptions,
   Model,
@@ -118,7 +126,7 @@ export class LoadedModel implements Model {
   }
 
   async run(inputs?: ModelInputs, options: RunOptions = {}): Promise<ModelOutputs> {
-    const { signal } = options;
+    const { signal } = checkOptions("run", options, RUN_OPTIONS);
     if (!this.#engine) throw disposedModel();
     throwIfAborted(signal);
     const call = this.#check(inputs, options);
@@ -141,7 +149,7 @@ export class LoadedModel implements Model {
 
   apply(inputs?: ModelInputs, options: ApplyOptions = {}): ModelOutputs {
     if (!this.#engine) throw disposedModel();
-    using call = this.#check(inputs, options);
+    using call = this.#check(inputs, checkOptions("apply", options, APPLY_OPTIONS));
     return nameOutputs(call.outputs, this.#engine.apply(call));
   }
 

@@ -58,6 +58,10 @@ export const isHtml = (bytes: Uint8Array): boolean =>
 export const isLfsPointer = (bytes: Uint8Array): boolean =>
   startsWith(bytes, /^version https:\/\/git-lfs/);
 
+/** A vocabulary may start with the token "<html>", but it does not go on as markup does. */
+const hasMarkup = (bytes: Uint8Array): boolean =>
+  startsWith(bytes, /<\w+ [^>\n]*=|>.*<|<!doctype html>\s+<html/i);
+
 /** Refuses what servers and Git give in place of a file. */
 function checkIsReal(file: string, bytes: Uint8Array): void {
   if (isLfsPointer(bytes)) {
@@ -150,6 +154,21 @@ export class Source {
     return this.check(name, await this.readIfAny(name, likelyBytes));
   }
 
+  /** Like `read`, for a file whose text is the model's own data. */
+  async readAsset(name: string): Promise<Uint8Array> {
+    const bytes = await this.readIfAny(name);
+    return bytes && isHtml(bytes) && !hasMarkup(bytes) ? bytes : this.check(name, bytes);
+  }
+
+  async open(name: string): Promise<ModelFile> {
+    return { source: this, name, bytes: await this.read(name) };
+  }
+
+  async openIfAny(name: string): Promise<ModelFile | undefined> {
+    const bytes = await this.readIfAny(name);
+    return bytes && { source: this, name, bytes: this.check(name, bytes) };
+  }
+
   /** Reads parts of a file, and where it can, no more than those. */
   async readRanges(name: string, ranges: readonly ByteRange[]): Promise<Uint8Array[]> {
     const { folder } = this;
@@ -225,6 +244,13 @@ export function parsing<T>(file: string, what: string, parse: () => T): T {
     throw blameFile(file, what, error);
   }
 }
+
+/** The decoder drops the byte order mark that an editor on Windows adds. */
+export const parsingJson = (
+  { source, name, bytes }: ModelFile,
+  parse: (text: string) => unknown = JSON.parse,
+): unknown =>
+  parsing(source.locate(name), "JSON file", () => parse(new TextDecoder().decode(bytes)));
 
 export function blameFile(file: string, what: string, error: unknown): TfnError {
   if (!(error instanceof TfnError)) {

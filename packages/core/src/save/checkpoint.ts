@@ -4,7 +4,7 @@ import { hostTensor } from "../create.ts";
 import { invalid, TfnError, throwIfAborted } from "../errors.ts";
 import { decodeText, encodeText, type HostTensor } from "../host-tensor.ts";
 import { describeTensor, listNames } from "../model/inputs.ts";
-import { locate, type ModelSource, type Resolve } from "../model/load.ts";
+import { locate, type ModelSource, type Resolve } from "../model/locate.ts";
 import type { LoadOptions } from "../model/model.ts";
 import { Loading, parsing, Source } from "../model/source.ts";
 import { checkOptions } from "../options.ts";

@@ -1,129 +1,117 @@
-/** Loads the three kinds of file that hold a Keras model. */
-import { invalid } from "../../errors.ts";
-import type { NumberArray } from "../../host-tensor.ts";
-import { hasVocabulary } from "../../layers/builtin/vocabulary.ts";
+/** Loads the kinds of file that hold a Keras model. */
+import { type TfnError, unsupported } from "../../errors.ts";
 import type { LayersModel } from "../../layers/model.ts";
 import { withoutInitializers } from "../../layers/weights.ts";
-import { type ModelFile, parsing, type Source } from "../../model/source.ts";
-import { readWeights, type WeightsManifest } from "../tfjs/weights.ts";
+import { invalidFile, type ModelFile, parsing, parsingJson } from "../../model/source.ts";
+import { type NamedWeight, readWeights, type WeightsManifest } from "../tfjs/weights.ts";
+import { Assignment } from "./assignment.ts";
+import { architectureBeside, weightsBeside } from "./companions.ts";
 import { parseJson } from "./config.ts";
 import { functionReaderFor } from "./function-reader.ts";
-import { type Hdf5, hdf5Parser } from "./hdf5.ts";
 import { readModel } from "./read-model.ts";
-import { assignByName, assignByPath, assignInOrder, plainPath, storagePaths } from "./weights.ts";
+import { shareTwins } from "./twins.ts";
+import { checkVocabularies, readVocabularies } from "./vocabularies.ts";
+import { matchByName } from "./weights-by-name.ts";
+import { WeightsFile } from "./weights-file.ts";
 
-/** Drops the byte order mark that an editor on Windows adds. */
-const textOf = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+/** The keys that tell the kinds of JSON file apart. */
+interface KerasJson {
+  readonly class_name?: unknown;
+  readonly keras_version?: unknown;
+  readonly modelTopology?: { readonly model_config?: unknown; readonly keras_version?: unknown };
+  readonly weightsManifest?: WeightsManifest;
+}
+
+const jsonOf = (file: ModelFile): KerasJson => Object(parsingJson(file, parseJson));
+
+function refuseKeras1(version: unknown): void {
+  if (!/^[01]\./.test(String(version))) return;
+  unsupported(
+    `this is a model of Keras 1 (${version}), and tfn reads those of Keras 2 and 3. Load it with Keras 2.3 or older, which upgrades it, and save it again.`,
+  );
+}
+
+/** Gives `to` a value for each of the model's weights. */
+type Match = (model: LayersModel, to: Assignment) => unknown;
 
 async function assemble(
   file: string,
   config: unknown,
   kerasVersion: unknown,
-  complete: (model: LayersModel) => unknown,
+  match: Match,
 ): Promise<LayersModel> {
+  const inConfig = <T>(body: () => T): T => parsing(file, "Keras config", body);
+  inConfig(() => refuseKeras1(kerasVersion));
   const readFunction = await functionReaderFor(config);
-  const model = parsing(file, "Keras config", () =>
-    withoutInitializers(() => readModel(config, readFunction, kerasVersion)),
-  );
-  try {
-    await complete(model);
-    const lacking = model
-      .family()
-      .find((layer) => hasVocabulary(layer) && !layer.config.vocabulary);
-    if (lacking)
-      parsing(file, "Keras config", () =>
-        invalid(`it lacks the vocabulary of layer "${lacking.name}". Save the model as .keras.`),
-      );
-    return model;
-  } catch (error) {
-    model.dispose();
-    throw error;
+  async function attempt(): Promise<LayersModel> {
+    const model = inConfig(() =>
+      withoutInitializers(() => readModel(config, readFunction, kerasVersion)),
+    );
+    try {
+      const assignment = new Assignment({ isNew: true });
+      await match(model, assignment);
+      assignment.commit();
+      inConfig(() => checkVocabularies(model));
+      return model;
+    } catch (error) {
+      model.dispose();
+      throw error;
+    }
   }
+  // Two models may well have equal layers of their own, so only weights that are lacking make them one.
+  return attempt().catch((error: TfnError) =>
+    error.code === "INVALID_FILE" && shareTwins(config)
+      ? attempt().catch(() => Promise.reject(error))
+      : Promise.reject(error),
+  );
 }
 
-/** A vocabulary that was adapted, and not given in the config, is a file of its own. */
-async function readVocabularies(
-  model: LayersModel,
-  source: Source,
-  datasets: Hdf5["datasets"],
-): Promise<void> {
-  for (const [layer, path] of storagePaths(model)) {
-    if (!hasVocabulary(layer) || Array.isArray(layer.config.vocabulary)) continue;
-    const name = `assets/${path}vocabulary.txt`;
-    const lines = textOf(await source.read(name))
-      .replace(/[\r\n]+$/, "")
-      .split(/\r?\n/);
-    const isNumeric = layer.className === "IntegerLookup";
-    layer.config.vocabulary = isNumeric
-      ? parsing(source.locate(name), "vocabulary", () => lines.map(BigInt))
-      : lines;
-    const frequencies = datasets.get(`${path}vars/idf_weights`)?.().data as NumberArray | undefined;
-    if (frequencies) layer.config.idfWeights = [...frequencies];
-  }
-}
-
-/** `source` is the inside of a .keras file. */
-export async function loadKeras(source: Source): Promise<LayersModel> {
-  const [configName, metadataName, weightsName] = [
-    "config.json",
-    "metadata.json",
-    "model.weights.h5",
-  ];
-  const [parseHdf5, config, metadata, weights] = await Promise.all([
-    hdf5Parser(),
-    source.read(configName),
-    source.readIfAny(metadataName),
-    source.read(weightsName),
-  ]);
-  const json = (name: string, bytes: Uint8Array) =>
-    parsing(source.locate(name), "JSON file", () => parseJson(textOf(bytes)));
-  const inWeights = <T>(body: () => T): T => parsing(source.locate(weightsName), "HDF5 file", body);
-  const version =
-    metadata && (json(metadataName, metadata) as { keras_version?: string })?.keras_version;
-  const datasets = new Map(
-    [...inWeights(() => parseHdf5(weights)).datasets].map(([path, read]) => [
-      plainPath(path),
-      read,
-    ]),
-  );
-  return assemble(source.locate(configName), json(configName, config), version ?? 3, (model) => {
-    inWeights(() => assignByPath(model, datasets));
-    return readVocabularies(model, source, datasets);
+/** `file` is what `to_json` gave, or the config.json of a .keras file, which has more beside it. */
+async function joinParts(file: ModelFile, config: KerasJson, weights: WeightsFile) {
+  const { source, name } = file;
+  const isUnzipped = name === "config.json";
+  const metadata = isUnzipped ? await source.openIfAny("metadata.json") : undefined;
+  const version = config.keras_version ?? (metadata && jsonOf(metadata).keras_version);
+  return assemble(source.locate(name), config, version, async (model, to) => {
+    weights.match(model, to);
+    if (isUnzipped) await readVocabularies(model, source, weights);
   });
 }
 
-export async function loadH5({ source, name, bytes }: ModelFile): Promise<LayersModel> {
-  const file = source.locate(name);
-  const inFile = <T>(body: () => T): T => parsing(file, "HDF5 file", body);
-  const parseHdf5 = await hdf5Parser();
-  const hdf5 = inFile(() => parseHdf5(bytes));
-  const { model_config: text, keras_version: version } = inFile(() => hdf5.attributes(""));
-  const config = inFile(() =>
-    text === undefined
-      ? invalid(
-          "it holds weights but no architecture. In Python, save the whole model with model.save().",
-        )
-      : parseJson(String(text).replace(/\0+$/, "")),
-  );
-  return assemble(file, config, version, (model) => inFile(() => assignInOrder(model, hdf5)));
+export async function loadH5(file: ModelFile): Promise<LayersModel> {
+  using weights = await WeightsFile.open(file);
+  const { location } = weights;
+  const text = weights.attribute("model_config");
+  if (text !== undefined) {
+    const config = weights.reading(() => parseJson(text));
+    const version = weights.attribute("keras_version");
+    return await assemble(location, config, version, (model, to) => weights.match(model, to));
+  }
+  if (!weights.isFromKeras)
+    throw invalidFile(location, "this HDF5 file holds neither a Keras model nor Keras's weights.");
+  const beside = await architectureBeside(file);
+  const config = beside && jsonOf(beside);
+  if (config?.class_name) return await joinParts(beside as ModelFile, config, weights);
+  const message =
+    "it holds weights but no architecture. Put the JSON from model.to_json() beside it, or build the model and call loadWeights, or save the whole model with model.save().";
+  throw invalidFile(location, message);
 }
 
-interface LayersModelJson {
-  readonly modelTopology: { readonly model_config?: unknown; readonly keras_version?: string };
-  readonly weightsManifest?: WeightsManifest;
-}
-
-export async function loadLayersModel(modelFile: ModelFile, json: unknown): Promise<LayersModel> {
-  const file = modelFile.source.locate(modelFile.name);
-  const { modelTopology: topology, weightsManifest } = json as LayersModelJson;
-  return assemble(
-    file,
-    topology.model_config ?? topology,
-    topology.keras_version,
-    async (model) => {
-      model.format = "tfjs_layers";
-      const values = await readWeights(modelFile, weightsManifest);
-      parsing(file, "TF.js model", () => assignByName(model, values));
-    },
-  );
+/** A TF.js layers model, or a Keras architecture whose weights lie beside it. */
+export async function loadJson(file: ModelFile): Promise<LayersModel> {
+  const json = jsonOf(file);
+  const { modelTopology: topology, weightsManifest } = json;
+  if (!topology) {
+    using weights = await WeightsFile.open(await weightsBeside(file));
+    return await joinParts(file, json, weights);
+  }
+  const location = file.source.locate(file.name);
+  const config = topology.model_config ?? topology;
+  let reading: Promise<NamedWeight[]> | undefined;
+  return assemble(location, config, topology.keras_version, async (model, to) => {
+    model.format = "tfjs_layers";
+    reading ??= readWeights(file, weightsManifest);
+    const values = await reading;
+    parsing(location, "TF.js model", () => matchByName(model, values, to));
+  });
 }

@@ -1,6 +1,7 @@
 /** Reads the weights that `model.quantize("int8")` and `"int4"` leave, as the floats that they stand for. */
 import { invalid } from "../../errors.ts";
 import type { HostTensor } from "../../host-tensor.ts";
+import { storedWeights } from "../../layers/builtin/lora.ts";
 import type { Layer } from "../../layers/layer.ts";
 import {
   cast,
@@ -24,9 +25,9 @@ export function noteQuantization(layer: Layer, given: unknown): void {
   if (config) roundings.set(layer, Boolean(config.activationQuantizer));
 }
 
-/** A layer inside another has no config of its own, so only its stored kernel tells. */
-export const isQuantized = (layer: Layer, kernel: HostTensor | undefined): boolean =>
-  kernel?.dtype === "int8" && /^(Dense|EinsumDense|(Reversible)?Embedding)$/.test(layer.className);
+/** A layer inside another has no config of its own, so only its stored kernel tells if it is quantised. */
+export const isQuantizable = ({ className }: Layer): boolean =>
+  /^(Dense|EinsumDense|(Reversible)?Embedding)$/.test(className);
 
 /** Each byte holds two neighbours in a row, the first in its low half. */
 function unpack({ shape, data }: HostTensor, columns: number): Tensor {
@@ -58,13 +59,17 @@ function alongKernel(scales: Tensor, equation: string, shape: Shape): Tensor {
  * `stored` has the layer's weights, the kernel first, and then the scales and for groups their zero
  * points and numbers. Use inside `tidy`.
  */
-export function dequantizeKernel(layer: Layer, stored: readonly HostTensor[]): Tensor {
-  const { shape } = layer.weights[0];
+export function dequantizeKernel(
+  layer: Layer,
+  stored: readonly HostTensor[],
+): { kernel: Tensor; roundsInput: boolean } {
+  const weights = storedWeights(layer);
+  const { shape } = weights[0].variable;
   const isTable = layer.className.endsWith("Embedding");
-  if (isTable && layer.weights.length > 1)
+  if (isTable && weights.length > 1)
     invalid(`layer "${layer.name}" is quantised and untied, which tfn does not read.`);
   const [scales, zeros, groups] = stored
-    .slice(layer.weights.length)
+    .slice(weights.length)
     .map((part) => cast(fromHost(part), "float32"));
   if (!scales) invalid(`layer "${layer.name}" is quantised, but has no scales.`);
   const [kernel] = stored;
@@ -73,13 +78,13 @@ export function dequantizeKernel(layer: Layer, stored: readonly HostTensor[]): T
   const isPacked = !sameShape(kernel.shape, shape) || groups !== undefined;
   const levels = isPacked ? unpack(kernel, columns) : cast(fromHost(kernel), "float32");
   // An embedding has no input to round, unless it is reversed.
-  layer.roundsInput =
+  const roundsInput =
     layer.className !== "Embedding" && !groups && (roundings.get(layer) ?? !isPacked);
-  if (groups) {
-    const spread = (x: Tensor): Tensor => gather(x, cast(groups, "int32"), isTable ? 1 : 0);
-    return reshape(mul(sub(levels, spread(zeros)), spread(scales)), shape);
-  }
   const { equation } = layer.config as { equation?: string };
-  if (equation && !isPacked) return div(levels, alongKernel(scales, equation, shape));
-  return reshape(div(levels, isTable ? expandDims(scales, 1) : scales), shape);
+  const spread = (x: Tensor): Tensor => gather(x, cast(groups, "int32"), isTable ? 1 : 0);
+  let floats: Tensor;
+  if (groups) floats = mul(sub(levels, spread(zeros)), spread(scales));
+  else if (equation && !isPacked) floats = div(levels, alongKernel(scales, equation, shape));
+  else floats = div(levels, isTable ? expandDims(scales, 1) : scales);
+  return { kernel: reshape(floats, shape), roundsInput };
 }

@@ -26,6 +26,6 @@ export function importFrozenGraph({ source, name }: ModelFile, message: Message)
     format: "graph_def",
     file,
     lowerSetUp: () => graph.startLowering().finish("init", [], initializers),
-    readAsset: (path) => source.read(path),
+    readAsset: (path) => source.readAsset(path),
   };
 }

@@ -26,13 +26,15 @@ export class GraphDef {
   readonly nodes: NodeSet;
   readonly functions: ReadonlyMap<string, Message>;
   private readonly rewrites: Rewrites;
+  private readonly check: ((node: NodeDef) => void) | undefined;
   private readonly decoder = new AttrDecoder((name) => this.functionNamed(name));
   private readonly lowered = new Map<string, Graph>();
   private readonly inProgress = new Set<string>();
   private readonly producerVersion: number;
 
-  /** `rewrites` replace ops that are particular to the file's format. */
-  constructor(message: Message, rewrites: Rewrites = {}) {
+  /** `rewrites` replace ops that are particular to the file's format. `check` sees each node that is used. */
+  constructor(message: Message, rewrites: Rewrites = {}, check?: (node: NodeDef) => void) {
+    this.check = check;
     this.rewrites = rewrites;
     this.producerVersion = message.message(4, "versions").number(1, "producer");
     const definitions = message.message(2, "library").messages(1, "function");
@@ -50,7 +52,11 @@ export class GraphDef {
   }
 
   startLowering(nodes: NodeSet = this.nodes): Lowering {
-    return new Lowering({ nodes, rewriteFor: (op) => this.rewriteFor(op) });
+    const rewrite: Rewrite = (to, node, inputs) => {
+      this.check?.(node);
+      return this.rewriteFor(node.op)(to, node, inputs);
+    };
+    return new Lowering({ nodes, rewrite });
   }
 
   /** The nodes of a function, without their edges. */

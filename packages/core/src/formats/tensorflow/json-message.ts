@@ -26,7 +26,11 @@ export class JsonMessage extends Message {
   }
 
   bytesList(_field: number, name: string): Uint8Array[] {
-    return this.values(name).map((base64) => bytesOfRaw(atob(String(base64))));
+    const values = this.values(name);
+    // Older converters write bytes as an array of numbers, and newer ones in base 64.
+    return (typeof values[0] === "number" ? [values] : values).map((value) =>
+      Array.isArray(value) ? Uint8Array.from(value) : bytesOfRaw(atob(String(value))),
+    );
   }
 
   numbers(_field: number, name: string, kind?: NumberKind): (number | bigint)[] {

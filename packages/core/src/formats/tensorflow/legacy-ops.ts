@@ -44,7 +44,7 @@ const onHandles =
     return results.length > 0 ? results : [inputs[0]];
   };
 
-const renamed =
+export const renamed =
   (op: string): Rewrite =>
   (to, node, inputs) =>
     to.emit(op, inputs, node.attrsFor(op));

@@ -25,7 +25,7 @@ export const tooDeep = (): TfnError =>
 
 export interface Scope {
   readonly nodes: NodeSet;
-  readonly rewriteFor: (op: string) => Rewrite;
+  readonly rewrite: Rewrite;
   /** How many loops and branches enclose it. */
   readonly depth?: number;
 }
@@ -100,8 +100,7 @@ export class Lowering {
 
   private lowerNode(node: NodeDef): readonly Value[] {
     const inputs = node.inputs.map((input) => this.valueOf(input));
-    if (!/^(Ref)?Merge$/.test(node.op))
-      return this.scope.rewriteFor(node.op)(this.to, node, inputs);
+    if (!/^(Ref)?Merge$/.test(node.op)) return this.scope.rewrite(this.to, node, inputs);
     if (inputs.length !== 1) unsupported(`${node.name} is inside a loop, and has no one value.`);
     return [inputs[0], this.branchIndex(0)];
   }

@@ -11,7 +11,7 @@ import { GraphDef, isPlaceholder } from "../tensorflow/graph-def.ts";
 import { JsonMessage } from "../tensorflow/json-message.ts";
 import type { Rewrite } from "../tensorflow/legacy-ops.ts";
 import type { Message } from "../tensorflow/message.ts";
-import { tensorName } from "../tensorflow/node-def.ts";
+import { type NodeDef, tensorName } from "../tensorflow/node-def.ts";
 import {
   type Endpoints,
   endpointOf,
@@ -20,7 +20,8 @@ import {
   readEndpoints,
   SignedGraph,
 } from "../tensorflow/signatures.ts";
-import { TFJS_OPS } from "./ops.ts";
+import { checkAttributes } from "./attributes.ts";
+import { TFJS_ATTRIBUTES, TFJS_OPS } from "./ops.ts";
 import { readWeights, type WeightsManifest } from "./weights.ts";
 
 export interface GraphModelJson {
@@ -62,6 +63,8 @@ function constantsFrom(weights: Map<string, HostTensor>): Rewrite {
     return [to.constant(value)];
   };
 }
+
+const check = (node: NodeDef): void => checkAttributes(node, TFJS_ATTRIBUTES[node.op]);
 
 const resourceIdOf = (info: Message): unknown => info.numbers(0, "resourceId")[0];
 
@@ -112,14 +115,15 @@ export async function importGraphModel(
 ): Promise<ImportedGraph> {
   const { source, name } = modelFile;
   const file = source.locate(name);
-  const rewrites = {
-    ...TFJS_OPS,
-    Const: constantsFrom(await readWeights(modelFile, json.weightsManifest)),
-  };
-  const signature = new JsonMessage(json.signature ?? json.userDefinedMetadata?.signature);
+  const weights = await readWeights(modelFile, json.weightsManifest);
+  const byName = new Map(
+    weights.map(({ name, dtype, shape, data }) => [name, { dtype, shape, data }]),
+  );
+  const rewrites = { ...TFJS_OPS, Const: constantsFrom(byName) };
+  const signature = new JsonMessage(json.userDefinedMetadata?.signature ?? json.signature);
   const { graph, initializer, endpoints, presets } = parsing(file, "TF.js graph model", () => {
-    const graph = new GraphDef(new JsonMessage(json.modelTopology), rewrites);
-    const initializer = new GraphDef(new JsonMessage(json.modelInitializer), rewrites);
+    const graph = new GraphDef(new JsonMessage(json.modelTopology), rewrites, check);
+    const initializer = new GraphDef(new JsonMessage(json.modelInitializer), rewrites, check);
     const presets = tablesOf(initializer, signature, new JsonMessage(json.initializerSignature));
     return { graph, initializer, presets, endpoints: endpointsOf(graph, signature) };
   });
@@ -130,6 +134,6 @@ export async function importGraphModel(
     format: "tfjs_graph",
     file,
     lowerSetUp: () => initializer.startLowering().finish("init", [], initOps),
-    readAsset: (path) => source.read(path),
+    readAsset: (path) => source.readAsset(path),
   };
 }

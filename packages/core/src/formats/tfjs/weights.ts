@@ -12,7 +12,14 @@ import {
 import { invalidFile, type ModelFile, parsing } from "../../model/source.ts";
 import { checkShape, type Shape, sizeOf } from "../../shape.ts";
 
+export interface NamedWeight extends HostTensor {
+  readonly name: string;
+  /** "optimizer" for an optimizer's state. */
+  readonly group?: string | undefined;
+}
+
 interface WeightEntry {
+  readonly group?: string;
   readonly name: string;
   readonly shape: Shape;
   readonly dtype: DType;
@@ -109,7 +116,7 @@ function likelyShardBytes({ paths, weights }: WeightsManifest[number]): number {
 export async function readWeights(
   { source, name }: ModelFile,
   manifest: WeightsManifest = [],
-): Promise<Map<string, HostTensor>> {
+): Promise<NamedWeight[]> {
   const parse = <T>(body: () => T): T => parsing(source.locate(name), "weights manifest", body);
   const downloads = new Map<string, Promise<Uint8Array>>();
   const download = (path: string, likelyBytes: number): Promise<Uint8Array> =>
@@ -121,7 +128,7 @@ export async function readWeights(
     paths.map((group, index) => Promise.all(group.map((path) => download(path, sizes[index])))),
   );
 
-  const weights = new Map<string, HostTensor>();
+  const weights: NamedWeight[] = [];
   parse(() => {
     manifest.forEach((group, index) => {
       const mismatch = (problem: string): Error => {
@@ -135,8 +142,8 @@ export async function readWeights(
         mismatch("the file is truncated: the shards hold fewer bytes"),
       );
       for (const entry of group.weights) {
-        const { dtype, shape } = entry;
-        weights.set(entry.name, { dtype, shape, data: readWeight(entry, reader) });
+        const { name, group, dtype, shape } = entry;
+        weights.push({ name: String(name), group, dtype, shape, data: readWeight(entry, reader) });
       }
       // Some converters pad the last shard to a whole word.
       if (reader.remaining > 3) throw mismatch(`the shards hold ${reader.remaining} more bytes`);

@@ -1,0 +1,35 @@
+/** What both readers of HDF5 give. */
+import type { DType } from "../../dtype.ts";
+import type { HostTensor } from "../../host-tensor.ts";
+import type { Shape } from "../../shape.ts";
+
+/** Its shape can be checked before any memory is spent on it. */
+export interface StoredArray {
+  /** Undefined if it does not hold numbers. */
+  readonly dtype: DType | undefined;
+  readonly shape: Shape;
+  read(): HostTensor;
+}
+
+export const held = (value: HostTensor): StoredArray => ({ ...value, read: () => value });
+
+export interface Hdf5 extends Disposable {
+  /** The text of a group's attribute, or undefined if there is no such thing. The root is "". */
+  strings(group: string, attribute: string): string[] | undefined;
+  /** Every dataset by its path, but for an optimizer's. */
+  readonly datasets: ReadonlyMap<string, StoredArray>;
+}
+
+/** An optimizer's state, which can be twice the weights, is never read. */
+export const isOptimizerPath = (path: string): boolean => /^optimizer(_weights)?(\/|$)/.test(path);
+
+/** Keras on Windows has joined names with backslashes. */
+export const withSlashes = (path: string): string => path.replaceAll("\\", "/");
+
+/** Where `signature`, which starts one of the format's structures, stands in a file. */
+export function* offsetsOf(signature: string, bytes: Uint8Array): Generator<number> {
+  const [first, ...rest] = Array.from(signature, (letter) => letter.charCodeAt(0));
+  for (let at = bytes.indexOf(first); at >= 0; at = bytes.indexOf(first, at + 1)) {
+    if (rest.every((byte, index) => bytes[at + 1 + index] === byte)) yield at;
+  }
+}

@@ -1,0 +1,80 @@
+/** A file of Keras weights, in either layout, whole or in shards. */
+import { invalid, unsupported } from "../../errors.ts";
+import type { LayersModel } from "../../layers/model.ts";
+import { type ModelFile, parsing, parsingJson } from "../../model/source.ts";
+import type { Hdf5 } from "../hdf5/file.ts";
+import { openHdf5 } from "../hdf5/index.ts";
+import type { Assignment } from "./assignment.ts";
+import { type Datasets, matchByPath, plainPath } from "./weights.ts";
+import { legacyRootOf, matchInOrder } from "./weights-in-order.ts";
+
+/** What a .keras file calls its weights: the whole, or the list of their shards. */
+export const KERAS_WEIGHTS = ["model.weights.h5", "model.weights.json"];
+
+async function shardsOf(file: ModelFile): Promise<ModelFile[]> {
+  const { source, name } = file;
+  if (!name.endsWith(".json")) return [file];
+  const { weight_map: shards } = Object(parsingJson(file));
+  const names = parsing(source.locate(name), "JSON file", () =>
+    Object.values(shards ?? invalid("it holds no weights, and lists no shards of them.")).flat(),
+  );
+  return Promise.all(Array.from(new Set(names), (shard) => source.open(String(shard))));
+}
+
+export class WeightsFile implements Disposable {
+  readonly location: string;
+  private readonly parts: Hdf5[] = [];
+
+  private constructor(location: string) {
+    this.location = location;
+  }
+
+  static async open(file: ModelFile): Promise<WeightsFile> {
+    const opened = new WeightsFile(file.source.locate(file.name));
+    try {
+      for (const shard of await shardsOf(file)) opened.parts.push(await openHdf5(shard));
+      return opened;
+    } catch (error) {
+      opened[Symbol.dispose]();
+      throw error;
+    }
+  }
+
+  /** By their plain paths. */
+  get datasets(): Datasets {
+    const entries = this.parts.flatMap(({ datasets }) => [...datasets]);
+    return new Map(entries.map(([path, array]) => [plainPath(path), array]));
+  }
+
+  /** Whether Keras wrote it. Others use HDF5 too. */
+  get isFromKeras(): boolean {
+    const hasVariables = [...this.datasets.keys()].some((path) => /(^|\/)vars\//.test(path));
+    return hasVariables || this.reading(() => legacyRootOf(this.parts[0])) !== undefined;
+  }
+
+  attribute(name: string): string | undefined {
+    return this.reading(() => this.parts[0].strings("", name)?.[0]);
+  }
+
+  match(model: LayersModel, to: Assignment): void {
+    this.reading(() => {
+      const root = legacyRootOf(this.parts[0]);
+      if (root !== undefined) return matchInOrder(model, this.parts[0], root, to);
+      if (to.matching.byName) {
+        unsupported(
+          "it stores its layers by position, so byName cannot apply. Use skipMismatch, or a legacy .h5 file.",
+        );
+      }
+      matchByPath(model, this.datasets, to);
+    });
+  }
+
+  /** Blames this file for what goes wrong in `body`. */
+  reading<T>(body: () => T): T {
+    return parsing(this.location, "HDF5 file", body);
+  }
+
+  [Symbol.dispose](): void {
+    for (const part of this.parts) part[Symbol.dispose]();
+  }
+}
