@@ -29,8 +29,9 @@ function knownArguments(kind: LayerKind<unknown>, parameters: readonly string[])
   if (kind.inputs === "operands") own.push("operands");
   const names = [...own, "training", "mask", "losses", "metrics"];
   const known = Object.fromEntries(names.map((name) => [name, true]));
-  // Only files give this one, so no error should list it.
-  Object.defineProperty(known, "trainingByDefault", { enumerable: false });
+  // Only files give these, so no error should list them.
+  for (const name of ["trainingByDefault", "isMaskPositional"])
+    Object.defineProperty(known, name, { enumerable: false });
   knownByKind.set(kind, known);
   return known;
 }

@@ -92,6 +92,11 @@ const DIFFERENCES = {
     does: "averages a metric over all steps of all sequences, not example by example",
     isPortable: true,
   },
+  logsByLayerNames: {
+    writers: ["keras2"],
+    does: "names its logs after its output layers, even if the outputs are in a dictionary",
+    isPortable: true,
+  },
   logsLoneOutputLoss: {
     writers: ["keras2"],
     does: "logs an output's own loss even if no other output has one",

@@ -26,6 +26,8 @@ export interface CallOptions<Value = Tensor> {
   readonly metrics?: AddedMetric[] | undefined;
   /** @internal A Keras 3 file's `training`, which counts only if no enclosing call gives one. */
   readonly trainingByDefault?: boolean | undefined;
+  /** @internal A Keras 3 layer uses a mask that is given by position, but does not pass it on. */
+  readonly isMaskPositional?: boolean | undefined;
   /** A layer's own arguments, such as `initialState` or `useCausalMask`. */
   readonly [argument: string]: unknown;
 }

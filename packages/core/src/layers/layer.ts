@@ -10,8 +10,7 @@ import { checkArguments } from "./arguments.ts";
 import { type Difference, differs, type Lineage, rowOf, type Writer } from "./differences.ts";
 import { enclosing, handingDown } from "./enclosing.ts";
 import type { CallOptions, CommonOptions, Forward, LayerKind } from "./kind.ts";
-import { maskOf, withMask } from "./mask.ts";
-import { masksSeenBy, passMask } from "./mask-rules.ts";
+import { masksSeenBy, passMasks } from "./mask-rules.ts";
 import { add, cast, div } from "./math.ts";
 import { numbered, stemOf } from "./naming.ts";
 import { constrain, penalize, type Regularizer } from "./regularizers.ts";
@@ -288,6 +287,7 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     const forward = this.build(given.map(({ shape }) => shape));
     const outer = enclosing();
     const {
+      isMaskPositional,
       trainingByDefault,
       training = outer.training ?? trainingByDefault,
       losses = outer.losses,
@@ -297,11 +297,8 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     const masks = masksSeenBy(this, given, args.mask);
     const body = (): [Tensor[], ...unknown[]] => {
       const inputs = given.map((x) => this.castInput(x));
-      const outputs = [forward(inputs, { training: training ?? false, masks, args })]
-        .flat()
-        .map((y, port) =>
-          port === 0 ? passMask(this, y, given[0], masks[0]) : withMask(y, maskOf(y)),
-        );
+      const results = [forward(inputs, { training: training ?? false, masks, args })].flat();
+      const outputs = passMasks(this, results, given[0], masks[0], isMaskPositional);
       losses?.push(...this.activityPenalties(outputs));
       return [outputs, losses, metrics];
     };

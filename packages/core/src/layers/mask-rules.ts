@@ -28,9 +28,18 @@ function keepsMask(layer: Layer): boolean {
   return Boolean(kind.keepsMask) && !(isNew && layer.differs("endsMaskWhenPassing"));
 }
 
-/** A new handle on a layer's first output. `input` is its first input, and `seen` the mask on that. */
-export function passMask(layer: Layer, y: Tensor, input: Tensor, seen: Tensor | undefined): Tensor {
-  const mask = maskOf(y) ?? (seen && keepsMask(layer) ? seen : undefined);
-  if (mask) return withMask(y, mask);
-  return withEndedMask(y, differs(layer.writer, "seesEndedMask") ? lastMaskOf(input) : undefined);
+/** New handles on a layer's results. `input` is its first input, and `seen` the mask that it saw there. */
+export function passMasks(
+  layer: Layer,
+  results: readonly Tensor[],
+  input: Tensor,
+  seen: Tensor | undefined,
+  isMaskPositional = false,
+): Tensor[] {
+  return results.map((y, port) => {
+    const mask = maskOf(y) ?? (port === 0 && seen && keepsMask(layer) ? seen : undefined);
+    if (mask) return withMask(y, isMaskPositional ? maskOf(input) : mask);
+    const isStillSeen = port === 0 && differs(layer.writer, "seesEndedMask");
+    return withEndedMask(y, isStillSeen ? lastMaskOf(input) : undefined);
+  });
 }

@@ -98,13 +98,20 @@ export function callLayer(
   resolve: Resolve,
   site: CallSite,
 ): SymbolicTensor[] {
-  const bound = checkedArguments(layer, readArguments(call, resolve));
+  const given = readArguments(call, resolve);
+  const bound = checkedArguments(layer, given);
   const { training, ...named } = Object.fromEntries(
     Object.entries(bound).filter(
       ([key, value]) => !INPUT_PARAMETERS.includes(key) && value !== null,
     ),
   );
-  const args = { ...named, ...trainingOf(layer, call, training, site) };
+  const isMaskPositional =
+    "mask" in named && !("mask" in given.named) && !(layer instanceof LayersModel);
+  const args = {
+    ...named,
+    ...trainingOf(layer, call, training, site),
+    ...(isMaskPositional && { isMaskPositional }),
+  };
   // A model may be given its inputs by name.
   if (layer instanceof LayersModel) return [layer.apply(bound.inputs as Ports, args)].flat();
   return [layer.apply(symbolsIn(INPUT_PARAMETERS.map((key) => bound[key])), args)].flat();

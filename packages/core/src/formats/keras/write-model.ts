@@ -17,6 +17,7 @@ import {
 } from "./config.ts";
 import { type Rewired, rewire } from "./rewire.ts";
 import { checkDepartures, findMaskDepartures, refuseWriting } from "./unwritable.ts";
+import { writeCall } from "./write-call.ts";
 import { writeOption, writeValue } from "./write-values.ts";
 
 /** Keras's constructors for these refuse the keyword. */
@@ -183,41 +184,13 @@ export class ModelWriter implements Disposable {
     return {
       layers: layers.map((layer) => {
         const made = calls.get(layer)?.filter(({ sources }) => sources.length > 0) ?? [];
-        const inbound = made.map((node) => this.call(node, refer));
+        const inbound = made.map((node) => writeCall(node, this.layer, refer));
         return Object.assign(this.layer(layer), { name: layer.name, inbound_nodes: inbound });
       }),
       input_layers: writePorts(ports.inputs),
       output_layers: writePorts(ports.outputs),
     };
   }
-
-  private call(
-    { layer, inputs, args }: LayerNode,
-    refer: (symbol: SymbolicTensor) => Reference,
-  ): Json {
-    const { operands, trainingByDefault, training = trainingByDefault, ...named } = args;
-    const context = { what: `call of layer "${layer.name}"`, writeLayer: this.layer, refer };
-    const write = (value: unknown): Json | undefined => writeValue(value, context);
-    return {
-      args: write(operands ?? positionalOf(layer, inputs)),
-      kwargs: mapObject({ ...named, training, ...statesOf(layer, inputs) }, snakeCase, write),
-      // Keras 3 lets the model's `training` override a call's, and ignores this note.
-      ...(args.training !== undefined && { tfn_fixed_training: true }),
-    };
-  }
-}
-
-const isRecurrent = (layer: Layer): boolean =>
-  layer.children.has("cell") || layer.children.has("forward_layer");
-
-/** A recurrent layer's further inputs are its initial state. */
-const statesOf = (layer: Layer, inputs: readonly SymbolicTensor[]): Schema =>
-  isRecurrent(layer) && inputs.length > 1 ? { initialState: inputs.slice(1) } : {};
-
-function positionalOf(layer: Layer, inputs: readonly SymbolicTensor[]): readonly unknown[] {
-  if (/^(Concatenate|Stack)$/.test(layer.className)) return [inputs];
-  if (layer.kind.inputs === "arguments" || layer.kind.inputs === "operands") return inputs;
-  return [inputs.length === 1 || isRecurrent(layer) ? inputs[0] : inputs];
 }
 
 /**
