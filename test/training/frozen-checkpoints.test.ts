@@ -41,6 +41,7 @@ function fineTune(model) {
 test.each([
   ["a new model", () => {}],
   ["one that was frozen otherwise", (model) => (model.layers.at(-1).trainable = false)],
+  ["one that has trained everything", train],
 ])("fine-tuning resumes exactly in %s", async (_, prepare) => {
   using model = build();
   fineTune(model);

@@ -6,6 +6,7 @@ import {
   histogramRecord,
   invalid,
   numbersOf,
+  overall,
   scalarRecord,
   TfnError,
   withDefaults,
@@ -79,10 +80,10 @@ export function tensorBoard(folder: string | URL, options: TensorBoardOptions = 
     if (!writers.has(run)) writers.set(run, summaryWriter(join(root, run)));
     return writers.get(run) as SummaryWriter;
   };
-  const write = (unit: string, logs: Logs, step: number): void => {
+  const write = (unit: string, logs: Logs<number | number[]>, step: number): void => {
     for (const [name, value] of Object.entries(logs)) {
       const run = name.startsWith("val_") ? "validation" : "train";
-      writerOf(run).scalar(`${unit}_${name.replace(/^val_/, "")}`, value, step);
+      writerOf(run).scalar(`${unit}_${name.replace(/^val_/, "")}`, overall(value), step);
     }
   };
   return {

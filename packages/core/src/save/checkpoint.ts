@@ -27,12 +27,12 @@ export type RestoreOptions = Pick<LoadOptions, "signal" | "fetch" | "trust">;
 interface Manifest {
   readonly version: number;
   readonly keys: readonly string[];
-  /** Version 1 has none. */
+  /** Release 0.1 wrote none. */
   readonly trainable: TrainableFlags;
   readonly metadata?: unknown;
 }
 
-const VERSION = 2;
+const VERSION = 1;
 const MANIFEST = "_MANIFEST";
 const RANDOM_STATE = "_RANDOM_STATE";
 
@@ -56,17 +56,6 @@ export function encodeCheckpoint(state: TrainingState, options: CheckpointOption
   return new Map([["checkpoint", [checkpointPointer()]], ...encodeBundle(tensors)]);
 }
 
-/** In version 1 a seeded layer's state is that of its last draw. Now it is that of its next. */
-function advanceSeeds(saved: Map<string, HostTensor>): void {
-  for (const [key, value] of saved) {
-    if (!/^\w+\/seeds\/\d+$/.test(key) || value.dtype !== "int64") continue;
-    const data = (value.data as BigInt64Array).map((part, index) =>
-      index === 1 ? part + 1n : part,
-    );
-    saved.set(key, { ...value, data });
-  }
-}
-
 async function readSaved(source: Source): Promise<[Manifest, Map<string, HostTensor>]> {
   const { Checkpoint } = await import("../formats/tensorflow/checkpoint.ts");
   const checkpoint = await Checkpoint.open(source);
@@ -75,7 +64,7 @@ async function readSaved(source: Source): Promise<[Manifest, Map<string, HostTen
   const [{ data }] = await read([MANIFEST]);
   const manifest = parsing(source.locate(), "checkpoint", (): Manifest => {
     const parsed = JSON.parse(decodeText(data[0] as Uint8Array));
-    if (![1, VERSION].includes(parsed.version))
+    if (parsed.version !== VERSION)
       invalid(`it has version ${parsed.version}, and needs a later release of tfn.`);
     const trainable = { ...parsed.trainable };
     if (Object.values(trainable).some((flag) => typeof flag !== "boolean"))
@@ -83,10 +72,10 @@ async function readSaved(source: Source): Promise<[Manifest, Map<string, HostTen
     return { ...parsed, keys: parsed.keys.map(String), trainable };
   });
   const keys = [...manifest.keys, RANDOM_STATE];
-  const saved = new Map((await read(keys)).map((value, index) => [keys[index], value]));
-  if (manifest.version === 1) advanceSeeds(saved);
-  return [manifest, saved];
+  return [manifest, new Map((await read(keys)).map((value, index) => [keys[index], value]))];
 }
+
+const parentOf = (key: string): string => key.slice(0, key.lastIndexOf("/"));
 
 /** Checks everything before it assigns anything. Parts that `state` does not name are left out. */
 function restore(
@@ -113,17 +102,28 @@ function restore(
   };
   const inventory = new Inventory(state);
   check(inventory.variables);
+  const stepped = new Set<string>();
   for (const key of saved.keys()) {
     const [owner, slot] = key.split(SLOT);
     const weight = inventory.variables.get(owner);
-    if (slot && weight) inventory.optimizers.get(slot.replace(/\/[^/]*$/, ""))?.build([weight]);
+    if (slot && weight) {
+      inventory.optimizers.get(parentOf(slot))?.build([weight]);
+      stepped.add(parentOf(key));
+    }
     if (!slot && !weight && /\/\d+$/.test(key) && Object.hasOwn(state, key.split("/")[0]))
       refuse(`it holds ${key}, and so more variables than were given.`);
   }
-  const variables = inventory.withOptimizerState();
+  const all = inventory.withOptimizerState();
+  // A variable that had no slots then, as a frozen one has none, gets fresh ones if it has any now.
+  const isSaved = (key: string): boolean => !key.includes(SLOT) || stepped.has(parentOf(key));
+  const variables = new Map([...all].filter(([key]) => isSaved(key)));
   check(variables);
-  checkAssignable(variables.values());
+  checkAssignable(all.values());
   inventory.setTrainableFlags(trainable);
+  for (const [name, optimizer] of inventory.optimizers) {
+    for (const [key, weight] of inventory.variables)
+      if (!stepped.has(key + SLOT + name)) optimizer.resetSlots(weight);
+  }
   for (const [key, variable] of variables) {
     using value = fromHost(saved.get(key) as HostTensor);
     variable.assign(value);
