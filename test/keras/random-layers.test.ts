@@ -120,7 +120,7 @@ onEachBackend(() => {
     [
       "randomShear",
       { xFactor: fixed(1), fillMode: "constant" },
-      ["0,1,2,4,5,6,8,9,0", "2,3,0,4,5,6,0,7,8"],
+      ["1,2,3,5,6,0,9,0,0", "1,2,3,0,4,5,0,0,7"],
     ],
   ])("%s gives each of its outcomes", (name, options, outcomes) => {
     using layer = layers[name]({ ...options, seed: 1 });

@@ -53,7 +53,8 @@ export const IMAGE_LAYERS: Rows = {
   },
   CenterCrop: { ...image(SIZE, SIZES), inputs: "features(6, 5, 3)" },
   AutoContrast: image(),
-  Equalization: image({}, { bins: ["16"] }),
+  // On its own it cannot be part of a model: it gives its input as its symbolic output.
+  Equalization: { ...image({}, { bins: ["16"] }), callee: "layers.Pipeline([layer])" },
   ContrastLimitedAdaptiveHistogramEqualization: image(
     { tile_grid_size: "(2, 2)" },
     { clip_limit: ["40.0"], tile_grid_size: ["(3, 1)"] },

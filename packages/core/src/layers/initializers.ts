@@ -3,8 +3,9 @@ import { tensor, type Values } from "../create.ts";
 import type { DType } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { executeOp, op } from "../execute-op.ts";
-import { formatShape, type Shape, type Spec, sizeOf } from "../shape.ts";
+import { formatShape, normalizeAxis, type Shape, type Spec, sizeOf } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
+import { type FourierOptions, fourierKernel } from "./fourier-kernel.ts";
 import { mul, select, transpose } from "./math.ts";
 import { type Described, describer, lookUp, snakeCase } from "./options.ts";
 import { broadcastTo, fill, reshape } from "./sizes.ts";
@@ -25,7 +26,12 @@ interface Uniform extends Seeded {
   readonly minval?: number;
   readonly maxval?: number;
 }
-interface Scaling extends Seeded {
+interface Fanned extends Seeded {
+  /** Together they say which axes count as inputs and as outputs. */
+  readonly inputAxes?: readonly number[] | null;
+  readonly outputAxes?: readonly number[] | null;
+}
+interface Scaling extends Fanned {
   readonly scale?: number;
   readonly mode?: "fan_in" | "fan_out" | "fan_avg";
   readonly distribution?: "truncated_normal" | "untruncated_normal" | "uniform";
@@ -53,7 +59,11 @@ const uniform = (
 /** The standard deviation of a unit normal that is cut off at two. */
 const TRUNCATED_DEVIATION = 0.8796256610342398;
 
-function scaled(spec: Spec, options: Scaling, [fanIn, fanOut]: Fans): Tensor {
+function scaled(spec: Spec, options: Scaling, fans: Fans): Tensor {
+  const { inputAxes, outputAxes } = options;
+  const sizeAlong = (axes: readonly number[]): number =>
+    sizeOf(axes.map((axis) => spec.shape[normalizeAxis(axis, spec.shape.length)]));
+  const [fanIn, fanOut] = inputAxes && outputAxes ? [inputAxes, outputAxes].map(sizeAlong) : fans;
   const { scale = 1, mode = "fan_in", distribution = "truncated_normal", seed } = options;
   const fan = lookUp(
     "mode",
@@ -71,8 +81,8 @@ function scaled(spec: Spec, options: Scaling, [fanIn, fanOut]: Fans): Tensor {
 
 const preset =
   (scale: number, mode: Scaling["mode"], distribution?: "uniform") =>
-  (spec: Spec, { seed }: Seeded, fans: Fans): Tensor =>
-    scaled(spec, { scale, mode, distribution, seed }, fans);
+  (spec: Spec, options: Fanned, fans: Fans): Tensor =>
+    scaled(spec, { ...options, scale, mode, distribution }, fans);
 
 function orthogonal({ shape, dtype, size }: Spec, { gain = 1, seed }: Gain): Tensor {
   if (shape.length < 2)
@@ -100,6 +110,7 @@ const INITIALIZERS: Readonly<Record<string, (spec: Spec, config: never, fans: Fa
     broadcastTo(tensor(value, null, dtype), shape),
   Identity: identity,
   Orthogonal: orthogonal,
+  STFT: fourierKernel,
   RandomNormal: normal(randomNormal),
   TruncatedNormal: normal(truncatedNormal),
   RandomUniform: uniform,
@@ -157,15 +168,17 @@ export const initializers = {
   /** Random, with a variance of `scale` over the fan that `mode` names. */
   varianceScaling: describer<Scaling>("VarianceScaling"),
   /** Uniform, with a variance of 2 / (inputs + outputs). The default for kernels. */
-  glorotUniform: describer<Seeded>("GlorotUniform"),
+  glorotUniform: describer<Fanned>("GlorotUniform"),
   /** Truncated normal, with a variance of 2 / (inputs + outputs). */
-  glorotNormal: describer<Seeded>("GlorotNormal"),
+  glorotNormal: describer<Fanned>("GlorotNormal"),
   /** Uniform, with a variance of 2 / inputs, which suits ReLU. */
-  heUniform: describer<Seeded>("HeUniform"),
+  heUniform: describer<Fanned>("HeUniform"),
   /** Truncated normal, with a variance of 2 / inputs, which suits ReLU. */
-  heNormal: describer<Seeded>("HeNormal"),
+  heNormal: describer<Fanned>("HeNormal"),
   /** Uniform, with a variance of 1 / inputs. */
-  lecunUniform: describer<Seeded>("LecunUniform"),
+  lecunUniform: describer<Fanned>("LecunUniform"),
   /** Truncated normal, with a variance of 1 / inputs, which suits SELU. */
-  lecunNormal: describer<Seeded>("LecunNormal"),
+  lecunNormal: describer<Fanned>("LecunNormal"),
+  /** A 1-D convolution's kernel that gives one `side` of a short-time Fourier transform. */
+  stft: describer<FourierOptions>("STFT"),
 };

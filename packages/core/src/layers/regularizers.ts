@@ -1,5 +1,7 @@
 /** Penalties on weights and activities, and constraints on weights. */
+import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
+import { formatShape } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import {
   type Axes,
@@ -71,11 +73,29 @@ function boundNorm(x: Tensor, bounds: NormBounds): Tensor {
   return mul(x, div(wanted, add(norm, EPSILON)));
 }
 
+/** Keras 2's: each square ring of a kernel takes one value from the kernel's diagonal. */
+function radial(x: Tensor): Tensor {
+  const [size, width] = x.shape;
+  if (x.rank !== 4 || size !== width || size < 2)
+    invalid(`RadialConstraint needs square 2-D kernels, but got ${formatShape(x.shape)}.`);
+  const middle = size >> 1;
+  const ringOf = (at: number): number => Math.floor(Math.abs(at - (size - 1) / 2));
+  const places = range(0, size).map((row) =>
+    range(0, size).map((column) => {
+      const ring = Math.max(ringOf(row), ringOf(column));
+      const diagonal = ring === 0 ? middle - 1 : middle + ring - (size % 2);
+      return [diagonal, diagonal];
+    }),
+  );
+  return op("GatherNd", [x, places]);
+}
+
 const PROJECTIONS: Table = {
   NonNeg: (x) => maximum(x, 0),
   MaxNorm: (x, { maxValue = 2, axis }: NormBounds) => boundNorm(x, { maxValue, axis }),
   UnitNorm: (x, { axis }: NormBounds) => boundNorm(x, { minValue: 1, axis }),
   MinMaxNorm: boundNorm,
+  RadialConstraint: radial,
 };
 
 const applier =

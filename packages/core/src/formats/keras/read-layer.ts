@@ -2,9 +2,9 @@
 import { unsupported } from "../../errors.ts";
 import { addLoss, addMetric } from "../../layers/added-terms.ts";
 import * as applications from "../../layers/builtin/applications.ts";
-import { INFERENCE_ONLY } from "../../layers/builtin/augmentation.ts";
 import * as builtins from "../../layers/builtin/index.ts";
 import * as legacy from "../../layers/builtin/legacy.ts";
+import * as loadedOnly from "../../layers/builtin/loaded-only.ts";
 import { CUSTOM_LAYERS } from "../../layers/custom.ts";
 import { type LayerFactory, optionsFor } from "../../layers/define.ts";
 import { roleOfOption } from "../../layers/described.ts";
@@ -26,7 +26,7 @@ const FACTORIES = [
   ...Object.values(builtins),
   ...Object.values(applications),
   ...Object.values(legacy),
-  ...INFERENCE_ONLY,
+  ...Object.values(loadedOnly),
   addLoss,
   addMetric,
 ].filter((value) => "kind" in value) as LayerFactory[];

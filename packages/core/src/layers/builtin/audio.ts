@@ -3,6 +3,8 @@ import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
 import type { Tensor } from "../../tensor.ts";
 import { builtin, exactRank } from "../define.ts";
+import { windowOf } from "../fourier-kernel.ts";
+import { initializers } from "../initializers.ts";
 import {
   add,
   cast,
@@ -32,15 +34,7 @@ import {
 } from "../sizes.ts";
 import { convolve } from "./convolve.ts";
 
-const windowOption = orNone(oneOf("hann", "hamming"));
-
-/** `period` is the distance between the window's two low ends. */
-function windowOf(name: "hann" | "hamming" | null, length: number, period: number): number[] {
-  const level = { hann: 0.5, hamming: 0.54, none: 1 }[name ?? "none"];
-  return range(0, length).map(
-    (at) => level - (1 - level) * Math.cos((2 * Math.PI * at) / (period || 1)),
-  );
-}
+const windowOption = orNone(oneOf("hann", "hamming", "blackman", "boxcar"));
 
 const toMel = (hertz: number): number => 1127 * Math.log1p(hertz / 700);
 
@@ -157,29 +151,13 @@ export const stftSpectrogram = builtin(
       const { mode, frameLength, padding } = config;
       const bins = ((config.fftLength ?? 2 ** Math.ceil(Math.log2(frameLength))) >> 1) + 1;
       const shape = [frameLength, 1, bins];
-      const waves = (wave: (angle: number) => number) => (): Tensor => {
-        const taper = windowOf(config.window, frameLength, frameLength - Number(!config.periodic));
-        const divisors = {
-          density: Math.hypot(...taper),
-          spectrum: taper.reduce((a, b) => a + b),
-          none: 1,
-        };
-        const divisor = divisors[(config.window && config.scaling) ?? "none"];
-        const values = taper.flatMap((weight, time) =>
-          range(0, bins).map(
-            (bin) => (weight * wave((-Math.PI * time * bin) / (bins - 1))) / divisor,
-          ),
-        );
-        return tensor(values, shape, layer.dtype);
-      };
-      const kernels = [
-        ...(mode === "imag"
-          ? []
-          : [layer.addWeight("real_kernel", shape, { initializer: waves(Math.cos) })]),
-        ...(mode === "real"
-          ? []
-          : [layer.addWeight("imag_kernel", shape, { initializer: waves(Math.sin) })]),
-      ];
+      const { periodic, scaling } = config;
+      const kernels = (["real", "imag"] as const)
+        .filter((side) => mode === side || (mode !== "real" && mode !== "imag"))
+        .map((side) => {
+          const initializer = initializers.stft({ side, window: config.window, periodic, scaling });
+          return layer.addWeight(`${side}_kernel`, shape, { initializer });
+        });
       const window = {
         strides: [config.frameStep ?? frameLength >> 1],
         dilationRate: [1],

@@ -1,10 +1,11 @@
 /** Random changes to images, in training only. Each image in a batch gets its own. */
 import { randomNormal, randomUniform, randomUniformInt } from "../../api/random.ts";
 import { type TensorLike, tensor } from "../../create.ts";
-import { unsupported } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
 import type { Tensor } from "../../tensor.ts";
 import { builtin } from "../define.ts";
+import type { Forward } from "../kind.ts";
+import type { Layer } from "../layer.ts";
 import { add, cast, clip, concat, greater, mul, select, sub } from "../math.ts";
 import {
   type ConfigOf,
@@ -17,8 +18,7 @@ import {
 } from "../options.ts";
 import { seedsOf } from "../random.ts";
 import { broadcastTo, positions, reshape } from "../sizes.ts";
-import { fitWithin, imageRanks } from "./numeric.ts";
-import { noisy } from "./regularization.ts";
+import { fitWithin, imageTraits } from "./numeric.ts";
 import { asImageBatch } from "./resize.ts";
 
 /** The least and the greatest amount, or just the greatest. */
@@ -30,32 +30,43 @@ export type Draw = (factor: Factor, floor?: number) => Tensor;
 export const boundsOf = (factor: Factor, floor: number): readonly number[] =>
   typeof factor === "number" ? [Math.max(-Math.abs(factor), floor), Math.abs(factor)] : factor;
 
+export type NextSeed = () => Tensor | undefined;
+
+export const imageOptions = { dataFormat, seed: optional<number>() };
+
+/** A computation that changes a batch of channels-last images in training, and nothing otherwise. */
+export function inTraining(
+  layer: Layer<ConfigOf<typeof imageOptions>>,
+  change: (x: Tensor, draw: Draw, nextSeed: NextSeed) => Tensor,
+): Forward {
+  const nextSeed = seedsOf(layer);
+  const changeBatch = (x: Tensor): Tensor => {
+    const draw: Draw = (factor, floor = -1) => {
+      const [low, high] = boundsOf(factor, floor);
+      return randomUniform([x.shape[0], 1, 1, 1], low, high, x.dtype, nextSeed());
+    };
+    return change(x, draw, nextSeed);
+  };
+  return ([x], { training }) =>
+    training ? asImageBatch(layer.config.dataFormat, x, changeBatch) : x;
+}
+
 export const augmentation = <S extends Schema>(
   className: string,
   schema: S,
-  change: (
-    x: Tensor,
-    config: ConfigOf<S>,
-    draw: Draw,
-    nextSeed: () => Tensor | undefined,
-  ) => Tensor,
+  change: (x: Tensor, config: ConfigOf<S>, draw: Draw, nextSeed: NextSeed) => Tensor,
 ) =>
-  noisy(
+  builtin(
     className,
-    { ...schema, dataFormat },
-    (input, config, nextSeed) =>
-      asImageBatch(config.dataFormat as "channels_last", input, (x) =>
-        change(
-          x,
-          config as ConfigOf<S>,
-          (factor, floor = -1) => {
-            const [low, high] = boundsOf(factor, floor);
-            return randomUniform([x.shape[0], 1, 1, 1], low, high, x.dtype, nextSeed());
-          },
-          nextSeed,
+    { ...schema, ...imageOptions },
+    {
+      ...imageTraits,
+      keepsMask: true,
+      build: (layer) =>
+        inTraining(layer as Layer<ConfigOf<typeof imageOptions>>, (x, draw, nextSeed) =>
+          change(x, layer.config as ConfigOf<S>, draw, nextSeed),
         ),
-      ),
-    imageRanks,
+    },
   );
 
 const UNIT = [0, 1] as const;
@@ -80,7 +91,7 @@ export const randomFlip = augmentation(
 
 export const factor = required<Factor>();
 export const valueRange = [0, 255] as readonly [number, number];
-const warpOptions = {
+export const warpOptions = {
   fillMode: oneOf("reflect", "constant", "wrap", "nearest"),
   interpolation: oneOf("bilinear", "nearest"),
   fillValue: 0,
@@ -159,19 +170,22 @@ export const randomShear = augmentation(
   "RandomShear",
   { xFactor: 0 as Factor, yFactor: 0 as Factor, ...warpOptions },
   (x, config, draw) => {
+    const sign = withEitherSign(tensor(1, null, x.dtype), draw);
     const [horizontal, vertical] = [config.xFactor, config.yFactor].map((amount) =>
-      withEitherSign(draw(amount, 0), draw),
+      mul(draw(amount, 0), sign),
     );
-    return warp(x, config, [1, horizontal, vertical, 1]);
+    // The top left corner stays where it is.
+    const shifts = [mul(horizontal, (x.shape[1] - 1) / 2), mul(vertical, (x.shape[2] - 1) / 2)];
+    return warp(x, config, [1, horizontal, vertical, 1, ...shifts]);
   },
 );
 
 /** Cuts out `height` by `width`: anywhere in training, and otherwise the centre, resized. */
 export const randomCrop = builtin(
   "RandomCrop",
-  { height: count(), width: count(), dataFormat, seed: optional<number>() },
+  { height: count(), width: count(), ...imageOptions },
   {
-    ...imageRanks,
+    ...imageTraits,
     build(layer) {
       const { height, width } = layer.config;
       const nextSeed = seedsOf(layer);
@@ -196,6 +210,18 @@ export const randomCrop = builtin(
   },
 );
 
+/** Marks a rectangle anywhere in each image. `areaShare` is asked once for each side. */
+export function rectangles(x: Tensor, areaShare: () => Tensor, draw: Draw): Tensor {
+  const [rows, columns] = [1, 2].map((axis) => {
+    const size = x.shape[axis];
+    const length = mul(op("Sqrt", [areaShare()]), size);
+    const places = reshape(cast(positions(size), x.dtype), [1, 1, 1, 1].with(axis, size));
+    const offsets = sub(places, mul(draw(UNIT), sub(size, length)));
+    return op("LogicalAnd", [op("GreaterEqual", [offsets, 0]), greater(length, offsets)]);
+  });
+  return op("LogicalAnd", [rows, columns]);
+}
+
 /** In training, covers a rectangle of `scale` of the area with `fillValue`, or with noise. */
 export const randomErasing = augmentation(
   "RandomErasing",
@@ -206,38 +232,12 @@ export const randomErasing = augmentation(
     valueRange,
   },
   (x, config, draw, nextSeed) => {
-    const [rows, columns] = [1, 2].map((axis) => {
-      const size = x.shape[axis];
-      const length = mul(op("Sqrt", [draw(config.scale, 0)]), size);
-      const places = reshape(cast(positions(size), x.dtype), [1, 1, 1, 1].with(axis, size));
-      const offsets = sub(places, mul(draw(UNIT), sub(size, length)));
-      return op("LogicalAnd", [op("GreaterEqual", [offsets, 0]), greater(length, offsets)]);
-    });
+    const covered = rectangles(x, () => draw(config.scale, 0), draw);
     const filler =
       config.fillValue === null
         ? randomNormal(x.shape, 0, config.valueRange[1], x.dtype, nextSeed())
         : tensor(config.fillValue, null, x.dtype);
-    const erased = select(op("LogicalAnd", [rows, columns]), clip(filler, ...config.valueRange), x);
+    const erased = select(covered, clip(filler, ...config.valueRange), x);
     return select(byChance(config.factor, draw), erased, x);
   },
-);
-
-/** Models that hold these load and run, since they act only in training. Their options are only kept. */
-export const INFERENCE_ONLY = Object.entries({
-  AugMix: "valueRange numChains chainDepth factor alpha allOps interpolation",
-  CutMix: "factor",
-  Equalization: "valueRange bins",
-  MixUp: "alpha",
-  RandAugment: "valueRange numOps factor interpolation",
-  RandomElasticTransform: "factor scale interpolation fillMode fillValue valueRange",
-  RandomHeight: "factor interpolation",
-  RandomWidth: "factor interpolation",
-  RandomPerspective: "factor scale interpolation fillValue",
-  Solarization: "additionFactor thresholdFactor valueRange",
-}).map(([className, options]) =>
-  augmentation(className, Object.fromEntries(options.split(" ").map((name) => [name, null])), () =>
-    unsupported(
-      "this augmentation works only at inference, where it changes nothing. Leave it out to train.",
-    ),
-  ),
 );

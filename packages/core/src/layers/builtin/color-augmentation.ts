@@ -1,21 +1,11 @@
 /** Random changes to images' values, in training only. */
 import { executeOp, op } from "../../execute-op.ts";
 import type { Tensor } from "../../tensor.ts";
-import {
-  add,
-  clip,
-  concat,
-  div,
-  expandDims,
-  mul,
-  range,
-  reduce,
-  select,
-  slice,
-  sub,
-} from "../math.ts";
+import { builtin } from "../define.ts";
+import { differs } from "../differences.ts";
+import { add, clip, concat, div, expandDims, mul, reduce, select, slice, sub } from "../math.ts";
 import { optional, perAxis } from "../options.ts";
-import { broadcastTo, reshape } from "../sizes.ts";
+import { reshape } from "../sizes.ts";
 import {
   augmentation,
   boundsOf,
@@ -23,10 +13,13 @@ import {
   type Draw,
   type Factor,
   factor,
+  imageOptions,
+  inTraining,
   valueRange,
   withEitherSign,
 } from "./augmentation.ts";
-import { convolveDepthwise, plainWindow } from "./convolve.ts";
+import { filterChannels, gaussianWeights } from "./filters.ts";
+import { imageTraits } from "./numeric.ts";
 
 type Change = (x: Tensor, amount: Factor, draw: Draw, range: typeof valueRange) => Tensor;
 
@@ -44,14 +37,6 @@ function changeHsv(x: Tensor, channel: number, change: (values: Tensor) => Tenso
   const hsv = executeOp("Split", [-1, op("RGBToHSV", [x])], { num_split: 3 });
   return op("HSVToRGB", [concat(hsv.with(channel, change(hsv[channel])), -1)]);
 }
-
-/** Filters each channel with the same matrix. */
-const filter = (x: Tensor, weights: Tensor): Tensor =>
-  convolveDepthwise(
-    x,
-    broadcastTo(slice(weights, ["...", null, null]), [...weights.shape, x.shape[3], 1]),
-    plainWindow(2, "same"),
-  );
 
 const brightness: Change = (x, amount, draw, [low, high]) => add(x, mul(draw(amount), high - low));
 
@@ -73,7 +58,28 @@ const hue: Change = (x, amount, draw) => {
 /** In training, adds or takes away up to `factor` of `valueRange`, which is [0, 255] by default. */
 export const randomBrightness = adjusting("RandomBrightness", brightness);
 /** In training, scales each channel about its mean by a random amount that `factor` bounds. */
-export const randomContrast = adjusting("RandomContrast", contrast);
+export const randomContrast = builtin(
+  "RandomContrast",
+  { factor, valueRange, ...imageOptions },
+  {
+    ...imageTraits,
+    keepsMask: true,
+    file: {
+      ...imageTraits.file,
+      read: (options, writer) =>
+        typeof options.factor === "number" && differs(writer, "contrastsEitherWay")
+          ? { ...options, factor: [options.factor, options.factor] }
+          : options,
+    },
+    build: (layer) =>
+      inTraining(layer, (x, drawEach) => {
+        const drawOne: Draw = (bounds) => slice(drawEach(bounds), [0]);
+        const draw = layer.differs("contrastsBatchAlike") ? drawOne : drawEach;
+        const { config } = layer;
+        return clip(contrast(x, config.factor, draw, config.valueRange), ...config.valueRange);
+      }),
+  },
+);
 /**
  * In training, changes saturation: a draw of 0 from `factor` gives grey, and 0.5 changes nothing.
  */
@@ -89,7 +95,7 @@ export const randomColorDegeneration = adjusting("RandomColorDegeneration", (x, 
 /** In training, blurs or sharpens: a draw of 0.5 from `factor` changes nothing. */
 export const randomSharpness = adjusting("RandomSharpness", (x, amount, draw) => {
   const smoothing = reshape(op("Cast", [[1, 1, 1, 1, 5, 1, 1, 1, 1]], { DstT: x.dtype }), [3, 3]);
-  return blend(filter(x, div(smoothing, 13)), x, mul(draw(amount, 0), 2));
+  return blend(filterChannels(x, div(smoothing, 13)), x, mul(draw(amount, 0), 2));
 });
 
 /** In training, keeps only `factor` of each value's 8 bits. */
@@ -150,13 +156,9 @@ export const randomGaussianBlur = augmentation(
     // The whole batch shares the first image's widths.
     const [vertical, horizontal] = config.kernelSize.map((size) => {
       const sigma = add(slice(draw(config.sigma, 0), [0, 0, 0]), 1e-6);
-      const distances = div(
-        range(0, size).map((at) => at - (size - 1) / 2),
-        sigma,
-      );
-      return op("Softmax", [mul(op("Square", [distances]), -0.5)]);
+      return gaussianWeights(size, sigma);
     });
-    const blurred = filter(x, mul(expandDims(vertical, 1), horizontal));
+    const blurred = filterChannels(x, mul(expandDims(vertical, 1), horizontal));
     return clip(select(byChance(config.factor, draw), blurred, x), ...config.valueRange);
   },
 );

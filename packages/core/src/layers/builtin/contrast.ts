@@ -1,4 +1,5 @@
-/** Layers that stretch an image's contrast, at inference as well as in training. */
+/** Layers that map an image's levels to others. */
+import { isFloat } from "../../dtype.ts";
 import { op } from "../../execute-op.ts";
 import type { Tensor } from "../../tensor.ts";
 import { stateless } from "../define.ts";
@@ -9,13 +10,14 @@ import {
   div,
   expandDims,
   gather,
+  greater,
   minimum,
   mul,
   reduce,
   select,
   sub,
 } from "../math.ts";
-import { dataFormat, perAxis } from "../options.ts";
+import { count, dataFormat, perAxis } from "../options.ts";
 import {
   assumeShape,
   broadcastTo,
@@ -33,8 +35,8 @@ import {
   times,
   withSizes,
 } from "../sizes.ts";
-import { valueRange } from "./augmentation.ts";
-import { imageRanks } from "./numeric.ts";
+import { augmentation, type Factor, valueRange } from "./augmentation.ts";
+import { imageTraits } from "./numeric.ts";
 import { asImageBatch } from "./resize.ts";
 
 const LEVELS = 256;
@@ -50,13 +52,71 @@ function inLevels(
   return add(mul(div(change(mul(div(sub(x, low), high - low), TOP)), TOP), high - low), low);
 }
 
+function stretch(x: Tensor): Tensor {
+  const [low, high] = ["Min", "Max"].map((name) => reduce(name, x, [1, 2], true));
+  const stretched = clip(mul(sub(x, low), div(TOP, sub(high, low))), 0, TOP);
+  return select(op("Equal", [low, high]), x, stretched);
+}
+
 /** Stretches each channel of each image over the whole of `valueRange`. */
-export const autoContrast = stateless("AutoContrast", { valueRange }, imageRanks, (input, config) =>
-  inLevels(input, config.valueRange, (x) => {
-    const [low, high] = ["Min", "Max"].map((name) => reduce(name, x, [1, 2], true));
-    const stretched = clip(mul(sub(x, low), div(TOP, sub(high, low))), 0, TOP);
-    return select(op("Equal", [low, high]), x, stretched);
-  }),
+export const autoContrast = stateless(
+  "AutoContrast",
+  { valueRange, dataFormat },
+  imageTraits,
+  (input, config) =>
+    asImageBatch(config.dataFormat, input, (images) =>
+      inLevels(images, config.valueRange, stretch),
+    ),
+);
+
+/** As in Keras, the images of a batch share each channel's histogram. */
+function equalize(x: Tensor, bins: number): Tensor {
+  const channels = x.shape[3];
+  const binOf = (places: Tensor): Tensor =>
+    add(cast(clip(places, 0, bins - 1), "int32"), mul(positions(channels), bins));
+  const entries = binOf(mul(x, (bins - 1) / TOP));
+  const flat = op("UnsortedSegmentSum", [op("OnesLike", [x]), entries, channels * bins]);
+  const running = op("Cumsum", [reshape(flat, [channels, bins]), -1]);
+  const total = reduce("Max", running, -1, true);
+  const first = reduce("Min", select(greater(running, 0), running, total), -1, true);
+  const spread = sub(total, first);
+  const tables = clip(
+    op("Round", [op("DivNoNan", [mul(sub(running, first), TOP), spread])]),
+    0,
+    TOP,
+  );
+  const isVaried = greater(reshape(spread, [channels]), 0);
+  return select(isVaried, gather(reshape(tables, [channels * bins]), entries), x);
+}
+
+/** In training, evens out the histogram of each channel. */
+export const equalization = stateless(
+  "Equalization",
+  { valueRange, bins: count(LEVELS), dataFormat },
+  imageTraits,
+  (input, config, training) =>
+    training
+      ? asImageBatch(config.dataFormat, input, (images) =>
+          inLevels(images, config.valueRange, (x) => equalize(x, config.bins)),
+        )
+      : input,
+);
+
+/**
+ * In training, adds up to `additionFactor` of the range, and then inverts the values above a
+ * threshold, which is up to `thresholdFactor` of it.
+ */
+export const solarization = augmentation(
+  "Solarization",
+  { additionFactor: 0 as Factor, thresholdFactor: 0 as Factor, valueRange },
+  (images, config, draw) =>
+    inLevels(images, config.valueRange, (x) => {
+      const [addition, threshold] = [config.additionFactor, config.thresholdFactor].map((share) =>
+        mul(draw(share, 0), TOP),
+      );
+      const lighter = clip(add(x, addition), 0, TOP);
+      return select(greater(threshold, lighter), lighter, sub(TOP, lighter));
+    }),
 );
 
 /** For each pixel along an axis: the two tiles whose centres it lies between, and how far along. */
@@ -90,8 +150,8 @@ function equalizeByTiles(x: Tensor, [down, across]: readonly number[], clipLimit
     const tiles = add(expandDims(mul(rows, across), 1), columns);
     return add(mul(add(planes, expandDims(tiles, -1)), LEVELS), values);
   };
-  const tilesAlong = (size: Size, count: number): Tensor =>
-    op("FloorDiv", [positions(times(size, count)), scalarOf(size)]);
+  const tilesAlong = (size: Size, tiles: number): Tensor =>
+    op("FloorDiv", [positions(times(size, tiles)), scalarOf(size)]);
   const entries = entriesOf(padded, tilesAlong(tileHeight, down), tilesAlong(tileWidth, across));
   const ones = broadcastTo(cast(scalarOf(1), x.dtype), sizesOf(entries));
   const total = times(tableCount, LEVELS);
@@ -127,11 +187,13 @@ function equalizeByTiles(x: Tensor, [down, across]: readonly number[], clipLimit
 export const contrastLimitedAdaptiveHistogramEqualization = stateless(
   "ContrastLimitedAdaptiveHistogramEqualization",
   { valueRange, clipLimit: 4, tileGridSize: perAxis(2, 8), dataFormat },
-  imageRanks,
+  { ...imageTraits, casts: "floats" },
   (input, config) =>
-    asImageBatch(config.dataFormat, input, (images) =>
-      inLevels(images, config.valueRange, (x) =>
+    asImageBatch(config.dataFormat, input, (images) => {
+      const floats = isFloat(images.dtype) ? images : cast(images, "float32");
+      const equalized = inLevels(floats, config.valueRange, (x) =>
         equalizeByTiles(x, config.tileGridSize, config.clipLimit),
-      ),
-    ),
+      );
+      return cast(equalized, images.dtype);
+    }),
 );

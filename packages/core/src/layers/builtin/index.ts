@@ -28,8 +28,10 @@ export {
   separableConv2d,
 } from "./convolution.ts";
 export { dense, einsumDense, embedding, identity, masking, reversibleEmbedding } from "./core.ts";
+export { randomElasticTransform, randomPerspective } from "./distortion.ts";
 export { categoryEncoding, discretization, hashedCrossing, hashing } from "./encoding.ts";
 export * from "./merging.ts";
+export * from "./mixing.ts";
 export {
   groupNormalization,
   layerNormalization,

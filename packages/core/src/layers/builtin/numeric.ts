@@ -91,7 +91,8 @@ export const normalization = builtin(
   },
 );
 
-export const imageRanks = { ranks: [3, 4] } as const;
+/** Boxes come only in a dictionary beside the images, and such a call is refused. */
+export const imageTraits = { ranks: [3, 4], file: { harmless: ["boundingBoxFormat"] } } as const;
 
 function padToAspect(x: Tensor, height: number, width: number, value: number): Tensor {
   const [, rows, columns] = sizesOf(x);
@@ -135,8 +136,16 @@ export const resizing = stateless(
     antialias: false,
     dataFormat,
   },
-  imageRanks,
+  { ...imageTraits, file: { ...imageTraits.file, assumed: { fillMode: "constant" } } },
   (input, config) => asImageBatch(config.dataFormat, input, (x) => resizeFramed(x, config)),
+);
+
+/** It acts only on boxes, so on images alone it does nothing. It is loaded, but not exported. */
+export const maxNumBoundingBoxes = stateless(
+  "MaxNumBoundingBoxes",
+  { maxNumber: count(), fillValue: -1, dataFormat },
+  { ...imageTraits, casts: "nothing" },
+  (x) => x,
 );
 
 export const fitWithin = (x: Tensor, height: number, width: number): Tensor =>
@@ -146,7 +155,7 @@ export const fitWithin = (x: Tensor, height: number, width: number): Tensor =>
 export const centerCrop = stateless(
   "CenterCrop",
   { height: count(), width: count(), dataFormat },
-  imageRanks,
+  imageTraits,
   (input, config) =>
     asImageBatch(config.dataFormat, input, (x) => {
       const { height, width } = config;

@@ -1,14 +1,24 @@
+import type { DType } from "../../dtype.ts";
 import { invalid, TfnError } from "../../errors.ts";
 import { executeOp, op } from "../../execute-op.ts";
 import { isSymbolic } from "../../symbolic.ts";
 import type { Tensor } from "../../tensor.ts";
 import { builtin } from "../define.ts";
 import type { Behavior } from "../kind.ts";
+import type { Layer } from "../layer.ts";
 import { cast, concat, gather, range, squeeze } from "../math.ts";
 import { type ConfigOf, oneOf, optional, orNone, type PerAxis } from "../options.ts";
 import { assumeShape, isFixed, reshape, scalarOf, sizesOf } from "../sizes.ts";
 import { exampleOfUnknownSize } from "../symbolic-tensor.ts";
-import { countRows, encode, type Salt } from "./encoding.ts";
+import {
+  countRows,
+  denseOutputs,
+  dtypeByWriter,
+  encode,
+  ownDtype,
+  type Salt,
+  withCastBehind,
+} from "./encoding.ts";
 import {
   type Indexing,
   type Token,
@@ -27,16 +37,36 @@ const lookupOptions = {
 
 const traits = { casts: "nothing", runsEagerly: true } as const;
 
+/** A file's tokens are text already, so their `encoding` is spent. */
+const HARMLESS = [...denseOutputs.harmless, "encoding", "hasInputVocabulary"];
+
+function outputDtype(layer: Layer<VocabularyConfig>): DType {
+  const { outputMode } = layer.config;
+  if (outputMode === "tf_idf") return "float32";
+  const own = ownDtype(layer, outputMode);
+  // Early versions wrote the dtype of IntegerLookup's input, which Keras 2 still allows for.
+  const isInputs = layer.className === "IntegerLookup" && outputMode !== "int" && own === "int64";
+  return dtypeByWriter(layer, isInputs ? "float32" : own, "int64");
+}
+
 const lookingUp = (
   dtype: Indexing["dtype"],
 ): Behavior<VocabularyConfig & Omit<Indexing, "dtype">> => ({
   ...traits,
-  build({ config, resources }) {
+  file: {
+    harmless: HARMLESS,
+    rewrite: withCastBehind,
+    assumed: { vocabularyDtype: dtype, ...(dtype === "string" && { oovMethod: "floormod" }) },
+  },
+  build(layer) {
+    const { config, resources } = layer;
     const vocabulary = new Vocabulary(config, { ...config, dtype });
     resources.push(vocabulary);
     return ([x]) => {
       const found = assumeShape(vocabulary.lookUp(x), x.shape);
-      return vocabulary.weigh(encode(found, config.outputMode, vocabulary.depth, "int64"));
+      if (config.invert) return found;
+      const { outputMode } = config;
+      return vocabulary.weigh(encode(found, outputMode, vocabulary.depth, outputDtype(layer)));
     };
   },
   adapt({ config }, data) {
@@ -63,8 +93,8 @@ export const integerLookup = builtin(
   "IntegerLookup",
   {
     ...lookupOptions,
-    maskToken: optional<number>(),
-    oovToken: -1,
+    maskToken: optional<number | bigint>(),
+    oovToken: -1 as number | bigint,
     oovMethod: oneOf("floormod", "farmhash"),
   },
   lookingUp("int64"),
@@ -143,7 +173,9 @@ const TEXT_INDEXING: Indexing = {
 export const textVectorization = builtin("TextVectorization", textOptions, {
   ...traits,
   ranks: [1, 2],
-  build({ config, resources }) {
+  file: { harmless: HARMLESS, assumed: { ragged: false }, rewrite: withCastBehind },
+  build(layer) {
+    const { config, resources } = layer;
     const vocabulary = new Vocabulary(config, TEXT_INDEXING);
     resources.push(vocabulary);
     return ([x]) => {
@@ -160,7 +192,7 @@ export const textVectorization = builtin("TextVectorization", textOptions, {
           countRows(padded(-1, depth), depth, outputMode === "multi_hot"),
           [batch, depth],
         );
-        return vocabulary.weigh(outputMode === "tf_idf" ? counts : cast(counts, "int64"));
+        return vocabulary.weigh(cast(counts, outputDtype(layer)));
       }
       const rows = padded(length ?? -1, 0);
       if (config.split === null && config.ngrams === null && length === null) {

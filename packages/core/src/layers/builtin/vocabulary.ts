@@ -92,9 +92,8 @@ export class Vocabulary implements Disposable {
 
   /** Applies the inverse document frequencies, if the layer has them. */
   weigh(counts: Tensor): Tensor {
-    if (this.config.outputMode !== "tf_idf") return counts;
-    if (!this.config.vocabulary) return cast(counts, "float32");
-    return mul(cast(counts, "float32"), this.idfWeights);
+    const { outputMode, vocabulary } = this.config;
+    return outputMode === "tf_idf" && vocabulary ? mul(counts, this.idfWeights) : counts;
   }
 
   /** One for each place in an encoded vector. */
