@@ -33,7 +33,7 @@ export function writeCall(
   } = args;
   const named: Record<string, unknown> = { ...own, training, ...statesOf(layer, inputs) };
   const positional = positionalOf(layer, inputs);
-  const parameters = (isMaskPositional && parametersOf(layer.kind)) || [];
+  const parameters = isMaskPositional ? (parametersOf(layer.kind) ?? []) : [];
   for (const name of parameters.slice(positional.length, parameters.indexOf("mask") + 1)) {
     positional.push(named[name] ?? null);
     delete named[name];
