@@ -315,6 +315,15 @@ importers:
         specifier: ^0.7.0
         version: 0.7.0
 
+  packages/cpu:
+    dependencies:
+      '@tfn/compiler':
+        specifier: workspace:*
+        version: link:../compiler
+      '@tfn/core':
+        specifier: workspace:*
+        version: link:../core
+
   packages/native:
     dependencies:
       '@tfn/compiler':
@@ -323,6 +332,9 @@ importers:
       '@tfn/core':
         specifier: workspace:*
         version: link:../core
+      '@tfn/cpu':
+        specifier: workspace:*
+        version: link:../cpu
       pbf:
         specifier: ^5.2.1
         version: 5.2.1
@@ -389,6 +401,9 @@ importers:
       '@tfn/core':
         specifier: workspace:*
         version: link:../core
+      '@tfn/cpu':
+        specifier: workspace:*
+        version: link:../cpu
     devDependencies:
       '@tfn/wasm-build':
         specifier: workspace:*

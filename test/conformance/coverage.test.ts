@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { DECOMPOSITIONS, HOST_KERNELS, opDefIfAny } from "@tfn/core/internal";
 import { expect, test } from "vitest";
-import { LOWERINGS } from "../../packages/compiler/src/lowerings/index.ts";
+import { LOWERINGS } from "../../packages/cpu/src/lowerings/index.ts";
 import { OP_TABLE_FILE, opTable } from "../../tools/op-table/table.ts";
 import { claimsOf } from "./claims.ts";
 import { loadFamilies, startBackends } from "./suite.ts";

@@ -1,5 +1,5 @@
 /**
- * Generates kernels/build/ from the commands in packages/compiler/src/commands and the kernels in
+ * Generates kernels/build/ from the commands in packages/cpu/src/commands and the kernels in
  * kernels/: a header per family, the dispatch table, and the list of sources for CMake.
  *
  *     node --conditions=tfn-source tools/commands/generate.ts
@@ -39,9 +39,9 @@ constexpr int ElementBytes(DType dtype) { return kElementBytes[static_cast<int>(
 }
 
 const families: Family[] = [];
-for (const path of globSync("packages/compiler/src/commands/*.ts", { cwd: ROOT }).sort()) {
+for (const path of globSync("packages/cpu/src/commands/*.ts", { cwd: ROOT }).sort()) {
   const name = basename(path, ".ts");
-  if (name === "schema") continue;
+  if (["schema", "encoder", "limits"].includes(name)) continue;
   families.push({ name, exports: await import(pathToFileURL(join(ROOT, path)).href) });
 }
 

@@ -1,5 +1,5 @@
 /** Writes the C++ view of a file of commands. */
-import type { Command, FieldKind, Layout } from "../../packages/compiler/src/commands/schema.ts";
+import type { Command, FieldKind, Layout } from "../../packages/cpu/src/commands/schema.ts";
 
 export interface Family {
   readonly name: string;

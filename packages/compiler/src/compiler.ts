@@ -1,13 +1,17 @@
+import type {
+  Attrs,
+  Backend,
+  Call,
+  DType,
+  Executable,
+  Graph,
+  HostTensor,
+  Node,
+  PreparedOp,
+} from "@tfn/core/internal";
 import {
-  type Attrs,
   allNodesOf,
-  type Backend,
-  type Call,
-  type DType,
-  type Executable,
-  type Graph,
   HOST_KERNELS,
-  type HostTensor,
   inline,
   isListOp,
   isLoop,
@@ -15,24 +19,26 @@ import {
   isShapeOp,
   isStateful,
   isStructural,
-  type Node,
-  type PreparedOp,
   runImplementation,
   timed,
   unsupported,
 } from "@tfn/core/internal";
-import { CompiledGraph, type Strategy } from "./compiled-graph.ts";
-import { ConstantPool } from "./constants.ts";
-import type { Device } from "./device.ts";
-import { KernelExecutable, RunQueue } from "./executable.ts";
-import { type Fallback, fallbackRunner } from "./fallback.ts";
-import { withFences } from "./fences.ts";
-import { hasOnlyOwnLists, listRunner } from "./lists.ts";
-import { literalRunner } from "./literal.ts";
-import { type Machine, Plan } from "./plan.ts";
-import { routeOf } from "./routes.ts";
-import { Segment } from "./segment.ts";
-import { Unrolling } from "./unrolling.ts";
+import { ConstantPool } from "./plan/constants.ts";
+import type { Device } from "./plan/device.ts";
+import type { Machine } from "./plan/plan.ts";
+import { Plan } from "./plan/plan.ts";
+import type { Route } from "./plan/routes.ts";
+import { routeOf } from "./plan/routes.ts";
+import type { Strategy } from "./run/compiled-graph.ts";
+import { CompiledGraph } from "./run/compiled-graph.ts";
+import { KernelExecutable, RunQueue } from "./run/executable.ts";
+import type { Fallback } from "./run/fallback.ts";
+import { fallbackRunner } from "./run/fallback.ts";
+import { withFences } from "./run/fences.ts";
+import { hasOnlyOwnLists, listRunner } from "./run/lists.ts";
+import { literalRunner } from "./run/literal.ts";
+import { Segment } from "./run/segment.ts";
+import { Unrolling } from "./run/unrolling.ts";
 
 export interface CompilerOptions {
   readonly remote?: Device | undefined;
@@ -58,14 +64,18 @@ export class Compiler {
     this.fallback = fallback;
   }
 
+  routeOf(op: string, attrs: Attrs): Route | undefined {
+    return routeOf(this.machine.device.target, op, attrs);
+  }
+
   supports(op: string, attrs: Attrs): boolean {
-    return op === "Const" || routeOf(op, attrs) !== undefined;
+    return op === "Const" || this.routeOf(op, attrs) !== undefined;
   }
 
   /** An eager op is a plan of one instruction. */
   prepare(call: Call): PreparedOp {
     const { op, def, attrs } = call;
-    const route = routeOf(op, attrs);
+    const route = this.routeOf(op, attrs);
     if (!route) {
       const types = def.attrs
         .filter(({ kind }) => kind === "type")
@@ -88,7 +98,7 @@ export class Compiler {
   readonly canPlan = (node: Node): boolean => {
     // Planning folds these away, so they need no kernel.
     if (isShapeOp(node.op)) return !isObject(node.attrs.T as DType);
-    const kind = routeOf(node.op, node.attrs)?.kind;
+    const kind = this.routeOf(node.op, node.attrs)?.kind;
     return (
       (kind === "lowering" || kind === "decomposition") &&
       !isStateful(node) &&
@@ -116,7 +126,7 @@ export class Compiler {
         });
       if (part.op === "Const") return literalRunner(part.attrs.value as HostTensor);
       if (keepsLists && isListOp(part.op)) return listRunner(part);
-      return fallback && fallbackRunner(fallback, part);
+      return fallback && fallbackRunner(machine.device.target, fallback, part);
     };
     const compiled = new CompiledGraph(graph, { canPlan, runnerOf });
     const runner = mayUnroll ? new Unrolling(compiled, { machine, graph }) : compiled;

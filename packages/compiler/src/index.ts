@@ -1,6 +1,61 @@
+/** What targets and backends build on. */
+
 export { Compiler } from "./compiler.ts";
-export { type CommandList, type Commands, type Device, type Fault, NO_BUFFER } from "./device.ts";
-export type { Fallback } from "./fallback.ts";
-export type { Target } from "./ir.ts";
-export { profileKernels } from "./profile.ts";
-export { routeOf } from "./routes.ts";
+export { FILTER_GRADIENT } from "./fused/convolution.ts";
+export { fromChannelsLast, inputImage, outputImageOf, toChannelsLast } from "./fused/images.ts";
+export {
+  attach,
+  buildLinear,
+  convolutionOf,
+  type Detached,
+  detach,
+  type Filtering,
+  isDepthwise,
+  LINEAR,
+  LINEAR_CURVES,
+  type Linear,
+  type Product,
+} from "./fused/linear.ts";
+export { builtBy, isNotHalf, linearLowerings } from "./fused/linear-ops.ts";
+export { ACTIVATION, ATTEND, CHAIN, FLOAT_POOL, NORMALIZE } from "./fused/ops.ts";
+export {
+  type Builder,
+  type FusedOp,
+  fusedOp,
+  hasSoleUser,
+  type Instruction,
+  isConstant,
+  type Value,
+} from "./ir/ir.ts";
+export type {
+  Address,
+  Emitter,
+  Encoder,
+  Explain,
+  FusedLowering,
+  Kernel,
+  Lower,
+  Lowering,
+  Lowerings,
+  Target,
+} from "./ir/target.ts";
+export {
+  broadcast,
+  cast,
+  filled,
+  integers,
+  numberOf,
+  reshape,
+  roundUp,
+  scalar,
+  transpose,
+} from "./ir/values.ts";
+export {
+  type CommandList,
+  type Commands,
+  type Device,
+  type Fault,
+  NO_BUFFER,
+} from "./plan/device.ts";
+export { profileKernels } from "./plan/profile.ts";
+export type { Fallback } from "./run/fallback.ts";

@@ -1,6 +1,7 @@
 /** The types of what native/src/addon.cc exports. */
-import type { Target } from "@tfn/compiler";
+
 import type { TypedArray } from "@tfn/core/internal";
+import type { Processor } from "@tfn/cpu";
 import type { DeviceAddon } from "./device-addon.ts";
 
 /** For each tensor in turn: its id, dtype code, rank and sizes. The tensors are the caller's. */
@@ -68,7 +69,7 @@ export interface Addon extends DeviceAddon {
   clearKernelCache(): boolean;
 
   /** Starts our own kernels' threads, if they have not been started. */
-  startKernels(): Target;
+  startKernels(): Processor;
   /** `slots` holds the id of the commands, and then an id or -1 for each slot. */
   replay(slots: Int32Array, start: number, end: number): RawFault;
   replayAsync(slots: Int32Array, start: number, end: number, done: JobCallback<RawFault>): JobId;

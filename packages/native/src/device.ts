@@ -1,6 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import type { CommandList, Commands, Device, Fault, Target } from "@tfn/compiler";
+import type { CommandList, Commands, Device, Fault } from "@tfn/compiler";
 import { type Handle, type HostData, type Spec, specOf, type TypedArray } from "@tfn/core/internal";
+import type { Cpu } from "@tfn/cpu";
+import { cpuTarget } from "@tfn/cpu";
 import type { Addon, RawFault } from "./addon.ts";
 import { runJob } from "./jobs.ts";
 import type { Runtime } from "./runtime.ts";
@@ -14,8 +16,8 @@ const faultOf = (raw: RawFault): Fault | undefined =>
   raw && (raw[0] < 0 ? { command: raw[1] } : { command: raw[1], details: [raw[2], raw[3]] });
 
 /** Our kernels, inside the addon. Blocks are byte tensors, so both engines share all memory. */
-export class NativeDevice implements Device {
-  readonly target: Target;
+export class NativeDevice implements Device<Int32Array> {
+  readonly target: Cpu;
   blockCount = 0;
   private readonly addon: Addon;
   private readonly tensors: TensorBridge;
@@ -26,7 +28,7 @@ export class NativeDevice implements Device {
   constructor({ addon, tensors }: Runtime) {
     this.addon = addon;
     this.tensors = tensors;
-    this.target = addon.startKernels();
+    this.target = cpuTarget(addon.startKernels());
   }
 
   allocate(spec: Spec): Handle {
@@ -65,7 +67,7 @@ export class NativeDevice implements Device {
     this.spareArena = arena;
   }
 
-  load({ words, count, slots: layout }: Commands): CommandList {
+  load({ code: words, count, slots: layout }: Commands<Int32Array>): CommandList {
     const { addon } = this;
     const ids = new Int32Array(1 + layout.length);
     ids[0] = this.allocateBlock(words.byteLength, words);

@@ -1,5 +1,5 @@
 /** Chooses between our kernels and libtensorflow, for each eager call, each graph and each node of it. */
-import { Compiler, type Fallback, routeOf } from "@tfn/compiler";
+import { Compiler, type Fallback } from "@tfn/compiler";
 import {
   allNodesOf,
   type Backend,
@@ -113,7 +113,7 @@ export class Engines {
     return (
       favoursKernels(call, this.leastEagerElements) &&
       !isFaster(call) &&
-      routeOf(call.op, call.attrs)?.kind === "lowering"
+      this.compiler.routeOf(call.op, call.attrs)?.kind === "lowering"
     );
   }
 

@@ -6,6 +6,7 @@ import {
   TfnError,
   type TypedArray,
 } from "@tfn/core/internal";
+import { cpuTarget } from "@tfn/cpu";
 import type { Channel } from "./channel.ts";
 import type { Heap } from "./heap.ts";
 import { FAILURE_WORDS, faultAt, type KernelExports, recoverFromTrap } from "./module.ts";
@@ -18,7 +19,7 @@ export interface Engine {
 }
 
 /** A handle is an address. */
-export class WasmDevice implements Device {
+export class WasmDevice implements Device<Int32Array> {
   readonly target: Target;
   readonly breathe: () => Promise<void>;
   tensorCount = 0;
@@ -27,11 +28,11 @@ export class WasmDevice implements Device {
   constructor(engine: Engine, threads: number, breathe: () => Promise<void>) {
     this.engine = engine;
     this.breathe = breathe;
-    this.target = {
+    this.target = cpuTarget({
       id: engine.kernels.tfn_target(),
       lanes: engine.kernels.tfn_vector_lanes(),
       threads,
-    };
+    });
   }
 
   allocate(spec: Spec, contents?: HostData): Handle {
@@ -63,7 +64,7 @@ export class WasmDevice implements Device {
     this.freeBlock(arena);
   }
 
-  load(commands: Commands): CommandList {
+  load(commands: Commands<Int32Array>): CommandList {
     return new WasmCommandList(this.engine, commands);
   }
 }
@@ -76,7 +77,10 @@ class WasmCommandList implements CommandList {
   private readonly frame: number;
   private readonly commands: number;
 
-  constructor(engine: Engine, { words, count: commandCount, slots: layout }: Commands) {
+  constructor(
+    engine: Engine,
+    { code: words, count: commandCount, slots: layout }: Commands<Int32Array>,
+  ) {
     const { heap, runner } = engine;
     const frameBytes = 4 * (FAILURE_WORDS + layout.length);
     this.engine = engine;

@@ -29,7 +29,7 @@ function onlyAsynchronous(): never {
   throw new TfnError("INTERNAL", "A worker's commands cannot be replayed synchronously.");
 }
 
-class RemoteDevice implements Device {
+class RemoteDevice implements Device<Int32Array> {
   readonly isRemote = true;
   readonly target: Target;
   private readonly channel: Channel;
@@ -69,7 +69,7 @@ class RemoteDevice implements Device {
 
   freeArena(): void {}
 
-  load({ words, count, slots: layout }: Commands): CommandList {
+  load({ code: words, count, slots: layout }: Commands<Int32Array>): CommandList {
     const commands = this.allocateBlock(words.byteLength, words);
     return {
       replay: onlyAsynchronous,

@@ -1,7 +1,7 @@
 /** What promises.test.ts tries. Each takes batches, and keeps the examples apart along axis 0. */
 import * as tfn from "@tfn/core";
 import { opDefIfAny, op as run } from "@tfn/core/internal";
-import { ELEMENTWISE_OPS } from "../../../packages/compiler/src/elementwise/formulas.ts";
+import { ELEMENTWISE_OPS } from "../../../packages/cpu/src/elementwise/formulas.ts";
 
 export interface Subject {
   readonly name: string;

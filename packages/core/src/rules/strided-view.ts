@@ -26,6 +26,12 @@ export const broadcastView = (shape: Shape, target: Shape): StridedView => ({
   strides: broadcastStrides(shape, target),
 });
 
+/** Whether its elements lie one after another, in order. */
+export function isContiguous({ shape, strides }: StridedView): boolean {
+  const inOrder = stridesOf(shape);
+  return shape.every((size, axis) => size <= 1 || strides[axis] === inOrder[axis]);
+}
+
 /** A copy of `items` with `item` at `index`. */
 export const withItem = (items: readonly number[], index: number, item: number): number[] =>
   items.map((old, place) => (place === index ? item : old));

@@ -1,0 +1,110 @@
+/** Folds the copies around a Linear or a pool into its strides and padding. */
+
+import type { SlidingWindow } from "@tfn/core/internal";
+import { numbersOf, sameShape, stridesOf } from "@tfn/core/internal";
+import { inputImage } from "../fused/images.ts";
+import type { Axis, Linear } from "../fused/linear.ts";
+import type { Instruction, Value } from "../ir/ir.ts";
+import { hasSoleUser, producerOf } from "../ir/ir.ts";
+
+export const RESHAPES: readonly string[] = ["Reshape", "Squeeze", "ExpandDims", "Identity"];
+
+function unreshaped(value: Value): Value {
+  const producer = producerOf(value, ...RESHAPES);
+  return producer ? unreshaped(producer.inputs[0]) : value;
+}
+
+/** Lists of a pair per axis, as the numbers before each axis. */
+const befores = (pairs: Value): number[] => numbersOf(pairs).filter((_, index) => index % 2 === 0);
+
+/** A 1-D image is convolved as a 2-D one of height 1, so `axes` may lack leading ones. */
+const extend = (axes: readonly number[], { input }: SlidingWindow, filler: number): number[] =>
+  input.map((_, axis) => axes.at(axis - input.length) ?? filler);
+
+const isImageOf = (window: SlidingWindow, { shape }: Value): boolean =>
+  shape.length > 2 &&
+  shape.length - 2 <= window.input.length &&
+  sameShape(
+    [shape[0], ...extend(shape.slice(1, -1), window, 1), shape[shape.length - 1]],
+    inputImage(window),
+  );
+
+/** The same window over the image as it was before it was padded with zeros. */
+export function withoutPad(
+  image: Value,
+  window: SlidingWindow,
+): { x: Value; window: SlidingWindow } | undefined {
+  const padded = unreshaped(image);
+  const pad = producerOf(padded, "Pad", "PadV2");
+  if (!pad || !isImageOf(window, padded)) return undefined;
+  const [x, paddings, filler] = pad.inputs;
+  const isSpatial = x.shape[0] === window.images && x.shape.at(-1) === window.channels;
+  if (!isSpatial || x.size === 0 || (filler && !(filler.host && numbersOf(filler)[0] === 0))) {
+    return undefined;
+  }
+  const added = extend(befores(paddings).slice(1, -1), window, 0);
+  const pads = window.pads.map((own, axis) => own + added[axis]);
+  return { x, window: { ...window, input: extend(x.shape.slice(1, -1), window, 1), pads } };
+}
+
+/** Whether every position of the window lies inside the image. */
+export const isUnpadded = ({
+  input,
+  output,
+  size,
+  strides,
+  dilations,
+  pads,
+}: SlidingWindow): boolean =>
+  input.every(
+    (length, axis) =>
+      pads[axis] === 0 &&
+      (output[axis] - 1) * strides[axis] + (size[axis] - 1) * dilations[axis] < length,
+  );
+
+/** TensorFlow writes a dilated convolution as a plain one between SpaceToBatchND and its inverse. */
+export function asDilated(linear: Linear, toSpace: Instruction): Partial<Linear> | undefined {
+  const { operation } = linear;
+  const batched = unreshaped(linear.x);
+  const toBatch = producerOf(batched, "SpaceToBatchND");
+  if (!toBatch || operation.kind !== "forward" || linear.residual) return undefined;
+  const { window, filters } = operation;
+  const [x, block, paddings] = toBatch.inputs;
+  const [convolved, inverse, crops] = toSpace.inputs;
+  const isPlain =
+    isUnpadded(window) &&
+    window.strides.every((stride) => stride === 1) &&
+    x.size > 0 &&
+    block.size === x.shape.length - 2 &&
+    sameShape(numbersOf(block), numbersOf(inverse)) &&
+    convolved.shape.length === x.shape.length &&
+    isImageOf(window, batched) &&
+    isImageOf({ ...window, input: window.output, channels: filters }, convolved);
+  if (!isPlain) return undefined;
+  const [factors, cropped] = [extend(numbersOf(block), window, 1), befores(crops)];
+  const pads = befores(paddings).map((pad, axis) => pad - cropped[axis]);
+  const dilated = {
+    ...window,
+    images: x.shape[0],
+    input: extend(x.shape.slice(1, -1), window, 1),
+    output: extend(toSpace.outputs[0].shape.slice(1, -1), window, 1),
+    dilations: window.dilations.map((dilation, axis) => dilation * factors[axis]),
+    pads: extend(pads, window, 0),
+  };
+  return hasSoleUser(batched) ? { x, operation: { ...operation, window: dilated } } : undefined;
+}
+
+/** A product writes its result transposed, if each of its axes is one of the Transpose's. */
+export function asTransposed(linear: Linear, transpose: Instruction): Partial<Linear> | undefined {
+  const { operation, shape } = linear;
+  if (operation.kind !== "product" || linear.residual) return undefined;
+  const order = numbersOf(transpose.inputs[1]).map((axis) => (axis + shape.length) % shape.length);
+  const [from, to] = [stridesOf(shape), stridesOf(transpose.outputs[0].shape)];
+  const move = (axis: Axis): Axis => {
+    const place = order.findIndex((old) => shape[old] === axis.size && from[old] === axis.y);
+    return axis.size === 1 ? axis : { ...axis, y: to[place] ?? -1 };
+  };
+  const [m, n, ...batch] = [operation.m, operation.n, ...operation.batch].map(move);
+  const isMoved = n.y === 1 && [m, ...batch].every(({ y }) => y > 0);
+  return isMoved ? { operation: { ...operation, m, batch } } : undefined;
+}

@@ -1,0 +1,84 @@
+/** Recognises layer normalisation and softmax in pieces. */
+
+import type { Reduction } from "@tfn/core/internal";
+import { sameShape } from "@tfn/core/internal";
+import { NORMALIZE } from "../fused/ops.ts";
+import type { Builder, Value } from "../ir/ir.ts";
+import { hasSoleUser, producerOf } from "../ir/ir.ts";
+import { numberOf } from "../ir/values.ts";
+import { computes, ingredients } from "./algebra.ts";
+
+/** What `value` is the reduction of, if that is over trailing axes and broadcasts back. */
+function reducedRows(value: Value, op: string): Value | undefined {
+  const source = producerOf(value, "Reshape", "ExpandDims")?.inputs[0] ?? value;
+  const reduction = producerOf<Reduction>(source, op);
+  if (!reduction || !sameShape(value.shape, reduction.geometry.kept)) return undefined;
+  const [x] = reduction.inputs;
+  const first = value.shape.findIndex((size, axis) => size !== x.shape[axis]);
+  return first >= 0 && value.shape.slice(first).every((size) => size === 1) ? x : undefined;
+}
+
+/** Reads `root` as sqrt(variance(x) + epsilon), or as its inverse. */
+function asDeviation(root: Value) {
+  const padded = producerOf(root, "Sqrt", "Rsqrt")?.inputs[0];
+  const addends = padded && producerOf(padded, "Add", "AddV2")?.inputs;
+  if (!addends) return undefined;
+  const epsilon = addends.map(numberOf).find(Number.isFinite);
+  const squares = addends.map((addend) => reducedRows(addend, "Mean")).find(Boolean);
+  if (epsilon === undefined || !squares) return undefined;
+  for (const mean of ingredients(squares)) {
+    const x = reducedRows(mean, "Mean");
+    if (
+      x &&
+      sameShape(mean.shape, root.shape) &&
+      computes(squares, [x, mean], (a, b) => (a - b) ** 2)
+    ) {
+      return { x, mean, epsilon, power: root.producer?.op === "Sqrt" ? -1 : 1 };
+    }
+  }
+  return undefined;
+}
+
+export function asLayerNorm(y: Value, build: Builder): readonly Value[] | undefined {
+  for (const root of ingredients(y)) {
+    const deviation = asDeviation(root);
+    if (!deviation || !sameShape(deviation.x.shape, y.shape)) continue;
+    const { x, mean, epsilon, power } = deviation;
+    const length = x.size / mean.size;
+    const isRow = ({ shape, size }: Value): boolean =>
+      size === length &&
+      shape.every((each, axis) => each === 1 || mean.shape.at(axis - shape.length) === 1);
+    // In a batch of one, everything is the size of a row. Weights are what is left at the ends.
+    const [a, b] = ingredients(y, [x]).filter(
+      (part) => part !== x && isRow(part) && ingredients(part).length === 1,
+    );
+    for (const [scale, offset] of [[a, b], [b, a], [a], [undefined, a], []]) {
+      const matches = computes(
+        y,
+        [x, mean, root, scale, offset],
+        (value, centre, spread, times, plus) =>
+          (value - centre) * spread ** power * (scale ? times : 1) + (offset ? plus : 0),
+      );
+      if (!matches) continue;
+      const inputs = [x, scale, offset].filter((input) => input !== undefined);
+      return build.fused(NORMALIZE, inputs, { length, epsilon, hasScale: scale !== undefined }, [
+        y,
+      ]);
+    }
+  }
+  return undefined;
+}
+
+/** Only the form that subtracts the maximum, since the other overflows where the kernel does not. */
+export function asSoftmax(y: Value, build: Builder): readonly Value[] | undefined {
+  const [powers, total] = producerOf(y, "RealDiv", "Div")?.inputs ?? [];
+  const [shifted] = (powers && producerOf(powers, "Exp")?.inputs) ?? [];
+  const [x, max] = (shifted && producerOf(shifted, "Sub")?.inputs) ?? [];
+  const isSoftmax =
+    x &&
+    hasSoleUser(total) &&
+    reducedRows(total, "Sum") === powers &&
+    reducedRows(max, "Max") === x &&
+    [total, max].every(({ shape }) => sameShape(shape, [...x.shape.slice(0, -1), 1]));
+  return isSoftmax ? build.op("Softmax", [x]) : undefined;
+}

@@ -1,0 +1,54 @@
+/**
+ * A strided 1x1 convolution reads only some pixels. If nothing reads the others, the convolution
+ * before it need not compute them. Going backward, the stride moves up to the first wider window.
+ */
+
+import type { SlidingWindow } from "@tfn/core/internal";
+import { sameShape, sizeOf } from "@tfn/core/internal";
+import { inputImage, outputImageOf } from "../fused/images.ts";
+import type { Filtering, Linear } from "../fused/linear.ts";
+import { buildLinear, convolutionOf } from "../fused/linear.ts";
+import { FLOAT_POOL } from "../fused/ops.ts";
+import type { Instruction, Value } from "../ir/ir.ts";
+import type { Rewriter } from "../ir/target.ts";
+import { canFuse } from "../ir/target.ts";
+
+const skipsPixels = ({ size, pads, input, output, strides }: SlidingWindow): boolean =>
+  sizeOf(size) === 1 &&
+  sizeOf(output) < sizeOf(input) &&
+  pads.every((pad, axis) => pad === 0 && (output[axis] - 1) * strides[axis] < input[axis]);
+
+const withWindow = (linear: Linear<Filtering>, changes: Partial<SlidingWindow>): Filtering => ({
+  ...linear.operation,
+  window: { ...linear.operation.window, ...changes },
+});
+
+export function moveStride({ outputs: [y] }: Instruction, build: Rewriter): undefined {
+  const producer = convolutionOf(y);
+  if (!producer || y.isOutput) return;
+  const results = y.users.map(({ outputs }) => outputs[0]);
+  const reader = convolutionOf(results[0])?.operation.window;
+  const { window, filters } = producer.operation;
+  const readsAlike = (result: Value): boolean => {
+    const user = convolutionOf(result);
+    return user?.x === y && JSON.stringify(user.operation.window) === JSON.stringify(reader);
+  };
+  if (!reader || !skipsPixels(reader) || new Set(results).size < results.length) return;
+  if (!results.every(readsAlike) || !sameShape(outputImageOf(window, filters), inputImage(reader)))
+    return;
+
+  const shape = outputImageOf(reader);
+  const strides = window.strides.map((stride, axis) => stride * reader.strides[axis]);
+  const picking = { window: reader, average: true, padsWithZero: false };
+  if (producer.residual && !canFuse(build.target, FLOAT_POOL, picking)) return;
+  const [residual] = producer.residual
+    ? build.fused(FLOAT_POOL, [producer.residual], picking, [{ dtype: y.dtype, shape }])
+    : [];
+  const operation = withWindow(producer, { strides, output: reader.output });
+  const x = buildLinear(build, { ...producer, operation, residual, shape });
+  for (const result of results) {
+    const user = convolutionOf(result) as Linear<Filtering>;
+    const unstrided = withWindow(user, { input: reader.output, strides: reader.size });
+    build.replace(result, buildLinear(build, { ...user, x, operation: unstrided }));
+  }
+}

@@ -1,0 +1,218 @@
+/** Lowers a listing to commands, and decides where each of its values lives. */
+
+import type { DType, HostData, Shape, Spec } from "@tfn/core/internal";
+import { blame, specOf, TfnError } from "@tfn/core/internal";
+import type { IrInstruction } from "../ir/builder.ts";
+import { IrBuilder, IrValue, isConstantInstruction } from "../ir/builder.ts";
+import type { Value } from "../ir/ir.ts";
+import { fusedOp } from "../ir/ir.ts";
+import type { Listing } from "../ir/program.ts";
+import type { Address, Emitter, Encoder, Explain, Kernel, Lower, Target } from "../ir/target.ts";
+import { planArena } from "./arena.ts";
+import type { Commands } from "./device.ts";
+
+export const ARENA_SLOT = 0;
+
+/** A result is a slot's buffer, which an input or another result may share, or else a literal. */
+export type Result = { readonly spec: Spec } & (
+  | { readonly slot: number }
+  | { readonly literal: HostData }
+);
+
+export interface Origin {
+  readonly op: string;
+  readonly node: string;
+  readonly command: string;
+  readonly explain: Explain | undefined;
+}
+
+/** Slots are the arena, then the inputs, then `buffers`, then `constants`. */
+export interface Assembly extends Commands {
+  readonly origins: readonly Origin[];
+  readonly arenaBytes: number;
+  /** Whether any command reads each input. */
+  readonly readsInput: readonly boolean[];
+  /** What each run allocates for its results. */
+  readonly buffers: readonly Spec[];
+  readonly constants: readonly IrValue[];
+  readonly results: readonly Result[];
+}
+
+/** The memory that a run touches: a rough measure of how long it takes. */
+export const footprintOf = ({ slots }: Assembly): number =>
+  slots.reduce((sum, { byteLength }) => sum + byteLength, 0);
+
+/** With `ownBuffers`, every result has a buffer to itself. */
+export function assemble(listing: Listing, target: Target, ownBuffers = false): Assembly {
+  const assembler = new Assembler(target);
+  for (const instruction of listing.instructions) assembler.added(instruction);
+  return assembler.link(listing, ownBuffers);
+}
+
+interface Place {
+  readonly base: IrValue;
+  readonly byteOffset: number;
+}
+
+/** The instruction that computes a view of a constant, should another constant depend on it. */
+const VIEW = fusedOp<{ readonly byteOffset: number }>("View");
+
+const lowerView: Lower<{ readonly byteOffset: number }> = (
+  { inputs, outputs: [y], geometry },
+  emit,
+) => emit.alias(y, emit.view(inputs[0], y.dtype, y.shape, geometry.byteOffset));
+
+class Assembler extends IrBuilder implements Emitter {
+  readonly target: Target;
+  private readonly encoder: Encoder;
+  /** These two have an entry for each command. */
+  private readonly origins: Origin[] = [];
+  private readonly buffersUsed: (readonly Value[])[] = [];
+  private readonly views = new Map<Value, Place>();
+  private current: IrInstruction | undefined;
+
+  constructor(target: Target) {
+    super();
+    this.target = target;
+    this.encoder = target.newEncoder();
+  }
+
+  protected get nodeName(): string {
+    return this.current?.name ?? "";
+  }
+
+  added(instruction: IrInstruction): void {
+    // A constant is computed only if a command turns out to read it.
+    if (isConstantInstruction(instruction)) return;
+    const { op, outputs, isFused } = instruction;
+    const { lowerings, fusedLowerings } = this.target;
+    const isEmpty = outputs.every(({ size }) => size === 0);
+    if (isEmpty && !lowerings.get(op)?.checksWhenEmpty) return;
+    const outer = this.current;
+    this.current = outer ?? instruction;
+    try {
+      // A lowering's own work may grow with its results, so it is spared those that cannot be.
+      for (const output of outputs) this.target.checkSize(output);
+      const lower =
+        op === VIEW.name ? lowerView : (isFused ? fusedLowerings : lowerings).get(op)?.lower;
+      if (!lower) throw new TfnError("INTERNAL", `${op} has no lowering.`);
+      lower(instruction as never, this as never);
+    } catch (error) {
+      throw outer ? error : blame(op, error);
+    } finally {
+      this.current = outer;
+    }
+  }
+
+  command<Fields>(kernel: Kernel<Fields>, fields: Fields, explain?: Explain): void {
+    const op = this.current?.op ?? kernel.name;
+    this.origins.push({ op, node: this.nodeName, command: kernel.name, explain });
+    const buffers = this.encoder.add(kernel, fields);
+    for (const buffer of buffers) this.target.checkSize(buffer);
+    this.buffersUsed.push(buffers);
+  }
+
+  temporary(dtype: DType, shape: Shape): IrValue {
+    return new IrValue(specOf(dtype, shape));
+  }
+
+  view(value: Value, dtype: DType, shape: Shape, byteOffset = 0): IrValue {
+    const view = new IrValue(specOf(dtype, shape));
+    this.views.set(view, { base: value as IrValue, byteOffset });
+    // Constant too, so that packing it is still done ahead of time.
+    if (value.constantKey !== undefined) {
+      view.constantKey = `${value.constantKey}@${byteOffset}${view.key}`;
+      view.producer = {
+        op: VIEW.name,
+        name: "",
+        attrs: {},
+        geometry: { byteOffset },
+        isFused: true,
+        inputs: [value as IrValue],
+        outputs: [view],
+      };
+    }
+    return view;
+  }
+
+  alias(output: Value, value: Value): void {
+    this.views.set(output, { base: value as IrValue, byteOffset: 0 });
+  }
+
+  private placeOf(value: Value): Place {
+    let base = value as IrValue;
+    let byteOffset = 0;
+    for (let view = this.views.get(base); view; view = this.views.get(base)) {
+      base = view.base;
+      byteOffset += view.byteOffset;
+    }
+    return { base, byteOffset };
+  }
+
+  link({ inputs, outputs }: Listing, ownBuffers: boolean): Assembly {
+    const slots = new Map(inputs.map((input, index) => [input, ARENA_SLOT + 1 + index]));
+    const buffers: Spec[] = [];
+    const results = outputs.map((output): Result => {
+      const { spec } = output;
+      if (output.host && !output.producer && output.constantKey && !ownBuffers)
+        return { spec, literal: output.host };
+      let { base, byteOffset } = this.placeOf(output);
+      const isWhole =
+        byteOffset === 0 && base.byteLength === spec.byteLength && base.dtype === spec.dtype;
+      if (!isWhole || base.constantKey !== undefined || (ownBuffers && slots.has(base))) {
+        base = new IrValue(spec);
+        if (spec.size > 0) this.target.copy(this, output, base);
+      }
+      if (!slots.has(base)) slots.set(base, ARENA_SLOT + inputs.length + buffers.push(spec));
+      return { spec, slot: slots.get(base) as number };
+    });
+
+    // Whatever has no slot by now is a constant, or lies in the arena.
+    const constants: IrValue[] = [];
+    const touched = new Set<IrValue>();
+    const lifetimes = new Map<IrValue, { byteLength: number; first: number; last: number }>();
+    this.buffersUsed.forEach((used, index) => {
+      for (const buffer of used) {
+        const { base } = this.placeOf(buffer);
+        touched.add(base);
+        if (base.constantKey !== undefined && !slots.has(base))
+          slots.set(base, ARENA_SLOT + inputs.length + buffers.length + constants.push(base));
+        if (slots.has(base)) continue;
+        const lifetime = lifetimes.get(base);
+        if (lifetime) lifetime.last = index;
+        else lifetimes.set(base, { byteLength: base.byteLength, first: index, last: index });
+      }
+    });
+    const arena = planArena([...lifetimes.values()], this.target.alignment);
+    const offsets = new Map<IrValue, number>();
+    for (const value of lifetimes.keys()) offsets.set(value, arena.offsets[offsets.size]);
+    const locate = (buffer: Value): Address => {
+      const { base, byteOffset } = this.placeOf(buffer);
+      return {
+        slot: slots.get(base) ?? ARENA_SLOT,
+        byteOffset: byteOffset + (offsets.get(base) ?? 0),
+      };
+    };
+    const { origins } = this;
+    return {
+      code: this.encoder.finish(locate),
+      count: origins.length,
+      slots: [
+        { role: "arena", byteLength: arena.byteLength },
+        ...inputs.map((input) => ({
+          role: "input" as const,
+          byteLength: touched.has(input) ? input.byteLength : 0,
+        })),
+        ...buffers.map(({ byteLength }) => ({ role: "result" as const, byteLength })),
+        ...constants.map(({ byteLength }) => ({ role: "constant" as const, byteLength })),
+      ],
+      origins,
+      // An empty temporary still needs an address that is safe to read.
+      arenaBytes: lifetimes.size > 0 ? Math.max(arena.byteLength, 1) : 0,
+      readsInput: inputs.map((input) => touched.has(input)),
+      buffers,
+      constants,
+      results,
+    };
+  }
+}

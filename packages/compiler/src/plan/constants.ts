@@ -1,0 +1,141 @@
+import type { Handle } from "@tfn/core/internal";
+import { liveConstants } from "@tfn/core/internal";
+import { LINEAR } from "../fused/linear.ts";
+import { LINEAR_OPS } from "../fused/linear-ops.ts";
+import type { IrInstruction } from "../ir/builder.ts";
+import { IrValue, inDependencyOrder } from "../ir/builder.ts";
+import { assemble } from "./assembler.ts";
+import type { Device } from "./device.ts";
+import { NO_BUFFER } from "./device.ts";
+import { Routine } from "./routine.ts";
+import type { Pacer, Task } from "./task.ts";
+
+/** But for products, steps on weights only pass over them once, and do that faster than another thread can answer. */
+const QUICK_STEP_BYTES = 1 << 21;
+
+const keyOf = (value: IrValue): string => value.constantKey as string;
+const isLiteral = (value: IrValue): boolean => value.host !== undefined;
+
+/** Constants that their holder has a count on, until `release`. */
+export interface Lease {
+  readonly blocks: readonly Handle[];
+  release(): void;
+}
+
+/**
+ * The constants on a device, counted and shared by key. So weights are folded and packed once
+ * however many plans use them, and the steps on the way are freed as soon as they have served.
+ */
+export class ConstantPool {
+  private readonly device: Device;
+  private readonly entries = new Map<
+    string,
+    { readonly block: Handle; readonly bytes: number; holds: number }
+  >();
+
+  constructor(device: Device) {
+    this.device = device;
+  }
+
+  *lease(values: readonly IrValue[], pacer: Pacer | undefined): Task<Lease> {
+    const isGiven = (value: IrValue): boolean => isLiteral(value) || this.entries.has(keyOf(value));
+    const roots = values
+      .filter((value) => !isGiven(value))
+      .map(({ producer }) => producer as IrInstruction);
+    const steps = inDependencyOrder(roots, isGiven);
+
+    const usesLeft = new Map<string, number>();
+    for (const key of [...values, ...steps.flatMap(({ inputs }) => inputs)].map(keyOf)) {
+      usesLeft.set(key, (usesLeft.get(key) ?? 0) + 1);
+    }
+    const held = new Map<string, Handle>();
+    const hold = (key: string, bytes: number, make: () => Handle): Handle => {
+      if (!held.has(key)) held.set(key, this.retain(key, bytes, make));
+      return held.get(key) as Handle;
+    };
+    const blockOf = (value: IrValue): Handle =>
+      hold(keyOf(value), value.byteLength, () =>
+        this.device.allocateBlock(value.byteLength, value.host),
+      );
+    const letGo = (key: string): void => {
+      if (held.delete(key)) this.release(key);
+    };
+    const release = (): void => [...held.keys()].forEach(letGo);
+
+    try {
+      // Held now, because another plan may be evicted while this one is paused.
+      for (const key of usesLeft.keys()) if (this.entries.has(key)) hold(key, 0, () => NO_BUFFER);
+      for (const step of steps) {
+        const blocks = yield* this.compute(step, blockOf, pacer);
+        step.outputs.forEach((output, port) => {
+          const key = keyOf(output);
+          if (
+            !usesLeft.get(key) ||
+            hold(key, output.byteLength, () => blocks[port]) !== blocks[port]
+          )
+            this.device.freeBlock(blocks[port]);
+        });
+        for (const key of step.inputs.map(keyOf)) {
+          const left = (usesLeft.get(key) as number) - 1;
+          usesLeft.set(key, left);
+          if (left === 0) letGo(key);
+        }
+      }
+      return { blocks: values.map(blockOf), release };
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  /** Runs one instruction as a program of its own. The caller frees the results. */
+  private *compute(
+    step: IrInstruction,
+    blockOf: (value: IrValue) => Handle,
+    pacer: Pacer | undefined,
+  ): Task<Handle[]> {
+    const { device } = this;
+    const inputs = step.inputs.map(({ spec, host }) => Object.assign(new IrValue(spec), { host }));
+    const outputs = step.outputs.map(({ spec }) => new IrValue(spec));
+    const assembly = assemble(
+      { inputs, outputs, instructions: [{ ...step, inputs, outputs }] },
+      device.target,
+      true,
+    );
+    const tables = yield* this.lease(assembly.constants, pacer);
+    const results: Handle[] = [];
+    let routine: Routine | undefined;
+    try {
+      const sources = step.inputs.map((input, index) =>
+        assembly.readsInput[index] ? blockOf(input) : NO_BUFFER,
+      );
+      for (const { byteLength } of assembly.buffers) results.push(device.allocateBlock(byteLength));
+      routine = new Routine(
+        device,
+        assembly,
+        LINEAR_OPS.has(step.op) || step.op === LINEAR.name ? undefined : QUICK_STEP_BYTES,
+      );
+      yield* routine.runPaced([NO_BUFFER, ...sources, ...results, ...tables.blocks], pacer);
+      return results.splice(0);
+    } finally {
+      for (const block of results) device.freeBlock(block);
+      routine?.dispose();
+      tables.release();
+    }
+  }
+
+  private retain(key: string, bytes: number, make: () => Handle): Handle {
+    const entry = this.entries.get(key) ?? { block: make(), bytes, holds: 0 };
+    this.entries.set(key, entry);
+    if (entry.holds++ === 0) liveConstants.bytes += bytes;
+    return entry.block;
+  }
+
+  private release(key: string): void {
+    const entry = this.entries.get(key);
+    if (!entry || --entry.holds > 0) return;
+    this.entries.delete(key);
+    liveConstants.bytes -= entry.bytes;
+    this.device.freeBlock(entry.block);
+  }
+}

@@ -1,0 +1,53 @@
+import type { Handle, HostData, Spec } from "@tfn/core/internal";
+import type { Target } from "../ir/target.ts";
+
+/** Why a command list stopped early. */
+export interface Fault {
+  readonly command: number;
+  /** Absent if the kernels do not know the command. */
+  readonly details?: readonly [number, number];
+}
+
+/** Commands that the kernels can replay. `slots` holds a tensor's handle or a block for each slot. */
+export interface CommandList {
+  replay(slots: readonly Handle[]): Fault | undefined;
+  /** Replays commands from `start` up to `end`, for the profiler. */
+  replayPart(slots: readonly Handle[], start: number, end: number): Fault | undefined;
+  /** Replays on another thread. Absent if the host has none to offer. */
+  replayAsync?(slots: readonly Handle[]): Promise<Fault | undefined>;
+  dispose(): void;
+}
+
+/** Stands in a slot that no command uses. */
+export const NO_BUFFER: Handle = -1;
+
+export interface Commands<Code = unknown> {
+  /** What the target's encoder made of them. */
+  readonly code: Code;
+  readonly count: number;
+  /** What the commands do with each slot, and its size. */
+  readonly slots: readonly {
+    readonly role: "arena" | "input" | "result" | "constant";
+    readonly byteLength: number;
+  }[];
+}
+
+/** The kernels and their memory: all that the compiler needs of a backend. */
+export interface Device<Code = unknown> {
+  readonly target: Target;
+  /** The kernels are in another thread's memory, so lists can only be replayed asynchronously. */
+  readonly isRemote?: boolean;
+  /** An uninitialised tensor, to be freed by the backend's `release`. */
+  allocate(spec: Spec): Handle;
+  /** Memory for a constant. `contents` never changes, so the block may be that very array. */
+  allocateBlock(byteLength: number, contents?: HostData): Handle;
+  freeBlock(block: Handle): void;
+  /** A block that lasts for one replay. */
+  allocateArena(byteLength: number): Handle;
+  freeArena(arena: Handle): void;
+  load(commands: Commands<Code>): CommandList;
+  /** Milliseconds on a clock that never goes back. By default, `performance.now`. */
+  now?(): number;
+  /** Resolves after the host's event loop has had a turn. */
+  breathe(): Promise<void>;
+}

@@ -1,0 +1,67 @@
+import type { Call, HostTensor, Tensor, TraceOptions } from "@tfn/core/internal";
+import {
+  attrsKey,
+  BoundedCache,
+  blame,
+  dataKey,
+  dispose,
+  fromHost,
+  KeyTrie,
+  toHost,
+} from "@tfn/core/internal";
+import type { Machine } from "./plan.ts";
+import { Plan } from "./plan.ts";
+import { routeOf } from "./routes.ts";
+
+const MAX_PLANS = 256;
+
+function keyOf({ op, attrs, inputs }: Call, tensors: readonly Tensor[]): string {
+  let key = `${op} ${attrsKey(attrs)}`;
+  inputs.forEach(({ host }, index) => {
+    key += `${tensors[index].spec.key}${host ? dataKey(host) : ""};`;
+  });
+  return key;
+}
+
+/**
+ * Computes shape arithmetic and small constants while planning. It uses our own kernels, so that
+ * planning never needs the backend's other engine.
+ */
+export class Folder {
+  private readonly machine: Machine;
+  private readonly plans = new BoundedCache<Plan>(MAX_PLANS);
+
+  constructor(machine: Machine) {
+    this.machine = machine;
+  }
+
+  /** For one trace, whose layers mostly work out the same shapes. */
+  newFold(): TraceOptions["fold"] {
+    const known = new KeyTrie<HostTensor[]>();
+    return (call, inputs) => {
+      let node = known.child(call);
+      for (const input of inputs) node = node.byData(input.host());
+      node.entry ??= this.compute(call, inputs);
+      return node.entry?.map(fromHost);
+    };
+  }
+
+  dispose(): void {
+    this.plans.clear();
+  }
+
+  private compute(call: Call, inputs: readonly Tensor[]): HostTensor[] | undefined {
+    if (routeOf(this.machine.device.target, call.op, call.attrs)?.kind !== "lowering")
+      return undefined;
+    const key = keyOf(call, inputs);
+    try {
+      const plan = this.plans.get(key) ?? this.plans.set(key, Plan.ofCall(this.machine, call));
+      const results = plan.run(inputs);
+      const values = results.map(toHost);
+      dispose(results);
+      return values;
+    } catch (error) {
+      throw blame(call.op, error);
+    }
+  }
+}

@@ -1,0 +1,121 @@
+/** Takes a large batch through a run of convolutions a few images at a time, to keep them in cache. */
+
+import type { Builder, Detached, Instruction, Value } from "@tfn/compiler";
+import {
+  FLOAT_POOL,
+  fusedOp,
+  integers,
+  isConstant,
+  LINEAR,
+  numberOf,
+  reshape,
+} from "@tfn/compiler";
+import { JOINED } from "./bottleneck.ts";
+
+const MIB = 2 ** 20;
+/** A smaller batch stays in cache anyway. */
+const LEAST_BATCH_BYTES = 8 * MIB;
+const SLICE_BYTES = 4 * MIB;
+/** Each slice reads the weights again. */
+const MOST_WEIGHT_BYTES = MIB;
+/** These bound the time that planning takes. */
+const MOST_STEPS = 48;
+const MOST_SLICES = 32;
+
+const WINDOWED = ["MaxPool", "AvgPool", FLOAT_POOL.name, "ResizeBilinear", "ResizeNearestNeighbor"];
+
+/** Whether it treats each of `images` images alone, so that its inputs that vary may be sliced. */
+function isSliceable({ op, geometry, inputs, outputs }: Instruction, images: number): boolean {
+  const { shape } = outputs[0];
+  if (shape.length < 4 || shape[0] !== images) return false;
+  if (WINDOWED.includes(op)) return inputs.slice(1).every(isConstant);
+  if (op === "ConcatV2") {
+    const parts = inputs.slice(0, -1);
+    return numberOf(inputs[parts.length]) % shape.length !== 0 && !parts.some(isConstant);
+  }
+  if (op !== LINEAR.name && op !== JOINED.name) return false;
+  const steps = (geometry as { steps?: (Detached | undefined)[] }).steps ?? [geometry as Detached];
+  const { operation } = steps.find(Boolean) as Detached;
+  const roles = steps.flatMap((step) => step?.roles ?? []);
+  const suits = (input: Value, port: number): boolean =>
+    roles[port] === "x" || roles[port] === "residual"
+      ? !isConstant(input)
+      : isConstant(input) && input.byteLength <= MOST_WEIGHT_BYTES;
+  return operation.kind !== "product" && operation.window.images === images && inputs.every(suits);
+}
+
+/** A copy of a fused op's geometry, with its windows set to another number of images. */
+function withImages(part: unknown, images: number): unknown {
+  if (typeof part !== "object" || part === null) return part;
+  if (Array.isArray(part)) return part.map((item) => withImages(item, images));
+  return Object.fromEntries(
+    Object.entries(part).map(([key, value]) => [
+      key,
+      key === "images" ? images : withImages(value, images),
+    ]),
+  );
+}
+
+/** In order, the instructions up to `last` whose results nothing else reads. */
+function runEndingAt(last: Instruction, images: number): Instruction[] {
+  const run = new Set([last]);
+  for (const { inputs } of run) {
+    for (const input of inputs) {
+      const { producer, isOutput, users } = input;
+      const isInner = !isOutput && !isConstant(input) && users.every((user) => run.has(user));
+      if (producer && isInner && run.size < MOST_STEPS && isSliceable(producer, images))
+        run.add(producer);
+    }
+  }
+  return [...run].reverse();
+}
+
+/** Repeats `run` for `count` of its images, from `first` on. */
+function buildSlice(
+  build: Builder,
+  run: readonly Instruction[],
+  first: number,
+  count: number,
+): Value {
+  const [result] = run[run.length - 1].outputs;
+  const [images] = result.shape;
+  const made = new Map<Value, Value>();
+  const sliceOf = (value: Value): Value => {
+    // A fused op's operand may have any shape, so long as its elements are in order.
+    const rest = value.shape[0] === images ? value.shape.slice(1) : [value.size / images];
+    const [begin, size] = [
+      [first, ...rest.map(() => 0)],
+      [count, ...rest],
+    ];
+    const whole = reshape(build, value, [images, ...rest]);
+    return build.op("Slice", [whole, integers(build, begin), integers(build, size)])[0];
+  };
+  for (const { op, attrs, isFused, geometry, inputs, outputs } of run) {
+    const operands = inputs.map((x) => (isConstant(x) ? x : (made.get(x) ?? sliceOf(x))));
+    const type = { dtype: outputs[0].dtype, shape: [count, ...outputs[0].shape.slice(1)] };
+    const [y] = isFused
+      ? build.fused(fusedOp(op), operands, withImages(geometry, count), [type])
+      : build.op(op, operands, attrs);
+    made.set(outputs[0], y);
+  }
+  return made.get(result) as Value;
+}
+
+export function sliceBatch(last: Instruction, build: Builder): readonly Value[] | undefined {
+  if (!(last.inputs[0]?.byteLength >= LEAST_BATCH_BYTES) || last.outputs.length !== 1)
+    return undefined;
+  const { shape, byteLength } = last.outputs[0];
+  const [images] = shape;
+  if (images < 2 || !isSliceable(last, images)) return undefined;
+  const run = runEndingAt(last, images);
+  const inner = run.slice(0, -1).map(({ outputs }) => outputs[0].byteLength);
+  const count = Math.min(Math.ceil(Math.max(...inner) / SLICE_BYTES), images, MOST_SLICES);
+  // Joining the slices copies the result.
+  const saved = inner.reduce((sum, bytes) => sum + bytes, 0);
+  if (count < 2 || saved < 2 * byteLength) return undefined;
+  const start = (index: number): number => Math.floor((index * images) / count);
+  const slices = Array.from({ length: count }, (_, index) =>
+    buildSlice(build, run, start(index), start(index + 1) - start(index)),
+  );
+  return build.op("ConcatV2", [...slices, integers(build, [0], [])], { N: count });
+}

@@ -1,0 +1,87 @@
+/** Which 3x3 convolutions go by Winograd's 2x2 tiles. */
+
+import type { Filtering, Linear, Value } from "@tfn/compiler";
+import { fusedOp, isConstant, roundUp } from "@tfn/compiler";
+import type { SlidingWindow } from "@tfn/core/internal";
+import { sizeOf } from "@tfn/core/internal";
+import {
+  WINOGRAD,
+  WINOGRAD_FILTER,
+  WINOGRAD_PLANES,
+  WINOGRAD_SKEW,
+  WINOGRAD_STACK_FLOATS,
+} from "../commands/dense.ts";
+import type { Emitter, Processor } from "../lowering.ts";
+import { lowers } from "../lowering.ts";
+import { epilogueFields } from "./product.ts";
+import { windowFields } from "./window.ts";
+
+const TAPS = 9;
+/** With fewer tiles at once, reading the filter takes longer than multiplying by it. */
+const LEAST_TILES = 12;
+const SHARED_TILES = 60;
+/** A larger filter comes from memory on each run. */
+const MOST_CACHED_FLOATS = 64 * 1024;
+/** The filter grows by three quarters, so a small gain is not worth it. */
+const MOST_RELATIVE_COST = 0.85;
+
+// Measured costs, in cycles.
+const TRANSFORM_A_VECTOR = 2.5;
+const READ_A_FLOAT_FROM_MEMORY = 0.5;
+
+const TRANSFORM_FILTER = fusedOp<Record<"channels" | "filters", number>>("WinogradFilter");
+
+export const lowerWinogradFilter = lowers(TRANSFORM_FILTER, ({ geometry, inputs, outputs }, emit) =>
+  emit.command(WINOGRAD_FILTER, { ...geometry, filter: inputs[0], packed: outputs[0] }),
+);
+
+const tilesInImage = ({ output }: SlidingWindow): number =>
+  sizeOf(output.map((length) => Math.ceil(length / 2)));
+
+const isPlain3x3 = ({ size, strides, dilations, pads }: SlidingWindow): boolean =>
+  size.length === 2 &&
+  size.every((taps, axis) => taps === 3 && strides[axis] === 1 && dilations[axis] === 1) &&
+  pads.every((pad) => pad <= 2);
+
+/**
+ * Only fixed weights repay their transform. The number of images plays no part, so that an image's
+ * result is the same in any batch.
+ */
+export function suitsWinograd(
+  { operation, weights }: Linear<Filtering>,
+  { lanes }: Processor,
+): boolean {
+  const { window, filters, groups } = operation;
+  if (!isPlain3x3(window) || groups > 1 || filters < lanes || !isConstant(weights)) return false;
+  const floats = window.channels * roundUp(filters, lanes);
+  const reading = floats > MOST_CACHED_FLOATS ? READ_A_FLOAT_FROM_MEMORY : 0;
+  const multiply = (rows: number): number => floats * Math.max(rows / (2 * lanes), reading);
+  const tiles = tilesInImage(window);
+  const vectors = Math.ceil(window.channels / lanes) + Math.ceil(filters / lanes);
+  const cost = WINOGRAD_PLANES * (multiply(tiles) + tiles * vectors * TRANSFORM_A_VECTOR);
+  return cost < MOST_RELATIVE_COST * TAPS * multiply(sizeOf(window.output));
+}
+
+export function emitWinograd(emit: Emitter, linear: Linear<Filtering>, y: Value): void {
+  const { window, filters } = linear.operation;
+  const { channels } = window;
+  const { lanes } = emit.target;
+  const [filter] = emit.fused(TRANSFORM_FILTER, [linear.weights], { channels, filters }, [
+    { dtype: "float32", shape: [WINOGRAD_PLANES, channels, roundUp(filters, lanes)] },
+  ]);
+  const rows = roundUp(channels, lanes) + roundUp(filters, lanes) + 2 * WINOGRAD_SKEW;
+  const tileFloats = WINOGRAD_PLANES * rows + 2 * WINOGRAD_SKEW;
+  const count = window.images * tilesInImage(window);
+  const isPrivate = LEAST_TILES * tileFloats <= WINOGRAD_STACK_FLOATS && count > SHARED_TILES;
+  const tiles = isPrivate ? 0 : Math.min(count, SHARED_TILES);
+  emit.command(WINOGRAD, {
+    ...epilogueFields(linear),
+    ...windowFields(window),
+    x: linear.x,
+    filter,
+    y,
+    scratch: isPrivate ? y : emit.temporary("float32", [tiles, tileFloats]),
+    filters,
+    tiles,
+  });
+}

@@ -1,0 +1,2 @@
+export type { Cpu, Processor } from "./lowering.ts";
+export { cpuTarget } from "./target.ts";

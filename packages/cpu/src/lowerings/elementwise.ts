@@ -1,0 +1,68 @@
+import type { Instruction, Lowering, Lowerings } from "@tfn/compiler";
+import { ACTIVATION, CHAIN, NORMALIZE } from "@tfn/compiler";
+import type { Attrs, DType, Pointwise } from "@tfn/core/internal";
+import { DTYPES, hostTensor } from "@tfn/core/internal";
+import { LAYER_NORM } from "../commands/elementwise.ts";
+import { emitTerms, materialize } from "../elementwise/emit-terms.ts";
+import { ELEMENTWISE_OPS, faultOf, termOf } from "../elementwise/formulas.ts";
+import { read } from "../elementwise/term.ts";
+import type { Lower } from "../lowering.ts";
+import { lowering, lowers } from "../lowering.ts";
+
+/** The most inputs that one program takes, so that it stays within the kernel's registers. */
+export const MAX_OPERANDS = 64;
+
+const lower: Lower<Pointwise> = ({ op, attrs, geometry, inputs, outputs: [y] }, emit) => {
+  if (geometry.isMismatch) return emit.alias(y, emit.literal(hostTensor(op === "NotEqual")));
+  let terms = inputs.map((input, index) => read(input, geometry.aligned?.[index]));
+  while (terms.length > MAX_OPERANDS) {
+    const sum = termOf(op, terms.slice(0, MAX_OPERANDS), y.dtype, attrs);
+    terms = [read(materialize(emit, sum, y.shape)), ...terms.slice(MAX_OPERANDS)];
+  }
+  const term = termOf(op, terms, y.dtype, attrs);
+  const fault = faultOf(op, attrs);
+  if (term.value) emit.alias(y, term.value);
+  else emitTerms(emit, [term], [y], fault === undefined ? undefined : () => fault);
+};
+
+const OPTIONS: Readonly<Record<string, Omit<Lowering, "lower">>> = {
+  Equal: { movesElements: true },
+  NotEqual: { movesElements: true },
+  Select: { movesElements: true },
+  SelectV2: { movesElements: true },
+  Cast: {
+    supports: ({ SrcT, DstT }: Attrs) =>
+      SrcT === DstT || [SrcT, DstT].every((dtype) => DTYPES[dtype as DType].kind !== "quantized"),
+  },
+};
+
+export const elementwiseLowerings: Lowerings = Object.fromEntries(
+  [...ELEMENTWISE_OPS].map((op) => [op, lowering(lower, OPTIONS[op])]),
+);
+
+/** An op that can fail stays alone, so that its error names it. */
+export function canLink({ op, attrs, geometry }: Instruction): boolean {
+  if (!ELEMENTWISE_OPS.has(op)) return false;
+  const { aligned, isMismatch } = geometry as Pointwise;
+  return !aligned && !isMismatch && faultOf(op, attrs) === undefined;
+}
+
+export const fusedElementwiseLowerings = [
+  lowers(ACTIVATION, ({ op, inputs, outputs, geometry }, emit) => {
+    const operands = inputs.map((input) => read(input));
+    emitTerms(emit, [termOf(op, operands, "float32", { ...geometry })], outputs);
+  }),
+  lowers(NORMALIZE, ({ inputs: [x, ...rest], outputs: [y], geometry }, emit) => {
+    const [scale, offset] = geometry.hasScale ? rest : [undefined, ...rest];
+    emit.command(LAYER_NORM, { ...geometry, x, y, scale, offset, rows: x.size / geometry.length });
+  }),
+  lowers(CHAIN, ({ inputs, outputs, geometry }, emit) => {
+    const terms = inputs.map((input) => read(input));
+    for (const { op, attrs, dtype, operands } of geometry.links) {
+      const given = operands.map((index) => terms[index]);
+      terms.push(termOf(op, given, dtype, attrs));
+    }
+    const results = geometry.results.map((index) => terms[index]);
+    emitTerms(emit, results, outputs);
+  }),
+];

@@ -1,0 +1,18 @@
+/** For kernels that work in one dtype and serve the rest through casts. */
+
+import type { Value } from "@tfn/compiler";
+import { cast } from "@tfn/compiler";
+import type { DType } from "@tfn/core/internal";
+import type { Emitter } from "../lowering.ts";
+
+/** `write` fills a buffer of `dtype`, which then becomes `output`. */
+export function writeAs(
+  emit: Emitter,
+  output: Value,
+  dtype: DType,
+  write: (buffer: Value) => void,
+): void {
+  const buffer = output.dtype === dtype ? output : emit.temporary(dtype, output.shape);
+  write(buffer);
+  if (buffer !== output) emit.alias(output, cast(emit, buffer, output.dtype));
+}
