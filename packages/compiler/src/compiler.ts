@@ -11,8 +11,10 @@ import type {
 } from "@tfn/core/internal";
 import {
   allNodesOf,
+  applyOp,
   HOST_KERNELS,
   inline,
+  isControlFlow,
   isListOp,
   isLoop,
   isObject,
@@ -22,6 +24,7 @@ import {
   runImplementation,
   timed,
   unsupported,
+  withBackend,
 } from "@tfn/core/internal";
 import { ConstantPool } from "./plan/constants.ts";
 import type { Device } from "./plan/device.ts";
@@ -69,13 +72,22 @@ export class Compiler {
   }
 
   supports(op: string, attrs: Attrs): boolean {
-    return op === "Const" || this.routeOf(op, attrs) !== undefined;
+    const { beside } = this.machine.backend;
+    return (
+      op === "Const" ||
+      this.routeOf(op, attrs) !== undefined ||
+      (beside?.supports(op, attrs) ?? false)
+    );
   }
 
   /** An eager op is a plan of one instruction. */
   prepare(call: Call): PreparedOp {
     const { op, def, attrs } = call;
     const route = this.routeOf(op, attrs);
+    const { beside } = this.machine.backend;
+    // Host ops read the results of the ops that they call. Control flow only hands tensors on.
+    if (beside && (!route || (route.kind === "host" && !isControlFlow(op))))
+      return { run: (inputs) => withBackend(beside, () => applyOp(op, inputs, attrs)) };
     if (!route) {
       const types = def.attrs
         .filter(({ kind }) => kind === "type")

@@ -50,15 +50,20 @@ export interface Session {
 
 export interface Backend {
   readonly info: BackendInfo;
+  /**
+   * For a backend with no `read`, one that has it. That one works out shapes and small constants,
+   * and runs host ops and whatever else this one lacks.
+   */
+  readonly beside?: Backend;
 
   /** Copies `data`. */
   create(spec: Spec, data: HostData): Handle;
   /** Numeric and uninitialised. */
   allocate(spec: Spec): Handle;
-  /** Gives `use` the tensor's own memory, until it returns. */
-  lend<Result>(handle: Handle, spec: Spec, use: (values: TypedArray) => Result): Result;
-  /** Returns a copy. */
-  read(handle: Handle, spec: Spec): HostData;
+  /** Gives `use` the tensor's own memory, until it returns. Absent if `read` is. */
+  lend?<Result>(handle: Handle, spec: Spec, use: (values: TypedArray) => Result): Result;
+  /** Returns a copy. Absent if the memory can only be read by waiting. */
+  read?(handle: Handle, spec: Spec): HostData;
   /** For a backend whose memory is slow to reach. */
   readAsync?(handle: Handle, spec: Spec): Promise<HostData>;
   release(handle: Handle): void;
@@ -105,6 +110,10 @@ export function withBackend<T>(backend: Backend, body: () => T): T {
     active = outer;
   }
 }
+
+/** For ops whose results are needed at once. */
+export const withReadableBackend = <T>(body: () => T): T =>
+  active?.beside ? withBackend(active.beside, body) : body();
 
 /** Describes the backend that `init` started. */
 export const backend = (): BackendInfo => activeBackend().info;

@@ -6,7 +6,6 @@ import { CallCache } from "./call-cache.ts";
 import { blame } from "./errors.ts";
 import type { HostData, HostTensor } from "./host-tensor.ts";
 import type { Attrs } from "./registry/op-def.ts";
-import type { Call } from "./rules/rule.ts";
 import { fromHost, type Tensor } from "./tensor.ts";
 import type { Variable } from "./variable.ts";
 
@@ -38,33 +37,59 @@ export function withInterceptor<T>(inner: Interceptor | undefined, body: () => T
 
 const MAX_PREPARED_OPS = 8192;
 const MAX_CACHED_NODES = 65536;
-let cachedBackend: Backend | undefined;
-let preparedOps: PreparedOp[] = [];
-
-function prepareAnew(call: Call): PreparedOp {
-  const prepared = activeBackend().prepare(call);
-  preparedOps.push(prepared);
-  return prepared;
-}
 
 const elementsOf = (input: Tensor): HostData => input.host();
-let cache = new CallCache(elementsOf, prepareAnew);
+
+/** The ops that one backend has prepared. */
+class OpCache {
+  readonly backend: Backend;
+  readonly calls: CallCache<PreparedOp>;
+  private readonly prepared: PreparedOp[] = [];
+
+  constructor(backend: Backend) {
+    this.backend = backend;
+    this.calls = new CallCache(elementsOf, (call) => {
+      const prepared = backend.prepare(call);
+      this.prepared.push(prepared);
+      return prepared;
+    });
+  }
+
+  get isFull(): boolean {
+    return this.prepared.length > MAX_PREPARED_OPS || this.calls.nodes > MAX_CACHED_NODES;
+  }
+
+  dispose(): void {
+    for (const prepared of this.prepared) prepared.dispose?.();
+  }
+}
+
+let cache: OpCache | undefined;
+/** A backend and the one beside it take turns, so both keep their ops. */
+let partnerCache: OpCache | undefined;
 
 /** Forgets every prepared op, and frees the tables that they hold. */
 export function clearOpCache(): void {
-  for (const prepared of preparedOps) prepared.dispose?.();
-  preparedOps = [];
-  cache = new CallCache(elementsOf, prepareAnew);
+  cache?.dispose();
+  partnerCache?.dispose();
+  cache = partnerCache = undefined;
+}
+
+function switchCache(backend: Backend): OpCache {
+  const other = cache?.backend;
+  const isPartner = other !== undefined && (other.beside === backend || backend.beside === other);
+  if (!isPartner) clearOpCache();
+  [cache, partnerCache] = [partnerCache, cache];
+  if (cache?.backend === backend && !cache.isFull) return cache;
+  cache?.dispose();
+  cache = new OpCache(backend);
+  return cache;
 }
 
 function prepare(op: string, inputs: readonly Tensor[], attrs: Attrs): PreparedOp {
   const backend = activeBackend();
-  const isFull = preparedOps.length > MAX_PREPARED_OPS || cache.nodes > MAX_CACHED_NODES;
-  if (backend !== cachedBackend || isFull) {
-    clearOpCache();
-    cachedBackend = backend;
-  }
-  return cache.get(op, inputs, attrs);
+  const own = cache?.backend === backend && !cache.isFull ? cache : switchCache(backend);
+  return own.calls.get(op, inputs, attrs);
 }
 
 export const NO_ATTRS: Attrs = Object.freeze({});

@@ -40,15 +40,35 @@ export class Storage {
     return handle;
   }
 
+  /** Whether `read` can answer at once. */
+  get isReadable(): boolean {
+    return this.host !== undefined || !this.backend || this.backend.read !== undefined;
+  }
+
   /** The host's data if there is any, which must not be written; otherwise a fresh copy. */
   read(): HostData {
     if (this.host) return this.host;
-    if (this.backend) return this.backend.read(this.handle, this.spec);
-    throw new TfnError("INTERNAL", "This storage has no data.");
+    if (!this.backend) throw new TfnError("INTERNAL", "This storage has no data.");
+    if (this.backend.read) return this.backend.read(this.handle, this.spec);
+    throw new TfnError(
+      "FAILED_PRECONDITION",
+      `A tensor on the ${this.backend.info.name} backend can only be read by waiting. Use ` +
+        "`await tensor.data()`, or do the work in a model's or a jit function's `run`.",
+    );
   }
 
   readAsync(): HostData | Promise<HostData> {
     return this.host ?? this.backend?.readAsync?.(this.handle, this.spec) ?? this.read();
+  }
+
+  /** Copies the elements to the host, so that it is readable from then on. */
+  async fetch(): Promise<void> {
+    this.retain();
+    try {
+      this.host = await this.readAsync();
+    } finally {
+      this.release();
+    }
   }
 
   retain(): this {

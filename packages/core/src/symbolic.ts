@@ -70,7 +70,7 @@ export const eagerly = <T>(body: () => T): T =>
     ? withTrace(undefined, () => withInterceptor(undefined, body))
     : body();
 
-/** A tensor's elements, or undefined if it is traced and they depend on the inputs. Borrowed. */
+/** A tensor's elements, unless they depend on a trace's inputs or must be waited for. Borrowed. */
 export function knownElements(tensor: Tensor): HostData | undefined {
   // A variable's share is its value at this point of the trace.
   using current = tensor.share();
@@ -78,8 +78,10 @@ export function knownElements(tensor: Tensor): HostData | undefined {
 }
 
 /** The same for a storage. */
-export const elementsIn = (storage: Storage): HostData | undefined =>
-  storage instanceof SymbolicStorage ? storage.trace.evaluate(storage.value) : storage.read();
+export function elementsIn(storage: Storage): HostData | undefined {
+  if (storage instanceof SymbolicStorage) return storage.trace.evaluate(storage.value);
+  return storage.isReadable ? storage.read() : undefined;
+}
 
 /** `checkCall` for tensors, which may be traced. */
 export const checkCallOn = (op: string, inputs: readonly Tensor[], attrs: Attrs): Call =>

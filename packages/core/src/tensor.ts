@@ -152,6 +152,13 @@ export class Tensor implements Disposable {
   }
 }
 
+/** Resolves once all of `tensors` can be read at once. Undefined if they can be already. */
+export function whenReadable(tensors: readonly Tensor[]): Promise<unknown> | undefined {
+  if (tensors.every(({ storage }) => storage.isReadable)) return undefined;
+  const storages = new Set(tensors.map(({ storage }) => storage));
+  return Promise.all([...storages].map((storage) => storage.isReadable || storage.fetch()));
+}
+
 /** Takes over `data` with no copy. */
 export function fromHost({ dtype, shape, data }: HostTensor): Tensor {
   const spec = specOf(dtype, shape);

@@ -1,7 +1,7 @@
 /** The ways in and out of a tensor that copy nothing. */
 import { activeBackend } from "./backend.ts";
 import { type DType, isDType, isObject } from "./dtype.ts";
-import { invalid } from "./errors.ts";
+import { invalid, unsupported } from "./errors.ts";
 import { bytesOfArray, type TypedArray } from "./host-tensor.ts";
 import { checkShape, type Shape, specOf } from "./shape.ts";
 import { fromHandle, type Tensor } from "./tensor.ts";
@@ -21,6 +21,7 @@ export function withData<Result>(tensor: Tensor, read: (values: TypedArray) => R
   checkNumeric(tensor.dtype);
   using kept = tensor.share();
   const backend = activeBackend();
+  if (!backend.lend) unsupported(`the ${backend.info.name} backend cannot lend its memory.`);
   return backend.lend(kept.storage.handleOn(backend), kept.spec, (values) => {
     const { length } = values;
     const result = read(values);

@@ -1,4 +1,5 @@
 import type { FusedLowering } from "@tfn/compiler";
+import { DECOMPOSITIONS } from "@tfn/core/internal";
 import { COPY_BYTES } from "./commands/bytes.ts";
 import { WordEncoder } from "./commands/encoder.ts";
 import { checkBuffer } from "./commands/limits.ts";
@@ -35,6 +36,7 @@ const CACHE_LINE_BYTES = 64;
 export const cpuTarget = (processor: Processor): Cpu => ({
   ...processor,
   lowerings: LOWERINGS,
+  decompositions: DECOMPOSITIONS,
   fusedLowerings: FUSED_LOWERINGS,
   passes: [
     { direction: "backward", rewrite: joinBottleneck },

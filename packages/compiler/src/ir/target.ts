@@ -1,5 +1,5 @@
 /** All that the compiler knows of a processor: what it runs, and how. */
-import type { Attrs, DType, Shape } from "@tfn/core/internal";
+import type { Attrs, DType, Implementation, Shape } from "@tfn/core/internal";
 import type { Builder, FusedOp, Instruction, Value } from "./ir.ts";
 
 export interface Target {
@@ -8,6 +8,8 @@ export interface Target {
    * arithmetic like that which they found.
    */
   readonly lowerings: ReadonlyMap<string, Lowering>;
+  /** Those of core's decompositions whose ops it runs. */
+  readonly decompositions: ReadonlyMap<string, Implementation>;
   /** The fused ops that it runs, by name. Passes make no others. */
   readonly fusedLowerings: ReadonlyMap<string, FusedLowering>;
   /** Its own, which run once the shared ones have fused products, and before they make chains. */

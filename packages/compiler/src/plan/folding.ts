@@ -24,7 +24,7 @@ function keyOf({ op, attrs, inputs }: Call, tensors: readonly Tensor[]): string 
 }
 
 /**
- * Computes shape arithmetic and small constants while planning. It uses our own kernels, so that
+ * Computes shape arithmetic and small constants while planning. It uses the target's kernels, so that
  * planning never needs the backend's other engine.
  */
 export class Folder {
@@ -37,6 +37,8 @@ export class Folder {
 
   /** For one trace, whose layers mostly work out the same shapes. */
   newFold(): TraceOptions["fold"] {
+    // Its results could not be read at once, so the tracer turns to the backend beside it.
+    if (!this.machine.backend.read) return undefined;
     const known = new KeyTrie<HostTensor[]>();
     return (call, inputs) => {
       let node = known.child(call);

@@ -3,7 +3,6 @@
 import type { Attrs, Implementation } from "@tfn/core/internal";
 import {
   argTypes,
-  DECOMPOSITIONS,
   HOST_KERNELS,
   isControlFlow,
   isHalf,
@@ -50,7 +49,7 @@ function findRoute(target: Target, op: string, attrs: Attrs): Route | undefined 
 
   const lowering = RULES.has(op) ? target.lowerings.get(op) : undefined;
   if (!hasObjects && accepts(lowering, attrs)) return { kind: "lowering" };
-  const decomposition = DECOMPOSITIONS.get(op);
+  const decomposition = target.decompositions.get(op);
   if (accepts(decomposition, attrs))
     return { kind: hasObjects ? "host" : "decomposition", implementation: decomposition };
   const kernel = HOST_KERNELS.get(op);

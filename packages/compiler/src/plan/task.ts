@@ -2,8 +2,17 @@
  * Planning and running are written once, as generators. Driven synchronously they never pause;
  * driven for `model.run` they pause for kernels on other threads, and to let the event loop turn.
  */
+
 import type { Backend } from "@tfn/core/internal";
-import { eagerly, TfnError, throwIfAborted, untracked, withBackend } from "@tfn/core/internal";
+import {
+  eagerly,
+  type Tensor,
+  TfnError,
+  throwIfAborted,
+  untracked,
+  whenReadable,
+  withBackend,
+} from "@tfn/core/internal";
 import type { Device } from "./device.ts";
 
 export type Task<Result> = Generator<Promise<unknown>, Result, void>;
@@ -33,6 +42,12 @@ export class Pacer {
 
   isDueAt(time: number): boolean {
     return time > this.sliceEnd;
+  }
+
+  /** Pauses until the tensors can be read, if they cannot be at once. */
+  *fetch(tensors: readonly Tensor[]): Task<void> {
+    const fetching = whenReadable(tensors);
+    if (fetching) yield* this.wait(fetching);
   }
 
   *wait(work: Promise<unknown> = this.device.breathe()): Task<void> {

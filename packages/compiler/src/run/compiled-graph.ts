@@ -59,11 +59,11 @@ export class CompiledGraph implements Runner {
         const { op, attrs } = part as Node;
         let results: Tensor[];
         if (runner) results = yield* runner.run(args, pacer);
-        else if (!isControlFlow(op)) results = applyOp(op, args, attrs);
+        else if (isControlFlow(op)) results = yield* this.runControlFlow(part as Node, args, pacer);
         else {
-          results = yield* runControlFlow(op, args, attrs, (body, passed) =>
-            (this.bodies.get(body) as CompiledGraph).run(passed, pacer),
-          );
+          // It may be a host op, or have shapes that depend on its inputs' elements.
+          if (pacer) yield* pacer.fetch(args);
+          results = applyOp(op, args, attrs);
         }
         frame.advance(part, results, this.dying[index]);
       }
@@ -71,6 +71,16 @@ export class CompiledGraph implements Runner {
     } finally {
       frame.dispose();
     }
+  }
+
+  private runControlFlow(
+    { op, attrs }: Node,
+    args: readonly Tensor[],
+    pacer: Pacer | undefined,
+  ): Task<Tensor[]> {
+    const invoke = (body: Graph, passed: readonly Tensor[]): Task<Tensor[]> =>
+      (this.bodies.get(body) as CompiledGraph).run(passed, pacer);
+    return runControlFlow(op, args, attrs, invoke, pacer && ((tensors) => pacer.fetch(tensors)));
   }
 
   dispose(): void {

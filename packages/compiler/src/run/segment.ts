@@ -20,6 +20,9 @@ export class Segment implements Runner {
   }
 
   *run(inputs: readonly Tensor[], pacer: Pacer | undefined): Task<Tensor[]> {
+    const { decidesShapes, machine } = this.planning;
+    if (pacer && !machine.backend.read)
+      yield* pacer.fetch(inputs.filter((_, at) => decidesShapes[at]));
     const key = planKey(this.planning, inputs, pacer);
     const plan =
       this.plans.get(key) ?? this.plans.set(key, yield* makePlan(this.planning, inputs, pacer));

@@ -36,14 +36,20 @@ export function* runControlFlow<Pause>(
   inputs: readonly Tensor[],
   attrs: Attrs,
   invoke: Invoke<Pause>,
+  /** Pauses until a condition can be read, for a driver that can wait. */
+  fetch?: (tensors: readonly Tensor[]) => Generator<Pause, void, void>,
 ): Generator<Pause, Tensor[], void> {
   if (isCall(op)) return yield* invoke(attrs.f as Graph, inputs);
-  if (!isLoop(op)) return yield* invoke(chooseBranch(inputs[0], attrs), inputs.slice(1));
+  if (!isLoop(op)) {
+    if (fetch) yield* fetch([inputs[0]]);
+    return yield* invoke(chooseBranch(inputs[0], attrs), inputs.slice(1));
+  }
   let carried = inputs.map((input) => input.share());
   try {
     for (;;) {
       const [condition] = yield* invoke(attrs.cond as Graph, carried);
       try {
+        if (fetch) yield* fetch([condition]);
         if (!isTrue(condition)) return carried.splice(0);
       } finally {
         condition.dispose();

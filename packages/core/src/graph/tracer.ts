@@ -1,3 +1,4 @@
+import { withReadableBackend } from "../backend.ts";
 import { checkCall } from "../call.ts";
 import { CallCache } from "../call-cache.ts";
 import { hostTensor } from "../create.ts";
@@ -54,7 +55,7 @@ export interface Traced {
   /** Takes the declared inputs, then `captures`. Gives the results, then the values for `writes`. */
   readonly graph: Graph & { readonly nodes: readonly TracedNode[] };
   readonly resultSpecs: readonly Spec[];
-  /** The variables, resources and outer traces' values that the function used. */
+  /** The variables, resources, outer traces' values and unread tensors that the function used. */
   readonly captures: readonly Tensor[];
   readonly writes: readonly Variable[];
   /** What each frozen variable held. */
@@ -79,7 +80,11 @@ export function literalKey(spec: Spec, data: HostData): string {
 }
 
 const isVariable = (tensor: Tensor): tensor is Variable => tensor instanceof Variable;
-const isSmallConstant = (tensor: Tensor): boolean => isSmall(tensor.spec) && !isSymbolic(tensor);
+const isSmallConstant = (tensor: Tensor): boolean =>
+  isSmall(tensor.spec) && !isSymbolic(tensor) && tensor.storage.isReadable;
+
+const computeNow = (body: () => Tensor[]): Tensor[] => eagerly(() => withReadableBackend(body));
+
 /** Runs `body` on stand-ins for `inputs`, and returns the ops that it called as a graph. */
 export function trace(
   inputs: readonly ValueType[],
@@ -147,7 +152,7 @@ export class Tracer implements Interceptor, Trace {
     if (shapes) return shapes;
     const isPure = !isStateful(call) && !call.outputs.some(({ dtype }) => isHandle(dtype));
     if (isPure && call.outputs.every(isSmall) && inputs.every(isSmallConstant))
-      return this.options.fold?.(call, inputs) ?? eagerly(() => applyOp(op, inputs, attrs));
+      return this.options.fold?.(call, inputs) ?? computeNow(() => applyOp(op, inputs, attrs));
     try {
       const expansion = this.options.expand?.(call);
       return expansion
@@ -184,7 +189,7 @@ export class Tracer implements Interceptor, Trace {
         inputs: [],
         ...prune(this.builder.nodes, [], [id], () => false),
       };
-      using value = eagerly(() => interpret(graph, []))[0];
+      using value = computeNow(() => interpret(graph, []))[0];
       this.constants.set(id, value.host());
     }
     return this.constants.get(id);
@@ -250,7 +255,7 @@ export class Tracer implements Interceptor, Trace {
       };
       return this.idOf(refold(tensor, record));
     }
-    const isCaptured = storage instanceof SymbolicStorage || isHandle(dtype);
+    const isCaptured = storage instanceof SymbolicStorage || isHandle(dtype) || !storage.isReadable;
     // Keeping the data on the storage lets later traces find the weights already packed.
     if (!isCaptured) storage.host ??= storage.read();
     const data = storage.host as HostData;
@@ -307,7 +312,7 @@ function knownOutputs(graph: Graph, knownInputs: readonly boolean[]): boolean[] 
 }
 
 function hasKnownTripCount(cond: Graph, body: Graph, inputs: readonly Tensor[]): boolean {
-  let known = inputs.map((input) => !isSymbolic(input));
+  let known = inputs.map((input) => !isSymbolic(input) && input.storage.isReadable);
   for (;;) {
     const next = knownOutputs(body, known).map((isKnown, index) => isKnown && known[index]);
     if (next.every((isKnown, index) => isKnown === known[index]))
