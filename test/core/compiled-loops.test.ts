@@ -24,20 +24,24 @@ const recurrence = () =>
   ).graph;
 
 /** As Keras exports one: each turn takes its input from a list, and adds two products and a bias. */
-const exportedCell = (x) =>
+const exportedCell = (x, units) =>
   trace(
     [{ dtype: "float32", shape: x.shape.with(0, -1) }],
     ([steps]) => {
       const draw = (...shape) => tfn.randomNormal(shape, 0, 1, "float32", shape[0]);
-      const [kernel, recurrent, bias] = [draw(5, 9), draw(9, 9), draw(9)];
+      const [kernel, recurrent, bias] = [draw(x.shape[2], units), draw(units, units), draw(units)];
+      const variances = tfn.exp(draw(x.shape[0]));
       const count = tfn.gather(op("Shape", [steps]), 0);
       const list = op("TensorListFromTensor", [steps, -1]);
       const turn = (index, state) => {
         const input = op("TensorListGetItem", [list, index, -1], { element_dtype: "float32" });
         const sum = tfn.add(op("MatMul", [input, kernel]), op("MatMul", [state, recurrent]));
-        return [tfn.add(index, 1), tfn.tanh(tfn.add(sum, bias))];
+        // A constant that planning works out, and an activation that it recognises.
+        const scaled = tfn.mul(tfn.add(sum, bias), op("Rsqrt", [tfn.gather(variances, index)]));
+        const normal = tfn.mul(scaled, op("Rsqrt", [tfn.slice(variances, [0], [1])]));
+        return [tfn.add(index, 1), tfn.tanh(tfn.mul(normal, tfn.sigmoid(normal)))];
       };
-      const start = [tfn.scalar(0, "int32"), tfn.zeros([x.shape[1], 9])];
+      const start = [tfn.scalar(0, "int32"), tfn.zeros([x.shape[1], units])];
       return [tfn.whileLoop((index) => tfn.less(index, count), turn, start)[1]];
     },
     { keepDynamic: true },
@@ -66,20 +70,22 @@ describe.each(["wasm", "native"] as const)("%s", (backend) => {
     expect(tfn.memory()).toEqual(before);
   });
 
-  test.each([1, 3])(
-    "unrolling keeps every bit of a cell's results, in a batch of %d",
-    async (batch) => {
-      await tfn.init({ backend });
-      using x = tfn.randomNormal([6, batch, 5], 0, 1, "float32", 1);
-      const executable = activeBackend().compile(exportedCell(x));
-      const run = () => tfn.tidy(() => executable.runSync([x])[0].arraySync());
-      const countKernels = async () => (await profileKernels(async () => run())).length;
-      const [first, looped] = [run(), await countKernels()];
-      for (let round = 0; round < 20; round++) expect(run()).toEqual(first);
-      expect(await countKernels()).toBeLessThan(looped);
-      executable.dispose();
-    },
-  );
+  test.each([
+    [[6, 1, 5], 9],
+    [[6, 3, 5], 9],
+    [[40, 1, 300], 128],
+    [[20, 17, 96], 2],
+  ])("unrolling keeps every bit of a cell's results, from %j to %d units", async (shape, units) => {
+    await tfn.init({ backend });
+    using x = tfn.randomNormal(shape, 0, 1, "float32", 1);
+    const executable = activeBackend().compile(exportedCell(x, units));
+    const run = () => tfn.tidy(() => executable.runSync([x])[0].arraySync());
+    const countKernels = async () => (await profileKernels(async () => run())).length;
+    const [first, looped] = [run(), await countKernels()];
+    for (let round = 0; round < 20; round++) expect(run()).toEqual(first);
+    expect(await countKernels()).toBeLessThan(looped);
+    executable.dispose();
+  });
 
   test("a loop that the data ends is never unrolled", async () => {
     await tfn.init({ backend });

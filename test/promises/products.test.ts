@@ -150,13 +150,10 @@ test("a row's bits do not depend on the number of rows, or of threads", () => {
 const FACTORS = [0, -0, 3, -1 / 3, 1e-30, 1e30, 1e-38, 3e38, Infinity, Number.NaN];
 const STEPS = { add: tfn.add, sub: tfn.sub, mul: tfn.mul, div: tfn.div, maximum: tfn.maximum };
 
-test("a bias, a scale and a clamp mean under jit what they mean eagerly", () => {
-  const steps = fc
-    .uniqueArray(fc.constantFrom(...(Object.keys(STEPS) as (keyof typeof STEPS)[])), {
-      minLength: 1,
-    })
-    // Two constants in a row are added first, which rounds otherwise.
-    .filter((names) => !(names.includes("add") && names.includes("sub")));
+test("a bias, a scale and a clamp give under jit the bits that they give eagerly", () => {
+  const steps = fc.uniqueArray(fc.constantFrom(...(Object.keys(STEPS) as (keyof typeof STEPS)[])), {
+    minLength: 1,
+  });
   const powers = fc.constantFrom(1e-20, 1, 1e20);
   fc.assert(
     fc.property(places, products, steps, powers, ({ backend }, given, names, power) => {

@@ -1,18 +1,14 @@
-import type {
-  Attrs,
-  Backend,
-  Call,
-  DType,
-  Executable,
-  Graph,
-  HostTensor,
-  Node,
-  PreparedOp,
-} from "@tfn/core/internal";
 import {
+  type Attrs,
   allNodesOf,
   applyOp,
+  type Backend,
+  type Call,
+  type DType,
+  type Executable,
+  type Graph,
   HOST_KERNELS,
+  type HostTensor,
   inline,
   isControlFlow,
   isListOp,
@@ -21,6 +17,8 @@ import {
   isShapeOp,
   isStateful,
   isStructural,
+  type Node,
+  type PreparedOp,
   runImplementation,
   timed,
   unsupported,
@@ -28,16 +26,11 @@ import {
 } from "@tfn/core/internal";
 import { ConstantPool } from "./plan/constants.ts";
 import type { Device } from "./plan/device.ts";
-import type { Machine } from "./plan/plan.ts";
-import { Plan } from "./plan/plan.ts";
-import type { Route } from "./plan/routes.ts";
-import { routeOf } from "./plan/routes.ts";
-import type { Strategy } from "./run/compiled-graph.ts";
-import { CompiledGraph } from "./run/compiled-graph.ts";
+import { type Machine, Plan } from "./plan/plan.ts";
+import { type Route, routeOf } from "./plan/routes.ts";
+import { CompiledGraph, type Strategy } from "./run/compiled-graph.ts";
 import { KernelExecutable, RunQueue } from "./run/executable.ts";
-import type { Fallback } from "./run/fallback.ts";
-import { fallbackRunner } from "./run/fallback.ts";
-import { withFences } from "./run/fences.ts";
+import { type Fallback, fallbackRunner } from "./run/fallback.ts";
 import { hasOnlyOwnLists, listRunner } from "./run/lists.ts";
 import { literalRunner } from "./run/literal.ts";
 import { Segment } from "./run/segment.ts";
@@ -120,13 +113,12 @@ export class Compiler {
 
   compile(source: Graph): Executable {
     const { machine, fallback, canPlan } = this;
-    const inlined = inline(source);
-    const nodes = allNodesOf(inlined);
+    const graph = inline(source);
+    const nodes = allNodesOf(graph);
     const mayUnroll =
       nodes.some(({ op }) => isLoop(op)) &&
-      hasOnlyOwnLists(inlined) &&
+      hasOnlyOwnLists(graph) &&
       nodes.every((node) => node.op === "Const" || isStructural(node.op) || canPlan(node));
-    const graph = mayUnroll ? withFences(inlined) : inlined;
     const keepsLists = fallback !== undefined && hasOnlyOwnLists(graph);
     const runnerOf: Strategy["runnerOf"] = (part, isNested) => {
       if ("segment" in part)
@@ -141,7 +133,7 @@ export class Compiler {
       return fallback && fallbackRunner(machine.device.target, fallback, part);
     };
     const compiled = new CompiledGraph(graph, { canPlan, runnerOf });
-    const runner = mayUnroll ? new Unrolling(compiled, { machine, graph }) : compiled;
+    const runner = mayUnroll ? new Unrolling(compiled, { machine, graph, canPlan }) : compiled;
 
     // A fallback has its own codecs.
     const loaders = new Set(

@@ -1,8 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { CommandList, Commands, Device, Fault } from "@tfn/compiler";
 import { type Handle, type HostData, type Spec, specOf, type TypedArray } from "@tfn/core/internal";
-import type { Cpu } from "@tfn/cpu";
-import { cpuTarget } from "@tfn/cpu";
+import { type Cpu, cpuTarget } from "@tfn/cpu";
 import type { Addon, RawFault } from "./addon.ts";
 import { runJob } from "./jobs.ts";
 import type { Runtime } from "./runtime.ts";

@@ -1,11 +1,15 @@
 /** Turns any Einsum into one strided, batched matrix product, copying only where strides cannot do. */
-import type { Contraction, Shape } from "@tfn/core/internal";
-import { isComplex, numbersOf, sizeOf, stridesOf } from "@tfn/core/internal";
-import type { Builder, Instruction, Value } from "../ir/ir.ts";
-import { isConstant, producerOf } from "../ir/ir.ts";
+import {
+  type Contraction,
+  isComplex,
+  numbersOf,
+  type Shape,
+  sizeOf,
+  stridesOf,
+} from "@tfn/core/internal";
+import { type Builder, type Instruction, isConstant, producerOf, type Value } from "../ir/ir.ts";
 import { cast, filled, integers, reshape, transpose } from "../ir/values.ts";
-import type { Axis, Product } from "./linear.ts";
-import { buildLinear } from "./linear.ts";
+import { type Axis, buildLinear, type Product } from "./linear.ts";
 
 type Labels = readonly string[];
 type Sizes = (labels: Labels) => Shape;

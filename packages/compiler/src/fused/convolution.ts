@@ -1,7 +1,6 @@
 /** Brings every kind of convolution, and its gradients, to a Linear or a FilterGradient. */
 import type { Convolution, WindowAttrs } from "@tfn/core/internal";
-import type { Builder, Instruction, Value } from "../ir/ir.ts";
-import { fusedOp } from "../ir/ir.ts";
+import { type Builder, fusedOp, type Instruction, type Value } from "../ir/ir.ts";
 import { broadcast, filled, integers, reshape } from "../ir/values.ts";
 import { fromChannelsLast, inputImage, outputImageOf, toChannelsLast } from "./images.ts";
 import { buildLinear, isDepthwise } from "./linear.ts";

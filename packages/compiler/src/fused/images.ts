@@ -1,5 +1,9 @@
-import type { Shape, SlidingWindow, WindowAttrs } from "@tfn/core/internal";
-import { isChannelsFirst } from "@tfn/core/internal";
+import {
+  isChannelsFirst,
+  type Shape,
+  type SlidingWindow,
+  type WindowAttrs,
+} from "@tfn/core/internal";
 import type { Builder, Value } from "../ir/ir.ts";
 import { transpose } from "../ir/values.ts";
 

@@ -1,5 +1,4 @@
-import type { Attrs, DType } from "@tfn/core/internal";
-import { forOps, isHalf, opTable } from "@tfn/core/internal";
+import { type Attrs, type DType, forOps, isHalf, opTable } from "@tfn/core/internal";
 import type { Builder, Instruction, Value } from "../ir/ir.ts";
 import type { Emitter, Lowering, Lowerings } from "../ir/target.ts";
 import { buildContraction } from "./contraction.ts";

@@ -1,7 +1,6 @@
 /** A matrix product or convolution with its epilogue: the one form that passes grow. */
 import type { Shape, SlidingWindow } from "@tfn/core/internal";
-import type { Builder, Value } from "../ir/ir.ts";
-import { fusedOp, fusedProducerOf } from "../ir/ir.ts";
+import { type Builder, fusedOp, fusedProducerOf, type Value } from "../ir/ir.ts";
 
 /** What follows the clamp. `leaky` takes its slopes, one per channel, from `slopes`. */
 export const LINEAR_CURVES = [

@@ -1,7 +1,27 @@
-import type { Attrs, Call, DType, HostData, HostTensor, Shape, Spec } from "@tfn/core/internal";
-import { attrsKey, checkCall, identityKey, literalKey, NO_ATTRS, specOf } from "@tfn/core/internal";
-import type { BufferType, Builder, FusedOp, Instruction, Value } from "./ir.ts";
-import { isConstant } from "./ir.ts";
+import {
+  type Attrs,
+  attrsKey,
+  type Call,
+  checkCall,
+  type DType,
+  type HostData,
+  type HostTensor,
+  identityKey,
+  literalKey,
+  NO_ATTRS,
+  type Shape,
+  type Spec,
+  specOf,
+} from "@tfn/core/internal";
+import { isFence } from "./fence.ts";
+import {
+  type BufferType,
+  type Builder,
+  type FusedOp,
+  type Instruction,
+  isConstant,
+  type Value,
+} from "./ir.ts";
 
 /** A Value as the compiler itself sees it. */
 export class IrValue implements Value {
@@ -95,7 +115,7 @@ export abstract class IrBuilder implements Builder {
 
   private instruct(instruction: IrInstruction): readonly IrValue[] {
     const { inputs, outputs } = instruction;
-    const key = inputs.every(isConstant) && constantKeyOf(instruction);
+    const key = inputs.every(isConstant) && !isFence(instruction) && constantKeyOf(instruction);
     for (let port = 0; port < outputs.length; port++) {
       const output = outputs[port];
       output.producer = instruction;

@@ -1,7 +1,19 @@
-import type { Call, HostTensor, Traced, TracedNode } from "@tfn/core/internal";
-import { attrsKey, specOf } from "@tfn/core/internal";
-import type { IrInstruction } from "./builder.ts";
-import { IrBuilder, IrValue, inDependencyOrder, isConstantInstruction } from "./builder.ts";
+import {
+  attrsKey,
+  type Call,
+  type HostTensor,
+  specOf,
+  type Traced,
+  type TracedNode,
+} from "@tfn/core/internal";
+import {
+  IrBuilder,
+  type IrInstruction,
+  IrValue,
+  inDependencyOrder,
+  isConstantInstruction,
+} from "./builder.ts";
+import { isFence } from "./fence.ts";
 import type { Value } from "./ir.ts";
 import type { Pass, Rewriter, Target } from "./target.ts";
 
@@ -16,6 +28,7 @@ const isUsed = ({ users, isOutput }: IrValue): boolean => isOutput || users.leng
 
 /** An instruction that makes this call already: gradients and exports both repeat themselves. */
 function twinOf({ op, attrs }: Call, inputs: readonly IrValue[]): IrInstruction | undefined {
+  if (isFence({ op, attrs })) return undefined;
   let fewest = inputs[0]?.users;
   for (const { users } of inputs) if (users.length < fewest.length) fewest = users;
   return fewest?.find(

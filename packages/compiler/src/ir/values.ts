@@ -1,6 +1,5 @@
 /** Shorthands for building on values. */
-import type { DType, Shape } from "@tfn/core/internal";
-import { hostTensor, numbersOf, sameShape } from "@tfn/core/internal";
+import { type DType, hostTensor, numbersOf, type Shape, sameShape } from "@tfn/core/internal";
 import type { Builder, Value } from "./ir.ts";
 
 export const integers = (build: Builder, numbers: readonly number[], shape?: Shape): Value =>

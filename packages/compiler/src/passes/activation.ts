@@ -1,10 +1,15 @@
 /** Recognises the activations that exports leave in pieces. */
 
 import { sameShape } from "@tfn/core/internal";
-import type { Activation } from "../fused/ops.ts";
-import { ACTIVATION } from "../fused/ops.ts";
-import type { Builder, Instruction, Value } from "../ir/ir.ts";
-import { hasSoleUser, isConstant, producerOf } from "../ir/ir.ts";
+import { ACTIVATION, type Activation } from "../fused/ops.ts";
+import {
+  type Builder,
+  hasSoleUser,
+  type Instruction,
+  isConstant,
+  producerOf,
+  type Value,
+} from "../ir/ir.ts";
 import { numberOf } from "../ir/values.ts";
 import { computes, ingredients } from "./algebra.ts";
 

@@ -2,8 +2,7 @@
  * Exports spell one formula in many ways. Rather than list them, the passes evaluate the
  * arithmetic that they find at a few points: rational functions that agree there are the same.
  */
-import type { Instruction, Value } from "../ir/ir.ts";
-import { isConstant } from "../ir/ir.ts";
+import { type Instruction, isConstant, type Value } from "../ir/ir.ts";
 import { numberOf } from "../ir/values.ts";
 
 const ARITHMETIC = new Map<string, (a: number, b: number) => number>([

@@ -1,19 +1,16 @@
 /** Joins two products and the softmax between them. */
 
 import { broadcastStrides, stridesOf } from "@tfn/core/internal";
-import type { Axis, Linear, Product } from "../fused/linear.ts";
-import { linearOf } from "../fused/linear.ts";
+import { type Axis, type Linear, linearOf, type Product } from "../fused/linear.ts";
 import { ATTEND } from "../fused/ops.ts";
-import type { Instruction, Value } from "../ir/ir.ts";
-import { hasSoleUser, producerOf } from "../ir/ir.ts";
-import type { Rewriter } from "../ir/target.ts";
-import { canFuse } from "../ir/target.ts";
+import { hasSoleUser, type Instruction, producerOf, type Value } from "../ir/ir.ts";
+import { canFuse, type Rewriter } from "../ir/target.ts";
 import { cast, numberOf } from "../ir/values.ts";
 
 function bareProductOf(value: Value): Linear<Product> | undefined {
   const linear = value.dtype === "float32" ? linearOf(value) : undefined;
-  const { curve, low, scales, operation } = linear ?? {};
-  const isBare = operation?.kind === "product" && !scales && !curve && low === undefined;
+  const { curve, low, scales, shifts, operation } = linear ?? {};
+  const isBare = operation?.kind === "product" && !scales && !shifts && !curve && low === undefined;
   return isBare ? (linear as Linear<Product>) : undefined;
 }
 

@@ -2,8 +2,7 @@
 
 import type { Attrs } from "@tfn/core/internal";
 import { CHAIN } from "../fused/ops.ts";
-import type { Instruction, Value } from "../ir/ir.ts";
-import { isConstant } from "../ir/ir.ts";
+import { type Instruction, isConstant, type Value } from "../ir/ir.ts";
 import type { Rewriter } from "../ir/target.ts";
 
 const positions = new WeakMap<Instruction, number>();

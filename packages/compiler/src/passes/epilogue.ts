@@ -1,10 +1,8 @@
 /** Folds the elementwise op that follows a Linear into its epilogue. */
 import { sameShape, sizeOf } from "@tfn/core/internal";
 import type { Linear } from "../fused/linear.ts";
-import type { Activation } from "../fused/ops.ts";
-import { ACTIVATION } from "../fused/ops.ts";
-import type { Builder, Instruction, Value } from "../ir/ir.ts";
-import { isConstant } from "../ir/ir.ts";
+import { ACTIVATION, type Activation } from "../fused/ops.ts";
+import { type Builder, type Instruction, isConstant, type Value } from "../ir/ir.ts";
 import { broadcast, filled, numberOf, reshape } from "../ir/values.ts";
 
 /** `others` are the instruction's inputs other than the Linear, which is its input `port`. */
@@ -38,16 +36,12 @@ function perColumn(linear: Linear, value: Value): ((build: Builder) => Value) | 
 
 const isUnclamped = ({ low, high }: Linear): boolean => low === undefined && high === undefined;
 
-/** The epilogue keeps the program's order: bias, scale, shift, residual. */
+/** The epilogue takes its steps in the program's order, so that folding changes no bit. */
 const add: Fold = (linear, { others: [other] }, build) => {
   if (!isUnclamped(linear) || linear.residual) return undefined;
   const column = perColumn(linear, other);
-  const role = linear.scales ? "shifts" : "bias";
-  const earlier = linear[role];
-  if (column && !earlier) return { [role]: column(build) };
-  if (column && earlier && isConstant(earlier) && isConstant(other)) {
-    return { [role]: build.op("AddV2", [earlier, column(build)])[0] };
-  }
+  if (column && !linear.shifts)
+    return linear.bias || linear.scales ? { shifts: column(build) } : { bias: column(build) };
   return other.size === sizeOf(linear.shape) ? { residual: other } : undefined;
 };
 
@@ -63,7 +57,7 @@ const subtract: Fold = (linear, use, build) =>
 const scale: Fold = (linear, { others: [factor] }, build) => {
   const column = perColumn(linear, factor);
   if (!column || !isConstant(linear.weights)) return undefined;
-  if (linear.scales || linear.residual || !isUnclamped(linear)) return undefined;
+  if (linear.scales || linear.shifts || linear.residual || !isUnclamped(linear)) return undefined;
   return { scales: column(build) };
 };
 

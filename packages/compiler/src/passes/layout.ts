@@ -1,11 +1,9 @@
 /** Folds the copies around a Linear or a pool into its strides and padding. */
 
-import type { SlidingWindow } from "@tfn/core/internal";
-import { numbersOf, sameShape, stridesOf } from "@tfn/core/internal";
+import { numbersOf, type SlidingWindow, sameShape, stridesOf } from "@tfn/core/internal";
 import { inputImage } from "../fused/images.ts";
 import type { Axis, Linear } from "../fused/linear.ts";
-import type { Instruction, Value } from "../ir/ir.ts";
-import { hasSoleUser, producerOf } from "../ir/ir.ts";
+import { hasSoleUser, type Instruction, producerOf, type Value } from "../ir/ir.ts";
 
 export const RESHAPES: readonly string[] = ["Reshape", "Squeeze", "ExpandDims", "Identity"];
 

@@ -1,15 +1,18 @@
 /** Folds the neighbours of products, convolutions and pools into them. */
 
-import type { Pooling } from "@tfn/core/internal";
-import { forOps, isChannelsFirst, opTable, sameShape } from "@tfn/core/internal";
-import type { Linear } from "../fused/linear.ts";
-import { buildLinear, convolutionOf, detach, LINEAR, linearOf } from "../fused/linear.ts";
+import { forOps, isChannelsFirst, opTable, type Pooling, sameShape } from "@tfn/core/internal";
+import {
+  buildLinear,
+  convolutionOf,
+  detach,
+  LINEAR,
+  type Linear,
+  linearOf,
+} from "../fused/linear.ts";
 import { LINEAR_OPS } from "../fused/linear-ops.ts";
 import { FLOAT_POOL } from "../fused/ops.ts";
-import type { Builder, Instruction, Value } from "../ir/ir.ts";
-import { hasSoleUser } from "../ir/ir.ts";
-import type { Rewriter } from "../ir/target.ts";
-import { canFuse } from "../ir/target.ts";
+import { type Builder, hasSoleUser, type Instruction, type Value } from "../ir/ir.ts";
+import { canFuse, type Rewriter } from "../ir/target.ts";
 import { FOLDS } from "./epilogue.ts";
 import { asDilated, asTransposed, isUnpadded, RESHAPES, withoutPad } from "./layout.ts";
 

@@ -1,9 +1,15 @@
 /** Drops moves that change nothing, and merges moves that follow each other. */
 
-import type { Parted, Shape, Transposed, Viewed } from "@tfn/core/internal";
-import { hostTensor, isContiguous, sameShape } from "@tfn/core/internal";
-import type { Builder, Instruction, Value } from "../ir/ir.ts";
-import { producerOf } from "../ir/ir.ts";
+import {
+  hostTensor,
+  isContiguous,
+  type Parted,
+  type Shape,
+  sameShape,
+  type Transposed,
+  type Viewed,
+} from "@tfn/core/internal";
+import { type Builder, type Instruction, producerOf, type Value } from "../ir/ir.ts";
 
 const RESHAPES = ["Reshape", "Squeeze", "ExpandDims", "EnsureShape", "DeepCopy"];
 const VIEWS = ["Transpose", "Slice", "StridedSlice", "Tile", "BroadcastTo", "ReverseV2"];

@@ -1,10 +1,8 @@
 /** Recognises layer normalisation and softmax in pieces. */
 
-import type { Reduction } from "@tfn/core/internal";
-import { sameShape } from "@tfn/core/internal";
+import { type Reduction, sameShape } from "@tfn/core/internal";
 import { NORMALIZE } from "../fused/ops.ts";
-import type { Builder, Value } from "../ir/ir.ts";
-import { hasSoleUser, producerOf } from "../ir/ir.ts";
+import { type Builder, hasSoleUser, producerOf, type Value } from "../ir/ir.ts";
 import { numberOf } from "../ir/values.ts";
 import { computes, ingredients } from "./algebra.ts";
 

@@ -3,15 +3,12 @@
  * before it need not compute them. Going backward, the stride moves up to the first wider window.
  */
 
-import type { SlidingWindow } from "@tfn/core/internal";
-import { sameShape, sizeOf } from "@tfn/core/internal";
+import { type SlidingWindow, sameShape, sizeOf } from "@tfn/core/internal";
 import { inputImage, outputImageOf } from "../fused/images.ts";
-import type { Filtering, Linear } from "../fused/linear.ts";
-import { buildLinear, convolutionOf } from "../fused/linear.ts";
+import { buildLinear, convolutionOf, type Filtering, type Linear } from "../fused/linear.ts";
 import { FLOAT_POOL } from "../fused/ops.ts";
 import type { Instruction, Value } from "../ir/ir.ts";
-import type { Rewriter } from "../ir/target.ts";
-import { canFuse } from "../ir/target.ts";
+import { canFuse, type Rewriter } from "../ir/target.ts";
 
 const skipsPixels = ({ size, pads, input, output, strides }: SlidingWindow): boolean =>
   sizeOf(size) === 1 &&

@@ -1,6 +1,17 @@
 /** Implementations that serve one dtype with another's kernels. */
-import type { Attrs, Call, DType, Implementation, OpDef, Tensor } from "@tfn/core/internal";
-import { applyOp, fromHost, implement, isHalf, keyOfBytes } from "@tfn/core/internal";
+import {
+  type Attrs,
+  applyOp,
+  type Call,
+  type DType,
+  fromHost,
+  type Implementation,
+  implement,
+  isHalf,
+  keyOfBytes,
+  type OpDef,
+  type Tensor,
+} from "@tfn/core/internal";
 
 export function retyped(def: OpDef, attrs: Attrs, from: readonly DType[], to: DType): Attrs {
   const swap = (dtype: DType): DType => (from.includes(dtype) ? to : dtype);

@@ -1,11 +1,16 @@
 /** Lowers a listing to commands, and decides where each of its values lives. */
 
-import type { DType, HostData, Shape, Spec } from "@tfn/core/internal";
-import { blame, specOf, TfnError } from "@tfn/core/internal";
-import type { IrInstruction } from "../ir/builder.ts";
-import { IrBuilder, IrValue, isConstantInstruction } from "../ir/builder.ts";
-import type { Value } from "../ir/ir.ts";
-import { fusedOp } from "../ir/ir.ts";
+import {
+  blame,
+  type DType,
+  type HostData,
+  type Shape,
+  type Spec,
+  specOf,
+  TfnError,
+} from "@tfn/core/internal";
+import { IrBuilder, type IrInstruction, IrValue, isConstantInstruction } from "../ir/builder.ts";
+import { fusedOp, type Value } from "../ir/ir.ts";
 import type { Listing } from "../ir/program.ts";
 import type { Address, Emitter, Encoder, Explain, Kernel, Lower, Target } from "../ir/target.ts";
 import { planArena } from "./arena.ts";

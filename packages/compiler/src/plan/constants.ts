@@ -1,12 +1,9 @@
-import type { Handle } from "@tfn/core/internal";
-import { liveConstants } from "@tfn/core/internal";
+import { type Handle, liveConstants } from "@tfn/core/internal";
 import { LINEAR } from "../fused/linear.ts";
 import { LINEAR_OPS } from "../fused/linear-ops.ts";
-import type { IrInstruction } from "../ir/builder.ts";
-import { IrValue, inDependencyOrder } from "../ir/builder.ts";
+import { type IrInstruction, IrValue, inDependencyOrder } from "../ir/builder.ts";
 import { assemble } from "./assembler.ts";
-import type { Device } from "./device.ts";
-import { NO_BUFFER } from "./device.ts";
+import { type Device, NO_BUFFER } from "./device.ts";
 import { Routine } from "./routine.ts";
 import type { Pacer, Task } from "./task.ts";
 

@@ -1,16 +1,18 @@
-import type { Call, HostTensor, Tensor, TraceOptions } from "@tfn/core/internal";
 import {
   attrsKey,
   BoundedCache,
   blame,
+  type Call,
   dataKey,
   dispose,
   fromHost,
+  type HostTensor,
   KeyTrie,
+  type Tensor,
+  type TraceOptions,
   toHost,
 } from "@tfn/core/internal";
-import type { Machine } from "./plan.ts";
-import { Plan } from "./plan.ts";
+import { type Machine, Plan } from "./plan.ts";
 import { routeOf } from "./routes.ts";
 
 const MAX_PLANS = 256;

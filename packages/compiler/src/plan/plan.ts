@@ -1,14 +1,19 @@
-import type { Backend, Call, Handle, PreparedOp, Spec } from "@tfn/core/internal";
-import { Storage, specOf, Tensor } from "@tfn/core/internal";
+import {
+  type Backend,
+  type Call,
+  type Handle,
+  type PreparedOp,
+  type Spec,
+  Storage,
+  specOf,
+  Tensor,
+} from "@tfn/core/internal";
 import { IrValue } from "../ir/builder.ts";
-import type { Assembly, Result } from "./assembler.ts";
-import { ARENA_SLOT, assemble } from "./assembler.ts";
+import { ARENA_SLOT, type Assembly, assemble, type Result } from "./assembler.ts";
 import type { ConstantPool, Lease } from "./constants.ts";
-import type { Device } from "./device.ts";
-import { NO_BUFFER } from "./device.ts";
+import { type Device, NO_BUFFER } from "./device.ts";
 import { Routine } from "./routine.ts";
-import type { Pacer, Task } from "./task.ts";
-import { finishNow } from "./task.ts";
+import { finishNow, type Pacer, type Task } from "./task.ts";
 
 /** Where plans run. */
 export interface Machine {

@@ -1,23 +1,27 @@
 /** From a graph and its inputs' shapes to a plan: trace, fuse, assemble. */
 
-import type { Call, Graph, Implementation, Tensor, Traced } from "@tfn/core/internal";
 import {
+  type Call,
   dataKey,
   dispose,
   fromHost,
+  type Graph,
+  type Implementation,
   interpretInSteps,
   isProfiling,
+  type Tensor,
   TfnError,
+  type Traced,
   Tracer,
   toHost,
 } from "@tfn/core/internal";
+import { isFence } from "../ir/fence.ts";
 import { Program } from "../ir/program.ts";
 import type { Target } from "../ir/target.ts";
 import { passesFor } from "../passes/index.ts";
 import { assemble, footprintOf } from "./assembler.ts";
 import type { Folder } from "./folding.ts";
-import type { Machine } from "./plan.ts";
-import { Plan } from "./plan.ts";
+import { type Machine, Plan } from "./plan.ts";
 import { routeOf } from "./routes.ts";
 import type { Pacer, Task } from "./task.ts";
 
@@ -43,7 +47,7 @@ const remoteFor = ({ remote }: Machine, pacer: Pacer | undefined): Machine | und
 
 /** Equal for the runs that one plan can serve. */
 export function planKey(
-  { machine, decidesShapes }: Planning,
+  { machine, decidesShapes }: Pick<Planning, "machine" | "decidesShapes">,
   inputs: readonly Tensor[],
   pacer: Pacer | undefined,
 ): string {
@@ -71,6 +75,7 @@ function* traceFor(
   const tracer = new Tracer({
     expand: (call) => expand(machine.device.target, call),
     fold: folder?.newFold(),
+    isOpaque: isFence,
   });
   const parameters = inputs.map(({ spec }) => tracer.input(spec));
   const args = inputs.map((input, index) =>

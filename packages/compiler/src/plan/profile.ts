@@ -1,5 +1,4 @@
-import type { Handle, ProfileEvent } from "@tfn/core/internal";
-import { recordInto, timed } from "@tfn/core/internal";
+import { type Handle, type ProfileEvent, recordInto, timed } from "@tfn/core/internal";
 import type { Origin } from "./assembler.ts";
 import type { CommandList, Fault } from "./device.ts";
 

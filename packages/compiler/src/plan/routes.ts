@@ -1,9 +1,10 @@
 /** Chooses how an op runs on a target. */
 
-import type { Attrs, Implementation } from "@tfn/core/internal";
 import {
+  type Attrs,
   argTypes,
   HOST_KERNELS,
+  type Implementation,
   isControlFlow,
   isHalf,
   isObject,

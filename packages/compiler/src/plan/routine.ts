@@ -1,7 +1,5 @@
-import type { Handle } from "@tfn/core/internal";
-import { isProfiling, TfnError } from "@tfn/core/internal";
-import type { Assembly, Origin } from "./assembler.ts";
-import { ARENA_SLOT, footprintOf } from "./assembler.ts";
+import { type Handle, isProfiling, TfnError } from "@tfn/core/internal";
+import { ARENA_SLOT, type Assembly, footprintOf, type Origin } from "./assembler.ts";
 import type { CommandList, Device, Fault } from "./device.ts";
 import { replayProfiled } from "./profile.ts";
 import type { Pacer, Task } from "./task.ts";

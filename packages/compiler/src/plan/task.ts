@@ -3,8 +3,8 @@
  * driven for `model.run` they pause for kernels on other threads, and to let the event loop turn.
  */
 
-import type { Backend } from "@tfn/core/internal";
 import {
+  type Backend,
   eagerly,
   type Tensor,
   TfnError,

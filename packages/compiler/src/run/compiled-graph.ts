@@ -1,16 +1,18 @@
-import type { Graph, Node, Tensor, ValueId } from "@tfn/core/internal";
 import {
   applyOp,
   checkArguments,
   Frame,
+  type Graph,
   isControlFlow,
   lastUses,
+  type Node,
   runControlFlow,
   subgraphsOf,
+  type Tensor,
+  type ValueId,
 } from "@tfn/core/internal";
 import type { Pacer, Task } from "../plan/task.ts";
-import type { Part } from "./partition.ts";
-import { partition } from "./partition.ts";
+import { type Part, partition } from "./partition.ts";
 
 /** Anything that runs on borrowed inputs: a segment, or a whole graph. */
 export interface Runner {

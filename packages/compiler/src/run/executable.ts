@@ -1,5 +1,12 @@
-import type { Executable, Tensor } from "@tfn/core/internal";
-import { TfnError, throwIfAborted, track, untracked, withBackend } from "@tfn/core/internal";
+import {
+  type Executable,
+  type Tensor,
+  TfnError,
+  throwIfAborted,
+  track,
+  untracked,
+  withBackend,
+} from "@tfn/core/internal";
 import type { Machine } from "../plan/plan.ts";
 import { finishLater, finishNow, Pacer } from "../plan/task.ts";
 import type { Runner } from "./compiled-graph.ts";

@@ -1,12 +1,16 @@
-import type { Call, Executable, Graph, Node, Tensor } from "@tfn/core/internal";
 import {
   applyOp,
   blame,
+  type Call,
   checkCall,
   dispose,
+  type Executable,
+  type Graph,
   isControlFlow,
   isListOp,
   isStateful,
+  type Node,
+  type Tensor,
 } from "@tfn/core/internal";
 import type { Target } from "../ir/target.ts";
 import { routeOf } from "../plan/routes.ts";

@@ -1,42 +1,84 @@
 /**
- * Some fusions change the last bits, as by adding two constants first. In an unrolled loop an op
- * has other neighbours, and other constants, than in the loop's body. Fences hide them in both, so
- * that both give the same bits.
+ * Some fused ops round otherwise than their parts. So an unrolled graph has its loops' bits only if
+ * passes find the same in it as in each segment. Fences stand where the segments begin.
  */
-import type { Attrs, Graph, ValueId } from "@tfn/core/internal";
-import { GraphBuilder, isControlFlow, isGraph, isLoop } from "@tfn/core/internal";
-import { LINEAR_OPS } from "../fused/linear-ops.ts";
+import {
+  type Attrs,
+  argTypes,
+  type DType,
+  type Graph,
+  GraphBuilder,
+  isControlFlow,
+  isFloat,
+  isGraph,
+  isShapeOp,
+  type Node,
+  opDefOf,
+  type ValueId,
+} from "@tfn/core/internal";
+import { fenceFor } from "../ir/fence.ts";
+import { partition } from "./partition.ts";
 
-/** It moves no data, and no fusion looks through it. */
-const FENCE = { op: "Bitcast", name: "fence", attrs: { T: "float32", type: "float32" } };
+type CanPlan = (node: Node) => boolean;
 
-/** Fences what goes into a loop, what each turn hands on, and the products and convolutions inside. */
-export function withFences(graph: Graph, isInLoop = false, isBody = false): Graph {
-  const builder = new GraphBuilder();
-  const ids = graph.inputs.map((type) => builder.input(type));
-  const fenced = (id: ValueId): ValueId => builder.add({ ...FENCE, inputs: [id] }, 1)[0];
-  for (const node of graph.nodes) {
-    const loops = isLoop(node.op);
-    const inner = (value: unknown, key: string): unknown =>
-      isGraph(value) ? withFences(value, isInLoop || loops, key === "body") : value;
-    const entries = isControlFlow(node.op) && Object.entries(node.attrs);
-    const attrs = entries
-      ? (Object.fromEntries(entries.map(([key, value]) => [key, inner(value, key)])) as Attrs)
-      : node.attrs;
-    const body = loops ? (node.attrs.body as Graph) : undefined;
-    const inputs = node.inputs.map((id, at) =>
-      body && changes(body, at) ? fenced(ids[id]) : ids[id],
+const fenced = (builder: GraphBuilder, id: ValueId, dtype: DType): ValueId =>
+  builder.add({ ...fenceFor(dtype), inputs: [id] }, 1)[0];
+
+/**
+ * Integers pass unfenced, because unrolling needs to know counters. What a segment makes of them
+ * is fenced where it first becomes a float.
+ */
+function addSegment(builder: GraphBuilder, segment: Graph, args: readonly ValueId[]): ValueId[] {
+  const ids: ValueId[] = [];
+  const unfenced = new Set<ValueId>();
+  const define = (id: ValueId, value: ValueId, dtype: DType, comesFromOutside: boolean): void => {
+    ids[id] = comesFromOutside && isFloat(dtype) ? fenced(builder, value, dtype) : value;
+    if (comesFromOutside && !isFloat(dtype)) unfenced.add(id);
+  };
+  segment.inputs.forEach(({ dtype }, id) => void define(id, args[id], dtype, true));
+  for (const node of segment.nodes) {
+    const dtypes = argTypes(opDefOf(node.op).outputs, node.attrs);
+    const comesFromOutside = !isShapeOp(node.op) && node.inputs.some((id) => unfenced.has(id));
+    const results = builder.add(
+      { ...node, inputs: node.inputs.map((id) => ids[id]) },
+      dtypes.length,
     );
-    const isProduct = isInLoop && LINEAR_OPS.has(node.op) && attrs.T === "float32";
-    builder.add({ ...node, attrs, inputs }, node.outputs.length).forEach((id, port) => {
-      ids[node.outputs[port]] = isProduct ? fenced(id) : id;
-    });
+    node.outputs.forEach(
+      (id, port) => void define(id, results[port], dtypes[port], comesFromOutside),
+    );
   }
-  const outputs = graph.outputs.map((id, at) =>
-    isBody && changes(graph, at) ? fenced(ids[id]) : ids[id],
-  );
-  return builder.finish(graph.name, outputs);
+  return segment.outputs.map((id) => ids[id]);
 }
 
-const changes = ({ inputs, outputs }: Graph, at: number): boolean =>
-  inputs[at]?.dtype === "float32" && outputs[at] !== at;
+function withFencedBodies({ op, attrs }: Node, canPlan: CanPlan): Attrs {
+  if (!isControlFlow(op)) return attrs;
+  const rewrite = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(rewrite);
+    return isGraph(value) ? withFences(value, canPlan) : value;
+  };
+  return Object.fromEntries(
+    Object.entries(attrs).map(([name, value]) => [name, rewrite(value)]),
+  ) as Attrs;
+}
+
+export function withFences(graph: Graph, canPlan: CanPlan): Graph {
+  const builder = new GraphBuilder();
+  const ids = graph.inputs.map((type) => builder.input(type));
+  for (const part of partition(graph, canPlan)) {
+    const inputs = part.inputs.map((id) => ids[id]);
+    const results =
+      "segment" in part
+        ? addSegment(builder, part.segment, inputs)
+        : builder.add(
+            { ...part, inputs, attrs: withFencedBodies(part, canPlan) },
+            part.outputs.length,
+          );
+    part.outputs.forEach((id, port) => {
+      ids[id] = results[port];
+    });
+  }
+  return builder.finish(
+    graph.name,
+    graph.outputs.map((id) => ids[id]),
+  );
+}

@@ -3,16 +3,19 @@
  * each write, which makes a loop quadratic, so a compiled graph keeps its lists in TypeScript.
  */
 
-import type { Call, Graph, Implementation, Node } from "@tfn/core/internal";
 import {
   allNodesOf,
   argTypes,
   blame,
+  type Call,
   checkCall,
   dataKey,
+  type Graph,
   HOST_KERNELS,
+  type Implementation,
   isControlFlow,
   isListOp,
+  type Node,
   opDefOf,
   RULES,
   runImplementation,

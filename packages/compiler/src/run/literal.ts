@@ -1,5 +1,4 @@
-import type { HostTensor } from "@tfn/core/internal";
-import { Storage, specOf, Tensor } from "@tfn/core/internal";
+import { type HostTensor, Storage, specOf, Tensor } from "@tfn/core/internal";
 import type { Runner } from "./compiled-graph.ts";
 
 /** A constant that is used outside the segments. It is copied to the backend once, not on each run. */

@@ -1,14 +1,18 @@
 /** Cuts an inlined graph into straight-line segments, and the nodes that run between them. */
 
-import type { DType, Graph, Node, Step, ValueId } from "@tfn/core/internal";
 import {
   argTypes,
+  type DType,
+  type Graph,
   GraphBuilder,
   isObject,
   isShapeOp,
   isStateful,
+  type Node,
   opDefOf,
   RULES,
+  type Step,
+  type ValueId,
   valueInputsOf,
 } from "@tfn/core/internal";
 

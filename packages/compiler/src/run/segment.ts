@@ -1,9 +1,7 @@
-import type { Tensor } from "@tfn/core/internal";
-import { BoundedCache } from "@tfn/core/internal";
+import { BoundedCache, type Tensor } from "@tfn/core/internal";
 import { Folder } from "../plan/folding.ts";
 import type { Plan } from "../plan/plan.ts";
-import type { Planning } from "../plan/planning.ts";
-import { makePlan, planKey } from "../plan/planning.ts";
+import { makePlan, type Planning, planKey } from "../plan/planning.ts";
 import type { Pacer, Task } from "../plan/task.ts";
 import type { Runner } from "./compiled-graph.ts";
 

@@ -38,6 +38,8 @@ export interface TraceOptions {
   readonly expand?: (call: Call) => Implementation | undefined;
   /** Computes a call on small constants, or leaves it to the backend's eager ops. */
   readonly fold?: ((call: Call, inputs: readonly Tensor[]) => Tensor[] | undefined) | undefined;
+  /** Such a call is recorded even if its inputs are constants, and its results are not. */
+  readonly isOpaque?: (call: Call) => boolean;
   /** Variables that are only read become constants. The trace is stale once one is assigned. */
   readonly freezeVariables?: boolean;
   /** Records Shape ops, loops and lists as they are, for a graph that will meet other shapes. */
@@ -150,7 +152,10 @@ export class Tracer implements Interceptor, Trace {
     const call = this.calls.get(op, inputs, attrs);
     const shapes = this.options.keepDynamic ? undefined : foldShape(call, inputs);
     if (shapes) return shapes;
-    const isPure = !isStateful(call) && !call.outputs.some(({ dtype }) => isHandle(dtype));
+    const isPure =
+      !isStateful(call) &&
+      !this.options.isOpaque?.(call) &&
+      !call.outputs.some(({ dtype }) => isHandle(dtype));
     if (isPure && call.outputs.every(isSmall) && inputs.every(isSmallConstant))
       return this.options.fold?.(call, inputs) ?? computeNow(() => applyOp(op, inputs, attrs));
     try {

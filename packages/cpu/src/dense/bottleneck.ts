@@ -1,18 +1,22 @@
 /** Joins a depthwise convolution with the 1x1 convolutions before and after it. */
 
-import type { Builder, Detached, Filtering, Instruction, Linear, Value } from "@tfn/compiler";
 import {
   attach,
+  type Builder,
   convolutionOf,
+  type Detached,
   detach,
+  type Filtering,
   fusedOp,
   hasSoleUser,
+  type Instruction,
   inputImage,
   isConstant,
   isDepthwise,
+  type Linear,
+  type Value,
 } from "@tfn/compiler";
-import type { SlidingWindow } from "@tfn/core/internal";
-import { sizeOf } from "@tfn/core/internal";
+import { type SlidingWindow, sizeOf } from "@tfn/core/internal";
 import { BOTTLENECK, BOTTLENECK_STACK_FLOATS } from "../commands/dense.ts";
 import { lowers } from "../lowering.ts";
 import { packFilter, pointwiseProduct } from "./convolution.ts";

@@ -1,7 +1,13 @@
 /** Chooses the kernel for a convolution, and packs its filter. */
 
-import type { Filtering, Linear, Product, Value } from "@tfn/compiler";
-import { isConstant, isDepthwise } from "@tfn/compiler";
+import {
+  type Filtering,
+  isConstant,
+  isDepthwise,
+  type Linear,
+  type Product,
+  type Value,
+} from "@tfn/compiler";
 import { sizeOf } from "@tfn/core/internal";
 import {
   CONV,

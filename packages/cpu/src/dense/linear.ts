@@ -1,5 +1,11 @@
-import type { Filtering, Linear, Product } from "@tfn/compiler";
-import { attach, isDepthwise, LINEAR } from "@tfn/compiler";
+import {
+  attach,
+  type Filtering,
+  isDepthwise,
+  LINEAR,
+  type Linear,
+  type Product,
+} from "@tfn/compiler";
 import { lowers } from "../lowering.ts";
 import { emitConvolution } from "./convolution.ts";
 import { emitProduct } from "./product.ts";

@@ -1,7 +1,13 @@
 /** A transposed convolution with a small filter, as a plain one for each phase of its strides. */
 
-import type { Filtering, Linear, Value } from "@tfn/compiler";
-import { integers, reshape, transpose } from "@tfn/compiler";
+import {
+  type Filtering,
+  integers,
+  type Linear,
+  reshape,
+  transpose,
+  type Value,
+} from "@tfn/compiler";
 import { sizeOf } from "@tfn/core/internal";
 import type { Emitter, Processor } from "../lowering.ts";
 import { windowFields } from "./window.ts";

@@ -1,11 +1,8 @@
-import type { Linear, Product, Value } from "@tfn/compiler";
-import { fusedOp, isConstant, roundUp } from "@tfn/compiler";
+import { fusedOp, isConstant, type Linear, type Product, roundUp, type Value } from "@tfn/compiler";
 import { stridesOf } from "@tfn/core/internal";
-import type { EPILOGUE } from "../commands/dense.ts";
-import { GEMM, GENERIC_GEMM, PACK_MATRIX } from "../commands/dense.ts";
+import { type EPILOGUE, GEMM, GENERIC_GEMM, PACK_MATRIX } from "../commands/dense.ts";
 import type { Fields } from "../commands/schema.ts";
-import type { Emitter } from "../lowering.ts";
-import { lowers } from "../lowering.ts";
+import { type Emitter, lowers } from "../lowering.ts";
 
 interface Matrices extends Record<"k" | "n" | "strideK" | "strideN", number> {
   readonly batch: readonly number[];

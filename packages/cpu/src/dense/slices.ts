@@ -1,14 +1,17 @@
 /** Takes a large batch through a run of convolutions a few images at a time, to keep them in cache. */
 
-import type { Builder, Detached, Instruction, Value } from "@tfn/compiler";
 import {
+  type Builder,
+  type Detached,
   FLOAT_POOL,
   fusedOp,
+  type Instruction,
   integers,
   isConstant,
   LINEAR,
   numberOf,
   reshape,
+  type Value,
 } from "@tfn/compiler";
 import { JOINED } from "./bottleneck.ts";
 

@@ -1,5 +1,4 @@
-import type { SlidingWindow } from "@tfn/core/internal";
-import { sizeOf, TfnError } from "@tfn/core/internal";
+import { type SlidingWindow, sizeOf, TfnError } from "@tfn/core/internal";
 import type { WINDOW } from "../commands/dense.ts";
 
 type WindowFields = Record<keyof typeof WINDOW, number>;

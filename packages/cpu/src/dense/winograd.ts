@@ -1,9 +1,14 @@
 /** Which 3x3 convolutions go by Winograd's 2x2 tiles. */
 
-import type { Filtering, Linear, Value } from "@tfn/compiler";
-import { fusedOp, isConstant, roundUp } from "@tfn/compiler";
-import type { SlidingWindow } from "@tfn/core/internal";
-import { sizeOf } from "@tfn/core/internal";
+import {
+  type Filtering,
+  fusedOp,
+  isConstant,
+  type Linear,
+  roundUp,
+  type Value,
+} from "@tfn/compiler";
+import { type SlidingWindow, sizeOf } from "@tfn/core/internal";
 import {
   WINOGRAD,
   WINOGRAD_FILTER,
@@ -11,8 +16,7 @@ import {
   WINOGRAD_SKEW,
   WINOGRAD_STACK_FLOATS,
 } from "../commands/dense.ts";
-import type { Emitter, Processor } from "../lowering.ts";
-import { lowers } from "../lowering.ts";
+import { type Emitter, lowers, type Processor } from "../lowering.ts";
 import { epilogueFields } from "./product.ts";
 import { windowFields } from "./window.ts";
 

@@ -1,12 +1,16 @@
 import type { Explain, Value } from "@tfn/compiler";
-import type { DType, Shape } from "@tfn/core/internal";
-import { broadcastStrides, DTYPES, hostTensor, isComplex } from "@tfn/core/internal";
+import {
+  broadcastStrides,
+  DTYPES,
+  type DType,
+  hostTensor,
+  isComplex,
+  type Shape,
+} from "@tfn/core/internal";
 import { BLOCK_BYTES, ELEMENTWISE, MAX_BLOCK, STEP_GROUP, STEPS } from "../commands/elementwise.ts";
 import type { Emitter } from "../lowering.ts";
-import type { Operation } from "./pairs.ts";
-import { pairUp } from "./pairs.ts";
-import type { Term } from "./term.ts";
-import { read } from "./term.ts";
+import { type Operation, pairUp } from "./pairs.ts";
+import { read, type Term } from "./term.ts";
 
 /** Rows at least this long are read where they lie, and shorter ones are gathered into blocks. */
 const LONG_ROW = 192;

@@ -1,8 +1,14 @@
 /** Every elementwise op, in terms of the interpreter's steps. */
-import type { Attrs, DType } from "@tfn/core/internal";
-import { DTYPES, isComplex, isFloat, isHalf, isInteger } from "@tfn/core/internal";
-import type { Step, Term } from "./term.ts";
-import { convert, steps, widened } from "./term.ts";
+import {
+  type Attrs,
+  DTYPES,
+  type DType,
+  isComplex,
+  isFloat,
+  isHalf,
+  isInteger,
+} from "@tfn/core/internal";
+import { convert, type Step, steps, type Term, widened } from "./term.ts";
 
 /** `stored` is the dtype that the operands had before they were widened. */
 type Formula = (operands: readonly Term[], stored: DType, attrs: Attrs) => Term;

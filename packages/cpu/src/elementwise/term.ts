@@ -1,8 +1,7 @@
 /** Expressions over whole tensors, which `emitTerms` turns into one elementwise program. */
 
 import type { Value } from "@tfn/compiler";
-import type { DType, Shape } from "@tfn/core/internal";
-import { DTYPES } from "@tfn/core/internal";
+import { DTYPES, type DType, type Shape } from "@tfn/core/internal";
 import { STEPS } from "../commands/elementwise.ts";
 
 /** Either a tensor that is read, or a step on other terms. */

@@ -1,5 +1,4 @@
-import type { Lowering, Lowerings } from "@tfn/compiler";
-import { cast, integers } from "@tfn/compiler";
+import { cast, integers, type Lowering, type Lowerings } from "@tfn/compiler";
 import { RECOLOR } from "../commands/image.ts";
 import { lowering } from "../lowering.ts";
 import { writeAs } from "./precision.ts";

@@ -1,20 +1,23 @@
 /** Ops that are aliases or strided copies. Their rules have worked out the views. */
 
-import type { Instruction, Lowering, Lowerings, Value } from "@tfn/compiler";
-import { scalar } from "@tfn/compiler";
-import type { Padded, PaddedView, Paddings, Shape, StridedView, Viewed } from "@tfn/core/internal";
+import { type Instruction, type Lowering, type Lowerings, scalar, type Value } from "@tfn/compiler";
 import {
   blockView,
   broadcastView,
   forOps,
   isHalf,
   narrowView,
+  type Padded,
+  type PaddedView,
+  type Paddings,
   paddedShape,
+  type Shape,
+  type StridedView,
+  type Viewed,
   wholeView,
 } from "@tfn/core/internal";
 import { RAMP } from "../commands/movement.ts";
-import type { Emitter, Lower } from "../lowering.ts";
-import { lowering } from "../lowering.ts";
+import { type Emitter, type Lower, lowering } from "../lowering.ts";
 import { copy, copyInto, extract, fill, widthOf } from "../movement/copy.ts";
 
 export const moving = (lower: Lower<never, never>): Lowering =>

@@ -1,6 +1,5 @@
 import type { Instruction, Lowerings } from "@tfn/compiler";
-import type { Diagonals, StridedView } from "@tfn/core/internal";
-import { forOps } from "@tfn/core/internal";
+import { type Diagonals, forOps, type StridedView } from "@tfn/core/internal";
 import { BAND } from "../commands/movement.ts";
 import { lowering } from "../lowering.ts";
 import { copy, copyInto, fill, widthOf } from "../movement/copy.ts";

@@ -1,13 +1,17 @@
-import type { Instruction, Lowering, Lowerings } from "@tfn/compiler";
-import { ACTIVATION, CHAIN, NORMALIZE } from "@tfn/compiler";
-import type { Attrs, DType, Pointwise } from "@tfn/core/internal";
-import { DTYPES, hostTensor } from "@tfn/core/internal";
+import {
+  ACTIVATION,
+  CHAIN,
+  type Instruction,
+  type Lowering,
+  type Lowerings,
+  NORMALIZE,
+} from "@tfn/compiler";
+import { type Attrs, DTYPES, type DType, hostTensor, type Pointwise } from "@tfn/core/internal";
 import { LAYER_NORM } from "../commands/elementwise.ts";
 import { emitTerms, materialize } from "../elementwise/emit-terms.ts";
 import { ELEMENTWISE_OPS, faultOf, termOf } from "../elementwise/formulas.ts";
 import { read } from "../elementwise/term.ts";
-import type { Lower } from "../lowering.ts";
-import { lowering, lowers } from "../lowering.ts";
+import { type Lower, lowering, lowers } from "../lowering.ts";
 
 /** The most inputs that one program takes, so that it stays within the kernel's registers. */
 export const MAX_OPERANDS = 64;

@@ -1,5 +1,4 @@
-import type { Lowering } from "@tfn/compiler";
-import { linearLowerings } from "@tfn/compiler";
+import { type Lowering, linearLowerings } from "@tfn/compiler";
 import { opTable } from "@tfn/core/internal";
 import { colorLowerings } from "./color.ts";
 import { copyLowerings } from "./copies.ts";

@@ -1,14 +1,26 @@
 /** Gathers, scatters and segment reductions. */
 
-import type { Instruction, Lowering, Lowerings, Value } from "@tfn/compiler";
-import { cast, scalar } from "@tfn/compiler";
-import type { DType, Indexed } from "@tfn/core/internal";
-import { DTYPES, forOps, isHalf, isInteger, sizeOf, stridesOf } from "@tfn/core/internal";
-import type { COMBINERS } from "../commands/movement.ts";
-import { GATHER, REVERSE_SEQUENCE, SCATTER } from "../commands/movement.ts";
+import {
+  cast,
+  type Instruction,
+  type Lowering,
+  type Lowerings,
+  scalar,
+  type Value,
+} from "@tfn/compiler";
+import {
+  DTYPES,
+  type DType,
+  forOps,
+  type Indexed,
+  isHalf,
+  isInteger,
+  sizeOf,
+  stridesOf,
+} from "@tfn/core/internal";
+import { type COMBINERS, GATHER, REVERSE_SEQUENCE, SCATTER } from "../commands/movement.ts";
 import type { Fields } from "../commands/schema.ts";
-import type { Emitter } from "../lowering.ts";
-import { lowering } from "../lowering.ts";
+import { type Emitter, lowering } from "../lowering.ts";
 import { copyInto, fill, widthOf } from "../movement/copy.ts";
 import { locate } from "../movement/locate.ts";
 import { moving } from "./copies.ts";

@@ -1,10 +1,15 @@
-import type { Instruction, Lowering, Lowerings, Value } from "@tfn/compiler";
-import { broadcast, cast, scalar } from "@tfn/compiler";
-import type { DType } from "@tfn/core/internal";
-import { isComplex, isInteger, sizeOf } from "@tfn/core/internal";
+import {
+  broadcast,
+  cast,
+  type Instruction,
+  type Lowering,
+  type Lowerings,
+  scalar,
+  type Value,
+} from "@tfn/compiler";
+import { type DType, isComplex, isInteger, sizeOf } from "@tfn/core/internal";
 import { FACTOR } from "../commands/linalg.ts";
-import type { Emitter } from "../lowering.ts";
-import { lowering } from "../lowering.ts";
+import { type Emitter, lowering } from "../lowering.ts";
 
 type Routine = (typeof FACTOR.layout.routine)[number];
 

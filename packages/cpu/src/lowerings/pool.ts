@@ -1,7 +1,7 @@
 /** float32 has kernels of its own. The rest is built on the position of each window's maximum. */
 
-import type { Builder, Instruction, Lowering, Lowerings, Value } from "@tfn/compiler";
 import {
+  type Builder,
   buildLinear,
   builtBy,
   cast,
@@ -9,16 +9,31 @@ import {
   filled,
   fromChannelsLast,
   fusedOp,
+  type Instruction,
   inputImage,
   integers,
   isNotHalf,
+  type Lowering,
+  type Lowerings,
   outputImageOf,
   reshape,
   scalar,
   toChannelsLast,
+  type Value,
 } from "@tfn/compiler";
-import type { DType, Pooling, Shape, SlidingWindow, WindowAttrs } from "@tfn/core/internal";
-import { DTYPES, forOps, hostTensor, isHalf, isInteger, sizeOf } from "@tfn/core/internal";
+import {
+  DTYPES,
+  type DType,
+  forOps,
+  hostTensor,
+  isHalf,
+  isInteger,
+  type Pooling,
+  type Shape,
+  type SlidingWindow,
+  sizeOf,
+  type WindowAttrs,
+} from "@tfn/core/internal";
 import { POOL, POOL_GRAD, WINDOW_ARG_MAX } from "../commands/dense.ts";
 import { windowFields } from "../dense/window.ts";
 import { lowering, lowers } from "../lowering.ts";

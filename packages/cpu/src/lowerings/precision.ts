@@ -1,7 +1,6 @@
 /** For kernels that work in one dtype and serve the rest through casts. */
 
-import type { Value } from "@tfn/compiler";
-import { cast } from "@tfn/compiler";
+import { cast, type Value } from "@tfn/compiler";
 import type { DType } from "@tfn/core/internal";
 import type { Emitter } from "../lowering.ts";
 

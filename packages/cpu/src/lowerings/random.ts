@@ -1,16 +1,21 @@
-import type { Explain, Lowering, Lowerings, Value } from "@tfn/compiler";
-import { cast, scalar } from "@tfn/compiler";
+import {
+  cast,
+  type Explain,
+  type Lowering,
+  type Lowerings,
+  scalar,
+  type Value,
+} from "@tfn/compiler";
 import { DTYPES, forOps, isHalf } from "@tfn/core/internal";
-import type { STREAM } from "../commands/random.ts";
 import {
   PHILOX_SEED,
   RANDOM_CLASSES,
   RANDOM_FILL,
   RANDOM_PERMUTATION,
+  type STREAM,
 } from "../commands/random.ts";
 import type { Fields } from "../commands/schema.ts";
-import type { Emitter } from "../lowering.ts";
-import { lowering } from "../lowering.ts";
+import { type Emitter, lowering } from "../lowering.ts";
 import { writeAs } from "./precision.ts";
 
 type Stream = Fields<typeof STREAM>;

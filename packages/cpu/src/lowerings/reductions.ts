@@ -1,15 +1,20 @@
-import type { Instruction, Lowering, Lowerings, Value } from "@tfn/compiler";
-import { filled } from "@tfn/compiler";
-import type { DType, OnAxis, Reduction, Shape } from "@tfn/core/internal";
-import { DTYPES, forOps, isComplex, isInteger, sizeOf } from "@tfn/core/internal";
-import type { FOLDS } from "../commands/elementwise.ts";
-import { ARG_REDUCE, REDUCE, SCAN, SOFTMAX } from "../commands/elementwise.ts";
+import { filled, type Instruction, type Lowering, type Lowerings, type Value } from "@tfn/compiler";
+import {
+  DTYPES,
+  type DType,
+  forOps,
+  isComplex,
+  isInteger,
+  type OnAxis,
+  type Reduction,
+  type Shape,
+  sizeOf,
+} from "@tfn/core/internal";
+import { ARG_REDUCE, type FOLDS, REDUCE, SCAN, SOFTMAX } from "../commands/elementwise.ts";
 import { emitTerms, materialize } from "../elementwise/emit-terms.ts";
 import { conjugate } from "../elementwise/formulas.ts";
-import type { Term } from "../elementwise/term.ts";
-import { convert, read, steps, widened } from "../elementwise/term.ts";
-import type { Emitter } from "../lowering.ts";
-import { lowering } from "../lowering.ts";
+import { convert, read, steps, type Term, widened } from "../elementwise/term.ts";
+import { type Emitter, lowering } from "../lowering.ts";
 
 type Fold = (typeof FOLDS)[number];
 

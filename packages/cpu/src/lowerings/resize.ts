@@ -1,18 +1,27 @@
-import type { Instruction, Lowering, Lowerings, Value } from "@tfn/compiler";
-import { cast, fusedOp } from "@tfn/compiler";
-import type { ResizeAttributes, ResizeGeometry, Shape } from "@tfn/core/internal";
+import {
+  cast,
+  fusedOp,
+  type Instruction,
+  type Lowering,
+  type Lowerings,
+  type Value,
+} from "@tfn/compiler";
 import {
   DTYPES,
   forOps,
   hostTensor,
   isFloat,
   KERNEL_RADII,
+  type ResizeAttributes,
+  type ResizeGeometry,
+  type Shape,
   sameShape,
   sizeOf,
 } from "@tfn/core/internal";
-import type { FILTERS, PICTURES } from "../commands/image.ts";
 import {
   CROP_AND_RESIZE,
+  type FILTERS,
+  type PICTURES,
   PROJECT,
   RESAMPLE,
   RESIZE_BILINEAR,
@@ -21,8 +30,7 @@ import {
   RESIZE_TAPS,
 } from "../commands/image.ts";
 import type { Fields } from "../commands/schema.ts";
-import type { Emitter } from "../lowering.ts";
-import { lowering, lowers } from "../lowering.ts";
+import { type Emitter, lowering, lowers } from "../lowering.ts";
 import { writeAs } from "./precision.ts";
 
 type Filter = (typeof FILTERS)[number];

@@ -1,5 +1,4 @@
-import type { Instruction, Lowerings } from "@tfn/compiler";
-import { cast } from "@tfn/compiler";
+import { cast, type Instruction, type Lowerings } from "@tfn/compiler";
 import { forOps, hostTensor } from "@tfn/core/internal";
 import {
   IN_TOP_K,
@@ -8,8 +7,7 @@ import {
   TOP_K_MOST_INSERTED,
   TOP_K_STACK_CANDIDATES,
 } from "../commands/movement.ts";
-import type { Emitter } from "../lowering.ts";
-import { lowering } from "../lowering.ts";
+import { type Emitter, lowering } from "../lowering.ts";
 import { widthOf } from "../movement/copy.ts";
 import { locate } from "../movement/locate.ts";
 

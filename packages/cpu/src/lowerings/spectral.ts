@@ -1,10 +1,7 @@
-import type { Instruction, Lowerings, Value } from "@tfn/compiler";
-import { fusedOp } from "@tfn/compiler";
-import type { FourierGeometry } from "@tfn/core/internal";
-import { forOps, isComplex, sizeOf, spectralRules } from "@tfn/core/internal";
+import { fusedOp, type Instruction, type Lowerings, type Value } from "@tfn/compiler";
+import { type FourierGeometry, forOps, isComplex, sizeOf, spectralRules } from "@tfn/core/internal";
 import { FOURIER, FOURIER_MAX_RADIX, FOURIER_TABLE } from "../commands/spectral.ts";
-import type { Emitter } from "../lowering.ts";
-import { lowering, lowers } from "../lowering.ts";
+import { type Emitter, lowering, lowers } from "../lowering.ts";
 
 const TABLE = fusedOp<{ length: number; size: number }>("FourierTable");
 

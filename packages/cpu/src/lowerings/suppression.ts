@@ -1,5 +1,4 @@
-import type { Explain, Instruction, Lowerings } from "@tfn/compiler";
-import { cast } from "@tfn/compiler";
+import { cast, type Explain, type Instruction, type Lowerings } from "@tfn/compiler";
 import { forOps } from "@tfn/core/internal";
 import { SUPPRESS, SUPPRESS_CLASSES } from "../commands/image.ts";
 import { lowering } from "../lowering.ts";

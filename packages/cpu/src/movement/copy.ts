@@ -1,8 +1,13 @@
 /** Turns a pair of strided views into the Copy command that runs fastest. */
 
 import type { Value } from "@tfn/compiler";
-import type { StridedView } from "@tfn/core/internal";
-import { broadcastView, DTYPES, isContiguous, wholeView } from "@tfn/core/internal";
+import {
+  broadcastView,
+  DTYPES,
+  isContiguous,
+  type StridedView,
+  wholeView,
+} from "@tfn/core/internal";
 import { COPY } from "../commands/movement.ts";
 import type { Emitter } from "../lowering.ts";
 
