@@ -102,6 +102,16 @@ onEngines(Object.keys(ENGINES), () => {
     expect(valuesOf([draw(), draw()])).toEqual(stream);
   });
 
+  test("a run whose random stream is disposed while it waits rejects", async () => {
+    const dropout = layers.dropout({ rate: 0.5, seed: 1 });
+    using x = tfn.ones([2]);
+    using drop = tfn.jit((values) => dropout.call(values, { training: true }));
+    const runs = [drop.run([x]), drop.run([x])];
+    dropout.dispose();
+    (await runs[0]).dispose();
+    await expect(runs[1]).rejects.toEqual(failure("DISPOSED"));
+  });
+
   test("a stateful model's states cannot be reset during its run", async () => {
     using model = tfn.sequential([
       tfn.input({ shape: [1, 1], batchSize: 1 }),

@@ -52,6 +52,12 @@ onEngines(["wasm"], () => {
     );
   });
 
+  test("an optimizer's config may hold nothing that would be ignored", () => {
+    const read = (config) => () => tfn.train.fromConfig({ class_name: "SGD", config });
+    expect(read({ lr: 0.5 })).toThrow(failure("INVALID_ARGUMENT", /no option "lr"/));
+    expect(read({ decay: 0.1 })).toThrow(failure("UNSUPPORTED", /decay/));
+  });
+
   test("fit refuses a callback's misspelt method", async () => {
     using model = passing([1], { loss: "mae" });
     await expect(model.fit([[1]], [[1]], { callbacks: { onEpochEnded() {} } })).rejects.toEqual(

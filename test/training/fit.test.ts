@@ -195,6 +195,7 @@ onEngines(["wasm", "native"], () => {
     [(model) => model.fit(X, Y, { batchSize: 0 }), /batchSize must be a whole number/],
     [(model) => model.fit(X, Y, { validationSplit: 0.9 }), /too few/],
     [(model) => model.fit(X, Y, { classWeight: { a: 1 } }), /class numbers/],
+    [(model) => model.fit(X, Y, { classWeight: new Map([[0, 2]]) }), /plain object/],
     [(model) => model.fit([[1, 2]], [[1]]), /must be float32 \[\?, 1\]/],
     [(model) => model.fit(batches(), { epochs: 2 }), /read only once/],
     [(model) => model.fit(X, Y, { callbacks: tfn.callbacks.earlyStopping() }), /no "val_loss"/],

@@ -1,7 +1,6 @@
 /** The fixture comes from tools/fixtures/training_logs.py. */
 import * as tfn from "tfn";
 import { describe, expect, test } from "vitest";
-import { readModel } from "../../packages/core/src/formats/keras/read-model.ts";
 import { onEngines } from "./engines.ts";
 import { camelCased, nearInScale, readFixture } from "./fixtures.ts";
 
@@ -24,7 +23,7 @@ onEngines(["wasm"], () => {
   describe.each(Object.entries(writers))("%s", (_writer, { version, models, logs }) => {
     test.each(Object.keys(logs))("evaluate and fit report %s as Keras does", async (title) => {
       const each = cases[title];
-      using model = readModel(models[each.model].config, version);
+      using model = tfn.modelFromConfig({ ...models[each.model].config, keras_version: version });
       model.setWeights(models[each.model].weights);
       model.compile({ optimizer: "sgd", ...nestedMap(withOptions, camelCased(each.compile)) });
       const tensors = [each.x, each.y, each.sample_weight].map((names) =>

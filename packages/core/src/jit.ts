@@ -136,9 +136,11 @@ class Compiled {
     this.holders++;
     try {
       if (earlier.size > 0) await Promise.all(earlier);
-      const running = this.executable.run(held, signal);
+      held.forEach((input, at) => {
+        if (isVariable(input)) held[at] = untracked(() => input.share());
+      });
       for (const variable of writes) if (variable.isRandomStream) claim.divert(variable);
-      return this.unpack(await running, claim);
+      return this.unpack(await this.executable.run(held, signal), claim);
     } finally {
       dispose(held.filter((input) => !isVariable(input)));
       this.dispose();

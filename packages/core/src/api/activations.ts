@@ -4,7 +4,7 @@ import { op } from "../execute-op.ts";
 import { Tensor } from "../tensor.ts";
 import { add, maximum, mul, sub } from "./arithmetic.ts";
 import { erf, neg, rsqrt, square, tanh } from "./math.ts";
-import { type Axes, alongAxis, compose, unary } from "./operands.ts";
+import { type Axes, alongAxis, checkType, compose, unary } from "./operands.ts";
 import { moments, sum } from "./reductions.ts";
 
 /**
@@ -107,6 +107,7 @@ export const silu = (x: TensorLike): Tensor =>
  */
 export const gelu = (x: TensorLike, approximate = false): Tensor =>
   compose("gelu", [x], (value) => {
+    checkType("approximate", approximate, "boolean");
     const curve = approximate
       ? tanh(mul(add(value, mul(mul(square(value), value), 0.044715)), Math.sqrt(2 / Math.PI)))
       : erf(mul(value, Math.SQRT1_2));

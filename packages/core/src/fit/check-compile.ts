@@ -18,7 +18,8 @@ const COMPILE_OPTIONS: OptionNames<CompileOptions> = {
 };
 
 export const isOwnMetric = (given: unknown): given is Metric =>
-  typeof (given as Partial<Metric> | null)?.measure === "function";
+  typeof (given as Metric | null)?.measure === "function" &&
+  typeof (given as Metric).result === "function";
 
 /** Tells `{ output: loss }` from `{ name, ...options }`. */
 export function isByOutput(model: Model, given: unknown): given is Record<string, unknown> {

@@ -5,12 +5,15 @@ import { argMax, sum } from "../api/reductions.ts";
 import { squeeze } from "../api/shapes.ts";
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
+import { isPlainObject } from "../nesting.ts";
 import type { Tensor } from "../tensor.ts";
 import type { ResolvedLoss } from "./losses.ts";
 import type { FitOptions } from "./types.ts";
 
 /** Each class's weight, as text, so that a trace can depend on it. */
 export function classTable(classWeight: FitOptions["classWeight"]): string | undefined {
+  if (classWeight != null && !isPlainObject(classWeight) && !Array.isArray(classWeight))
+    invalid("classWeight must be a plain object, such as { 0: 1, 1: 5 }.");
   const table: number[] = [];
   for (const [key, weight] of Object.entries(classWeight ?? {})) {
     if (!/^\d{1,6}$/.test(key) || !(weight >= 0 && weight < Infinity))

@@ -149,13 +149,9 @@ class DataParallelTrainer extends Trainer {
     return value;
   }
 
-  protected override sumsOf(
-    measures: readonly Measure[],
-    weights: Columns,
-    training: boolean,
-  ): Tensor[] {
-    if (training) this.shardWeight = this.weightOf(measures[0], weights[0]);
-    return super.sumsOf(measures, weights, training);
+  protected override sumsOf(measures: readonly Measure[], weights: Columns): Tensor[] {
+    this.shardWeight = this.weightOf(measures[0], weights[0]);
+    return super.sumsOf(measures, weights);
   }
 
   /** What a lone loss is a mean over, which is fewer than all its labels if some are masked. */

@@ -1,5 +1,6 @@
 /** Spreads `compile`'s options over a model's outputs, and names the figures as Keras does. */
 import { invalid } from "../errors.ts";
+import { differs } from "../layers/differences.ts";
 import { listNames } from "../model/inputs.ts";
 import type { Model, TensorInfo } from "../model/model.ts";
 import { didYouMean } from "../options.ts";
@@ -14,6 +15,8 @@ import type { CompileOptions, Loss, MetricLike } from "./types.ts";
 /** An output that has a loss or metrics, and so needs labels. */
 export interface Head {
   readonly name: string;
+  /** What its figures' names start with, if the model has other outputs. */
+  readonly logName: string;
   readonly info: TensorInfo;
   readonly loss: ResolvedLoss | undefined;
   readonly weight: number;
@@ -40,12 +43,20 @@ function perOutput<T>(
   return names.map((name) => (Object.hasOwn(named, name) ? named[name] : undefined));
 }
 
+/** Keras 2 names an output after its layer, even if it has a key. */
+function logNamesOf(model: Model, names: readonly string[]): readonly string[] {
+  if (!differs(writerOf(model), "logsByLayerNames")) return names;
+  const layerNames = asLayers(model)?.outputs.map(({ layer }) => layer.name) ?? [];
+  return new Set(layerNames).size === names.length ? layerNames : names;
+}
+
 export function headsOf(
   model: Model,
   outputs: Readonly<Record<string, TensorInfo>>,
   options: CompileOptions,
 ): Head[] {
   const [names, writer] = [Object.keys(outputs), writerOf(model)];
+  const logNames = logNamesOf(model, names);
   const losses = perOutput<Loss | null>(model, "loss", options.loss, names);
   const weights = perOutput<number>(model, "lossWeights", options.lossWeights, names);
   const metricsIn = (option: "metrics" | "weightedMetrics"): MetricLike[][] => {
@@ -74,13 +85,13 @@ export function headsOf(
     if (!Number.isFinite(weight)) invalid(`The loss weight of "${name}" is ${weight}.`);
     const metrics = [false, true].flatMap((isWeighted) =>
       (isWeighted ? weighted : plain)[index].map((given) => ({
-        label: labelFor(name, given, isWeighted),
+        label: labelFor(logNames[index], given, isWeighted),
         metric: resolveMetric(given, writer),
         isWeighted,
       })),
     );
     const loss = losses[index] ? resolveLoss(losses[index], writer) : undefined;
-    return { name, info: outputs[name], loss, weight, metrics };
+    return { name, logName: logNames[index], info: outputs[name], loss, weight, metrics };
   });
   if (!heads.some(({ loss }) => loss) && !asLayers(model)?.addsLoss)
     invalid("No output has a loss.");

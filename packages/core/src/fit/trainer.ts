@@ -2,7 +2,7 @@
 import { add, mul } from "../api/arithmetic.ts";
 import { cast } from "../api/creation.ts";
 import { reshape } from "../api/shapes.ts";
-import { invalid, TfnError, throwIfAborted } from "../errors.ts";
+import { TfnError, throwIfAborted } from "../errors.ts";
 import { op } from "../execute-op.ts";
 import { type Jitted, jit } from "../jit.ts";
 import { differs } from "../layers/differences.ts";
@@ -11,26 +11,20 @@ import { maskOf } from "../layers/mask.ts";
 import { dispose, keep, tidy } from "../lifetime.ts";
 import { checkModelCall } from "../model/inputs.ts";
 import type { Model } from "../model/model.ts";
-import { isPlainObject, mapTensors } from "../nesting.ts";
+import { mapTensors } from "../nesting.ts";
 import type { Tensor } from "../tensor.ts";
 import type { Optimizer } from "../train/optimizer.ts";
 import type { Variable } from "../variable.ts";
-import {
-  type Columns,
-  columnsOf,
-  countExamples,
-  type Data,
-  isTensorList,
-  type RawBatch,
-} from "./batches.ts";
+import { type Columns, countExamples, type Data, type RawBatch } from "./batches.ts";
 import { weightsOfClasses } from "./class-weights.ts";
 import { optimizerOf } from "./compiled.ts";
 import { type Head, headsOf } from "./heads.ts";
-import { Inputs, needsEagerSteps, statesOf, withListedNames, writerOf } from "./inputs.ts";
+import { Inputs, needsEagerSteps, statesOf, writerOf } from "./inputs.ts";
 import { LogitsFinder } from "./logits.ts";
-import { areLogits, checkLabels, lossValues, type Outcome, product, reduceLoss } from "./losses.ts";
+import { areLogits, lossValues, type Outcome, product, reduceLoss } from "./losses.ts";
 import { addedSums, meanOf } from "./metrics.ts";
 import { asLayers } from "./setup.ts";
+import { targetsOf } from "./targets.ts";
 import type { CompileOptions, Logs } from "./types.ts";
 
 /** What a trace depends on besides the batch. */
@@ -86,32 +80,8 @@ export class Trainer implements Disposable {
 
   /** Checks a batch, or a whole data set. Use inside `tidy`. */
   convert([x, y, weights]: RawBatch): Data {
-    const names = this.heads.map(({ name }) => name);
-    if (y == null && names.length > 0) invalid("There are no labels: give y as well as x.");
-    // Labels for outputs that have no loss may be given, and are not used.
-    const forHeads = (what: string, given: unknown): Columns => {
-      const isForAll =
-        isPlainObject(given) ||
-        (names.length < this.outputNames.length &&
-          isTensorList(given) &&
-          given.length === this.outputNames.length);
-      if (!isForAll) return names.length > 0 ? columnsOf(what, given, names) : [];
-      const all = columnsOf(what, withListedNames(this.model, "outputs", given), this.outputNames);
-      return names.map((name) => all[this.outputNames.indexOf(name)]);
-    };
-    if (weights != null && names.length === 0)
-      invalid("sampleWeight weighs the outputs' losses, and no output has one.");
-    const labels = forHeads("y", y);
-    this.heads.forEach(({ name, loss, info }, index) => {
-      const owner = names.length > 1 ? `The labels of "${name}"` : "The labels";
-      const column = labels[index] ?? invalid(`${owner} are missing.`);
-      if (loss) checkLabels(loss, column, info.shape?.at(-1) ?? -1, owner);
-    });
-    const isShared = !isPlainObject(weights) && !isTensorList(weights);
-    const shares = isShared
-      ? columnsOf("sampleWeight", weights, ["all"]).flatMap((column) => names.map(() => column))
-      : forHeads("sampleWeight", weights);
-    return [this.inputs.columnsOf(x), labels, shares];
+    const targets = targetsOf(this.model, this.outputNames, this.heads, y, weights);
+    return [this.inputs.columnsOf(x), ...targets];
   }
 
   modeFor(training: boolean, classWeights?: string): Mode {
@@ -143,7 +113,7 @@ export class Trainer implements Disposable {
 
   /** It takes the sums of the steps' results, with the losses times `batchWeight`, and the sum of those. */
   logsOf([losses, ...sums]: readonly Float64Array[], weight: number): Logs {
-    const names = ["loss", ...this.itemized.map(({ name }) => `${name}_loss`)];
+    const names = ["loss", ...this.itemized.map(({ logName }) => `${logName}_loss`)];
     const logs: unknown[][] = names.map((name, at) => [name, losses[at] / weight]);
     const metrics = this.heads.flatMap((head) => head.metrics);
     logs.push(...metrics.map(({ label, metric }, at) => [label, metric.result(sums[at])]));
@@ -231,7 +201,7 @@ export class Trainer implements Disposable {
       const losses = [total, ...itemized].map((loss) => cast(loss, "float32"));
       return [
         op("Pack", [losses]),
-        ...this.sumsOf(measures, weights, training),
+        ...this.sumsOf(measures, weights),
         ...this.addedMetricNames.map((name) => addedSums(name, addedMetrics)),
       ];
     } finally {
@@ -240,7 +210,7 @@ export class Trainer implements Disposable {
   }
 
   /** Each metric's sums for a batch. */
-  protected sumsOf(measures: readonly Measure[], weights: Columns, _training: boolean): Tensor[] {
+  protected sumsOf(measures: readonly Measure[], weights: Columns): Tensor[] {
     const writer = writerOf(this.model);
     return this.heads.flatMap(({ loss, metrics }, at) =>
       metrics.map(({ metric, isWeighted }) => {

@@ -235,7 +235,19 @@ export function adagrad(given: Given<AdagradOptions> = {}, ...extra: never[]): O
   );
 }
 
-const UNSUPPORTED_SETTINGS = ["use_ema", "loss_scale_factor", "gradient_accumulation_steps"];
+const UNSUPPORTED_SETTINGS = [
+  "use_ema",
+  "loss_scale_factor",
+  "gradient_accumulation_steps",
+  "decay",
+];
+/** They change nothing while the unsupported ones are off. */
+const IDLE_SETTINGS = [
+  "ema_momentum",
+  "ema_overwrite_frequency",
+  "jit_compile",
+  "is_legacy_optimizer",
+];
 
 /**
  * Makes an optimizer, with fresh state, from what `getConfig` or Keras serialised.
@@ -252,7 +264,10 @@ export function fromConfig({
     unsupported(`There is no optimizer ${class_name}, only ${Object.keys(makers).join(", ")}.`);
   for (const name of UNSUPPORTED_SETTINGS)
     if (config[name]) unsupported(`The optimizer setting ${name} is not supported.`);
-  const options = fromKeras(config, DEFAULTS[class_name as ClassName]());
+  const options = fromKeras({ class_name, config }, DEFAULTS[class_name as ClassName](), [
+    ...UNSUPPORTED_SETTINGS,
+    ...IDLE_SETTINGS,
+  ]);
   if (options.learningRate instanceof Object)
     options.learningRate = scheduleFromConfig(options.learningRate as KerasConfig);
   return makers[class_name as ClassName](options);

@@ -29,12 +29,17 @@ export const toKeras = (module: string, className: string, options: object): Ker
   registered_name: null,
 });
 
-/** The options named in `defaults`, from a Keras config. */
-export const fromKeras = (
-  config: KerasConfig["config"],
+/** The options named in `defaults`, from a Keras config. It may have no others but the `harmless`. */
+export function fromKeras(
+  { class_name, config }: Pick<KerasConfig, "class_name" | "config">,
   defaults: object,
-): Record<string, unknown> =>
-  Object.fromEntries(Object.keys(defaults).map((name) => [name, config[kerasName(name)]]));
+  harmless: readonly string[],
+): Record<string, unknown> {
+  const names = Object.keys(defaults);
+  const known = [...names.map(kerasName), ...harmless].map((name) => [name, true]);
+  checkOptions(class_name, config, Object.fromEntries(known));
+  return Object.fromEntries(names.map((name) => [name, config[kerasName(name)]]));
+}
 
 /** Refuses what `defaults` does not name, and fills in the rest. */
 export function withDefaults<Options extends object>(

@@ -254,5 +254,5 @@ export function scheduleFromConfig({ class_name, config }: KerasConfig): KerasSc
   const [make, defaults] =
     known.get(class_name) ??
     unsupported(`There is no schedule ${class_name}, only ${[...known.keys()].join(", ")}.`);
-  return make(fromKeras(config, defaults) as never);
+  return make(fromKeras({ class_name, config }, defaults, ["name"]) as never);
 }
