@@ -97,7 +97,11 @@ export async function checkReading(model: tfn.LayersModel, trial: Trial): Promis
   const compare = async (want: Calls, call: () => Tensors | Promise<Tensors>) =>
     callsDifference(await repeat(want, call), want, trial.tolerance);
   const stages: Record<string, () => Promise<Difference>> = {
-    run: () => compare(inference, () => model.run(x)),
+    // Keras is told training=False, which in Keras 3 overrides what a call in the model says.
+    run: () =>
+      compare(inference, () =>
+        trial.code.includes("training=") ? model.apply(x, { training: false }) : model.run(x),
+      ),
     "training call": async () =>
       hasFailed(training) ? undefined : compare(training, () => model.apply(x, { training: true })),
     fit: async () =>

@@ -108,7 +108,11 @@ export const CORE_LAYERS: Rows = {
     prepare: "expect_masks()",
     options: { mask_value: ["1.0"] },
   },
-  Identity: { inputs: SEQUENCE, uses: { list: { inputs: PAIR }, integers: { inputs: IDS } } },
+  Identity: {
+    inputs: SEQUENCE,
+    options: { autocast: ["False"] },
+    uses: { list: { inputs: PAIR }, integers: { inputs: IDS } },
+  },
   Lambda: {
     inputs: SEQUENCE,
     with: { function: "lambda x, by=2: x * by" },

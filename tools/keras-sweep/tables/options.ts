@@ -16,7 +16,7 @@ export const OPTIONS: Values = {
   name: { none: "every case names its layers, and generators/structures.ts tries odd names" },
   trainable: ["False", "True"],
   dtype: quoted("float64 mixed_float16"),
-  autocast: ["False"],
+  autocast: { none: "only a layer that has no get_config saves it: see Identity" },
   dynamic: { none: "it picks eager execution, and no file holds it" },
 
   activation: quoted("softsign"),
