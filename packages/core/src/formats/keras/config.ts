@@ -30,6 +30,10 @@ export const isReference = (value: unknown): value is Reference =>
 export const isJsonObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+/** Keras 2's calls are lists of references, or dictionaries of them. */
+export const isKeras3Call = (call: Json | undefined): call is JsonObject =>
+  isJsonObject(call) && Array.isArray(call.args) && !isReference(call.args);
+
 /** Legacy files name no modules, so there a user's class cannot be told from Keras's. */
 export const isKerasModule = (module: Json | undefined): boolean =>
   module === undefined || /^(tf_keras|keras|tensorflow)(\.|$)/.test(String(module));

@@ -9,6 +9,7 @@ import type { Ports } from "../../layers/ports.ts";
 import { type CallArgs, type SymbolicTensor, symbolsIn } from "../../layers/symbolic-tensor.ts";
 import {
   isJsonObject,
+  isKeras3Call,
   isReference,
   type Json,
   type JsonObject,
@@ -22,9 +23,9 @@ import { readOptions, readValue } from "./read-values.ts";
 export type Resolve = (reference: Reference) => SymbolicTensor;
 
 export function readArguments(call: Json, resolve: Resolve): Arguments {
-  if (isJsonObject(call)) {
+  if (isKeras3Call(call)) {
     honouredPart("a call in the model", "option", call, ["args", "kwargs", "tfn_fixed_training"]);
-    const positional = readValue(call.args ?? [], resolve) as unknown[];
+    const positional = readValue(call.args, resolve) as unknown[];
     return { positional, named: readOptions((call.kwargs ?? {}) as JsonObject, resolve) };
   }
   // Keras 2 lists the first argument's tensors, and repeats the other arguments beside each.
@@ -87,7 +88,7 @@ function trainingOf(layer: Layer, call: Json, training: unknown, site: CallSite)
   if (typeof training !== "boolean" && training !== 0 && training !== 1)
     unsupported(`layer "${layer.name}" has the argument training, which must be true or false.`);
   if (site.isOutermost && differs(writer, "ignoresTrainingArgument")) return {};
-  const isNoted = isEarlyTfn || (isJsonObject(call) && call.tfn_fixed_training);
+  const isNoted = isEarlyTfn || (isKeras3Call(call) && call.tfn_fixed_training);
   if (isNoted || differs(writer, "keepsTrainingArgument")) return { training: Boolean(training) };
   return training && mayTrainByDefault(layer) ? {} : { trainingByDefault: Boolean(training) };
 }

@@ -20,7 +20,6 @@ import type { Origin } from "./origin.ts";
 import { readPolicy } from "./policies.ts";
 import { noteQuantization } from "./quantized.ts";
 import { readValue } from "./read-values.ts";
-import { UNDECLARED_OPTIONS } from "./undeclared.ts";
 
 const FACTORIES = [
   ...Object.values(builtins),
@@ -124,11 +123,7 @@ function honouredOptions(
   // A registered layer stands for a Python class, and only its author knows which keys matter.
   if (!kind.module) return optionsFor(factory, own);
   const translated = kind.file?.read?.(own, writer, className) ?? own;
-  const tolerated = kind.file ?? {
-    harmless: UNDECLARED_OPTIONS,
-    assumed: { timeMajor: false, virtualBatchSize: null, ragged: false },
-  };
-  return honouredPart(subject, "option", translated, Object.keys(schema), tolerated);
+  return honouredPart(subject, "option", translated, Object.keys(schema), kind.file);
 }
 
 export function readLayer(json: LayerJson, reader: LayerReader): Layer {

@@ -8,6 +8,7 @@ import { sequential } from "../../layers/sequential.ts";
 import type { SymbolicTensor } from "../../layers/symbolic-tensor.ts";
 import {
   isJsonObject,
+  isKeras3Call,
   isReference,
   type Json,
   type JsonObject,
@@ -178,7 +179,7 @@ class ModelReader implements LayerReader {
 function skippedCalls(config: JsonObject, nameOf: (entry: LayerJson) => string) {
   const entries = config.layers as LayerJson[];
   const nested = entries.filter(isModel);
-  if (nested.every(({ inbound_nodes: calls }) => isJsonObject(calls?.[0]))) {
+  if (nested.every(({ inbound_nodes: calls }) => isKeras3Call(calls?.[0]))) {
     return {
       inCalls: new Map(),
       inOutputs: new Map(nested.filter(isFunctional).map((entry) => [nameOf(entry), 1])),

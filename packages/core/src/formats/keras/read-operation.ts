@@ -1,6 +1,6 @@
 /** Finds the nodes of a functional model that call a function, and not a layer. */
 import type { SymbolicTensor } from "../../layers/symbolic-tensor.ts";
-import { isJsonObject, type Json, type LayerJson } from "./config.ts";
+import { isKeras3Call, type Json, type LayerJson } from "./config.ts";
 import type { Resolve } from "./read-call.ts";
 
 /** Makes a layer for one call of a function, and gives its outputs. */
@@ -30,7 +30,7 @@ export function isOperation(entry: LayerJson): boolean {
   if (module !== undefined)
     return /^keras\.(src\.)?(ops|activations|quantizers)/.test(module ?? "");
   return (
-    isJsonObject(calls?.[0]) &&
+    isKeras3Call(calls?.[0]) &&
     !("trainable" in config) &&
     !/^(Discretization|HashedCrossing)$/.test(className)
   );

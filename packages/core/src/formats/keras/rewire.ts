@@ -1,6 +1,9 @@
 /** A model's wiring as Keras 3 will have it once it has read the model's config. */
+import { rescaling } from "../../layers/builtin/numeric.ts";
 import { input } from "../../layers/input.ts";
+import type { Layer } from "../../layers/layer.ts";
 import type { LayersModel } from "../../layers/model.ts";
+import { numbered } from "../../layers/naming.ts";
 import { connect, evaluate, type Network } from "../../layers/network.ts";
 import { snakeCase } from "../../layers/options.ts";
 import { listPorts, mapPorts, type Ports, sortPorts } from "../../layers/ports.ts";
@@ -29,18 +32,35 @@ const sorted = (args: CallArgs): CallArgs =>
     Object.entries(args).sort(([a], [b]) => (snakeCase(a) < snakeCase(b) ? -1 : 1)),
   );
 
+/** Keras 3's attention removes the masks from the tensors that it is given, so it is given copies. */
+function spared(
+  layer: Layer,
+  inputs: SymbolicTensor[],
+  counts: Map<string, number>,
+): SymbolicTensor[] {
+  if (!layer.departures.has("keepsConsumedMasks")) return inputs;
+  return inputs.map((symbol) => {
+    const name = numbered(`${layer.name}_copy`, counts);
+    return rescaling({ scale: 1, name, dtype: layer.common.dtype }).apply(symbol);
+  });
+}
+
 /** Keras would renumber a nested model's ports if they had names, so it gets lists. */
 export function rewire(model: LayersModel, keepsNames: boolean): Rewired {
   const { network } = model;
   for (const { layer } of network.added ?? [])
     refuseWriting(layer, "it has no model.add_loss or model.add_metric");
   const starts = new Map(network.inputs.map((symbol) => [symbol, ownInput(symbol)]));
+  const copyCounts = new Map<string, number>();
   let isRewritten = false;
   const results = evaluate(starts, network.outputs, ({ layer, outputs }, given, args) => {
     const rewritten = layer.kind.file?.rewrite?.(layer, given, args);
     if (typeof rewritten === "string") refuseWriting(layer, rewritten);
     isRewritten ||= rewritten !== undefined;
-    return rewritten ?? new LayerNode(layer, given, sorted(args), outputs).outputs;
+    return (
+      rewritten ??
+      new LayerNode(layer, spared(layer, given, copyCounts), sorted(args), outputs).outputs
+    );
   });
   const ends = new Map(network.outputs.map((symbol, port) => [symbol, results[port]]));
   const ports = (keepsNames && model.ports) || network;

@@ -1,6 +1,6 @@
 /** Refuses to describe a model that would mean something else in Keras 3. */
 import { unsupported } from "../../errors.ts";
-import { rowOf, type Writer } from "../../layers/differences.ts";
+import { type Difference, rowOf, type Writer } from "../../layers/differences.ts";
 import type { Layer } from "../../layers/layer.ts";
 import type { LayersModel } from "../../layers/model.ts";
 import { inferOutputs } from "../../layers/symbolic-tensor.ts";
@@ -11,6 +11,9 @@ const WRITER_NAMES: Readonly<Record<Writer, string>> = {
   tfjs: "TF.js",
 };
 
+/** The writer leaves the dtype out, and gives the attention copies of its inputs. */
+const EXPRESSIBLE: readonly Difference[] = ["ignoresIntegerDtype", "keepsConsumedMasks"];
+
 export function refuseWriting({ name, className }: Layer, reason: string): never {
   return unsupported(
     `Keras 3 has no way to describe layer "${name}" (${className}): ${reason}. Save a SavedModel instead.`,
@@ -19,8 +22,7 @@ export function refuseWriting({ name, className }: Layer, reason: string): never
 
 export function checkDepartures(layer: Layer): void {
   for (const difference of layer.departures) {
-    // The writer leaves such a dtype out.
-    if (difference === "ignoresIntegerDtype") continue;
+    if (EXPRESSIBLE.includes(difference)) continue;
     const { does } = rowOf(difference);
     refuseWriting(layer, `it comes from ${WRITER_NAMES[layer.writer]}, where it ${does}`);
   }

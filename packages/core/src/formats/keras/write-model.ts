@@ -123,8 +123,6 @@ export class ModelWriter implements Disposable {
       refuseWriting(layer, "it rounds its input, but holds its weights as floats");
     const state = kind.file?.write?.(layer) ?? (layer.config as Schema);
     if (typeof state === "string") refuseWriting(layer, state);
-    if (!kind.file && /^(tf\.|LocallyConnected|Random(Height|Width))/.test(className))
-      refuseWriting(layer, "only Keras 2 has it");
     this.checkParts(layer);
     const options = {
       ...state,
