@@ -1,6 +1,6 @@
 /** What is read from a config, what is refused, and what is written. */
 import * as tfn from "@tfn/core";
-import { init } from "tfn";
+import { init, loadModel, modelToBytes } from "tfn";
 import { beforeAll, describe, expect, test } from "vitest";
 import { evaluate, failure, near } from "../api/backends.ts";
 
@@ -136,6 +136,57 @@ describe("reading", () => {
   });
 });
 
+describe("Keras 2's calls", () => {
+  const input = (name, shape = [1]) => ({
+    class_name: "InputLayer",
+    name,
+    config: { name, batch_input_shape: [null, ...shape] },
+  });
+  const layer = (className, name, call, config = {}) => ({
+    class_name: className,
+    name,
+    config: { name, ...config },
+    inbound_nodes: [call],
+  });
+  const of = (name, call = 0) => [name, call, 0];
+  const wiring = (layers, inputs, output) => ({
+    layers,
+    input_layers: inputs,
+    output_layers: [output],
+  });
+
+  test("may give a nested model a dictionary", () => {
+    const minus = layer("Subtract", "minus", [of("p"), of("q")]);
+    const inner = wiring(
+      [input("p"), input("q"), minus],
+      { from: of("p"), args: of("q") },
+      of("minus"),
+    );
+    const nested = layer("Functional", "inner", { args: of("a"), from: of("b") }, inner);
+    const config = wiring([input("a"), input("b"), nested], [of("a"), of("b")], of("inner", 1));
+    using model = tfn.modelFromConfig({ class_name: "Functional", config });
+    expect(evaluate(() => model.call([tfn.tensor([[1]]), tfn.tensor([[5]])]))).toEqual([[4]]);
+  });
+
+  test("leave attention's inputs their masks, also once saved", () => {
+    const layers = [
+      input("x", [2, 1]),
+      layer("Masking", "masked", [of("x")]),
+      layer("MultiHeadAttention", "mixed", [[...of("masked"), { value: of("masked") }]], {
+        num_heads: 1,
+        key_dim: 1,
+      }),
+      layer("Add", "sum", [of("masked"), of("mixed")]),
+    ];
+    using model = tfn.modelFromConfig({
+      class_name: "Functional",
+      config: wiring(layers, [of("x")], of("sum")),
+    });
+    const written = tfn.modelToConfig(model).config.layers;
+    expect(written.filter((entry) => entry.class_name === "Rescaling")).toHaveLength(2);
+  });
+});
+
 describe("writing", () => {
   test("a call's training stays fixed", () => {
     const json = configOf((x) => layers.dropout({ rate: 0.5 }).apply(x, { training: true }));
@@ -158,6 +209,24 @@ describe("writing", () => {
     const json = tfn.modelToConfig(model);
     expect(json.config.layers[1].config.activation.class_name).toBe("Pipeline");
     expect(resultOf(json, [[1, 0]])).toEqual(near([[0.7]], 6));
+  });
+
+  test("a mask that Keras 3 gave by position is not passed on, and stays by position", () => {
+    const x = tfn.input({ shape: [2], name: "x" });
+    const mask = tfn.input({ shape: [2], dtype: "bool", name: "mask" });
+    using model = tfn.model({ inputs: [x, mask], outputs: layers.softmax().apply(x, { mask }) });
+    const json = tfn.modelToConfig(model);
+    const [call] = json.config.layers[2].inbound_nodes;
+    call.args.push(call.kwargs.mask);
+    call.kwargs = {};
+    using read = tfn.modelFromConfig(json);
+    const values = evaluate(() => {
+      const y = read.call([tfn.tensor([[1, 2]]), tfn.tensor([[true, false]])]);
+      expect(tfn.maskOf(y)).toBeUndefined();
+      return y;
+    });
+    expect(values).toEqual([[1, 0]]);
+    expect(tfn.modelToConfig(read).config.layers[2].inbound_nodes).toEqual([call]);
   });
 
   test("a custom layer keeps its registered name", () => {
@@ -200,6 +269,19 @@ describe("names", () => {
     expect(Object.keys(asked)).toEqual(["minus"]);
     tfn.dispose([results, asked]);
     await expect(model.run({ p: [[1]], from: [[1]], q: [[1]] })).rejects.toThrow(/given twice/);
+  });
+
+  test.each(["keras", "saved_model"])("the keys survive saving as %s", async (format) => {
+    using model = keyed();
+    using again = await loadModel(await modelToBytes(model, format));
+    using gap = (await again.run({ from: [[5]], less: [[2]] })).gap;
+    expect(gap.arraySync()).toEqual([[3]]);
+  });
+
+  test.each(["gap", "minus"])("compile and evaluate know the output as %s", async (name) => {
+    using model = keyed();
+    model.compile({ loss: { [name]: "mse" } });
+    expect((await model.evaluate({ p: [[5]], less: [[2]] }, { [name]: [[1]] })).loss).toBe(4);
   });
 
   test("a nested model takes its inputs by their keys", () => {

@@ -1,7 +1,7 @@
 import { invalid } from "../errors.ts";
 import * as training from "../fit/methods.ts";
 import { live } from "../memory.ts";
-import { disposedModel, listNames } from "../model/inputs.ts";
+import { APPLY_OPTIONS, disposedModel, listNames, RUN_OPTIONS } from "../model/inputs.ts";
 import { type LoadedWeights, type LoadWeightsOptions, loadWeights } from "../model/load-weights.ts";
 import type { ModelSource } from "../model/locate.ts";
 import type {
@@ -31,9 +31,8 @@ import { computeWithAdded, Runner, type Side } from "./runner.ts";
 import { summarize } from "./summary.ts";
 import { SymbolicTensor, type Typed } from "./symbolic-tensor.ts";
 
-const APPLY_OPTIONS: Schema = {
-  signature: true,
-  outputs: true,
+const APPLY_OR_CALL_OPTIONS: Schema = {
+  ...APPLY_OPTIONS,
   training: true,
   losses: true,
   metrics: true,
@@ -163,7 +162,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
   }
 
   async run(inputs?: ModelInputs, options: RunOptions = {}): Promise<ModelOutputs> {
-    checkOptions("run", options, { signature: true, outputs: true, signal: true });
+    checkOptions("run", options, RUN_OPTIONS);
     return this.runner.run(inputs, options);
   }
 
@@ -188,7 +187,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
   ): ModelOutputs;
   override apply(inputs: unknown, options: ApplyOptions & CallOptions<never> = {}): unknown {
     if (!isSymbolic(inputs)) {
-      checkOptions("apply", options as Schema, APPLY_OPTIONS);
+      checkOptions("apply", options as Schema, APPLY_OR_CALL_OPTIONS);
       return handingDown(options, () => this.runner.apply(inputs as ModelInputs, options));
     }
     const aligned = (given: unknown) => alignWith(this.ports?.inputs ?? [], given) as never[];
