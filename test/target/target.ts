@@ -215,6 +215,11 @@ export const target: Target = {
     ...each(["Reshape", "Squeeze", "ExpandDims"], reshaping),
     ...each(["Transpose", "BroadcastTo", "Slice", "StridedSlice"], viewing),
     ...LINEAR_OPS.map((op) => [op, lowering(linearLowerings[op].lower as never)] as const),
+    // So that the counts of steps and of random draws lie on the device too.
+    [
+      "AddV2",
+      { ...elementwise(FORMULAS.AddV2), supports: ({ T }) => T === "int64" || DTYPES.includes(T) },
+    ],
     ["Cast", cast],
     ["Sum", sum],
   ]),

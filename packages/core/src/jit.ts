@@ -3,13 +3,14 @@ import { BoundedCache } from "./bounded-cache.ts";
 import { Claim, claimOn } from "./claim.ts";
 import { activeInterceptor } from "./dispatch.ts";
 import { invalid, TfnError } from "./errors.ts";
+import { compileWithLateConstants } from "./graph/late-constants.ts";
 import { type Traced, trace } from "./graph/tracer.ts";
 import { attrsKey, identityKey } from "./keys.ts";
 import { maskOf, withMask } from "./layers/mask.ts";
 import { dispose, safetyNet, tidy, untracked } from "./lifetime.ts";
 import { isPlainObject, mapTensors } from "./nesting.ts";
 import { checkOptions } from "./options.ts";
-import { Tensor } from "./tensor.ts";
+import { Tensor, whenReadable } from "./tensor.ts";
 import { checkAssignable, Variable } from "./variable.ts";
 
 /** How `jit` traces a function, and what it keeps. */
@@ -94,7 +95,9 @@ class Compiled {
     };
     this.traced = trace(inputs, body, { name: fn.name || "jit", freezeVariables });
     try {
-      this.executable = this.backend.compile(this.traced.graph);
+      this.executable = freezeVariables
+        ? compileWithLateConstants(this.backend, this.traced)
+        : this.backend.compile(this.traced.graph);
     } catch (error) {
       this.traced.dispose();
       throw error;
@@ -136,11 +139,15 @@ class Compiled {
     this.holders++;
     try {
       if (earlier.size > 0) await Promise.all(earlier);
+      const streams = writes.filter(({ isRandomStream }) => isRandomStream);
+      while (streams.some(({ storage }) => !storage.isReadable)) await whenReadable(streams);
       held.forEach((input, at) => {
         if (isVariable(input)) held[at] = untracked(() => input.share());
       });
-      for (const variable of writes) if (variable.isRandomStream) claim.divert(variable);
-      return this.unpack(await this.executable.run(held, signal), claim);
+      for (const stream of streams) claim.divert(stream);
+      const outputs = await this.executable.run(held, signal);
+      if (this.backend.beside && streams.length > 0) await this.fetchStreams(outputs);
+      return this.unpack(outputs, claim);
     } finally {
       dispose(held.filter((input) => !isVariable(input)));
       this.dispose();
@@ -155,6 +162,19 @@ class Compiled {
 
   private withCaptures(inputs: Tensor[]): Tensor[] {
     return this.traced.captures.length > 0 ? inputs.concat(this.traced.captures) : inputs;
+  }
+
+  /** Eager draws and `getRandomState` count on the host, so the streams' new states come back with a run. */
+  private async fetchStreams(outputs: Tensor[]): Promise<void> {
+    const { writes } = this.traced;
+    try {
+      await whenReadable(
+        outputs.slice(-writes.length).filter((_, at) => writes[at].isRandomStream),
+      );
+    } catch (error) {
+      dispose(outputs);
+      throw error;
+    }
   }
 
   /** Assigns the variables that the function wrote, and shapes the rest as it returned them. */

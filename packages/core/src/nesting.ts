@@ -17,3 +17,10 @@ export function mapTensors(value: unknown, replace: (tensor: Tensor) => unknown)
     Object.entries(value).map(([key, item]) => [key, mapTensors(item, replace)]),
   );
 }
+
+/** The tensors in a nesting, in order. */
+export function tensorsIn(value: unknown): Tensor[] {
+  const found: Tensor[] = [];
+  mapTensors(value, (tensor) => found.push(tensor));
+  return found;
+}

@@ -174,6 +174,18 @@ export const viewOf = (tensor: Tensor, spec: Spec = tensor.spec): Tensor =>
   new Tensor(spec, tensor.storage);
 
 /** Borrowed, like `Tensor.host`. */
+/** `toHost`, for any backend. The value is that of the moment of the call, and `tensor` may then go. */
+export function toHostAsync(tensor: Tensor): Promise<HostTensor> {
+  const { dtype, shape, storage } = tensor;
+  if (storage.isReadable) return Promise.resolve(toHost(tensor));
+  const reading = Promise.resolve(storage.retain().readAsync())
+    .then((data) => ({ dtype, shape, data }))
+    .finally(() => storage.release());
+  // A caller may throw before it comes to wait for this.
+  reading.catch(() => {});
+  return reading;
+}
+
 export const toHost = (tensor: Tensor): HostTensor => ({
   dtype: tensor.dtype,
   shape: tensor.shape,

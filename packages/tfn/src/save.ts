@@ -78,7 +78,7 @@ export async function saveCheckpoint(
   where: string | URL,
   options?: CheckpointOptions,
 ): Promise<void> {
-  await write(pathOf(where), Promise.resolve(encodeCheckpoint(state, options)), CHECKPOINT);
+  await write(pathOf(where), encodeCheckpoint(state, options), CHECKPOINT);
 }
 
 /** Restores a checkpoint from a path, a URL or bytes, and gives its metadata. */

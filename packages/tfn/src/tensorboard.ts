@@ -9,6 +9,7 @@ import {
   overall,
   scalarRecord,
   TfnError,
+  whenReadable,
   withDefaults,
 } from "@tfn/core/internal";
 import { pathOf } from "./save.ts";
@@ -94,12 +95,14 @@ export function tensorBoard(folder: string | URL, options: TensorBoardOptions = 
         if (step % batchFreq === 0) write("batch", { ...logs, loss: batchLoss }, step);
       },
     }),
-    onEpochEnd(epoch, logs, { model, optimizer }) {
+    async onEpochEnd(epoch, logs, { model, optimizer }) {
       write("epoch", { learning_rate: optimizer.learningRate, ...logs }, epoch);
       if (histogramFreq === 0 || epoch % histogramFreq !== 0) return;
       for (const variable of model.variables) {
-        if (variable.dtype.includes("float"))
-          writerOf("train").histogram(variable.name, variable, epoch);
+        if (!variable.dtype.includes("float")) continue;
+        using values = variable.read();
+        await whenReadable([values]);
+        writerOf("train").histogram(variable.name, values, epoch);
       }
     },
   };

@@ -3,13 +3,12 @@ import { type TensorLike, tensor } from "../create.ts";
 import { type DType, isFloat, isInteger } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { executeOp, op } from "../execute-op.ts";
-import { tidy, untracked } from "../lifetime.ts";
-import { live } from "../memory.ts";
+import { tidy } from "../lifetime.ts";
 import type { Shape } from "../shape.ts";
 import { activeTrace } from "../symbolic.ts";
 import { fromHost, Tensor } from "../tensor.ts";
-import { randomStream, type Variable } from "../variable.ts";
 import { asTensor, checkType } from "./operands.ts";
+import { stateVariable } from "./random-state.ts";
 
 /**
  * An integer, or a tensor of two. The same seed always gives the same numbers. Without one, each
@@ -17,25 +16,11 @@ import { asTensor, checkType } from "./operands.ts";
  */
 export type Seed = number | bigint | Tensor;
 
-let state: Variable | undefined;
-
-/** The seed, and the number of draws made from it. */
-function stateVariable(): Variable {
-  if (!state) {
-    const [seed] = crypto.getRandomValues(new BigInt64Array(1));
-    state = untracked(() => randomStream("random state", seed));
-    // It is the library's own, and must not look like the caller's leak.
-    live.tensors--;
-    live.bytes -= state.size * BigInt64Array.BYTES_PER_ELEMENT;
-  }
-  return state;
-}
-
 function seedOf(seed: Seed | undefined): Tensor {
   if (seed instanceof Tensor) return seed;
   if (seed !== undefined) return tensor([seed, 0], null, "int64");
   const counter = stateVariable();
-  if (activeTrace()) return counter.assignAdd([0, 1]).read();
+  if (activeTrace() || !counter.storage.isReadable) return counter.assignAdd([0, 1]).read();
   // Outside a trace, counting on the host saves an op.
   const { dtype, shape } = counter;
   const data = counter.host<BigInt64Array>().slice();

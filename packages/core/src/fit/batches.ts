@@ -1,15 +1,16 @@
 /** From tensors or iterables to batches whose tensors are in the model's order. */
 import { cast } from "../api/creation.ts";
 import { randomUniform } from "../api/random.ts";
+import { activeBackend, withReadableBackend } from "../backend.ts";
 import { tensor, type Values } from "../create.ts";
 import { type DType, isObject } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
 import { dispose, tidy } from "../lifetime.ts";
 import { listNames } from "../model/inputs.ts";
-import { isPlainObject } from "../nesting.ts";
+import { isPlainObject, tensorsIn } from "../nesting.ts";
 import { formatShape } from "../shape.ts";
-import { Tensor } from "../tensor.ts";
+import { Tensor, whenReadable } from "../tensor.ts";
 import type { Batches } from "./types.ts";
 
 /** Inputs, labels and sample weights. An entry is absent where none was given. */
@@ -96,7 +97,7 @@ export function countExamples(data: Data): number {
 
 /** Draws from tfn's own stream, so that a seed or a checkpoint decides the order. */
 function shuffle(order: Int32Array): void {
-  using draws = randomUniform([order.length], 0, 1, "float64");
+  using draws = withReadableBackend(() => randomUniform([order.length], 0, 1, "float64"));
   const units = draws.host<Float64Array>();
   for (let last = order.length - 1; last > 0; last--) {
     const other = Math.floor(units[last] * (last + 1));
@@ -133,7 +134,12 @@ export function sliceFeed(
   };
 }
 
-export function iterableFeed(batches: Batches<unknown>, convert: (batch: unknown) => Data): Feed {
+/** `toRead` picks the part of a batch whose values `convert` looks at. */
+export function iterableFeed(
+  batches: Batches<unknown>,
+  convert: (batch: unknown) => Data,
+  toRead: (batch: unknown) => unknown = () => undefined,
+): Feed {
   return {
     steps: Array.isArray(batches) ? batches.length : undefined,
     async *pass() {
@@ -141,6 +147,7 @@ export function iterableFeed(batches: Batches<unknown>, convert: (batch: unknown
       if (!(Symbol.asyncIterator in Object(items) || Symbol.iterator in Object(items)))
         invalid("A function that gives batches must return an iterable, such as a generator.");
       for await (const item of items) {
+        if (activeBackend().beside) await whenReadable(tensorsIn(toRead(item)));
         const batch = tidy(() => convert(item));
         try {
           if (countExamples(batch) > 0) yield batch;

@@ -3,6 +3,7 @@ import { isFloat } from "../dtype.ts";
 import { invalid, TfnError } from "../errors.ts";
 import type { Model } from "../model/model.ts";
 import { type OptionNames, refuseName } from "../options.ts";
+import { whenReadable } from "../tensor.ts";
 import type { Variable } from "../variable.ts";
 import { Cursor, type Data, type Feed, isBatches, partsOf, sliceFeed } from "./batches.ts";
 import { classTable } from "./class-weights.ts";
@@ -191,9 +192,10 @@ class Fit implements FitRun {
       if (!stopOnNaN || Number.isFinite(loss)) return results;
       while (claimOn(variables)) await claimOn(variables);
       for (const [index, variable] of variables.entries()) variable.assign(before[index]);
+      await whenReadable(before);
       const spoilt = variables.find(
-        (variable) =>
-          isFloat(variable.dtype) && !(variable.dataSync() as Float32Array).every(Number.isFinite),
+        ({ dtype }, index) =>
+          isFloat(dtype) && !(before[index].dataSync() as Float32Array).every(Number.isFinite),
       );
       const advice = spoilt
         ? `${spoilt.name} was not finite before it, so an earlier gradient may not have been`

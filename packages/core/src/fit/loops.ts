@@ -3,7 +3,8 @@ import { op } from "../execute-op.ts";
 import { jit } from "../jit.ts";
 import { dispose, tidy } from "../lifetime.ts";
 import type { Model, ModelOutputs } from "../model/model.ts";
-import { isPlainObject } from "../nesting.ts";
+import { isPlainObject, tensorsIn } from "../nesting.ts";
+import { whenReadable } from "../tensor.ts";
 import {
   countExamples,
   type Data,
@@ -86,6 +87,8 @@ export async function predict(model: Model, [x, given]: readonly unknown[]): Pro
       if (parts.push(await running) === options.steps) break;
       await breatheIfDue();
     }
+    // A target may have no kernel to join them with.
+    if (parts.length > 1) await whenReadable(tensorsIn(parts));
     const joined = tidy(() =>
       Object.keys(parts[0] ?? ranDry()).map((name) => {
         const pieces = parts.map((part) => part[name]);

@@ -2,7 +2,7 @@
 import { untracked } from "../lifetime.ts";
 import type { Model } from "../model/model.ts";
 import { isPlainObject, mapTensors } from "../nesting.ts";
-import type { Tensor } from "../tensor.ts";
+import { type Tensor, whenReadable } from "../tensor.ts";
 import { checkCompile } from "./check-compile.ts";
 import { setups } from "./setup.ts";
 import type { CompileOptions, Trainable } from "./types.ts";
@@ -47,6 +47,8 @@ const loadedOnUse = <Name extends "fit" | "evaluate" | "predict">(name: Name): T
         : hold(arg);
     try {
       const own = args.map(holdArgument);
+      // Labels are checked on the host, and batches may be gathered there.
+      await whenReadable(held);
       return await (await import("./loops.ts"))[name](this, own);
     } finally {
       for (const tensor of held) tensor.dispose();

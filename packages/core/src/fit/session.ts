@@ -97,7 +97,12 @@ export class Session implements Disposable {
   }
 
   feed(raw: RawBatch, batchSize: number | undefined): Feed {
-    if (isBatches(raw[0])) return iterableFeed(raw[0], (item) => this.convert(partsOf(item)));
+    if (isBatches(raw[0]))
+      return iterableFeed(
+        raw[0],
+        (item) => this.convert(partsOf(item)),
+        (item) => partsOf(item)[1],
+      );
     const [data, examples] = this.hold(raw);
     return sliceFeed(data, [0, examples], this.batchSize(batchSize));
   }

@@ -2,6 +2,7 @@
 import { add, mul } from "../api/arithmetic.ts";
 import { cast } from "../api/creation.ts";
 import { reshape } from "../api/shapes.ts";
+import { activeBackend, withReadableBackend } from "../backend.ts";
 import { TfnError, throwIfAborted } from "../errors.ts";
 import { op } from "../execute-op.ts";
 import { type Jitted, jit } from "../jit.ts";
@@ -11,8 +12,8 @@ import { maskOf } from "../layers/mask.ts";
 import { dispose, keep, tidy } from "../lifetime.ts";
 import { checkModelCall } from "../model/inputs.ts";
 import type { Model } from "../model/model.ts";
-import { mapTensors } from "../nesting.ts";
-import type { Tensor } from "../tensor.ts";
+import { mapTensors, tensorsIn } from "../nesting.ts";
+import { type Tensor, whenReadable } from "../tensor.ts";
 import type { Optimizer } from "../train/optimizer.ts";
 import type { Variable } from "../variable.ts";
 import { type Columns, countExamples, type Data, type RawBatch } from "./batches.ts";
@@ -95,11 +96,17 @@ export class Trainer implements Disposable {
     throwIfAborted(signal);
     const size = data[0].reduce((total, column) => total + (column?.size ?? 0), 0);
     const last = this.lastSteps.get(mode.training);
-    const isShort = last !== undefined && last.ms * Math.max(size / last.size, 1) < SHORT_STEP_MS;
+    // A step on the caller's thread cannot wait for what it has to read.
+    const isShort =
+      last !== undefined &&
+      !activeBackend().beside &&
+      last.ms * Math.max(size / last.size, 1) < SHORT_STEP_MS;
     const start = performance.now();
     const results = await this.run(data, mode, isShort, signal);
     this.lastSteps.set(mode.training, { size, ms: performance.now() - start });
     try {
+      // With the count of steps, a callback can ask a schedule for the learning rate.
+      if (activeBackend().beside) await whenReadable([...results, mode.optimizer.iterations]);
       return results.map((result) => result.host<Float32Array>());
     } finally {
       dispose(results);
@@ -142,7 +149,14 @@ export class Trainer implements Disposable {
       this.compiled?.dispose();
       this.compiled = undefined;
     }
-    return tidy(() => this.compute(data, mode));
+    // Op by op anything may be read, so it runs where that needs no waiting.
+    if (activeBackend().beside) {
+      const { model } = this;
+      await whenReadable(
+        tensorsIn([data, model.variables, statesOf(model), mode.optimizer.variables]),
+      );
+    }
+    return withReadableBackend(() => tidy(() => this.compute(data, mode)));
   }
 
   private forward(x: Columns, training: boolean, added: Added): Tensor[] {

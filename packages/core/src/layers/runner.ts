@@ -1,4 +1,5 @@
 /** Runs a network's layers on values: op by op, or compiled. */
+import { withReadableBackend } from "../backend.ts";
 import type { DType } from "../dtype.ts";
 import { invalid, throwIfAborted } from "../errors.ts";
 import { type Jitted, jit } from "../jit.ts";
@@ -13,7 +14,7 @@ import {
   type Signatures,
 } from "../model/model.ts";
 import { isPlainObject } from "../nesting.ts";
-import type { Tensor } from "../tensor.ts";
+import { type Tensor, whenReadable } from "../tensor.ts";
 import { enclosing, handingDown } from "./enclosing.ts";
 import type { CallOptions } from "./kind.ts";
 import { maskOf, withMask } from "./mask.ts";
@@ -128,6 +129,8 @@ export class Runner {
   ): Promise<ModelOutputs> {
     throwIfAborted(options.signal);
     using call = this.check(inputs, options);
+    const fetching = this.eagerNodes.size > 0 && whenReadable([...call.inputs.values()]);
+    if (fetching) await fetching;
     const start = (): Promise<Tensor[]> => this.start(call, options, training);
     if (!this.isStateful) return this.byName(call, await start(), options);
     // Each run starts from the state that the one before it leaves.
@@ -155,8 +158,8 @@ export class Runner {
     const early = needed
       .filter((node) => this.eagerNodes.has(node))
       .flatMap(({ outputs }) => outputs);
-    const values =
-      early.length > 0 ? untracked(() => tidy(() => compute(this.network, known, early))) : [];
+    const computeEarly = (): Tensor[] => tidy(() => compute(this.network, known, early));
+    const values = early.length > 0 ? untracked(() => withReadableBackend(computeEarly)) : [];
     early.forEach((symbol, index) => void known.set(symbol, values[index]));
     try {
       const starts = [...known].map(([symbol, x]): Arguments[0][0] => [

@@ -1,3 +1,4 @@
+import { withReadableBackend } from "../backend.ts";
 import type { DType } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { tidy } from "../lifetime.ts";
@@ -70,7 +71,7 @@ export function createWeight(
     tidy(() => {
       const value = isLoading
         ? new Tensor(spec, new Storage(spec, undefined))
-        : initialize(initializer, spec, options.fans);
+        : withReadableBackend(() => initialize(initializer, spec, options.fans));
       return new Variable(value, { name: `${path}/${name}`, trainable: isLearned });
     }),
   );

@@ -1,5 +1,5 @@
 /** Runs an imported graph on either backend. */
-import { type Backend, type Executable, withBackend } from "../backend.ts";
+import { activeBackend, type Backend, type Executable, withBackend } from "../backend.ts";
 import { BoundedCache } from "../bounded-cache.ts";
 import { DECOMPOSITIONS } from "../decompositions/index.ts";
 import { invalid, TfnError, throwIfAborted } from "../errors.ts";
@@ -7,9 +7,9 @@ import type { Graph, Node } from "../graph/graph.ts";
 import { interpret } from "../graph/interpreter.ts";
 import { HOST_KERNELS } from "../host/index.ts";
 import type { HostTensor } from "../host-tensor.ts";
-import { dispose } from "../lifetime.ts";
+import { dispose, tidy, untracked } from "../lifetime.ts";
 import type { Storage } from "../storage.ts";
-import type { Tensor } from "../tensor.ts";
+import { type Tensor, whenReadable } from "../tensor.ts";
 import { Variable } from "../variable.ts";
 import { type Assets, readAssets, withAssets } from "./assets.ts";
 import { flatten, type ImportedGraph, signatureGraphs, usualNamesOf } from "./imported-graph.ts";
@@ -37,6 +37,9 @@ interface Compiled extends BoundGraph {
   /** What each variable held when it was compiled in. */
   readonly frozen: ReadonlyMap<Variable, Storage>;
 }
+
+type StorageOf = (variable: Variable) => Storage;
+const presentValue: StorageOf = ({ storage }) => storage;
 
 /** The graph for one combination of signature, inputs and outputs. */
 class Program {
@@ -110,15 +113,11 @@ class GraphEngine implements Engine {
     return [...this.resources.values()].filter((resource) => resource instanceof Variable);
   }
 
-  prepare(call: ModelCall): PreparedRun {
+  prepare(call: ModelCall): PreparedRun | Promise<PreparedRun> {
     const program = this.programFor(call);
-    const { executable, captures, life } = this.compiledFor(program);
-    const args = this.argumentsOf(call, captures);
-    return {
-      held: life.hold(),
-      isOrdered: captures.some((name) => this.mutable.has(name)),
-      start: (signal) => withBackend(this.backend, () => executable.run(args, signal)),
-    };
+    const mustWait =
+      this.backend.beside && this.variables.some(({ storage }) => !storage.isReadable);
+    return mustWait ? this.prepareOnceRead(call) : this.prepareWith(program, call, presentValue);
   }
 
   apply(call: ModelCall): Tensor[] {
@@ -128,12 +127,39 @@ class GraphEngine implements Engine {
       return { dtype, shape };
     });
     const { graph, captures } = program.differentiable;
-    return withBackend(this.backend, () => interpret(graph, this.argumentsOf(call, captures)));
+    // A caller that must read at once has chosen the backend beside the model's.
+    const { beside } = this.backend;
+    const backend = beside && beside === activeBackend() ? beside : this.backend;
+    return withBackend(backend, () => interpret(graph, this.argumentsOf(call, captures)));
   }
 
   dispose(): void {
     this.programs.clear();
     dispose(this.resources);
+  }
+
+  /** With the variables' values at the moment of the call. */
+  private async prepareOnceRead(call: ModelCall): Promise<PreparedRun> {
+    const values = untracked(() =>
+      tidy(() => new Map(this.variables.map((each) => [each, each.read()]))),
+    );
+    try {
+      await whenReadable([...values.values()]);
+      const storageOf: StorageOf = (variable) => (values.get(variable) as Tensor).storage;
+      return this.prepareWith(this.programFor(call), call, storageOf);
+    } finally {
+      dispose(values);
+    }
+  }
+
+  private prepareWith(program: Program, call: ModelCall, storageOf: StorageOf): PreparedRun {
+    const { executable, captures, life } = this.compiledFor(program, storageOf);
+    const args = this.argumentsOf(call, captures);
+    return {
+      held: life.hold(),
+      isOrdered: captures.some((name) => this.mutable.has(name)),
+      start: (signal) => withBackend(this.backend, () => executable.run(args, signal)),
+    };
   }
 
   private resourceNamed(name: string): Tensor {
@@ -182,14 +208,15 @@ class GraphEngine implements Engine {
   }
 
   /** The weights are compiled in, so that they are folded and packed ahead of time. */
-  private compiledFor(program: Program): Compiled {
+  private compiledFor(program: Program, storageOf: StorageOf): Compiled {
     const previous = program.compiled;
-    if (previous && isCurrent(previous)) return previous;
+    if (previous && isCurrent(previous, storageOf)) return previous;
     const frozen = new Map<Variable, Storage>();
     const bound = bindResources(program.graph, (name): Binding => {
       const resource = this.resourceNamed(name);
-      const { dtype, shape, storage } = resource;
+      const { dtype, shape } = resource;
       if (!(resource instanceof Variable)) return { dtype, shape };
+      const storage = storageOf(resource);
       frozen.set(resource, storage);
       // Keeping the data on the storage lets other programs find the weights already packed.
       storage.host ??= storage.read();
@@ -207,8 +234,8 @@ class GraphEngine implements Engine {
   }
 }
 
-function isCurrent({ frozen }: Compiled): boolean {
-  for (const [variable, storage] of frozen) if (variable.storage !== storage) return false;
+function isCurrent({ frozen }: Compiled, storageOf: StorageOf): boolean {
+  for (const [variable, storage] of frozen) if (storageOf(variable) !== storage) return false;
   return true;
 }
 
@@ -232,7 +259,7 @@ export async function openGraphEngine(
     );
   }
 
-  using store = new ResourceStore(backend);
+  using store = new ResourceStore(backend.beside ?? backend);
   await runSetUp(setUp, imported, store, trust === true && backend.info.name === "native");
   throwIfAborted(signal);
   const engine = new GraphEngine(imported, assets, backend, trust);

@@ -38,7 +38,8 @@ export interface PreparedRun {
 
 export interface Engine {
   readonly variables: readonly Variable[];
-  prepare(call: ModelCall): PreparedRun;
+  /** It gives a promise only if it has to wait for weights to be read. */
+  prepare(call: ModelCall): PreparedRun | Promise<PreparedRun>;
   apply(call: ModelCall): Tensor[];
   dispose(): void;
 }
@@ -134,7 +135,8 @@ export class LoadedModel implements Model {
     this.#life.hold();
     let run: PreparedRun | undefined;
     try {
-      run = this.#engine.prepare(call);
+      const prepared = this.#engine.prepare(call);
+      run = prepared instanceof Promise ? await prepared : prepared;
       if (run.isOrdered) return nameOutputs(call.outputs, await this.#inTurn(run, signal));
       const results = run.start(signal);
       // Tensors that outlive an await are registered with the collector, at a price.

@@ -1,5 +1,6 @@
 /** Everything that training changes, in TensorFlow's checkpoint format. */
-import { getRandomState, setRandomState } from "../api/random.ts";
+import { setRandomState } from "../api/random.ts";
+import { stateVariable } from "../api/random-state.ts";
 import { hostTensor } from "../create.ts";
 import { invalid, TfnError, throwIfAborted } from "../errors.ts";
 import { decodeText, encodeText, type HostTensor } from "../host-tensor.ts";
@@ -9,7 +10,7 @@ import type { LoadOptions } from "../model/model.ts";
 import { Loading, parsing, Source } from "../model/source.ts";
 import { checkOptions } from "../options.ts";
 import { sameShape } from "../shape.ts";
-import { fromHost, toHost } from "../tensor.ts";
+import { fromHost, toHostAsync } from "../tensor.ts";
 import { checkAssignable, type Variable } from "../variable.ts";
 import { BUNDLE_PREFIX, encodeBundle } from "./bundle.ts";
 import type { Files } from "./files.ts";
@@ -40,19 +41,24 @@ const RANDOM_STATE = "_RANDOM_STATE";
 export const checkpointPointer = (subfolder = ""): Uint8Array =>
   encodeText(`model_checkpoint_path: "${subfolder}${BUNDLE_PREFIX}"\n`);
 
-export function encodeCheckpoint(state: TrainingState, options: CheckpointOptions = {}): Files {
+/** The state is taken before this first waits, so training may go on meanwhile. */
+export async function encodeCheckpoint(
+  state: TrainingState,
+  options: CheckpointOptions = {},
+): Promise<Files> {
   checkOptions("A checkpoint", options, { metadata: true });
   const inventory = new Inventory(state);
   const variables = inventory.withOptimizerState();
-  const tensors = new Map(Array.from(variables, ([key, variable]) => [key, toHost(variable)]));
   const manifest: Manifest = {
     version: VERSION,
-    keys: [...tensors.keys()],
+    keys: [...variables.keys()],
     trainable: inventory.trainableFlags(),
     metadata: options.metadata,
   };
-  tensors.set(MANIFEST, hostTensor(JSON.stringify(manifest)));
-  tensors.set(RANDOM_STATE, hostTensor(getRandomState(), [2], "int64"));
+  const described = hostTensor(JSON.stringify(manifest));
+  const values = await Promise.all([...variables.values(), stateVariable()].map(toHostAsync));
+  const tensors = new Map([...manifest.keys, RANDOM_STATE].map((key, at) => [key, values[at]]));
+  tensors.set(MANIFEST, described);
   return new Map([["checkpoint", [checkpointPointer()]], ...encodeBundle(tensors)]);
 }
 

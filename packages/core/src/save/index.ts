@@ -37,4 +37,4 @@ export async function modelToBytes(
 export const checkpointToBytes = async (
   state: TrainingState,
   options?: CheckpointOptions,
-): Promise<Uint8Array<ArrayBuffer>> => joinBytes(await zip(encodeCheckpoint(state, options)));
+): Promise<Uint8Array<ArrayBuffer>> => joinBytes(await zip(await encodeCheckpoint(state, options)));

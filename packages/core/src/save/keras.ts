@@ -9,7 +9,7 @@ import { storedValues } from "../layers/builtin/lora.ts";
 import { Vocabulary, type VocabularyConfig } from "../layers/builtin/vocabulary.ts";
 import type { LayersModel } from "../layers/model.ts";
 import { tidy } from "../lifetime.ts";
-import { toHost } from "../tensor.ts";
+import { toHostAsync } from "../tensor.ts";
 import type { Files } from "./files.ts";
 
 /** The release whose configs the layers follow. */
@@ -65,9 +65,9 @@ export async function encodeKeras(model: LayersModel): Promise<Files> {
   using writer = new ModelWriter(model);
   const json = (value: unknown): Uint8Array[] => [encodeText(stringifyJson(value))];
   const config = json(writer.config());
-  const datasets = new Map<string, HostTensor>();
+  const datasets = new Map<string, HostTensor | Promise<HostTensor>>();
   for (const [layer, path] of writer.paths()) {
-    const values = tidy(() => storedValues(layer).map((value) => toHost(value)));
+    const values = tidy(() => storedValues(layer).map((value) => toHostAsync(value)));
     values.forEach((value, index) => void datasets.set(`${path}vars/${index}`, value));
     const vocabulary = layer.resources.find((resource) => resource instanceof Vocabulary);
     if (!vocabulary || (layer.config as VocabularyConfig).outputMode !== "tf_idf") continue;
@@ -75,10 +75,12 @@ export async function encodeKeras(model: LayersModel): Promise<Files> {
     for (const owner of layer.className === "TextVectorization" ? ["", "_lookup_layer/"] : [""])
       datasets.set(`${path}${owner}vars/idf_weights`, hostTensor(vocabulary.idfWeights));
   }
+  const weights = new Map<string, HostTensor>();
+  for (const [name, value] of datasets) weights.set(name, await value);
   const savedAt = new Date().toISOString().slice(0, 19).replace("T", "@");
   return new Map([
     ["metadata.json", json({ keras_version: KERAS_VERSION, date_saved: savedAt })],
     ["config.json", config],
-    ["model.weights.h5", [await encodeHdf5(datasets)]],
+    ["model.weights.h5", [await encodeHdf5(weights)]],
   ]);
 }

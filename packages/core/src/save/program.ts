@@ -1,5 +1,5 @@
 /** Turns a model or a function into graphs, and the state that they use. */
-import type { DType } from "../dtype.ts";
+import { type DType, isHandle } from "../dtype.ts";
 import { invalid, unsupported } from "../errors.ts";
 import { executeOp } from "../execute-op.ts";
 import { Emitter } from "../formats/tensorflow/emitter.ts";
@@ -12,7 +12,7 @@ import { isPlainObject } from "../nesting.ts";
 import { checkOptions } from "../options.ts";
 import { checkShape } from "../shape.ts";
 import type { Storage } from "../storage.ts";
-import { Tensor, toHost } from "../tensor.ts";
+import { Tensor, toHost, toHostAsync } from "../tensor.ts";
 import { Variable } from "../variable.ts";
 import { type Body, traceAsDeclared, traceForAnySize } from "./any-size.ts";
 
@@ -100,12 +100,22 @@ const changesTable = (op: string): boolean => /^LookupTable(Insert|Remove|Import
 class ProgramBuilder {
   readonly endpoints: Endpoint[] = [];
   readonly resources = new Map<Variable | Storage, Resource>();
+  /** Each gives a resource its value. */
+  readonly reads: Promise<unknown>[] = [];
 
-  addVariable(variable: Variable): Resource {
-    const { name, trainable } = variable;
-    if (!this.resources.has(variable))
-      this.resources.set(variable, { name, trainable, value: toHost(variable) });
-    return this.resources.get(variable) as Resource;
+  /** A trace also captures a constant that could only be read by waiting. It is saved as a frozen variable. */
+  addValue(tensor: Tensor): Resource {
+    const key = tensor instanceof Variable ? tensor : tensor.storage;
+    const known = this.resources.get(key);
+    if (known) return known;
+    const { name, trainable } =
+      tensor instanceof Variable
+        ? tensor
+        : { name: `constant_${this.resources.size}`, trainable: false };
+    const resource = { name, trainable } as SavedVariable;
+    this.reads.push(toHostAsync(tensor).then((value) => Object.assign(resource, { value })));
+    this.resources.set(key, resource);
+    return resource;
   }
 
   addFunction(
@@ -132,17 +142,17 @@ class ProgramBuilder {
       const { graph, captures, writes, resultSpecs } = traced;
       const used = [...new Set([...captures, ...writes])];
       const resources = used.map((item, at) =>
-        item instanceof Variable
-          ? this.addVariable(item)
-          : this.addHandle(item, usersOf(graph, inputs.length + at)),
+        isHandle(item.dtype)
+          ? this.addHandle(item, usersOf(graph, inputs.length + at))
+          : this.addValue(item),
       );
       const to = new Emitter();
       const given = inputs.map(([, info]) => to.input(info, info.shape));
       const handles = used.map(() => to.input({ dtype: "resource" }));
       const captured = captures.map((item, at) =>
-        item instanceof Variable
-          ? to.one("ReadVariableOp", [handles[at]], { dtype: item.dtype })
-          : handles[at],
+        isHandle(item.dtype)
+          ? handles[at]
+          : to.one("ReadVariableOp", [handles[at]], { dtype: item.dtype }),
       );
       const types = [...resultSpecs, ...writes].map(({ dtype }) => dtype);
       const results = to.call(graph, [...given, ...captured], types);
@@ -184,12 +194,13 @@ function declaredInputs(saved: SavedFunction): Port[] {
   });
 }
 
-export function programOf(source: Saveable): Program {
+/** The values are taken before this first waits. */
+export async function programOf(source: Saveable): Promise<Program> {
   const builder = new ProgramBuilder();
   if (isModel(source)) {
     const traceBody = "layers" in source ? traceForAnySize : traceAsDeclared;
     const signatures = Object.entries(source.signatures);
-    for (const variable of source.variables) builder.addVariable(variable);
+    for (const variable of source.variables) builder.addValue(variable);
     for (const [signature, { inputs }] of signatures) {
       const call: SavedFunction["call"] = (values) => source.apply(values, { signature });
       builder.addFunction(signature, Object.entries(inputs), call, traceBody);
@@ -203,5 +214,6 @@ export function programOf(source: Saveable): Program {
     for (const [name, saved] of Object.entries(functions))
       builder.addFunction(name, declaredInputs(saved), (x) => saved.call(x), traceForAnySize);
   }
+  await Promise.all(builder.reads);
   return { endpoints: builder.endpoints, resources: [...builder.resources.values()] };
 }

@@ -2,6 +2,7 @@ import { mul } from "../api/arithmetic.ts";
 import { cast, fill } from "../api/creation.ts";
 import { asTensor } from "../api/operands.ts";
 import { variableGrads } from "../autodiff/grad.ts";
+import { withReadableBackend } from "../backend.ts";
 import type { TensorLike } from "../create.ts";
 import { type DType, isFloat } from "../dtype.ts";
 import { invalid, TfnError, unsupported } from "../errors.ts";
@@ -81,7 +82,8 @@ export class Optimizer implements Disposable {
 
   /** The rate of the next step. Setting it takes effect in compiled steps too. */
   get learningRate(): number {
-    return eagerly(() => tidy(() => this.currentRate().arraySync() as number));
+    const read = (): number => tidy(() => this.currentRate().arraySync() as number);
+    return eagerly(() => withReadableBackend(read));
   }
 
   /** A compiled step follows the new rate. A schedule cannot be set. */

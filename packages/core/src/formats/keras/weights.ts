@@ -1,4 +1,5 @@
 /** Matches the weights of a .keras or .weights.h5 file, which stores each layer under a path. */
+import { withReadableBackend } from "../../backend.ts";
 import { zeroedArray } from "../../host-tensor.ts";
 import { storedWeights } from "../../layers/builtin/lora.ts";
 import type { Layer } from "../../layers/layer.ts";
@@ -58,7 +59,7 @@ const TRAINING_STATE =
 function dequantized(layer: Layer, arrays: StoredArray[], to: Assignment): StoredArray[] {
   const values = arrays.map((array) => array.read());
   const [kernel, roundsInput] = tidy(() => {
-    const { kernel, roundsInput } = dequantizeKernel(layer, values);
+    const { kernel, roundsInput } = withReadableBackend(() => dequantizeKernel(layer, values));
     return [toHost(kernel), roundsInput] as const;
   });
   if (to.matching.isNew) {
