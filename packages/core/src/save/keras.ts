@@ -29,9 +29,12 @@ const HDF5_TYPES: Readonly<Record<string, string>> = {
 };
 
 async function encodeHdf5(datasets: ReadonlyMap<string, HostTensor>): Promise<Uint8Array> {
-  const { File, ready } = await import("h5wasm");
+  const [{ File }, { startLibrary }] = await Promise.all([
+    import("h5wasm"),
+    import("../formats/hdf5/session.ts"),
+  ]);
   // The library's files are in memory, and nothing else runs until this one is deleted.
-  const { FS } = await ready;
+  const { FS } = await startLibrary();
   const path = "/tfn.weights.h5";
   const file = new File(path, "w", { libver: ["earliest", "v108"] });
   try {

@@ -3,7 +3,7 @@ import type { DType } from "../../dtype.ts";
 import type { HostTensor } from "../../host-tensor.ts";
 import type { Shape } from "../../shape.ts";
 
-/** Its shape can be checked before any memory is spent on it. */
+/** One that cannot be read has a shape all the same. */
 export interface StoredArray {
   /** Undefined if it does not hold numbers. */
   readonly dtype: DType | undefined;
@@ -13,9 +13,9 @@ export interface StoredArray {
 
 export const held = (value: HostTensor): StoredArray => ({ ...value, read: () => value });
 
-export interface Hdf5 extends Disposable {
-  /** The text of a group's attribute, or undefined if there is no such thing. The root is "". */
-  strings(group: string, attribute: string): string[] | undefined;
+export interface Hdf5 {
+  /** The texts of each group's attributes. The root is "". */
+  readonly attributes: ReadonlyMap<string, ReadonlyMap<string, string[]>>;
   /** Every dataset by its path, but for an optimizer's. */
   readonly datasets: ReadonlyMap<string, StoredArray>;
 }

@@ -76,11 +76,7 @@ function readAll(file: ArrayBufferLike): Hdf5 {
       } else groups.set(path, child);
     }
   }
-  return {
-    datasets,
-    strings: (group, attribute) => attributes.get(group)?.get(attribute),
-    [Symbol.dispose]() {},
-  };
+  return { attributes, datasets };
 }
 
 /** Undefined for any other file, sound or not: jsfive's errors do not tell which. */

@@ -79,19 +79,19 @@ async function joinParts(file: ModelFile, config: KerasJson, weights: WeightsFil
 }
 
 export async function loadH5(file: ModelFile): Promise<LayersModel> {
-  using weights = await WeightsFile.open(file);
+  const weights = await WeightsFile.read(file);
   const { location } = weights;
   const text = weights.attribute("model_config");
   if (text !== undefined) {
     const config = weights.reading(() => parseJson(text));
     const version = weights.attribute("keras_version");
-    return await assemble(location, config, version, (model, to) => weights.match(model, to));
+    return assemble(location, config, version, (model, to) => weights.match(model, to));
   }
   if (!weights.isFromKeras)
     throw invalidFile(location, "this HDF5 file holds neither a Keras model nor Keras's weights.");
   const beside = await architectureBeside(file);
   const config = beside && jsonOf(beside);
-  if (config?.class_name) return await joinParts(beside as ModelFile, config, weights);
+  if (config?.class_name) return joinParts(beside as ModelFile, config, weights);
   const message =
     "it holds weights but no architecture. Put the JSON from model.to_json() beside it, or build the model and call loadWeights, or save the whole model with model.save().";
   throw invalidFile(location, message);
@@ -102,8 +102,8 @@ export async function loadJson(file: ModelFile): Promise<LayersModel> {
   const json = jsonOf(file);
   const { modelTopology: topology, weightsManifest } = json;
   if (!topology) {
-    using weights = await WeightsFile.open(await weightsBeside(file));
-    return await joinParts(file, json, weights);
+    const weights = await WeightsFile.read(await weightsBeside(file));
+    return joinParts(file, json, weights);
   }
   const location = file.source.locate(file.name);
   const config = topology.model_config ?? topology;

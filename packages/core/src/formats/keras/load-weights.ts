@@ -37,7 +37,7 @@ async function matchFile(model: LayersModel, file: ModelFile, to: Assignment): P
     const values = await readWeights(file, json.weightsManifest);
     return parsing(location, "TF.js model", () => matchByName(model, values, to));
   }
-  using weights = await WeightsFile.open(json.class_name ? await weightsBeside(file) : file);
+  const weights = await WeightsFile.read(json.class_name ? await weightsBeside(file) : file);
   weights.match(model, to);
 }
 

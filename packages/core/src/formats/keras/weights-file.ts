@@ -3,7 +3,7 @@ import { invalid, unsupported } from "../../errors.ts";
 import type { LayersModel } from "../../layers/model.ts";
 import { type ModelFile, parsing, parsingJson } from "../../model/source.ts";
 import type { Hdf5 } from "../hdf5/file.ts";
-import { openHdf5 } from "../hdf5/index.ts";
+import { readHdf5 } from "../hdf5/index.ts";
 import type { Assignment } from "./assignment.ts";
 import { type Datasets, matchByPath, plainPath } from "./weights.ts";
 import { legacyRootOf, matchInOrder } from "./weights-in-order.ts";
@@ -21,45 +21,38 @@ async function shardsOf(file: ModelFile): Promise<ModelFile[]> {
   return Promise.all(Array.from(new Set(names), (shard) => source.open(String(shard))));
 }
 
-export class WeightsFile implements Disposable {
+export class WeightsFile {
   readonly location: string;
-  private readonly parts: Hdf5[] = [];
+  /** Of every shard, by their plain paths. */
+  readonly datasets: Datasets;
+  private readonly main: Hdf5;
 
-  private constructor(location: string) {
+  private constructor(location: string, parts: readonly Hdf5[]) {
+    const entries = parts.flatMap(({ datasets }) => [...datasets]);
     this.location = location;
+    this.datasets = new Map(entries.map(([path, array]) => [plainPath(path), array]));
+    this.main = parts[0];
   }
 
-  static async open(file: ModelFile): Promise<WeightsFile> {
-    const opened = new WeightsFile(file.source.locate(file.name));
-    try {
-      for (const shard of await shardsOf(file)) opened.parts.push(await openHdf5(shard));
-      return opened;
-    } catch (error) {
-      opened[Symbol.dispose]();
-      throw error;
-    }
-  }
-
-  /** By their plain paths. */
-  get datasets(): Datasets {
-    const entries = this.parts.flatMap(({ datasets }) => [...datasets]);
-    return new Map(entries.map(([path, array]) => [plainPath(path), array]));
+  static async read(file: ModelFile): Promise<WeightsFile> {
+    const parts = await Promise.all((await shardsOf(file)).map(readHdf5));
+    return new WeightsFile(file.source.locate(file.name), parts);
   }
 
   /** Whether Keras wrote it. Others use HDF5 too. */
   get isFromKeras(): boolean {
     const hasVariables = [...this.datasets.keys()].some((path) => /(^|\/)vars\//.test(path));
-    return hasVariables || this.reading(() => legacyRootOf(this.parts[0])) !== undefined;
+    return hasVariables || legacyRootOf(this.main) !== undefined;
   }
 
   attribute(name: string): string | undefined {
-    return this.reading(() => this.parts[0].strings("", name)?.[0]);
+    return this.main.attributes.get("")?.get(name)?.[0];
   }
 
   match(model: LayersModel, to: Assignment): void {
     this.reading(() => {
-      const root = legacyRootOf(this.parts[0]);
-      if (root !== undefined) return matchInOrder(model, this.parts[0], root, to);
+      const root = legacyRootOf(this.main);
+      if (root !== undefined) return matchInOrder(model, this.main, root, to);
       if (to.matching.byName) {
         unsupported(
           "it stores its layers by position, so byName cannot apply. Use skipMismatch, or a legacy .h5 file.",
@@ -72,9 +65,5 @@ export class WeightsFile implements Disposable {
   /** Blames this file for what goes wrong in `body`. */
   reading<T>(body: () => T): T {
     return parsing(this.location, "HDF5 file", body);
-  }
-
-  [Symbol.dispose](): void {
-    for (const part of this.parts) part[Symbol.dispose]();
   }
 }

@@ -11,13 +11,11 @@ import { isScratchOf } from "./weights.ts";
 import { lastNameOf } from "./weights-by-name.ts";
 
 /** A list too long for one attribute is cut into name0, name1 and so on. */
-function listAttribute(hdf5: Hdf5, group: string, name: string): string[] | undefined {
+function listAttribute({ attributes }: Hdf5, group: string, name: string): string[] | undefined {
+  const own = attributes.get(group);
   const parts: string[][] = [];
-  for (let part = hdf5.strings(group, `${name}0`); part; ) {
-    parts.push(part);
-    part = hdf5.strings(group, `${name}${parts.length}`);
-  }
-  return hdf5.strings(group, name) ?? (parts.length > 0 ? parts.flat() : undefined);
+  while (own?.has(name + parts.length)) parts.push(own.get(name + parts.length) as string[]);
+  return own?.get(name) ?? (parts.length > 0 ? parts.flat() : undefined);
 }
 
 /** The group that lists the layers, if the file has the legacy layout. */
@@ -111,8 +109,8 @@ function pairLayers(model: LayersModel, stored: readonly string[], byName: boole
 
 export function matchInOrder(model: LayersModel, hdf5: Hdf5, root: string, to: Assignment): void {
   const stored = storedLayers(hdf5, root);
-  const isKeras3 = Number.parseInt(hdf5.strings(root, "keras_version")?.[0] ?? "", 10) >= 3;
-  const isTheano = hdf5.strings(root, "backend")?.[0] === "theano";
+  const isKeras3 = Number.parseInt(`${listAttribute(hdf5, root, "keras_version")}`, 10) >= 3;
+  const isTheano = listAttribute(hdf5, root, "backend")?.[0] === "theano";
   for (const [layer, group] of pairLayers(model, [...stored.keys()], to.matching.byName ?? false)) {
     const names = stored.get(group) as string[];
     const weights = legacyOrder(layer, isKeras3);
