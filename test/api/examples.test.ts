@@ -12,7 +12,7 @@ const DOCUMENTED =
 const AsyncFunction = (async () => {}).constructor;
 
 const examples = readdirSync(SOURCE, { recursive: true })
-  .filter((file) => /^((api|autodiff|save|train)\/)?[\w-]+\.ts$/.test(file))
+  .filter((file) => /^((api|autodiff|ops|save|train)\/)?[\w-]+\.ts$/.test(file))
   .flatMap((file) =>
     [...readFileSync(new URL(file, SOURCE), "utf8").matchAll(DOCUMENTED)].map(([, text, name]) => ({
       file,

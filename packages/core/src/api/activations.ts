@@ -1,10 +1,11 @@
 /** Activations and normalisation. */
 import type { TensorLike } from "../create.ts";
 import { op } from "../execute-op.ts";
+import { unary } from "../ops/apply.ts";
 import { Tensor } from "../tensor.ts";
 import { add, maximum, mul, sub } from "./arithmetic.ts";
 import { erf, neg, rsqrt, square, tanh } from "./math.ts";
-import { type Axes, alongAxis, checkType, compose, unary } from "./operands.ts";
+import { type Axes, alongAxis, checkType, compose } from "./operands.ts";
 import { moments, sum } from "./reductions.ts";
 
 /**

@@ -3,32 +3,12 @@ import type { TensorLike } from "../create.ts";
 import { isInteger } from "../dtype.ts";
 import { invalid, TfnError } from "../errors.ts";
 import { op } from "../execute-op.ts";
+import { binary } from "../ops/apply.ts";
+import { clip, realDiv } from "../ops/arithmetic.ts";
 import { Tensor } from "../tensor.ts";
-import { binary, compose } from "./operands.ts";
+import { compose } from "./operands.ts";
 
-/**
- * a + b.
- *
- * @example
- * tfn.add([1, 2], 10); // [11, 12]
- */
-export const add = (a: TensorLike, b: TensorLike): Tensor => binary("AddV2", a, b);
-
-/**
- * a - b.
- *
- * @example
- * tfn.sub([1, 2], 10); // [-9, -8]
- */
-export const sub = (a: TensorLike, b: TensorLike): Tensor => binary("Sub", a, b);
-
-/**
- * a × b.
- *
- * @example
- * tfn.mul([1, 2], 10); // [10, 20]
- */
-export const mul = (a: TensorLike, b: TensorLike): Tensor => binary("Mul", a, b);
+export { add, maximum, minimum, mul, sub } from "../ops/arithmetic.ts";
 
 /**
  * a ÷ b, for floats and complex numbers. For integers, `cast` them first, or use `floorDiv`.
@@ -43,7 +23,7 @@ export function div(a: TensorLike, b: TensorLike): Tensor {
     const message = `${decider.dtype} cannot hold a fraction. Use \`cast(x, "float32")\` first, or \`floorDiv\` to round down.`;
     throw new TfnError("INVALID_ARGUMENT", message, { op: "div" });
   }
-  return binary("RealDiv", a, b);
+  return realDiv(a, b);
 }
 
 /**
@@ -77,22 +57,6 @@ export const mod = (a: TensorLike, b: TensorLike): Tensor => binary("FloorMod", 
  * tfn.pow([2, 3], 2); // [4, 9]
  */
 export const pow = (a: TensorLike, b: TensorLike): Tensor => binary("Pow", a, b);
-
-/**
- * The larger of a and b, or NaN if either is NaN.
- *
- * @example
- * tfn.maximum([1, 5], 3); // [3, 5]
- */
-export const maximum = (a: TensorLike, b: TensorLike): Tensor => binary("Maximum", a, b);
-
-/**
- * The smaller of a and b, or NaN if either is NaN.
- *
- * @example
- * tfn.minimum([1, 5], 3); // [1, 3]
- */
-export const minimum = (a: TensorLike, b: TensorLike): Tensor => binary("Minimum", a, b);
 
 /**
  * (a - b)².
@@ -140,7 +104,7 @@ export const clipByValue = (x: TensorLike, low: TensorLike, high: TensorLike): T
       // One pass. The op broadcasts only scalars, and does not pass on a limit that is NaN.
       if (low <= high && value.dtype === "float32") return op("ClipByValue", [value, low, high]);
     }
-    return maximum(minimum(value, high), low);
+    return clip(value, low, high);
   });
 
 /**

@@ -3,11 +3,12 @@ import { applyOp } from "../dispatch.ts";
 import type { DType } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
+import { unary } from "../ops/apply.ts";
 import { checkOptions } from "../options.ts";
 import { checkRank } from "../rules/rule.ts";
 import { checkShape, type Shape } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
-import { asTensor, compose, unary } from "./operands.ts";
+import { asTensor, compose } from "./operands.ts";
 
 const ofRank = (
   name: string,

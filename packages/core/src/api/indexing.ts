@@ -2,9 +2,10 @@
 import type { TensorLike } from "../create.ts";
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
+import { unary } from "../ops/apply.ts";
 import { formatShape, normalizeAxis, type Shape, sameShape, sizeOf } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
-import { asTensor, compose, unary } from "./operands.ts";
+import { asTensor, compose } from "./operands.ts";
 
 /**
  * Picks slices along `axis`. The first `batchDims` axes of `x` and `indices` are matched up.

@@ -1,8 +1,8 @@
 /** Comparisons and boolean logic. They broadcast, and give bool tensors. */
 import type { TensorLike } from "../create.ts";
 import { op } from "../execute-op.ts";
+import { binary, unary } from "../ops/apply.ts";
 import type { Tensor } from "../tensor.ts";
-import { binary, unary } from "./operands.ts";
 
 /**
  * a = b.

@@ -2,9 +2,12 @@
 import type { TensorLike } from "../create.ts";
 import { isComplex } from "../dtype.ts";
 import { op } from "../execute-op.ts";
+import { unary } from "../ops/apply.ts";
 import { Tensor } from "../tensor.ts";
 import { complexPart } from "./complex.ts";
-import { compose, unary } from "./operands.ts";
+import { compose } from "./operands.ts";
+
+export { sqrt, square } from "../ops/arithmetic.ts";
 
 /**
  * The absolute value, or a complex number's magnitude.
@@ -73,22 +76,6 @@ export const round = (x: TensorLike): Tensor => unary("Round", x);
  * tfn.reciprocal([2, 4]); // [0.5, 0.25]
  */
 export const reciprocal = (x: TensorLike): Tensor => unary("Reciprocal", x);
-
-/**
- * x².
- *
- * @example
- * tfn.square([2, 3]); // [4, 9]
- */
-export const square = (x: TensorLike): Tensor => unary("Square", x);
-
-/**
- * The square root.
- *
- * @example
- * tfn.sqrt([4, 9]); // [2, 3]
- */
-export const sqrt = (x: TensorLike): Tensor => unary("Sqrt", x);
 
 /**
  * 1 ÷ √x.

@@ -1,6 +1,5 @@
 /** How the friendly functions take their arguments. */
 import { type TensorLike, tensor } from "../create.ts";
-import { applyOp } from "../dispatch.ts";
 import type { DType } from "../dtype.ts";
 import { blame, invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
@@ -10,12 +9,6 @@ import { Tensor } from "../tensor.ts";
 
 /** One axis or several; negative ones count from the end. Null or absent means all of them. */
 export type Axes = number | readonly number[] | null;
-
-export const unary = (name: string, x: TensorLike): Tensor =>
-  x instanceof Tensor ? applyOp(name, [x])[0] : op(name, [x]);
-
-export const binary = (name: string, a: TensorLike, b: TensorLike): Tensor =>
-  a instanceof Tensor && b instanceof Tensor ? applyOp(name, [a, b])[0] : op(name, [a, b]);
 
 /** Only for use inside `tidy`, since the result may be `x` itself or a new tensor. */
 export const asTensor = (x: TensorLike, dtype?: DType): Tensor =>

@@ -3,9 +3,10 @@ import { applyOp, NO_ATTRS } from "../dispatch.ts";
 import { isComplex } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
+import { unary } from "../ops/apply.ts";
 import { checkRank } from "../rules/rule.ts";
 import { Tensor } from "../tensor.ts";
-import { axesBelow, compose, unary } from "./operands.ts";
+import { axesBelow, compose } from "./operands.ts";
 
 const swapLastAxes = (x: Tensor): Tensor =>
   op("Transpose", [x, [...axesBelow(x.rank - 2), x.rank - 1, x.rank - 2]]);

@@ -2,23 +2,27 @@
 import type { TensorLike } from "../create.ts";
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
+import { reduce, unary } from "../ops/apply.ts";
 import { Tensor } from "../tensor.ts";
 import { add, pow, squaredDifference, sub } from "./arithmetic.ts";
 import { isFinite as isFiniteNumber, where } from "./logic.ts";
 import { abs, exp, log, sqrt, square } from "./math.ts";
-import { type Axes, checkType, compose, normalizeAxes, unary } from "./operands.ts";
+import { type Axes, checkType, compose, normalizeAxes } from "./operands.ts";
 
 function everyAxis(x: Tensor): TensorLike {
   // Under `jit`, even the rank may depend on data.
   return x.spec.ranked ? normalizeAxes(null, x.rank) : op("Range", [0, unary("Rank", x), 1]);
 }
 
-const reduce = (name: string, x: TensorLike, axis: Axes | undefined, keepDims: boolean): Tensor =>
+const reduceAlong = (
+  name: string,
+  x: TensorLike,
+  axis: Axes | undefined,
+  keepDims: boolean,
+): Tensor =>
   axis != null && x instanceof Tensor
-    ? op(name, [x, axis], { keep_dims: keepDims })
-    : compose(name, [x], (value) =>
-        op(name, [value, axis ?? everyAxis(value)], { keep_dims: keepDims }),
-      );
+    ? reduce(name, x, axis, keepDims)
+    : compose(name, [x], (value) => reduce(name, value, axis ?? everyAxis(value), keepDims));
 
 /** Drops the axes that a reduction kept, unless they are wanted. */
 const dropAxes = (x: Tensor, axes: readonly number[], keepDims: boolean): Tensor =>
@@ -33,7 +37,7 @@ const dropAxes = (x: Tensor, axes: readonly number[], keepDims: boolean): Tensor
  * tfn.sum([[1, 2], [3, 4]], -1); // [3, 7]
  */
 export const sum = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
-  reduce("Sum", x, axis, keepDims);
+  reduceAlong("Sum", x, axis, keepDims);
 
 /**
  * The product.
@@ -42,7 +46,7 @@ export const sum = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
  * tfn.prod([2, 3, 4]); // 24
  */
 export const prod = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
-  reduce("Prod", x, axis, keepDims);
+  reduceAlong("Prod", x, axis, keepDims);
 
 /**
  * The mean. That of integers is an integer: cast them first to keep the fraction.
@@ -51,7 +55,7 @@ export const prod = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
  * tfn.mean([[1, 2], [3, 4]], 0); // [2, 3]
  */
 export const mean = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
-  reduce("Mean", x, axis, keepDims);
+  reduceAlong("Mean", x, axis, keepDims);
 
 /**
  * The largest element.
@@ -60,7 +64,7 @@ export const mean = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
  * tfn.max([[1, 2], [3, 4]], 1, true); // [[2], [4]]
  */
 export const max = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
-  reduce("Max", x, axis, keepDims);
+  reduceAlong("Max", x, axis, keepDims);
 
 /**
  * The smallest element.
@@ -69,7 +73,7 @@ export const max = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
  * tfn.min([3, 1, 2]); // 1
  */
 export const min = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
-  reduce("Min", x, axis, keepDims);
+  reduceAlong("Min", x, axis, keepDims);
 
 /**
  * Whether every element is true.
@@ -78,7 +82,7 @@ export const min = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
  * tfn.all([true, false]); // false
  */
 export const all = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
-  reduce("All", x, axis, keepDims);
+  reduceAlong("All", x, axis, keepDims);
 
 /**
  * Whether some element is true.
@@ -87,7 +91,7 @@ export const all = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
  * tfn.any([true, false]); // true
  */
 export const any = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
-  reduce("Any", x, axis, keepDims);
+  reduceAlong("Any", x, axis, keepDims);
 
 /**
  * The index of the first largest element along `axis`, as int32.

@@ -2,6 +2,7 @@
 import type { TensorLike } from "../create.ts";
 import { invalid } from "../errors.ts";
 import { executeOp, op } from "../execute-op.ts";
+import { type IndexItem, subscript } from "../ops/subscript.ts";
 import { normalizeAxis } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import { compose, listOf } from "./operands.ts";
@@ -9,33 +10,21 @@ import { compose, listOf } from "./operands.ts";
 const RANGE = /^(-?\d+)?:(-?\d+)?(?::(-?\d+)?)?$/;
 const MOST_SUBSCRIPTS = 31;
 
-function subscript(x: Tensor, subscripts: string): Tensor {
+function parseSubscripts(subscripts: string): IndexItem[] {
   const items = subscripts.replace(/\s/g, "").split(",");
   if (items.length > MOST_SUBSCRIPTS)
     invalid(`${items.length} subscripts are over the limit of ${MOST_SUBSCRIPTS}.`);
-  const masks = {
-    begin_mask: 0,
-    end_mask: 0,
-    ellipsis_mask: 0,
-    new_axis_mask: 0,
-    shrink_axis_mask: 0,
-  };
-  const ranges = items.map((item, position) => {
-    const bit = 1 << position;
+  const bound = (text: string | undefined): number | null => (text ? Number(text) : null);
+  return items.map((item) => {
     const [isRange, start, stop, step] = RANGE.exec(item) ?? [];
-    if (isRange) {
-      if (!start) masks.begin_mask |= bit;
-      if (!stop) masks.end_mask |= bit;
-    } else if (/^-?\d+$/.test(item)) {
-      masks.shrink_axis_mask |= bit;
-      return [Number(item), Number(item) + 1, 1];
-    } else if (item === "...") masks.ellipsis_mask |= bit;
-    else if (item === "None" || item === "newaxis") masks.new_axis_mask |= bit;
-    else invalid(`"${item}" in "${subscripts}" is not an index, start:stop:step, "..." or "None".`);
-    return [Number(start ?? 0), Number(stop ?? 0), Number(step ?? 1)];
+    if (isRange) return { start: bound(start), stop: bound(stop), step: bound(step) };
+    if (/^-?\d+$/.test(item)) return Number(item);
+    if (item === "...") return item;
+    if (item === "None" || item === "newaxis") return null;
+    return invalid(
+      `"${item}" in "${subscripts}" is not an index, start:stop:step, "..." or "None".`,
+    );
   });
-  const columns = [0, 1, 2].map((column) => ranges.map((range) => range[column]));
-  return op("StridedSlice", [x, ...columns], masks);
 }
 
 /**
@@ -54,7 +43,7 @@ export const slice = (
   size: number | readonly number[] = [],
 ): Tensor =>
   compose("slice", [x], (value) => {
-    if (typeof begin === "string") return subscript(value, begin);
+    if (typeof begin === "string") return subscript(value, parseSubscripts(begin));
     const complete = (given: number | readonly number[], rest: number): number[] =>
       Array.from(
         { length: Math.max(value.rank, listOf(given).length) },

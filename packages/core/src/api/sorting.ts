@@ -3,11 +3,12 @@ import { type TensorLike, tensor } from "../create.ts";
 import { isFloat } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { executeOp, op } from "../execute-op.ts";
+import { unary } from "../ops/apply.ts";
 import { checkOptions, type OptionNames } from "../options.ts";
 import { checkRank } from "../rules/rule.ts";
 import { formatShape, sameShape, sizeOf } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
-import { alongAxis, asTensor, compose, unary } from "./operands.ts";
+import { alongAxis, asTensor, compose } from "./operands.ts";
 
 /** Values, each with an index that goes with it. */
 export interface ValuesAndIndices {

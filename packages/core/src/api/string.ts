@@ -6,8 +6,8 @@
 import type { TensorLike } from "../create.ts";
 import type { DType } from "../dtype.ts";
 import { executeOp, op } from "../execute-op.ts";
+import { unary } from "../ops/apply.ts";
 import type { Tensor } from "../tensor.ts";
-import { unary } from "./operands.ts";
 
 /**
  * Splits each string of a vector at any byte of `delimiter`, giving a sparse matrix of the pieces.

@@ -1,9 +1,10 @@
 /** Ways to change a gradient. Neither needs the table, so layers can use them in any bundle. */
-import { asTensor, listOf, unary } from "../api/operands.ts";
+import { asTensor, listOf } from "../api/operands.ts";
 import type { TensorLike } from "../create.ts";
 import { activeInterceptor } from "../dispatch.ts";
 import { invalid } from "../errors.ts";
 import { tidy } from "../lifetime.ts";
+import { unary } from "../ops/apply.ts";
 import { formatShape } from "../shape.ts";
 import { Tensor, viewOf } from "../tensor.ts";
 import { gradient } from "./gradient.ts";

@@ -1,10 +1,11 @@
 import { op } from "../execute-op.ts";
 import { type Implementations, implement } from "../implementation.ts";
+import { mul, sub } from "../ops/arithmetic.ts";
 import type { Tensor } from "../tensor.ts";
 
 const product = (a: Tensor, b: Tensor): Tensor =>
-  op("Mul", [op("GatherV2", [a, [1, 2, 0], -1]), op("GatherV2", [b, [2, 0, 1], -1])]);
+  mul(op("GatherV2", [a, [1, 2, 0], -1]), op("GatherV2", [b, [2, 0, 1], -1]));
 
 export const crossDecompositions: Implementations = {
-  Cross: implement(([a, b]) => [op("Sub", [product(a, b), product(b, a)])]),
+  Cross: implement(([a, b]) => [sub(product(a, b), product(b, a))]),
 };

@@ -1,26 +1,24 @@
 import { tensor } from "../create.ts";
 import { op } from "../execute-op.ts";
 import { type Implementations, implement } from "../implementation.ts";
+import { reduce } from "../ops/apply.ts";
+import { add, clip, mul, realDiv, sub } from "../ops/arithmetic.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import { type Call, forOps } from "../rules/rule.ts";
 import type { Tensor } from "../tensor.ts";
-import { add, div, mul, reduce, sub } from "./arithmetic.ts";
 
 const roundHalfUp = (x: Tensor): Tensor => op("Floor", [add(x, 0.5)]);
-
-const clip = (x: Tensor, low: Tensor | number, high: Tensor | number): Tensor =>
-  op("Maximum", [op("Minimum", [x, high]), low]);
 
 /** The range, moved so that zero is one of its levels. */
 function nudge(bounds: readonly Tensor[], attrs: Attrs) {
   const [min = tensor(attrs.min as number), max = tensor(attrs.max as number)] = bounds;
   const first = attrs.narrow_range ? 1 : 0;
   const last = 2 ** (attrs.num_bits as number) - 1;
-  const step = div(sub(max, min), last - first);
-  const zero = roundHalfUp(clip(sub(first, div(min, step)), first, last));
+  const step = realDiv(sub(max, min), last - first);
+  const zero = roundHalfUp(clip(sub(first, realDiv(min, step)), first, last));
   return {
     step,
-    perUnit: div(last - first, sub(max, min)),
+    perUnit: realDiv(last - first, sub(max, min)),
     low: mul(sub(first, zero), step),
     high: mul(sub(last, zero), step),
     // How a range that has not been learnt yet begins.

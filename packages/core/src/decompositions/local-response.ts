@@ -1,5 +1,6 @@
 import { op } from "../execute-op.ts";
 import { type Implementations, implement } from "../implementation.ts";
+import { add, mul, square } from "../ops/arithmetic.ts";
 import type { Call } from "../rules/rule.ts";
 import type { Tensor } from "../tensor.ts";
 
@@ -22,7 +23,7 @@ function nearbySum(x: Tensor, radius: number): Tensor {
 }
 
 const normOf = (x: Tensor, { depth_radius, bias, alpha }: Attributes): Tensor =>
-  op("AddV2", [op("Mul", [nearbySum(op("Square", [x]), depth_radius), alpha]), bias]);
+  add(mul(nearbySum(square(x), depth_radius), alpha), bias);
 
 const FLOAT32 = { supports: ({ T }: { T?: unknown }): boolean => T === "float32" };
 

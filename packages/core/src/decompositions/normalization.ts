@@ -2,12 +2,13 @@
 import { tensor } from "../create.ts";
 import { op } from "../execute-op.ts";
 import { type Implementations, implement } from "../implementation.ts";
+import { reduce } from "../ops/apply.ts";
+import { add, mul, realDiv, sub } from "../ops/arithmetic.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import { alongAxis, channelAxis } from "../rules/elementwise.ts";
 import { axesOtherThan } from "../rules/reduction.ts";
 import { type Call, forOps } from "../rules/rule.ts";
 import type { Tensor } from "../tensor.ts";
-import { add, div, mul, reduce, sub } from "./arithmetic.ts";
 
 function channelsOf({ shape, size }: Tensor, attrs: Attrs) {
   const axis = channelAxis(shape.length, attrs);
@@ -62,8 +63,8 @@ const batchNormGradient = implement(([dy, x, scale, mean, variance], { attrs }: 
   // In training the statistics depend on x too.
   const direct = attrs.is_training
     ? sub(
-        sub(dy, spread(div(dOffset, count))),
-        mul(centered, spread(div(mul(dScale, inverse), count))),
+        sub(dy, spread(realDiv(dOffset, count))),
+        mul(centered, spread(realDiv(mul(dScale, inverse), count))),
       )
     : dy;
   return [mul(direct, spread(mul(scale, inverse))), dScale, dOffset, tensor([]), tensor([])];
@@ -83,7 +84,7 @@ export const normalizationDecompositions: Implementations = {
   ...forOps("FusedBatchNormGrad FusedBatchNormGradV2 FusedBatchNormGradV3", batchNormGradient),
   Softmax: implement(([x]) => {
     const { powers, total } = softmaxParts(x);
-    return [div(powers, total)];
+    return [realDiv(powers, total)];
   }, IN_FLOAT64),
   LogSoftmax: implement(([x]) => {
     const { shifted, total } = softmaxParts(x);

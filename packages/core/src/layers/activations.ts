@@ -1,28 +1,28 @@
-import { op } from "../execute-op.ts";
-import type { Tensor } from "../tensor.ts";
 import {
-  add,
-  cast,
-  clip,
-  div,
-  greater,
-  maximum,
-  minimum,
-  mul,
-  reduce,
-  select,
-  softmax,
-  split,
-  sub,
-  unary,
-} from "./math.ts";
+  elu,
+  leakyRelu,
+  logSigmoid,
+  relu,
+  relu6,
+  selu,
+  sigmoid,
+  silu,
+  softplus,
+  softsign,
+} from "../api/activations.ts";
+import { add, div, maximum, minimum, mul, sub } from "../api/arithmetic.ts";
+import { cast } from "../api/creation.ts";
+import { greater, where } from "../api/logic.ts";
+import { abs, exp, tanh } from "../api/math.ts";
+import { split } from "../api/slicing.ts";
+import { op } from "../execute-op.ts";
+import { reduce } from "../ops/apply.ts";
+import { clip } from "../ops/arithmetic.ts";
+import type { Tensor } from "../tensor.ts";
+import { softmaxOver } from "./math.ts";
 import { positions, sizesOf } from "./sizes.ts";
 
 export type ActivationFunction = (x: Tensor) => Tensor;
-
-const [relu, relu6, sigmoid, tanh, softplus, abs] = "Relu Relu6 Sigmoid Tanh Softplus Abs"
-  .split(" ")
-  .map(unary);
 
 export interface ReluOptions {
   readonly maxValue?: number | null;
@@ -33,16 +33,16 @@ export interface ReluOptions {
 export function rectify(x: Tensor, { maxValue, negativeSlope, threshold }: ReluOptions): Tensor {
   if (!threshold && !negativeSlope && maxValue === 6) return relu6(x);
   if (!threshold && maxValue == null) {
-    return negativeSlope ? op("LeakyRelu", [x], { alpha: negativeSlope }) : relu(x);
+    return negativeSlope ? leakyRelu(x, negativeSlope) : relu(x);
   }
-  const above = threshold ? select(greater(x, threshold), x, 0) : relu(x);
+  const above = threshold ? where(greater(x, threshold), x, 0) : relu(x);
   const capped = maxValue == null ? above : clip(above, 0, maxValue);
   return negativeSlope ? sub(capped, mul(relu(sub(threshold ?? 0, x)), negativeSlope)) : capped;
 }
 
-export function elu(x: Tensor, alpha = 1): Tensor {
-  const y = op("Elu", [x]);
-  return alpha === 1 ? y : select(greater(x, 0), y, mul(y, alpha));
+export function scaledElu(x: Tensor, alpha = 1): Tensor {
+  const y = elu(x);
+  return alpha === 1 ? y : where(greater(x, 0), y, mul(y, alpha));
 }
 
 /** In the pieces that TensorFlow exports, which the compiler knows. */
@@ -65,7 +65,6 @@ function sparsemax(x: Tensor): Tensor {
 
 const hardSigmoid = (x: Tensor): Tensor => mul(relu6(add(x, 3)), 1 / 6);
 const hardSilu = (x: Tensor): Tensor => mul(x, hardSigmoid(x));
-const silu = (x: Tensor): Tensor => mul(x, sigmoid(x));
 
 export const ACTIVATIONS = {
   linear: (x) => x,
@@ -74,16 +73,16 @@ export const ACTIVATIONS = {
   sigmoid,
   tanh,
   softplus,
-  softsign: unary("Softsign"),
-  selu: unary("Selu"),
-  exponential: unary("Exp"),
-  elu: (x) => elu(x),
+  softsign,
+  selu,
+  exponential: exp,
+  elu,
   gelu: (x) => gelu(x),
   gelu_new: (x) => gelu(x, true),
   silu,
   swish: silu,
-  softmax: (x) => softmax(x),
-  log_softmax: (x) => softmax(x, -1, "LogSoftmax"),
+  softmax: (x) => softmaxOver(x),
+  log_softmax: (x) => softmaxOver(x, -1, "LogSoftmax"),
   sparsemax,
   leaky_relu: (x) => rectify(x, { negativeSlope: 0.2 }),
   hard_sigmoid: hardSigmoid,
@@ -92,14 +91,14 @@ export const ACTIVATIONS = {
   hard_silu: hardSilu,
   hard_swish: hardSilu,
   hard_tanh: (x) => clip(x, -1, 1),
-  hard_shrink: (x) => select(greater(abs(x), 0.5), x, 0),
+  hard_shrink: (x) => where(greater(abs(x), 0.5), x, 0),
   soft_shrink: (x) => sub(x, clip(x, -0.5, 0.5)),
   tanh_shrink: (x) => sub(x, tanh(x)),
-  log_sigmoid: (x) => op("Neg", [softplus(op("Neg", [x]))]),
+  log_sigmoid: logSigmoid,
   mish: (x) => mul(x, tanh(softplus(x))),
   celu: (x) => add(maximum(x, 0), op("Expm1", [minimum(x, 0)])),
   squareplus: (x) => mul(add(x, op("Sqrt", [add(op("Square", [x]), 4)])), 0.5),
-  sparse_plus: (x) => select(greater(x, 1), x, mul(op("Square", [relu(add(x, 1))]), 0.25)),
+  sparse_plus: (x) => where(greater(x, 1), x, mul(op("Square", [relu(add(x, 1))]), 0.25)),
   sparse_sigmoid: (x) => clip(mul(add(x, 1), 0.5), 0, 1),
   glu: (x) => {
     const [value, gate] = split(x, 2, -1);

@@ -1,11 +1,12 @@
 /** What a recurrent layer loops over, and the loop. */
+import { gather } from "../api/indexing.ts";
 import { unsupported } from "../errors.ts";
 import { executeOp, op } from "../execute-op.ts";
 import type { Graph } from "../graph/graph.ts";
 import { trace } from "../graph/tracer.ts";
 import { dispose, tidy } from "../lifetime.ts";
 import type { Tensor } from "../tensor.ts";
-import { gather, moveAxis, range } from "./math.ts";
+import { moveAxis, range } from "./math.ts";
 import { assumeShape, fill, isFixed, type Size, scalarOf, sizesOf } from "./sizes.ts";
 
 /** From one step's projected input and the states, to the next states. */

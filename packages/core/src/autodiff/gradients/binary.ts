@@ -12,9 +12,10 @@ import {
   where,
 } from "../../api/logic.ts";
 import { exp, lgamma, log, log1p, neg, round, square } from "../../api/math.ts";
-import { axesBelow, binary } from "../../api/operands.ts";
+import { axesBelow } from "../../api/operands.ts";
 import { isComplex } from "../../dtype.ts";
 import { op } from "../../execute-op.ts";
+import { binary } from "../../ops/apply.ts";
 import { forOps } from "../../rules/rule.ts";
 import type { Shape } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";

@@ -1,12 +1,16 @@
 /** What the gradients share. All of it runs inside the tape's `tidy`. */
 
+import { addN, sub } from "../../api/arithmetic.ts";
 import { cast, fill, range } from "../../api/creation.ts";
 import { unsortedSegmentSum } from "../../api/indexing.ts";
-import { axesBelow, unary } from "../../api/operands.ts";
+import { where } from "../../api/logic.ts";
+import { axesBelow } from "../../api/operands.ts";
+import { broadcastTo, reshape } from "../../api/shapes.ts";
 import { applyOp } from "../../dispatch.ts";
 import { isComplex } from "../../dtype.ts";
-import { executeOp, type OpInput, op } from "../../execute-op.ts";
+import { executeOp, type OpInput } from "../../execute-op.ts";
 import { numbersIn } from "../../host/elements.ts";
+import { unary } from "../../ops/apply.ts";
 import { opDefOf } from "../../registry/lookup.ts";
 import type { Attrs } from "../../registry/op-def.ts";
 import { normalizeAxis, type Shape, sameShape, sizeOf } from "../../shape.ts";
@@ -21,16 +25,16 @@ export const axisIn = (axis: Tensor, rank: number): number =>
   normalizeAxis(numbersIn(axis)[0], rank);
 
 export const withShape = (x: Tensor, shape: Shape): Tensor =>
-  sameShape(x.shape, shape) ? x : op("Reshape", [x, shape]);
+  sameShape(x.shape, shape) ? x : reshape(x, shape);
 
 export const spreadTo = (x: Tensor, shape: Shape): Tensor =>
-  sameShape(x.shape, shape) ? x : op("BroadcastTo", [x, shape]);
+  sameShape(x.shape, shape) ? x : broadcastTo(x, shape);
 
 export const inversePermutation = (permutation: readonly number[]): number[] =>
   axesBelow(permutation.length).map((axis) => permutation.indexOf(axis));
 
 /** `dy` where `condition` holds and zero elsewhere, even where `dy` is not finite. */
-export const only = (condition: Tensor, dy: Tensor): Tensor => op("SelectV2", [condition, dy, 0]);
+export const only = (condition: Tensor, dy: Tensor): Tensor => where(condition, dy, 0);
 
 /** The gradient by every output, with zeros where none arrived. */
 export const allOf = ({ dys, outputs }: Step<unknown>): Tensor[] =>
@@ -100,9 +104,9 @@ export const copiesElements: Gradient = /* @__PURE__ */ gradient(
       });
       const terms = applyOp(name, marked, asIntegers).flatMap((marks, port) => {
         const dy = dys[port];
-        return dy ? [addAt(dy, op("Sub", [marks, 1]), x.shape)] : [];
+        return dy ? [addAt(dy, sub(marks, 1), x.shape)] : [];
       });
-      return terms.length > 1 ? op("AddN", [terms]) : terms[0];
+      return terms.length > 1 ? addN(terms) : terms[0];
     });
   },
 );

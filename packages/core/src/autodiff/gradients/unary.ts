@@ -19,9 +19,9 @@ import {
   sinh,
   square,
 } from "../../api/math.ts";
-import { binary, unary } from "../../api/operands.ts";
 import { isComplex } from "../../dtype.ts";
 import { TfnError } from "../../errors.ts";
+import { binary, unary } from "../../ops/apply.ts";
 import { forOps } from "../../rules/rule.ts";
 import type { Tensor } from "../../tensor.ts";
 import { type Gradient, type Gradients, gradient } from "../gradient.ts";

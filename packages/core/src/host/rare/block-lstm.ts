@@ -1,9 +1,9 @@
 /** The fused recurrent cells of TensorFlow 1's speech and text models. */
 import { tensor } from "../../create.ts";
-import { add, mul, sub } from "../../decompositions/arithmetic.ts";
 import { executeOp, op } from "../../execute-op.ts";
 import { type Implementations, implement } from "../../implementation.ts";
 import { tidy } from "../../lifetime.ts";
+import { add, mul, sub } from "../../ops/arithmetic.ts";
 import { type Call, checkRank, forOps } from "../../rules/rule.ts";
 import type { Tensor } from "../../tensor.ts";
 import { checkIndex, checkSameShape, numbersIn, range } from "../elements.ts";

@@ -1,8 +1,8 @@
 /** Tridiagonal systems, and square roots of matrices. */
 import { tensor } from "../../create.ts";
-import { add, mul, sub } from "../../decompositions/arithmetic.ts";
 import { executeOp, op } from "../../execute-op.ts";
 import { type Implementations, implement } from "../../implementation.ts";
+import { add, mul, sub } from "../../ops/arithmetic.ts";
 import { checkRank } from "../../rules/rule.ts";
 import type { Tensor } from "../../tensor.ts";
 import { checkSameShape, numbersIn } from "../elements.ts";

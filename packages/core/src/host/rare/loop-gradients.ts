@@ -1,10 +1,11 @@
 /** The state through which TensorFlow 1 runs a loop backwards, for a saliency map or a force. */
-import { add } from "../../decompositions/arithmetic.ts";
+
 import type { DType } from "../../dtype.ts";
 import { invalid } from "../../errors.ts";
 import type { HostObject } from "../../host-tensor.ts";
 import { type Implementations, implement } from "../../implementation.ts";
 import { dispose } from "../../lifetime.ts";
+import { add } from "../../ops/arithmetic.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
 import type { Tensor } from "../../tensor.ts";
 import { checkCount, checkDType, checkIndex, checkSameShape, numbersIn } from "../elements.ts";

@@ -1,9 +1,9 @@
 /** Rounding to the levels of an integer type, as quantisation-aware training leaves in a graph. */
 import { tensor } from "../../create.ts";
-import { add, div, mul } from "../../decompositions/arithmetic.ts";
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
 import { type Implementations, implement } from "../../implementation.ts";
+import { add, mul, realDiv } from "../../ops/arithmetic.ts";
 import { type Call, checkRank, forOps } from "../../rules/rule.ts";
 import type { Tensor } from "../../tensor.ts";
 import { checkIndex, integers, misshapen, numbersIn } from "../elements.ts";
@@ -38,11 +38,11 @@ const quantize = implement(([x, givenMin, givenMax, givenBits], call: Call) => {
   const [min, max] = rangeOf(x, [givenMin, givenMax], call);
   const largest = tensor(LARGEST[x.dtype as keyof typeof LARGEST], [], x.dtype);
   const scaleFrom = (level: number, bound: Tensor): Tensor =>
-    op("SelectV2", [op("Greater", [mul(bound, level), 0]), div(level, bound), largest]);
+    op("SelectV2", [op("Greater", [mul(bound, level), 0]), realDiv(level, bound), largest]);
   const [fromMin, fromMax] = [scaleFrom(first, min), scaleFrom(last, max)];
   const minDecides = op("Less", [fromMin, fromMax]);
   const either = (a: Tensor, b: Tensor): Tensor => op("SelectV2", [minDecides, a, b]);
-  const step = either(div(min, first), div(max, last));
+  const step = either(realDiv(min, first), realDiv(max, last));
   const [low, high] = [either(min, mul(step, first)), either(mul(step, last), max)];
   const clipped = range_given ? op("Maximum", [op("Minimum", [x, high]), low]) : x;
   const levels = mul(clipped, either(fromMin, fromMax));

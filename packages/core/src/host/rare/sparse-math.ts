@@ -1,8 +1,9 @@
 /** Arithmetic on sparse tensors. Only the indices are read, so the tape can follow the values. */
-import { add, div, sub } from "../../decompositions/arithmetic.ts";
+
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
 import { type Implementation, type Implementations, implement } from "../../implementation.ts";
+import { add, realDiv, sub } from "../../ops/arithmetic.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
 import { checkShape, normalizeAxis, sizeOf } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
@@ -73,7 +74,7 @@ const SparseSoftmax = implement((inputs) => {
   const perRow = (name: string, x: Tensor): Tensor =>
     gather(op(name, [x, rows, groups.length]), rows);
   const powers = op("Exp", [sub(values, perRow("UnsortedSegmentMax", values))]);
-  return [gather(div(powers, perRow("UnsortedSegmentSum", powers)), orderOf(points))];
+  return [gather(realDiv(powers, perRow("UnsortedSegmentSum", powers)), orderOf(points))];
 });
 
 /** One value for each place that has any. */

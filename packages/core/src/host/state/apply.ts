@@ -1,18 +1,14 @@
 /** The optimizer steps of graphs that train. */
 import type { TensorLike } from "../../create.ts";
-import { add, div, mul, sub } from "../../decompositions/arithmetic.ts";
 import { type DType, isFloat } from "../../dtype.ts";
-import { op } from "../../execute-op.ts";
 import { type Implementation, type Implementations, implement } from "../../implementation.ts";
+import { add, mul, realDiv, sqrt, square, sub } from "../../ops/arithmetic.ts";
 import type { Attrs } from "../../registry/op-def.ts";
 import type { Call } from "../../rules/rule.ts";
 import type { Tensor } from "../../tensor.ts";
 import { checkSameShape } from "../elements.ts";
 import { objectIn } from "./handle.ts";
 import { Cell } from "./variable.ts";
-
-const sqrt = (x: TensorLike): Tensor => op("Sqrt", [x]);
-const square = (x: TensorLike): Tensor => op("Square", [x]);
 
 /** A moving average's next value. */
 const decay = (average: Tensor, next: Tensor, rate: Tensor): Tensor =>
@@ -37,7 +33,7 @@ const optimizer = (step: (inputs: Tensor[], attrs: Attrs) => Tensor[]): Implemen
 
 function adagrad([x, squares, rate, epsilon, grad]: TensorLike[], attrs: Attrs): Tensor[] {
   const sum = (attrs.update_slots ? add(squares, square(grad)) : squares) as Tensor;
-  return [sub(x, div(mul(grad, rate), add(sqrt(sum), epsilon))), sum];
+  return [sub(x, realDiv(mul(grad, rate), add(sqrt(sum), epsilon))), sum];
 }
 
 export const applyKernels: Implementations = {
@@ -57,20 +53,27 @@ export const applyKernels: Implementations = {
   ResourceApplyAdagradV2: optimizer(adagrad),
   ResourceApplyAdadelta: optimizer(([x, squares, steps, rate, rho, epsilon, grad]) => {
     const meanSquare = decay(squares, square(grad), rho);
-    const step = mul(div(sqrt(add(steps, epsilon)), sqrt(add(meanSquare, epsilon))), grad);
+    const step = mul(realDiv(sqrt(add(steps, epsilon)), sqrt(add(meanSquare, epsilon))), grad);
     return [sub(x, mul(step, rate)), meanSquare, decay(steps, square(step), rho)];
   }),
   ResourceApplyRMSProp: optimizer(([x, squares, velocity, rate, rho, momentum, epsilon, grad]) => {
     const meanSquare = decay(squares, square(grad), rho);
-    const next = add(mul(velocity, momentum), div(mul(grad, rate), sqrt(add(meanSquare, epsilon))));
+    const next = add(
+      mul(velocity, momentum),
+      realDiv(mul(grad, rate), sqrt(add(meanSquare, epsilon))),
+    );
     return [sub(x, next), meanSquare, next];
   }),
   ResourceApplyAdam: optimizer(
     ([x, m, v, power1, power2, rate, beta1, beta2, epsilon, grad], attrs) => {
       const [mean, meanSquare] = [decay(m, grad, beta1), decay(v, square(grad), beta2)];
-      const size = div(mul(rate, sqrt(sub(1, power2))), sub(1, power1));
+      const size = realDiv(mul(rate, sqrt(sub(1, power2))), sub(1, power1));
       const direction = attrs.use_nesterov ? decay(mean, grad, beta1) : mean;
-      return [sub(x, div(mul(direction, size), add(sqrt(meanSquare), epsilon))), mean, meanSquare];
+      return [
+        sub(x, realDiv(mul(direction, size), add(sqrt(meanSquare), epsilon))),
+        mean,
+        meanSquare,
+      ];
     },
   ),
 };

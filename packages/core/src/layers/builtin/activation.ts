@@ -1,6 +1,8 @@
-import { op } from "../../execute-op.ts";
+import { prelu as leakBy } from "../../api/activations.ts";
+import { cast } from "../../api/creation.ts";
+import { greater, where } from "../../api/logic.ts";
 import { normalizeAxis } from "../../shape.ts";
-import { elu as computeElu, rectify } from "../activations.ts";
+import { rectify, scaledElu } from "../activations.ts";
 import {
   activationOf,
   activationOption,
@@ -9,7 +11,7 @@ import {
   stateless,
   weightOptions,
 } from "../define.ts";
-import { type Axes, cast, softmax as computeSoftmax, greater, mul, select, sub } from "../math.ts";
+import { type Axes, softmaxOver } from "../math.ts";
 import { optional } from "../options.ts";
 import { without } from "./fields.ts";
 import { lowerMasked, VERY_NEGATIVE } from "./masked.ts";
@@ -57,7 +59,7 @@ export const leakyReLU = stateless(
 
 /** `alpha * (exp(x) - 1)` below zero, and `x` above. `alpha` is 1 by default. */
 export const elu = stateless("ELU", { alpha: 1 }, { keepsMask }, (x, { alpha }) =>
-  computeElu(x, alpha),
+  scaledElu(x, alpha),
 );
 
 /** A leaky ReLU that learns a slope for each element, or shares them along `sharedAxes`. */
@@ -72,7 +74,7 @@ export const prelu = builtin(
         .flat()
         .reduce((kept, axis) => kept.with(normalizeAxis(axis - 1, kept.length), 1), shape.slice(1));
       const alpha = addConfigured(layer, "alpha", sizes);
-      return ([x]) => sub(op("Relu", [x]), mul(alpha, op("Relu", [op("Neg", [x])])));
+      return ([x]) => leakBy(x, alpha);
     },
   },
 );
@@ -88,11 +90,10 @@ export const softmax = builtin(
       (layer) =>
       ([x], { masks: [given] }) => {
         const { axis } = layer.config;
-        if (!given) return computeSoftmax(x, axis);
-        if (layer.differs("attendsWhenAllMasked"))
-          return computeSoftmax(lowerMasked(x, given), axis);
+        if (!given) return softmaxOver(x, axis);
+        if (layer.differs("attendsWhenAllMasked")) return softmaxOver(lowerMasked(x, given), axis);
         const mask = given.dtype === "bool" ? given : greater(cast(given, x.dtype), 0.5);
-        return select(mask, computeSoftmax(select(mask, x, VERY_NEGATIVE), axis), 0);
+        return where(mask, softmaxOver(where(mask, x, VERY_NEGATIVE), axis), 0);
       },
   },
 );

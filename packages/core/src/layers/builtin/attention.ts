@@ -1,5 +1,10 @@
+import { add, mul, sub } from "../../api/arithmetic.ts";
+import { cast } from "../../api/creation.ts";
+import { where } from "../../api/logic.ts";
+import { expandDims } from "../../api/shapes.ts";
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
+import { reduce } from "../../ops/apply.ts";
 import type { Shape } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
 import { biasOptions, builtin, kernelOptions, optionsFor } from "../define.ts";
@@ -8,19 +13,12 @@ import type { Layer } from "../layer.ts";
 import { withMask } from "../mask.ts";
 import {
   type Axes,
-  add,
   axesOtherThan,
-  cast,
-  expandDims,
   expandToRank,
-  mul,
+  inAxisOrder,
   range,
-  reduce,
-  select,
-  softmax,
+  softmaxOver,
   sortedAxes,
-  sub,
-  transpose,
 } from "../math.ts";
 import {
   type ConfigOf,
@@ -156,7 +154,7 @@ function buildHeads(layer: HeadLayer, shapes: readonly Shape[], heads: Heads): F
   const leading = last - axes.length;
   /** As [..., heads, positions, size], with the attended axes made one. */
   const byHead = (x: Tensor, copies: number) => {
-    const moved = transpose(repeatAlong(x, last - 1, copies), order);
+    const moved = inAxisOrder(repeatAlong(x, last - 1, copies), order);
     const sizes = sizesOf(moved);
     const attended = sizes.slice(leading, -1);
     const flat = [...sizes.slice(0, leading), product(attended), sizes[last]];
@@ -181,18 +179,18 @@ function buildHeads(layer: HeadLayer, shapes: readonly Shape[], heads: Heads): F
     if (mask) {
       const adds = layer.differs("masksByArithmetic");
       const whole = unflat(scores);
-      scores = flat(adds ? lowerMasked(whole, mask) : select(mask, whole, VERY_NEGATIVE));
+      scores = flat(adds ? lowerMasked(whole, mask) : where(mask, whole, VERY_NEGATIVE));
     }
-    let weights = softmax(scores);
+    let weights = softmaxOver(scores);
     // Where a query sees nothing, Keras 3's fused path averages the values, and its other gives zero.
     const isFused = dropout === 0 && !args.returnAttentionScores && last === 3;
     // A causal mask alone leaves every query the first value.
     const mayBeBlind = args.attentionMask || context.masks.some(Boolean);
     if (mask && !isFused && !(mayBeBlind && layer.differs("attendsWhenAllMasked"))) {
-      weights = flat(select(mask, unflat(weights), 0));
+      weights = flat(where(mask, unflat(weights), 0));
     }
     const mixed = op("BatchMatMulV2", [drop(weights, dropout, training), v.rows]);
-    const restored = transpose(
+    const restored = inAxisOrder(
       shaped(mixed, ...q.attended, valueSize),
       order.map((_, axis) => order.indexOf(axis)),
     );
@@ -304,7 +302,7 @@ function attendBy(layer: ScoringLayer, score: (query: Tensor, key: Tensor) => Te
       valueMask && (valueMask.rank < scores.rank ? expandDims(valueMask, -2) : valueMask),
       (causal || Boolean(args.useCausalMask)) && causalMask(query, value, -2),
     ]);
-    const weights = drop(softmax(mask ? lowerMasked(scores, mask) : scores), dropout, training);
+    const weights = drop(softmaxOver(mask ? lowerMasked(scores, mask) : scores), dropout, training);
     const mixed = op("BatchMatMulV2", [weights, value]);
     const output = queryMask
       ? withMask(applyMask(layer, mixed, expandDims(queryMask, -1)), queryMask)

@@ -1,5 +1,9 @@
+import { add, div, maximum, mul, sub } from "../../api/arithmetic.ts";
+import { stopGradient } from "../../autodiff/custom.ts";
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
+import { reduce } from "../../ops/apply.ts";
+import { clip } from "../../ops/arithmetic.ts";
 import { checkOptions } from "../../options.ts";
 import type { Shape } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
@@ -8,20 +12,7 @@ import { addConfigured, builtin } from "../define.ts";
 import { type Initializer, initialize } from "../initializers.ts";
 import type { Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
-import {
-  type Axes,
-  add,
-  axesOtherThan,
-  clip,
-  div,
-  expandToRank,
-  maximum,
-  moments,
-  mul,
-  reduce,
-  sortedAxes,
-  sub,
-} from "../math.ts";
+import { type Axes, axesOtherThan, expandToRank, keptMoments, sortedAxes } from "../math.ts";
 import { type ConfigOf, Field, type Schema } from "../options.ts";
 import { reshape, sizesOf } from "../sizes.ts";
 import { countIfGiven, without } from "./fields.ts";
@@ -77,14 +68,12 @@ function weightShapeOf({ config }: NormLayer, shape: Shape, axes: readonly numbe
   return config.virtualBatchSize ? [1, ...sizes] : sizes;
 }
 
-const constant = (x: Tensor): Tensor => op("StopGradient", [x]);
-
 const shapedAs = (x: Tensor, shape: Shape): Tensor =>
   x.rank === shape.length ? x : reshape(x, shape);
 
 const moveTowards = (average: Variable, value: Tensor, momentum: number): Tensor =>
   average.assign(
-    add(mul(average, momentum), mul(constant(shapedAs(value, average.shape)), 1 - momentum)),
+    add(mul(average, momentum), mul(stopGradient(shapedAs(value, average.shape)), 1 - momentum)),
   );
 
 /** Learns from a batch's statistics. It may give a factor and a shift for the standardised values. */
@@ -111,7 +100,7 @@ function addRenorm(layer: NormLayer, movingVariance: Variable): Learn {
     moveTowards(renormDeviation, deviation, renormMomentum);
     moveTowards(movingDeviation, deviation, momentum);
     movingVariance.assign(op("Relu", [sub(op("Square", [movingDeviation]), epsilon)]));
-    return [factor, shift].map(constant);
+    return [factor, shift].map((part) => stopGradient(part));
   };
 }
 
@@ -174,7 +163,7 @@ function build(layer: NormLayer, [shape]: readonly Shape[]): Forward {
     const kept =
       mask && !fused && !layer.differs("normalizesMaskedSteps")
         ? maskedMoments(layer, x, expandToRank(mask, x.rank, -1), others)
-        : moments(x, others);
+        : keptMoments(x, others);
     const lengths = along.map((axis) => x.shape[axis]);
     const statistics = kept.map((value) => reshape(value, lengths));
     const [mean, variance] = virtualBatchSize

@@ -1,4 +1,6 @@
 /** The steps of recurrent layers. Called alone, a cell takes [x, ...states] and gives [output, ...states]. */
+import { add } from "../../api/arithmetic.ts";
+import { concat } from "../../api/slicing.ts";
 import { invalid } from "../../errors.ts";
 import { type Shape, specOf } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
@@ -19,7 +21,7 @@ import { differs, type Writer } from "../differences.ts";
 import { type Initializer, initialize } from "../initializers.ts";
 import type { Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
-import { add, concat, range, withChannelsLast } from "../math.ts";
+import { range, withChannelsLast } from "../math.ts";
 import { type ConfigOf, count, fraction, optional, required, type Schema } from "../options.ts";
 import { dropper } from "../random.ts";
 import { exampleOf, fill, type Size, sizesOf, withMergedAxes } from "../sizes.ts";

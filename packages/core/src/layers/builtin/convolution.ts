@@ -1,3 +1,4 @@
+import { add } from "../../api/arithmetic.ts";
 import { invalid } from "../../errors.ts";
 import type { Shape } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
@@ -15,7 +16,7 @@ import {
 import { differs } from "../differences.ts";
 import type { Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
-import { add, type DataFormat, repeated, withChannelsLast } from "../math.ts";
+import { type DataFormat, repeated, withChannelsLast } from "../math.ts";
 import {
   type ConfigOf,
   count,

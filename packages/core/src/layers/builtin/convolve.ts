@@ -1,8 +1,11 @@
 /** Convolutions of any rank, on data whose channels come last. */
+
+import { expandDims, squeeze } from "../../api/shapes.ts";
+import { concat, split } from "../../api/slicing.ts";
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
 import type { Tensor } from "../../tensor.ts";
-import { concat, expandDims, moveAxis, range, repeated, split, squeeze } from "../math.ts";
+import { moveAxis, range, repeated } from "../math.ts";
 import { inPairs, minus, modulo, plus, reshape, sizesOf, times, withSizes } from "../sizes.ts";
 
 export interface Window {

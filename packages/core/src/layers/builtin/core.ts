@@ -1,5 +1,12 @@
+import { add, div, mul, sub } from "../../api/arithmetic.ts";
+import { cast } from "../../api/creation.ts";
+import { gather } from "../../api/indexing.ts";
+import { where } from "../../api/logic.ts";
+import { matMul } from "../../api/products.ts";
+import { expandDims } from "../../api/shapes.ts";
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
+import { reduce } from "../../ops/apply.ts";
 import { formatShape, type Shape, sizeOf } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
 import type { ActivationFunction } from "../activations.ts";
@@ -16,19 +23,7 @@ import {
 } from "../define.ts";
 import type { Layer } from "../layer.ts";
 import { withMask } from "../mask.ts";
-import {
-  type Axes,
-  add,
-  cast,
-  div,
-  expandDims,
-  gather,
-  matMul,
-  mul,
-  reduce,
-  select,
-  sub,
-} from "../math.ts";
+import type { Axes } from "../math.ts";
 import { type ConfigOf, count, optional, type PerAxis, required } from "../options.ts";
 import { reshape, sizesOf } from "../sizes.ts";
 import { addFactors, loraOptions, writeLora } from "./lora.ts";
@@ -195,7 +190,7 @@ function addEmbeddings(layer: Layer<ConfigOf<typeof embeddingOptions>>) {
     // As in Keras 3, a negative id counts from the end.
     const rows = layer.differs("refusesNegativeIds")
       ? ids
-      : select(op("Less", [ids, 0]), add(ids, inputDim), ids);
+      : where(op("Less", [ids, 0]), add(ids, inputDim), ids);
     // The mask looks at the input itself, in which 0.5 is not 0.
     return withMask(gather(table(), rows), maskZero ? op("NotEqual", [x, 0]) : undefined);
   };
@@ -248,7 +243,7 @@ export const reversibleEmbedding = builtin(
 /** Masks the steps in which every feature equals `maskValue`, 0 by default. */
 export const masking = stateless("Masking", { maskValue: 0 }, { casts: "floats" }, (x, config) => {
   const mask = reduce("Any", op("NotEqual", [x, config.maskValue]), -1);
-  return withMask(select(expandDims(mask, -1), x, 0), mask);
+  return withMask(where(expandDims(mask, -1), x, 0), mask);
 });
 
 /** Passes its inputs on. */

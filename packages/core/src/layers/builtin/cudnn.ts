@@ -1,11 +1,13 @@
 /** Keras 2's LSTM and GRU for NVIDIA's cuDNN. They keep their weights in its layout, and run anywhere. */
+import { add } from "../../api/arithmetic.ts";
+import { concat, split } from "../../api/slicing.ts";
 import { executeOp } from "../../execute-op.ts";
 import type { Tensor } from "../../tensor.ts";
 import { ACTIVATIONS } from "../activations.ts";
 import { addConfigured, builtin, exactRank, kernelOptions, weightOptions } from "../define.ts";
 import type { Behavior, Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
-import { add, concat, split, transpose } from "../math.ts";
+import { inAxisOrder } from "../math.ts";
 import { type ConfigOf, count } from "../options.ts";
 import { reshape } from "../sizes.ts";
 import { addKernels, forgetfulBias } from "./cells.ts";
@@ -56,7 +58,7 @@ const traits: Omit<Behavior<unknown>, "build"> = {
 /** cuDNN reads each gate's block of values as a matrix with a row for each unit. */
 function inUsualLayout(kernel: Tensor, gates: number): Tensor {
   const blocks = split(kernel, gates, -1).map((block) =>
-    transpose(reshape(block, block.shape.toReversed()), [1, 0]),
+    inAxisOrder(reshape(block, block.shape.toReversed()), [1, 0]),
   );
   return concat(blocks, -1);
 }

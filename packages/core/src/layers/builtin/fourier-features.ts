@@ -1,9 +1,9 @@
 /** Keras 2's random features, whose dot products approximate a Gaussian or a Laplacian kernel. */
+import { div } from "../../api/arithmetic.ts";
 import { randomUniform } from "../../api/random.ts";
 import { op } from "../../execute-op.ts";
 import { builtin, exactRank } from "../define.ts";
 import { type Initializer, initializers } from "../initializers.ts";
-import { div } from "../math.ts";
 import { count, optional } from "../options.ts";
 import { project } from "./core.ts";
 

@@ -1,4 +1,7 @@
 /** Keras 2's convolutions with a kernel of their own at each place. */
+import { add } from "../../api/arithmetic.ts";
+import { gather } from "../../api/indexing.ts";
+import { expandDims } from "../../api/shapes.ts";
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
 import { formatShape, type Shape, sizeOf } from "../../shape.ts";
@@ -14,7 +17,7 @@ import {
   kernelOptions,
 } from "../define.ts";
 import type { Layer } from "../layer.ts";
-import { add, expandDims, gather, moveAxis, range, withChannelsLast } from "../math.ts";
+import { moveAxis, range, withChannelsLast } from "../math.ts";
 import { type ConfigOf, count, dataFormat, oneOf, perAxis, refuseOption } from "../options.ts";
 import { reshape, sizesOf } from "../sizes.ts";
 import { padSpatial } from "./convolve.ts";

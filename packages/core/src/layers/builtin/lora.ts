@@ -1,9 +1,10 @@
 /** Low-rank adaptation: a kernel stays frozen, and the product of two thin factors is added to it. */
+import { add, mul } from "../../api/arithmetic.ts";
+import { matMul } from "../../api/products.ts";
 import { invalid } from "../../errors.ts";
 import type { Tensor } from "../../tensor.ts";
 import type { Variable } from "../../variable.ts";
 import type { Layer } from "../layer.ts";
-import { add, matMul, mul } from "../math.ts";
 import { optional, type Schema } from "../options.ts";
 import { reshape } from "../sizes.ts";
 import type { Weight } from "../weights.ts";

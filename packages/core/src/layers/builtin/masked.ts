@@ -1,8 +1,13 @@
 /** Arithmetic on values that have a mask. The mask broadcasts against them. */
+
+import { add, div, mul, sub } from "../../api/arithmetic.ts";
+import { cast } from "../../api/creation.ts";
+import { where } from "../../api/logic.ts";
 import { op } from "../../execute-op.ts";
+import { reduce } from "../../ops/apply.ts";
 import type { Tensor } from "../../tensor.ts";
 import type { Layer } from "../layer.ts";
-import { type Axes, add, cast, div, mul, reduce, select, sortedAxes, sub } from "../math.ts";
+import { type Axes, sortedAxes } from "../math.ts";
 import { fill, sizesOf } from "../sizes.ts";
 
 /** Stands for minus infinity in masked scores, without making NaN of a row that is all masked. */
@@ -16,7 +21,7 @@ export const lowerMasked = (scores: Tensor, mask: Tensor): Tensor =>
 export const applyMask = (layer: Layer, x: Tensor, mask: Tensor): Tensor =>
   mask.dtype !== "bool" && layer.differs("masksByArithmetic")
     ? mul(x, cast(mask, x.dtype))
-    : select(cast(mask, "bool"), x, 0);
+    : where(cast(mask, "bool"), x, 0);
 
 /** The mean of what `mask` leaves, with the axes kept. `epsilon` is added to the count. */
 export function maskedMean(layer: Layer, x: Tensor, mask: Tensor, axes: Axes, epsilon = 0): Tensor {

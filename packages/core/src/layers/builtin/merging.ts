@@ -1,26 +1,23 @@
+import {
+  div,
+  maximum as larger,
+  sub as minus,
+  add as plus,
+  minimum as smaller,
+  mul as times,
+} from "../../api/arithmetic.ts";
+import { cast } from "../../api/creation.ts";
+import { where } from "../../api/logic.ts";
+import { concat } from "../../api/slicing.ts";
 import { DTYPES, isFloat } from "../../dtype.ts";
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
+import { reduce } from "../../ops/apply.ts";
 import { normalizeAxis } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
 import { builtin } from "../define.ts";
 import { withMask } from "../mask.ts";
-import {
-  type Axes,
-  cast,
-  concat,
-  div,
-  expandToRank,
-  maximum as larger,
-  sub as minus,
-  moveAxis,
-  add as plus,
-  reduce,
-  select,
-  minimum as smaller,
-  mul as times,
-  unitLength,
-} from "../math.ts";
+import { type Axes, expandToRank, moveAxis, unitLength } from "../math.ts";
 import { required } from "../options.ts";
 import { promote } from "../promote.ts";
 import { broadcastTo, fill, product, reshape, sizesOf } from "../sizes.ts";
@@ -42,8 +39,8 @@ const replacingMasked = (combine: Combine) => (inputs: Tensor[], masks: Mask[]) 
   let [seen] = masks;
   for (let index = 1; index < inputs.length; index++) {
     const mask = masks[index];
-    const next = mask ? select(mask, inputs[index], output) : inputs[index];
-    output = combine(seen ? select(seen, output, next) : output, next);
+    const next = mask ? where(mask, inputs[index], output) : inputs[index];
+    output = combine(seen ? where(seen, output, next) : output, next);
     seen = either(seen, mask);
   }
   return output;
@@ -113,10 +110,10 @@ export const subtract = elementwise("Subtract", (inputs) =>
 export const multiply = elementwise(
   "Multiply",
   (inputs, masks) => {
-    const factors = inputs.map((x, index) => (masks[index] ? select(masks[index], x, 1) : x));
+    const factors = inputs.map((x, index) => (masks[index] ? where(masks[index], x, 1) : x));
     const result = factors.reduce((a, b) => times(a, b));
     const any = masks.length > 0 && masks.reduce(either);
-    return any ? select(any, result, 0) : result;
+    return any ? where(any, result, 0) : result;
   },
   { usesMasks: true },
 );

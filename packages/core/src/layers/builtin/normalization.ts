@@ -1,21 +1,12 @@
+import { add, mul, sub } from "../../api/arithmetic.ts";
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
+import { reduce } from "../../ops/apply.ts";
 import { normalizeAxis, type Shape, sameShape } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
 import { addConfigured, builtin, weightOptions } from "../define.ts";
 import type { Layer } from "../layer.ts";
-import {
-  type Axes,
-  add,
-  moments,
-  moveAxis,
-  mul,
-  range,
-  reduce,
-  sortedAxes,
-  sub,
-  unitLength,
-} from "../math.ts";
+import { type Axes, keptMoments, moveAxis, range, sortedAxes, unitLength } from "../math.ts";
 import { broadcastTo, reshape, sizesOf } from "../sizes.ts";
 import { maskedMoments } from "./masked.ts";
 
@@ -96,7 +87,7 @@ export const layerNormalization = builtin(
         : addAffine(layer, sizes);
       return ([x]) => {
         const axes = sortedAxes(axis, x.rank);
-        const statistics = moments(x, axes);
+        const statistics = keptMoments(x, axes);
         const normal = rmsScaling
           ? mul(x, inverseDeviation(statistics[1], epsilon))
           : standardize(x, statistics, epsilon);
@@ -134,7 +125,7 @@ export const groupNormalization = builtin(
         const used = mask?.rank === x.rank && broadcastTo(moveAxis(mask, axis, -1), sizes);
         const statistics = used
           ? maskedMoments(layer, grouped, inGroups(used), axes)
-          : moments(grouped, axes);
+          : keptMoments(grouped, axes);
         const normal = standardize(grouped, statistics, layer.config.epsilon);
         return moveAxis(applyAffine(reshape(normal, sizes), affine, [x.rank - 1]), -1, axis);
       };

@@ -1,16 +1,10 @@
+import { expandDims, squeeze } from "../../api/shapes.ts";
+import { concat } from "../../api/slicing.ts";
 import { op } from "../../execute-op.ts";
+import { reduce } from "../../ops/apply.ts";
 import type { Tensor } from "../../tensor.ts";
 import { builtin, exactRank, stateless } from "../define.ts";
-import {
-  concat,
-  type DataFormat,
-  expandDims,
-  range,
-  reduce,
-  sliceAlong,
-  squeeze,
-  withChannelsLast,
-} from "../math.ts";
+import { type DataFormat, range, sliceAlong, withChannelsLast } from "../math.ts";
 import { dataFormat, Field, oneOf, type PerAxis, perAxis } from "../options.ts";
 import { maskedMean } from "./masked.ts";
 

@@ -1,9 +1,11 @@
 /** The arithmetic of one recurrent step, whichever layer holds the weights. */
+import { add, mul, sub } from "../../api/arithmetic.ts";
+import { matMul } from "../../api/products.ts";
+import { concat, split } from "../../api/slicing.ts";
 import { executeOp } from "../../execute-op.ts";
 import type { Tensor } from "../../tensor.ts";
 import type { ActivationFunction } from "../activations.ts";
 import type { Cell, Step } from "../cell.ts";
-import { add, concat, matMul, mul, split, sub } from "../math.ts";
 import { biasAdd, project } from "./core.ts";
 
 /** Dropout's masks: none, one for all gates, or one for each. */

@@ -1,6 +1,9 @@
+import { cast } from "../../api/creation.ts";
+import { where } from "../../api/logic.ts";
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
 import { tidy } from "../../lifetime.ts";
+import { reduce } from "../../ops/apply.ts";
 import { formatShape, type Shape, sameShape } from "../../shape.ts";
 import { eagerly } from "../../symbolic.ts";
 import type { Tensor } from "../../tensor.ts";
@@ -10,7 +13,7 @@ import { builtin, exactRank, type LayerFactory, optionsFor } from "../define.ts"
 import type { CallContext, FileForm, Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
 import { withMask } from "../mask.ts";
-import { cast, expandToRank, moveAxis, reduce, select, sliceAlong } from "../math.ts";
+import { expandToRank, moveAxis, sliceAlong } from "../math.ts";
 import { type ConfigOf, Field, required, type Schema, snakeCase } from "../options.ts";
 import { fill, reshape, sizesOf } from "../sizes.ts";
 import {
@@ -103,7 +106,7 @@ function startingStates(layer: Layer, given: Tensor[], zeros: Tensor[]): readonl
   const hasRun = kept
     .map((state) => reduce("Any", op("NotEqual", [reshape(state, [-1]), 0]), 0))
     .reduce((a, b) => op("LogicalOr", [a, b]));
-  return given.map((state, at) => select(hasRun, kept[at], state));
+  return given.map((state, at) => where(hasRun, kept[at], state));
 }
 
 /** What the output is at a masked step: zero, the output before it, or the state that it leaves alone. */
@@ -169,9 +172,9 @@ export function buildLoop(layer: Layer<LoopConfig>, shape: Shape, cell: Cell): F
         const next = step(x, states);
         const output = next[cell.outputState];
         if (!isUsed) return [output, ...next];
-        const kept = next.map((state, index) => select(isUsed, state, states[index]));
+        const kept = next.map((state, index) => where(isUsed, state, states[index]));
         if (masked === "state") return [kept[cell.outputState], ...kept];
-        return [select(isUsed, output, masked === "zero" ? 0 : previous), ...kept];
+        return [where(isUsed, output, masked === "zero" ? 0 : previous), ...kept];
       },
       config.returnSequences,
     );

@@ -1,9 +1,11 @@
+import { add, mul } from "../../api/arithmetic.ts";
+import { greater, where } from "../../api/logic.ts";
 import { dropout as drop, randomNormal, randomUniform } from "../../api/random.ts";
 import { op } from "../../execute-op.ts";
 import type { Tensor } from "../../tensor.ts";
 import { builtin, exactRank } from "../define.ts";
 import type { Behavior } from "../kind.ts";
-import { add, greater, mul, repeated, select } from "../math.ts";
+import { repeated } from "../math.ts";
 import {
   type ConfigOf,
   dataFormat,
@@ -97,7 +99,7 @@ export const alphaDropout = noisy("AlphaDropout", { rate, noiseShape }, (x, conf
   const isDropped = greater(config.rate, randomUniform(shape, 0, 1, "float32", nextSeed()));
   // Restores the mean and the variance.
   const scale = ((1 - config.rate) * (1 + config.rate * SELU_FLOOR ** 2)) ** -0.5;
-  return mul(add(select(isDropped, SELU_FLOOR, x), -SELU_FLOOR * config.rate), scale);
+  return mul(add(where(isDropped, SELU_FLOOR, x), -SELU_FLOOR * config.rate), scale);
 });
 
 /** Passes its input on, and adds `l1` and `l2` penalties on it to the loss. */

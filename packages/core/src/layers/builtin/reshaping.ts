@@ -1,9 +1,11 @@
+import { expandDims } from "../../api/shapes.ts";
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
+import { subscript } from "../../ops/subscript.ts";
 import { formatShape, type Shape, sizeOf } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
 import { builtin, exactRank, stateless } from "../define.ts";
-import { expandDims, moveAxis, repeated, slice, transpose, withChannelsLast } from "../math.ts";
+import { inAxisOrder, moveAxis, repeated, withChannelsLast } from "../math.ts";
 import {
   count,
   dataFormat,
@@ -78,7 +80,7 @@ export const permute = stateless(
   "Permute",
   { dims: required<readonly number[]>() },
   { casts },
-  (x, { dims }) => transpose(x, [0, ...dims]),
+  (x, { dims }) => inAxisOrder(x, [0, ...dims]),
 );
 
 /** Turns `[batch, features]` into `[batch, n, features]`. */
@@ -138,7 +140,7 @@ const cropping = (rank: number) =>
           invalid(`cropping leaves nothing of axis ${axis}.`);
         return { start, stop: end > 0 ? -end : null };
       });
-      return slice(x, spans);
+      return subscript(x, spans);
     },
   );
 

@@ -1,10 +1,12 @@
+import { cast } from "../../api/creation.ts";
 import { executeOp, op } from "../../execute-op.ts";
+import { reduce } from "../../ops/apply.ts";
 import type { Tensor } from "../../tensor.ts";
 import { builtin } from "../define.ts";
 import type { CallOptions } from "../kind.ts";
 import type { Layer } from "../layer.ts";
 import { maskOf, withMask } from "../mask.ts";
-import { cast, range, reduce } from "../math.ts";
+import { range } from "../math.ts";
 import { product, reshape, sizesOf } from "../sizes.ts";
 import { innerLayer } from "./fields.ts";
 

@@ -1,3 +1,7 @@
+import { add, div, maximum, mul } from "../../api/arithmetic.ts";
+import { greater, where } from "../../api/logic.ts";
+import { matMul } from "../../api/products.ts";
+import { concat } from "../../api/slicing.ts";
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
 import type { Tensor } from "../../tensor.ts";
@@ -5,7 +9,7 @@ import { builtin } from "../define.ts";
 import { initializers } from "../initializers.ts";
 import { Layer } from "../layer.ts";
 import { withMask } from "../mask.ts";
-import { add, concat, div, greater, matMul, maximum, mul, select, unitLength } from "../math.ts";
+import { unitLength } from "../math.ts";
 import { count, oneOf, optional, orNone, required } from "../options.ts";
 import { reshape } from "../sizes.ts";
 import type { SymbolicTensor } from "../symbolic-tensor.ts";
@@ -140,7 +144,7 @@ export const spectralNormalization = builtin(
         }
         const norm = op("MatMul", [image, left], { transpose_b: true });
         // A kernel of zeros has no direction, and zeros would never find one again.
-        direction.assign(select(greater(norm, 0), left, direction));
+        direction.assign(where(greater(norm, 0), left, direction));
         kernel.assign(div(fixed, maximum(reshape(norm, []), 1e-12)));
       };
       return (inputs, { training }) => {

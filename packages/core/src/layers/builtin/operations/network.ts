@@ -3,7 +3,13 @@ import type { DType } from "../../../dtype.ts";
 import { invalid, unsupported } from "../../../errors.ts";
 import { op } from "../../../execute-op.ts";
 import type { Tensor } from "../../../tensor.ts";
-import { ACTIVATIONS, elu, gelu, type ReluOptions, rectify } from "../../activations.ts";
+import {
+  ACTIVATIONS,
+  scaledElu as elu,
+  gelu,
+  type ReluOptions,
+  rectify,
+} from "../../activations.ts";
 import * as math from "../../math.ts";
 import { camelCase } from "../../options.ts";
 import { promote } from "../../promote.ts";
