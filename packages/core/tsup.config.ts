@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
+import { abridgeRegistry } from "../../tools/bundle/abridge-registry.ts";
 import { keepTogether } from "../../tools/bundle/few-files.ts";
 import { writeLicences } from "../../tools/bundle/licences.ts";
 import { writeModules } from "../../tools/bundle/modules.ts";
@@ -19,5 +20,6 @@ export default bundle([...ENTRIES, "src/codecs.ts"], {
       join(realpathSync("node_modules/p-limit"), "../yocto-queue"),
     ]);
     await writeModules(["src/**/*.ts"], ["model/load"]);
+    await abridgeRegistry("dist/modules/registry", "dist/internal.js");
   },
 });

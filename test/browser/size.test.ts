@@ -1,10 +1,11 @@
 /** What a page downloads of the built packages, counted at the server, to load and run a model. */
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
-import { afterAll, describe } from "vitest";
-import { APP, testDownloadSize, withEsbuild, withScriptTag } from "../hosts/sites.ts";
+import { afterAll, describe, expect, test } from "vitest";
+import { serveSite } from "../hosts/server.ts";
+import { APP, testDownloadSize, visit, withEsbuild, withScriptTag } from "../hosts/sites.ts";
 import { chromiumPath } from "./page.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "tfn-size-"));
@@ -17,3 +18,34 @@ const browser = await chromium.launch({ executablePath: chromiumPath() });
 afterAll(() => browser.close().finally(() => rmSync(scratch, { recursive: true })));
 
 describe.each(Object.keys(SITES))("%s", (name) => testDownloadSize(() => browser, SITES[name]));
+
+describe("an op that WebAssembly lacks", () => {
+  const root = SITES.esbuild;
+
+  /** Runs one output of a graph in which y is -x, and z is a summary of x. */
+  async function run(output) {
+    const float = { type: "DT_FLOAT" };
+    const node = [
+      { name: "x", op: "Placeholder", attr: { dtype: float } },
+      { name: "y", op: "Neg", input: ["x"], attr: { T: float } },
+      { name: "z", op: "TensorSummary", input: ["x"], attr: { T: float } },
+    ];
+    const [inputs, outputs] = ["x", output].map((name) => ({ [name]: { name: `${name}:0` } }));
+    const model = { modelTopology: { node }, weightsManifest: [], signature: { inputs, outputs } };
+    writeFileSync(join(root, "model.json"), JSON.stringify(model));
+    const cases = [{ url: "/model.json", inputs: { x: [[2]] }, output }];
+    using site = await serveSite({ root, cases });
+    const report = await visit(browser, site, "inPage");
+    const fetched = [...site.served.values()].some((bytes) => bytes.includes("TensorSummary|"));
+    return { ...report, fetched };
+  }
+
+  test("a model that only holds it runs, with the whole registry", async () => {
+    expect(await run("y")).toMatchObject({ outputs: [[-2]], fetched: true });
+  });
+
+  test("a model that needs it is refused by its name", async () => {
+    const error = { code: "UNSUPPORTED", message: expect.stringContaining("TensorSummary") };
+    expect(await run("z")).toMatchObject({ error });
+  });
+});

@@ -8,9 +8,9 @@ export { executeOp, type OpAttrs, type OpInput } from "./execute-op.ts";
 export type { NestedArray } from "./format.ts";
 export { loadRareOps } from "./host/on-demand.ts";
 export type { TypedArray } from "./host-tensor.ts";
-export { type JitOptions, type Jitted, jit } from "./jit.ts";
 export { dispose, keep, tidy } from "./lifetime.ts";
 export { type MemoryInfo, memory } from "./memory.ts";
+export { type LoadedWeights, type LoadWeightsOptions, loadWeights } from "./model/load-weights.ts";
 export type { ModelSource } from "./model/locate.ts";
 export type {
   ApplyOptions,

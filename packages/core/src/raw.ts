@@ -1,9 +1,9 @@
 import { executeOp, type OpAttrs, type OpInput } from "./execute-op.ts";
 import type { RawOps } from "./raw.gen.ts";
-import { opDefIfAny } from "./registry/lookup.ts";
+import { opDefIfAny, opDefOf } from "./registry/lookup.ts";
 import type { ArgDef, OpDef } from "./registry/op-def.ts";
 import { isList } from "./registry/op-def.ts";
-import { opNames } from "./registry/snapshot.ts";
+import { isOnlyNamed, opNames } from "./registry/snapshot.ts";
 import type { Tensor } from "./tensor.ts";
 
 type RawArgs = Readonly<Record<string, unknown>>;
@@ -35,8 +35,13 @@ function callRaw(def: OpDef, args: RawArgs): unknown {
 const wrappers = /* @__PURE__ */ new Map<string | symbol, (args?: RawArgs) => unknown>();
 
 function wrapperOf(name: string | symbol): ((args?: RawArgs) => unknown) | undefined {
-  const def = typeof name === "string" && !wrappers.has(name) ? opDefIfAny(name) : undefined;
-  if (def) wrappers.set(name, (args) => callRaw(def, args ?? {}));
+  if (typeof name === "string" && !wrappers.has(name) && (isOnlyNamed(name) || opDefIfAny(name))) {
+    let def: OpDef | undefined;
+    wrappers.set(name, (args) => {
+      def ??= opDefOf(name);
+      return callRaw(def, args ?? {});
+    });
+  }
   return wrappers.get(name);
 }
 

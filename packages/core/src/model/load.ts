@@ -7,7 +7,9 @@
 import { activeBackend, type Backend } from "../backend.ts";
 import { invalid, TfnError, throwIfAborted } from "../errors.ts";
 import { importFrozenGraph } from "../formats/tensorflow/frozen-graph.ts";
+import { JsonMessage } from "../formats/tensorflow/json-message.ts";
 import { binaryMessage } from "../formats/tensorflow/message.ts";
+import { loadOpDefs } from "../formats/tensorflow/op-defs.ts";
 import { importSavedModel } from "../formats/tensorflow/saved-model.ts";
 import { type GraphModelJson, importGraphModel } from "../formats/tfjs/graph-model.ts";
 import { openGraphEngine } from "./graph-engine.ts";
@@ -32,7 +34,13 @@ async function importJson(file: ModelFile): Promise<Model | ImportedGraph> {
     // It may hold Python's NaN or Infinity.
     json = parsingJson(file, (await import("../formats/keras/config.ts")).parseJson) as typeof json;
   }
-  if (json?.modelTopology?.node) return importGraphModel(file, json as GraphModelJson);
+  if (json?.modelTopology?.node) {
+    const model = json as GraphModelJson;
+    await loadOpDefs(file.source.locate(file.name), () =>
+      [model.modelTopology, model.modelInitializer].map((graph) => new JsonMessage(graph)),
+    );
+    return importGraphModel(file, model);
+  }
   if (json?.modelTopology || json?.class_name) return (await kerasImporter()).loadJson(file);
   throw (await import("./other-files.ts")).explainJson(file.source.locate(file.name), json);
 }
@@ -43,9 +51,13 @@ async function importProto(file: ModelFile, kind: string): Promise<ImportedGraph
       ? (await import("../formats/tensorflow/text-message.ts")).textMessage
       : binaryMessage;
   const message = read(file.bytes);
-  return kind === "saved_model" || file.name === "saved_model.pbtxt"
-    ? importSavedModel(file, message)
-    : importFrozenGraph(file, message);
+  const isSavedModel = kind === "saved_model" || file.name === "saved_model.pbtxt";
+  await loadOpDefs(file.source.locate(file.name), () =>
+    isSavedModel
+      ? message.messages(2, "metaGraphs").map((each) => each.message(2, "graphDef"))
+      : [message],
+  );
+  return isSavedModel ? importSavedModel(file, message) : importFrozenGraph(file, message);
 }
 
 async function importFrom(start: Source, startName: string): Promise<Model | ImportedGraph> {

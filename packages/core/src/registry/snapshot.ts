@@ -5,7 +5,10 @@
 //          a type attribute, or [ and a type-list attribute.
 //   attr   name:kind>minimum@allowed#implemented=default, with [ for : if it is a list.
 //          Sets are indices into SETS; the default is JSON.
+//
+// In the build for pages, an op that WebAssembly cannot run is only a name until `completeRegistry`.
 import { type DType, dtypeOfCode } from "../dtype.ts";
+import { TfnError } from "../errors.ts";
 import type { ArgDef, AttrDef, AttrKind, OpDef } from "./op-def.ts";
 import { OPS, SETS } from "./snapshot.gen.ts";
 
@@ -48,12 +51,30 @@ function parseOp(line: string): OpDef {
 
 const parsed = /* @__PURE__ */ new Map<string, OpDef>();
 
+let lines = OPS;
+
+/** One op that no page runs stands for all. */
+export const isAbridged = (): boolean => isOnlyNamed("Abort");
+
+export const isOnlyNamed = (name: string): boolean => lines.includes(`\n${name}\n`);
+
+export async function completeRegistry(): Promise<void> {
+  try {
+    if (isAbridged()) lines = (await import("./snapshot.gen.ts")).OPS;
+  } catch (cause) {
+    throw new TfnError("IO", `could not load the rare ops' definitions: ${cause}`, { cause });
+  }
+}
+
 export function findOpDef(name: string): OpDef | undefined {
   let def = parsed.get(name);
   if (def || !/^\w+$/.test(name)) return def;
-  const start = OPS.indexOf(`\n${name}|`) + 1;
-  if (start === 0) return undefined;
-  def = parseOp(OPS.slice(start, OPS.indexOf("\n", start)));
+  const start = lines.indexOf(`\n${name}|`) + 1;
+  if (start === 0) {
+    if (!isOnlyNamed(name)) return undefined;
+    throw new TfnError("UNSUPPORTED", "the wasm backend cannot run this op.", { op: name });
+  }
+  def = parseOp(lines.slice(start, lines.indexOf("\n", start)));
   parsed.set(name, def);
   return def;
 }

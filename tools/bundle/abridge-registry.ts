@@ -1,0 +1,41 @@
+/**
+ * WebAssembly runs about 600 of TensorFlow's 1,600 ops. A page starts with the definitions of those
+ * and the names of the rest, and fetches the whole registry for a model that holds one of them.
+ */
+import { readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+
+const WHOLE = "snapshot.gen.js";
+const ABRIDGED = "snapshot.abridged.js";
+
+/** Ops with no rule or kernel that tfn's own graphs have, or that many models have. */
+const STRUCTURAL = `Const Placeholder SaveV2 RestoreV2 MergeV2Checkpoints ShardedFilename
+  _FusedConv2D _FusedDepthwiseConv2dNative _FusedMatMul Switch Merge Enter Exit NextIteration LoopCond
+  VariableV2 Assign IsVariableInitialized InitializeTableFromTextFileV2`.split(/\s+/);
+
+const importFile = (path: string) => import(pathToFileURL(resolve(path)).href);
+
+/** `folder` holds the registry's modules for pages, and `tables` is a module with the ops' tables. */
+export async function abridgeRegistry(folder: string, tables: string): Promise<void> {
+  const { RULES, HOST_KERNELS, DECOMPOSITIONS } = await importFile(tables);
+  const kept = new Set([
+    ...RULES.keys(),
+    ...HOST_KERNELS.keys(),
+    ...DECOMPOSITIONS.keys(),
+    ...STRUCTURAL,
+  ]);
+  const { OPS, SETS }: { OPS: string; SETS: unknown } = await importFile(join(folder, WHOLE));
+  const ops = OPS.replace(/^(\w+)\|.*/gm, (line, name) => (kept.has(name) ? line : name));
+  const exports = Object.entries({ OPS: ops, SETS }).map(
+    ([name, value]) => `export const ${name} = ${JSON.stringify(value)};\n`,
+  );
+  writeFileSync(join(folder, ABRIDGED), exports.join(""));
+
+  // Only the static import changes. The dynamic one still leads to the whole.
+  const reader = join(folder, "snapshot.js");
+  writeFileSync(
+    reader,
+    readFileSync(reader, "utf8").replace(`from "./${WHOLE}"`, `from "./${ABRIDGED}"`),
+  );
+}
