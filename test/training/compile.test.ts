@@ -78,6 +78,14 @@ onEngines(["wasm"], () => {
     expect(figures).toEqual({ accuracy: 1, recall: 1, f1Score: 1, auc: 1 });
   });
 
+  test.each([
+    ["softmaxCrossEntropy", Math.log(2)],
+    ["sigmoidCrossEntropy", Math.log(1 + Math.exp(3)) - 1.5],
+  ])("%s takes logits", async (loss, expected) => {
+    using model = passing([2], { loss });
+    expect(await model.evaluate([[3, 3]], [[0, 1]])).toEqual(near({ loss: expected }));
+  });
+
   test("a class that a logit of minus infinity rules out is not in the top k", async () => {
     const metrics = [{ name: "sparseTopKCategoricalAccuracy", k: 1 }];
     using model = passing([3], { loss: (y) => tfn.mean(y), metrics });

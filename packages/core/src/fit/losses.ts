@@ -8,14 +8,8 @@ import { invalid } from "../errors.ts";
 import { differs, type Writer } from "../layers/differences.ts";
 import { numbersOf } from "../rules/rule.ts";
 import type { Tensor } from "../tensor.ts";
-import { yesOrNoLosses } from "../train/crossentropy.ts";
-import {
-  firstBadLabel,
-  type LossOptions,
-  reduceLosses,
-  withCheckedLabels,
-  withLastAxisOf,
-} from "../train/labels.ts";
+import { classNumberLoss, oneHotLosses, yesOrNoLosses } from "../train/crossentropy.ts";
+import { firstBadLabel, type LossOptions, reduceLosses, withLastAxisOf } from "../train/labels.ts";
 import { EPSILON, loss as framed, negatedCosine } from "../train/loss-frame.ts";
 import type { LossName } from "../train/loss-options.ts";
 import * as losses from "../train/losses.ts";
@@ -51,10 +45,17 @@ const UNDOES: Readonly<Record<string, Source["activation"]>> = {
 const EXPORTED: Readonly<Record<LossName, BuiltIn>> = losses;
 const KERAS_2_LEAST_LENGTH = 1e-6;
 
+/** The cross-entropies leave their labels' values to `checkLabels`. */
 function builtIn(name: LossName, writer: Writer): BuiltIn {
-  if (name === "binaryCrossentropy" && differs(writer, "padsBinaryCrossentropy"))
+  if (name === "sparseCategoricalCrossentropy") return classNumberLoss;
+  if (name === "categoricalCrossentropy")
     return (labels, predictions, options) =>
-      framed(name, labels, predictions, options, (y, p, own) => yesOrNoLosses(y, p, own, EPSILON));
+      framed(name, labels, predictions, options, oneHotLosses);
+  if (name === "binaryCrossentropy") {
+    const padding = differs(writer, "padsBinaryCrossentropy") ? EPSILON : 0;
+    return (labels, predictions, options) =>
+      framed(name, labels, predictions, options, (y, p, own) => yesOrNoLosses(y, p, own, padding));
+  }
   if (name === "cosineSimilarity" && differs(writer, "floorsCosineLengthHigher"))
     return (labels, predictions, options) =>
       framed(name, labels, predictions, options, (y, p) =>
@@ -62,6 +63,12 @@ function builtIn(name: LossName, writer: Writer): BuiltIn {
       );
   return EXPORTED[name];
 }
+
+/** TF.js's names for the cross-entropies of logits. */
+const OF_LOGITS: Partial<Record<LossName, LossName>> = {
+  softmaxCrossEntropy: "categoricalCrossentropy",
+  sigmoidCrossEntropy: "binaryCrossentropy",
+};
 
 const usersOwn =
   (loss: LossFunction): BuiltIn =>
@@ -76,25 +83,22 @@ export function resolveLoss(given: Loss, writer: Writer): ResolvedLoss {
   const exported = Object.entries(EXPORTED).find(([, each]) => each === given);
   if (typeof given === "function" && !exported)
     return { name: "", options: {}, compute: usersOwn(given) };
-  const { name, options } = lossNamed(exported?.[0] ?? given);
+  const named = lossNamed(exported?.[0] ?? given);
+  const name = OF_LOGITS[named.name] ?? named.name;
+  const options = name === named.name ? named.options : { ...named.options, fromLogits: true };
   return { name, options, compute: builtIn(name, writer) };
 }
 
-const isCrossentropy = (name: string): boolean => /crossentropy/i.test(name);
-
 /** Whether the predictions are logits. Those of a softmax or sigmoid are not, whatever the loss says. */
-export const areLogits = ({ name, options }: ResolvedLoss, { source }: Outcome): boolean =>
-  !source &&
-  (Boolean(options.fromLogits) || name === "softmaxCrossEntropy" || name === "sigmoidCrossEntropy");
+export const areLogits = ({ options }: ResolvedLoss, { source }: Outcome): boolean =>
+  !source && Boolean(options.fromLogits);
 
 /** Each example's loss. */
 export function lossValues(loss: ResolvedLoss, { y, p, source }: Outcome): Tensor {
   const options: Options = { ...loss.options, reduction: "none" };
-  const compute = (): Tensor =>
-    source && source.activation === UNDOES[loss.name]
-      ? loss.compute(y, source.logits, { ...options, fromLogits: true })
-      : loss.compute(y, p, options);
-  return isCrossentropy(loss.name) ? withCheckedLabels(compute) : compute();
+  return source && source.activation === UNDOES[loss.name]
+    ? loss.compute(y, source.logits, { ...options, fromLogits: true })
+    : loss.compute(y, p, options);
 }
 
 /** 1 for each of a loss's values that counts, and 0 for each whose label it ignores. */
@@ -152,7 +156,7 @@ export function checkLabels(
   owner: string,
 ): void {
   if (isObject(labels.dtype)) invalid(`${owner} are ${labels.dtype}, but must be numbers.`);
-  if (!isCrossentropy(name)) return;
+  if (!Object.hasOwn(UNDOES, name)) return;
   const isSparse = name.startsWith("sparse");
   // The loss itself says what is wrong with one-hot labels, or with a single class.
   const last = classes > 1 ? classes - 1 : Infinity;

@@ -1,4 +1,7 @@
-/** The cross-entropies of `tfn.losses`. */
+/**
+ * The cross-entropies of `tfn.losses`. Their formulas are exported apart from the checks of the
+ * labels' values, for `fit`, which checks those before a step so that the step need not.
+ */
 import { softplus } from "../api/activations.ts";
 import { add, clipByValue, div, mul, sub } from "../api/arithmetic.ts";
 import { cast } from "../api/creation.ts";
@@ -40,8 +43,9 @@ export interface SparseCrossentropyOptions extends LossOptions {
   readonly ignoreClass?: number | null;
 }
 
+type Settings = { readonly fromLogits: boolean; readonly labelSmoothing: number };
+
 function smoothed(y: Tensor, labelSmoothing: number, classes: number): Tensor {
-  checkProbabilities(y);
   checkRange("from 0 to 1", { labelSmoothing });
   return labelSmoothing ? add(mul(y, 1 - labelSmoothing), labelSmoothing / classes) : y;
 }
@@ -52,7 +56,7 @@ const awayFromEdges = (p: Tensor): Tensor => clipByValue(p, EPSILON, 1 - EPSILON
 export function yesOrNoLosses(
   labels: Tensor,
   p: Tensor,
-  { fromLogits, labelSmoothing }: { fromLogits: boolean; labelSmoothing: number },
+  { fromLogits, labelSmoothing }: Settings,
   padding = 0,
 ): Tensor {
   const y = smoothed(labels, labelSmoothing, 2);
@@ -73,7 +77,10 @@ export const binaryCrossentropy = (
   labels: TensorLike,
   predictions: TensorLike,
   options: CrossentropyOptions = {},
-): Tensor => loss("binaryCrossentropy", labels, predictions, options, yesOrNoLosses);
+): Tensor =>
+  loss("binaryCrossentropy", labels, predictions, options, (y, p, own) =>
+    yesOrNoLosses(checkProbabilities(y), p, own),
+  );
 
 function classesOf(p: Tensor): number {
   const classes = checkRank("the predictions", p, 1, Infinity)[p.rank - 1];
@@ -92,6 +99,16 @@ function fused(name: string, logits: Tensor, labels: Tensor): Tensor {
   return reshape(op(name, [flat(logits), flat(labels)]), outer);
 }
 
+export function oneHotLosses(
+  labels: Tensor,
+  p: Tensor,
+  { fromLogits, labelSmoothing }: Settings,
+): Tensor {
+  const y = smoothed(labels, labelSmoothing, classesOf(p));
+  if (fromLogits) return fused("SoftmaxCrossEntropyWithLogits", p, y);
+  return neg(sum(mul(y, log(awayFromEdges(div(p, sum(p, -1, true))))), -1));
+}
+
 /**
  * Cross-entropy for labels that are one-hot, or distributions, along the last axis.
  *
@@ -103,16 +120,8 @@ export const categoricalCrossentropy = (
   predictions: TensorLike,
   options: CrossentropyOptions = {},
 ): Tensor =>
-  loss(
-    "categoricalCrossentropy",
-    labels,
-    predictions,
-    options,
-    (given, p, { fromLogits, labelSmoothing }) => {
-      const y = smoothed(given, labelSmoothing, classesOf(p));
-      if (fromLogits) return fused("SoftmaxCrossEntropyWithLogits", p, y);
-      return neg(sum(mul(y, log(awayFromEdges(div(p, sum(p, -1, true))))), -1));
-    },
+  loss("categoricalCrossentropy", labels, predictions, options, (y, p, own) =>
+    oneHotLosses(checkProbabilities(y), p, own),
   );
 
 /**
@@ -124,7 +133,14 @@ export const categoricalCrossentropy = (
 export const sparseCategoricalCrossentropy = (
   labels: TensorLike,
   predictions: TensorLike,
-  given: SparseCrossentropyOptions = {},
+  options: SparseCrossentropyOptions = {},
+): Tensor => classNumberLoss(labels, predictions, options, checkLabelValues);
+
+export const classNumberLoss = (
+  labels: TensorLike,
+  predictions: TensorLike,
+  given: SparseCrossentropyOptions,
+  checkValues?: typeof checkLabelValues,
 ): Tensor =>
   compose("sparseCategoricalCrossentropy", [predictions], (raw) => {
     const options = optionsOf("sparseCategoricalCrossentropy", given);
@@ -137,7 +153,7 @@ export const sparseCategoricalCrossentropy = (
       p,
       advice,
     );
-    checkLabelValues(
+    checkValues?.(
       fitted,
       { low: 0, high: classes - 1, isWhole: true, ignored: ignoreClass },
       `whole numbers from 0 to ${classes - 1}, for ${classes} classes`,

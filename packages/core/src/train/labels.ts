@@ -61,19 +61,6 @@ export function firstBadLabel(
   return values.findIndex((label) => !fits(label) && label !== ignored);
 }
 
-let areChecked = false;
-
-/** For a caller that checks the values before each run, so that a trace need not. */
-export function withCheckedLabels<T>(body: () => T): T {
-  const outer = areChecked;
-  areChecked = true;
-  try {
-    return body();
-  } finally {
-    areChecked = outer;
-  }
-}
-
 /** Labels that a trace does not know are checked each time that it runs. */
 export function checkLabelValues(labels: Tensor, range: LabelRange, wanted: string): void {
   const host = knownElements(labels);
@@ -84,7 +71,7 @@ export function checkLabelValues(labels: Tensor, range: LabelRange, wanted: stri
     return;
   }
   // The only integers that come here are class numbers, which the loss's kernel checks.
-  if (areChecked || !isFloat(labels.dtype)) return;
+  if (!isFloat(labels.dtype)) return;
   const y = op("StopGradient", [labels]);
   const nearest = clipByValue(range.isWhole ? op("Floor", [y]) : y, range.low, range.high);
   const fits = equal(y, nearest);

@@ -57,5 +57,7 @@ export function negatedCosine(y: Tensor, p: Tensor, leastLength: number): Tensor
   return neg(sum(mul(target, guess), -1));
 }
 
-export const checkProbabilities = (y: Tensor): void =>
+export function checkProbabilities(y: Tensor): Tensor {
   checkLabelValues(y, { low: 0, high: 1 }, "from 0 to 1");
+  return y;
+}
