@@ -115,6 +115,22 @@ describe("reading", () => {
     expect(activityPenalty(tfn.modelToConfig(early))).toBe(8);
   });
 
+  test.each([
+    ["3.15.1", "float64", "float64"],
+    ["2.19.0", "float64", "float32"],
+    ["2.19.0", "mixed_float16", "float32"],
+  ])("in Keras %s, a %s wrapper of a float32 layer gives %s", (version, policy, dtype) => {
+    const json = configOf((x) => {
+      const steps = layers.repeatVector({ n: 2 }).apply(x);
+      return layers.timeDistributed({ layer: layers.dense({ units: 1 }), name: "y" }).apply(steps);
+    });
+    json.config.layers[2].config.dtype = policy;
+    using model = tfn.modelFromConfig({ ...json, keras_version: version });
+    using again = tfn.modelFromConfig(tfn.modelToConfig(model));
+    for (const { signatures } of [model, again])
+      expect(signatures.serving_default.outputs.y.dtype).toBe(dtype);
+  });
+
   test("the names and nested configs that release 0.1 wrote are still read", () => {
     const json = withOptions({
       activation: "re_lu",

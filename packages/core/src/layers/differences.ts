@@ -61,6 +61,7 @@ const DIFFERENCES = {
   contrastsBatchAlike: { writers: BOTH, does: "draws one factor for a batch", isPortable: true },
   endsMaskWhenPassing: { writers: ["keras2"], does: "ends its input's mask" },
   seesEndedMask: { writers: ["tfjs"], does: "uses a mask that an earlier layer ended" },
+  wrapsInInnerDtype: { writers: BOTH, does: "gives the dtype of the layer that it wraps" },
   ignoresIntegerDtype: { writers: BOTH, does: "casts no input to a dtype that is not a float" },
   lacksNewActivations: { writers: BOTH, does: "leaves the names of newer activations to users" },
   keepsTrainingArgument: { writers: BOTH, does: "obeys its own `training` before its model's" },

@@ -30,6 +30,9 @@ export const isReference = (value: unknown): value is Reference =>
 export const isJsonObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+export const isLayerJson = (value: Json | undefined): value is LayerJson =>
+  isJsonObject(value) && isJsonObject(value.config) && "name" in value.config;
+
 /** Keras 2's calls are lists of references, or dictionaries of them. */
 export const isKeras3Call = (call: Json | undefined): call is JsonObject =>
   isJsonObject(call) && Array.isArray(call.args) && !isReference(call.args);

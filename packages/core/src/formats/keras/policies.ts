@@ -1,7 +1,8 @@
 /** Reads a layer's dtype policy. */
 import { type DType, isDType, isFloat } from "../../dtype.ts";
 import { unsupported } from "../../errors.ts";
-import { isJsonObject, isKerasModule, type Json, type JsonObject } from "./config.ts";
+import { differs, type Writer } from "../../layers/differences.ts";
+import { isJsonObject, isKerasModule, isLayerJson, type Json, type JsonObject } from "./config.ts";
 import { honouredPart } from "./declared.ts";
 import { readOptions } from "./read-values.ts";
 
@@ -45,4 +46,27 @@ export function readPolicy(owner: string, json: Json | undefined): Policy {
   if (/^(mixed_)?b?float16$/.test(name)) return { halfPolicy: name };
   if (isDType(name) && !isFloat(name)) return { integerDtype: name };
   return unsupported(`${owner} has the dtype policy "${name}", which tfn does not know.`);
+}
+
+/**
+ * A wrapper and the layer inside it may have different policies. This gives both the one that
+ * decides the results, so that they mean the same to every reader.
+ */
+export function withAgreedPolicies(owner: string, config: JsonObject, writer: Writer): JsonObject {
+  const wrapped = ["layer", "backward_layer", "cell"].flatMap((key) => {
+    const inner = config[key];
+    return isLayerJson(inner) ? [[key, inner] as const] : [];
+  });
+  if (wrapped.length === 0) return config;
+  if (differs(writer, "wrapsInInnerDtype")) {
+    const { dtype } = wrapped[0][1].config;
+    return dtype && !readPolicy(owner, dtype).integerDtype ? { ...config, dtype } : config;
+  }
+  const { dtype } = readPolicy(owner, config.dtype);
+  if (!dtype) return config;
+  const widened = wrapped.map(([key, inner]) => [
+    key,
+    { ...inner, config: { ...inner.config, dtype } },
+  ]);
+  return { ...config, ...Object.fromEntries(widened) };
 }

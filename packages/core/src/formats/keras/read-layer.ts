@@ -13,11 +13,11 @@ import { Layer } from "../../layers/layer.ts";
 import { camelCase, type Schema } from "../../layers/options.ts";
 import type { Regularizer } from "../../layers/regularizers.ts";
 import { ACTIVATION_OPTIONS, readActivation } from "./activations.ts";
-import { isJsonObject, isKerasModule, type Json, type LayerJson, mapObject } from "./config.ts";
+import { isKerasModule, isLayerJson, type Json, type LayerJson, mapObject } from "./config.ts";
 import { honouredPart } from "./declared.ts";
 import { readObject } from "./objects.ts";
 import type { Origin } from "./origin.ts";
-import { readPolicy } from "./policies.ts";
+import { readPolicy, withAgreedPolicies } from "./policies.ts";
 import { noteQuantization } from "./quantized.ts";
 import { readValue } from "./read-values.ts";
 
@@ -84,9 +84,6 @@ export interface LayerReader {
   readonly freezeLater: (layer: Layer) => void;
 }
 
-const isLayerJson = (value: Json | undefined): value is LayerJson =>
-  isJsonObject(value) && isJsonObject(value.config) && "name" in value.config;
-
 /** Only a built-in layer's options are known by their names. */
 function readOption(
   subject: string,
@@ -127,11 +124,12 @@ function honouredOptions(
 }
 
 export function readLayer(json: LayerJson, reader: LayerReader): Layer {
-  const { class_name: className, config, registered_name: registered } = json;
+  const { class_name: className, registered_name: registered } = json;
   const { writer } = reader.origin;
   const factory = factoryFor(json);
   const isBuiltIn = factory.kind.module !== undefined;
-  const subject = `layer "${config.name}" (${className})`;
+  const subject = `layer "${json.config.name}" (${className})`;
+  const config = isBuiltIn ? withAgreedPolicies(subject, json.config, writer) : json.config;
   const options = mapObject(config, camelCase, (value, key) =>
     readOption(subject, camelCase(key), value, isBuiltIn, reader),
   );
