@@ -245,6 +245,13 @@ describe("writing", () => {
     expect(tfn.modelToConfig(read).config.layers[2].inbound_nodes).toEqual([call]);
   });
 
+  test("Keras 3 sees no slash in a name, and tfn does", () => {
+    const json = configOf((x) => ["a/b", "a_b"].map((name) => layers.identity({ name }).apply(x)));
+    expect(json.config.layers.map(({ config }) => config.name)).toEqual(["x", "a_b_", "a_b"]);
+    using model = tfn.modelFromConfig(json);
+    expect(model.layers.map(({ name }) => name)).toEqual(["a/b", "a_b"]);
+  });
+
   test("a custom layer keeps its registered name", () => {
     tfn.registerLayer("Same", {
       build:

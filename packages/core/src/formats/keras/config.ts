@@ -13,6 +13,8 @@ export type LayerJson = {
   build_config?: JsonObject;
   /** tfn's note of where a layer first came from. Keras ignores it. */
   tfn_lineage?: string;
+  /** Its note of a name that Keras 3 does not allow. */
+  tfn_name?: string;
   /** These two appear on the layers of a functional model. */
   name?: string;
   inbound_nodes?: Json[];
@@ -29,6 +31,12 @@ export const isReference = (value: unknown): value is Reference =>
 
 export const isJsonObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** The entry under the name that its layer had before tfn saved it. */
+export function withOwnName(json: LayerJson): LayerJson {
+  const name = json.tfn_name;
+  return typeof name === "string" ? { ...json, name, config: { ...json.config, name } } : json;
+}
 
 export const isLayerJson = (value: Json | undefined): value is LayerJson =>
   isJsonObject(value) && isJsonObject(value.config) && "name" in value.config;

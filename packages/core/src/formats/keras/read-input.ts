@@ -2,7 +2,7 @@
 import { invalid } from "../../errors.ts";
 import { input } from "../../layers/input.ts";
 import type { SymbolicTensor } from "../../layers/symbolic-tensor.ts";
-import type { Json, JsonObject, LayerJson } from "./config.ts";
+import { type Json, type JsonObject, type LayerJson, withOwnName } from "./config.ts";
 import { honouredPart } from "./declared.ts";
 import { readPolicy } from "./policies.ts";
 import { readOptions, readValue } from "./read-values.ts";
@@ -24,7 +24,8 @@ function inputFrom(
 const shapeIn = (config: JsonObject): Json | undefined =>
   config.batch_shape ?? config.batch_input_shape;
 
-export function readInput({ config }: LayerJson): SymbolicTensor {
+export function readInput(json: LayerJson): SymbolicTensor {
+  const { config } = withOwnName(json);
   const honoured = ["name", "dtype", "batchShape", "batchInputShape"];
   // A dense tensor that is present gives what a sparse, ragged or optional one would.
   const harmless = ["sparse", "ragged", "optional", "trainable", "sharedObjectId"];

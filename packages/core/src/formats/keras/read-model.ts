@@ -14,6 +14,7 @@ import {
   type JsonObject,
   type LayerJson,
   mapObject,
+  withOwnName,
 } from "./config.ts";
 import { honouredPart } from "./declared.ts";
 import { type Origin, originOf } from "./origin.ts";
@@ -62,12 +63,15 @@ class ModelReader implements LayerReader {
     const id = json.shared_object_id ?? (json.config.shared_object_id as number | undefined);
     const known = id === undefined ? undefined : this.shared.get(id);
     if (known) return known;
-    const layer = isModel(json) ? this.model(json) : this.adopt(readLayer(json, this), json);
+    const layer = isModel(json)
+      ? this.model(json)
+      : this.adopt(readLayer(withOwnName(json), this), json);
     if (id !== undefined) this.shared.set(id, layer);
     return layer;
   };
 
-  model(json: LayerJson, isOutermost = false): LayersModel {
+  model(entry: LayerJson, isOutermost = false): LayersModel {
+    const json = withOwnName(entry);
     const { config } = json;
     if (!Array.isArray(config))
       honouredPart(`model "${config.name}"`, "option", config, MODEL_OPTIONS, HARMLESS_IN_MODELS);
@@ -138,7 +142,7 @@ class ModelReader implements LayerReader {
             made.push(
               layer
                 ? callLayer(layer, call, resolve, { origin: this.origin, isOutermost })
-                : this.readFunction(entry, call, resolve),
+                : this.readFunction(withOwnName(entry), call, resolve),
             );
             hasAdvanced = true;
           }

@@ -15,8 +15,8 @@ export interface Rewired {
   readonly network: Network;
   readonly inputs: Ports;
   readonly outputs: Ports;
-  /** Some layer has given way to others. */
-  readonly isRewritten: boolean;
+  /** Each layer stands for itself, is called once and gives one output, as a Sequential's must. */
+  readonly isRow: boolean;
 }
 
 /** A model may start inside another, but a file's starts at an input. */
@@ -67,5 +67,10 @@ export function rewire(model: LayersModel, keepsNames: boolean): Rewired {
   const inputs = mapPorts(ports.inputs, (symbol) => starts.get(symbol) as SymbolicTensor);
   const outputs = mapPorts(ports.outputs, (symbol) => ends.get(symbol) as SymbolicTensor);
   const [from, to] = [inputs, outputs].map((side) => listPorts(sortPorts(side)));
-  return { network: connect(from, to), inputs, outputs, isRewritten };
+  const { nodes } = network;
+  const isRow =
+    !isRewritten &&
+    new Set(nodes.map(({ layer }) => layer)).size === nodes.length &&
+    nodes.every((node) => node.outputs.length === 1);
+  return { network: connect(from, to), inputs, outputs, isRow };
 }

@@ -49,9 +49,15 @@ export class ModelWriter implements Disposable {
   private readonly outermost: Layer;
   private readonly written = new Map<Layer, LayerJson>();
   private readonly wirings = new Map<Layer, Rewired>();
+  private readonly renamed = new Map<string, string>();
+  private readonly takenNames: Set<string>;
 
   constructor(outermost: Layer) {
     this.outermost = outermost;
+    const members = outermost
+      .family()
+      .flatMap((layer) => (layer instanceof LayersModel && layer.wiring?.layers) || []);
+    this.takenNames = new Set(members.map(({ name }) => name));
   }
 
   config(): LayerJson {
@@ -74,6 +80,18 @@ export class ModelWriter implements Disposable {
       for (const { layer } of network.nodes) layer.dispose();
   }
 
+  /** Keras 3 allows no slash in a name, where Keras 2's own DenseNets have them. */
+  private nameOf({ name }: Layer): string {
+    if (!name.includes("/")) return name;
+    let plain = this.renamed.get(name);
+    if (plain !== undefined) return plain;
+    plain = name.replaceAll("/", "_");
+    while (this.takenNames.has(plain)) plain += "_";
+    this.takenNames.add(plain);
+    this.renamed.set(name, plain);
+    return plain;
+  }
+
   private childrenOf(parent: Layer): Iterable<[string, Layer]> {
     const counts = new Map<string, number>();
     const members = this.wiringOf(parent)?.network.layers.filter(
@@ -92,7 +110,7 @@ export class ModelWriter implements Disposable {
     if (!(layer instanceof LayersModel) || !layer.wiring) return undefined;
     const wiring = this.wirings.get(layer) ?? rewire(layer, layer === this.outermost);
     this.wirings.set(layer, wiring);
-    return layer.ports || wiring.isRewritten ? wiring : undefined;
+    return layer.ports || !wiring.isRow ? wiring : undefined;
   }
 
   private readonly layer = (layer: Layer): LayerJson => {
@@ -103,15 +121,17 @@ export class ModelWriter implements Disposable {
     }
     const { className, module = null } = this.wiringOf(layer) ? FUNCTIONAL : layer.kind;
     const isPublic = module === "keras.layers" || module === "keras";
+    const name = this.nameOf(layer);
     const lineage = layer.lineage ?? layer.writer;
     const config = layer instanceof LayersModel ? this.model(layer) : this.options(layer);
     const json: LayerJson = {
       module,
       // Keras exports this one class under another name.
       class_name: className.replace(/.*>/, "").replace(/^GroupedQuery/, "GroupQuery"),
-      config: { name: layer.name, ...config },
+      config: { name, ...config },
       registered_name: isPublic ? null : (layer.registeredName ?? className),
       ...(lineage !== "keras3" && { tfn_lineage: lineage }),
+      ...(name !== layer.name && { tfn_name: layer.name }),
     };
     this.written.set(layer, json);
     return json;
@@ -163,7 +183,7 @@ export class ModelWriter implements Disposable {
     for (const node of [...inputs.map(({ node }) => node), ...nodes])
       calls.get(node.layer)?.push(node);
     const refer = ({ node, layer, port }: SymbolicTensor): Reference => [
-      layer.name,
+      this.nameOf(layer),
       calls.get(layer)?.indexOf(node) ?? 0,
       port,
     ];
@@ -183,7 +203,10 @@ export class ModelWriter implements Disposable {
       layers: layers.map((layer) => {
         const made = calls.get(layer)?.filter(({ sources }) => sources.length > 0) ?? [];
         const inbound = made.map((node) => writeCall(node, this.layer, refer));
-        return Object.assign(this.layer(layer), { name: layer.name, inbound_nodes: inbound });
+        return Object.assign(this.layer(layer), {
+          name: this.nameOf(layer),
+          inbound_nodes: inbound,
+        });
       }),
       input_layers: writePorts(ports.inputs),
       output_layers: writePorts(ports.outputs),
