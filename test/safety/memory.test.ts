@@ -3,25 +3,22 @@ import { BACKENDS, IS_LONG, MOST_GROWTH, runScenario } from "./scenario.ts";
 
 const LOOPS = ["decodeRunDispose", "loadDispose", "changingOps", "failingCalls"];
 
-// In MiB. A collection is forced after this much, so neither a busy machine nor a long loop adds to it.
-const GARBAGE = 128;
-// V8's own heap, spare buffers, and the holes in glibc's heap that are not yet worth giving back.
-const SLACK = 128;
-// A compiled constant also has a copy in JavaScript's heap, which goes one collection later, and
-// the sizes are mixed, so more of the holes stay.
-const COMPILED = 3 * GARBAGE + 2 * SLACK;
+// In MiB: V8's own heap, spare buffers, and the holes in glibc's heap that are not yet worth giving back.
+const SLACK = 256;
+// However slowly V8 marks, it finishes once half of its heap's limit, at most 2 GiB, has piled up.
+const GARBAGE = 2048 + SLACK;
 const BOUNDS = {
-  largeTensors: 2 * SLACK,
-  neverDisposeTensors: GARBAGE + SLACK,
-  neverDisposeFunctions: COMPILED,
-  neverDisposeModels: COMPILED,
+  largeTensors: SLACK,
+  neverDisposeTensors: GARBAGE,
+  neverDisposeFunctions: GARBAGE,
+  neverDisposeModels: GARBAGE,
 };
 
 describe.each(BACKENDS)("%s", (backend) => {
   let results;
   beforeAll(
     () => {
-      results = runScenario("memory", backend, ...LOOPS, "tooLarge");
+      results = runScenario("memory", backend, ...LOOPS, "tooLarge", "pastTheKernels");
     },
     IS_LONG ? 0 : undefined,
   );
@@ -39,6 +36,16 @@ describe.each(BACKENDS)("%s", (backend) => {
   test("an allocation that is too large throws, and the next op works", () => {
     expect(results.tooLarge).toEqual({ codes: ["RESOURCE_EXHAUSTED"], next: 2 ** 20, leaked: 0 });
   });
+
+  test("a command on 2^31 elements is refused, unless libtensorflow can take it", () => {
+    const eager = backend === "native" ? "no error" : "RESOURCE_EXHAUSTED";
+    expect(results.pastTheKernels).toEqual({ compiled: ["RESOURCE_EXHAUSTED"], eager });
+  });
+});
+
+test("garbage is collected before WebAssembly's memory is full", () => {
+  const { neverDisposeNearCap } = runScenario("memory", "wasm", "neverDisposeNearCap");
+  expect(neverDisposeNearCap).toBeLessThan(768);
 });
 
 test("WebAssembly is right after growth and above 2 GiB, and outlives a trap", () => {

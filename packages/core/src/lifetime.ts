@@ -1,5 +1,4 @@
 /** Who frees a tensor that its owner does not: the enclosing `tidy`, or else the collector. */
-import { backendIfAny } from "./backend.ts";
 import { invalid } from "./errors.ts";
 import { live, liveConstants } from "./memory.ts";
 import type { Storage } from "./storage.ts";
@@ -9,59 +8,31 @@ import type { Tensor } from "./tensor.ts";
 (Symbol as { dispose: symbol }).dispose ??= Symbol.for("Symbol.dispose");
 
 const REGISTERED = -2;
+
+/** For a backend whose memory the collector cannot see, and which must tell it what is held. */
+export interface MemoryReporter {
+  afterTask(heldBytes: number): void;
+  afterCollection(heldBytes: number): void;
+}
+
+let reporter: MemoryReporter | undefined;
 const heldBytes = (): number => live.bytes + liveConstants.bytes;
+
+export function setMemoryReporter(given: MemoryReporter): void {
+  reporter = given;
+}
 
 /** Frees what an object held once the collector has taken it. */
 export const safetyNet = <Held>(free: (held: Held) => void): FinalizationRegistry<Held> =>
   new FinalizationRegistry<Held>((held) => {
     free(held);
-    weighedBytes = Math.min(weighedBytes, heldBytes());
-    collectedBytes = Math.min(collectedBytes, heldBytes());
+    reporter?.afterCollection(heldBytes());
   });
 
 const collector = safetyNet<Storage>((storage) => {
   live.tensors--;
   storage.release();
 });
-
-// To the collector a tensor in WebAssembly's memory weighs a few words, and only the addon can say
-// otherwise. So as such tensors pile up, as many bytes of ArrayBuffers are made. Nothing touches
-// their pages, and each is kept only until it is old enough to count towards a full collection.
-// glibc would take one of 32 MiB or less from its heap, and zero it by writing to every page.
-const BALLAST_BYTES = 1 << 26;
-const MOST_BALLAST = 2;
-const ballast: ArrayBuffer[] = [];
-let weighedBytes = 0;
-
-function weigh(): void {
-  const count = Math.floor((heldBytes() - weighedBytes) / BALLAST_BYTES);
-  if (count < 1 || backendIfAny()?.info.name !== "wasm") return;
-  weighedBytes += count * BALLAST_BYTES;
-  try {
-    for (let index = Math.min(count, MOST_BALLAST); index > 0; index--) {
-      if (ballast.push(new ArrayBuffer(BALLAST_BYTES)) > MOST_BALLAST) ballast.shift();
-    }
-  } catch {
-    // An engine collects before it refuses memory, which is all that was wanted.
-  }
-}
-
-// V8 marks at its own pace, so a quick loop on a busy machine can drop gigabytes before it has done.
-const LEAST_GROWTH_BYTES = 1 << 27;
-let collectNow: (() => void) | undefined;
-/** What was alive at the last collection that we asked for, less what has been collected since. */
-let collectedBytes = 0;
-
-/** For a host that can run a full collection on demand. */
-export function setCollector(collect: () => void): void {
-  collectNow = collect;
-}
-
-function collectIfGrown(): void {
-  if (heldBytes() - collectedBytes < Math.max(LEAST_GROWTH_BYTES, collectedBytes / 2)) return;
-  collectedBytes = heldBytes();
-  collectNow?.();
-}
 
 // Registering costs more than a small op, and finalizers cannot run before the stack empties
 // anyway. So a tensor waits here, and is registered only if it outlives the current task.
@@ -74,8 +45,7 @@ function registerYoung(): void {
     tensor.watchIndex = REGISTERED;
     collector.register(tensor, tensor.storage, tensor);
   }
-  weigh();
-  collectIfGrown();
+  reporter?.afterTask(heldBytes());
 }
 
 export function watch(tensor: Tensor): void {

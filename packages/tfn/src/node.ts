@@ -4,14 +4,12 @@ import {
   activeBackend,
   checkOptions,
   loadModelWith,
-  setCollector,
   setProgressDisplay,
   setReading,
   unsupported,
   withBackend,
 } from "@tfn/core/internal";
 import type { DeviceOptions } from "@tfn/native";
-import { collectGarbage } from "./collect.ts";
 import { backendOn, needsNative, pinModel, refuseOnWasm } from "./devices.ts";
 import { readingDisk } from "./disk.ts";
 import { LOAD_OPTIONS } from "./load-options.ts";
@@ -60,7 +58,6 @@ export async function init(options: InitOptions = {}): Promise<BackendInfo> {
   });
   setReading(readingDisk);
   setProgressDisplay(async (verbose) => (await import("./fit-progress.ts")).progress(verbose));
-  setCollector(collectGarbage);
   const { backend = "auto", device } = options;
   if (backend === "wasm" && needsNative(device)) refuseOnWasm(`The device "${device}"`);
   const mustBeNative =

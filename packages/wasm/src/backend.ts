@@ -4,9 +4,11 @@ import {
   type BackendInfo,
   invalid,
   isObject,
+  setMemoryReporter,
   TfnError,
   unsupported,
 } from "@tfn/core/internal";
+import { BALLAST } from "./ballast.ts";
 import { bestSimdLevel, type SimdLevel } from "./binaries.ts";
 import { Channel } from "./channel.ts";
 import { type Engine, WasmDevice } from "./device.ts";
@@ -127,6 +129,7 @@ export function createBackend(
   heap: Heap,
   remote: Device | undefined,
 ): Backend {
+  setMemoryReporter(BALLAST);
   const backend: Backend = {
     info,
     create: (spec, data) =>

@@ -1,13 +1,20 @@
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { activeBackend, fromHandle, liveConstants, specOf } from "@tfn/core/internal";
 import * as tfn from "tfn";
 
 export const size = (quick, long) => (process.env.TFN_SOAK === "1" ? long : quick);
 export const fixture = (path) => fileURLToPath(new URL(`../../fixtures/${path}`, import.meta.url));
 export const mebibytes = (bytes) => Math.round(bytes / 2 ** 20);
+
+/** A tensor whose pages are never written, and so cost nothing. */
+export function untouched(dtype, shape) {
+  const [backend, spec] = [activeBackend(), specOf(dtype, shape)];
+  return fromHandle(spec, backend, backend.allocate(spec));
+}
 
 export async function census() {
   for (let turn = 0; turn < 2; turn++) {
@@ -42,6 +49,24 @@ export async function peakOver(rounds, body) {
     peak = Math.max(peak, process.memoryUsage.rss());
   }
   return mebibytes(peak - baseline);
+}
+
+/**
+ * The most MiB that `body`'s garbage holds, over a few collections. Were there none, this would go
+ * on to 4 GiB.
+ */
+export async function mostGarbageOf(body) {
+  const held = () => tfn.memory().bytes + liveConstants.bytes;
+  const baseline = held();
+  let [peak, last] = [0, 0];
+  for (let round = 0, collections = 0; collections < size(2, 50) && peak < 2 ** 32; round++) {
+    await body(round);
+    await setImmediate();
+    const garbage = held() - baseline;
+    if (garbage < last) collections++;
+    [peak, last] = [Math.max(peak, garbage), garbage];
+  }
+  return mebibytes(peak);
 }
 
 export async function codeOf(body) {

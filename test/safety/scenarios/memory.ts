@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
-import { setImmediate } from "node:timers/promises";
 import * as tfn from "tfn";
-import { census, codeOf, fixture, growthOver, peakOver, size, zerosFor } from "./measure.ts";
+import { census, codeOf, fixture, growthOver, mostGarbageOf, peakOver, size, untouched, zerosFor } from "./measure.ts";
 
 const MODELS = ["models/convolutional/saved_model", "models/vocabulary/saved_model"].map(fixture);
 const IMAGES = ["rgb.png", "subsampled.jpg"].map((name) => readFileSync(fixture(`images/${name}`)));
@@ -70,14 +69,10 @@ export const failingCalls = () =>
   });
 
 /** Each of these drops 4 MiB a round. */
-export const neverDisposeTensors = () =>
-  peakOver(size(400, 2500), async () => {
-    tfn.fill([2 ** 20], 1);
-    await setImmediate();
-  });
+export const neverDisposeTensors = () => mostGarbageOf(() => tfn.fill([2 ** 20], 1));
 
 export const neverDisposeFunctions = () =>
-  peakOver(size(100, 1000), async (round) => {
+  mostGarbageOf(async (round) => {
     const weights = tfn.fill([1024, 1024], round);
     await tfn.jit((x) => tfn.matMul(x, weights)).run([tfn.ones([1, 1024])]);
   });
@@ -88,9 +83,31 @@ export async function neverDisposeModels() {
   const graph = Buffer.from(`node { name: "x" op: "Placeholder" ${type} }
     node { name: "w" op: "Const" ${type} attr { key: "value" value { tensor { dtype: DT_FLOAT ${shape} float_val: 2 } } } }
     node { name: "y" op: "MatMul" input: ["x", "w"] }`);
-  return peakOver(size(100, 1000), async () => {
+  return mostGarbageOf(async () => {
     await (await tfn.loadModel({ "graph.pbtxt": graph })).run(tfn.ones([1, 1024]));
   });
+}
+
+/** With 3.25 GiB in use, WebAssembly's memory has little room for garbage. */
+export async function neverDisposeNearCap() {
+  const inUse = Array.from({ length: 13 }, () => untouched("uint8", [2 ** 28]));
+  const garbage = await mostGarbageOf(() => untouched("uint8", [2 ** 24]));
+  tfn.dispose(inUse);
+  return garbage;
+}
+
+/** Just over 2^31 elements. Only libtensorflow reaches them all. */
+export async function pastTheKernels() {
+  using x = untouched("uint8", [2 ** 19 + 1, 2 ** 12]);
+  const calls = [
+    (all) => tfn.slice(all, "::-1, 7"),
+    (all) => tfn.gather(all, [2 ** 19, 0]),
+    (all) => tfn.max(all),
+    (all) => tfn.neg(tfn.cast(all, "int32")),
+  ];
+  const compiled = await Promise.all(calls.map((call) => codeOf(() => tfn.jit(call)(x))));
+  const eager = await codeOf(() => calls[1](x).dispose());
+  return { compiled: [...new Set(compiled)], eager };
 }
 
 export async function tooLarge() {
