@@ -5,7 +5,6 @@ import { sizeOf, withBackend } from "@tfn/core/internal";
 import { createNativeBackend } from "@tfn/native";
 import { createWasmBackend } from "@tfn/wasm";
 import { describe, expect, test } from "vitest";
-import { LEAST_ELEMENTS } from "../../packages/native/src/eager-route.ts";
 import { seededRandom } from "./inputs.ts";
 import { SUBJECTS } from "./promises/subjects.ts";
 
@@ -16,12 +15,14 @@ const wasm = await createWasmBackend({ threads: 1 });
 const SPECIAL = [NaN, Infinity, -Infinity, 0, -0, 0, -0, 1, -1, 2];
 const HUGE = [3e38, -3e38, 1e10, -20000.5];
 const DENORMAL = [1e-40, -1e-40, 3e-42];
+/** Enough for many vectors, and a ragged end. */
+const ELEMENTS = 2048;
 const SMALLEST_NORMAL = 2 ** -126;
 
-/** Lists of examples, one for each input, that are long enough for our kernels to get them. */
+/** Lists of examples, one for each input. */
 function drawBatch({ shapes, takesHuge }, random, extra = []) {
   const specials = [...SPECIAL, ...(takesHuge ? HUGE : []), ...extra];
-  const count = Math.ceil(LEAST_ELEMENTS / sizeOf(shapes[0])) + 1;
+  const count = Math.ceil(ELEMENTS / sizeOf(shapes[0])) + 1;
   const drawExample = (size) => {
     // Some examples hold one special value, and some hold little else.
     const share = [1 / size / 2, 0.9][Math.floor(random() * 2)];
@@ -74,7 +75,7 @@ describe.each(SUBJECTS)("$name", (subject) => {
   test("has one answer at every size, eagerly and under jit", () => {
     const batch = drawBatch(subject, seededRandom(SEED), DENORMAL);
     const wanted = eagerly(native, batch);
-    // libtensorflow takes what fills a vector one way, and what is left over another.
+    // An engine may take what fills a vector one way, and what is left over another.
     const fifth = Math.floor(wanted.length / 5);
     const vectors = eagerly(native, part(batch, 0, fifth));
     const leftovers = Array.from({ length: Math.min(Math.ceil(fifth / 3), 100) }, (_, index) =>

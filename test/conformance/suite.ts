@@ -54,7 +54,7 @@ export const showCase = (testCase: AnyCase, maxArrayLength = 16): string =>
 
 /**
  * Checks what native does besides being the oracle. "auto" compiles to our kernels, on the CPU's own
- * vectors, and sends them eager calls too: here, however small.
+ * vectors, and sends them eager calls too.
  */
 export function checkNativeEngines(
   variant: Variant,
@@ -63,7 +63,6 @@ export function checkNativeEngines(
 ): string[] {
   const check = (engine: NativeOptions["engine"], mode: Mode): string[] => {
     const native = createNativeBackend({ engine });
-    Object.assign((native as Backend & { engines: object }).engines, { leastEagerElements: 0 });
     const got = execute(variant, native, mode);
     // Native may hand any call to libtensorflow.
     const isTheirs =

@@ -6,7 +6,6 @@ import { fixture, onBothBackends } from "../models/support.ts";
 const opsOf = ({ ops }) => ops.map(({ engine, op }) => `${engine} ${op}`);
 
 onBothBackends((backend) => {
-  const eager = backend === "native" ? "libtensorflow" : "kernel";
   const outside = backend === "native" ? "libtensorflow" : "host";
 
   test("a compiled graph's time is split among kernels, other ops and the rest", async () => {
@@ -46,7 +45,7 @@ onBothBackends((backend) => {
     second.resolve();
     const { events } = await later;
     tfn.cos([1]).dispose();
-    expect(opsOf({ ops: events })).toEqual([`${eager} Exp`, `${eager} Sin`]);
+    expect(opsOf({ ops: events })).toEqual(["kernel Exp", "kernel Sin"]);
     await expect(tfn.profile(later)).rejects.toThrow("takes a function");
   });
 });

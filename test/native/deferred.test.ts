@@ -53,7 +53,7 @@ test("another TensorFlow that came first is an error, and not an abort", () => {
     ${process.env.TFN_LIBTENSORFLOW ? "failureOf(load);" : ""}
     const { fallbackReason } = await tfn.init();
     failureOf(load);
-    return fallbackReason ?? String(failureOf(() => tfn.add(1, 1)));`);
+    return fallbackReason ?? String(failureOf(() => tfn.raw.AsString({ input: 1 })));`);
   expect(outcome).toMatch(/has loaded another TensorFlow/);
 });
 

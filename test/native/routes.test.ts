@@ -1,7 +1,8 @@
 import * as tfn from "@tfn/core";
-import { setBackend } from "@tfn/core/internal";
+import { findOpDef, setBackend, TRAITS, trace } from "@tfn/core/internal";
 import { createNativeBackend } from "@tfn/native";
 import { expect, test } from "vitest";
+import { NATIVE_TRAITS } from "../../packages/native/src/traits.ts";
 
 const choose = (engine) => setBackend(createNativeBackend({ threads: 2, engine }));
 
@@ -14,11 +15,11 @@ async function engineOf(op, side, dtype = "float32") {
 
 const square = (x) => tfn.matMul(x, x);
 
-test("an eager call goes to the engine that is faster for its op, size and dtype", async () => {
+test("an eager call goes to the engine that is faster for its op and dtype, at any size", async () => {
   choose("auto");
   expect(await engineOf(square, 64)).toBe("kernel");
   expect(await engineOf(tfn.softmax, 64)).toBe("kernel");
-  expect(await engineOf(square, 4)).toBe("libtensorflow");
+  expect(await engineOf(square, 1)).toBe("kernel");
   expect(await engineOf(square, 64, "float64")).toBe("libtensorflow");
   expect(await engineOf((x) => tfn.slice(x, [0, 0], [63, 64]), 64)).toBe("libtensorflow");
   expect(await engineOf((input) => tfn.raw.Qr({ input }).q, 64)).toBe("libtensorflow");
@@ -49,4 +50,22 @@ test("bad data gives the same error from both engines", () => {
       expect.objectContaining({ code: "INVALID_ARGUMENT", message: expect.stringMatching(/100/) }),
     );
   }
+});
+
+test("a graph's description says why each op is left to libtensorflow", () => {
+  const backend = createNativeBackend({ threads: 2, engine: "auto" });
+  setBackend(backend);
+  const { graph } = trace([{ dtype: "float32", shape: [2, 2] }], ([input]) => [
+    tfn.raw.AsString({ input: tfn.neg(tfn.raw.MatrixInverse({ input })) }),
+  ]);
+  expect(backend.describeEngine(graph).split("; ")).toEqual([
+    expect.stringMatching(/^tfn's kernels .* for 1 of 3 nodes$/),
+    "MatrixInverse on libtensorflow, because its kernels are blocked and vectorised",
+    "AsString on libtensorflow, because tfn has no kernel",
+  ]);
+});
+
+test("every name in the tables of traits is an op's", () => {
+  const names = [TRAITS, NATIVE_TRAITS].flatMap(Object.values).flatMap((ops) => ops.split(/\s+/));
+  expect(names.filter((name) => !findOpDef(name))).toEqual([]);
 });

@@ -3,7 +3,7 @@ import { trace } from "@tfn/core/internal";
 import { createNativeBackend } from "@tfn/native";
 import * as tfn from "tfn";
 import { expect, test } from "vitest";
-import { REPLACED } from "../../packages/native/src/guards/table.ts";
+import { hasNativeTrait } from "../../packages/native/src/traits.ts";
 import { failure, onEachBackend, valuesOf } from "../api/backends.ts";
 import { cases as exampleCases } from "../conformance/cases/host-examples.ts";
 import { execute } from "../conformance/execute.ts";
@@ -119,7 +119,9 @@ test("tfn's Example parsers agree with libtensorflow's on the conformance cases"
   const unguarded = Object.create(native, {
     prepare: {
       value: (call) =>
-        REPLACED.test(call.op) ? native.eager.prepareUnguarded(call) : native.prepare(call),
+        hasNativeTrait(call.op, "parsesExamples")
+          ? native.eager.prepareUnguarded(call)
+          : native.prepare(call),
     },
   });
   const sound = exampleCases.filter(({ error }) => !error);

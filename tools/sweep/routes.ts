@@ -116,8 +116,6 @@ export async function startBackend(name: string): Promise<void> {
     threads: 2,
     engine: name === "native" ? "auto" : "libtensorflow",
   });
-  // These calls are small, and small ones would all go to libtensorflow, which has its own sweep.
-  Object.assign(Reflect.get(native, "engines"), { leastEagerElements: 0 });
   setBackend(native);
 }
 

@@ -107,7 +107,7 @@ export class Compiler {
     return (
       (kind === "lowering" || kind === "decomposition") &&
       !isStateful(node) &&
-      !this.fallback?.isFaster(node)
+      !this.fallback?.claims(node)
     );
   };
 

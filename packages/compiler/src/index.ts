@@ -58,4 +58,5 @@ export {
   NO_BUFFER,
 } from "./plan/device.ts";
 export { profileKernels } from "./plan/profile.ts";
+export type { Route } from "./plan/routes.ts";
 export type { Fallback } from "./run/fallback.ts";

@@ -50,6 +50,7 @@ export * from "./registry/bind.ts";
 export * from "./registry/lookup.ts";
 export * from "./registry/op-def.ts";
 export * from "./registry/snapshot.ts";
+export * from "./registry/traits.ts";
 export * from "./rules/convolution.ts";
 export * from "./rules/diagonals.ts";
 export type { Pointwise } from "./rules/elementwise.ts";

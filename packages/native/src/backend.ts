@@ -13,7 +13,6 @@ import {
   type Session,
   type Spec,
   type TypedArray,
-  timed,
   viewArray,
 } from "@tfn/core/internal";
 import type { Addon } from "./addon.ts";
@@ -84,11 +83,7 @@ class NativeBackend implements Backend {
   }
 
   prepare(call: Call): PreparedOp {
-    const ours = this.engines.prepare(call);
-    if (ours) return ours;
-    const prepared = this.eager.prepare(call);
-    const label = { op: call.op, engine: "libtensorflow" } as const;
-    return { ...prepared, run: (inputs) => timed(label, () => prepared.run(inputs)) };
+    return this.engines.prepare(call);
   }
 
   compile(graph: Graph): Executable {

@@ -6,6 +6,7 @@ import {
   type OpDef,
   opDefIfAny,
   type PreparedOp,
+  RULES,
   subgraphsOf,
   type Tensor,
   TfnError,
@@ -15,15 +16,15 @@ import {
 import {
   checkGuards,
   guarded,
-  isDataflow,
-  isReplaced,
   needsShapeFunction,
+  prepareOnHost,
   reasonToRefuse,
   reasonToRefuseFunctions,
 } from "./guards/index.ts";
 import { anonymize, ResourceGuard } from "./resources.ts";
 import type { Runtime } from "./runtime.ts";
 import { translate } from "./status.ts";
+import { hasNativeTrait } from "./traits.ts";
 
 /** TensorFlow keeps a kernel of about 2 KB for each distinct set of attributes, until told not to. */
 const MAX_CACHED_KERNELS = 16384;
@@ -57,12 +58,16 @@ export class EagerOps {
     this.runtime = runtime;
   }
 
-  prepare(call: Call): PreparedOp {
+  /** With `onHost`, the call is checked alike, and then TypeScript runs it. */
+  prepare(call: Call, onHost: boolean): PreparedOp {
     const obstacle = obstacleTo(call.def);
     if (obstacle) unsupported(`cannot run here: ${obstacle}`);
     const { tensors, place } = this.runtime;
     // A worker has other clients, which an op may rightly wait for.
     const mayWait = place.worker !== undefined;
+    // A call that skipped its rule is the conformance suite's, asking libtensorflow itself.
+    const isRuled = call.geometry !== undefined || !RULES.has(call.op);
+    if (onHost && isRuled) return prepareOnHost(call);
     const prepared = guarded(call, (safe) => this.prepareUnguarded(safe), mayWait);
 
     if (ResourceGuard.watches(call)) {
@@ -86,7 +91,7 @@ export class EagerOps {
   /** Checks a call as `prepare` and `run` would. Says whether libtensorflow may have it as it is. */
   admits(call: Call, inputs: readonly Tensor[]): boolean {
     const checks = checkGuards(call);
-    if (isReplaced(call) || isDataflow(call.op) || obstacleTo(call.def)) return false;
+    if (hasNativeTrait(call.op, "dataflow") || obstacleTo(call.def)) return false;
     if (needsShapeFunction(call)) this.prepareUnguarded(call).dispose?.();
     for (const check of checks) check(inputs);
     return true;

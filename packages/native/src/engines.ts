@@ -1,4 +1,4 @@
-/** Chooses between our kernels and libtensorflow, for each eager call, each graph and each node of it. */
+/** Hands each eager call, each graph and each node of it to our kernels or to libtensorflow. */
 import { Compiler, type Fallback } from "@tfn/compiler";
 import {
   allNodesOf,
@@ -11,35 +11,31 @@ import {
   invalid,
   isStateful,
   isStructural,
-  type Node,
   type PreparedOp,
   type TfnError,
+  timed,
 } from "@tfn/core/internal";
-import { isCpuGap } from "./cpu-gaps.ts";
+import { hasAwkwardShapes } from "./awkward-shapes.ts";
 import { NativeDevice } from "./device.ts";
 import type { EagerOps } from "./eager.ts";
-import { favoursKernels, LEAST_ELEMENTS, needsKernels } from "./eager-route.ts";
 import { unsafeInFunction } from "./guards/index.ts";
 import { HOST } from "./places.ts";
+import { type Routing, routeOp, type Use } from "./routing.ts";
 import type { Runtime } from "./runtime.ts";
 import { compileFunction } from "./tensorflow-function.ts";
 
 /** In the order of tfn_kernels.h's targets. */
 const SIMD_NAMES = ["simd", "relaxed", "sse4", "avx2", "avx512", "neon", "none"];
 
-const PRODUCTS = /^((Batch)?MatMul|Einsum|Conv[23]D|DepthwiseConv)/;
-const FACTORIZATIONS =
-  /^(Cholesky|Qr|Lu|Svd|SelfAdjointEigV2|Matrix(Solve|TriangularSolve|Inverse|Determinant)|LogMatrixDeterminant)$/;
-const TUNED_DTYPES: readonly unknown[] = ["float32", "float16", "bfloat16"];
-
-/** Ours are written for size there, and Eigen's are blocked and vectorised. */
-const isFaster = ({ op, attrs }: Pick<Node, "op" | "attrs">): boolean =>
-  FACTORIZATIONS.test(op) || (PRODUCTS.test(op) && !TUNED_DTYPES.includes(attrs.T ?? attrs.Tout));
+const ENGINE_NAMES = {
+  kernels: "tfn's kernels, one at a time",
+  libtensorflow: "libtensorflow",
+  typescript: "the host",
+};
 
 export class Engines {
-  /** The conformance suite lowers it, since most of its cases are small. */
-  leastEagerElements: number = LEAST_ELEMENTS;
   private readonly runtime: Runtime;
+  private readonly eager: EagerOps;
   private readonly device: NativeDevice;
   private readonly compiler: Compiler;
   private engine = "auto";
@@ -48,10 +44,14 @@ export class Engines {
 
   constructor(backend: Backend, runtime: Runtime, eager: EagerOps) {
     this.runtime = runtime;
+    this.eager = eager;
     this.device = new NativeDevice(runtime);
     const fallback: Fallback = {
-      isFaster,
-      admits: (call, inputs) => !isCpuGap(call) && eager.admits(call, inputs),
+      claims: (node) => this.route(node, true).engine !== "kernels",
+      admits: (call, inputs) =>
+        this.route(call, false).engine === "libtensorflow" &&
+        !hasAwkwardShapes(call) &&
+        eager.admits(call, inputs),
       compile: (graph) => compileFunction(runtime, graph),
     };
     this.compiler = new Compiler(backend, this.device, { fallback });
@@ -76,16 +76,24 @@ export class Engines {
     this.engine = engine;
   }
 
-  /** The eager call as a plan on our kernels, unless it is libtensorflow's. */
-  prepare(call: Call): PreparedOp | undefined {
-    if (isCpuGap(call) && this.runtime.place.type === "cpu") return this.compiler.prepare(call);
-    try {
-      return this.isOurs(call) ? this.compiler.prepare(call) : undefined;
-    } catch (error) {
-      // Our kernels count in 32 bits, and libtensorflow's in 64.
-      if ((error as TfnError).code === "RESOURCE_EXHAUSTED") return undefined;
-      throw error;
+  /** The engine that the op is routed to prepares it, unless it cannot take these shapes. */
+  prepare(call: Call): PreparedOp {
+    const { engine } = this.route(call, false);
+    if (engine === "kernels") {
+      try {
+        return this.compiler.prepare(call);
+      } catch (error) {
+        // Our kernels count in 32 bits, and libtensorflow's in 64.
+        const isTooLarge = (error as TfnError).code === "RESOURCE_EXHAUSTED";
+        if (!isTooLarge || this.route(call, false, "it is too large").engine === "kernels")
+          throw error;
+      }
     }
+    if (hasAwkwardShapes(call) && this.runtime.place.type === "cpu")
+      return this.compiler.prepare(call);
+    const prepared = this.eager.prepare(call, engine === "typescript");
+    const label = { op: call.op, engine: "libtensorflow" } as const;
+    return { ...prepared, run: (inputs) => timed(label, () => prepared.run(inputs)) };
   }
 
   compile(graph: Graph): Executable {
@@ -103,18 +111,25 @@ export class Engines {
     const left = nodes.filter((node) => !this.compiler.canPlan(node));
     const kernels = `tfn's kernels (${this.simd}), which are faster on a CPU`;
     if (left.length === 0) return kernels;
-    const ops = [...new Set(left.map(({ op }) => op))].sort().join(", ");
-    return `${kernels}, for ${nodes.length - left.length} of ${nodes.length} nodes; libtensorflow for those that they lack or run slower: ${ops}`;
+    const opsByReason = new Map<string, Set<string>>();
+    for (const node of left) {
+      const { engine, reason } = this.route(node, true);
+      const key = `${ENGINE_NAMES[engine]}, because ${reason}`;
+      opsByReason.set(key, (opsByReason.get(key) ?? new Set<string>()).add(node.op));
+    }
+    const others = [...opsByReason].map(([key, ops]) => `${[...ops].sort().join(", ")} on ${key}`);
+    const share = `${kernels}, for ${nodes.length - left.length} of ${nodes.length} nodes`;
+    return [share, ...others].join("; ");
   }
 
-  private isOurs(call: Call): boolean {
-    if (this.reasonToAvoidKernels) return false;
-    if (needsKernels(call)) return this.compiler.supports(call.op, call.attrs);
-    return (
-      favoursKernels(call, this.leastEagerElements) &&
-      !isFaster(call) &&
-      this.compiler.routeOf(call.op, call.attrs)?.kind === "lowering"
-    );
+  private route(
+    use: Use,
+    isPlanned: boolean,
+    reasonToAvoidKernels: string | undefined = this.reasonToAvoidKernels,
+  ): Routing {
+    const route = this.compiler.routeOf(use.op, use.attrs);
+    const isOnCpu = this.runtime.place.type === "cpu";
+    return routeOp(use, { route, isPlanned, isOnCpu, reasonToAvoidKernels });
   }
 
   /** Nothing checks the ops inside a function. But only this process's CPU has another engine. */

@@ -10,6 +10,7 @@ import {
   TfnError,
   tensor,
 } from "@tfn/core/internal";
+import { hasNativeTrait } from "./traits.ts";
 
 /** TensorFlow counts the handles to a resource of this name, and frees it with the last. */
 const ANONYMOUS = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
@@ -31,9 +32,6 @@ export function anonymize<Use extends { op: string; attrs: Attrs }>(use: Use): U
   return op ? { ...use, op } : use;
 }
 
-export const TRUSTS_ITS_DTYPE =
-  /^(LookupTableExportV2|ReadVariableOp|Assign(Add|Sub)VariableOp|Resource(Gather|Scatter|Apply|SparseApply|Strided|CountUpTo))/;
-
 /** Runs an op with no guard. Its results belong to the caller. */
 export type RunUnguarded = (op: string, inputs: readonly Tensor[], attrs?: Attrs) => Tensor[];
 
@@ -50,7 +48,7 @@ export class ResourceGuard {
     this.run = run;
   }
 
-  static concerns = ({ op }: Call): boolean => TRUSTS_ITS_DTYPE.test(op);
+  static concerns = ({ op }: Call): boolean => hasNativeTrait(op, "trustsItsDtype");
 
   static watches = ({ op }: Call): boolean => op === "VarHandleOp";
 

@@ -1,6 +1,16 @@
 import { readFileSync } from "node:fs";
 import * as tfn from "tfn";
-import { census, codeOf, fixture, growthOver, mostGarbageOf, peakOver, size, untouched, zerosFor } from "./measure.ts";
+import {
+  census,
+  codeOf,
+  fixture,
+  growthOver,
+  mostGarbageOf,
+  peakOver,
+  size,
+  untouched,
+  zerosFor,
+} from "./measure.ts";
 
 const MODELS = ["models/convolutional/saved_model", "models/vocabulary/saved_model"].map(fixture);
 const IMAGES = ["rgb.png", "subsampled.jpg"].map((name) => readFileSync(fixture(`images/${name}`)));

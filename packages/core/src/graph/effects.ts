@@ -1,23 +1,12 @@
 import { opDefIfAny } from "../registry/lookup.ts";
+import { hasTrait } from "../registry/traits.ts";
 import { type Graph, type Node, subgraphsOf } from "./graph.ts";
 
 type Use = Pick<Node, "op" | "attrs">;
 
-/** Ops that only run the functions in their attributes. */
-export const isControlFlow = (op: string): boolean => CONTROL_FLOW.has(op);
-export const isCall = (op: string): boolean =>
-  op === "PartitionedCall" || op === "StatefulPartitionedCall";
-export const isLoop = (op: string): boolean => op === "While" || op === "StatelessWhile";
-
-export const CONTROL_FLOW: ReadonlySet<string> = new Set(
-  "PartitionedCall StatefulPartitionedCall If StatelessIf Case StatelessCase While StatelessWhile".split(
-    " ",
-  ),
-);
-
-/** Stateful, but nothing is lost if their results are unused and they never run. */
-const ONLY_READS =
-  /^(VarHandleOp|ReadVariableOp|VarIsInitializedOp|VariableShape|ResourceGather(Nd)?|(Mutable)?HashTable\w*|LookupTable(Find|Size|Export)V2|Random\w+|TruncatedNormal|Multinomial)$/;
+export const isControlFlow = (op: string): boolean => hasTrait(op, "controlFlow");
+export const isCall = (op: string): boolean => hasTrait(op, "call");
+export const isLoop = (op: string): boolean => hasTrait(op, "loop");
 
 function searchBodies(test: (node: Use) => boolean): (node: Use) => boolean {
   const results = new WeakMap<Graph, boolean>();
@@ -39,5 +28,5 @@ export const isStateful: (node: Use) => boolean = searchBodies(({ op }) => {
 
 /** Must run even if its results are unused. */
 export const hasEffects: (node: Use) => boolean = searchBodies(
-  (node) => isStateful(node) && !ONLY_READS.test(node.op),
+  (node) => isStateful(node) && !hasTrait(node.op, "onlyReads"),
 );

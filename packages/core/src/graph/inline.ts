@@ -1,4 +1,5 @@
 import type { AttrValue } from "../registry/op-def.ts";
+import { hasTrait } from "../registry/traits.ts";
 import { isIdentity } from "../rules/identity.ts";
 import { GraphBuilder } from "./builder.ts";
 import { isCall, isControlFlow, isLoop, isStateful } from "./effects.ts";
@@ -47,7 +48,7 @@ class Inliner {
 
   private add(node: Node, inputs: readonly ValueId[]): readonly ValueId[] {
     const { op } = node;
-    if (isIdentity(op) && !(this.options.keepGradientStops && op.endsWith("Gradient")))
+    if (isIdentity(op) && !(this.options.keepGradientStops && hasTrait(op, "stopsGradient")))
       return inputs;
     if (isCall(op)) return this.splice(node.attrs.f as Graph, inputs);
     if (isLoop(op)) return this.addLoop(node, inputs);

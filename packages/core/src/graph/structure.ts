@@ -6,6 +6,7 @@ import { List } from "../host/state/list.ts";
 import { runImplementation } from "../implementation.ts";
 import { opDefOf } from "../registry/lookup.ts";
 import type { Attrs } from "../registry/op-def.ts";
+import { hasTrait } from "../registry/traits.ts";
 import { checkCallOn, isSymbolic, knownElements } from "../symbolic.ts";
 import type { Tensor } from "../tensor.ts";
 import { isControlFlow } from "./effects.ts";
@@ -13,8 +14,7 @@ import { isControlFlow } from "./effects.ts";
 /** Control flow and TensorLists: ops that only route tensors, and compute nothing themselves. */
 export const isStructural = (op: string): boolean => isControlFlow(op) || isListOp(op);
 
-export const isListOp = (op: string): boolean =>
-  op.startsWith("TensorList") || op === "EmptyTensorList";
+export const isListOp = (op: string): boolean => hasTrait(op, "list");
 
 /**
  * Runs a structural op in TypeScript, on any backend, so that the active tape or tracer sees only

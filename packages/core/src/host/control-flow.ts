@@ -1,9 +1,9 @@
 import { isConditionDType, runControlFlow } from "../graph/control-flow.ts";
-import { CONTROL_FLOW } from "../graph/effects.ts";
 import type { Graph } from "../graph/graph.ts";
 import { interpret } from "../graph/interpreter.ts";
 import { type Implementations, implement } from "../implementation.ts";
 import { track, untracked } from "../lifetime.ts";
+import { opsWith } from "../registry/traits.ts";
 import { IDENTITY_OPS } from "../rules/identity.ts";
 import { type Call, forOps } from "../rules/rule.ts";
 import type { Tensor } from "../tensor.ts";
@@ -24,7 +24,7 @@ const controlFlow = implement(
 );
 
 export const controlFlowKernels: Implementations = {
-  ...forOps([...CONTROL_FLOW].join(" "), controlFlow),
+  ...forOps(opsWith("controlFlow"), controlFlow),
   ...forOps(
     `${IDENTITY_OPS} NoOp`,
     implement((inputs) => [...inputs]),

@@ -33,9 +33,6 @@ const onDemand = (names: string, supports: (attrs: Attrs) => boolean): Implement
     ),
   );
 
-const DATASETS = `Tensor TensorSlice Range Zip Concatenate Prefetch Options Rewrite Map ParallelMap
-  ParallelBatch Take Skip Repeat Filter TakeWhile Unbatch FlatMap Scan Reduce`;
-
 export const onDemandKernels: Implementations = {
   ...onDemand(
     `DecodeWav AudioSpectrogram Mfcc CTCGreedyDecoder CTCBeamSearchDecoder
@@ -48,7 +45,10 @@ export const onDemandKernels: Implementations = {
     DecodeCSV ParseSequenceExampleV2 ParseSingleSequenceExample UnicodeScript RandomGamma
     StatelessRandomGammaV2 StatelessRandomGammaV3 DrawBoundingBoxes DrawBoundingBoxesV2
     ExtractVolumePatches StackV2 StackPushV2 StackPopV2 TensorArrayGradV3
-    ${DATASETS.replace(/\w+/g, "$&Dataset")} ParallelMapDatasetV2 BatchDatasetV2 DatasetToSingleElement`,
+    TensorDataset TensorSliceDataset RangeDataset ZipDataset ConcatenateDataset PrefetchDataset
+    OptionsDataset RewriteDataset MapDataset ParallelMapDataset ParallelBatchDataset TakeDataset
+    SkipDataset RepeatDataset FilterDataset TakeWhileDataset UnbatchDataset FlatMapDataset ScanDataset
+    ReduceDataset ParallelMapDatasetV2 BatchDatasetV2 DatasetToSingleElement`,
     () => true,
   ),
   ...onDemand(

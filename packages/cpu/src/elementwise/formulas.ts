@@ -3,6 +3,7 @@ import {
   type Attrs,
   DTYPES,
   type DType,
+  hasTrait,
   isComplex,
   isFloat,
   isHalf,
@@ -175,9 +176,8 @@ export function termOf(op: string, inputs: readonly Term[], dtype: DType, attrs:
 
 /** What the op says if the data makes it fail, for those that can. */
 export function faultOf(op: string, { T, message }: Attrs): string | undefined {
-  if (op.startsWith("CheckNumerics")) return `${message}: the tensor holds NaN or an infinity.`;
-  if (!/(Div|Mod|Pow)$/.test(op) || !isInteger(T as DType)) return undefined;
-  return op === "Pow"
-    ? "an integer cannot be raised to a negative power."
-    : "integer division by zero.";
+  if (hasTrait(op, "checksNumerics")) return `${message}: the tensor holds NaN or an infinity.`;
+  if (!T || !isInteger(T as DType)) return undefined;
+  if (op === "Pow") return "an integer cannot be raised to a negative power.";
+  return hasTrait(op, "divides") ? "integer division by zero." : undefined;
 }

@@ -126,7 +126,7 @@ function sparseSegments({ op, inputs, outputs: [y] }: Instruction, emit: Emitter
   if (y.size === 0) return;
   const sums = emit.temporary(y.dtype, [segments, y.size / segments]);
   scatter(emit, sums, undefined, { x, sources, places, combiner: "add", slice: sums.shape[1] });
-  if (op.includes("Sum")) {
+  if (op === "SparseSegmentSumWithNumSegments") {
     emit.alias(y, sums);
     return;
   }
@@ -134,7 +134,7 @@ function sparseSegments({ op, inputs, outputs: [y] }: Instruction, emit: Emitter
   const counts = emit.temporary("int32", [segments, 1]);
   scatter(emit, counts, undefined, { x: one, places, combiner: "add", xStride: 0 });
   const sizes = cast(emit, emit.op("Maximum", [counts, one])[0], y.dtype);
-  const divisors = op.includes("Mean") ? sizes : emit.op("Sqrt", [sizes])[0];
+  const divisors = op === "SparseSegmentMeanWithNumSegments" ? sizes : emit.op("Sqrt", [sizes])[0];
   emit.alias(y, emit.op("RealDiv", [sums, divisors])[0]);
 }
 

@@ -1,5 +1,12 @@
 import { fusedOp, type Instruction, type Lowerings, type Value } from "@tfn/compiler";
-import { type FourierGeometry, forOps, isComplex, sizeOf, spectralRules } from "@tfn/core/internal";
+import {
+  type FourierGeometry,
+  forOps,
+  hasTrait,
+  isComplex,
+  sizeOf,
+  spectralRules,
+} from "@tfn/core/internal";
 import { FOURIER, FOURIER_MAX_RADIX, FOURIER_TABLE } from "../commands/spectral.ts";
 import { type Emitter, lowering, lowers } from "../lowering.ts";
 
@@ -58,7 +65,7 @@ export const spectralLowerings: Lowerings = forOps(
     for (const axis of axes) {
       const shape = x.shape.with(axis, output.shape[axis]);
       const y = axis === axes.at(-1) ? output : emit.temporary(complex, shape);
-      transform(emit, x, y, axis, lengths[axis - first], op.startsWith("I"));
+      transform(emit, x, y, axis, lengths[axis - first], hasTrait(op, "inverseTransform"));
       x = y;
     }
   }),

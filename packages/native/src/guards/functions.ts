@@ -18,31 +18,28 @@ import {
   trace,
   type ValueType,
 } from "@tfn/core/internal";
-import { TRUSTS_ITS_DTYPE } from "../resources.ts";
+import { hasNativeTrait } from "../traits.ts";
 import { hasSafeAttributes } from "./attributes.ts";
 import type { DataCheck } from "./guard.ts";
 import { MOST_ELEMENT_SIZE } from "./lists.ts";
-import { guardsOf, MOST_ITEMS, REPLACED } from "./table.ts";
+import { guardsOf, MOST_ITEMS } from "./table.ts";
 
-/** Ops that have no rule, and whose kernels check all that they need. */
-const CHECKS_ITSELF =
-  /^(Const|Assert|(Read|Assign)VariableOp|LookupTableFindV2|Decode(Image|Jpeg|Png|Gif|Bmp)|_Fused\w+)$/;
-/** Every loop over a sequence has these, and has their shapes from TensorFlow's own inference. */
-const IN_EVERY_LOOP = /^(EmptyTensorList|TensorList(Reserve|FromTensor|SetItem|Stack))$/;
-/** Ops whose rule stands between a value of this input and an abort. */
-const RISKY_INPUTS: readonly (readonly [RegExp, number])[] = [
-  [/^(Conjugate)?Transpose$/, 1],
-  [/^I?RFFT/, 1],
-  [/^Resize(?!.*Grad)/, 1],
-];
+/**
+ * Every loop over a sequence has these, and has their shapes from TensorFlow's own inference. Each
+ * comes with the input that could be too large.
+ */
+const IN_EVERY_LOOP: ReadonlyMap<string, number> = new Map([
+  ["EmptyTensorList", 0],
+  ["TensorListReserve", 0],
+  ["TensorListFromTensor", 1],
+  ["TensorListSetItem", 1],
+  ["TensorListStack", 1],
+]);
 
 /** Ops that abort on shapes which their rule refuses. A trace may have run the rule already. */
 const RISKY_SHAPES =
   /Backprop|NonMaxSuppression|UnicodeDecode|Matrix(Set)?Diag|Sparse|Ragged|Histogram|Bincount/;
 
-/** TensorFlow checks the sizes and axes that these are given, both when it optimises and when it runs. */
-const CHECKS_ITS_VALUES =
-  /^(Reshape|ExpandDims|(Strided)?Slice|GatherV2|TopKV2|Sum|Prod|Mean|Max|Min|All|Any|Arg(Max|Min)|Resize\w+)$/;
 const MOST_SHAPES_REMEMBERED = 256;
 
 const bodiesOf = (graph: Graph): Graph[] => [
@@ -96,17 +93,17 @@ export function unsafeInFunction(graph: Graph): string[] {
       if (attrs.resize_if_index_out_of_bounds || attrs.Tlen === "int8") return true;
       // A shape that was fed, as opposed to stated or worked out, could be anything.
       if (op === "TensorListReserve" && inputs[0] < inputCount) return true;
-      if (IN_EVERY_LOOP.test(op))
-        return isModest(inputs[Number(/FromTensor|SetItem|Stack/.test(op))]) === false;
-      if (TRUSTS_ITS_DTYPE.test(op) && op !== "ReadVariableOp") return true;
-      if (isControlFlow(op) || CHECKS_ITSELF.test(op)) return false;
+      const sizeInput = IN_EVERY_LOOP.get(op);
+      if (sizeInput !== undefined) return isModest(inputs[sizeInput]) === false;
+      if (hasNativeTrait(op, "trustsItsDtype") && op !== "ReadVariableOp") return true;
+      if (isControlFlow(op) || hasNativeTrait(op, "checksItself")) return false;
       return (
         !RULES.has(op) ||
         guardsOf(op).length > 0 ||
-        REPLACED.test(op) ||
+        hasNativeTrait(op, "parsesExamples") ||
         (RISKY_SHAPES.test(op) && !call?.geometry) ||
         op === "TensorListScatterIntoExistingList" ||
-        RISKY_INPUTS.some(([ops, input]) => ops.test(op) && !isModest(inputs[input]))
+        (hasNativeTrait(op, "riskySecondInput") && !isModest(inputs[1]))
       );
     });
   });
@@ -120,7 +117,7 @@ function takingUncheckedValues(body: Graph): string[] {
       .filter(({ op, call }) => RULES.get(op)?.values && !call?.geometry)
       .filter(({ op, call }) => !(op === "ConcatV2" && call?.inputs.at(-1)?.size === 1))
       .map(({ op }) => op)
-      .filter((op) => !CHECKS_ITS_VALUES.test(op));
+      .filter((op) => !hasNativeTrait(op, "checksItsValues"));
   } catch (error) {
     return [(error as TfnError).op ?? body.name];
   }
@@ -130,7 +127,7 @@ function takingUncheckedValues(body: Graph): string[] {
 export function uncheckedInBodies(attrs: Attrs): string[] {
   const ops = subgraphsOf(attrs).flatMap((body) => {
     const unsafe = unsafeInFunction(body);
-    const lists = allNodesOf(body).flatMap(({ op }) => (IN_EVERY_LOOP.test(op) ? op : []));
+    const lists = allNodesOf(body).flatMap(({ op }) => (IN_EVERY_LOOP.has(op) ? op : []));
     if (unsafe.length + lists.length > 0) return [...unsafe, ...lists];
     return bodiesOf(body).flatMap(takingUncheckedValues);
   });

@@ -3,7 +3,6 @@ import {
   type Call,
   HOST_KERNELS,
   type Implementation,
-  isControlFlow,
   type Node,
   type PreparedOp,
   RULES,
@@ -13,11 +12,12 @@ import {
   subgraphsOf,
   unsupported,
 } from "@tfn/core/internal";
+import { hasNativeTrait } from "../traits.ts";
 import { checkAttributes } from "./attributes.ts";
-import { reasonToRefuseFunctions, uncheckedInBodies } from "./functions.ts";
+import { reasonToRefuseFunctions } from "./functions.ts";
 import type { DataCheck } from "./guard.ts";
 import { listForScatter } from "./lists.ts";
-import { guardsOf, REFUSED, REPLACED } from "./table.ts";
+import { guardsOf, REFUSED } from "./table.ts";
 import { checkOfSupply, prepareWithoutWaiting } from "./waits.ts";
 
 export { checkOfShapes, reasonToRefuseFunctions, unsafeInFunction } from "./functions.ts";
@@ -25,12 +25,9 @@ export { checkOfShapes, reasonToRefuseFunctions, unsafeInFunction } from "./func
 export const reasonToRefuse = (op: string): string | undefined =>
   REFUSED.find(([ops]) => ops.test(op))?.[1];
 
-/** Their shape functions need to know what the handles hold, which only a graph can tell them. */
-const NEEDS_GRAPH = /SparseMatrix|^LookupTableImportV2$/;
-
 /** Graphs check an op's shapes before they run it, and so many kernels do not. */
 export const needsShapeFunction = ({ op, attrs }: Pick<Node, "op" | "attrs">): boolean =>
-  !RULES.has(op) && !NEEDS_GRAPH.test(op) && subgraphsOf(attrs).length === 0;
+  !RULES.has(op) && !hasNativeTrait(op, "needsGraph") && subgraphsOf(attrs).length === 0;
 
 /** Throws unless the call's attributes and shapes are safe. Gives what must be checked of its data. */
 export function checkGuards(call: Call): DataCheck[] {
@@ -40,15 +37,11 @@ export function checkGuards(call: Call): DataCheck[] {
   return guardsOf(call.op).flatMap((guard) => guard(call) ?? []);
 }
 
-/** TensorFlow 1's loops and branches are made of these, so a function of one alone is malformed. */
-export const isDataflow = (op: string): boolean =>
-  /^(Enter|Exit|Switch|Merge|NextIteration|LoopCond)$/.test(op);
-
-/** Whether TypeScript runs the call in place of libtensorflow. */
-export const isReplaced = ({ op, attrs, geometry }: Call): boolean =>
-  isControlFlow(op)
-    ? uncheckedInBodies(attrs).length > 0
-    : (geometry !== undefined || !RULES.has(op)) && REPLACED.test(op);
+export function prepareOnHost(call: Call): PreparedOp {
+  checkGuards(call);
+  const kernel = sequenceExampleKernels[call.op] ?? (HOST_KERNELS.get(call.op) as Implementation);
+  return { run: (inputs) => runImplementation(kernel, inputs, call) };
+}
 
 /** An op with nothing to check of its data comes back as `prepare` made it. */
 export function guarded(
@@ -57,10 +50,6 @@ export function guarded(
   mayWait: boolean,
 ): PreparedOp {
   const checks = checkGuards(call).concat(mayWait ? [] : (checkOfSupply(call) ?? []));
-  if (isReplaced(call)) {
-    const kernel = sequenceExampleKernels[call.op] ?? (HOST_KERNELS.get(call.op) as Implementation);
-    return { run: (inputs) => runImplementation(kernel, inputs, call) };
-  }
   const prepared = mayWait ? prepare(call) : prepareWithoutWaiting(call, prepare);
   const scatters = call.op === "TensorListScatterIntoExistingList";
   if (checks.length === 0 && !scatters) return prepared;

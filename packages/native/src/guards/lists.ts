@@ -12,6 +12,7 @@ import {
   type TfnError,
   tensor,
 } from "@tfn/core/internal";
+import { hasNativeTrait } from "../traits.ts";
 import { type Guard, placesOf } from "./guard.ts";
 
 /** So that the size of a whole list cannot overflow. */
@@ -43,7 +44,7 @@ export const elementShapeFits: Guard = (call) => {
 export const elementsHaveShape: Guard = (call) => {
   const { op, attrs } = call;
   const place = placesOf(call, "element_shape")[0]?.[1];
-  const isConcat = op.includes("Concat");
+  const isConcat = hasNativeTrait(op, "joinsList");
   const inner = (shape: PartialShape): PartialShape => (isConcat && shape ? shape.slice(1) : shape);
   return (inputs) => {
     const told = inner(place ? shapeIn(inputs[place]) : (attrs.element_shape as PartialShape));

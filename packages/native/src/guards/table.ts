@@ -71,9 +71,6 @@ export const REFUSED: readonly (readonly [RegExp, string])[] = [
   [/^InitializeTableFromDataset$/, "its kernel aborts on any error. Use LookupTableImportV2."],
 ];
 
-/** Their kernels overrun memory on a malformed Example, which is untrusted input, so ours run. */
-export const REPLACED = /^Parse(Single)?(Sequence)?Example(V2)?$/;
-
 const argmaxInsideImage: Guard = ({ inputs: [{ shape, size }], attrs }) => {
   const imageSize = size / shape[0];
   return ([, , argmax]) => {

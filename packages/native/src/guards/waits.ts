@@ -12,13 +12,12 @@ import {
   type Tensor,
   TfnError,
 } from "@tfn/core/internal";
+import { hasNativeTrait } from "../traits.ts";
 import type { DataCheck } from "./guard.ts";
-
-const HAS_CAPACITY = /QueueV2$|^(Stage(Clear|Peek|Size)?|Unstage)$/;
 
 /** These only say when to wait, so without them every call that would have ended does the same. */
 function withoutBounds(call: Call): Call {
-  if (!HAS_CAPACITY.test(call.op)) return call;
+  if (!hasNativeTrait(call.op, "hasCapacity")) return call;
   const bounds = call.def.attrs
     .filter(({ name }) => /^(capacity|memory_limit|min_after_dequeue)$/.test(name))
     .map((attr) => [attr.name, attr.default]);
@@ -42,22 +41,19 @@ function countIn(count: Tensor | undefined): number {
 
 type Supply = (inputs: readonly Tensor[], call: Call) => [wanted: number, held: number];
 
-const SUPPLIES: readonly (readonly [RegExp, Supply])[] = [
-  [
-    /^QueueDequeue/,
+function supplyOf(op: string): Supply | undefined {
+  if (hasNativeTrait(op, "dequeues")) {
     // A closed queue gives an error of its own at once.
-    ([queue, count]) => [
+    return ([queue, count]) => [
       countIn(count),
       ask("QueueIsClosedV2", [queue]) ? Infinity : ask("QueueSizeV2", [queue]),
-    ],
-  ],
-  [/^Unstage$/, (_, call) => [1, stagedCount(call)]],
-  [
-    /^StagePeek$/,
-    // TensorFlow reads a negative index as a huge one.
-    ([index], call) => [(countIn(index) >>> 0) + 1, stagedCount(call)],
-  ],
-];
+    ];
+  }
+  if (op === "Unstage") return (_, call) => [1, stagedCount(call)];
+  if (op !== "StagePeek") return undefined;
+  // TensorFlow reads a negative index as a huge one.
+  return ([index], call) => [(countIn(index) >>> 0) + 1, stagedCount(call)];
+}
 
 /** With one thread, a lock excludes nobody and a batch has one member. */
 const STAND_INS = new Map<string, (inputs: readonly Tensor[], attrs: Attrs) => Tensor[]>([
@@ -81,7 +77,7 @@ export function prepareWithoutWaiting(call: Call, prepare: (call: Call) => Prepa
 
 /** What must hold before a call that takes items, if this is one. */
 export function checkOfSupply(call: Call): DataCheck | undefined {
-  const supply = SUPPLIES.find(([ops]) => ops.test(call.op))?.[1];
+  const supply = supplyOf(call.op);
   return (
     supply &&
     ((inputs) => {

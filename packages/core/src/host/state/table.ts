@@ -4,6 +4,7 @@ import { invalid, TfnError, unsupported } from "../../errors.ts";
 import { type HostObject, keyOfBytes } from "../../host-tensor.ts";
 import { type Implementation, type Implementations, implement } from "../../implementation.ts";
 import type { Attrs } from "../../registry/op-def.ts";
+import { hasTrait } from "../../registry/traits.ts";
 import { type Call, forOps } from "../../rules/rule.ts";
 import { TABLE_OPS } from "../../rules/state.ts";
 import { type Shape, sameShape, sizeOf } from "../../shape.ts";
@@ -54,7 +55,7 @@ class Table implements HostObject {
     this.valueType = attrs.value_dtype as DType;
     this.keyShape = marks[0]?.shape ?? [];
     this.valueShape = (attrs.value_shape ?? []) as Shape;
-    this.isMutable = this.isInitialized = op.includes("Mutable");
+    this.isMutable = this.isInitialized = hasTrait(op, "makesMutableTable");
     this.reserved = marks.flatMap((mark) => this.keysIn(mark));
     if (new Set(this.reserved).size < marks.length)
       invalid("empty_key and deleted_key must differ.");

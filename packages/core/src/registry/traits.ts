@@ -1,0 +1,45 @@
+/** What the registry does not say of its ops. Every name is written out, so that it can be searched for. */
+
+export const TRAITS = {
+  /** Only runs the functions in its attributes. */
+  controlFlow: `PartitionedCall StatefulPartitionedCall If StatelessIf Case StatelessCase While
+    StatelessWhile`,
+  call: "PartitionedCall StatefulPartitionedCall",
+  loop: "While StatelessWhile",
+  /** An identity that is there for its gradient. */
+  stopsGradient: "StopGradient PreventGradient",
+  list: `EmptyTensorList TensorListConcat TensorListConcatLists TensorListConcatV2
+    TensorListElementShape TensorListFromTensor TensorListGather TensorListGetItem TensorListLength
+    TensorListPopBack TensorListPushBack TensorListPushBackBatch TensorListReserve TensorListResize
+    TensorListScatter TensorListScatterIntoExistingList TensorListScatterV2 TensorListSetItem
+    TensorListSplit TensorListStack`,
+  /** Stateful, but nothing is lost if its results are unused and it never runs. */
+  onlyReads: `VarHandleOp ReadVariableOp VarIsInitializedOp VariableShape ResourceGather
+    ResourceGatherNd HashTable HashTableV2 MutableHashTable MutableHashTableV2
+    MutableHashTableOfTensors MutableHashTableOfTensorsV2 LookupTableExportV2 LookupTableFindV2
+    LookupTableSizeV2 Multinomial TruncatedNormal RandomCrop RandomDataset RandomDatasetV2 RandomGamma
+    RandomPoisson RandomPoissonV2 RandomShuffle RandomShuffleQueue RandomShuffleQueueV2
+    RandomStandardNormal RandomUniform RandomUniformInt`,
+  makesMutableTable: `MutableHashTableV2 MutableHashTableOfTensorsV2 MutableDenseHashTableV2
+    AnonymousMutableHashTable AnonymousMutableHashTableOfTensors AnonymousMutableDenseHashTable`,
+  /** On integers, a zero divisor is an error. */
+  divides: "Div RealDiv FloorDiv TruncateDiv Mod FloorMod TruncateMod",
+  checksNumerics: "CheckNumerics CheckNumericsV2",
+  inverseTransform: "IFFT IFFT2D IFFT3D IRFFT IRFFT2D IRFFT3D",
+} as const;
+
+/** `table` gives the ops that have each trait. */
+export function traitsIn<Trait extends string>(
+  table: Readonly<Record<Trait, string>>,
+): (op: string, trait: Trait) => boolean {
+  const sets = new Map<string, ReadonlySet<string>>();
+  for (const trait in table) sets.set(trait, new Set(table[trait].split(/\s+/)));
+  return (op, trait) => (sets.get(trait) as ReadonlySet<string>).has(op);
+}
+
+export type Trait = keyof typeof TRAITS;
+
+export const hasTrait: (op: string, trait: Trait) => boolean = traitsIn(TRAITS);
+
+/** Separated by white space, as `forOps` takes them. */
+export const opsWith = (trait: Trait): string => TRAITS[trait];
