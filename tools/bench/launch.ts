@@ -10,9 +10,9 @@ import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
 import type { Page } from "playwright-core";
 import { openPage } from "../../test/browser/page.ts";
+import { installPython } from "../bootstrap/python.js";
 import { peakMiBOf } from "./peak.ts";
 import type { Peer } from "./roster.ts";
-import { pythonIn } from "./setup.ts";
 import type { Job, Row } from "./work.ts";
 
 const HERE = import.meta.dirname;
@@ -41,7 +41,7 @@ function nodeChildIn(folder: string): string {
 async function inProcess(folder: string, peer: Peer, job: Job, rows: Row[]): Promise<void> {
   const [program, script] =
     peer.host === "python"
-      ? [pythonIn(folder), join(HERE, "python/bench.py")]
+      ? [installPython(folder), join(HERE, "python/bench.py")]
       : [process.execPath, nodeChildIn(folder)];
   const threads = `${job.threads}`;
   const env = {

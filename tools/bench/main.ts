@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { BENCH_FOLDER } from "../bootstrap/python.js";
 import { chartOf } from "./chart.ts";
 import { launch } from "./launch.ts";
 import { tableOf } from "./report.ts";
@@ -35,9 +36,7 @@ function chosen(list: string, known: object): string[] {
   return process.exit(2);
 }
 
-const folder = resolve(
-  process.env.TFN_BENCH_FOLDER ?? join(import.meta.dirname, "../../.toolchain/bench"),
-);
+const folder = resolve(BENCH_FOLDER);
 const [suites, peers] = [
   chosen(flags.suites ?? defaults.suites, { ...SUITES, scaling: true }),
   chosen(flags.peers ?? defaults.peers, PEERS),

@@ -2,12 +2,10 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { installFromConda } from "../bootstrap/toolchain.js";
+import { installPython } from "../bootstrap/python.js";
 
 const HERE = import.meta.dirname;
 const PREFIX = dirname(dirname(process.execPath));
-
-export const pythonIn = (folder: string): string => join(folder, "pytf/bin/python");
 
 export function setUp(folder: string): void {
   const run = (command: string, ...args: string[]): void => {
@@ -20,12 +18,7 @@ export function setUp(folder: string): void {
   };
   mkdirSync(folder, { recursive: true });
 
-  // Build _55 crashes in tf.saved_model.save.
-  installFromConda(
-    join(folder, "pytf"),
-    ["tensorflow=2.19.1=cpu*_54", "python=3.12"],
-    "Python TensorFlow",
-  );
+  const python = installPython(folder);
 
   const tfjsNode = join(folder, "node_modules/@tensorflow/tfjs-node");
   if (!existsSync(tfjsNode)) {
@@ -64,5 +57,5 @@ export function setUp(folder: string): void {
 
   // The last workload that the script writes.
   if (!existsSync(join(folder, "models/train_cnn/meta.json")))
-    run(pythonIn(folder), join(HERE, "python/export.py"), "models");
+    run(python, join(HERE, "python/export.py"), "models");
 }
