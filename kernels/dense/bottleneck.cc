@@ -9,13 +9,13 @@ namespace {
 constexpr In kAbsent{.slot = -1};
 
 Finish ExpandFinish(const BottleneckCommand& c, const Context& context) {
-  return Resolve({c.expand_bias, c.expand_scales, c.expand_shifts, kAbsent, c.expand_low,
+  return Resolve({c.expand_bias, c.expand_scales, c.expand_shifts, kAbsent, kAbsent, c.expand_low,
                   c.expand_high, c.expand_curve, c.expand_slopes},
                  context);
 }
 
 Finish FilterFinish(const BottleneckCommand& c, const Context& context) {
-  return Resolve({c.filter_bias, c.filter_scales, c.filter_shifts, kAbsent, c.filter_low,
+  return Resolve({c.filter_bias, c.filter_scales, c.filter_shifts, kAbsent, kAbsent, c.filter_low,
                   c.filter_high, c.filter_curve, c.filter_slopes},
                  context);
 }

@@ -35,9 +35,9 @@ void ApplyFinish(const Finish& whole, float* y, Index stride, Index rows, Index 
   // A lone column is taken as a row, to fill the vectors.
   const bool lone = stride == 1 && columns == 1;
   Finish finish = whole;
-  float repeated[3][kLanes];
-  const float** vectors[] = {&finish.bias, &finish.scales, &finish.shifts};
-  for (Index i = 0; lone && i < 3; ++i) {
+  float repeated[4][kLanes];
+  const float** vectors[] = {&finish.bias, &finish.scales, &finish.shifts, &finish.offsets};
+  for (Index i = 0; lone && i < 4; ++i) {
     if (!*vectors[i]) continue;
     hn::StoreU(hn::Set(df, **vectors[i]), df, repeated[i]);
     *vectors[i] = repeated[i];
@@ -45,9 +45,8 @@ void ApplyFinish(const Finish& whole, float* y, Index stride, Index rows, Index 
   const VF low = hn::Set(df, finish.low), high = hn::Set(df, finish.high);
   MapRows(y, stride, lone ? 1 : rows, lone ? rows : columns,
           [=](VF v, Index row, Index column) HWY_ATTR {
-            v = finish.Affine(v, lone ? 0 : column);
-            if (finish.residual)
-              v = hn::Add(v, hn::LoadU(df, finish.residual + row * stride + column));
+            const Index place = lone ? 0 : column;
+            v = finish.WithResidual(finish.Affine(v, place), place, row * stride + column);
             return Limit(v, low, high);
           });
   ApplyCurve(finish, y, stride, rows, columns);

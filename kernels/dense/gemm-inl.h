@@ -74,6 +74,7 @@ struct Finish {
   const float* scales = nullptr;
   const float* shifts = nullptr;
   const float* residual = nullptr;
+  const float* offsets = nullptr;
   float low = -INFINITY;
   float high = INFINITY;
   Curve curve = Curve::kNone;
@@ -92,6 +93,13 @@ struct Finish {
     return sum;
   }
 
+  // Adds the residual at `offset`, and the offsets, which come only with a residual.
+  TFN_INLINE VF WithResidual(VF sum, Index column, Index offset) const {
+    if (!residual) return sum;
+    sum = hn::Add(sum, hn::LoadU(df, residual + offset));
+    return offsets ? hn::Add(sum, hn::LoadU(df, offsets + column)) : sum;
+  }
+
   // For the part of the output that begins at `column`, `offset` floats in.
   Finish At(Index column, Index offset) const {
     Finish moved = *this;
@@ -100,6 +108,7 @@ struct Finish {
     if (scales) moved.scales += column;
     if (shifts) moved.shifts += column;
     if (residual) moved.residual += offset;
+    if (offsets) moved.offsets += column;
     return moved;
   }
 };
@@ -112,6 +121,7 @@ inline Finish Resolve(const Epilogue& e, const Context& context) {
           .scales = context.Get<float>(e.scales),
           .shifts = context.Get<float>(e.shifts),
           .residual = context.Get<float>(e.residual),
+          .offsets = context.Get<float>(e.offsets),
           .low = e.low,
           .high = e.high,
           .curve = e.curve,

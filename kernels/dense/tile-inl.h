@@ -44,6 +44,7 @@ TFN_INLINE void FinishTile(const Finish& finish, Index column, Index offset, Ind
   }
   if (finish.shifts) AddToColumns(finish.shifts + column, sums);
   if (finish.residual) AddRows(finish.residual + offset, y_stride, sums);
+  if (finish.offsets) AddToColumns(finish.offsets + column, sums);
   if (!finish.Clamps()) return;
   const VF low = hn::Set(df, finish.low), high = hn::Set(df, finish.high);
   TFN_UNROLL for (Index i = 0; i < kRows; ++i) {

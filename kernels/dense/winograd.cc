@@ -140,8 +140,7 @@ struct Job {
         TFN_UNROLL for (Index j = 0; j < kOutputs; ++j) {
           if (i >= rows || j >= columns) continue;
           const Index at = corner + i * line + j * n + channel;
-          VF v = own.Affine(sums[j], channel);
-          if (own.residual) v = hn::Add(v, hn::LoadU(df, own.residual + at));
+          const VF v = own.WithResidual(own.Affine(sums[j], channel), channel, at);
           hn::StoreU(Limit(v, low, high), df, out + at);
         }
       }

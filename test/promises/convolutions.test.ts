@@ -175,7 +175,8 @@ test.each(Object.keys(BACKENDS) as BackendName[])(
       const wide = normal(
         tfn.depthwiseConv2d(normal(tfn.conv2d(x, expand, 1, "same")), depthwise, 1, "same"),
       );
-      return tfn.add(tfn.conv2d(wide, project, 1, "same"), x);
+      const sum = tfn.add(tfn.conv2d(wide, project, 1, "same"), x);
+      return tfn.add(sum, tfn.slice(shift, [0], [12]));
     };
     const shapes = [[1, 50, 45, 12], [1, 1, 12, 50], [3, 3, 50, 1], [1, 1, 50, 12], [50], [50]];
     const operands = shapes.map(random);

@@ -148,7 +148,14 @@ test("a row's bits do not depend on the number of rows, or of threads", () => {
 });
 
 const FACTORS = [0, -0, 3, -1 / 3, 1e-30, 1e30, 1e-38, 3e38, Infinity, Number.NaN];
-const STEPS = { add: tfn.add, sub: tfn.sub, mul: tfn.mul, div: tfn.div, maximum: tfn.maximum };
+const STEPS = {
+  residual: (y: tfn.Tensor) => tfn.add(y, tfn.fill(y.shape, 1 / 3)),
+  add: tfn.add,
+  sub: tfn.sub,
+  mul: tfn.mul,
+  div: tfn.div,
+  maximum: tfn.maximum,
+};
 
 test("a bias, a scale and a clamp give under jit the bits that they give eagerly", () => {
   const steps = fc.uniqueArray(fc.constantFrom(...(Object.keys(STEPS) as (keyof typeof STEPS)[])), {

@@ -50,11 +50,20 @@ interface Geometry<Operation> {
   readonly curve?: (typeof LINEAR_CURVES)[number];
 }
 
-const OPERANDS = ["x", "weights", "bias", "scales", "shifts", "residual", "slopes"] as const;
+const OPERANDS = [
+  "x",
+  "weights",
+  "bias",
+  "scales",
+  "shifts",
+  "residual",
+  "offsets",
+  "slopes",
+] as const;
 
 /**
- * curve(clamp((x · weights + bias) * scales + shifts + residual, low, high)). Only the order of the
- * operands' elements matters, not their shapes.
+ * curve(clamp((x · weights + bias) * scales + shifts + residual + offsets, low, high)). Only the
+ * order of the operands' elements matters, not their shapes.
  */
 export interface Linear<Operation = Product | Filtering> extends Geometry<Operation> {
   readonly x: Value;
@@ -63,6 +72,8 @@ export interface Linear<Operation = Product | Filtering> extends Geometry<Operat
   readonly scales?: Value | undefined;
   readonly shifts?: Value | undefined;
   readonly residual?: Value | undefined;
+  /** Only with a residual. Grappler moves a bias there. */
+  readonly offsets?: Value | undefined;
   readonly slopes?: Value | undefined;
 }
 
@@ -85,8 +96,22 @@ export function attach(detached: Detached, inputs: readonly Value[]): Linear {
   const [x, weights] = inputs;
   const operand = (role: string): Value | undefined => inputs[roles.indexOf(role)];
   const [bias, scales, shifts] = [operand("bias"), operand("scales"), operand("shifts")];
-  const [residual, slopes] = [operand("residual"), operand("slopes")];
-  return { operation, shape, low, high, curve, x, weights, bias, scales, shifts, residual, slopes };
+  const [residual, offsets, slopes] = [operand("residual"), operand("offsets"), operand("slopes")];
+  return {
+    operation,
+    shape,
+    low,
+    high,
+    curve,
+    x,
+    weights,
+    bias,
+    scales,
+    shifts,
+    residual,
+    offsets,
+    slopes,
+  };
 }
 
 export const LINEAR = fusedOp<Detached>("Linear");

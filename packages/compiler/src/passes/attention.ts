@@ -9,8 +9,9 @@ import { cast, numberOf } from "../ir/values.ts";
 
 function bareProductOf(value: Value): Linear<Product> | undefined {
   const linear = value.dtype === "float32" ? linearOf(value) : undefined;
-  const { curve, low, scales, shifts, operation } = linear ?? {};
-  const isBare = operation?.kind === "product" && !scales && !shifts && !curve && low === undefined;
+  const { curve, low, scales, shifts, offsets, operation } = linear ?? {};
+  const isBare =
+    operation?.kind === "product" && !scales && !shifts && !offsets && !curve && low === undefined;
   return isBare ? (linear as Linear<Product>) : undefined;
 }
 

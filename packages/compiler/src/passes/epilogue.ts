@@ -38,8 +38,9 @@ const isUnclamped = ({ low, high }: Linear): boolean => low === undefined && hig
 
 /** The epilogue takes its steps in the program's order, so that folding changes no bit. */
 const add: Fold = (linear, { others: [other] }, build) => {
-  if (!isUnclamped(linear) || linear.residual) return undefined;
+  if (!isUnclamped(linear) || linear.offsets) return undefined;
   const column = perColumn(linear, other);
+  if (linear.residual) return column && { offsets: column(build) };
   if (column && !linear.shifts)
     return linear.bias || linear.scales ? { shifts: column(build) } : { bias: column(build) };
   return other.size === sizeOf(linear.shape) ? { residual: other } : undefined;

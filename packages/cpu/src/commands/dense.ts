@@ -6,14 +6,16 @@ import { defineCommand } from "./schema.ts";
 export const CURVES = LINEAR_CURVES;
 
 /**
- * y = curve(clamp((product + bias) * scales + shifts + residual, low, high)). Each step is
- * rounded, as the ops' would be. `residual` is laid out as y is; the others have a number a column.
+ * y = curve(clamp((product + bias) * scales + shifts + residual + offsets, low, high)). Each step is
+ * rounded, as the ops' would be. `residual` is laid out as y is; the others have a number for each
+ * column. `offsets` comes only with a residual.
  */
 export const EPILOGUE = {
   bias: "in?",
   scales: "in?",
   shifts: "in?",
   residual: "in?",
+  offsets: "in?",
   low: "f32",
   high: "f32",
   curve: CURVES,
