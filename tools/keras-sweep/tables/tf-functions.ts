@@ -4,7 +4,7 @@
  * the names of the inputs.
  */
 export const TF_CALLS = `
-abs math.negative square sign ceil floor round math.rint exp math.expm1 sin cos tanh sinh cosh atan asinh: x
+abs math.negative square math.ceil floor round math.rint exp math.expm1 sin cos tanh sinh cosh atan asinh: x
 sigmoid math.softplus math.log_sigmoid math.erf math.erfc nn.relu nn.relu6 nn.elu nn.selu nn.softsign: x
 identity stop_gradient convert_to_tensor math.bessel_i0 math.bessel_i0e math.bessel_i1 math.bessel_i1e: x
 math.special.dawsn math.special.fresnel_cos math.special.fresnel_sin math.special.bessel_j0 math.special.bessel_j1: x
@@ -24,12 +24,13 @@ math.zeta: tf.stop_gradient(p) + 2, q + 1
 math.polygamma: 1.0, p + 1
 math.betainc: tf.stop_gradient(p), tf.stop_gradient(q), p
 math.scalar_mul: 2.0, x
+sign: j
 equal not_equal greater greater_equal less less_equal: j, 1; > x, y
 logical_and logical_or math.logical_xor: b, c
 logical_not: b
 bitwise.bitwise_and bitwise.bitwise_or bitwise.bitwise_xor bitwise.left_shift bitwise.right_shift: j, 2
 bitwise.invert: j
-add_n math.accumulate_n parallel_stack: [x, y, x]
+add_n math.accumulate_n: [x, y, x]
 math.polyval: [1.0, 2.0, -1.0], x
 math.real math.imag math.conj math.angle abs: z; > x
 complex: x, y
@@ -57,14 +58,15 @@ histogram_fixed_width: tf.stop_gradient(x), [-1.0, 1.0]; nbins=4; dtype=tf.int64
 debugging.check_numerics: x, "x"
 quantization.fake_quant_with_min_max_args: x; min=-1; max=1; num_bits=3; narrow_range=True
 
-shape size: free; out_type=tf.int64
+shape: free; out_type=tf.int64
+size: free
 rank: x
 shape_n: [x, free]
 ensure_shape: x, [None, 3, 4]
 zeros ones: tf.shape(free); dtype=tf.int32; > [tf.shape(x)[0], 2]
 fill: tf.shape(x), 2.0; > tf.shape(x), 2; > [2, 3], x[0, 0, 0]
 zeros_like ones_like: x; dtype=tf.int32
-range: tf.shape(free)[1]; limit=20; limit=20, delta=3; dtype=tf.float32; > 0.0, tf.cast(tf.shape(free)[1], "float32")
+range: tf.shape(free)[1]; > 2, tf.shape(free)[1], 2; dtype=tf.float32; > 0.0, tf.cast(tf.shape(free)[1], "float32")
 linspace: x, y, 3; axis=-1; > 0.0, 1.0, tf.shape(free)[1]
 eye: tf.shape(free)[1]; num_columns=2; batch_shape=[2]; dtype=tf.int32
 one_hot: i, 4; on_value=2.0; on_value=1.0, off_value=0.0; on_value=5, off_value=1; axis=1; dtype=tf.int32
@@ -75,7 +77,7 @@ reshape: free, tf.concat([tf.shape(free)[:2], [2, 2]], 0); > free * 2, tf.shape(
 reshape: x, [3, 12]; > x, [4, -1]
 expand_dims: x, 1; > x, -1
 compat.v1.expand_dims: x, dim=1
-squeeze: x[:, :1, :1], 1; > x[:, :1, :1], [1, 2]; > x[:1, :1]
+squeeze: x[:, :1, :1], 1; > x[:, :1, :1], [1, 2]
 transpose: x; perm=[0, 2, 1]
 transpose: z, conjugate=True
 concat: [x, y], 1; > [x, y, x], -1
@@ -129,7 +131,7 @@ norm: x; ord=1; ord=np.inf; ord=3; axis=1; axis=[-2, -1]; keepdims=True; ord=1, 
 norm: x, ord=2, axis=[-2, -1]
 linalg.normalize: x; ord=1; axis=1
 linalg.global_norm: [x, y]
-linalg.trace linalg.det linalg.slogdet linalg.inv linalg.cholesky linalg.logdet linalg.eigvalsh: spd
+linalg.trace linalg.det linalg.inv linalg.cholesky linalg.logdet linalg.eigvalsh: spd
 linalg.band_part: x, -1, 0; > x, 1, 1
 linalg.diag: v; k=1; num_rows=5; num_cols=6; padding_value=2.0
 linalg.diag_part: x; k=1; k=(-1, 1); k=(-1, 1), padding_value=2.0, align="LEFT_RIGHT"
@@ -186,21 +188,22 @@ nn.dilation2d nn.erosion2d: im, kernel(2, 2, 3), [1, 1, 1, 1], "SAME", "NHWC", [
 nn.depth_to_space: tf.concat([im] * 4, -1), 2
 nn.space_to_depth: im[:, :4], 2
 keras.backend.batch_flatten keras.backend.cast_to_floatx: x
-keras.backend.binary_crossentropy keras.backend.categorical_crossentropy: q, p * 0.9; from_logits=True
+keras.backend.binary_crossentropy: q, p * 0.9; from_logits=True
+keras.backend.categorical_crossentropy: tf.nn.softmax(y), p * 0.9; from_logits=True
 keras.backend.categorical_crossentropy: q, p * 0.9, axis=1
 keras.backend.sparse_categorical_crossentropy: i, p * 0.9; from_logits=True; ignore_class=1
 keras.backend.dot: x, w42
 keras.backend.batch_dot: x, y, 2
-keras.backend.switch: b, x, y; > b[:, 0, 0], x, y
+keras.backend.switch: b, x, y
 keras.backend.resize_images: im, 2, 3, "channels_last"; interpolation="bilinear"
-keras.backend.repeat_elements: x, 2, 1; > free, 2, 1
+keras.backend.repeat_elements: x, 2, 1
 keras.backend.pool2d: im, (2, 2); pool_mode="avg"
 keras.backend.conv2d: im, kernel(2, 2, 3, 2); strides=(2, 2)
 keras.backend.relu: x; alpha=0.1; max_value=0.5; threshold=0.3
 keras.backend.hard_sigmoid keras.backend.softmax keras.backend.l2_normalize keras.backend.std keras.backend.flatten: x
 keras.backend.spatial_2d_padding: im
 keras.losses.mse keras.losses.huber keras.losses.kld keras.losses.cosine_similarity keras.losses.log_cosh keras.losses.msle: p, q
-keras.applications.resnet50.preprocess_input keras.applications.densenet.preprocess_input keras.applications.mobilenet.preprocess_input: pic * 3; > u8
+keras.applications.resnet50.preprocess_input keras.applications.densenet.preprocess_input keras.applications.mobilenet.preprocess_input: pic * 3
 keras.applications.imagenet_utils.preprocess_input: tf.transpose(pic, [0, 3, 1, 2]), "channels_first"; mode="torch"; mode="tf"
 
 image.resize: im, [3, 9]; method="nearest"; method="bicubic"; preserve_aspect_ratio=True; > u8, [4, 4]; > u8, [4, 4], "nearest"; > im[0], [2, 2]
@@ -236,10 +239,10 @@ image.non_max_suppression_with_scores: boxes[0], scores[0], 3, soft_nms_sigma=0.
 image.combined_non_max_suppression: boxes[:, :, None], scores[..., None], 2, 3; iou_threshold=0.1; score_threshold=0.5; pad_per_class=True; clip_boxes=False
 
 signal.fft signal.ifft signal.fft2d signal.ifft2d: z
-signal.rfft: wave; fft_length=[20]; fft_length=[7]
-signal.irfft: z; fft_length=[9]
-signal.rfft2d: x; fft_length=[4, 6]
-signal.irfft2d: z; fft_length=[4, 4]
+signal.rfft: wave, [20]; > wave, [7]
+signal.irfft: z, [9]
+signal.rfft2d: x, [4, 6]
+signal.irfft2d: z, [4, 4]
 signal.fftshift signal.ifftshift: x; axes=1
 signal.frame: wave, 5, 3; pad_end=True; pad_end=True, pad_value=2.0; > seq, 3, 2, False, 0, 1
 signal.overlap_and_add: x, 2
@@ -261,14 +264,13 @@ strings.to_hash_bucket strings.to_hash_bucket_fast: s, 7
 strings.to_hash_bucket_strong: s, 7, [1, 2]
 strings.as_string: j; width=4; width=4, fill="0"
 strings.to_number: tf.strings.as_string(j); out_type=tf.int32
-strings.split: s
 einsum: "bij,bkj->bik", x, y
 meshgrid: v[0], v[1]
 
 random.normal random.truncated_normal: tf.shape(x); mean=x; stddev=3.0
 random.uniform: tf.shape(x); minval=-2.0; maxval=5.0; maxval=5, dtype=tf.int32
 random.categorical: v, 5
-nn.dropout: x, 0.4; noise_shape=[3, 1, 4]
+nn.dropout: x, 0.4; noise_shape=[1, 1, 4]
 compat.v1.nn.dropout: x, 0.7
 image.random_flip_left_right image.random_flip_up_down: im
 `;

@@ -51,8 +51,6 @@ export const readKerasOperation: FunctionReader = (entry, call, resolve) => {
   const entries = Object.entries({ ...settings, ...args }).filter(
     ([key]) => !parameters.includes(key),
   );
-  const isOption = ([key]: [string, unknown]): boolean => Object.hasOwn(options, key);
-  const layer = operation(className, { ...Object.fromEntries(entries.filter(isOption)), name });
-  const keywords = Object.fromEntries(entries.filter((each) => !isOption(each)));
-  return [layer.apply(symbolsIn(listed), { operands: listed.slice(0, count), ...keywords })].flat();
+  const layer = operation(className, { ...Object.fromEntries(entries), name });
+  return [layer.apply(symbolsIn(listed), { operands: listed.slice(0, count) })].flat();
 };

@@ -3,10 +3,17 @@ import { checkOptions } from "../../options.ts";
 import type { Tensor } from "../../tensor.ts";
 import type { Layer } from "../layer.ts";
 import type { Schema } from "../options.ts";
+import { type Sizes, shapedAs } from "./operations/computed-sizes.ts";
 import { FunctionLayer } from "./operations/function-layer.ts";
 import { OPERATIONS } from "./operations/index.ts";
 import { withDefaults } from "./operations/signature.ts";
 import { KERAS_SIGNATURES } from "./operations/signatures.gen.ts";
+
+/** Keras takes other keys only in the call, and spells Vander's `N` in a way that configs do not keep. */
+function writable({ N, ...config }: Schema, options: Schema): Schema | string {
+  const stray = N == null ? Object.keys(config).find((key) => !Object.hasOwn(options, key)) : "N";
+  return stray ? `tfn cannot write its option ${stray}` : config;
+}
 
 /**
  * A keras.ops function as a layer, by its class name and with its options. The inputs are its
@@ -25,7 +32,8 @@ export function operation(
     unsupported(`the keras.ops function ${className} is not supported.`);
   const [module, options, parameters] = KERAS_SIGNATURES[className];
   const signature = { ...options, ...parameters };
-  checkOptions(className, config, signature);
+  // Rearrange takes the lengths of its axes, by any names.
+  if (className !== "Rearrange") checkOptions(className, config, signature);
   const names = Object.keys(parameters);
   const takesList = className === "Concatenate" || className === "Stack";
   return new FunctionLayer(
@@ -33,11 +41,12 @@ export function operation(
       className,
       module: `keras.src.${module}`,
       mayReturnInput: className === "Cast" || className === "ConvertToTensor",
-      targetShape: config.newshape,
-      compute(fill, { operands: listed, ...keywords }, inputs) {
+      ...(className === "Reshape" && { standIn: (_, [x]) => shapedAs(x, config.newshape as Sizes) }),
+      file: { write: () => writable(config, options) },
+      compute(fill, { operands: listed }, inputs) {
         const given = (listed ? fill(listed) : takesList ? [inputs] : inputs) as unknown[];
         const byName = Object.fromEntries(given.map((value, at) => [names[at], value]));
-        const all = withDefaults(signature, { ...config, ...byName, ...keywords });
+        const all = withDefaults(signature, { ...config, ...byName });
         const operands = names[0].startsWith("*") ? given : names.map((key) => all[key]);
         return OPERATIONS[className](all as never, ...(operands as never[]));
       },

@@ -12,7 +12,8 @@ import type { Storage } from "../../../storage.ts";
 import { isSymbolic, knownElements } from "../../../symbolic.ts";
 import { fromHost, Tensor, toHost, viewOf } from "../../../tensor.ts";
 import { cast, gather, range } from "../../math.ts";
-import { assumeShape, type Size } from "../../sizes.ts";
+import { assumeShape, fill, type Size } from "../../sizes.ts";
+import { exampleOfUnknownSize } from "../../symbolic-tensor.ts";
 
 const examples = new WeakMap<Storage, HostTensor>();
 
@@ -67,6 +68,10 @@ export function sizesIn(given: Sizes): Size[] {
 }
 
 export const sizeIn = (given: number | Tensor): Size => sizesIn(given)[0];
+
+/** Stands in for a reshape of `x`, whatever its size. */
+export const shapedAs = (x: Tensor, target: Sizes): Tensor =>
+  fill(sizesIn(target).map((size) => (size === -1 ? exampleOfUnknownSize() : size)), 0, x.dtype);
 
 /** Tells a trace what is known of a result whose sizes depend on the data. Those are -1. */
 export const partlyShaped = (x: Tensor, shape: Shape): Tensor =>

@@ -10,29 +10,26 @@ import { fromHost, Tensor } from "../../../tensor.ts";
 import type { LayerKind } from "../../kind.ts";
 import { Layer } from "../../layer.ts";
 import { maskOf, withMask } from "../../mask.ts";
-import { evaluate } from "../../network.ts";
+import { evaluate, nodesBetween } from "../../network.ts";
 import type { Schema } from "../../options.ts";
 import {
   type CallArgs,
   inferOutputs,
-  type Run,
   replaceSymbols,
   type SymbolicTensor,
   type Typed,
 } from "../../symbolic-tensor.ts";
 import { hasExample, withExamples } from "./computed-sizes.ts";
 
+/** Turns the constants in an argument into tensors, and gives the inputs in it their present values. */
+type Fill = (argument: unknown) => unknown;
+
 export interface FunctionKind extends Pick<LayerKind, "className" | "module" | "file"> {
-  /** `fill` turns the constants in an argument into tensors, and gives inputs their present values. */
-  compute(
-    fill: (argument: unknown) => unknown,
-    args: CallArgs,
-    inputs: Tensor[],
-  ): Tensor | Tensor[];
+  compute(fill: Fill, args: CallArgs, inputs: Tensor[]): Tensor | Tensor[];
   /** In Python it may return the very tensor that it was given, which then still has its mask. */
   readonly mayReturnInput?: boolean;
-  /** The shape that a reshape is given. It may fit only some sizes of the input, and no example. */
-  readonly targetShape?: unknown;
+  /** Gives a result of the right type, for a call that may fit no example of its inputs' sizes. */
+  standIn?(fill: Fill, inputs: Tensor[]): Tensor;
 }
 
 /** Stands in a stored argument for one of the layer's inputs. */
@@ -62,16 +59,30 @@ export function originsOf(inputs: readonly SymbolicTensor[]): SymbolicTensor[] {
   return [...found].filter((symbol) => !isSize(symbol));
 }
 
-/** Computes `inputs` from their origins, so that the sizes among them agree with the shapes. */
-export const valuesFromOrigins = (
+/** Computes `inputs` from tensors before them, so that the sizes among them agree with the shapes. */
+export const valuesFrom = (
+  origins: readonly SymbolicTensor[],
   inputs: readonly SymbolicTensor[],
   valueFor: (origin: SymbolicTensor) => Tensor,
 ): Tensor[] =>
   evaluate(
-    new Map(originsOf(inputs).map((origin) => [origin, valueFor(origin)])),
+    new Map(origins.map((origin) => [origin, valueFor(origin)])),
     inputs,
-    ({ layer }, values, args) => layer.invoke(values, args),
+    ({ layer }, values, args) => layer.invoke(values, { ...args, losses: [] }),
   );
+
+/** The inputs of the model, as far as `inputs` need them. */
+const startsOf = (inputs: readonly SymbolicTensor[]): SymbolicTensor[] =>
+  nodesBetween([], inputs).flatMap(({ sources, outputs }) => (sources.length === 0 ? outputs : []));
+
+const filling =
+  (inputs: readonly Tensor[], values: readonly Tensor[]): Fill =>
+  (argument) =>
+    mapLeaves(argument, (leaf) => {
+      if (leaf instanceof InputAt) return values[leaf.index];
+      if (leaf instanceof Tensor) return values[inputs.indexOf(leaf)] ?? leaf;
+      return isHostTensor(leaf) ? fromHost(leaf) : leaf;
+    });
 
 /** Stands in for an integer input that may be a size, of which nothing is known. */
 const probeFor = (x: Tensor, value: number): Tensor =>
@@ -79,17 +90,14 @@ const probeFor = (x: Tensor, value: number): Tensor =>
     ? op("Fill", [x.shape, tensor(value, [], x.dtype)])
     : x;
 
-const isShape = (value: unknown): value is number[] =>
-  Array.isArray(value) && value.every(Number.isInteger);
-
 export class FunctionLayer extends Layer<Schema, Tensor> {
   /** @internal Its results follow from shapes alone. */
   givesSizes = false;
-  private readonly targetShape: unknown;
+  private readonly standIn: FunctionKind["standIn"];
   private readonly traits: { runsEagerly: boolean };
 
   constructor(definition: FunctionKind, config: Schema, name: string | undefined) {
-    const { compute, mayReturnInput, targetShape, ...naming } = definition;
+    const { compute, mayReturnInput, standIn, ...naming } = definition;
     const kind = {
       ...naming,
       casts: "nothing",
@@ -97,62 +105,54 @@ export class FunctionLayer extends Layer<Schema, Tensor> {
       runsEagerly: false as boolean,
       build:
         () =>
-        (inputs, { args }) => {
-          const results = withExamples(inputs, (values) => {
-            const present = (leaf: unknown): unknown => {
-              if (leaf instanceof InputAt) return values[leaf.index];
-              if (leaf instanceof Tensor) return values[inputs.indexOf(leaf)] ?? leaf;
-              return isHostTensor(leaf) ? fromHost(leaf) : leaf;
-            };
-            return [compute((argument) => mapLeaves(argument, present), args, values)].flat();
-          });
-          return results.map((y) =>
-            withMask(y, mayReturnInput && y === inputs[0] ? maskOf(y) : null),
-          );
-        },
+        (inputs, { args }) =>
+          withExamples(inputs, (values) => [compute(filling(inputs, values), args, values)].flat()).map(
+            (y) => withMask(y, mayReturnInput && y === inputs[0] ? maskOf(y) : null),
+          ),
     } satisfies LayerKind;
     super(kind, config, { name });
     this.traits = kind;
-    this.targetShape = targetShape;
+    this.standIn = standIn;
   }
 
   /** @internal */
   override outputTypes(inputs: readonly SymbolicTensor[], args: CallArgs): Typed[] {
+    const { standIn } = this;
+    const infer = (origins: readonly SymbolicTensor[], body: (values: Tensor[]) => Tensor[]): Typed[] =>
+      inferOutputs(origins, {}, (valueFor) => body(valuesFrom(origins, inputs, valueFor)));
+    const call = (values: Tensor[]): Tensor[] => {
+      const results = this.invoke(values, replaceSymbols(args, (symbol) => values[inputs.indexOf(symbol)]));
+      this.givesSizes = results.every(hasExample);
+      this.traits.runsEagerly ||= results.some(({ size }) => size < 0);
+      return results;
+    };
     const origins = originsOf(inputs);
-    const running =
-      (prepare: (x: Tensor) => Tensor): Run =>
-      (valueFor) => {
-        const values = valuesFromOrigins(inputs, valueFor).map(prepare);
-        const given = replaceSymbols(args, (symbol) => values[inputs.indexOf(symbol)]);
-        const results = this.invoke(values, { ...given, losses: [] });
-        this.givesSizes = results.every(hasExample);
-        this.traits.runsEagerly ||= results.some(({ size }) => size < 0);
-        return results;
-      };
     try {
-      return inferOutputs(
-        origins,
-        {},
-        running((x) => x),
-      );
+      return infer(origins, call);
     } catch (error) {
-      const [{ dtype, shape }] = inputs;
-      if (isShape(this.targetShape) && shape.includes(-1))
-        return [{ dtype, shape: this.targetShape }];
-      if (!(error instanceof TfnError) || error.code !== "TRACING") throw error;
-      // The data decide a size. Two guesses at it show the rank, and which sizes follow it.
-      this.traits.runsEagerly = true;
-      const [first, second] = [1, 2].map((guess) =>
-        inferOutputs(
-          origins,
-          {},
-          running((x) => probeFor(x, guess)),
-        ),
-      );
+      if (!(error instanceof TfnError)) throw error;
+      if (error.code === "TRACING")
+        return this.typesByGuessing((guess) => infer(origins, (values) => call(values.map((x) => probeFor(x, guess)))));
+      // A size that varies need not be free: it may be a multiple of the batch's, say.
+      if (!inputs.some(({ shape }) => shape.includes(-1))) throw error;
+      if (!standIn) return infer(startsOf(inputs), call);
+      return infer(origins, (values) => [standIn(filling(values, values), values)]);
+    }
+  }
+
+  /** The data decide a size. Two guesses at it show the rank, and which sizes follow it. */
+  private typesByGuessing(typesFor: (guess: number) => Typed[]): Typed[] {
+    this.traits.runsEagerly = true;
+    try {
+      const [first, second] = [1, 2].map(typesFor);
       return first.map(({ dtype, shape }, port) => ({
         dtype,
         shape: shape.map((size, axis) => (size === second[port].shape[axis] ? size : -1)),
       }));
+    } catch (cause) {
+      if (!(cause instanceof TfnError)) throw cause;
+      const message = `tfn cannot work out the shape that layer "${this.name}" (${this.className}) gives.`;
+      throw new TfnError("UNSUPPORTED", message, { cause });
     }
   }
 }

@@ -249,20 +249,6 @@ export const IMAGE_FUNCTIONS: Functions = {
       method,
       extrapolation_value: numberOf(outside),
     }),
-  "image.extract_glimpse": (
-    x: Tensor,
-    size: Sizes,
-    offsets: Convertible,
-    centered: boolean,
-    normalized: boolean,
-    noise: string,
-  ) =>
-    op("ExtractGlimpseV2", [x, tensorOf(size), cast(tensorOf(offsets), "float32")], {
-      centered,
-      normalized,
-      noise,
-      uniform_noise: false,
-    }),
   "image.flip_left_right": (x: Tensor) => op("ReverseV2", [x, [-2]]),
   "image.flip_up_down": (x: Tensor) => op("ReverseV2", [x, [-3]]),
   "image.transpose": (x: Tensor) => math.moveAxis(x, -3, -2),

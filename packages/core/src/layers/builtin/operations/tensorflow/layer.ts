@@ -1,12 +1,9 @@
-import { isHostTensor } from "../../../../host-tensor.ts";
 import { type SymbolicTensor, symbolsIn } from "../../../symbolic-tensor.ts";
+import { type Sizes, shapedAs } from "../computed-sizes.ts";
 import { FunctionLayer, InputAt, mapLeaves } from "../function-layer.ts";
 import { type Signature, withDefaults } from "../signature.ts";
 import type { Definition } from "./index.ts";
 import { asKerasOperations } from "./rewrite.ts";
-
-const listOf = (shape: unknown): unknown =>
-  isHostTensor(shape) ? Array.from(shape.data as Int32Array, Number) : shape;
 
 /** Adds a call of `tf.<path>` to a model. Its layer's config is the arguments. */
 export function applyTfFunction(
@@ -23,7 +20,8 @@ export function applyTfFunction(
       className: `tf.${path}`,
       module: "tensorflow",
       mayReturnInput: path === "cast" || path === "convert_to_tensor",
-      targetShape: /^(reshape|raw_ops\.Reshape)$/.test(path) ? listOf(args.shape) : undefined,
+      ...(/^(reshape|raw_ops\.Reshape)$/.test(path) && {
+ standIn: (fill, [x]) => shapedAs(x, fill(config.shape) as Sizes) }),
       compute: (fill) => run(withDefaults(signature, fill(config) as Signature)),
       file: {
         rewrite: (own, given) => asKerasOperations(own as FunctionLayer, given),

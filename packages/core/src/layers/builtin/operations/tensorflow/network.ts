@@ -47,12 +47,14 @@ function fusedBatchNorm(
   exponential_avg_factor: number,
 ): Tensor[] {
   const [, ...parameters] = alike(x, scale, offset, mean ?? [], variance ?? []);
-  return executeOp("FusedBatchNormV3", [x, ...parameters], {
+  const [y, ...moments] = executeOp("FusedBatchNormV3", [x, ...parameters], {
     epsilon,
     data_format,
     is_training,
     exponential_avg_factor,
-  }).slice(0, 3);
+  });
+  // As in TensorFlow, no gradient passes through the moments.
+  return [y, ...moments.slice(0, 2).map(math.unary("StopGradient"))];
 }
 
 export const softmaxCrossentropy = (labels: Tensor, logits: Tensor, axis: number): Tensor =>

@@ -16,7 +16,7 @@ import type { Shape, Spec } from "../../../../shape.ts";
 import { fromHost, toHost } from "../../../../tensor.ts";
 import { SymbolicTensor, symbolsIn } from "../../../symbolic-tensor.ts";
 import { operation } from "../../operation.ts";
-import { type FunctionLayer, originsOf, valuesFromOrigins } from "../function-layer.ts";
+import { type FunctionLayer, originsOf, valuesFrom } from "../function-layer.ts";
 import { COUNTERPARTS, Expression, type Operand } from "./counterparts.ts";
 
 /** The batch's size and any other that may vary, in each trace. The latter have many divisors. */
@@ -63,6 +63,7 @@ class Example {
 class Translation {
   private readonly examples: readonly Example[];
   private readonly origins: readonly SymbolicTensor[];
+  private readonly refused = new Set<ValueId>();
   private readonly done = new Map<TracedNode, readonly (Operand | Sizes)[]>();
 
   constructor(examples: readonly Example[], origins: readonly SymbolicTensor[]) {
@@ -100,12 +101,14 @@ class Translation {
 
   /** Undefined if the value is no constant, or needs an op that has no counterpart. */
   private constantOrSizes(ids: readonly ValueId[]): HostTensor | Sizes | undefined {
+    if (this.refused.has(ids[0])) return undefined;
     try {
       const value = this.value(ids);
       return value instanceof Sizes || isConstant(value) ? value : undefined;
     } catch (error) {
-      if (error instanceof TfnError) return undefined;
-      throw error;
+      if (!(error instanceof TfnError)) throw error;
+      this.refused.add(ids[0]);
+      return undefined;
     }
   }
 
@@ -155,7 +158,7 @@ const isConstant = (value: unknown): value is HostTensor =>
 
 /** Applies the operations. The one that gives the first result gets `name`. */
 function applyAll(results: readonly Operand[], name: string): SymbolicTensor[] {
-  const made = new Map<Expression, SymbolicTensor[]>();
+  const made = new Map<Expression, Operand[]>();
   let steps = 0;
   const symbolOf = (value: unknown, ownName?: string): unknown => {
     if (Array.isArray(value)) return value.map((item) => symbolOf(item));
@@ -166,10 +169,13 @@ function applyAll(results: readonly Operand[], name: string): SymbolicTensor[] {
   const apply = (
     { className, options, operands: given }: Expression,
     ownName?: string,
-  ): SymbolicTensor[] => {
+  ): Operand[] => {
     const operands = symbolOf(given) as unknown[];
     const layer = operation(className, { ...options, name: ownName ?? `${name}_step_${++steps}` });
-    return [layer.apply(symbolsIn(operands), { operands })].flat();
+    const inputs = symbolsIn(operands);
+    if (inputs.length > 0) return [layer.apply(inputs, { operands })].flat();
+    // A node needs an input, so an operation on constants is done here.
+    return tidy(() => layer.invoke([fromHost(operands[0] as HostTensor)], { operands }).map(toHost));
   };
   return results.map((result, port) => {
     if (isConstant(result)) unsupported("it is a constant");
@@ -198,7 +204,7 @@ export function asKerasOperations(
       const traced = trace(
         types,
         (values) =>
-          layer.invoke(valuesFromOrigins(inputs, (origin) => values[origins.indexOf(origin)])),
+          layer.invoke(valuesFrom(origins, inputs, (origin) => values[origins.indexOf(origin)])),
         { keepDynamic: true, keepStopGradient: true },
       );
       traced.dispose();

@@ -14,7 +14,6 @@ import {
   type Size,
   sizesOf,
   times,
-  vectorOf,
   withSizes,
 } from "../../../sizes.ts";
 import {
@@ -109,7 +108,7 @@ const shifting =
   (x: Tensor, given: math.Axes | null): Tensor => {
     const axes = math.sortedAxes(given ?? math.range(0, x.rank), x.rank);
     const shifts = axes.map((axis) => times(quotient(sizesOf(x)[axis], 2), direction));
-    return op("Roll", [x, vectorOf(shifts), axes]);
+    return withSizes(shifts, (amounts) => op("Roll", [x, amounts, axes]));
   };
 
 /** TensorFlow's cosine transforms take an `axis`, but only -1. */

@@ -2,14 +2,14 @@
 import type { DType } from "../../../../dtype.ts";
 import { op } from "../../../../execute-op.ts";
 import type { Tensor } from "../../../../tensor.ts";
-import type { Axes } from "../../../math.ts";
-import { alike, type Convertible, type Functions, orAllAxes } from "./arguments.ts";
+import { type Axes, range } from "../../../math.ts";
+import { alike, type Convertible, type Functions } from "./arguments.ts";
 
 export const STRING_FUNCTIONS: Functions = {
   "strings.join": (parts: Convertible[], separator: string) =>
     op("StringJoin", [alike(...parts)], { separator }),
   "strings.reduce_join": (x: Tensor, axis: Axes | null, keep_dims: boolean, separator: string) =>
-    op("ReduceJoin", [x, orAllAxes(axis, x)], { keep_dims, separator }),
+    op("ReduceJoin", [x, axis ?? range(0, x.rank).reverse()], { keep_dims, separator }),
   "strings.length": (x: Tensor, unit: string) => op("StringLength", [x], { unit }),
   "strings.substr": (x: Tensor, start: Convertible, length: Convertible, unit: string) =>
     op("Substr", [x, ...alike(start, length)], { unit }),

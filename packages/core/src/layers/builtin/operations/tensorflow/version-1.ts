@@ -8,6 +8,7 @@ const SAME_NAME = `boolean_mask convert_to_tensor expand_dims gather gather_nd n
   nn.conv2d_transpose nn.conv3d nn.conv3d_transpose nn.convolution nn.crelu nn.depth_to_space
   nn.depthwise_conv2d nn.embedding_lookup nn.log_softmax nn.max_pool nn.moments nn.pool
   nn.separable_conv2d nn.sigmoid_cross_entropy_with_logits nn.softmax nn.space_to_depth
+  nn.sparse_softmax_cross_entropy_with_logits
   nn.weighted_cross_entropy_with_logits nn.weighted_moments strings.length strings.reduce_join
   strings.substr strings.to_hash_bucket strings.to_number`;
 
