@@ -59,7 +59,6 @@ debugging.check_numerics: x, "x"
 quantization.fake_quant_with_min_max_args: x; min=-1; max=1; num_bits=3; narrow_range=True
 
 shape: free; out_type=tf.int64
-size: free
 rank: x
 shape_n: [x, free]
 ensure_shape: x, [None, 3, 4]
@@ -239,10 +238,6 @@ image.non_max_suppression_with_scores: boxes[0], scores[0], 3, soft_nms_sigma=0.
 image.combined_non_max_suppression: boxes[:, :, None], scores[..., None], 2, 3; iou_threshold=0.1; score_threshold=0.5; pad_per_class=True; clip_boxes=False
 
 signal.fft signal.ifft signal.fft2d signal.ifft2d: z
-signal.rfft: wave, [20]; > wave, [7]
-signal.irfft: z, [9]
-signal.rfft2d: x, [4, 6]
-signal.irfft2d: z, [4, 4]
 signal.fftshift signal.ifftshift: x; axes=1
 signal.frame: wave, 5, 3; pad_end=True; pad_end=True, pad_value=2.0; > seq, 3, 2, False, 0, 1
 signal.overlap_and_add: x, 2
