@@ -252,6 +252,17 @@ describe("writing", () => {
     expect(model.layers.map(({ name }) => name)).toEqual(["a/b", "a_b"]);
   });
 
+  test("a layer that a nested model shares has its calls numbered across both", () => {
+    const json = configOf((x) => {
+      const shared = layers.dense({ units: 2, name: "shared", kernelInitializer: "ones" });
+      const inner = tfn.input({ shape: [2] });
+      const nested = tfn.model({ inputs: inner, outputs: shared.apply(inner) });
+      return shared.apply(shared.apply(nested.apply(x)));
+    });
+    expect(json.config.output_layers).toEqual(["shared", 2, 0]);
+    expect(resultOf(json)).toEqual([[12, 12]]);
+  });
+
   test("a custom layer keeps its registered name", () => {
     tfn.registerLayer("Same", {
       build:

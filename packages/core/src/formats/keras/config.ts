@@ -15,6 +15,8 @@ export type LayerJson = {
   tfn_lineage?: string;
   /** Its note of a name that Keras 3 does not allow. */
   tfn_name?: string;
+  /** Its note of how many calls of this layer stand in other models, and are numbered before these. */
+  tfn_earlier_calls?: number | undefined;
   /** These two appear on the layers of a functional model. */
   name?: string;
   inbound_nodes?: Json[];

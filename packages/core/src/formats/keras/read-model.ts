@@ -112,13 +112,15 @@ class ModelReader implements LayerReader {
       if (entry.class_name === "InputLayer") calls.get(nameOf(entry))?.push([readInput(entry)]);
       else if (!isOperation(entry)) layers.set(entry, this.readInner(entry));
     }
+    const earlier = new Map(entries.map((entry) => [nameOf(entry), entry.tfn_earlier_calls]));
     const resolver =
       (skipped: ReadonlyMap<string, number>): Resolve =>
       ([name, call, port]) => {
         const made =
           calls.get(name) ??
           invalid(`the model refers to a layer "${name}" that it does not have.`);
-        const outputs = made[Math.max(call - (skipped.get(name) ?? 0), 0)];
+        const first = (skipped.get(name) ?? 0) + (earlier.get(name) ?? 0);
+        const outputs = made[Math.max(call - first, 0)];
         if (!outputs) throw NOT_YET;
         return outputs[port] ?? invalid(`layer "${name}" has no output ${port}.`);
       };

@@ -49,6 +49,8 @@ export class ModelWriter implements Disposable {
   private readonly outermost: Layer;
   private readonly written = new Map<Layer, LayerJson>();
   private readonly wirings = new Map<Layer, Rewired>();
+  /** Keras numbers a layer's calls across all models, in the order in which it makes them. */
+  private readonly callCounts = new Map<Layer, number>();
   private readonly renamed = new Map<string, string>();
   private readonly takenNames: Set<string>;
 
@@ -175,16 +177,33 @@ export class ModelWriter implements Disposable {
     const row = wiring
       ? [wiring.inputs[0].layer, ...wiring.nodes.map(({ layer }) => layer)]
       : model.layers;
-    return { trainable, layers: row.map(this.layer) };
+    const layers = row.map(this.layer);
+    // A Sequential calls all of its layers again whenever it is given one more.
+    if (wiring) row.forEach((layer, at) => void this.countCalls(layer, row.length - at));
+    return { trainable, layers };
+  }
+
+  /** Gives the number of calls before these. */
+  private countCalls(layer: Layer, count: number): number {
+    // Each model has input layers of its own, whose one call Keras makes by itself.
+    if (layer.className === "InputLayer") return 0;
+    const earlier = this.callCounts.get(layer) ?? 0;
+    this.callCounts.set(layer, earlier + count);
+    return earlier;
   }
 
   private functional({ network: { inputs, nodes, layers }, ...ports }: Rewired): JsonObject {
     const calls = new Map<Layer, LayerNode[]>(layers.map((layer) => [layer, []]));
     for (const node of [...inputs.map(({ node }) => node), ...nodes])
       calls.get(node.layer)?.push(node);
+    // Keras makes the nested models before it makes any call of this one.
+    const entries = layers.map(this.layer);
+    const earlier = new Map(
+      [...calls].map(([layer, made]) => [layer, this.countCalls(layer, made.length)]),
+    );
     const refer = ({ node, layer, port }: SymbolicTensor): Reference => [
       this.nameOf(layer),
-      calls.get(layer)?.indexOf(node) ?? 0,
+      (earlier.get(layer) ?? 0) + (calls.get(layer)?.indexOf(node) ?? 0),
       port,
     ];
     const writePorts = (given: Ports): Json => {
@@ -200,12 +219,12 @@ export class ModelWriter implements Disposable {
       return list.length === 1 ? list[0] : list;
     };
     return {
-      layers: layers.map((layer) => {
+      layers: layers.map((layer, at) => {
         const made = calls.get(layer)?.filter(({ sources }) => sources.length > 0) ?? [];
-        const inbound = made.map((node) => writeCall(node, this.layer, refer));
-        return Object.assign(this.layer(layer), {
+        return Object.assign(entries[at], {
           name: this.nameOf(layer),
-          inbound_nodes: inbound,
+          inbound_nodes: made.map((node) => writeCall(node, this.layer, refer)),
+          tfn_earlier_calls: earlier.get(layer) || undefined,
         });
       }),
       input_layers: writePorts(ports.inputs),
