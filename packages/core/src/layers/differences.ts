@@ -57,6 +57,7 @@ const DIFFERENCES = {
   },
   floorsSquaredLength: { writers: ["tfjs"], does: "divides by 3e-4 or more", isPortable: true },
   encodesInOwnDtype: { writers: BOTH, does: "gives ids, bins and counts in its own dtype" },
+  resizesToFloats: { writers: BOTH, does: "gives floats for an image of integers" },
   contrastsEitherWay: { writers: BOTH, does: "lowers contrast too, given a lone factor" },
   contrastsBatchAlike: { writers: BOTH, does: "draws one factor for a batch", isPortable: true },
   endsMaskWhenPassing: { writers: ["keras2"], does: "ends its input's mask" },
