@@ -17,6 +17,9 @@ const HUGE = [3e38, -3e38, 1e10, -20000.5];
 const DENORMAL = [1e-40, -1e-40, 3e-42];
 /** Enough for many vectors, and a ragged end. */
 const ELEMENTS = 2048;
+/** Its answers to NaN, or to denormals and overflows, change with an element's place or are undefined. */
+const UNSETTLED_IN_TENSORFLOW =
+  /^the top|Pool3D|^RGBToHSV|^Adjust|^ScaleAndTranslateGrad|^(Pow|Atan2|NextAfter|(Sqrt|Rsqrt|Sigmoid)Grad)$/;
 const SMALLEST_NORMAL = 2 ** -126;
 
 /** Lists of examples, one for each input. */
@@ -72,7 +75,7 @@ const part = (batch, start, end) => batch.map((examples) => examples.slice(start
 describe.each(SUBJECTS)("$name", (subject) => {
   const eagerly = (backend, batch) => answersOf(subject, backend, subject.apply, batch);
 
-  test("has one answer at every size, eagerly and under jit", () => {
+  test("has one answer at every size and under jit, which is TensorFlow's", () => {
     const batch = drawBatch(subject, seededRandom(SEED), DENORMAL);
     const wanted = eagerly(native, batch);
     // An engine may take what fills a vector one way, and what is left over another.
@@ -84,6 +87,11 @@ describe.each(SUBJECTS)("$name", (subject) => {
     using compiled = tfn.jit(subject.apply);
     for (const got of [vectors, leftovers, answersOf(subject, native, compiled, batch)])
       expectAnswers(batch, got, wanted, agree);
+    if (UNSETTLED_IN_TENSORFLOW.test(subject.name)) return;
+    const theirs = eagerly(createNativeBackend({ engine: "libtensorflow" }), batch);
+    createNativeBackend({ engine: "auto" });
+    // Which zero it gives often depends on the element's place in a vector.
+    expectAnswers(batch, wanted, theirs, (a, b) => a === b || agree(a, b));
   });
 
   // Without denormals, because WebAssembly cannot take them for zero as TensorFlow does.

@@ -8,11 +8,18 @@ import { type Executor, type GraphNode, nodesBetween } from "./executor.ts";
 /** How many combinations of inputs and outputs stay compiled. */
 const MOST_PROGRAMS = 16;
 
+const DRAWS_OR_PRINTS: ReadonlySet<string> = new Set([
+  "RandomStandardNormal",
+  "RandomUniform",
+  "RandomUniformInt",
+  "TruncatedNormal",
+  "Multinomial",
+  "Print",
+]);
+
 /** Ops that TF.js computes in JavaScript from state or chance, which a trace would hold still. */
 const isImpure = ({ op, category }: GraphNode): boolean =>
-  category === "custom" ||
-  category === "hash_table" ||
-  /Random|Multinomial|Truncated|Print/.test(op);
+  category === "custom" || category === "hash_table" || DRAWS_OR_PRINTS.has(op);
 
 /** Ops that TF.js runs only in `executeAsync`. */
 const isDynamic = ({ category }: GraphNode): boolean =>

@@ -16,6 +16,12 @@ function family(shape: number[], amount: number): Case[] {
 const CORNERS = [0, 0, 0, 1, 1, 1, 0.5, 0.5, 0.5, 1, 0, 0, 1, 1, 0, 0, 1, 1, 1, 0, 1, -1, -2, -3];
 
 export const cases: Case[] = [
+  {
+    op: "RGBToHSV",
+    inputs: [{ shape: [3, 3], values: [-1, 1, Infinity, 1, Infinity, 2, Infinity, 0, 1] }],
+    dtypes: ["float32"],
+    tolerance: "arithmetic",
+  },
   ...family([2, 5, 4, 3], 0.3),
   ...family([3, 2, 3], -0.8),
   ...family([0, 2, 2, 3], 1.5),

@@ -224,6 +224,11 @@ export const cases: Case[] = [
     nativeGap: "In a graph, libtensorflow rounds every integer to zero.",
   },
   {
+    op: "Pow",
+    inputs: [{ values: [0, 0, Infinity, Infinity] }, { values: [1e-37, -1e-37, 1e-37, -1e-37] }],
+    dtypes: ["float32"],
+  },
+  {
     op: "ClipByValue",
     inputs: [special(40), { values: -1.25 }, { values: 2 }],
     dtypes: dtypesOf("ClipByValue", isFloat) as DType[],
