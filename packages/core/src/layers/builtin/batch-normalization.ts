@@ -18,6 +18,7 @@ import { reshape, sizesOf } from "../sizes.ts";
 import { countIfGiven, without } from "./fields.ts";
 import { maskedMoments } from "./masked.ts";
 import { addAffine, affineOptions, applyAffine, inverseDeviation } from "./normalization.ts";
+import { once, twinOf, withWeightsOf } from "./stand-in.ts";
 
 /** Bounds on renormalisation's factor, `r`, and on the size of its shift, `d`. */
 interface Clipping {
@@ -106,6 +107,7 @@ function addRenorm(layer: NormLayer, movingVariance: Variable): Learn {
 
 /** Keras 2 gives these to TensorFlow's fused op, which knows no mask and learns an unbiased variance. */
 const isFused = (layer: NormLayer, [axis, ...others]: readonly number[], rank: number): boolean =>
+  layer.className === "BatchNormalization" &&
   others.length === 0 &&
   (rank === 4 || rank === 5) &&
   (axis === 1 || axis === rank - 1) &&
@@ -188,18 +190,31 @@ function build(layer: NormLayer, [shape]: readonly Shape[]): Forward {
   };
 }
 
+// One device has nothing to synchronise with.
+const file = { harmless: ["synchronized"], read };
+
 /**
  * Standardises each channel: by the batch's statistics in training, and by their moving averages at
  * inference or when frozen. `momentum` is 0.99 and `epsilon` 0.001 by default.
  */
 export const batchNormalization = builtin("BatchNormalization", options, {
   keepsMask: true,
+  file: { ...file, aliases: ["BatchNormalizationV1", "BatchNormalizationV2"], write },
+  build,
+});
+
+/** Keras 2's class for several devices. A .keras file stores its weights under its own name. */
+export const syncBatchNormalization = builtin("SyncBatchNormalization", options, {
+  keepsMask: true,
   file: {
-    aliases: ["BatchNormalizationV1", "BatchNormalizationV2", "SyncBatchNormalization"],
-    // One device has nothing to synchronise with.
-    harmless: ["synchronized"],
-    read,
-    write,
+    ...file,
+    write: () => "only Keras 2 has it",
+    rewrite(layer, inputs, args) {
+      const plain = once(layer, "plain", () =>
+        withWeightsOf(layer, twinOf(layer, batchNormalization, layer.config)),
+      );
+      return [plain.apply(inputs, args)].flat();
+    },
   },
   build,
 });

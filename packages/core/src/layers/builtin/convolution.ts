@@ -163,7 +163,7 @@ const convTranspose = (rank: number) =>
     },
     {
       ranks: exactRank(rank + 2),
-      file: { assumed: { groups: 1 } },
+      file: { harmless: ["groups"] },
       build(layer, [shape]) {
         const { config } = layer;
         const { filters, kernelSize, outputPadding } = config;

@@ -133,7 +133,7 @@ export const einsumDense = builtin(
     ...loraOptions,
   },
   {
-    file: { assumed: { gptqUnpackedColumnSize: null }, write: writeLora },
+    file: { harmless: ["gptqUnpackedColumnSize"], write: writeLora },
     build(layer, [shape]) {
       const { equation, outputShape, biasAxes } = layer.config;
       const { terms, sizes } = solveEquation(equation, shape, [outputShape].flat());

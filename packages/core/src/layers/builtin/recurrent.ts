@@ -198,7 +198,11 @@ function writeLoop(layer: Layer<Schema>): Schema | string {
 
 const loopFile: FileForm<Schema> = {
   harmless: [...cellFile.harmless, "useCudnn"],
-  read: cellFile.read,
+  // Keras 2's convolutional loop takes time_major, and does nothing with it.
+  read: (options, writer, className) =>
+    className.startsWith("ConvLSTM")
+      ? without(options, "timeMajor")
+      : cellFile.read(options, writer, className),
   write: writeLoop,
 };
 
