@@ -6,9 +6,11 @@ import { builtin } from "../define.ts";
 import type { CallOptions } from "../kind.ts";
 import type { Layer } from "../layer.ts";
 import { maskOf, withMask } from "../mask.ts";
-import { range } from "../math.ts";
+import { type Axes, range } from "../math.ts";
 import { product, reshape, sizesOf } from "../sizes.ts";
+import { batchNormalization } from "./batch-normalization.ts";
 import { innerLayer } from "./fields.ts";
+import { once, twinOf, withWeightsOf } from "./stand-in.ts";
 
 /** One step of the inner layer, or all of them as one batch. */
 type Call = (inputs: Tensor[], mask: Tensor | undefined) => Tensor[];
@@ -45,6 +47,15 @@ function needsTurns(wrapper: Layer, layer: Layer, training: boolean): boolean {
   return training && family.some(learnsAsItRuns) && !wrapper.differs("distributesAtOnce");
 }
 
+/** What Keras 2 makes of a wrapped batch normalisation: the same layer, given the whole sequence. */
+function overAllSteps(wrapper: Layer, norm: Layer): Layer {
+  const config = norm.config as { axis: Axes };
+  const axis = [config.axis].flat().map((index) => (index > 0 ? index + 1 : index));
+  const twin = twinOf(wrapper, batchNormalization, { ...config, axis });
+  twin.trainable = norm.trainable;
+  return withWeightsOf(wrapper, twin);
+}
+
 /** Applies `layer` to every step of `[batch, steps, ...features]`. */
 export const timeDistributed = builtin(
   "TimeDistributed",
@@ -54,6 +65,15 @@ export const timeDistributed = builtin(
     ranks: [3, Infinity],
     inputs: "list",
     file: {
+      rewrite(wrapper, inputs, args) {
+        const { layer } = wrapper.config;
+        const isPooled =
+          layer.className === "BatchNormalization" && wrapper.differs("distributesAtOnce");
+        if (!isPooled || layer.activityRegularizer) return undefined;
+        return [
+          once(wrapper, "plain", () => overAllSteps(wrapper, layer)).apply(inputs, args),
+        ].flat();
+      },
       write: ({ config, inputShapes = [] }) =>
         inputShapes.length > 1 ? "it has several inputs" : config,
     },
