@@ -81,6 +81,9 @@ function codeFor(version: Version, calls: readonly string[]): string {
   return `version = ${version}${HELPERS}\n${body}`;
 }
 
+/** A call may become several layers, and saving names the first that keras.ops cannot say. */
+const REFUSES_LAYER = "no way to describe layer";
+
 const linesOf = (table: string): [head: string, rest: string[]][] =>
   table
     .split("\n")
@@ -101,7 +104,7 @@ function* callCases(version: Version, table: string): Iterable<Case> {
       const path = name.startsWith("keras.") ? name : `${version === 2 ? "tf" : "ops"}.${name}`;
       yield {
         subject: path,
-        names: [name.replace(/.*\./, "")],
+        names: [name.replace(/.*\./, ""), REFUSES_LAYER],
         variation: [base, ...variations].join("; "),
         code: codeFor(
           version,
@@ -117,7 +120,7 @@ function* nodeDefCases(): Iterable<Case> {
     yield {
       subject: "TensorFlowOpLayer",
       variation: op,
-      names: [op],
+      names: [op, REFUSES_LAYER],
       code: codeFor(2, [
         "F, I = tf.float32, tf.int32",
         `show(node_def("${op}", [${inputs}], dict(${attrs})))`,

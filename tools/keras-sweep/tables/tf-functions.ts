@@ -24,6 +24,7 @@ math.zeta: tf.stop_gradient(p) + 2, q + 1
 math.polygamma: 1.0, p + 1
 math.betainc: tf.stop_gradient(p), tf.stop_gradient(q), p
 math.scalar_mul: 2.0, x
+add: x, kernel(3, 3, 4); > free, kernel(5, 4)
 sign: j
 equal not_equal greater greater_equal less less_equal: j, 1; > x, y
 logical_and logical_or math.logical_xor: b, c
@@ -124,7 +125,8 @@ unique unique_with_counts: i[0]; out_idx=tf.int64
 
 matmul: x, w42; > x, y, True; > x, y, False, True; > x, y, False, False, True; > x, y, False, False, False, True
 linalg.matvec: x, v; > m, v[:, :3], True; > m, v[:, :3], False, True
-tensordot: x, w42, 1; > x, y, [[1], [1]]; > x, y[0], 2; > v, v, 0
+tensordot: x, w42, 1
+tensordot: x, y, [[1], [1]]; > x, y[0], 2; > v, v, 0
 linalg.matrix_transpose linalg.adjoint: x; > z
 norm: x; ord=1; ord=np.inf; ord=3; axis=1; axis=[-2, -1]; keepdims=True; ord=1, axis=[-2, -1]; ord="fro", axis=[1, 2]
 norm: x, ord=2, axis=[-2, -1]

@@ -10,7 +10,7 @@ import type { HostTensor } from "../../../host-tensor.ts";
 import { type Shape, specOf } from "../../../shape.ts";
 import type { Storage } from "../../../storage.ts";
 import { isSymbolic, knownElements } from "../../../symbolic.ts";
-import { fromHost, Tensor, toHost, viewOf } from "../../../tensor.ts";
+import { fromHost, Tensor, toHost } from "../../../tensor.ts";
 import { cast, gather, range } from "../../math.ts";
 import { assumeShape, fill, type Size } from "../../sizes.ts";
 import { exampleOfUnknownSize } from "../../symbolic-tensor.ts";
@@ -71,8 +71,12 @@ export const sizeIn = (given: number | Tensor): Size => sizesIn(given)[0];
 
 /** Stands in for a reshape of `x`, whatever its size. */
 export const shapedAs = (x: Tensor, target: Sizes): Tensor =>
-  fill(sizesIn(target).map((size) => (size === -1 ? exampleOfUnknownSize() : size)), 0, x.dtype);
+  fill(
+    sizesIn(target).map((size) => (size === -1 ? exampleOfUnknownSize() : size)),
+    0,
+    x.dtype,
+  );
 
-/** Tells a trace what is known of a result whose sizes depend on the data. Those are -1. */
+/** Tells a trace what is known of a result that no rule could size. What the data decide is -1. */
 export const partlyShaped = (x: Tensor, shape: Shape): Tensor =>
-  x.size >= 0 ? x : viewOf(x, specOf(x.dtype, shape));
+  x.size >= 0 ? x : new Tensor(specOf(x.dtype, shape), x.storage, x.id);

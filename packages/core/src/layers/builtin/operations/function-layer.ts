@@ -5,8 +5,9 @@ import { TfnError } from "../../../errors.ts";
 import { op } from "../../../execute-op.ts";
 import { isHostTensor } from "../../../host-tensor.ts";
 import { isPlainObject } from "../../../nesting.ts";
+import { type Shape, specOf } from "../../../shape.ts";
 import { isSymbolic } from "../../../symbolic.ts";
-import { fromHost, Tensor } from "../../../tensor.ts";
+import { fromHost, Tensor, viewOf } from "../../../tensor.ts";
 import type { LayerKind } from "../../kind.ts";
 import { Layer } from "../../layer.ts";
 import { maskOf, withMask } from "../../mask.ts";
@@ -90,6 +91,19 @@ const probeFor = (x: Tensor, value: number): Tensor =>
     ? op("Fill", [x.shape, tensor(value, [], x.dtype)])
     : x;
 
+function shapeOfConstant(value: unknown): Shape {
+  if (isHostTensor(value)) return value.shape;
+  return Array.isArray(value) ? [value.length, ...shapeOfConstant(value[0])] : [];
+}
+
+/** A stand-in for `x`, whose sizes that vary are those of a constant that it must broadcast with. */
+function matching(x: Tensor, declared: Shape, fixed: Shape): Tensor {
+  const shape = x.shape.map((size, axis) =>
+    declared[axis] < 0 ? (fixed[axis + fixed.length - x.rank] ?? size) : size,
+  );
+  return viewOf(x, specOf(x.dtype, shape));
+}
+
 export class FunctionLayer extends Layer<Schema, Tensor> {
   /** @internal Its results follow from shapes alone. */
   givesSizes = false;
@@ -106,9 +120,9 @@ export class FunctionLayer extends Layer<Schema, Tensor> {
       build:
         () =>
         (inputs, { args }) =>
-          withExamples(inputs, (values) => [compute(filling(inputs, values), args, values)].flat()).map(
-            (y) => withMask(y, mayReturnInput && y === inputs[0] ? maskOf(y) : null),
-          ),
+          withExamples(inputs, (values) =>
+            [compute(filling(inputs, values), args, values)].flat(),
+          ).map((y) => withMask(y, mayReturnInput && y === inputs[0] ? maskOf(y) : null)),
     } satisfies LayerKind;
     super(kind, config, { name });
     this.traits = kind;
@@ -118,10 +132,16 @@ export class FunctionLayer extends Layer<Schema, Tensor> {
   /** @internal */
   override outputTypes(inputs: readonly SymbolicTensor[], args: CallArgs): Typed[] {
     const { standIn } = this;
-    const infer = (origins: readonly SymbolicTensor[], body: (values: Tensor[]) => Tensor[]): Typed[] =>
+    const infer = (
+      origins: readonly SymbolicTensor[],
+      body: (values: Tensor[]) => Tensor[],
+    ): Typed[] =>
       inferOutputs(origins, {}, (valueFor) => body(valuesFrom(origins, inputs, valueFor)));
     const call = (values: Tensor[]): Tensor[] => {
-      const results = this.invoke(values, replaceSymbols(args, (symbol) => values[inputs.indexOf(symbol)]));
+      const results = this.invoke(
+        values,
+        replaceSymbols(args, (symbol) => values[inputs.indexOf(symbol)]),
+      );
       this.givesSizes = results.every(hasExample);
       this.traits.runsEagerly ||= results.some(({ size }) => size < 0);
       return results;
@@ -132,11 +152,22 @@ export class FunctionLayer extends Layer<Schema, Tensor> {
     } catch (error) {
       if (!(error instanceof TfnError)) throw error;
       if (error.code === "TRACING")
-        return this.typesByGuessing((guess) => infer(origins, (values) => call(values.map((x) => probeFor(x, guess)))));
+        return this.typesByGuessing((guess) =>
+          infer(origins, (values) => call(values.map((x) => probeFor(x, guess)))),
+        );
       // A size that varies need not be free: it may be a multiple of the batch's, say.
       if (!inputs.some(({ shape }) => shape.includes(-1))) throw error;
-      if (!standIn) return infer(startsOf(inputs), call);
-      return infer(origins, (values) => [standIn(filling(values, values), values)]);
+      if (standIn) return infer(origins, (values) => [standIn(filling(values, values), values)]);
+      // Or it may have to match a constant.
+      const given = (args.operands ?? Object.values(this.config)) as unknown[];
+      const [fixed = []] = given.map(shapeOfConstant).sort((a, b) => b.length - a.length);
+      try {
+        return infer(startsOf(inputs), call);
+      } catch {
+        return infer(origins, (values) =>
+          call(values.map((x, at) => matching(x, inputs[at].shape, fixed))),
+        );
+      }
     }
   }
 

@@ -5,7 +5,7 @@ import { executeOp, op } from "../../../execute-op.ts";
 import type { Tensor } from "../../../tensor.ts";
 import * as math from "../../math.ts";
 import { promote } from "../../promote.ts";
-import { assumeShape, positions, product, reshape, scalarOf, sizesOf } from "../../sizes.ts";
+import { positions, product, reshape, scalarOf, sizesOf } from "../../sizes.ts";
 import { partlyShaped } from "./computed-sizes.ts";
 import { evenlySpaced } from "./creation.ts";
 import {
@@ -28,7 +28,7 @@ export function sorted(given: Tensor, axis: number, isDescending: boolean): Tens
     isDescending ? values : op(isFloat(x.dtype) ? "Neg" : "Invert", [values]);
   const count = sizesOf(x)[x.rank - 1];
   const [values, places] = executeOp("TopKV2", [turn(x), scalarOf(count)]);
-  return [turn(values), places].map((y) => moveAxis(assumeShape(y, x.shape), -1, axis));
+  return [turn(values), places].map((y) => moveAxis(partlyShaped(y, x.shape), -1, axis));
 }
 
 const sorting =
@@ -113,7 +113,7 @@ function unique(options: Distinct, x: Tensor): Tensor[] {
     ]);
   };
   const firsts = op("UnsortedSegmentMin", [positions(sizesOf(flat)[0]), places, count]);
-  const inverse = assumeShape(math.gather(op("InvertPermutation", [order]), places), flat.shape);
+  const inverse = partlyShaped(math.gather(op("InvertPermutation", [order]), places), flat.shape);
   return [
     arranged(found, options.fillValue ?? 0),
     ...(options.returnIndex ? [arranged(firsts, 1)] : []),

@@ -151,6 +151,12 @@ const resizing =
     return call("Resize", { size: use.numbers(1), interpolation, dataFormat: "channels_last" }, x);
   };
 
+export function reshaped(x: Operand, newshape: Shape): Expression {
+  if (newshape.filter((size) => size < 0).length > 1)
+    unsupported("keras.ops cannot reshape to more than one size that may vary");
+  return call("Reshape", { newshape }, x);
+}
+
 const splitAt = (x: Operand, axis: number, cuts: number | number[]): Expression[] =>
   call("Split", { indicesOrSections: cuts, axis }, x).results(
     Array.isArray(cuts) ? cuts.length + 1 : cuts,
@@ -212,11 +218,7 @@ export const COUNTERPARTS: Readonly<Record<string, Counterpart>> = {
     return above < 0 ? upper : call("Tril", { k: above }, upper);
   },
 
-  Reshape(use) {
-    const newshape = use.resultShape();
-    if (newshape.filter((size) => size < 0).length > 1) refuse(use, "several sizes that vary");
-    return call("Reshape", { newshape }, use.operand(0));
-  },
+  Reshape: (use) => reshaped(use.operand(0), use.resultShape()),
   BroadcastTo: (use) => call("BroadcastTo", { shape: use.numbers(1) }, use.operand(0)),
   ExpandDims: (use) => call("ExpandDims", { axis: use.numbers(1)[0] }, use.operand(0)),
   Squeeze(use) {

@@ -5,7 +5,7 @@ import { DTYPES, type DType, isInteger } from "../../../../dtype.ts";
 import { op } from "../../../../execute-op.ts";
 import type { Tensor } from "../../../../tensor.ts";
 import * as math from "../../../math.ts";
-import { assumeShape, product, scalarOf, sizesOf } from "../../../sizes.ts";
+import { product, scalarOf, sizesOf } from "../../../sizes.ts";
 import { saturate } from "../composite.ts";
 import { partlyShaped } from "../computed-sizes.ts";
 import { logSumExp, variance } from "../numpy.ts";
@@ -82,7 +82,7 @@ export const MATH_FUNCTIONS: Functions = {
     math.special.dawsn:Dawsn math.special.expint:Expint math.special.fresnel_cos:FresnelCos
     math.special.fresnel_sin:FresnelSin math.special.spence:Spence`,
     // Some of these have no rule to give their shape.
-    (name) => (x: Tensor) => assumeShape(op(name, [x]), x.shape),
+    (name) => (x: Tensor) => partlyShaped(op(name, [x]), x.shape),
   ),
   ...byOp(
     `math.subtract:Sub math.multiply:Mul math.scalar_mul:Mul math.pow:Pow math.floordiv:FloorDiv

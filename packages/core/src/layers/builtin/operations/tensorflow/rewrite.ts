@@ -17,7 +17,7 @@ import { fromHost, toHost } from "../../../../tensor.ts";
 import { SymbolicTensor, symbolsIn } from "../../../symbolic-tensor.ts";
 import { operation } from "../../operation.ts";
 import { type FunctionLayer, originsOf, valuesFrom } from "../function-layer.ts";
-import { COUNTERPARTS, Expression, type Operand } from "./counterparts.ts";
+import { COUNTERPARTS, Expression, type Operand, reshaped } from "./counterparts.ts";
 
 /** The batch's size and any other that may vary, in each trace. The latter have many divisors. */
 const EXAMPLES = [
@@ -175,7 +175,9 @@ function applyAll(results: readonly Operand[], name: string): SymbolicTensor[] {
     const inputs = symbolsIn(operands);
     if (inputs.length > 0) return [layer.apply(inputs, { operands })].flat();
     // A node needs an input, so an operation on constants is done here.
-    return tidy(() => layer.invoke([fromHost(operands[0] as HostTensor)], { operands }).map(toHost));
+    return tidy(() =>
+      layer.invoke([fromHost(operands[0] as HostTensor)], { operands }).map(toHost),
+    );
   };
   return results.map((result, port) => {
     if (isConstant(result)) unsupported("it is a constant");
@@ -194,8 +196,13 @@ export function asKerasOperations(
 ): SymbolicTensor[] | string | undefined {
   // Whatever uses a size finds it from the shapes, so this layer will not be written.
   if (layer.givesSizes) return undefined;
+  // Keras 3 allows no slash in a name.
+  const name = layer.name.replaceAll("/", "_");
   const origins = originsOf(inputs);
   try {
+    // A reshape may fit no example, and its result says all that there is to say.
+    if (/^tf\.(reshape|raw_ops\.Reshape)$/.test(layer.className) && origins.includes(inputs[0]))
+      return applyAll([reshaped(inputs[0], layer.outputTypes(inputs, {})[0].shape)], name);
     const examples = EXAMPLES.map(([batch, other]) => {
       const types = origins.map(({ dtype, shape }) => ({
         dtype,
@@ -214,10 +221,9 @@ export function asKerasOperations(
     const translation = new Translation(examples, origins);
     const [first, second] = examples.map(({ graph }) => graph.outputs);
     const results = first.map((id, port) => translation.operand([id, second[port]]));
-    // Keras 3 allows no slash in a name.
-    return applyAll(results, layer.name.replaceAll("/", "_"));
+    return applyAll(results, name);
   } catch (error) {
-    if (error instanceof TfnError) return error.message;
+    if (error instanceof TfnError) return error.message.replace(/\.$/, "");
     throw error;
   }
 }
