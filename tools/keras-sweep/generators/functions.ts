@@ -33,7 +33,7 @@ const INPUTS: Readonly<Record<string, string>> = {
   freeim: "features(5, 6, 3, shape=(None, None, 3))",
   boxes: "floats(6, 4, low=0, high=1.2)",
   scores: "floats(6, low=0, high=1)",
-  corners: "np.float32([[[0, 0], [0, 4], [5, 0], [5, 5]]] * 3)",
+  corners: "np.float32([[0, 0], [0, 4], [5, 0], [5, 5]])",
   kernel: "lambda *shape: tf.constant(rng.uniform(-1, 1, shape), 'float32')",
   w42: "kernel(4, 2)",
 };

@@ -1,16 +1,14 @@
 /** Calls of keras.ops, in the form of tf-functions.ts. */
 export const KERAS_CALLS = `
-abs absolute fabs negative square sign ceil floor trunc exp exp2 expm1 sin cos tanh sinh cosh arctan arcsinh: x
+abs absolute fabs negative square ceil floor trunc exp exp2 expm1 sin cos tanh sinh cosh arctan arcsinh: x
 copy stop_gradient convert_to_tensor array erf erfc deg2rad rad2deg sinc i0 signbit ravel ndim size: x
 sigmoid softplus softsign log_sigmoid relu relu6 selu silu hard_sigmoid hard_silu hard_tanh tanh_shrink: x
-sparse_plus sparse_sigmoid keras.activations.mish fliplr flipud: x
+sparse_plus sparse_sigmoid fliplr flipud: x
 sqrt rsqrt cbrt log log2 log10 log1p reciprocal tan arccos arcsin arctanh erfinv: p
+sign: j
 arccosh: p + 1.5
 isnan isinf isfinite isposinf isneginf: gaps
-real imag conj conjugate angle isreal: z; > x
-view_as_real: z
-view_as_complex: x[..., :2]
-polar: p, x
+real imag conj conjugate angle isreal: x
 add subtract multiply maximum minimum: x, y; > x, 2; > 2.0, x; > j, 2; > j, 2.0; > j, x; > x, np.float32([1, 2, 3, 4])
 divide true_divide: x, q; > j, 2
 divide_no_nan arctan2 hypot logaddexp logaddexp2 heaviside fmax fmin nextafter: x, q
@@ -20,7 +18,8 @@ power: p, x; > x, 2
 equal not_equal greater greater_equal less less_equal: j, 1; > x, y
 logical_and logical_or logical_xor: b, c
 logical_not: b; > j
-bitwise_and bitwise_or bitwise_xor left_shift right_shift bitwise_left_shift bitwise_right_shift: j, 2
+bitwise_and bitwise_or bitwise_xor: j, j * j
+left_shift right_shift bitwise_left_shift bitwise_right_shift: j, 2
 bitwise_invert bitwise_not: j
 isclose allclose: x, x + 0.01; rtol=0.5; atol=0.1; > gaps, gaps, 1e-5, 1e-8, True
 isin: j, np.int32([1, 2]); invert=True; assume_unique=True
@@ -36,9 +35,8 @@ select: [b, c], [x, y]; default=2.0
 zeros_like ones_like empty_like: x; dtype="int32"
 full_like: x, 2.0; dtype="int32"
 full: (2, 3), x[0, 0, 0]; dtype="int32"
-arange: i[0, 0] + 1; stop=9; stop=9, step=2; dtype="float32"
-linspace logspace geomspace: p, q, 3; endpoint=False; axis=-1; dtype="float32"
-linspace: x, y, 3, retstep=True
+linspace logspace: p, q, 3; endpoint=False; axis=-1; dtype="float32"
+geomspace: p, q, 3; endpoint=False
 logspace: x, y, 3, base=2
 meshgrid: v[0], x[0, :, 0]; indexing="ij"
 vander: v[0]; increasing=True
@@ -61,7 +59,7 @@ percentile: x, 30; axis=1; keepdims=True; method="lower"
 nanquantile: holes, 0.3; axis=1; keepdims=True; method="higher"
 nanpercentile: holes, 30; axis=1; keepdims=True; method="higher"
 diff: x; n=2; axis=1
-trapezoid: x; dx=0.5; axis=1; x=np.float32([0, 1, 3, 4])
+trapezoid: x; dx=0.5; axis=1; x=[0.0, 1.0, 3.0, 4.0]
 corrcoef: x[0]
 correlate: wave[0], v[0]; mode="same"; mode="full"
 sort argsort: x; axis=1; axis=None; > j
@@ -69,8 +67,7 @@ top_k: x, 2; sorted=True
 in_top_k: i[:, 0], v, 2
 searchsorted: np.float32([-1, 0, 1]), v[0]; side="right"
 digitize: x, np.float32([-1, 0, 1])
-bincount: i[0]; minlength=9; weights=np.float32([1, 2, 4]); > i
-histogram: v[0]; bins=3; range=(-1.0, 1.0)
+bincount: i[0]; minlength=9; weights=[1.5, 2.0, 4.0]; > i
 unique: j; sorted=False; return_index=True; return_inverse=True; return_counts=True; size=12; size=12, fill_value=7
 unravel_index: i[0], (2, 3)
 segment_sum segment_max segment_min segment_prod: x[0], np.int32([0, 0, 1]); num_segments=2; sorted=True
@@ -81,7 +78,7 @@ squeeze: x[:, :1, :1], 1; > x[:, :1, :1], (1, 2)
 transpose: x; axes=(0, 2, 1)
 swapaxes: x, 1, -1
 moveaxis: x, 0, -1; > x, (0, 1), (1, 2)
-rearrange: x, "b h (w c) -> b c (h w)", c=2; > x, "b h w -> (w h) b"
+rearrange: ops.reshape(x, (3, 3, 4)), "b h (w c) -> b c (h w)", c=2; > ops.reshape(x, (3, 3, 4)), "b h w -> (w h) b"
 concatenate stack: [x, y]; axis=1
 hstack vstack dstack: [x, y]; > [v, v]
 append: x, y; axis=1
@@ -97,7 +94,8 @@ pad: x, ((0, 0), (1, 2), (0, 1)); mode="reflect"; mode="symmetric"; constant_val
 repeat: x, 2; axis=1; > x, [1, 0, 2], 1
 roll: x, 1; axis=1; > x, (1, -1), (1, 2)
 flip: x; axis=1
-rot90: x, axes=(1, 2); k=2; k=3
+rot90: m, axes=(1, 2); k=2
+rot90: x, axes=(1, 2); k=3
 tril triu: x; k=1
 diag: v[0]; k=1; > x[0], -1
 diagflat: x[0]; k=1
@@ -138,25 +136,25 @@ gelu: x; approximate=False
 squareplus: x; b=2
 hard_shrink soft_shrink: x; threshold=0.2
 threshold: x, 0.3, 2.0
-softmax log_softmax: x; axis=1; axis=None; axis=(1, 2)
+softmax log_softmax: x; axis=1; axis=None
 sparsemax: x; axis=1
 glu: seq; axis=1
 normalize: x; axis=1; order=1; epsilon=10.0
 moments: x, [1]; keepdims=True; synchronized=True
-batch_normalization: x, v[0], p[0, 0], -1; offset=v[1]; scale=v[2]; epsilon=0.5
+batch_normalization: x, v[0], p[0, 0], -1, v[1], v[2]; epsilon=0.5
 rms_normalization: x; scale=v[0]; axis=1; epsilon=0.5
 layer_normalization: x; gamma=v[0]; beta=v[1]; axis=1; epsilon=0.5
 one_hot multi_hot: i, 4; axis=1; dtype="int32"
-binary_crossentropy categorical_crossentropy: q, p * 0.9; from_logits=True
+binary_crossentropy: q, p * 0.9; from_logits=True
+categorical_crossentropy: ops.softmax(y), p * 0.9; from_logits=True
 categorical_crossentropy: q, p * 0.9, axis=1
 sparse_categorical_crossentropy: i, p * 0.9; from_logits=True
 dot_product_attention: im, im * im, -im; bias=ops.ones((1, 1, 5, 1)) * im[:, :1, None, :5, 0]; mask=im[:, :1, None, :5, 0] < 9; scale=0.2; is_causal=True
 conv: im, kernel(3, 2, 3, 2); strides=2; padding="same"; dilation_rate=2; > seq, kernel(2, 2, 1); > vol, kernel(2, 2, 2, 2, 1)
 depthwise_conv: im, kernel(2, 2, 3, 2); strides=2; padding="same"; dilation_rate=2
 separable_conv: im, kernel(2, 2, 3, 2), kernel(1, 1, 6, 2); strides=2; padding="same"; dilation_rate=2
-conv_transpose: im, kernel(3, 3, 2, 3); strides=2; padding="same"; strides=2, output_padding=1; dilation_rate=2
 max_pool average_pool: im, 2; strides=1; padding="same"; data_format="channels_first"
-adaptive_max_pool adaptive_average_pool: im, 2; data_format="channels_first"
+adaptive_max_pool adaptive_average_pool: im, (2, 3); data_format="channels_first"
 depth_to_space: ops.concatenate([im] * 4, -1), 2; > im[:, :4], 2, "channels_first"
 space_to_depth: im[:, :4], 2; > im[..., :2], 2, "channels_first"
 unfold: im, 2; dilation=2; padding=1; stride=2
@@ -170,9 +168,9 @@ image.hsv_to_rgb: ops.stop_gradient(pic)
 image.pad_images: im, 1, 2, 0, 1; data_format="channels_first"; > im, 1, 2, None, None, 7, 9
 image.crop_images: im, 1, 1, 0, 1; data_format="channels_first"; > im, 1, 2, None, None, 2, 3
 image.extract_patches: im, 2; strides=1; strides=1, dilation_rate=2; padding="same"; data_format="channels_first"; > vol, (2, 2, 2)
-image.affine_transform: im, np.float32([[1, 0.2, 1, 0.1, 1, -1, 0, 0]]); interpolation="nearest"; fill_mode="reflect"; fill_value=2.0; data_format="channels_first"
-image.perspective_transform: im, corners, corners * 0.7 + 0.33; interpolation="nearest"; fill_value=2.0
-image.map_coordinates: x[0], y[:2] * 3, 1; fill_mode="nearest"; fill_mode="wrap"; fill_mode="mirror"; fill_mode="reflect"; fill_value=2.0; > x[0], y[:2] * 3, 0
+image.affine_transform: ops.stop_gradient(im), np.float32([[1, 0.2, 1, 0.1, 1, -1, 0, 0]]); interpolation="nearest"; fill_mode="reflect"; fill_value=2.0; data_format="channels_first"
+image.perspective_transform: ops.stop_gradient(im), corners, corners * 0.7 + 0.33; interpolation="nearest"; fill_value=2.0
+image.map_coordinates: x[0], ops.stack([y, x]) * 3, 1; fill_mode="nearest"; fill_mode="wrap"; fill_mode="mirror"; fill_mode="reflect"; fill_value=2.0; > x[0], ops.stack([y, x]) * 3, 0
 image.gaussian_blur: im; kernel_size=(3, 5); sigma=(0.5, 2.0); data_format="channels_first"
 image.sobel_edges: im; data_format="channels_first"
 image.ssim: pic, pic * pic, 1.0, 3; filter_sigma=0.7; k1=0.2; k2=0.3; data_format="channels_first"

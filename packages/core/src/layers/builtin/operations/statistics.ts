@@ -63,8 +63,8 @@ function quantile(options: Quantiles, given: Tensor, shares: Tensor, skipsNaN: b
 }
 
 const quantiles =
-  (whole: number, skipsNaN: boolean): Operation =>
-  (options: Quantiles, x: Tensor, shares: Operand = 0.5) =>
+  (whole: number, skipsNaN: boolean) =>
+  (options: Quantiles, x: Tensor, shares: Operand = 0.5): Tensor =>
     quantile(options, x, div(asFloat(asTensor(shares)), whole), skipsNaN);
 
 const withoutNaN = (x: Tensor, stand: number): Tensor =>
@@ -130,7 +130,10 @@ function correlate({ mode }: { mode: string }, ...operands: Operand[]): Tensor {
 }
 
 export const STATISTICS_OPERATIONS: Readonly<Table> = {
-  ...table("Median Quantile", () => quantiles(1, false)),
+  Median: quantiles(1, false),
+  // In a model, Keras's own does not pass its method on.
+  Quantile: ({ axis = null, keepdims = false }: Along, x: Tensor, shares: Operand) =>
+    quantiles(1, false)({ axis, keepdims }, x, shares),
   ...table("Nanmedian Nanquantile", () => quantiles(1, true)),
   Percentile: quantiles(100, false),
   Nanpercentile: quantiles(100, true),
