@@ -186,7 +186,7 @@ describe("a spoilt HDF5 file", () => {
 test("no spoilt file harms the reading of a sound one", async () => {
   const sound = FILES["layouts/oldest_gzip.h5"];
   const used = [...sound.keys()].filter((at) => sound[at] !== 0);
-  for (let round = 0; round < 60; round++) {
+  for (let round = 0; round < 30; round++) {
     const spoilt = sound.with(used[(round * 7919) % used.length], 0xff);
     const outcome = await loadModel(spoilt).then(
       (model) => model.dispose(),

@@ -23,6 +23,8 @@ const MOST_PATH_LENGTH = 1024;
 const PLAIN_START = "\x89HDF\r\n\x1a\n\0";
 /** Holds attributes in dense storage, which jsfive passes over in silence. */
 const FRACTAL_HEAP = "FRHP\0";
+/** Indexes chunks, whose sizes jsfive takes on trust. */
+const CHUNK_TREE = "TREE\x01";
 
 const DTYPE_OF: Readonly<Record<string, DType>> = {
   "<f4": "float32",
@@ -84,7 +86,7 @@ export function readPlain(bytes: Uint8Array): Hdf5 | undefined {
   const isPlain =
     bytes.length <= MOST_BYTES &&
     keyOfBytes(bytes.subarray(0, PLAIN_START.length)) === PLAIN_START &&
-    offsetsOf(FRACTAL_HEAP, bytes).next().done;
+    [FRACTAL_HEAP, CHUNK_TREE].every((signature) => offsetsOf(signature, bytes).next().done);
   if (!isPlain) return undefined;
   try {
     const isWhole = bytes.byteLength === bytes.buffer.byteLength;
