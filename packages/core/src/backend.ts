@@ -50,6 +50,8 @@ export interface Session {
 
 export interface Backend {
   readonly info: BackendInfo;
+  /** Whether it has all of TensorFlow's ops, those that read files too, and so needs no host op. */
+  readonly hasEveryOp?: boolean;
   /**
    * For a backend with no `read`, one that has it. That one works out shapes and small constants,
    * and runs host ops and whatever else this one lacks.

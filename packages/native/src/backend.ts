@@ -30,6 +30,7 @@ import { translate } from "./status.ts";
 
 class NativeBackend implements Backend {
   readonly info: BackendInfo;
+  readonly hasEveryOp = true;
   readonly engines: Engines;
   readonly devices: Devices;
   readonly runtime: Runtime;

@@ -252,7 +252,7 @@ export async function openGraphEngine(
   const setUp = planSetUp(imported, resources.keys());
   const nodes = [...nodesIn(graphs), ...backendNodesOf(setUp)];
   checkOps(nodes, imported.file, backend, trust);
-  if (backend.info.name !== "native") {
+  if (!backend.hasEveryOp) {
     const ops = [...new Set(nodes.map(({ op }) => op))];
     await Promise.all(
       ops.map((op) => (HOST_KERNELS.get(op) ?? DECOMPOSITIONS.get(op))?.preload?.()),
@@ -260,7 +260,7 @@ export async function openGraphEngine(
   }
 
   using store = new ResourceStore(backend.beside ?? backend);
-  await runSetUp(setUp, imported, store, trust === true && backend.info.name === "native");
+  await runSetUp(setUp, imported, store, trust === true && backend.hasEveryOp === true);
   throwIfAborted(signal);
   const engine = new GraphEngine(imported, assets, backend, trust);
   Object.entries(imported.signatures).forEach(([name, signature], index) => {

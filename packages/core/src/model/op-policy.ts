@@ -70,7 +70,7 @@ export function checkSupported(uses: readonly Use[], backend: Backend, file: str
     custom.length > 0 &&
       `TensorFlow itself has no ${custom.join(", ")}: on the native backend, load the library that defines it with \`loadOpLibrary\` first.`,
     custom.length < ops.length &&
-      name !== "native" &&
+      !backend.hasEveryOp &&
       "The native backend has all of TensorFlow's ops.",
     "To load only part of the model, pass `signatures` or `outputs`.",
   ];
