@@ -335,9 +335,6 @@ importers:
       '@tfn/cpu':
         specifier: workspace:*
         version: link:../cpu
-      pbf:
-        specifier: ^5.2.1
-        version: 5.2.1
     devDependencies:
       '@tfn/addon':
         specifier: workspace:*

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { activeBackend } from "@tfn/core/internal";
 import * as tfn from "tfn";
 import { beforeAll, expect, test } from "vitest";
-import { FIELDS } from "../../packages/native/src/config.ts";
+import { CONFIG } from "../../packages/core/src/proto/schemas/runtime.ts";
 import { runCase } from "../models/case.ts";
 import { findCases, modelPathOf } from "../models/find-cases.ts";
 import { FIT, lesson } from "../servers/training.ts";
@@ -55,7 +55,7 @@ test("it trains on two devices", async () => {
   expect(history.loss.at(-1)).toBeLessThan(history.loss[0]);
 });
 
-test.each(Object.entries(FIELDS))("the fields of %s are TensorFlow's", (path, fields) => {
+test.each(Object.entries(CONFIG))("the fields of %s are TensorFlow's", (path, fields) => {
   const folder = join(dirname(realpathSync(link)), "include/tensorflow/core/protobuf");
   let body = ["config", "rewriter_config", "tensorflow_server", "cluster"]
     .map((name) => readFileSync(join(folder, `${name}.proto`), "utf8"))
@@ -65,6 +65,8 @@ test.each(Object.entries(FIELDS))("the fields of %s are TensorFlow's", (path, fi
     [, body] = new RegExp(`^${indent}message ${name} \\{$(.*?)^${indent}\\}`, "ms").exec(body);
     indent += "  ";
   }
-  for (const [name, number] of Object.entries(fields))
+  for (const [key, [number]] of Object.entries(fields)) {
+    const name = key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
     expect(body).toMatch(new RegExp(`^${indent}\\w.* ${name} = ${number}\\b`, "m"));
+  }
 });

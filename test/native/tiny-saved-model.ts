@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { encodeMessage, typedAttrs, writeAttrs, writeNested } from "@tfn/core/internal";
+import { attrEntries, encodeMessage, SAVED_MODEL, typedAttrs } from "@tfn/core/internal";
 
 const NODES = [
   ["x", "Placeholder", [], { dtype: "float32" }],
@@ -13,21 +13,14 @@ const NODES = [
 
 /** Writes a SavedModel that is tagged "serve" and holds NODES. */
 export function writeTinySavedModel(folder) {
-  const bytes = encodeMessage((pbf) =>
-    writeNested(pbf, 2, () => {
-      writeNested(pbf, 1, () => pbf.writeStringField(4, "serve"));
-      writeNested(pbf, 2, () => {
-        for (const [name, op, inputs, attrs] of NODES) {
-          writeNested(pbf, 1, () => {
-            pbf.writeStringField(1, name);
-            pbf.writeStringField(2, op);
-            for (const input of inputs) pbf.writeStringField(3, input);
-            writeAttrs(pbf, 5, typedAttrs(op, attrs));
-          });
-        }
-      });
-    }),
-  );
+  const node = NODES.map(([name, op, input, attrs]) => ({
+    name,
+    op,
+    input,
+    attr: attrEntries(typedAttrs(op, attrs)),
+  }));
+  const metaGraphs = [{ metaInfoDef: { tags: ["serve"] }, graphDef: { node } }];
+  const bytes = encodeMessage(SAVED_MODEL, "SavedModel", { metaGraphs });
   writeFileSync(join(folder, "saved_model.pb"), bytes);
   return bytes;
 }

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as tfn from "tfn";
 import { afterEach, beforeAll, expect, test, vi } from "vitest";
-import { binaryMessage } from "../../packages/core/src/formats/tensorflow/message.ts";
 import { maskedChecksum } from "../../packages/core/src/formats/tensorflow/sorted-table.ts";
+import { fromBinary } from "../../packages/core/src/proto/message.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 beforeAll(() => tfn.init({ backend: "wasm", threads: 1 }));
@@ -24,14 +24,16 @@ function summariesIn(folder) {
     const end = 12 + rest.readUInt32LE(0);
     expect(rest.readUInt32LE(8)).toBe(maskedChecksum([rest.subarray(0, 8)]));
     expect(rest.readUInt32LE(end)).toBe(maskedChecksum([rest.subarray(12, end)]));
-    events.push(binaryMessage(rest.subarray(12, end)));
+    events.push(fromBinary(rest.subarray(12, end)));
     rest = rest.subarray(end + 4);
   }
-  expect(events.shift().string(3)).toBe("brain.Event:2");
+  expect(events.shift().strings(3)).toEqual(["brain.Event:2"]);
   return events.map((event) => {
-    const summary = event.message(5).message(1);
-    const counts = summary.messageIfAny(5)?.numbers(7, "bucket", "double");
-    return [summary.string(1), event.number(2), counts ?? summary.number(2, "value", "float")];
+    // By number, so that the schema is checked too.
+    const [summary] = event.messages(5)[0].messages(1);
+    const counts = summary.messages(5)[0]?.numbers(7, "bucket", "double");
+    const [step] = event.numbers(2, "step", "int");
+    return [summary.strings(1)[0], step, counts ?? summary.numbers(2, "value", "float")[0]];
   });
 }
 

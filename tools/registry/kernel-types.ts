@@ -1,6 +1,5 @@
 import type { AttrDef, DType, OpDef } from "@tfn/core/internal";
-import { PbfReader } from "pbf";
-import { eachField, readAttrItems } from "../../packages/native/src/op-list.ts";
+import { kernelsIn, readAttrItems } from "../../packages/native/src/op-list.ts";
 
 /** The dtypes that one kernel accepts, by attribute. An attribute not named is unconstrained. */
 type Constraints = Map<string, readonly DType[]>;
@@ -8,24 +7,20 @@ type Constraints = Map<string, readonly DType[]>;
 /** Decodes a KernelList into the kernels that a CPU would choose from, by op. */
 export function decodeCpuKernels(bytes: Uint8Array): Map<string, Constraints[]> {
   const kernels = new Map<string, Constraints[]>();
-  new PbfReader(bytes).readFields((_, __, pbf) => {
-    const kernel = { op: "", device: "", label: "" };
-    const constraints: Constraints = new Map();
-    eachField(pbf, (field) => {
-      if (field === 1) kernel.op = pbf.readString();
-      else if (field === 2) kernel.device = pbf.readString();
-      else if (field === 5) kernel.label = pbf.readString();
-      else if (field === 3) {
-        let attr = "";
-        eachField(pbf, (constraintField) => {
-          if (constraintField === 1) attr = pbf.readString();
-          else constraints.set(attr, readAttrItems(pbf) as DType[]);
-        });
-      }
-    });
-    if (kernel.label || (kernel.device !== "CPU" && kernel.device !== "DEFAULT")) return;
-    kernels.set(kernel.op, [...(kernels.get(kernel.op) ?? []), constraints]);
-  }, undefined);
+  for (const kernel of kernelsIn(bytes)) {
+    if (kernel.string("label") || !["CPU", "DEFAULT"].includes(kernel.string("deviceType")))
+      continue;
+    const constraints: Constraints = new Map(
+      kernel
+        .messages("constraint")
+        .map((each) => [
+          each.string("name"),
+          readAttrItems(each.message("allowedValues")) as DType[],
+        ]),
+    );
+    const op = kernel.string("op");
+    kernels.set(op, [...(kernels.get(op) ?? []), constraints]);
+  }
   return kernels;
 }
 

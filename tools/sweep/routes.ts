@@ -5,6 +5,7 @@ import {
   type DType,
   dispose,
   encodeMessage,
+  GRAPH,
   isInteger,
   setBackend,
   type Tensor,
@@ -72,7 +73,7 @@ async function file(call: SweepCall, data: Tensor[]): Promise<Tensor[]> {
   } finally {
     traced.dispose();
   }
-  const files = { "model.pb": encodeMessage((pbf) => writer.write(pbf)) };
+  const files = { "model.pb": encodeMessage(GRAPH, "GraphDef", writer.fields()) };
   using loaded = await loadModel(files, { outputs });
   return Object.values(await loaded.run(feeds));
 }

@@ -1,10 +1,10 @@
 /** Finds a CUDA build of libtensorflow, and says what stands between it and a GPU. */
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { PbfReader } from "pbf";
 import type { Addon } from "./addon.ts";
 import type { CudaDriver, SystemProbe } from "./device-addon.ts";
 import { fs, isVisible } from "./fs.ts";
+import { kernelsIn } from "./op-list.ts";
 
 /** The link to the library file of the build that `tfn install cuda` made. */
 export const cudaLink = (): string =>
@@ -44,15 +44,9 @@ function cudaLibrariesFor(version: string): string[] {
 
 /** CPU builds register a few GPU kernels too, but none that computes. */
 function hasGpuKernels(addon: Addon): boolean {
-  const [OP, DEVICE_TYPE] = [1, 2];
-  const readKernel = (field: number, names: string[], pbf: PbfReader): void => {
-    if (field === OP || field === DEVICE_TYPE) names[field] = pbf.readString();
-  };
-  const kernels = new PbfReader(addon.getKernelList()).readFields(
-    (_field, found: string[][], pbf) => void found.push(pbf.readMessage(readKernel, [])),
-    [],
+  return kernelsIn(addon.getKernelList()).some(
+    (kernel) => kernel.string("op") === "MatMul" && kernel.string("deviceType") === "GPU",
   );
-  return kernels.some((names) => names[OP] === "MatMul" && names[DEVICE_TYPE] === "GPU");
 }
 
 export function cudaFacts(addon: Addon, probe: SystemProbe, library: string): CudaFacts {

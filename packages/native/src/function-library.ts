@@ -1,4 +1,4 @@
-import { encodeMessage, type Graph, subgraphsOf, writeFunction } from "@tfn/core/internal";
+import { encodeMessage, functionDef, GRAPH, type Graph, subgraphsOf } from "@tfn/core/internal";
 import type { Addon } from "./addon.ts";
 import { anonymize } from "./resources.ts";
 import { translate } from "./status.ts";
@@ -53,7 +53,7 @@ export class FunctionLibrary {
     const entry = { name: `tfn_${crypto.randomUUID().replaceAll("-", "")}`, users: 0 };
     const anonymous = { ...graph, nodes: graph.nodes.map(anonymize) };
     this.addon.addFunction(
-      encodeMessage((pbf) => writeFunction(pbf, anonymous, entry.name, this.nameOf)),
+      encodeMessage(GRAPH, "FunctionDef", functionDef(anonymous, entry.name, this.nameOf)),
     );
     this.entries.set(graph, entry);
     return entry;

@@ -1,10 +1,11 @@
 import {
+  attrValue,
   type Backend,
   encodeMessage,
+  GRAPH,
   type Spec,
   type Tensor,
   type TypedAttr,
-  writeAttrValue,
 } from "@tfn/core/internal";
 import type { Addon, Descriptions } from "./addon.ts";
 import { FunctionLibrary } from "./function-library.ts";
@@ -44,7 +45,7 @@ export class Runtime {
   ): number {
     const names = attrs.map((attr) => attr.name);
     const values = attrs.map((attr) =>
-      encodeMessage((pbf) => writeAttrValue(pbf, attr, this.functions.nameOf)),
+      encodeMessage(GRAPH, "AttrValue", attrValue(attr, this.functions.nameOf)),
     );
     return this.addon.prepareOp(name, names, values, numInputs, numOutputs, this.pinnedTo);
   }

@@ -1,17 +1,15 @@
 /** The records of a TensorBoard event file. A file is `fileVersionRecord`, then any others. */
-import type { PbfWriter } from "pbf";
+
 import { invalid } from "../errors.ts";
-import { encodeMessage, writeNested } from "../formats/tensorflow/encode-attr.ts";
 import { maskedChecksum } from "../formats/tensorflow/sorted-table.ts";
+import { EVENT } from "../proto/schemas/event.ts";
+import { encodeMessage, type Fields } from "../proto/write.ts";
 
 const HEADER_BYTES = 12;
 
 /** An Event, framed as a TFRecord. */
-function eventRecord(write: (pbf: PbfWriter) => void): Uint8Array {
-  const event = encodeMessage((pbf) => {
-    pbf.writeDoubleField(1, Date.now() / 1000);
-    write(pbf);
-  });
+function eventRecord(fields: Fields<"Event">): Uint8Array {
+  const event = encodeMessage(EVENT, "Event", { wallTime: Date.now() / 1000, ...fields });
   const record = new Uint8Array(HEADER_BYTES + event.length + 4);
   const view = new DataView(record.buffer);
   view.setUint32(0, event.length, true);
@@ -21,25 +19,16 @@ function eventRecord(write: (pbf: PbfWriter) => void): Uint8Array {
   return record;
 }
 
-function summaryRecord(tag: string, step: number, write: (pbf: PbfWriter) => void): Uint8Array {
+function summaryRecord(tag: string, step: number, value: Fields<"SummaryValue">): Uint8Array {
   if (typeof tag !== "string" || tag === "") invalid("A summary needs a name.");
   if (!Number.isSafeInteger(step)) invalid(`The step of "${tag}" must be whole, but is ${step}.`);
-  return eventRecord((pbf) => {
-    pbf.writeVarintField(2, step);
-    writeNested(pbf, 5, () =>
-      writeNested(pbf, 1, () => {
-        pbf.writeStringField(1, tag);
-        write(pbf);
-      }),
-    );
-  });
+  return eventRecord({ step, summary: { value: [{ tag, ...value }] } });
 }
 
-export const fileVersionRecord = (): Uint8Array =>
-  eventRecord((pbf) => pbf.writeStringField(3, "brain.Event:2"));
+export const fileVersionRecord = (): Uint8Array => eventRecord({ fileVersion: "brain.Event:2" });
 
 export const scalarRecord = (tag: string, value: number, step: number): Uint8Array =>
-  summaryRecord(tag, step, (pbf) => pbf.writeFloatField(2, value));
+  summaryRecord(tag, step, { simpleValue: value });
 
 /** Buckets of equal width. Values that are not finite are left out. */
 export function histogramRecord(
@@ -63,12 +52,6 @@ export function histogramRecord(
   for (const value of finite)
     counts[Math.min(Math.floor((value - least) / width) || 0, counts.length - 1)]++;
   const limits = counts.map((_, index) => least + (index + 1) * width);
-  return summaryRecord(tag, step, (pbf) =>
-    writeNested(pbf, 5, () => {
-      for (const [index, value] of [least, most, finite.length, sum, squares].entries())
-        pbf.writeDoubleField(index + 1, value);
-      pbf.writePackedDouble(6, limits);
-      pbf.writePackedDouble(7, counts);
-    }),
-  );
+  const moments = { min: least, max: most, num: finite.length, sum, sumSquares: squares };
+  return summaryRecord(tag, step, { histo: { ...moments, bucketLimit: limits, bucket: counts } });
 }

@@ -4,14 +4,16 @@
  * The importers of graphs share most of their code, and a page would wait for each in turn, so they
  * are imported at once. Keras, archives and text formats load when they are first met.
  */
+
 import { activeBackend, type Backend } from "../backend.ts";
 import { invalid, TfnError, throwIfAborted } from "../errors.ts";
 import { importFrozenGraph } from "../formats/tensorflow/frozen-graph.ts";
-import { JsonMessage } from "../formats/tensorflow/json-message.ts";
-import { binaryMessage } from "../formats/tensorflow/message.ts";
 import { loadOpDefs } from "../formats/tensorflow/op-defs.ts";
 import { importSavedModel } from "../formats/tensorflow/saved-model.ts";
 import { type GraphModelJson, importGraphModel } from "../formats/tfjs/graph-model.ts";
+import { fromJson } from "../proto/json-message.ts";
+import { fromBinary, Message } from "../proto/message.ts";
+import { SAVED_MODEL } from "../proto/schemas/saved-model.ts";
 import { openGraphEngine } from "./graph-engine.ts";
 import type { ImportedGraph } from "./imported-graph.ts";
 import { setWeightsLoader } from "./load-weights.ts";
@@ -37,7 +39,9 @@ async function importJson(file: ModelFile): Promise<Model | ImportedGraph> {
   if (json?.modelTopology?.node) {
     const model = json as GraphModelJson;
     await loadOpDefs(file.source.locate(file.name), () =>
-      [model.modelTopology, model.modelInitializer].map((graph) => new JsonMessage(graph)),
+      [model.modelTopology, model.modelInitializer].map((graph) =>
+        Message.of(SAVED_MODEL, "GraphDef", fromJson(graph)),
+      ),
     );
     return importGraphModel(file, model);
   }
@@ -47,17 +51,19 @@ async function importJson(file: ModelFile): Promise<Model | ImportedGraph> {
 
 async function importProto(file: ModelFile, kind: string): Promise<ImportedGraph> {
   const read =
-    kind === "text_proto"
-      ? (await import("../formats/tensorflow/text-message.ts")).textMessage
-      : binaryMessage;
-  const message = read(file.bytes);
-  const isSavedModel = kind === "saved_model" || file.name === "saved_model.pbtxt";
-  await loadOpDefs(file.source.locate(file.name), () =>
-    isSavedModel
-      ? message.messages(2, "metaGraphs").map((each) => each.message(2, "graphDef"))
-      : [message],
+    kind === "text_proto" ? (await import("../proto/text-message.ts")).fromText : fromBinary;
+  const encoded = read(file.bytes);
+  const location = file.source.locate(file.name);
+  if (kind !== "saved_model" && file.name !== "saved_model.pbtxt") {
+    const graph = Message.of(SAVED_MODEL, "GraphDef", encoded);
+    await loadOpDefs(location, () => [graph]);
+    return importFrozenGraph(file, graph);
+  }
+  const model = Message.of(SAVED_MODEL, "SavedModel", encoded);
+  await loadOpDefs(location, () =>
+    model.messages("metaGraphs").map((each) => each.message("graphDef")),
   );
-  return isSavedModel ? importSavedModel(file, message) : importFrozenGraph(file, message);
+  return importSavedModel(file, model);
 }
 
 async function importFrom(start: Source, startName: string): Promise<Model | ImportedGraph> {

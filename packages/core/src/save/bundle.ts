@@ -1,7 +1,8 @@
 /** Writes TensorFlow's checkpoint format: an index, and one shard of raw bytes. */
-import type { PbfWriter } from "pbf";
+
+import { PbfWriter } from "pbf";
 import { DTYPES } from "../dtype.ts";
-import { encodeMessage, writeNested, writeShape } from "../formats/tensorflow/encode-attr.ts";
+import { shapeProto } from "../formats/tensorflow/encode-attr.ts";
 import { maskedChecksum } from "../formats/tensorflow/sorted-table.ts";
 import {
   bytesOfArray,
@@ -10,6 +11,8 @@ import {
   keyOfBytes,
   type TypedArray,
 } from "../host-tensor.ts";
+import { CHECKPOINT } from "../proto/schemas/checkpoint.ts";
+import { encodeMessage } from "../proto/write.ts";
 import type { Files } from "./files.ts";
 
 export const BUNDLE_PREFIX = "variables/variables";
@@ -25,10 +28,11 @@ function writeRaw(pbf: PbfWriter, bytes: Uint8Array): void {
   pbf.pos += bytes.length;
 }
 
-const varints = (values: Iterable<number>): Uint8Array =>
-  encodeMessage((pbf) => {
-    for (const value of values) pbf.writeVarint(value);
-  });
+function varints(values: Iterable<number>): Uint8Array {
+  const pbf = new PbfWriter();
+  for (const value of values) pbf.writeVarint(value);
+  return pbf.finish();
+}
 
 /** Appends a block in which no key is abbreviated, and gives its position and size. */
 function writeBlock(table: PbfWriter, entries: readonly Entry[]): Uint8Array {
@@ -47,17 +51,18 @@ function writeBlock(table: PbfWriter, entries: readonly Entry[]): Uint8Array {
   return varints([start, size]);
 }
 
-const encodeSortedTable = (entries: readonly Entry[]): Uint8Array =>
-  encodeMessage((table) => {
-    const sorted = entries.toSorted(([a], [b]) => (keyOfBytes(a) < keyOfBytes(b) ? -1 : 1));
-    const data = writeBlock(table, sorted);
-    const filters = writeBlock(table, []);
-    const index = writeBlock(table, [[sorted[sorted.length - 1][0], data]]);
-    const handles = new Uint8Array(HANDLES_BYTES);
-    handles.set([...filters, ...index]);
-    writeRaw(table, handles);
-    for (const half of TABLE_MAGIC) table.writeFixed32(half);
-  });
+function encodeSortedTable(entries: readonly Entry[]): Uint8Array {
+  const table = new PbfWriter();
+  const sorted = entries.toSorted(([a], [b]) => (keyOfBytes(a) < keyOfBytes(b) ? -1 : 1));
+  const data = writeBlock(table, sorted);
+  const filters = writeBlock(table, []);
+  const index = writeBlock(table, [[sorted[sorted.length - 1][0], data]]);
+  const handles = new Uint8Array(HANDLES_BYTES);
+  handles.set([...filters, ...index]);
+  writeRaw(table, handles);
+  for (const half of TABLE_MAGIC) table.writeFixed32(half);
+  return table.finish();
+}
 
 /** Strings are stored as their lengths, a checksum of those, and then their bytes. */
 function storedForm({ dtype, data }: HostTensor): { parts: Uint8Array[]; checksum: number } {
@@ -75,9 +80,9 @@ function storedForm({ dtype, data }: HostTensor): { parts: Uint8Array[]; checksu
 }
 
 export function encodeBundle(tensors: ReadonlyMap<string, HostTensor>): Files {
-  const header = encodeMessage((pbf) => {
-    pbf.writeVarintField(1, 1);
-    writeNested(pbf, 3, () => pbf.writeVarintField(1, 1));
+  const header = encodeMessage(CHECKPOINT, "BundleHeaderProto", {
+    numShards: 1,
+    version: { producer: 1 },
   });
   const entries: Entry[] = [[new Uint8Array(0), header]];
   const shard: Uint8Array[] = [];
@@ -89,12 +94,12 @@ export function encodeBundle(tensors: ReadonlyMap<string, HostTensor>): Files {
       shard.push(part);
       end += part.length;
     }
-    const entry = encodeMessage((pbf) => {
-      pbf.writeVarintField(1, DTYPES[value.dtype].code);
-      writeShape(pbf, 2, value.shape);
-      pbf.writeVarintField(4, offset);
-      pbf.writeVarintField(5, end - offset);
-      pbf.writeFixed32Field(6, checksum);
+    const entry = encodeMessage(CHECKPOINT, "BundleEntryProto", {
+      dtype: DTYPES[value.dtype].code,
+      shape: shapeProto(value.shape),
+      offset,
+      size: end - offset,
+      crc32c: checksum,
     });
     entries.push([encodeText(key), entry]);
   }

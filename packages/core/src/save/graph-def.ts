@@ -1,9 +1,10 @@
 /** Collects a GraphDef: the nodes that a session feeds and fetches, and the functions that they call. */
-import type { PbfWriter } from "pbf";
+
 import type { DType } from "../dtype.ts";
-import { writeAttrs, writeNested } from "../formats/tensorflow/encode-attr.ts";
-import { typedAttrs, writeFunction } from "../formats/tensorflow/encode-function.ts";
+import { attrEntries } from "../formats/tensorflow/encode-attr.ts";
+import { functionDef, typedAttrs } from "../formats/tensorflow/encode-function.ts";
 import type { Graph, ValueType } from "../graph/graph.ts";
+import type { Fields } from "../proto/write.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import { inPythonsIdioms } from "./idioms.ts";
 
@@ -40,24 +41,22 @@ export class GraphDefWriter {
     return this.add(op, op, inputs, { f, Tin: f.inputs.map(({ dtype }) => dtype), Tout });
   }
 
-  write(pbf: PbfWriter): void {
-    for (const [name, [op, inputs, attrs]] of this.nodes) {
-      writeNested(pbf, 1, () => {
-        pbf.writeStringField(1, name);
-        pbf.writeStringField(2, op);
-        for (const input of inputs) pbf.writeStringField(3, input);
-        writeAttrs(pbf, 5, typedAttrs(op, attrs), this.nameOf);
-      });
-    }
-    writeNested(pbf, 2, () => {
-      // Writing a function names those that it calls, which this loop then reaches.
-      for (const [graph, name] of this.functions)
-        writeNested(pbf, 1, () => writeFunction(pbf, inPythonsIdioms(graph), name, this.nameOf));
-    });
-    writeNested(pbf, 4, () => {
-      pbf.writeVarintField(1, PRODUCER);
-      pbf.writeVarintField(2, MIN_CONSUMER);
-    });
+  fields(): Fields<"GraphDef"> {
+    const node = Array.from(this.nodes, ([name, [op, input, attrs]]) => ({
+      name,
+      op,
+      input,
+      attr: attrEntries(typedAttrs(op, attrs), this.nameOf),
+    }));
+    // Describing a function names those that it calls, which this loop then reaches.
+    const functions = Array.from(this.functions, ([graph, name]) =>
+      functionDef(inPythonsIdioms(graph), name, this.nameOf),
+    );
+    return {
+      node,
+      library: { function: functions },
+      versions: { producer: PRODUCER, minConsumer: MIN_CONSUMER },
+    };
   }
 
   private freeName(wanted: string): string {

@@ -1,78 +1,45 @@
 /** The tree of Python objects that `tf.saved_model.load` rebuilds. */
-import type { PbfWriter } from "pbf";
+
 import { DTYPES } from "../dtype.ts";
-import {
-  encodeMessage,
-  writeEntry,
-  writeNested,
-  writeShape,
-} from "../formats/tensorflow/encode-attr.ts";
+import { shapeProto } from "../formats/tensorflow/encode-attr.ts";
+import { CHECKPOINT } from "../proto/schemas/checkpoint.ts";
+import { encodeMessage, type Fields } from "../proto/write.ts";
 import type { Port, SavedVariable } from "./program.ts";
 
-/** A Python value, as what writes the fields of its StructuredValue. */
-export type Structure = (pbf: PbfWriter) => void;
+/** A Python value. */
+export type Structure = Fields<"StructuredValue">;
 
-const nested = (pbf: PbfWriter, field: number, value: Structure): void =>
-  writeNested(pbf, field, () => value(pbf));
+export const NONE: Structure = { noneValue: {} };
 
-export const NONE: Structure = (pbf) => writeNested(pbf, 1, () => {});
+const list = (values: readonly Structure[]): Structure => ({ listValue: { values } });
+export const tuple = (values: readonly Structure[]): Structure => ({ tupleValue: { values } });
 
-const text =
-  (value: string): Structure =>
-  (pbf) =>
-    pbf.writeStringField(13, value);
+export const tensorSpec = ([name, { dtype, shape }]: Port): Structure => ({
+  tensorSpecValue: { name, shape: shapeProto(shape), dtype: DTYPES[dtype].code },
+});
 
-const sequence =
-  (field: number) =>
-  (items: readonly Structure[]): Structure =>
-  (pbf) =>
-    writeNested(pbf, field, () => {
-      for (const item of items) nested(pbf, 1, item);
-    });
+export const specsByName = (ports: readonly Port[]): Structure => ({
+  dictValue: { fields: ports.map((port) => [port[0], tensorSpec(port)]) },
+});
 
-const list = sequence(51);
-export const tuple = sequence(52);
-
-export const tensorSpec =
-  ([name, { dtype, shape }]: Port): Structure =>
-  (pbf) =>
-    writeNested(pbf, 33, () => {
-      pbf.writeStringField(1, name);
-      writeShape(pbf, 2, shape);
-      pbf.writeVarintField(3, DTYPES[dtype].code);
-    });
-
-export const specsByName =
-  (ports: readonly Port[]): Structure =>
-  (pbf) =>
-    writeNested(pbf, 53, () => {
-      for (const port of ports) writeEntry(pbf, 1, port[0], () => nested(pbf, 2, tensorSpec(port)));
-    });
-
-const argSpec =
-  (names: readonly string[]): Structure =>
-  (pbf) =>
-    writeNested(pbf, 54, () => {
-      pbf.writeStringField(1, "FullArgSpec");
-      const fields = {
-        args: list(names.map(text)),
-        varargs: NONE,
-        varkw: NONE,
-        defaults: NONE,
-        kwonlyargs: list([]),
-        kwonlydefaults: NONE,
-        annotations: specsByName([]),
-      };
-      for (const [key, value] of Object.entries(fields))
-        writeEntry(pbf, 2, key, () => nested(pbf, 2, value));
-    });
+function argSpec(names: readonly string[]): Structure {
+  const fields = {
+    args: list(names.map((stringValue) => ({ stringValue }))),
+    varargs: NONE,
+    varkw: NONE,
+    defaults: NONE,
+    kwonlyargs: list([]),
+    kwonlydefaults: NONE,
+    annotations: specsByName([]),
+  };
+  return { namedTupleValue: { name: "FullArgSpec", values: Object.entries(fields) } };
+}
 
 export interface PythonObject {
   readonly children?: readonly (readonly [name: string, child: PythonObject])[];
   /** A variable's key in the checkpoint. */
   readonly checkpointKey?: string;
-  /** Writes the SavedObject's kind. */
-  write(pbf: PbfWriter): void;
+  readonly kind: Omit<Fields<"SavedObject">, "children">;
 }
 
 /** A function of the library, as Python calls it. */
@@ -89,14 +56,7 @@ export const container = (
   children: PythonObject["children"] = [],
 ): PythonObject => ({
   children,
-  write: (pbf) =>
-    writeNested(pbf, 4, () => {
-      pbf.writeStringField(1, identifier);
-      writeNested(pbf, 2, () => {
-        pbf.writeVarintField(1, 1);
-        pbf.writeVarintField(2, 1);
-      });
-    }),
+  kind: { userObject: { identifier, version: { producer: 1, minConsumer: 1 } } },
 });
 
 export const listObject = (items: readonly PythonObject[]): PythonObject =>
@@ -110,39 +70,42 @@ export const variableObject = (
   checkpointKey: string,
 ): PythonObject => ({
   checkpointKey,
-  write: (pbf) =>
-    writeNested(pbf, 7, () => {
-      pbf.writeVarintField(1, DTYPES[value.dtype].code);
-      writeShape(pbf, 2, value.shape);
-      pbf.writeBooleanField(3, trainable);
-      pbf.writeStringField(6, name.replace(/[^\w./-]/g, "_"));
-    }),
+  kind: {
+    variable: {
+      dtype: DTYPES[value.dtype].code,
+      shape: shapeProto(value.shape),
+      trainable,
+      name: name.replace(/[^\w./-]/g, "_"),
+    },
+  },
 });
 
 export const resourceObject = (children: PythonObject["children"] = []): PythonObject => ({
   children,
-  write: (pbf) => writeNested(pbf, 10, () => {}),
+  kind: { resource: {} },
 });
 
 /** A `tf.function`, which converts its arguments to tensors. */
 export const functionObject = ({ name, positional }: ConcreteFunction): PythonObject => ({
-  write: (pbf) =>
-    writeNested(pbf, 6, () => {
-      pbf.writeStringField(1, name);
-      writeNested(pbf, 2, () => {
-        nested(pbf, 1, argSpec(positional.map(([argument]) => argument)));
-        nested(pbf, 5, tuple(positional.map(tensorSpec)));
-      });
-    }),
+  kind: {
+    function: {
+      concreteFunctions: [name],
+      functionSpec: {
+        fullargspec: argSpec(positional.map(([argument]) => argument)),
+        inputSignature: tuple(positional.map(tensorSpec)),
+      },
+    },
+  },
 });
 
 export const signatureObject = ({ name, keywords }: ConcreteFunction): PythonObject => ({
-  write: (pbf) =>
-    writeNested(pbf, 8, () => {
-      pbf.writeStringField(1, name);
-      for (const [keyword] of keywords) pbf.writeStringField(2, keyword);
-      pbf.writeVarintField(3, keywords.length === 1 ? 1 : 0);
-    }),
+  kind: {
+    bareConcreteFunction: {
+      concreteFunctionName: name,
+      argumentKeywords: keywords.map(([keyword]) => keyword),
+      allowedPositionalArguments: keywords.length === 1 ? 1 : 0,
+    },
+  },
 });
 
 export class ObjectGraph {
@@ -158,44 +121,37 @@ export class ObjectGraph {
     }
   }
 
-  /** Writes the fields of a SavedObjectGraph. */
-  write(pbf: PbfWriter): void {
-    this.writeNodes(pbf, (object) => object.write(pbf));
-    for (const { name, captures, positional, keywords, result } of this.functions) {
-      writeEntry(pbf, 2, name, () =>
-        writeNested(pbf, 2, () => {
-          for (const object of captures) pbf.writeVarintField(2, this.ids.get(object) as number);
-          nested(pbf, 3, tuple([tuple(positional.map(tensorSpec)), specsByName(keywords)]));
-          nested(pbf, 4, result);
-        }),
-      );
-    }
+  fields(): Fields<"SavedObjectGraph"> {
+    return {
+      nodes: Array.from(this.ids.keys(), (object) => ({
+        children: this.childrenOf(object),
+        ...object.kind,
+      })),
+      concreteFunctions: this.functions.map(({ name, captures, positional, keywords, result }) => [
+        name,
+        {
+          boundInputs: captures.map((object) => this.ids.get(object) as number),
+          canonicalizedInputSignature: tuple([
+            tuple(positional.map(tensorSpec)),
+            specsByName(keywords),
+          ]),
+          outputSignature: result,
+        },
+      ]),
+    };
   }
 
   /** The TrackableObjectGraph, by which Python matches the checkpoint's values to the objects. */
   encodeForCheckpoint(): Uint8Array {
-    return encodeMessage((pbf) =>
-      this.writeNodes(pbf, ({ checkpointKey }) => {
-        if (!checkpointKey) return;
-        writeNested(pbf, 2, () => {
-          pbf.writeStringField(1, "VARIABLE_VALUE");
-          pbf.writeStringField(3, checkpointKey);
-        });
-      }),
-    );
+    const nodes = Array.from(this.ids.keys(), (object) => {
+      const { checkpointKey } = object;
+      const attributes = checkpointKey ? [{ name: "VARIABLE_VALUE", checkpointKey }] : [];
+      return { children: this.childrenOf(object), attributes };
+    });
+    return encodeMessage(CHECKPOINT, "TrackableObjectGraph", { nodes });
   }
 
-  private writeNodes(pbf: PbfWriter, writeOwn: (object: PythonObject) => void): void {
-    for (const object of this.ids.keys()) {
-      writeNested(pbf, 1, () => {
-        for (const [name, child] of object.children ?? []) {
-          writeNested(pbf, 1, () => {
-            pbf.writeVarintField(1, this.ids.get(child) as number);
-            pbf.writeStringField(2, name);
-          });
-        }
-        writeOwn(object);
-      });
-    }
+  private childrenOf({ children = [] }: PythonObject): Fields<"ObjectReference">[] {
+    return children.map(([localName, child]) => ({ nodeId: this.ids.get(child), localName }));
   }
 }

@@ -2,19 +2,16 @@
  * Writes a SavedModel. It describes the model twice, as TensorFlow's own do: as a graph with
  * signatures for sessions, and as a tree of objects for Python.
  */
-import type { PbfWriter } from "pbf";
+
 import { hostTensor } from "../create.ts";
 import { DTYPES } from "../dtype.ts";
 import { Emitter, type Value } from "../formats/tensorflow/emitter.ts";
-import {
-  encodeMessage,
-  writeEntry,
-  writeNested,
-  writeShape,
-} from "../formats/tensorflow/encode-attr.ts";
+import { shapeProto } from "../formats/tensorflow/encode-attr.ts";
 import type { Graph } from "../graph/graph.ts";
 import type { HostTensor } from "../host-tensor.ts";
 import { DEFAULT_SIGNATURE, type TensorInfo } from "../model/model.ts";
+import { SAVED_MODEL } from "../proto/schemas/saved-model.ts";
+import { encodeMessage, type Fields } from "../proto/write.ts";
 import { encodeBundle } from "./bundle.ts";
 import type { Files } from "./files.ts";
 import { GraphDefWriter } from "./graph-def.ts";
@@ -93,17 +90,14 @@ function saverFunction(job: "save" | "restore", values: readonly HostTensor[]): 
   return to.finish(job, [to.one("Identity", [path])]);
 }
 
-function writeBindings(pbf: PbfWriter, field: number, bindings: readonly Binding[]): void {
-  for (const [key, tensor, info] of bindings) {
-    writeEntry(pbf, field, key, () =>
-      writeNested(pbf, 2, () => {
-        pbf.writeStringField(1, tensor);
-        if (info) pbf.writeVarintField(2, DTYPES[info.dtype].code);
-        writeShape(pbf, 3, info?.shape ?? null);
-      }),
-    );
-  }
-}
+const infosOf = (bindings: readonly Binding[]): Fields<"SignatureDef">["inputs"] =>
+  bindings.map(([key, name, info]) => [
+    key,
+    { name, dtype: info && DTYPES[info.dtype].code, tensorShape: shapeProto(info?.shape ?? null) },
+  ]);
+
+/** The format of the checkpoint. */
+const BUNDLE = 2;
 
 class SavedModelWriter {
   private readonly graph = new GraphDefWriter();
@@ -146,33 +140,28 @@ class SavedModelWriter {
 
   files(): Files {
     const saver = this.addSaver();
-    const message = encodeMessage((pbf) => {
-      pbf.writeVarintField(1, 1);
-      writeNested(pbf, 2, () => {
-        writeNested(pbf, 1, () => {
-          pbf.writeStringField(4, "serve");
-          pbf.writeStringField(5, "2.19.0");
-          pbf.writeBooleanField(7, true);
-        });
-        writeNested(pbf, 2, () => this.graph.write(pbf));
-        if (saver) {
-          writeNested(pbf, 3, () => {
-            for (const [index, name] of saver.entries()) pbf.writeStringField(index + 1, name);
-            // The checkpoint's format: a bundle.
-            pbf.writeVarintField(7, 2);
-          });
-        }
-        for (const [name, [inputs, outputs]] of this.signatures) {
-          writeEntry(pbf, 5, name, () =>
-            writeNested(pbf, 2, () => {
-              writeBindings(pbf, 1, inputs);
-              writeBindings(pbf, 2, outputs);
-              if (name !== INIT_SIGNATURE) pbf.writeStringField(3, "tensorflow/serving/predict");
-            }),
-          );
-        }
-        writeNested(pbf, 7, () => this.objects.write(pbf));
-      });
+    const metaGraph: Fields<"MetaGraphDef"> = {
+      metaInfoDef: { tags: ["serve"], tensorflowVersion: "2.19.0", strippedDefaultAttrs: true },
+      graphDef: this.graph.fields(),
+      saverDef: saver && {
+        filenameTensorName: saver[0],
+        saveTensorName: saver[1],
+        restoreOpName: saver[2],
+        version: BUNDLE,
+      },
+      signatureDef: Array.from(this.signatures, ([name, [inputs, outputs]]) => [
+        name,
+        {
+          inputs: infosOf(inputs),
+          outputs: infosOf(outputs),
+          methodName: name === INIT_SIGNATURE ? undefined : "tensorflow/serving/predict",
+        },
+      ]),
+      objectGraphDef: this.objects.fields(),
+    };
+    const message = encodeMessage(SAVED_MODEL, "SavedModel", {
+      savedModelSchemaVersion: 1,
+      metaGraphs: [metaGraph],
     });
     const tensors = new Map(this.variables.map(({ value }, index) => [keyOf(index), value]));
     const data = [this.objects.encodeForCheckpoint()];

@@ -3,13 +3,14 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as tf from "@tensorflow/tfjs";
 import {
-  binaryMessage,
   disposedModel,
   dtypeOfCode,
+  fromBinary,
   invalid,
-  type Message,
+  Message,
   type Model,
   parsing,
+  SAVED_MODEL,
   type Tensor,
   TfnError,
   unsupported,
@@ -26,29 +27,29 @@ const TF_NAMES: Readonly<Record<string, string>> = {
 };
 const NARROWED = { int: "int32", float: "float32", complex: "complex64" } as const;
 
-function describeTensor(info: Message): tf.ModelTensorInfo {
-  const dtype: string = dtypeOfCode(info.number(2, "dtype")) ?? "invalid";
+function describeTensor(info: Message<"TensorInfo">): tf.ModelTensorInfo {
+  const dtype: string = dtypeOfCode(info.number("dtype")) ?? "invalid";
   const kind = /int|float|complex/.exec(dtype)?.[0] as keyof typeof NARROWED;
-  const dims = info.message(3, "tensorShape").messages(2, "dim");
+  const dims = info.message("tensorShape").messages("dim");
   return {
     dtype: NARROWED[kind] ?? dtype,
     tfDtype: `DT_${TF_NAMES[dtype] ?? dtype.toUpperCase()}`,
-    name: info.string(1, "name"),
-    shape: dims.map((dim) => dim.number(1, "size")),
+    name: info.string("name"),
+    shape: dims.map((dim) => dim.number("size")),
   };
 }
 
-const describeAll = <T>(map: Map<string, Message>, describe: (message: Message) => T) =>
+const describeAll = <From, To>(map: Map<string, From>, describe: (message: From) => To) =>
   Object.fromEntries(Array.from(map, ([key, message]) => [key, describe(message)]));
 
-function describeMetaGraph(metaGraph: Message): tf.MetaGraph {
-  const signatures = metaGraph.map(5, "signatureDef");
+function describeMetaGraph(metaGraph: Message<"MetaGraphDef">): tf.MetaGraph {
+  const signatures = metaGraph.map("signatureDef");
   signatures.delete("__saved_model_init_op");
   return {
-    tags: metaGraph.message(1, "metaInfoDef").strings(4, "tags"),
+    tags: metaGraph.message("metaInfoDef").strings("tags"),
     signatureDefs: describeAll(signatures, (signature) => ({
-      inputs: describeAll(signature.map(1, "inputs"), describeTensor),
-      outputs: describeAll(signature.map(2, "outputs"), describeTensor),
+      inputs: describeAll(signature.map("inputs"), describeTensor),
+      outputs: describeAll(signature.map("outputs"), describeTensor),
     })),
   };
 }
@@ -60,7 +61,9 @@ export async function getMetaGraphsFromSavedModel(path: string): Promise<tf.Meta
     throw new TfnError("NOT_FOUND", message, { cause });
   });
   return parsing(file, "SavedModel", () =>
-    binaryMessage(bytes).messages(2, "metaGraphs").map(describeMetaGraph),
+    Message.of(SAVED_MODEL, "SavedModel", fromBinary(bytes))
+      .messages("metaGraphs")
+      .map(describeMetaGraph),
   );
 }
 

@@ -1,14 +1,17 @@
 /** Reads a TensorFlowOpLayer, in which TensorFlow 1.14 to 2.3 kept one op and its constant inputs. */
+
 import { hostTensor, type Values } from "../../create.ts";
 import { invalid, unsupported } from "../../errors.ts";
 import { tfFunction } from "../../layers/builtin/operations/tensorflow/index.ts";
 import { applyTfFunction } from "../../layers/builtin/operations/tensorflow/layer.ts";
 import type { SymbolicTensor } from "../../layers/symbolic-tensor.ts";
+import { fromJson } from "../../proto/json-message.ts";
+import { Message } from "../../proto/message.ts";
+import { GRAPH } from "../../proto/schemas/graph.ts";
 import { argTypes } from "../../registry/bind.ts";
 import { opDefOf } from "../../registry/lookup.ts";
 import { isList } from "../../registry/op-def.ts";
 import { AttrDecoder } from "../tensorflow/decode-attr.ts";
-import { JsonMessage } from "../tensorflow/json-message.ts";
 import { NodeDef } from "../tensorflow/node-def.ts";
 import { isJsonObject, type Json, type JsonObject } from "./config.ts";
 import { readValue } from "./read-values.ts";
@@ -24,7 +27,7 @@ export function readNodeDef(
     );
   if (!isJsonObject(json)) refuse("its node_def in binary");
   const node = new NodeDef(
-    new JsonMessage(json),
+    Message.of(GRAPH, "NodeDef", fromJson(json)),
     0,
     new AttrDecoder((body) => refuse(`the function ${body}`)),
   );

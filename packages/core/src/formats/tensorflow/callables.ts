@@ -2,12 +2,14 @@
  * Signatures for a SavedModel that has none, as on TensorFlow Hub: each traced method of its root
  * object becomes a call, with a placeholder for each argument and a node for each capture.
  */
+
 import { invalid, unsupported } from "../../errors.ts";
-import { decodeShape } from "./decode-attr.ts";
+import { fromJson } from "../../proto/json-message.ts";
+import { Message } from "../../proto/message.ts";
+import { GRAPH } from "../../proto/schemas/graph.ts";
+import { decodeShape } from "../../proto/tensor.ts";
 import type { GraphDef } from "./graph-def.ts";
-import { JsonMessage } from "./json-message.ts";
 import { MAX_NESTING, tooDeep } from "./lower.ts";
-import type { Message } from "./message.ts";
 import type { NodeDef, TensorName } from "./node-def.ts";
 import { pathsOf, type TrackedVariable, trackedVariable } from "./object-graph.ts";
 import { type Endpoint, type Endpoints, endpointOf } from "./signatures.ts";
@@ -15,34 +17,38 @@ import { type Endpoint, type Endpoints, endpointOf } from "./signatures.ts";
 interface Leaf {
   /** The nearest dictionary key above it. */
   readonly key: string;
-  readonly value: Message;
+  readonly value: Message<"StructuredValue">;
 }
 
 /** A StructuredValue's leaves, in the order in which Python flattens them. */
-function leavesOf(value: Message, key = "", depth = 0): Leaf[] {
+function leavesOf(value: Message<"StructuredValue">, key = "", depth = 0): Leaf[] {
   if (depth > MAX_NESTING) throw tooDeep();
-  const sequence = value.messageIfAny(51, "listValue") ?? value.messageIfAny(52, "tupleValue");
+  const sequence = value.messageIfAny("listValue") ?? value.messageIfAny("tupleValue");
   if (sequence)
-    return sequence.messages(1, "values").flatMap((item) => leavesOf(item, key, depth + 1));
-  const fields = value.messageIfAny(53, "dictValue")?.map(1, "fields");
+    return sequence.messages("values").flatMap((item) => leavesOf(item, key, depth + 1));
+  const fields = value.messageIfAny("dictValue")?.map("fields");
   const named = fields
     ? [...fields].sort(([a], [b]) => (a < b ? -1 : 1))
-    : value.messageIfAny(54, "namedTupleValue")?.map(2, "values");
+    : value.messageIfAny("namedTupleValue")?.map("values");
   if (!named) return [{ key, value }];
   return [...named].flatMap(([name, item]) => leavesOf(item, name, depth + 1));
 }
 
-const specIn = ({ value }: Leaf): Message | undefined => value.messageIfAny(33, "tensorSpecValue");
-const argumentsOf = (trace: Message): Leaf[] =>
-  leavesOf(trace.message(3, "canonicalizedInputSignature"));
-const resultsOf = (trace: Message): Leaf[] => leavesOf(trace.message(4, "outputSignature"));
+const specIn = ({ value }: Leaf): Message<"TensorSpecProto"> | undefined =>
+  value.messageIfAny("tensorSpecValue");
+const argumentsOf = (trace: Message<"SavedConcreteFunction">): Leaf[] =>
+  leavesOf(trace.message("canonicalizedInputSignature"));
+const resultsOf = (trace: Message<"SavedConcreteFunction">): Leaf[] =>
+  leavesOf(trace.message("outputSignature"));
 
-const shapeOf = (spec: Message) => decodeShape(spec.message(2, "shape"));
+type Typed = Message<"TensorSpecProto"> | Message<"SavedVariable">;
 
-function attrsOf(spec: Message, dtypeField: number): object {
+const shapeOf = (spec: Typed) => decodeShape(spec.message("shape"));
+
+function attrsOf(spec: Typed): object {
   const sizes = shapeOf(spec);
   const shape = sizes ? { dim: sizes.map((size) => ({ size })) } : { unknownRank: true };
-  return { dtype: { type: spec.number(dtypeField, "dtype") }, shape: { shape } };
+  return { dtype: { type: spec.number("dtype") }, shape: { shape } };
 }
 
 /** Each keeps its own name, if it has one that no other has. */
@@ -56,17 +62,21 @@ export class Callables {
   readonly tracked = new Map<NodeDef, TrackedVariable>();
   private readonly graph: GraphDef;
   private readonly assets: readonly TensorName[];
-  private readonly objects: readonly Message[];
-  private readonly traces: ReadonlyMap<string, Message>;
+  private readonly objects: readonly Message<"SavedObject">[];
+  private readonly traces: ReadonlyMap<string, Message<"SavedConcreteFunction">>;
   private readonly paths: ReadonlyMap<number, string>;
   private readonly captures = new Map<number, TensorName>();
 
   /** Adds its nodes to `graph`. `assets` lists the tensors that stand for the assets' paths. */
-  constructor(objectGraph: Message, graph: GraphDef, assets: readonly TensorName[]) {
+  constructor(
+    objectGraph: Message<"SavedObjectGraph">,
+    graph: GraphDef,
+    assets: readonly TensorName[],
+  ) {
     this.graph = graph;
     this.assets = assets;
-    this.objects = objectGraph.messages(1, "nodes");
-    this.traces = objectGraph.map(2, "concreteFunctions");
+    this.objects = objectGraph.messages("nodes");
+    this.traces = objectGraph.map("concreteFunctions");
     this.paths = pathsOf(this.objects);
     const members = this.childrenOf(0);
     const call = this.traceOf(members.get("__call__"));
@@ -84,22 +94,20 @@ export class Callables {
   }
 
   private childrenOf(id: number): Map<string, number> {
-    const children = this.objects[id]?.messages(1, "children") ?? [];
-    return new Map(
-      children.map((child) => [child.string(2, "localName"), child.number(1, "nodeId")]),
-    );
+    const children = this.objects[id]?.messages("children") ?? [];
+    return new Map(children.map((child) => [child.string("localName"), child.number("nodeId")]));
   }
 
   /** Of a method's traces, the first with the fewest flags set, such as `training`. */
   private traceOf(id: number | undefined): string | undefined {
-    const method = this.objects[id as number]?.message(6, "function");
-    const traces = (method?.strings(1, "concreteFunctions") ?? []).flatMap((name) => {
+    const method = this.objects[id as number]?.message("function");
+    const traces = (method?.strings("concreteFunctions") ?? []).flatMap((name) => {
       const trace = this.traces.get(name);
       if (!trace) return [];
       const given = argumentsOf(trace);
       const leaves = [...given, ...resultsOf(trace)];
-      if (leaves.some(({ value }) => value.messageIfAny(34, "typeSpecValue"))) return [];
-      return { name, flags: given.filter(({ value }) => value.number(14, "boolValue")).length };
+      if (leaves.some(({ value }) => value.messageIfAny("typeSpecValue"))) return [];
+      return { name, flags: given.filter(({ value }) => value.number("boolValue")).length };
     });
     return traces.sort((a, b) => a.flags - b.flags)[0]?.name;
   }
@@ -107,11 +115,11 @@ export class Callables {
   private addNode(op: string, input: readonly TensorName[], attr: object = {}): NodeDef {
     // No name that TensorFlow gives has a space.
     const name = `${op} ${this.graph.nodes.all.length}`;
-    return this.graph.addNode(new JsonMessage({ name, op, input, attr }));
+    return this.graph.addNode(Message.of(GRAPH, "NodeDef", fromJson({ name, op, input, attr })));
   }
 
   private addCall(name: string, args: readonly TensorName[]): string {
-    const captured = this.traces.get(name)?.numbers(2, "boundInputs") ?? [];
+    const captured = this.traces.get(name)?.numbers("boundInputs") ?? [];
     return this.addNode(name, [...args, ...captured.map((id) => this.capture(Number(id)))]).name;
   }
 
@@ -123,16 +131,16 @@ export class Callables {
   private makeCapture(id: number): TensorName {
     const object =
       this.objects[id] ?? invalid(`a function captures object ${id}, which is missing.`);
-    const variable = object.messageIfAny(7, "variable");
+    const variable = object.messageIfAny("variable");
     if (variable) {
-      const handle = this.addNode("VarHandleOp", [], attrsOf(variable, 1));
+      const handle = this.addNode("VarHandleOp", [], attrsOf(variable));
       this.tracked.set(handle, trackedVariable(variable, handle, this.paths.get(id)));
       return `${handle.name}:0`;
     }
-    const constant = object.messageIfAny(9, "constant");
-    if (constant) return `${constant.string(1, "operation")}:0`;
-    const asset = object.messageIfAny(5, "asset");
-    const path = asset && this.assets[asset.number(1, "assetFileDefIndex")];
+    const constant = object.messageIfAny("constant");
+    if (constant) return `${constant.string("operation")}:0`;
+    const asset = object.messageIfAny("asset");
+    const path = asset && this.assets[asset.number("assetFileDefIndex")];
     if (path) return path;
     // A table is known by its name, so this is the one that the model's initialiser fills.
     const create = this.traceOf(this.childrenOf(id).get("_create_resource"));
@@ -141,11 +149,13 @@ export class Callables {
   }
 
   private addSignature(signature: string, name: string): void {
-    const trace = this.traces.get(name) as Message;
+    const trace = this.traces.get(name) as Message<"SavedConcreteFunction">;
     const [given, results] = [argumentsOf(trace), resultsOf(trace)].map((of) => of.filter(specIn));
-    const [inputSpecs, outputSpecs] = [given, results].map((of) => of.map(specIn) as Message[]);
+    const [inputSpecs, outputSpecs] = [given, results].map(
+      (of) => of.map(specIn) as Message<"TensorSpecProto">[],
+    );
     const inputs = inputSpecs.map((spec) =>
-      endpointOf(this.graph, this.addNode("Placeholder", [], attrsOf(spec, 3)).name),
+      endpointOf(this.graph, this.addNode("Placeholder", [], attrsOf(spec)).name),
     );
     const call = this.addCall(
       name,
@@ -157,7 +167,7 @@ export class Callables {
     }));
     const byName = (all: Endpoint[], names: string[], stem: string): Map<string, Endpoint> =>
       new Map(distinct(names, stem).map((key, at) => [key, all[at]]));
-    const inputNames = given.map(({ key }, at) => key || inputSpecs[at].string(1, "name"));
+    const inputNames = given.map(({ key }, at) => key || inputSpecs[at].string("name"));
     const outputNames = results.map(({ key }) => key);
     this.signatures.set(signature, {
       inputs: byName(inputs, inputNames, "input"),

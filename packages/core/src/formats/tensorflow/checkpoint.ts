@@ -1,4 +1,5 @@
 /** Reads tensors from a checkpoint: an index, and shards of raw bytes. */
+
 import { PbfReader } from "pbf";
 import { DTYPES, type DType, isObject } from "../../dtype.ts";
 import { invalid, unsupported } from "../../errors.ts";
@@ -11,9 +12,10 @@ import {
 } from "../../host-tensor.ts";
 import type { SavedSlice } from "../../model/imported-graph.ts";
 import { type ByteRange, parsing, type Source } from "../../model/source.ts";
+import { fromBinary, Message } from "../../proto/message.ts";
+import { CHECKPOINT } from "../../proto/schemas/checkpoint.ts";
+import { decodeDType, decodeFullShape } from "../../proto/tensor.ts";
 import { type Shape, sameShape, sizeOf } from "../../shape.ts";
-import { decodeDType, decodeFullShape } from "./decode-attr.ts";
-import { binaryMessage, type Message } from "./message.ts";
 import {
   assemble,
   type Box,
@@ -66,10 +68,10 @@ function decode(stored: Stored, bytes: Uint8Array): HostTensor {
   return { dtype, shape, data: arrayOfBytes(dtype, bytes) };
 }
 
-const extentsOf = (slice: Message): Extents =>
+const extentsOf = (slice: Message<"TensorSliceProto">): Extents =>
   slice
-    .messages(1, "extent")
-    .map((extent) => [extent.number(1, "start"), Number(extent.numbers(2, "length")[0] ?? -1)]);
+    .messages("extent")
+    .map((extent) => [extent.number("start"), Number(extent.numbers("length")[0] ?? -1)]);
 
 export class Checkpoint {
   private readonly source: Source;
@@ -85,9 +87,13 @@ export class Checkpoint {
   private constructor(source: Source, entries: ReadonlyMap<string, Uint8Array>) {
     this.source = source;
     this.entries = entries;
-    const header = binaryMessage(entries.get("") ?? invalid("the index has no header."));
-    if (header.number(2, "endianness")) unsupported("it was saved on a big-endian machine.");
-    const length = header.number(1, "numShards");
+    const header = Message.of(
+      CHECKPOINT,
+      "BundleHeaderProto",
+      fromBinary(entries.get("") ?? invalid("the index has no header.")),
+    );
+    if (header.number("endianness")) unsupported("it was saved on a big-endian machine.");
+    const length = header.number("numShards");
     if (length > MAX_SHARDS) invalid(`it has ${length} shards; the limit is ${MAX_SHARDS}.`);
     const digits = (number: number): string => `${number}`.padStart(5, "0");
     this.shards = Array.from(
@@ -138,7 +144,7 @@ export class Checkpoint {
   ): { wanted: Box; parts: { box: Box; part: Stored }[] } {
     const key = keyOfBytes(encodeText(name));
     const entry = this.entryOf(key, name);
-    const whole = decodeFullShape(entry.message(2, "shape"));
+    const whole = decodeFullShape(entry.message("shape"));
     const wanted = parseSlice(slice, whole);
     const partAt = (partKey: string, box: Box): { box: Box; part: Stored } => {
       const part = stored.get(partKey) ?? this.describe(this.entryOf(partKey, name), name);
@@ -146,7 +152,7 @@ export class Checkpoint {
       stored.set(partKey, part);
       return { box, part };
     };
-    const pieces = entry.messages(7, "slices").map(extentsOf);
+    const pieces = entry.messages("slices").map(extentsOf);
     if (pieces.length === 0) return { wanted, parts: [partAt(key, parseSlice("", whole))] };
     const isUsed = (extents: Extents): boolean =>
       sizeOf(overlap(boxOf(extents, whole), wanted).shape) > 0 || sizeOf(wanted.shape) === 0;
@@ -156,20 +162,20 @@ export class Checkpoint {
     return { wanted, parts };
   }
 
-  private entryOf(key: string, name: string): Message {
-    return binaryMessage(
+  private entryOf(key: string, name: string): Message<"BundleEntryProto"> {
+    const bytes =
       this.entries.get(key) ??
-        invalid(`it has no variable ${name}. Is it from the same export as the graph?`),
-    );
+      invalid(`it has no variable ${name}. Is it from the same export as the graph?`);
+    return Message.of(CHECKPOINT, "BundleEntryProto", fromBinary(bytes));
   }
 
-  private describe(entry: Message, name: string): Stored {
-    const dtype = decodeDType(entry.number(1, "dtype"));
-    const shape = decodeFullShape(entry.message(2, "shape"));
+  private describe(entry: Message<"BundleEntryProto">, name: string): Stored {
+    const dtype = decodeDType(entry.number("dtype"));
+    const shape = decodeFullShape(entry.message("shape"));
     const [shard, offset, size] = [
-      entry.number(3, "shardId"),
-      entry.number(4, "offset"),
-      entry.number(5, "size"),
+      entry.number("shardId"),
+      entry.number("offset"),
+      entry.number("size"),
     ];
     if (isObject(dtype) && dtype !== "string") unsupported(`${name} is a ${dtype}.`);
     const isRightSize =
@@ -182,7 +188,7 @@ export class Checkpoint {
       shard,
       offset,
       size,
-      checksum: entry.number(6, "crc32c", "fixed32"),
+      checksum: entry.number("crc32c"),
     };
   }
 }

@@ -1,19 +1,14 @@
-/** Writes a graph as a TensorFlow FunctionDef. */
-import type { PbfWriter } from "pbf";
+/** A graph as a TensorFlow FunctionDef. */
+
 import { DTYPES, type DType } from "../../dtype.ts";
 import { invalid } from "../../errors.ts";
 import { isCall, isControlFlow, isStateful } from "../../graph/effects.ts";
 import type { Graph, Node, ValueId } from "../../graph/graph.ts";
+import type { Fields } from "../../proto/write.ts";
 import { argTypes } from "../../registry/bind.ts";
 import { opDefOf } from "../../registry/lookup.ts";
 import type { Attrs } from "../../registry/op-def.ts";
-import {
-  type FunctionNamer,
-  type TypedAttr,
-  writeAttrs,
-  writeEntry,
-  writeNested,
-} from "./encode-attr.ts";
+import { attrEntries, type FunctionNamer, type TypedAttr } from "./encode-attr.ts";
 
 /** The attributes that the op defines, each with its kind. */
 export const typedAttrs = (op: string, attrs: Attrs): TypedAttr[] =>
@@ -49,24 +44,19 @@ function outputValues(node: Node, name: string): Value[] {
   );
 }
 
-function writeArg(pbf: PbfWriter, field: number, name: string, dtype: DType): void {
-  writeNested(pbf, field, () => {
-    pbf.writeStringField(1, name);
-    pbf.writeVarintField(3, DTYPES[dtype].code);
-  });
-}
+const argsOf = (stem: string, values: readonly { dtype: DType }[]): Fields<"ArgDef">[] =>
+  values.map(({ dtype }, index) => ({ name: `${stem}_${index}`, type: DTYPES[dtype].code }));
 
 /**
- * Writes the fields of a FunctionDef whose arguments are input_0... and results output_0....
+ * Its arguments are input_0... and its results output_0....
  * TensorFlow runs nodes in any order that their edges allow, so each stateful node gets a control
  * edge from the one before it, and the function waits for the last.
  */
-export function writeFunction(
-  pbf: PbfWriter,
+export function functionDef(
   graph: Graph,
   name: string,
   nameOf: FunctionNamer,
-): void {
+): Fields<"FunctionDef"> {
   const values = new Map<ValueId, Value>(
     graph.inputs.map(({ dtype }, id) => [id, { reference: `input_${id}`, dtype }]),
   );
@@ -74,38 +64,34 @@ export function writeFunction(
     values.get(id) ?? invalid(`graph ${graph.name} uses value ${id} before any node makes it.`);
 
   let lastStateful: string | undefined;
-  graph.nodes.forEach((node, index) => {
+  const nodeDef = graph.nodes.map((node, index): Fields<"NodeDef"> => {
     const label = nodeName(node, index);
-    writeNested(pbf, 3, () => {
-      pbf.writeStringField(1, label);
-      pbf.writeStringField(2, node.op);
-      for (const id of node.inputs) pbf.writeStringField(3, lookUp(id).reference);
-      if (isStateful(node)) {
-        if (lastStateful) pbf.writeStringField(3, `^${lastStateful}`);
-        lastStateful = label;
-      }
-      writeAttrs(pbf, 5, typedAttrs(node.op, node.attrs), nameOf);
-      // A Switch takes only a bool, where If takes any dtype.
-      const canLower = !isCall(node.op) && (node.attrs.Tcond ?? "bool") === "bool";
-      if (isControlFlow(node.op) && canLower) writeAttrs(pbf, 5, [LOWERED], nameOf);
-    });
+    const input = node.inputs.map((id) => lookUp(id).reference);
+    if (isStateful(node)) {
+      if (lastStateful) input.push(`^${lastStateful}`);
+      lastStateful = label;
+    }
+    const attrs = typedAttrs(node.op, node.attrs);
+    // A Switch takes only a bool, where If takes any dtype.
+    const canLower = !isCall(node.op) && (node.attrs.Tcond ?? "bool") === "bool";
+    if (isControlFlow(node.op) && canLower) attrs.push(LOWERED);
     outputValues(node, label).forEach((value, port) => {
       values.set(node.outputs[port], value);
     });
+    return { name: label, op: node.op, input, attr: attrEntries(attrs, nameOf) };
   });
 
   const outputs = graph.outputs.map(lookUp);
-  writeNested(pbf, 1, () => {
-    pbf.writeStringField(1, name);
-    for (const [id, { dtype }] of graph.inputs.entries()) writeArg(pbf, 2, `input_${id}`, dtype);
-    for (const [index, { dtype }] of outputs.entries()) writeArg(pbf, 3, `output_${index}`, dtype);
-    if (!lastStateful) return;
-    pbf.writeBooleanField(17, true);
-    pbf.writeStringField(20, "effects");
-  });
-  outputs.forEach(({ reference }, index) => {
-    writeEntry(pbf, 4, `output_${index}`, () => pbf.writeStringField(2, reference));
-  });
-  const last = lastStateful;
-  if (last) writeEntry(pbf, 6, "effects", () => pbf.writeStringField(2, last));
+  const effects = lastStateful ? { isStateful: true, controlOutput: ["effects"] } : {};
+  return {
+    nodeDef,
+    signature: {
+      name,
+      inputArg: argsOf("input", graph.inputs),
+      outputArg: argsOf("output", outputs),
+      ...effects,
+    },
+    ret: outputs.map(({ reference }, index) => [`output_${index}`, reference]),
+    controlRet: lastStateful ? [["effects", lastStateful]] : [],
+  };
 }

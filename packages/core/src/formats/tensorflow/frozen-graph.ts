@@ -2,14 +2,17 @@ import { invalid } from "../../errors.ts";
 import type { ImportedGraph } from "../../model/imported-graph.ts";
 import { DEFAULT_SIGNATURE } from "../../model/model.ts";
 import { type ModelFile, parsing } from "../../model/source.ts";
+import type { Message } from "../../proto/message.ts";
 import { GraphDef } from "./graph-def.ts";
-import type { Message } from "./message.ts";
 import { guessEndpoints, SignedGraph } from "./signatures.ts";
 
 /** The names that TensorFlow 1 gives the ops which initialise variables and tables. */
 const INITIALIZERS = ["init", "init_all_tables"];
 
-export function importFrozenGraph({ source, name }: ModelFile, message: Message): ImportedGraph {
+export function importFrozenGraph(
+  { source, name }: ModelFile,
+  message: Message<"GraphDef">,
+): ImportedGraph {
   const file = source.locate(name);
   const [graph, endpoints] = parsing(file, "GraphDef", () => {
     const graph = new GraphDef(message);

@@ -1,13 +1,15 @@
 /** A GraphDef with its function library. */
+
 import type { DType } from "../../dtype.ts";
 import { invalid, unsupported } from "../../errors.ts";
 import type { Graph } from "../../graph/graph.ts";
+import type { Message } from "../../proto/message.ts";
+import { decodeDType } from "../../proto/tensor.ts";
 import { opDefIfAny } from "../../registry/lookup.ts";
 import type { PartialShape } from "../../shape.ts";
-import { AttrDecoder, decodeDType } from "./decode-attr.ts";
+import { AttrDecoder } from "./decode-attr.ts";
 import { legacyRewrite, type Rewrite, type Rewrites } from "./legacy-ops.ts";
 import { Lowering, MAX_NESTING, tooDeep } from "./lower.ts";
-import type { Message } from "./message.ts";
 import { type NodeDef, NodeSet, portOf, type TensorName, tensorName } from "./node-def.ts";
 
 /** Before this version, a placeholder of unknown rank was written like a scalar. */
@@ -15,16 +17,18 @@ const FIRST_VERSION_WITH_SCALAR_PLACEHOLDERS = 22;
 
 const asItIs: Rewrite = (to, node, inputs) => to.emit(node.op, inputs, node.attrsFor(node.op));
 
-const argsOf = (definition: Message, side: "inputArg" | "outputArg"): Message[] =>
-  definition.message(1, "signature").messages(side === "inputArg" ? 2 : 3, side);
-const nameOf = (arg: Message): string => arg.string(1, "name");
-const dtypeOf = (arg: Message): DType => decodeDType(arg.number(3, "type"));
+const argsOf = (
+  definition: Message<"FunctionDef">,
+  side: "inputArg" | "outputArg",
+): Message<"ArgDef">[] => definition.message("signature").messages(side);
+const nameOf = (arg: Message<"ArgDef"> | Message<"OpDef">): string => arg.string("name");
+const dtypeOf = (arg: Message<"ArgDef">): DType => decodeDType(arg.number("type"));
 
 export const isPlaceholder = ({ op }: NodeDef): boolean => op.startsWith("Placeholder");
 
 export class GraphDef {
   readonly nodes: NodeSet;
-  readonly functions: ReadonlyMap<string, Message>;
+  readonly functions: ReadonlyMap<string, Message<"FunctionDef">>;
   private readonly rewrites: Rewrites;
   private readonly check: ((node: NodeDef) => void) | undefined;
   private readonly decoder = new AttrDecoder((name) => this.functionNamed(name));
@@ -33,19 +37,21 @@ export class GraphDef {
   private readonly producerVersion: number;
 
   /** `rewrites` replace ops that are particular to the file's format. `check` sees each node that is used. */
-  constructor(message: Message, rewrites: Rewrites = {}, check?: (node: NodeDef) => void) {
+  constructor(
+    message: Message<"GraphDef">,
+    rewrites: Rewrites = {},
+    check?: (node: NodeDef) => void,
+  ) {
     this.check = check;
     this.rewrites = rewrites;
-    this.producerVersion = message.message(4, "versions").number(1, "producer");
-    const definitions = message.message(2, "library").messages(1, "function");
-    this.functions = new Map(
-      definitions.map((each) => [nameOf(each.message(1, "signature")), each]),
-    );
-    this.nodes = new NodeSet(message.messages(1, "node"), this.decoder);
+    this.producerVersion = message.message("versions").number("producer");
+    const definitions = message.message("library").messages("function");
+    this.functions = new Map(definitions.map((each) => [nameOf(each.message("signature")), each]));
+    this.nodes = new NodeSet(message.messages("node"), this.decoder);
     for (const node of this.nodes.all) node.link(tensorName);
   }
 
-  addNode(message: Message): NodeDef {
+  addNode(message: Message<"NodeDef">): NodeDef {
     const node = this.nodes.add(message, this.decoder);
     node.link(tensorName);
     return node;
@@ -60,8 +66,8 @@ export class GraphDef {
   }
 
   /** The nodes of a function, without their edges. */
-  bodyOf(definition: Message): NodeSet {
-    return new NodeSet(definition.messages(3, "nodeDef"), this.decoder);
+  bodyOf(definition: Message<"FunctionDef">): NodeSet {
+    return new NodeSet(definition.messages("nodeDef"), this.decoder);
   }
 
   /** What the file says of a tensor, or undefined if there is no such tensor. */
@@ -107,7 +113,7 @@ export class GraphDef {
     return graph;
   }
 
-  private lowerFunction(name: string, definition: Message): Graph {
+  private lowerFunction(name: string, definition: Message<"FunctionDef">): Graph {
     const nodes = this.bodyOf(definition);
     const lowering = this.startLowering(nodes);
     const parameters = new Map<string, TensorName>();
@@ -123,17 +129,13 @@ export class GraphDef {
       parameters.get(input) ?? this.resolveOutput(nodes, input);
     for (const node of nodes.all) node.link(resolve);
 
-    const textMap = (field: number, key: string): [string, string][] =>
-      definition
-        .entries(field, key)
-        .map((entry) => [entry.string(1, "key"), entry.string(2, "value")]);
-    const returned = new Map(textMap(4, "ret"));
+    const returned = definition.stringMap("ret");
     const results = argsOf(definition, "outputArg").map((arg) =>
       resolve(
         returned.get(nameOf(arg)) ?? invalid(`function ${name} does not return ${nameOf(arg)}.`),
       ),
     );
-    const effects = textMap(6, "controlRet").map(([, node]) => node);
+    const effects = [...definition.stringMap("controlRet").values()];
     // Older functions list no effects, and all their stateful nodes run.
     const stateful = nodes.all.filter(({ op }) => opDefIfAny(op)?.isStateful);
     const hasRegions = nodes.all.some(({ op }) => op === "Merge");

@@ -1,4 +1,5 @@
 /** One of a SavedModel's graphs, with its signatures and its recipes for restoring and initialising. */
+
 import { hostTensor } from "../../create.ts";
 import type { DType } from "../../dtype.ts";
 import { invalid } from "../../errors.ts";
@@ -7,12 +8,13 @@ import type { HostTensor } from "../../host-tensor.ts";
 import { flatten } from "../../model/imported-graph.ts";
 import { findResources } from "../../model/resources.ts";
 import { type ModelFile, parsing, type Source } from "../../model/source.ts";
+import { fromBinary, Message } from "../../proto/message.ts";
+import { SAVED_MODEL } from "../../proto/schemas/saved-model.ts";
 import type { VariableOptions } from "../../variable.ts";
 import type { Callables } from "./callables.ts";
 import { Emitter } from "./emitter.ts";
 import { GraphDef } from "./graph-def.ts";
 import { resourceNameIn } from "./legacy-ops.ts";
-import { binaryMessage, type Message } from "./message.ts";
 import { type NodeDef, nodeNameOf, type TensorName, tensorName } from "./node-def.ts";
 import { type TrackedVariable, trackedVariables } from "./object-graph.ts";
 import {
@@ -26,13 +28,13 @@ import {
 const INIT_SIGNATURE = "__saved_model_init_op";
 const INIT_COLLECTIONS = ["saved_model_main_op", "legacy_init_op", "table_initializer"];
 
-const tagsOf = (metaGraph: Message): string[] =>
-  metaGraph.message(1, "metaInfoDef").strings(4, "tags");
+const tagsOf = (metaGraph: Message<"MetaGraphDef">): string[] =>
+  metaGraph.message("metaInfoDef").strings("tags");
 
 function chooseByTags(
-  metaGraphs: readonly Message[],
+  metaGraphs: readonly Message<"MetaGraphDef">[],
   wanted: readonly string[] | undefined,
-): Message {
+): Message<"MetaGraphDef"> {
   const show = (tags: readonly string[]): string => JSON.stringify([...new Set(tags)].sort());
   if (wanted !== undefined && !Array.isArray(wanted))
     invalid("`tags` must be an array of strings.");
@@ -46,11 +48,11 @@ function chooseByTags(
   );
 }
 
-const signaturesOf = (metaGraph: Message): [string, Message][] =>
-  [...metaGraph.map(5, "signatureDef")].filter(([name]) => !name.startsWith("__saved_model_"));
+const signaturesOf = (metaGraph: Message<"MetaGraphDef">): [string, Message<"SignatureDef">][] =>
+  [...metaGraph.map("signatureDef")].filter(([name]) => !name.startsWith("__saved_model_"));
 
-export const lacksSignatures = (savedModel: Message): boolean =>
-  savedModel.messages(2, "metaGraphs").some((metaGraph) => signaturesOf(metaGraph).length === 0);
+export const lacksSignatures = (savedModel: Message<"SavedModel">): boolean =>
+  savedModel.messages("metaGraphs").some((metaGraph) => signaturesOf(metaGraph).length === 0);
 
 export class MetaGraph {
   readonly source: Source;
@@ -63,18 +65,22 @@ export class MetaGraph {
   readonly assets: ReadonlyMap<TensorName, string>;
   /** The constants that stand for the checkpoint's and the assets' paths. */
   readonly ownPaths = new Set<HostTensor>();
-  private readonly message: Message;
+  private readonly message: Message<"MetaGraphDef">;
   private readonly graph: GraphDef;
-  private readonly collections: ReadonlyMap<string, Message>;
+  private readonly collections: ReadonlyMap<string, Message<"CollectionDef">>;
   private readonly tracked: ReadonlyMap<NodeDef, TrackedVariable>;
 
   /** `Methods` is needed if the model `lacksSignatures`. */
-  constructor({ source, name }: ModelFile, savedModel: Message, Methods?: typeof Callables) {
+  constructor(
+    { source, name }: ModelFile,
+    savedModel: Message<"SavedModel">,
+    Methods?: typeof Callables,
+  ) {
     const file = source.locate(name);
     const parse = <T>(body: () => T): T => parsing(file, "SavedModel", body);
     const { options } = source.loading;
     const metaGraphs = parse(() => {
-      const all = savedModel.messages(2, "metaGraphs");
+      const all = savedModel.messages("metaGraphs");
       return all.map(tagsOf).length > 0
         ? all
         : invalid("the file holds no graph: it is truncated.");
@@ -84,15 +90,15 @@ export class MetaGraph {
     this.file = file;
     this.message = message;
     this.tags = tagsOf(message);
-    this.graph = parse(() => new GraphDef(message.message(2, "graphDef")));
-    this.collections = parse(() => message.map(4, "collectionDef"));
+    this.graph = parse(() => new GraphDef(message.message("graphDef")));
+    this.collections = parse(() => message.map("collectionDef"));
     this.assets = parse(() => this.readAssets());
 
     const presets = parse(() => this.assetPresets());
     const declared = parse(() => this.readSignatures());
     this.hasSignatures = declared.size > 0;
     const { signatures, tracked } = parse(() => {
-      const objects = message.message(7, "objectGraphDef");
+      const objects = message.message("objectGraphDef");
       return Methods && !this.hasSignatures
         ? new Methods(objects, this.graph, [...this.assets.keys()])
         : { signatures: declared, tracked: trackedVariables(objects, this.graph) };
@@ -102,20 +108,20 @@ export class MetaGraph {
   }
 
   get hasSaver(): boolean {
-    return this.message.messageIfAny(3, "saverDef") !== undefined;
+    return this.message.messageIfAny("saverDef") !== undefined;
   }
 
   /** What libtensorflow's loader runs: the restore op, then the init op. */
   lowerLoadingOps(): Graph[] {
-    const saver = this.message.message(3, "saverDef");
+    const saver = this.message.message("saverDef");
     const restore = this.signed.startLowering();
     const prefix = restore.to.constant(this.ownPath("variables/variables"));
-    restore.feed(tensorName(saver.string(1, "filenameTensorName")), prefix);
+    restore.feed(tensorName(saver.string("filenameTensorName")), prefix);
     return [
       restore.finish(
         "restore",
         [],
-        this.hasSaver ? [nodeNameOf(tensorName(saver.string(3, "restoreOpName")))] : [],
+        this.hasSaver ? [nodeNameOf(tensorName(saver.string("restoreOpName")))] : [],
       ),
       this.signed.startLowering().finish("init", [], this.initOps()),
     ];
@@ -151,9 +157,10 @@ export class MetaGraph {
     ] as const) {
       for (const bytes of this.collections
         .get(collection)
-        ?.message(2, "bytesList")
-        .bytesList(1, "value") ?? []) {
-        const name = nodeNameOf(tensorName(binaryMessage(bytes).string(1, "variableName")));
+        ?.message("bytesList")
+        .bytesList("value") ?? []) {
+        const variable = Message.of(SAVED_MODEL, "VariableDef", fromBinary(bytes));
+        const name = nodeNameOf(tensorName(variable.string("variableName")));
         const node = this.graph.nodes.find(name);
         if (node) described.set(resourceNameIn(node), { name, trainable });
       }
@@ -186,26 +193,22 @@ export class MetaGraph {
   }
 
   private initOps(): string[] {
-    const outputs = this.message.map(5, "signatureDef").get(INIT_SIGNATURE)?.map(2, "outputs");
+    const outputs = this.message.map("signatureDef").get(INIT_SIGNATURE)?.map("outputs");
     const collection = INIT_COLLECTIONS.map((name) => this.collections.get(name)).find(Boolean);
     const names = outputs
-      ? [...outputs.values()].map((info) => info.string(1, "name"))
-      : (collection?.message(1, "nodeList").strings(1, "value") ?? []);
+      ? [...outputs.values()].map((info) => info.string("name"))
+      : (collection?.message("nodeList").strings("value") ?? []);
     return names.map((name) => nodeNameOf(tensorName(name)));
   }
 
   private readAssets(): Map<TensorName, string> {
-    const packed = this.collections
-      .get("saved_model_assets")
-      ?.message(5, "anyList")
-      .messages(1, "value");
-    const listed = this.message.messages(6, "assetFileDef");
-    const assets =
-      listed.length > 0 ? listed : (packed ?? []).map((any) => any.message(2, "value"));
+    const packed = this.collections.get("saved_model_assets")?.message("anyList").messages("value");
+    const listed = this.message.messages("assetFileDef");
+    const assets = listed.length > 0 ? listed : (packed ?? []).map((any) => any.message("value"));
     return new Map(
       assets.map((asset) => [
-        tensorName(asset.message(1, "tensorInfo").string(1, "name")),
-        `assets/${this.source.confined(asset.string(2, "filename"))}`,
+        tensorName(asset.message("tensorInfo").string("name")),
+        `assets/${this.source.confined(asset.string("filename"))}`,
       ]),
     );
   }
@@ -216,8 +219,8 @@ export class MetaGraph {
       definitions.map(([name, definition]) => [
         name,
         {
-          inputs: withOptionalAliases(readEndpoints(this.graph, definition.map(1, "inputs"))),
-          outputs: readEndpoints(this.graph, definition.map(2, "outputs")),
+          inputs: withOptionalAliases(readEndpoints(this.graph, definition.map("inputs"))),
+          outputs: readEndpoints(this.graph, definition.map("outputs")),
         },
       ]),
     );

@@ -1,11 +1,11 @@
 /** A TensorFlow graph as its file has it: named nodes, with data and control edges, in any order. */
 import type { DType } from "../../dtype.ts";
 import { invalid } from "../../errors.ts";
+import type { Message } from "../../proto/message.ts";
 import { argTypes } from "../../registry/bind.ts";
 import { opDefIfAny } from "../../registry/lookup.ts";
 import type { AttrDef, AttrKind, Attrs, AttrValue } from "../../registry/op-def.ts";
 import type { AttrDecoder } from "./decode-attr.ts";
-import type { Message } from "./message.ts";
 
 /** "node:port", always with the port. */
 export type TensorName = string;
@@ -26,15 +26,15 @@ export class NodeDef {
   inputs: readonly TensorName[] = [];
   /** The nodes that must run first. */
   controls: readonly string[] = [];
-  private readonly message: Message;
+  private readonly message: Message<"NodeDef">;
   private readonly decoder: AttrDecoder;
-  private raw: Map<string, Message> | undefined;
+  private raw: Map<string, Message<"AttrValue">> | undefined;
   /** Kept so that every graph made from this node shares its constant. */
   private readonly decoded = new Map<string, AttrValue | undefined>();
 
-  constructor(message: Message, index: number, decoder: AttrDecoder) {
-    this.name = message.string(1, "name");
-    this.op = message.string(2, "op");
+  constructor(message: Message<"NodeDef">, index: number, decoder: AttrDecoder) {
+    this.name = message.string("name");
+    this.op = message.string("op");
     this.index = index;
     this.message = message;
     this.decoder = decoder;
@@ -44,7 +44,7 @@ export class NodeDef {
   link(resolve: (input: string) => TensorName): void {
     const inputs: TensorName[] = [];
     const controls: string[] = [];
-    for (const input of this.message.strings(3, "input")) {
+    for (const input of this.message.strings("input")) {
       if (input.startsWith("^")) controls.push(input.slice(1));
       // Some converters drop the "^", and a Const can have no other kind of input.
       else if (this.op === "Const") controls.push(nodeNameOf(resolve(input)));
@@ -54,8 +54,8 @@ export class NodeDef {
     this.controls = controls;
   }
 
-  get rawAttrs(): ReadonlyMap<string, Message> {
-    this.raw ??= this.message.map(5, "attr");
+  get rawAttrs(): ReadonlyMap<string, Message<"AttrValue">> {
+    this.raw ??= this.message.map("attr");
     return this.raw;
   }
 
@@ -89,11 +89,11 @@ export class NodeSet {
   readonly all: NodeDef[] = [];
   private readonly byName = new Map<string, NodeDef>();
 
-  constructor(messages: readonly Message[], decoder: AttrDecoder) {
+  constructor(messages: readonly Message<"NodeDef">[], decoder: AttrDecoder) {
     for (const message of messages) this.add(message, decoder);
   }
 
-  add(message: Message, decoder: AttrDecoder): NodeDef {
+  add(message: Message<"NodeDef">, decoder: AttrDecoder): NodeDef {
     const node = new NodeDef(message, this.all.length, decoder);
     if (this.find(node.name)) invalid(`two nodes are named ${JSON.stringify(node.name)}.`);
     this.all.push(node);

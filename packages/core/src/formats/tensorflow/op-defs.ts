@@ -1,15 +1,18 @@
 import { parsing } from "../../model/source.ts";
+import type { Message } from "../../proto/message.ts";
 import { completeRegistry, isAbridged, isOnlyNamed } from "../../registry/snapshot.ts";
-import type { Message } from "./message.ts";
 
-function opsIn(graphDef: Message): string[] {
-  const functions = graphDef.message(2, "library").messages(1, "function");
-  const bodies = functions.flatMap((each) => each.messages(3, "nodeDef"));
-  return [...graphDef.messages(1, "node"), ...bodies].map((node) => node.string(2, "op"));
+function opsIn(graphDef: Message<"GraphDef">): string[] {
+  const functions = graphDef.message("library").messages("function");
+  const bodies = functions.flatMap((each) => each.messages("nodeDef"));
+  return [...graphDef.messages("node"), ...bodies].map((node) => node.string("op"));
 }
 
 /** Fetches the whole registry, if this is a page and a file's GraphDefs have an op that it lacks. */
-export async function loadOpDefs(file: string, graphDefs: () => readonly Message[]): Promise<void> {
+export async function loadOpDefs(
+  file: string,
+  graphDefs: () => readonly Message<"GraphDef">[],
+): Promise<void> {
   if (!isAbridged()) return;
   const ops = parsing(file, "model", () => new Set(graphDefs().flatMap(opsIn)));
   if ([...ops].some(isOnlyNamed)) await completeRegistry();

@@ -1,13 +1,13 @@
 import { TfnError, unsupported } from "../../errors.ts";
 import type { ImportedGraph } from "../../model/imported-graph.ts";
 import { isLfsPointer, type ModelFile, parsing } from "../../model/source.ts";
+import type { Message } from "../../proto/message.ts";
 import { Checkpoint } from "./checkpoint.ts";
-import type { Message } from "./message.ts";
 import { lacksSignatures, MetaGraph } from "./meta-graph.ts";
 
 export async function importSavedModel(
   modelFile: ModelFile,
-  message: Message,
+  message: Message<"SavedModel">,
 ): Promise<ImportedGraph> {
   const { source } = modelFile;
   const file = source.locate(modelFile.name);

@@ -9,12 +9,12 @@ import { type ModelCall, missingInput } from "../../model/inputs.ts";
 import type { Engine } from "../../model/loaded-model.ts";
 import { checkStaysInside, checkSupported } from "../../model/op-policy.ts";
 import { findResources, nodesIn, resourceNameOf } from "../../model/resources.ts";
+import type { Message } from "../../proto/message.ts";
 import { opDefIfAny } from "../../registry/lookup.ts";
 import type { Tensor } from "../../tensor.ts";
 import { Checkpoint } from "./checkpoint.ts";
 import type { GraphDef } from "./graph-def.ts";
 import { resourceNameIn } from "./legacy-ops.ts";
-import type { Message } from "./message.ts";
 import type { MetaGraph } from "./meta-graph.ts";
 import { type NodeDef, nodeNameOf } from "./node-def.ts";
 import type { Endpoint, Endpoints } from "./signatures.ts";
@@ -36,12 +36,9 @@ function calleesOf(node: NodeDef): string[] {
   const attrs = [...node.rawAttrs.values()];
   const names = [node.op];
   for (const attr of attrs) {
-    for (const func of [
-      ...attr.messages(10, "func"),
-      ...attr.message(1, "list").messages(9, "func"),
-    ]) {
-      names.push(func.string(1, "name"));
-      attrs.push(...func.map(2, "attr").values());
+    for (const func of [...attr.messages("func"), ...attr.message("list").messages("func")]) {
+      names.push(func.string("name"));
+      attrs.push(...func.map("attr").values());
     }
   }
   return names;
@@ -49,7 +46,7 @@ function calleesOf(node: NodeDef): string[] {
 
 /** One that the function's caller fills in could be anything. */
 function textAttrsOf(node: NodeDef): Use["attrs"] {
-  const open = [...node.rawAttrs].filter(([, attr]) => attr.string(9, "placeholder"));
+  const open = [...node.rawAttrs].filter(([, attr]) => attr.string("placeholder"));
   return {
     ...node.attrsFor(node.op, ({ kind }) => kind === "string"),
     ...Object.fromEntries(open.map(([name]) => [name, "?"])),
@@ -63,15 +60,15 @@ function opsOfSignatures({ signed: { graph, endpoints } }: MetaGraph): Use[] {
       ...nodesBehind(graph, outputs.values(), inputs.values()),
     ]),
   );
-  const entered = new Set<Message>();
-  const enter = (definition: Message | undefined): void => {
+  const entered = new Set<Message<"FunctionDef">>();
+  const enter = (definition: Message<"FunctionDef"> | undefined): void => {
     if (!definition || entered.has(definition)) return;
     entered.add(definition);
     for (const node of graph.bodyOf(definition).all) nodes.add(node);
   };
   // TensorFlow may call one of these in place of another that implements the same interface.
   for (const definition of graph.functions.values()) {
-    if (definition.map(5, "attr").has("api_implements")) enter(definition);
+    if (definition.map("attr").has("api_implements")) enter(definition);
   }
   for (const node of nodes) for (const name of calleesOf(node)) enter(graph.functions.get(name));
   return [...nodes]

@@ -4,11 +4,11 @@ import type { Graph } from "../../graph/graph.ts";
 import type { ImportedGraph } from "../../model/imported-graph.ts";
 import { chooseSignature, listNames } from "../../model/inputs.ts";
 import type { LoadOptions, Signatures, TensorInfo } from "../../model/model.ts";
-import { decodeShape } from "./decode-attr.ts";
+import type { Message } from "../../proto/message.ts";
+import { decodeShape } from "../../proto/tensor.ts";
 import type { Emitter, Value } from "./emitter.ts";
 import { type GraphDef, isPlaceholder } from "./graph-def.ts";
 import type { Lowering } from "./lower.ts";
-import type { Message } from "./message.ts";
 import { nodeNameOf, type TensorName, tensorName } from "./node-def.ts";
 import { nestedNodes } from "./regions.ts";
 
@@ -38,30 +38,30 @@ export const endpointOf = (graph: GraphDef, name: string): Endpoint =>
 /** Reads a map of TensorInfos. A sparse or ragged tensor becomes an entry for each of its parts. */
 export function readEndpoints(
   graph: GraphDef,
-  infos: ReadonlyMap<string, Message>,
+  infos: ReadonlyMap<string, Message<"TensorInfo">>,
 ): Map<string, Endpoint> {
-  const entries = (key: string, info: Message): [string, Endpoint][] => {
-    const sparse = info.messageIfAny(4, "cooSparse");
+  const entries = (key: string, info: Message<"TensorInfo">): [string, Endpoint][] => {
+    const sparse = info.messageIfAny("cooSparse");
     if (sparse) {
       return [
-        [`${key}/indices`, endpointOf(graph, sparse.string(2, "indicesTensorName"))],
-        [`${key}/values`, endpointOf(graph, sparse.string(1, "valuesTensorName"))],
-        [`${key}/dense_shape`, endpointOf(graph, sparse.string(3, "denseShapeTensorName"))],
+        [`${key}/indices`, endpointOf(graph, sparse.string("indicesTensorName"))],
+        [`${key}/values`, endpointOf(graph, sparse.string("valuesTensorName"))],
+        [`${key}/dense_shape`, endpointOf(graph, sparse.string("denseShapeTensorName"))],
       ];
     }
-    const parts = info.messageIfAny(5, "compositeTensor")?.messages(2, "components");
+    const parts = info.messageIfAny("compositeTensor")?.messages("components");
     if (parts) return parts.flatMap((part, index) => entries(`${key}/${index}`, part));
-    const name = info.string(1, "name") || key;
+    const name = info.string("name") || key;
     // A signature may name an op that gives nothing, such as a training step.
     const endpoint = graph.nodes.find(name) ? endpointIfAny(graph, name) : endpointOf(graph, name);
-    const shape = info.messageIfAny(3, "tensorShape");
+    const shape = info.messageIfAny("tensorShape");
     if (!endpoint) return [];
     return [[key, shape ? { ...endpoint, shape: decodeShape(shape) ?? endpoint.shape } : endpoint]];
   };
   const keys = [...infos.keys()];
   // The first collator takes 5 ms to make.
   if (keys.length > 1) keys.sort(new Intl.Collator("en", { numeric: true }).compare);
-  return new Map(keys.flatMap((key) => entries(key, infos.get(key) as Message)));
+  return new Map(keys.flatMap((key) => entries(key, infos.get(key) as Message<"TensorInfo">)));
 }
 
 /** Where several keys name one tensor, the first is enough. */

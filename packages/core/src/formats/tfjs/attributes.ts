@@ -1,17 +1,17 @@
 /** Refuses the attributes of a TF.js graph that would otherwise be dropped. */
 import { unsupported } from "../../errors.ts";
+import type { Message } from "../../proto/message.ts";
 import { opDefIfAny } from "../../registry/lookup.ts";
-import type { Message } from "../tensorflow/message.ts";
+import { asList } from "../tensorflow/decode-attr.ts";
 import type { NodeDef } from "../tensorflow/node-def.ts";
 
 /** Whether it is zero, false or empty, or only names dtypes, which TF.js takes from the values. */
-function saysNothing(value: Message): boolean {
-  return [value, value.message(1, "list")].every(
-    (each) =>
-      ["i", "f", "b"].every((field) => each.numbers(0, field, "double").every((n) => n === 0)) &&
-      each.bytesList(2, "s").every(({ length }) => length === 0) &&
-      ["tensor", "func"].every((field) => each.messages(0, field).length === 0),
-  );
+function saysNothing(value: Message<"AttrValue">): boolean {
+  const isEmpty = (each: Message<"ListValue">): boolean =>
+    (["i", "f", "b"] as const).flatMap((field) => each.numbers(field)).every((n) => n === 0) &&
+    each.bytesList("s").every(({ length }) => length === 0) &&
+    each.messages("tensor").length + each.messages("func").length === 0;
+  return isEmpty(asList(value)) && isEmpty(value.message("list"));
 }
 
 /** For an op that the registry has. `honoured` lists what its rewrite reads besides. */

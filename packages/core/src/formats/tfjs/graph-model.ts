@@ -1,4 +1,5 @@
 /** Imports a TF.js graph model: a GraphDef as JSON, with its constants in shards. */
+
 import { hostTensor } from "../../create.ts";
 import type { DType } from "../../dtype.ts";
 import { invalid } from "../../errors.ts";
@@ -6,11 +7,12 @@ import type { HostTensor, NumberArray } from "../../host-tensor.ts";
 import { flatten, type ImportedGraph } from "../../model/imported-graph.ts";
 import { DEFAULT_SIGNATURE } from "../../model/model.ts";
 import { type ModelFile, parsing } from "../../model/source.ts";
+import { fromJson } from "../../proto/json-message.ts";
+import { Message } from "../../proto/message.ts";
+import { SAVED_MODEL } from "../../proto/schemas/saved-model.ts";
 import type { Emitter } from "../tensorflow/emitter.ts";
 import { GraphDef, isPlaceholder } from "../tensorflow/graph-def.ts";
-import { JsonMessage } from "../tensorflow/json-message.ts";
 import type { Rewrite } from "../tensorflow/legacy-ops.ts";
-import type { Message } from "../tensorflow/message.ts";
 import { type NodeDef, tensorName } from "../tensorflow/node-def.ts";
 import {
   type Endpoints,
@@ -48,15 +50,12 @@ function constantsFrom(weights: Map<string, HostTensor>): Rewrite {
       weights.set(node.name, value);
       return [to.constant(value)];
     }
-    const tensor = node.rawAttrs.get("value")?.message(8, "tensor");
-    const isInline = [
-      "tensorContent",
-      "floatVal",
-      "intVal",
-      "int64Val",
-      "boolVal",
-      "stringVal",
-    ].some((field) => tensor?.strings(0, field).length);
+    const tensor = node.rawAttrs.get("value")?.message("tensor");
+    const isInline =
+      (["tensorContent", "stringVal"] as const).some((field) => tensor?.strings(field).length) ||
+      (["floatVal", "intVal", "int64Val", "boolVal"] as const).some(
+        (field) => tensor?.numbers(field).length,
+      );
     const value = node.attr<HostTensor>("value", "tensor");
     if (!value || (!isInline && value.data.length > 0))
       invalid(`the weights have no ${node.name}.`);
@@ -64,13 +63,16 @@ function constantsFrom(weights: Map<string, HostTensor>): Rewrite {
   };
 }
 
+const graphIn = (json: unknown) => Message.of(SAVED_MODEL, "GraphDef", fromJson(json));
+const signatureIn = (json: unknown) => Message.of(SAVED_MODEL, "SignatureDef", fromJson(json));
+
 const check = (node: NodeDef): void => checkAttributes(node, TFJS_ATTRIBUTES[node.op]);
 
-const resourceIdOf = (info: Message): unknown => info.numbers(0, "resourceId")[0];
+const resourceIdOf = (info: Message<"TensorInfo">): unknown => info.numbers("resourceId")[0];
 
-function endpointsOf(graph: GraphDef, signature: Message): Endpoints {
+function endpointsOf(graph: GraphDef, signature: Message<"SignatureDef">): Endpoints {
   const guessed = guessEndpoints(graph, (tensor) => tensor.replace(/:0$/, ""));
-  const listed = [...signature.map(1, "inputs")].filter(
+  const listed = [...signature.map("inputs")].filter(
     ([, info]) => resourceIdOf(info) === undefined,
   );
   const inputs = readEndpoints(graph, new Map(listed));
@@ -79,7 +81,7 @@ function endpointsOf(graph: GraphDef, signature: Message): Endpoints {
     if (isPlaceholder(graph.nodes.producerOf(tensor))) inputs.set(key, endpointOf(graph, tensor));
     else if (graph.nodes.producerOf(tensor).op === "Const") inputs.delete(key);
   }
-  const outputs = readEndpoints(graph, signature.map(2, "outputs"));
+  const outputs = readEndpoints(graph, signature.map("outputs"));
   return {
     inputs: inputs.size > 0 ? inputs : guessed.inputs,
     outputs: outputs.size > 0 ? outputs : guessed.outputs,
@@ -87,11 +89,15 @@ function endpointsOf(graph: GraphDef, signature: Message): Endpoints {
 }
 
 /** Newer converters pass the initializer's tables to the graph as inputs, matched by number. */
-function tablesOf(initializer: GraphDef, signature: Message, made: Message): Presets {
+function tablesOf(
+  initializer: GraphDef,
+  signature: Message<"SignatureDef">,
+  made: Message<"SignatureDef">,
+): Presets {
   const outputs = new Map(
-    [...made.map(2, "outputs").values()].map((info) => [resourceIdOf(info), info]),
+    [...made.map("outputs").values()].map((info) => [resourceIdOf(info), info]),
   );
-  const inputs = [...signature.map(1, "inputs").values()].filter(
+  const inputs = [...signature.map("inputs").values()].filter(
     (info) => resourceIdOf(info) !== undefined,
   );
   return new Map(
@@ -100,11 +106,11 @@ function tablesOf(initializer: GraphDef, signature: Message, made: Message): Pre
         outputs.get(resourceIdOf(input)) ??
         invalid("the initializer lacks one of the graph's tables.");
       const graph = flatten(
-        initializer.startLowering().finish("table", [tensorName(output.string(1, "name"))]),
+        initializer.startLowering().finish("table", [tensorName(output.string("name"))]),
       );
       const maker = graph.nodes.find(({ outputs: [id] }) => id === graph.outputs[0]);
       const make = (to: Emitter) => to.one(maker?.op ?? "", [], maker?.attrs);
-      return [tensorName(input.string(1, "name")), make];
+      return [tensorName(input.string("name")), make];
     }),
   );
 }
@@ -120,11 +126,11 @@ export async function importGraphModel(
     weights.map(({ name, dtype, shape, data }) => [name, { dtype, shape, data }]),
   );
   const rewrites = { ...TFJS_OPS, Const: constantsFrom(byName) };
-  const signature = new JsonMessage(json.userDefinedMetadata?.signature ?? json.signature);
+  const signature = signatureIn(json.userDefinedMetadata?.signature ?? json.signature);
   const { graph, initializer, endpoints, presets } = parsing(file, "TF.js graph model", () => {
-    const graph = new GraphDef(new JsonMessage(json.modelTopology), rewrites, check);
-    const initializer = new GraphDef(new JsonMessage(json.modelInitializer), rewrites, check);
-    const presets = tablesOf(initializer, signature, new JsonMessage(json.initializerSignature));
+    const graph = new GraphDef(graphIn(json.modelTopology), rewrites, check);
+    const initializer = new GraphDef(graphIn(json.modelInitializer), rewrites, check);
+    const presets = tablesOf(initializer, signature, signatureIn(json.initializerSignature));
     return { graph, initializer, presets, endpoints: endpointsOf(graph, signature) };
   });
   const all = new Map([[DEFAULT_SIGNATURE, endpoints]]);

@@ -1,15 +1,17 @@
 /** Parses tf.SequenceExample messages: a context, and lists of features with one for each step. */
+
 import { tensor } from "../../create.ts";
 import type { DType } from "../../dtype.ts";
 import { invalid } from "../../errors.ts";
 import { executeOp } from "../../execute-op.ts";
 import { type Implementations, implement } from "../../implementation.ts";
+import { EXAMPLE } from "../../proto/schemas/example.ts";
 import { groupByArg } from "../../registry/bind.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
 import { checkShape, type Shape, sizeOf } from "../../shape.ts";
 import type { Tensor } from "../../tensor.ts";
 import { blank, copy, type Elements, integers, numbersIn, range, tensorOf } from "../elements.ts";
-import { featureName, featuresIn, fieldsOf, firstFields, valuesOf } from "../sparse/example.ts";
+import { featureName, mapIn, partsOf, valuesOf } from "../sparse/example.ts";
 import { longestOf, splitsOf } from "../sparse/rows.ts";
 import { rawsIn, strings } from "../text/bytes.ts";
 
@@ -92,10 +94,12 @@ const ParseSequenceExampleV2 = implement((inputs, call: Call) => {
   }
   const examples = serialized
     .host<Uint8Array[]>()
-    .map((bytes) => featuresIn(fieldsOf(bytes).flatMap(([at, map]) => (at === 2 ? [map] : []))));
+    .map((bytes) =>
+      mapIn(partsOf(bytes, EXAMPLE.Example.featureLists), EXAMPLE.FeatureLists.featureList),
+    );
   const columnOf = (key: string, dtype: DType): Column =>
     examples.map((lists) =>
-      firstFields(lists.get(key) ?? new Uint8Array()).map(
+      partsOf(lists.get(key) ?? new Uint8Array(), EXAMPLE.FeatureList.feature).map(
         (feature) => valuesOf(feature, dtype, key) ?? [],
       ),
     );

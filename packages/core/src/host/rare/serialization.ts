@@ -1,10 +1,13 @@
 /** Tensors as the bytes of a TensorProto, in which tf.Example features often hold them. */
+
 import { DTYPES, type DType } from "../../dtype.ts";
 import { invalid, TfnError } from "../../errors.ts";
-import { AttrDecoder } from "../../formats/tensorflow/decode-attr.ts";
-import { binaryMessage } from "../../formats/tensorflow/message.ts";
 import { bytesOfArray, type HostTensor, keyOfBytes, type TypedArray } from "../../host-tensor.ts";
 import { type Implementations, implement } from "../../implementation.ts";
+import { fromBinary, Message } from "../../proto/message.ts";
+import type { Field } from "../../proto/schema.ts";
+import { TENSOR } from "../../proto/schemas/tensor.ts";
+import { TensorDecoder } from "../../proto/tensor.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
 import { fromHost } from "../../tensor.ts";
 import { checkDType } from "../elements.ts";
@@ -14,7 +17,7 @@ const malformed = (): never => invalid("the input is not a serialized tensor.");
 
 function parse(bytes: Uint8Array): HostTensor {
   try {
-    return new AttrDecoder(malformed).tensor(binaryMessage(bytes));
+    return new TensorDecoder().decode(Message.of(TENSOR, "TensorProto", fromBinary(bytes)));
   } catch (error) {
     if (error instanceof TfnError && error.code === "RESOURCE_EXHAUSTED") throw error;
     return malformed();
@@ -26,20 +29,25 @@ const varint = (value: number): string =>
   value < 128
     ? String.fromCharCode(value)
     : String.fromCharCode(128 + (value % 128)) + varint(Math.floor(value / 128));
-const numberField = (field: number, value: number): string => varint(8 * field) + varint(value);
-const bytesField = (field: number, raw: string): string =>
+const numberField = ([field]: Field, value: number): string => varint(8 * field) + varint(value);
+const bytesField = ([field]: Field, raw: string): string =>
   varint(8 * field + 2) + varint(raw.length) + raw;
 
 export const serializationKernels: Implementations = {
   SerializeTensor: textOp(([x]) => {
-    const dims = x.shape.map((size) => bytesField(2, size > 0 ? numberField(1, size) : ""));
+    const { TensorProto, TensorShapeProto, Dim } = TENSOR;
+    const dims = x.shape.map((size) =>
+      bytesField(TensorShapeProto.dim, size > 0 ? numberField(Dim.size, size) : ""),
+    );
     const content =
       x.dtype === "string"
         ? rawsIn(x)
-            .map((raw) => bytesField(8, raw))
+            .map((raw) => bytesField(TensorProto.stringVal, raw))
             .join("")
-        : bytesField(4, keyOfBytes(bytesOfArray(x.host<TypedArray>())));
-    const header = numberField(1, DTYPES[x.dtype].code) + bytesField(2, dims.join(""));
+        : bytesField(TensorProto.tensorContent, keyOfBytes(bytesOfArray(x.host<TypedArray>())));
+    const header =
+      numberField(TensorProto.dtype, DTYPES[x.dtype].code) +
+      bytesField(TensorProto.tensorShape, dims.join(""));
     return [strings([x.size > 0 ? header + content : header], [])];
   }),
   ParseTensor: implement(([serialized], { attrs }: Call) => {

@@ -1,9 +1,12 @@
 /** Parses serialized tf.Example messages into dense, sparse and ragged tensors. */
+
 import { PbfReader } from "pbf";
 import type { DType } from "../../dtype.ts";
 import { invalid } from "../../errors.ts";
 import { arrayOfBytes, decodeText, keyOfBytes } from "../../host-tensor.ts";
 import { type Implementations, implement } from "../../implementation.ts";
+import { entrySchema, type Field } from "../../proto/schema.ts";
+import { EXAMPLE } from "../../proto/schemas/example.ts";
 import { groupByArg } from "../../registry/bind.ts";
 import { type Call, forOps } from "../../rules/rule.ts";
 import { type Shape, sizeOf } from "../../shape.ts";
@@ -21,14 +24,18 @@ import {
 import { bytesOfRaw, rawOf, rawsIn } from "../text/bytes.ts";
 import { longestOf, sparseLayout, splitsOf } from "./rows.ts";
 
-/** By the field numbers of a Feature. */
-const KINDS = [undefined, "string", "float32", "int64"];
+const { Example, Features, Feature, ValueList } = EXAMPLE;
+const KINDS: Readonly<Record<number, DType>> = {
+  [Feature.bytesList[0]]: "string",
+  [Feature.floatList[0]]: "float32",
+  [Feature.int64List[0]]: "int64",
+};
 const LENGTH_DELIMITED = 2;
 
 const malformed = (): never => invalid("the input is not a serialized tf.Example.");
 
 /** Each field's number and bytes. */
-export function fieldsOf(message: Uint8Array): [number, Uint8Array][] {
+function fieldsOf(message: Uint8Array): [number, Uint8Array][] {
   const pbf = new PbfReader(message);
   const fields: [number, Uint8Array][] = [];
   try {
@@ -44,14 +51,29 @@ export function fieldsOf(message: Uint8Array): [number, Uint8Array][] {
   return pbf.pos === message.length ? fields : malformed();
 }
 
-export const firstFields = (message: Uint8Array): Uint8Array[] =>
-  fieldsOf(message).flatMap(([field, bytes]) => (field === 1 ? [bytes] : []));
+/** The bytes of each of a field's values. */
+export const partsOf = (message: Uint8Array, [wanted]: Field): Uint8Array[] =>
+  fieldsOf(message).flatMap(([field, bytes]) => (field === wanted ? [bytes] : []));
 
-/** Example.features.feature is a map. Of entries with one name, the last counts. */
-export function featuresIn(maps: readonly Uint8Array[]): Map<string, Uint8Array | undefined> {
-  const entries = maps.flatMap(firstFields).map((entry) => new Map(fieldsOf(entry)));
-  return new Map(entries.map((entry) => [keyOfBytes(entry.get(1) ?? malformed()), entry.get(2)]));
+/** The map `field` of some messages, merged. Of entries with one name, the last counts. */
+export function mapIn(
+  messages: readonly Uint8Array[],
+  field: Field,
+): Map<string, Uint8Array | undefined> {
+  const {
+    key: [key],
+    value: [value],
+  } = entrySchema(field);
+  const entries = messages
+    .flatMap((each) => partsOf(each, field))
+    .map((entry) => new Map(fieldsOf(entry)));
+  return new Map(
+    entries.map((entry) => [keyOfBytes(entry.get(key) ?? malformed()), entry.get(value)]),
+  );
 }
+
+const featuresIn = (example: Uint8Array): Map<string, Uint8Array | undefined> =>
+  mapIn(partsOf(example, Example.features), Features.feature);
 
 /** pbf reads varints as doubles, which would round large ids. */
 function varintsOf(bytes: Uint8Array): bigint[] {
@@ -81,7 +103,7 @@ export function valuesOf(
   if (!field) return undefined;
   const kind = KINDS[field[0]] ?? malformed();
   if (kind !== dtype) invalid(`${featureName(key)} holds ${kind}, not ${dtype}.`);
-  const parts = firstFields(field[1]);
+  const parts = partsOf(field[1], ValueList.value);
   if (dtype === "string") return parts.map((bytes) => new Uint8Array(bytes));
   if (dtype === "int64") return parts.flatMap(varintsOf);
   return parts.flatMap((bytes) =>
@@ -135,7 +157,7 @@ const parse = implement((inputs, call: Call) => {
   const keysOf = (name: string): string[] =>
     named(name)?.flatMap(rawsIn) ?? ((call.attrs[name] ?? []) as string[]).map(rawOf);
   const batch = inputs[0].shape;
-  const examples = inputs[0].host<Uint8Array[]>().map(firstFields).map(featuresIn);
+  const examples = inputs[0].host<Uint8Array[]>().map(featuresIn);
   const column = (key: string, dtype: DType) =>
     examples.map((features) => valuesOf(features.get(key), dtype, key));
   const flatten = (key: string, dtype: DType): [values: Tensor, lengths: number[]] => {

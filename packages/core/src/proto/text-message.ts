@@ -1,7 +1,8 @@
 /** Protocol buffers in their text form, as in a .pbtxt file. */
-import { decodeText, encodeText } from "../../host-tensor.ts";
+import { decodeText, encodeText } from "../host-tensor.ts";
 import { parseNumber } from "./json-message.ts";
-import { binaryMessage, Message, type NumberKind } from "./message.ts";
+import { type Encoded, fromBinary } from "./message.ts";
+import type { NumberKind } from "./schema.ts";
 
 const MAX_DEPTH = 100;
 const TOKEN = /#.*|"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'|[\w.+/-]+|\S/g;
@@ -24,18 +25,17 @@ function unquote(token: string): Uint8Array {
   return Uint8Array.from(bytes);
 }
 
-class TextMessage extends Message {
-  private readonly fields = new Map<string, (string | Message)[]>();
+class TextMessage implements Encoded {
+  private readonly fields = new Map<string, (string | Encoded)[]>();
 
   /** Takes tokens from the end of `tokens`, up to the brace that closes the message. */
   constructor(tokens: string[], depth: number) {
-    super();
     if (depth > MAX_DEPTH) throw new Error(`messages are nested over ${MAX_DEPTH} deep`);
     const next = (): string => {
       if (tokens.length === 0) throw new Error("the text ends inside a message");
       return tokens.pop() as string;
     };
-    const value = (token: string): string | Message =>
+    const value = (token: string): string | Encoded =>
       token === "{" ? new TextMessage(tokens, depth + 1) : token;
     for (let name = next(); name !== "}"; name = next()) {
       // An Any is written out under its type's URL.
@@ -57,20 +57,28 @@ class TextMessage extends Message {
     return this.valuesOf(name).map((token) => parseNumber(WORDS[token as string] ?? token, kind));
   }
 
-  messages(_field: number, name: string): Message[] {
+  messages(_field: number, name: string): Encoded[] {
     // An Any whose type the writer did not know holds its message as bytes.
     return this.valuesOf(name).map((value) =>
-      typeof value === "string" ? binaryMessage(unquote(value)) : value,
+      typeof value === "string" ? fromBinary(unquote(value)) : value,
     );
   }
 
-  private valuesOf(name: string): (string | Message)[] {
+  strings(field: number, name: string): string[] {
+    return this.bytesList(field, name).map(decodeText);
+  }
+
+  entries(field: number, name: string): Encoded[] {
+    return this.messages(field, name);
+  }
+
+  private valuesOf(name: string): (string | Encoded)[] {
     if (!this.fields.has(name)) this.fields.set(name, []);
-    return this.fields.get(name) as (string | Message)[];
+    return this.fields.get(name) as (string | Encoded)[];
   }
 }
 
-export function textMessage(bytes: Uint8Array): Message {
+export function fromText(bytes: Uint8Array): Encoded {
   const tokens = (decodeText(bytes).match(TOKEN) ?? []).filter(
     (token) => !/^[#:,;\uFEFF]/.test(token),
   );

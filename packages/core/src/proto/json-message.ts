@@ -1,6 +1,7 @@
 /** Protocol buffers in their JSON form, as TF.js stores graphs. */
-import { bytesOfRaw } from "../../host-tensor.ts";
-import { Message, type NumberKind } from "./message.ts";
+import { bytesOfRaw } from "../host-tensor.ts";
+import type { Encoded } from "./message.ts";
+import type { NumberKind } from "./schema.ts";
 
 /** DataType's names, in the order of their numbers. */
 const DATA_TYPES =
@@ -17,11 +18,10 @@ export function parseNumber(value: unknown, kind?: NumberKind): number | bigint 
   return kind === "double" || Number.isSafeInteger(number) ? number : BigInt(value as string);
 }
 
-export class JsonMessage extends Message {
+class JsonMessage implements Encoded {
   private readonly json: Readonly<Record<string, unknown>>;
 
   constructor(json: unknown) {
-    super();
     this.json = Object(json);
   }
 
@@ -37,15 +37,15 @@ export class JsonMessage extends Message {
     return this.values(name).map((value) => parseNumber(value, kind));
   }
 
-  messages(_field: number, name: string): Message[] {
+  messages(_field: number, name: string): Encoded[] {
     return this.values(name).map((value) => new JsonMessage(value));
   }
 
-  override strings(_field: number, name: string): string[] {
+  strings(_field: number, name: string): string[] {
     return this.values(name).map(String);
   }
 
-  override entries(_field: number, name: string): Message[] {
+  entries(_field: number, name: string): Encoded[] {
     return Object.entries(this.json[name] ?? {}).map(
       ([key, value]) => new JsonMessage({ key, value }),
     );
@@ -56,3 +56,5 @@ export class JsonMessage extends Message {
     return Array.isArray(value) ? value : [value];
   }
 }
+
+export const fromJson = (json: unknown): Encoded => new JsonMessage(json);

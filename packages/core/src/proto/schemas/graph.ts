@@ -1,0 +1,65 @@
+/** From graph.proto, node_def.proto, attr_value.proto, function.proto and op_def.proto. */
+import { TENSOR } from "./tensor.ts";
+
+export const GRAPH = {
+  ...TENSOR,
+  GraphDef: {
+    node: [1, "NodeDef", "repeated"],
+    library: [2, "FunctionDefLibrary"],
+    versions: [4, "VersionDef"],
+  },
+  VersionDef: { producer: [1, "int"], minConsumer: [2, "int"] },
+  NodeDef: {
+    name: [1, "string"],
+    op: [2, "string"],
+    input: [3, "string", "repeated"],
+    attr: [5, "AttrValue", "map"],
+  },
+  AttrValue: {
+    list: [1, "ListValue"],
+    s: [2, "bytes"],
+    i: [3, "int"],
+    f: [4, "float"],
+    b: [5, "bool"],
+    type: [6, "int"],
+    shape: [7, "TensorShapeProto"],
+    tensor: [8, "TensorProto"],
+    placeholder: [9, "string"],
+    func: [10, "NameAttrList"],
+  },
+  ListValue: {
+    s: [2, "bytes", "repeated"],
+    i: [3, "int", "repeated"],
+    f: [4, "float", "repeated"],
+    b: [5, "bool", "repeated"],
+    type: [6, "int", "repeated"],
+    shape: [7, "TensorShapeProto", "repeated"],
+    tensor: [8, "TensorProto", "repeated"],
+    func: [9, "NameAttrList", "repeated"],
+  },
+  NameAttrList: { name: [1, "string"], attr: [2, "AttrValue", "map"] },
+  FunctionDefLibrary: { function: [1, "FunctionDef", "repeated"] },
+  FunctionDef: {
+    signature: [1, "OpDef"],
+    nodeDef: [3, "NodeDef", "repeated"],
+    ret: [4, "string", "map"],
+    attr: [5, "AttrValue", "map"],
+    controlRet: [6, "string", "map"],
+  },
+  OpDef: {
+    name: [1, "string"],
+    inputArg: [2, "ArgDef", "repeated"],
+    outputArg: [3, "ArgDef", "repeated"],
+    attr: [4, "AttrDef", "repeated"],
+    isStateful: [17, "bool"],
+    controlOutput: [20, "string", "repeated"],
+  },
+  ArgDef: {
+    name: [1, "string"],
+    type: [3, "int"],
+    typeAttr: [4, "string"],
+    numberAttr: [5, "string"],
+    typeListAttr: [6, "string"],
+    isRef: [16, "bool"],
+  },
+} as const;
