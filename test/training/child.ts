@@ -30,7 +30,8 @@ const SCENARIOS = {
     await tfn.init({ backend: "wasm", threads: 1 });
     const paths = [join(folder, "checkpoint"), join(folder, "checkpoint.zip")];
     for (const version of [1, 2]) for (const path of paths) await CHECKPOINT.save(version, path);
-    console.log((await Promise.all(paths.map(CHECKPOINT.versionAt))).join(" "));
+    const forbidden = await CHECKPOINT.versionAt(`${folder}-other`).catch(({ code }) => code);
+    console.log([...(await Promise.all(paths.map(CHECKPOINT.versionAt))), forbidden].join(" "));
   },
 
   /** Prints the tensor count and the resident bytes at each tenth of the steps. */

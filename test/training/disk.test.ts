@@ -135,7 +135,10 @@ test("a group that cannot be kept gets no more than everybody had", async () => 
 
 test("saving again works under Node's permission model", () => {
   const folder = scratchFolder();
-  const flags = ["--permission", "--allow-fs-read=*", `--allow-fs-write=${folder}`];
+  const reads = [join(import.meta.dirname, "../.."), folder].map(
+    (path) => `--allow-fs-read=${path}`,
+  );
+  const flags = ["--permission", ...reads, `--allow-fs-write=${folder}`];
   const { stdout, stderr } = runChildWith(flags, "savesTwice", folder);
-  expect(stdout.trim(), stderr).toBe("2 2");
+  expect(stdout.trim(), stderr).toBe("2 2 PERMISSION_DENIED");
 });

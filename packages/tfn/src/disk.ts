@@ -4,6 +4,7 @@ import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import {
   type ByteRange,
+  type ErrorCode,
   type Folder,
   type LoadOptions,
   type Location,
@@ -173,6 +174,12 @@ class DiskFolder implements Folder {
   }
 }
 
+function codeFor({ code, errno }: NodeJS.ErrnoException): ErrorCode {
+  // That is Node's permission model.
+  if (code === "ERR_ACCESS_DENIED") return "PERMISSION_DENIED";
+  return errno === undefined ? "INVALID_ARGUMENT" : "IO";
+}
+
 async function resolveInNode(
   where: string | URL,
   { trust }: LoadOptions,
@@ -193,8 +200,7 @@ async function resolveInNode(
       name: isFolder ? "" : basename(path) || '""',
     };
   } catch (cause) {
-    const code = (cause as NodeJS.ErrnoException).errno === undefined ? "INVALID_ARGUMENT" : "IO";
-    throw new TfnError(code, `cannot be opened (${(cause as Error).message}).`, {
+    throw new TfnError(codeFor(cause as Error), `cannot be opened (${(cause as Error).message}).`, {
       file: text,
       cause,
     });
