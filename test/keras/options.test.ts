@@ -139,6 +139,18 @@ onEachBackend(() => {
     expect([patterns(keras3), patterns(keras2)]).toEqual([1, 2]);
   });
 
+  test("a loop gives its own dtype, whatever its cell's", () => {
+    using layer = layers.rnn({ cell: layers.gruCell({ units: 2, dtype: "float64" }) });
+    using y = tfn.tidy(() => layer.call(tfn.tensor(steps)));
+    expect([y.dtype, layer.weights[0].dtype]).toEqual(["float32", "float64"]);
+  });
+
+  test("a cell's activity regulariser is refused in training", () => {
+    using layer = layers.rnn({ cell: layers.gruCell({ units: 2, activityRegularizer: "l2" }) });
+    using x = tfn.tensor(steps);
+    expect(() => layer.call(x, { training: true })).toThrow(/activity_regularizer/);
+  });
+
   test("a custom cell gets the constants at every step", () => {
     const adder = tfn.registerLayer("AddingCell", {
       options: { stateSize: 2 },

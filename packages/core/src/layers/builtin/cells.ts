@@ -1,5 +1,6 @@
 /** The steps of recurrent layers. Called alone, a cell takes [x, ...states] and gives [output, ...states]. */
 import { add } from "../../api/arithmetic.ts";
+import { cast } from "../../api/creation.ts";
 import { concat } from "../../api/slicing.ts";
 import { invalid } from "../../errors.ts";
 import { type Shape, specOf } from "../../shape.ts";
@@ -92,8 +93,10 @@ function cellOf(
   return forwardOf({
     outputState: 0,
     stateSizes: recurrence.stateSizes,
-    projector: (sizes, training) =>
-      recurrence.projector(masksFor(sizes, dropout, training), training),
+    projector(sizes, training) {
+      const project = recurrence.projector(masksFor(sizes, dropout, training), training);
+      return (x) => project(cast(x, layer.dtype));
+    },
     stepper: ([first], training) =>
       recurrence.stepper(masksFor(first.shape, recurrentDropout, training)),
   });

@@ -1,6 +1,6 @@
 import { cast } from "../../api/creation.ts";
 import { where } from "../../api/logic.ts";
-import { invalid } from "../../errors.ts";
+import { invalid, unsupported } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
 import { tidy } from "../../lifetime.ts";
 import { reduce } from "../../ops/apply.ts";
@@ -159,7 +159,7 @@ export function buildLoop(layer: Layer<LoopConfig>, shape: Shape, cell: Cell): F
     const projected = cell.projector(dropped, training)(steps);
     const zeros = zeroStates(cell, sizesOf(projected).slice(1), projected);
     if (config.stateful && layer.states.length === 0) addStates(layer, zeros);
-    const given = call.states.map((state) => cast(state, layer.dtype));
+    const given = call.states.map((state) => cast(state, projected.dtype));
     const initial = startingStates(layer, reordered(given, stateCounts.toReversed()), zeros);
 
     const step = cell.stepper(initial, training, call.constants);
@@ -178,16 +178,30 @@ export function buildLoop(layer: Layer<LoopConfig>, shape: Shape, cell: Cell): F
       },
       config.returnSequences,
     );
-    const [last, ...states] = carried;
-    layer.states.forEach((state, index) => void state.assign(states[index]));
-    const output = history ? withMask(moveAxis(history, 1, time), masks[0]) : last;
+    layer.states.forEach((state, index) => void state.assign(carried[index + 1]));
+    // The cell may have a dtype of its own.
+    const [last, ...states] = carried.map((value) => cast(value, layer.dtype));
+    const output = history
+      ? withMask(cast(moveAxis(history, 1, time), layer.dtype), masks[0])
+      : last;
     return config.returnState ? [output, ...reordered(states, stateCounts)] : output;
   };
 }
 
 function loopOverCell(layer: Layer<LoopConfig>, member: Layer, shape: Shape): Forward {
   const stepShape = shape.toSpliced(timeAxisOf(layer.config), 1);
-  return buildLoop(layer, shape, buildCell(layer.addLayer("cell", member), stepShape));
+  const loop = buildLoop(layer, shape, buildCell(layer.addLayer("cell", member), stepShape));
+  // The loop goes round a built-in cell's own call, which is where a penalty is added.
+  const cells = member.family().filter(({ kind }) => kind.module && /Cells?$/.test(kind.className));
+  return (inputs, context) => {
+    const penalized = context.training && cells.find((cell) => cell.activityRegularizer);
+    if (penalized) {
+      unsupported(
+        `its cell "${penalized.name}" has an activity_regularizer. Give that to this layer instead.`,
+      );
+    }
+    return loop(inputs, context);
+  };
 }
 
 function writeLoop(layer: Layer<Schema>): Schema | string {
