@@ -41,6 +41,13 @@ onEachBackend(() => {
     expect(() => callOn(layer, [[1]], { countWeights })).toThrow(/countWeights needs/);
   });
 
+  test("resizing rounds an image of integers back to its dtype", () => {
+    using layer = layers.resizing({ height: 1, width: 1 });
+    using image = tfn.tensor(gray([1, 2], [2, 2]), null, "uint8");
+    const resized = layer.call(image);
+    expect([resized.dtype, valuesOf(resized)]).toEqual(["uint8", [[[2]]]]);
+  });
+
   test("solarization adds, and then inverts what is over the threshold", () => {
     using layer = layers.solarization({ additionFactor: [0.2, 0.2], thresholdFactor: [0.5, 0.5] });
     expect(inTraining(layer, gray([10, 100, 250]))).toEqual(near(gray([61, 104, 0]), 3));

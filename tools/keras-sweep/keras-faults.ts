@@ -16,7 +16,7 @@ export const KERAS_FAULTS: readonly KerasFault[] = [
   },
   {
     pattern:
-      /keras3\/RandomCrop .* reading: run: output 0 of call 0: is float\d+ \[[\d, ]+\], not \w+ \[3, (6, 5, 3|3, 6, 5)\]/,
+      /(keras3\/RandomCrop .* reading: run|\/RandomCrop .* writing: Keras 3: inference): output 0[^:]*: is .*\[3, 6, 5, 3\]/,
     reason:
       "At inference Keras 3's RandomCrop passes images on whole, against its documentation and " +
       "the output shape that it declares.",
@@ -25,5 +25,22 @@ export const KERAS_FAULTS: readonly KerasFault[] = [
     pattern:
       /keras3\/AutoContrast data_format="channels_first" reading: run: output 0 of call 0: has/,
     reason: "AutoContrast ignores its data_format, and takes the columns for channels.",
+  },
+  {
+    pattern: /keras3\/Solarization \w+_factor=\(.* reading: training call: output 0: its /,
+    reason: "Solarization scales the upper end of a factor's range by 255, but not the lower.",
+  },
+  {
+    pattern:
+      /(keras3\/(MixUp|Equalization|Random\w+) (bytes|dtype=\S+) reading: run|keras2\/Random\w+ (bytes|dtype=\S+) writing: Keras 3: inference): output 0[^:]*: is \w+ \[3, 6, 5, 3\], not \w+ \[3, 6, 5, 3\]/,
+    reason:
+      "At inference some of Keras 3's augmentations skip the cast to their dtype, so that the dtype " +
+      "of their output changes with the mode.",
+  },
+  {
+    pattern: /keras2\/ConvLSTM\dD (recurrent_)?dropout=.* training call: /,
+    reason:
+      "Run eagerly, Keras 2's ConvLSTM keeps the dropout masks of its first call for ever, so after " +
+      "inference it drops nothing.",
   },
 ];

@@ -12,6 +12,8 @@ import type { Failure } from "./observation.ts";
 const SCRIPTS = join(import.meta.dirname, "python");
 const KERAS_2 = join(BENCH_FOLDER, "keras2");
 const INTERPRETER = installPython(BENCH_FOLDER);
+// Keras 3 takes its windows for Fourier transforms from SciPy.
+installFromConda(join(BENCH_FOLDER, "pytf"), ["scipy=1"], "SciPy");
 // Its package asks for another build of TensorFlow, and works with this one.
 installFromConda(KERAS_2, ["tf-keras=2.19"], "Keras 2", ["--no-deps"]);
 
@@ -58,6 +60,8 @@ export class Python implements Disposable {
         KERAS_BACKEND: "tensorflow",
         PYTHONPATH: dirname(keras2),
         PYTHONPYCACHEPREFIX: join(BENCH_FOLDER, "pycache"),
+        // Keras 2 reaches parts of itself through tf.keras.
+        TF_USE_LEGACY_KERAS: "1",
         TF_CPP_MIN_LOG_LEVEL: "2",
         OMP_NUM_THREADS: "1",
       },

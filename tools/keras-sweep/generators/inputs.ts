@@ -10,12 +10,12 @@ const INPUTS: Record<string, readonly string[]> = {
   batch_size: ["floats(4, 5, batch_size=3)"],
   batch_shape: ["floats(4, 5, shape=None, batch_shape=(3, None, 5))"],
   dtype: DTYPES.map((dtype) => `given(tf.cast(rng.uniform(0, 3, (3, 4, 5)), "${dtype}"))`),
-  sparse: ["floats(5, sparse=True)"],
+  sparse: ["learned(floats(5, sparse=True))"],
   ragged: ["floats(4, 5, ragged=True)"],
   optional: ["floats(4, 5, optional=True)"],
   name: ['floats(4, 5, name="a.b-c")'],
   input_tensor: ["floats(4, 5, tensor=keras.Input((4, 5)))"],
-  type_spec: ["floats(4, 5, shape=None, type_spec=tf.TensorSpec((None, 4, 5)))"],
+  type_spec: ["floats(4, 5, tensor=keras.Input(type_spec=tf.TensorSpec((None, 4, 5))))"],
 };
 
 /** The base class's, which InputLayer does not hand on. */

@@ -37,7 +37,7 @@ function codeOf(constructorPath: string, usage: Usage): string {
   const lines = [
     `layer = ${constructorPath}(${keywords(usage.with).join(", ")})`,
     usage.prepare,
-    `outputs = ${usage.givesText ? result : `probed(${result})`}`,
+    `outputs = ${usage.isLast ? result : `probed(${result})`}`,
   ];
   return lines.filter(Boolean).join("\n");
 }

@@ -61,7 +61,7 @@ export const IMAGE_LAYERS: Rows = {
   ),
   MaxNumBoundingBoxes: image({ max_number: "2" }, { max_number: [], fill_value: ["0"] }),
   Solarization: image(
-    { threshold_factor: "(0.3, 0.7)" },
+    { addition_factor: "0.2", threshold_factor: "0.7" },
     { addition_factor: FACTORS, threshold_factor: FACTORS },
   ),
 
@@ -70,7 +70,8 @@ export const IMAGE_LAYERS: Rows = {
   RandomRotation: factored(),
   RandomTranslation: image({ height_factor: "0.3", width_factor: "0.4" }, TWO_FACTORS),
   RandomZoom: image({ height_factor: "0.4" }, TWO_FACTORS),
-  RandomShear: image({ x_factor: "0.4" }, { x_factor: FACTORS, y_factor: FACTORS }),
+  // Keras cannot reload what it saves of a lone factor.
+  RandomShear: image({ x_factor: "(0.1, 0.4)" }, { x_factor: FACTORS, y_factor: FACTORS }),
   ...alike("RandomHeight RandomWidth", factored({ interpolation: RESIZING_METHODS })),
   RandomPerspective: factored({ scale: ["0.3"], fill_value: ["200.0"] }),
   RandomElasticTransform: factored({ scale: ["0.3"] }),

@@ -27,7 +27,7 @@ function lookup(inputs: string, vocabulary: string, column: string) {
         { value: "None", ...adapting },
       ],
       idf_weights: each([IDF_WEIGHTS], { with: { output_mode: '"tf_idf"' } }),
-      invert: each(["True"], { inputs: 'integers(4, high=7, dtype="int64")', givesText: true }),
+      invert: each(["True"], { inputs: 'integers(4, high=7, dtype="int64")', isLast: true }),
       output_mode: [
         ...COUNTING_MODES,
         { value: '"one_hot"', inputs: column },
@@ -59,7 +59,7 @@ export const PREPROCESSING_LAYERS: Rows = {
         { value: "None", prepare: 'layer.adapt(["<html>", "<html>", "a", " b "])' },
       ],
       mask_token: ['""', { value: '"a?"', with: MULTI_HOT }],
-      oov_token: ['"?"', { value: '"?"', inputs: IDS, with: { invert: "True" }, givesText: true }],
+      oov_token: ['"?"', { value: '"?"', inputs: IDS, with: { invert: "True" }, isLast: true }],
       encoding: quoted("latin-1"),
       vocabulary_dtype: SET_FOR_STRINGS,
       oov_method: SET_FOR_STRINGS,
@@ -142,7 +142,7 @@ export const PREPROCESSING_LAYERS: Rows = {
       sparse: ["True"],
     },
     call: {
-      count_weights: ["features(4)", { value: "features(4)", with: { output_mode: '"count"' } }],
+      count_weights: [{ value: "features(4)", with: { output_mode: '"count"' } }],
     },
     uses: { vector: { inputs: "integers()" }, floats: { inputs: 'integers(4, dtype="float32")' } },
   },
@@ -154,7 +154,8 @@ export const PREPROCESSING_LAYERS: Rows = {
       bin_boundaries: ["[]"],
       num_bins: each(["3"], {
         with: { bin_boundaries: "None" },
-        prepare: "layer.adapt(rng.normal(size=(20, 4)))",
+        prepare:
+          "layer.adapt(tf.data.Dataset.from_tensors(tf.constant(rng.normal(size=(20, 4)), 'float32')))",
       }),
       epsilon: ["0.1"],
       output_mode: [...COUNTING_MODES, { value: '"one_hot"', inputs: "floats(1)" }],
@@ -188,8 +189,8 @@ export const PREPROCESSING_LAYERS: Rows = {
     prepare: "layer.adapt(rng.normal(1, 2, (9, 4, 5)))",
     options: {
       axis: ["None", "1", "(1, 2)"],
-      mean: each(["0.3", "rng.normal(size=5)"], { with: { variance: "2.0" }, prepare: "" }),
-      variance: each(["[1, 2, 3, 4, 0]"], { with: { mean: "0.3" }, prepare: "" }),
+      mean: each(["0.3"], { with: { variance: "2.0" }, prepare: "" }),
+      variance: each(["[1, 2, 3, 4, 0]"], { with: { mean: "rng.normal(size=5)" }, prepare: "" }),
       invert: ["True"],
     },
     uses: { integers: { inputs: "integers(4, 5)" }, "not adapted": { prepare: "" } },

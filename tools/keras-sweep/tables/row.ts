@@ -15,8 +15,8 @@ export interface Usage {
   readonly prepare?: string;
   /** What is called, if that is not `layer` itself. */
   readonly callee?: string;
-  /** No layer is put behind it, since it gives text. */
-  readonly givesText?: boolean;
+  /** No layer is put behind it, since none could take its output or its mask. */
+  readonly isLast?: boolean;
 }
 
 /** A value for a parameter, with whatever else it takes for that value to matter. */

@@ -64,7 +64,7 @@ const denseAttention: Row = {
   },
   call: { mask: ["[mask(4), mask(6)]", "[None, mask(6)]"] },
   hidden: { causal: only(2, "True") },
-  uses: { "a key": { inputs: `[${SEQUENCE}, features(6, 2), features(6, 5)]` } },
+  uses: { "a key": { inputs: `[${SEQUENCE}, features(6, 5), features(6, 5)]` } },
 };
 
 const headedAttention = {

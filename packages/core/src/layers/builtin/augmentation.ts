@@ -48,7 +48,7 @@ export function inTraining(
     return change(x, draw, nextSeed);
   };
   return ([x], { training }) =>
-    training ? asImageBatch(layer.config.dataFormat, x, changeBatch) : x;
+    training ? asImageBatch(layer.config.dataFormat, cast(x, layer.dtype), changeBatch) : x;
 }
 
 export const augmentation = <S extends Schema>(

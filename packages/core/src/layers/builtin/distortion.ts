@@ -97,6 +97,7 @@ const stretching = (className: string, axis: 1 | 2) =>
     { factor, interpolation: interpolation("bilinear"), ...imageOptions },
     {
       ...imageTraits,
+      casts: "floats",
       // The draw decides the output's shape.
       runsEagerly: true,
       file: { write: () => "Keras 3 has no such layer" },

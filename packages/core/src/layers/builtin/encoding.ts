@@ -85,16 +85,19 @@ export const categoryEncoding = builtin(
     casts: "nothing",
     parameters: ["inputs", "countWeights"],
     file: denseOutputs,
-    build:
-      (layer) =>
-      ([x], { args }) => {
+    build(layer) {
+      // Keras 3 gives the dtype that weights would have, which a mixed policy leaves at float32.
+      if (layer.halfPolicy?.startsWith("mixed") && !layer.differs("encodesInOwnDtype"))
+        layer.halfPolicy = undefined;
+      return ([x], { args }) => {
         const { numTokens, outputMode } = layer.config;
         const [ids, dtype] = [cast(x, "int32"), ownDtype(layer, outputMode)];
         const weights = args.countWeights as Tensor | undefined;
         if (!weights) return encode(ids, outputMode, numTokens, dtype);
         if (outputMode !== "count") invalid('countWeights needs the outputMode "count".');
         return weightedCounts(ids, cast(weights, dtype), numTokens);
-      },
+      };
+    },
   },
 );
 
@@ -181,6 +184,10 @@ export const hashing = builtin(
 /** The key that tf.sparse.cross_hashed uses unless given another. */
 const CROSSING_KEY = 0xdecafcaffe;
 
+/** Unlike Hashing, it gives ids as floats if it is told to. */
+const crossingDtype = (layer: Layer<{ outputMode: OutputMode }>): DType =>
+  layer.common.dtype ?? ownDtype(layer, layer.config.outputMode);
+
 /** Hashes each sample's combination of two or more features into `numBins` bins. */
 export const hashedCrossing = builtin(
   "HashedCrossing",
@@ -189,7 +196,7 @@ export const hashedCrossing = builtin(
     casts: "nothing",
     inputs: "list",
     runsEagerly: true,
-    file: { ...denseOutputs, write: withOwnDtype },
+    file: { ...denseOutputs, write: (layer) => ({ ...layer.config, dtype: crossingDtype(layer) }) },
     build: (layer) => (inputs) => {
       const { numBins, outputMode } = layer.config;
       const [first] = inputs;
@@ -210,7 +217,7 @@ export const hashedCrossing = builtin(
         reshape(assumeShape(ids, [first.size]), sizesOf(first)),
         outputMode,
         numBins,
-        ownDtype(layer, outputMode),
+        crossingDtype(layer),
       );
     },
   },

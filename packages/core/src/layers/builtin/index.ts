@@ -38,7 +38,7 @@ export {
   rmsNormalization,
   unitNormalization,
 } from "./normalization.ts";
-export { centerCrop, normalization, rescaling, resizing } from "./numeric.ts";
+export { centerCrop, normalization, rescaling } from "./numeric.ts";
 export {
   adaptiveAveragePooling1d,
   adaptiveAveragePooling2d,
@@ -71,5 +71,6 @@ export {
   spatialDropout3d,
 } from "./regularization.ts";
 export * from "./reshaping.ts";
+export * from "./resizing.ts";
 export * from "./text.ts";
 export * from "./wrappers.ts";

@@ -29,14 +29,7 @@ import {
   withSizes,
 } from "../sizes.ts";
 import { alignTo } from "./normalization.ts";
-import {
-  asImageBatch,
-  cropCenter,
-  cropToAspect,
-  type Interpolation,
-  interpolation,
-  resize,
-} from "./resize.ts";
+import { asImageBatch, cropCenter, cropToAspect, type Interpolation, resize } from "./resize.ts";
 
 /** `x * scale + offset`. */
 export const rescaling = stateless(
@@ -122,23 +115,6 @@ export function resizeFramed(
   const framed = options.cropToAspectRatio ? cropToAspect(x, height, width) : padded;
   return resize(framed, height, width, options.interpolation ?? "bilinear", options.antialias);
 }
-
-/** Resizes images to `height` by `width`. It stretches them unless told to crop or pad. */
-export const resizing = stateless(
-  "Resizing",
-  {
-    height: count(),
-    width: count(),
-    interpolation: interpolation("bilinear"),
-    cropToAspectRatio: false,
-    padToAspectRatio: false,
-    fillValue: 0,
-    antialias: false,
-    dataFormat,
-  },
-  { ...imageTraits, file: { ...imageTraits.file, assumed: { fillMode: "constant" } } },
-  (input, config) => asImageBatch(config.dataFormat, input, (x) => resizeFramed(x, config)),
-);
 
 /** It acts only on boxes, so on images alone it does nothing. It is loaded, but not exported. */
 export const maxNumBoundingBoxes = stateless(

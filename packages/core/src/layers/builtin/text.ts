@@ -162,6 +162,10 @@ function tokenize(x: Tensor, { standardize, split, ngrams }: TextConfig): Ragged
   }) as Ragged;
 }
 
+const isUnchangedInShape = (config: TextConfig): boolean =>
+  config.outputMode === "int" &&
+  [config.split, config.ngrams, config.outputSequenceLength].every((option) => option === null);
+
 const TEXT_INDEXING: Indexing = {
   dtype: "string",
   maskToken: "",
@@ -173,7 +177,17 @@ const TEXT_INDEXING: Indexing = {
 export const textVectorization = builtin("TextVectorization", textOptions, {
   ...traits,
   ranks: [1, 2],
-  file: { harmless: HARMLESS, assumed: { ragged: false }, rewrite: withCastBehind },
+  file: {
+    harmless: HARMLESS,
+    assumed: { ragged: false },
+    rewrite: withCastBehind,
+    write({ config, inputShapes }) {
+      // Keras 3 does not see that texts which are not split keep their number.
+      const length = inputShapes?.[0][1] ?? -1;
+      const keepsLength = isUnchangedInShape(config) && length > 0;
+      return keepsLength ? { ...config, outputSequenceLength: length } : config;
+    },
+  },
   build(layer) {
     const { config, resources } = layer;
     const vocabulary = new Vocabulary(config, TEXT_INDEXING);
@@ -195,7 +209,7 @@ export const textVectorization = builtin("TextVectorization", textOptions, {
         return vocabulary.weigh(cast(counts, outputDtype(layer)));
       }
       const rows = padded(length ?? -1, 0);
-      if (config.split === null && config.ngrams === null && length === null) {
+      if (isUnchangedInShape(config)) {
         return reshape(assumeShape(rows, [batch, x.size / batch]), sizesOf(x));
       }
       if (length === null && isSymbolic(rows) && isFixed(sizesOf(x)[0])) {
