@@ -131,6 +131,14 @@ describe("reading", () => {
       expect(signatures.serving_default.outputs.y.dtype).toBe(dtype);
   });
 
+  test("an activity regulariser takes a layer's integers as floats", () => {
+    const activityRegularizer = tfn.regularizers.l1({ l1: 0.5 });
+    const json = configOf((x) =>
+      layers.discretization({ binBoundaries: [0], activityRegularizer }).apply(x),
+    );
+    expect(activityPenalty(json)).toBe(1);
+  });
+
   test("the names and nested configs that release 0.1 wrote are still read", () => {
     const json = withOptions({
       activation: "re_lu",

@@ -382,7 +382,7 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     const { activityRegularizer } = this;
     if (!activityRegularizer) return [];
     return outputs.map((y) => {
-      const penalty = penalize(activityRegularizer, y);
+      const penalty = penalize(activityRegularizer, isFloat(y.dtype) ? y : cast(y, "float32"));
       return this.differs("sumsActivityOverBatch") ? penalty : div(penalty, y.shape[0] || 1);
     });
   }

@@ -40,6 +40,10 @@ export function withOwnName(json: LayerJson): LayerJson {
   return typeof name === "string" ? { ...json, name, config: { ...json.config, name } } : json;
 }
 
+/** Keras 3 neither writes nor takes a `trainable` for these layers. */
+export const lacksTrainable = (className: string): boolean =>
+  /^(Discretization|HashedCrossing|Pipeline|SpatialDropout\dD)$/.test(className);
+
 export const isLayerJson = (value: Json | undefined): value is LayerJson =>
   isJsonObject(value) && isJsonObject(value.config) && "name" in value.config;
 

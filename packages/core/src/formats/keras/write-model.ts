@@ -10,6 +10,7 @@ import {
   type Json,
   type JsonObject,
   type LayerJson,
+  lacksTrainable,
   mapObject,
   parseJson,
   type Reference,
@@ -20,9 +21,7 @@ import { checkDepartures, findMaskDepartures, refuseWriting } from "./unwritable
 import { writeCall } from "./write-call.ts";
 import { writeOption, writeValue } from "./write-values.ts";
 
-/** Keras's constructors for these refuse the keyword. */
-const TAKES_NO_TRAINABLE = /^(Discretization|HashedCrossing|Pipeline|SpatialDropout\dD)$/;
-/** Nor do they take a dtype for their computation. */
+/** Keras's constructors for these take no dtype for their computation. */
 const TAKES_NO_DTYPE = /^(Discretization|HashedCrossing|Pipeline)$/;
 
 function policyOf(layer: Layer): string {
@@ -39,7 +38,7 @@ function commonOptions(layer: Layer): JsonObject {
   // Layers that give integers or strings work out their own dtype.
   const takesDtype = !kind.runsEagerly && !TAKES_NO_DTYPE.test(className);
   return {
-    ...(!TAKES_NO_TRAINABLE.test(className) && { trainable }),
+    ...(!lacksTrainable(className) && { trainable }),
     ...(takesDtype && { dtype: policyOf(layer) }),
   };
 }
