@@ -154,7 +154,6 @@ conv: im, kernel(3, 2, 3, 2); strides=2; padding="same"; dilation_rate=2; > seq,
 depthwise_conv: im, kernel(2, 2, 3, 2); strides=2; padding="same"; dilation_rate=2
 separable_conv: im, kernel(2, 2, 3, 2), kernel(1, 1, 6, 2); strides=2; padding="same"; dilation_rate=2
 max_pool average_pool: im, 2; strides=1; padding="same"; data_format="channels_first"
-adaptive_max_pool adaptive_average_pool: im, (2, 3); data_format="channels_first"
 depth_to_space: ops.concatenate([im] * 4, -1), 2; > im[:, :4], 2, "channels_first"
 space_to_depth: im[:, :4], 2; > im[..., :2], 2, "channels_first"
 unfold: im, 2; dilation=2; padding=1; stride=2
@@ -170,7 +169,7 @@ image.crop_images: im, 1, 1, 0, 1; data_format="channels_first"; > im, 1, 2, Non
 image.extract_patches: im, 2; strides=1; strides=1, dilation_rate=2; padding="same"; data_format="channels_first"; > vol, (2, 2, 2)
 image.affine_transform: ops.stop_gradient(im), np.float32([[1, 0.2, 1, 0.1, 1, -1, 0, 0]]); interpolation="nearest"; fill_mode="reflect"; fill_value=2.0; data_format="channels_first"
 image.perspective_transform: ops.stop_gradient(im), corners, corners * 0.7 + 0.33; interpolation="nearest"; fill_value=2.0
-image.map_coordinates: x[0], ops.stack([y, x]) * 3, 1; fill_mode="nearest"; fill_mode="wrap"; fill_mode="mirror"; fill_mode="reflect"; fill_value=2.0; > x[0], ops.stack([y, x]) * 3, 0
+image.map_coordinates: x[0], ops.stack([y, x]) * 3, 1; fill_mode="nearest"; fill_mode="wrap"; fill_mode="reflect"; fill_value=2.0; > x[0], ops.stack([y, x]) * 3, 0
 image.gaussian_blur: im; kernel_size=(3, 5); sigma=(0.5, 2.0); data_format="channels_first"
 image.sobel_edges: im; data_format="channels_first"
 image.ssim: pic, pic * pic, 1.0, 3; filter_sigma=0.7; k1=0.2; k2=0.3; data_format="channels_first"

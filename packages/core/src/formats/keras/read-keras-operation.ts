@@ -47,7 +47,7 @@ export const readKerasOperation: FunctionReader = (entry, call, resolve) => {
 
   const settings = honouredPart(subject, "option", config, all, TOLERATED);
   const listed = parameters.map((key) => args[key] ?? settings[key] ?? operands[key] ?? null);
-  const count = parameters.findLastIndex((key) => (args[key] ?? settings[key]) != null) + 1;
+  const count = parameters.findLastIndex((key) => key in args || key in settings) + 1;
   const entries = Object.entries({ ...settings, ...args }).filter(
     ([key]) => !parameters.includes(key),
   );

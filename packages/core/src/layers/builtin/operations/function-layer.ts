@@ -96,11 +96,15 @@ function shapeOfConstant(value: unknown): Shape {
   return Array.isArray(value) ? [value.length, ...shapeOfConstant(value[0])] : [];
 }
 
+/** Has many divisors, and makes an example of a batch larger than any index into it. */
+const BATCH_FACTOR = 2520;
+
 /** A stand-in for `x`, whose sizes that vary are those of a constant that it must broadcast with. */
 function matching(x: Tensor, declared: Shape, fixed: Shape): Tensor {
-  const shape = x.shape.map((size, axis) =>
-    declared[axis] < 0 ? (fixed[axis + fixed.length - x.rank] ?? size) : size,
-  );
+  const shape = x.shape.map((size, axis) => {
+    if (declared[axis] >= 0) return size;
+    return fixed[axis + fixed.length - x.rank] ?? (axis === 0 ? size * BATCH_FACTOR : size);
+  });
   return viewOf(x, specOf(x.dtype, shape));
 }
 

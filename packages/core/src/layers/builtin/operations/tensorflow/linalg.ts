@@ -6,7 +6,6 @@ import { executeOp, op } from "../../../../execute-op.ts";
 import type { Tensor } from "../../../../tensor.ts";
 import * as math from "../../../math.ts";
 import { reshape } from "../../../sizes.ts";
-import { partlyShaped } from "../computed-sizes.ts";
 import { matrixRank, norm, pseudoInverse, swapped } from "../linalg.ts";
 import { tensordot } from "../numpy.ts";
 import { alike, type Convertible, type Functions, numberOf, tensorOf } from "./arguments.ts";
@@ -86,13 +85,6 @@ export const LINALG_FUNCTIONS: Functions = {
     solveTriangular(factor, solveTriangular(factor, b, true, false), true, true),
   "linalg.logdet": (x: Tensor) =>
     math.mul(math.reduce("Sum", op("Log", [diagonalOf(op("Cholesky", [x]))]), -1), 2),
-  "linalg.lstsq"(matrix: Convertible, rhs: Convertible, penalty: number, fast: boolean): Tensor {
-    const [a, b] = alike(matrix, rhs);
-    return partlyShaped(
-      op("MatrixSolveLs", [a, b, penalty], { fast }),
-      b.shape.with(-2, a.shape[a.rank - 1]),
-    );
-  },
   "linalg.eigh": (x: Tensor) => executeOp("SelfAdjointEigV2", [x]),
   // The gradient needs the vectors.
   "linalg.eigvalsh": (x: Tensor) => op("SelfAdjointEigV2", [x]),

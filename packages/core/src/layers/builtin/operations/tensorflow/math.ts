@@ -76,13 +76,8 @@ export const MATH_FUNCTIONS: Functions = {
     `math.acos:Acos math.ceil:Ceil math.floor:Floor math.exp:Exp math.sqrt:Sqrt math.rsqrt:Rsqrt
     math.round:Round math.sigmoid:Sigmoid math.sign:Sign math.softplus:Softplus math.erfinv:Erfinv
     math.ndtri:Ndtri math.bessel_i0:BesselI0 math.bessel_i0e:BesselI0e math.bessel_i1:BesselI1
-    math.bessel_i1e:BesselI1e math.special.bessel_j0:BesselJ0 math.special.bessel_j1:BesselJ1
-    math.special.bessel_k0:BesselK0 math.special.bessel_k0e:BesselK0e math.special.bessel_k1:BesselK1
-    math.special.bessel_k1e:BesselK1e math.special.bessel_y0:BesselY0 math.special.bessel_y1:BesselY1
-    math.special.dawsn:Dawsn math.special.expint:Expint math.special.fresnel_cos:FresnelCos
-    math.special.fresnel_sin:FresnelSin math.special.spence:Spence`,
-    // Some of these have no rule to give their shape.
-    (name) => (x: Tensor) => partlyShaped(op(name, [x]), x.shape),
+    math.bessel_i1e:BesselI1e`,
+    math.unary,
   ),
   ...byOp(
     `math.subtract:Sub math.multiply:Mul math.scalar_mul:Mul math.pow:Pow math.floordiv:FloorDiv
