@@ -1,5 +1,5 @@
 import * as tfn from "@tfn/core";
-import { findOpDef, setBackend, TRAITS, trace } from "@tfn/core/internal";
+import { findOpDef, STATE_TRAITS, setBackend, TRAITS, trace } from "@tfn/core/internal";
 import { createNativeBackend } from "@tfn/native";
 import { expect, test } from "vitest";
 import { NATIVE_TRAITS } from "../../packages/native/src/traits.ts";
@@ -66,6 +66,8 @@ test("a graph's description says why each op is left to libtensorflow", () => {
 });
 
 test("every name in the tables of traits is an op's", () => {
-  const names = [TRAITS, NATIVE_TRAITS].flatMap(Object.values).flatMap((ops) => ops.split(/\s+/));
+  const names = [TRAITS, STATE_TRAITS, NATIVE_TRAITS]
+    .flatMap(Object.values)
+    .flatMap((ops) => ops.split(/\s+/));
   expect(names.filter((name) => !findOpDef(name))).toEqual([]);
 });

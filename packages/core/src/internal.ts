@@ -56,6 +56,7 @@ export * from "./registry/bind.ts";
 export * from "./registry/lookup.ts";
 export * from "./registry/op-def.ts";
 export * from "./registry/snapshot.ts";
+export * from "./registry/state-traits.ts";
 export * from "./registry/traits.ts";
 export * from "./rules/convolution.ts";
 export * from "./rules/diagonals.ts";

@@ -1,5 +1,5 @@
 /** What is true of ops in libtensorflow. It is apart from core's traits, which pages download. */
-import { traitsIn } from "@tfn/core/internal";
+import { STATE_TRAITS, traitsIn } from "@tfn/core/internal";
 
 export const NATIVE_TRAITS = {
   // Which engine is quicker.
@@ -43,20 +43,7 @@ export const NATIVE_TRAITS = {
     SparseMatrixSoftmaxGrad SparseMatrixSparseCholesky SparseMatrixSparseMatMul SparseMatrixTranspose
     SparseMatrixZeros`,
   /** It aborts if its dtype is not its resource's. */
-  trustsItsDtype: `LookupTableExportV2 ReadVariableOp AssignAddVariableOp AssignSubVariableOp
-    ResourceCountUpTo ResourceGather ResourceGatherNd ResourceStridedSliceAssign ResourceScatterAdd
-    ResourceScatterDiv ResourceScatterMax ResourceScatterMin ResourceScatterMul ResourceScatterSub
-    ResourceScatterUpdate ResourceScatterNdAdd ResourceScatterNdMax ResourceScatterNdMin
-    ResourceScatterNdSub ResourceScatterNdUpdate ResourceApplyAdaMax ResourceApplyAdadelta
-    ResourceApplyAdagrad ResourceApplyAdagradDA ResourceApplyAdagradV2 ResourceApplyAdam
-    ResourceApplyAdamWithAmsgrad ResourceApplyAddSign ResourceApplyCenteredRMSProp ResourceApplyFtrl
-    ResourceApplyFtrlV2 ResourceApplyGradientDescent ResourceApplyKerasMomentum ResourceApplyMomentum
-    ResourceApplyPowerSign ResourceApplyProximalAdagrad ResourceApplyProximalGradientDescent
-    ResourceApplyRMSProp ResourceSparseApplyAdadelta ResourceSparseApplyAdagrad
-    ResourceSparseApplyAdagradDA ResourceSparseApplyAdagradV2 ResourceSparseApplyCenteredRMSProp
-    ResourceSparseApplyFtrl ResourceSparseApplyFtrlV2 ResourceSparseApplyKerasMomentum
-    ResourceSparseApplyMomentum ResourceSparseApplyProximalAdagrad
-    ResourceSparseApplyProximalGradientDescent ResourceSparseApplyRMSProp`,
+  trustsItsDtype: `LookupTableExportV2 ${STATE_TRAITS.usesVariable}`,
   /** It has no rule, and its kernel checks all that it needs. */
   checksItself: `Const Assert ReadVariableOp AssignVariableOp LookupTableFindV2 DecodeImage DecodeJpeg
     DecodePng DecodeGif DecodeBmp _FusedBatchNormEx _FusedConv2D _FusedDepthwiseConv2dNative

@@ -17,6 +17,7 @@ import { keep, tidy } from "../lifetime.ts";
 import { bindAttrs } from "../registry/bind.ts";
 import { opDefOf } from "../registry/lookup.ts";
 import type { Attrs } from "../registry/op-def.ts";
+import { hasTrait } from "../registry/traits.ts";
 import { sameShape } from "../shape.ts";
 import { activeTrace, checkCallOn } from "../symbolic.ts";
 import { Tensor, viewOf } from "../tensor.ts";
@@ -135,7 +136,7 @@ function canUnfold(op: string, inputs: readonly Tensor[], attrs: Attrs): boolean
   if (isControlFlow(op)) return true;
   // A list or an array that libtensorflow made is closed to us.
   return (
-    (isStructural(op) || op.startsWith("TensorArray")) &&
+    (isStructural(op) || hasTrait(op, "tensorArray")) &&
     !inputs.some(
       ({ dtype, storage }) => (dtype === "variant" || dtype === "resource") && !storage.host,
     )

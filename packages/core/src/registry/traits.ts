@@ -22,6 +22,14 @@ export const TRAITS = {
     RandomStandardNormal RandomUniform RandomUniformInt`,
   makesMutableTable: `MutableHashTableV2 MutableHashTableOfTensorsV2 MutableDenseHashTableV2
     AnonymousMutableHashTable AnonymousMutableHashTableOfTensors AnonymousMutableDenseHashTable`,
+  tensorArray: `TensorArrayV3 TensorArrayCloseV3 TensorArrayConcatV3 TensorArrayGatherV3
+    TensorArrayGradV3 TensorArrayGradWithShape TensorArrayReadV3 TensorArrayScatterV3
+    TensorArraySizeV3 TensorArraySplitV3 TensorArrayWriteV3`,
+  /** Stateful, but a gradient may run it a second time. */
+  repeatable: `Assert ReadVariableOp ResourceGather ResourceGatherNd LookupTableFindV2
+    LookupTableSizeV2`,
+  /** It takes as inputs what other pools have as attributes. */
+  takesWindow: "MaxPoolV2 MaxPoolGradV2 MaxPoolGradGradV2",
   /** On integers, a zero divisor is an error. */
   divides: "Div RealDiv FloorDiv TruncateDiv Mod FloorMod TruncateMod",
   checksNumerics: "CheckNumerics CheckNumericsV2",

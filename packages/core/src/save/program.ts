@@ -10,6 +10,7 @@ import { tidy } from "../lifetime.ts";
 import { DEFAULT_SIGNATURE, type Model, type TensorInfo } from "../model/model.ts";
 import { isPlainObject } from "../nesting.ts";
 import { checkOptions } from "../options.ts";
+import { hasStateTrait } from "../registry/state-traits.ts";
 import { checkShape } from "../shape.ts";
 import type { Storage } from "../storage.ts";
 import { Tensor, toHost, toHostAsync } from "../tensor.ts";
@@ -74,12 +75,17 @@ const usersOf = (graph: Graph, id: ValueId): Node[] =>
     }),
   );
 
+const changesTable = (op: string): boolean => hasStateTrait(op, "changesTable");
+const isGenerator = (op: string): boolean => hasStateTrait(op, "advancesGenerator");
+
 /** A handle does not say what it holds, but the ops that use it do. */
 function readHandle(handle: Tensor, users: readonly Node[], name: string): Resource {
-  const lookUp = users.find(({ op, attrs }) => op.startsWith("LookupTable") && attrs.Tout);
+  const lookUp = users.find(
+    ({ op, attrs }) => (op === "LookupTableFindV2" || changesTable(op)) && attrs.Tout,
+  );
   const dtype = users
-    .filter(({ op }) => /Variable|^Resource|^Rng/.test(op))
-    .map(({ op, attrs }) => (op.startsWith("Rng") ? "int64" : (attrs.dtype ?? attrs.T)))
+    .filter(({ op }) => hasStateTrait(op, "usesVariable") || isGenerator(op))
+    .map(({ op, attrs }) => (isGenerator(op) ? "int64" : (attrs.dtype ?? attrs.T)))
     .find(Boolean);
   return tidy(() => {
     if (lookUp) {
@@ -94,8 +100,6 @@ function readHandle(handle: Tensor, users: readonly Node[], name: string): Resou
     return unsupported(`The state that ${users[0]?.op ?? "the model"} uses cannot be saved.`);
   });
 }
-
-const changesTable = (op: string): boolean => /^LookupTable(Insert|Remove|Import)/.test(op);
 
 class ProgramBuilder {
   readonly endpoints: Endpoint[] = [];

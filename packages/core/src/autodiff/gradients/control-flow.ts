@@ -12,6 +12,7 @@ import { isControlFlow, isStateful } from "../../graph/effects.ts";
 import { type Graph, subgraphsOf } from "../../graph/graph.ts";
 import { interpret } from "../../graph/interpreter.ts";
 import type { Attrs } from "../../registry/op-def.ts";
+import { hasTrait } from "../../registry/traits.ts";
 import { forOps } from "../../rules/rule.ts";
 import { type Tensor, viewOf } from "../../tensor.ts";
 import {
@@ -23,8 +24,6 @@ import {
 } from "../gradient.ts";
 import { pullBack, zerosFor } from "../tape.ts";
 
-const REPEATABLE = /^(Assert|ReadVariableOp|ResourceGather(Nd)?|LookupTable(Find|Size)V2)$/;
-
 function refuse(cause: string): never {
   throw new TfnError(
     "TRACING",
@@ -35,7 +34,7 @@ function refuse(cause: string): never {
 function checkRepeatable(attrs: Attrs): void {
   for (const node of subgraphsOf(attrs).flatMap(({ nodes }) => nodes)) {
     if (isControlFlow(node.op)) checkRepeatable(node.attrs);
-    else if (isStateful(node) && !REPEATABLE.test(node.op))
+    else if (isStateful(node) && !hasTrait(node.op, "repeatable"))
       refuse(`runs ${node.op}, which has state`);
   }
 }

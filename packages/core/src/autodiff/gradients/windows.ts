@@ -4,6 +4,7 @@ import { convolveUndilated, isDilated } from "../../api/dilation.ts";
 import { gather } from "../../api/indexing.ts";
 import { concat, split } from "../../api/slicing.ts";
 import { numbersIn } from "../../host/elements.ts";
+import { hasTrait } from "../../registry/traits.ts";
 import { forOps } from "../../rules/rule.ts";
 import { isChannelsFirst, type WindowAttrs } from "../../rules/window.ts";
 import type { Tensor } from "../../tensor.ts";
@@ -66,7 +67,7 @@ function convolutions(forward: string, byInput: string, byFilter: string): Gradi
 
 /** The V2 pools take as inputs what the others have as attributes. */
 function poolAttrs({ op, inputs, attrs }: Step): object {
-  if (!op.endsWith("V2")) return attrs;
+  if (!hasTrait(op, "takesWindow")) return attrs;
   const [ksize, strides] = inputs.slice(-2).map(numbersIn);
   return { ...attrs, ksize, strides };
 }
