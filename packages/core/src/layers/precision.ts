@@ -7,8 +7,10 @@ import type { Layer } from "./layer.ts";
 import type { Network } from "./network.ts";
 import type { SymbolicTensor } from "./symbolic-tensor.ts";
 
-const halfOf = ({ halfPolicy }: Layer): DType | undefined =>
-  halfPolicy?.replace("mixed_", "") as DType | undefined;
+function halfOf(layer: Layer): DType | undefined {
+  const last = layer.className === "Pipeline" && [...layer.children.values()].at(-1);
+  return last ? halfOf(last) : (layer.halfPolicy?.replace("mixed_", "") as DType | undefined);
+}
 
 /** Gives the dtype that Keras would give each of a network's values. */
 export function declaredDtypes({ nodes }: Network): (symbol: SymbolicTensor) => DType {

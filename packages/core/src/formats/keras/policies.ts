@@ -7,8 +7,8 @@ import { honouredPart } from "./declared.ts";
 import { readOptions } from "./read-values.ts";
 
 export interface Policy {
-  /** Of the computation, unless that is float32. */
-  readonly dtype?: "float64";
+  /** Of the computation, where the file names it. */
+  readonly dtype?: "float32" | "float64";
   /** Such as "mixed_float16". */
   readonly halfPolicy?: string;
   readonly integerDtype?: DType;
@@ -21,7 +21,7 @@ const HARMLESS = ["policyMap", "blockSize", "lossScale", "sharedObjectId"];
 
 /** Such as "mixed_float16" or "int8_from_float32". */
 function nameOf(owner: string, json: Json | undefined): string {
-  if (!isJsonObject(json)) return String(json ?? "float32");
+  if (!isJsonObject(json)) return String(json ?? "_infer");
   const className = String(json.class_name);
   if (!isKerasModule(json.module) || !/^(\w*DType)?Policy(V1|Map)?$/.test(className))
     unsupported(`${owner} has a dtype policy of class ${className}, which tfn does not know.`);
@@ -41,8 +41,8 @@ export function readPolicy(owner: string, json: Json | undefined): Policy {
   const [, mode = "int8", name = whole] = /^(.*)_from_(.*)$/.exec(whole) ?? [];
   if (!/^int[48]/.test(mode))
     unsupported(`${owner} is quantised by ${mode}, and tfn reads only int8 and int4.`);
-  if (name === "float32" || name === "_infer") return {};
-  if (name === "float64") return { dtype: name };
+  if (name === "_infer") return {};
+  if (name === "float32" || name === "float64") return { dtype: name };
   if (/^(mixed_)?b?float16$/.test(name)) return { halfPolicy: name };
   if (isDType(name) && !isFloat(name)) return { integerDtype: name };
   return unsupported(`${owner} has the dtype policy "${name}", which tfn does not know.`);
@@ -59,11 +59,14 @@ export function withAgreedPolicies(owner: string, config: JsonObject, writer: Wr
   });
   if (wrapped.length === 0) return config;
   if (differs(writer, "wrapsInInnerDtype")) {
-    const { dtype } = wrapped[0][1].config;
+    const inner = wrapped[0][1].config;
+    // Of stacked cells, the last gives the output.
+    const last = Array.isArray(inner.cells) ? inner.cells.at(-1) : undefined;
+    const { dtype } = isLayerJson(last) ? last.config : inner;
     return dtype && !readPolicy(owner, dtype).integerDtype ? { ...config, dtype } : config;
   }
   const { dtype } = readPolicy(owner, config.dtype);
-  if (!dtype) return config;
+  if (dtype !== "float64") return config;
   const widened = wrapped.map(([key, inner]) => [
     key,
     { ...inner, config: { ...inner.config, dtype } },

@@ -30,15 +30,23 @@ function policyOf(layer: Layer): string {
   return (!isIgnored && integerDtype) || (halfPolicy ?? dtype);
 }
 
+/** Keras has no flag for one weight, but a layer whose weights are all frozen can be frozen whole. */
+function isTrainable({ trainable, ownWeights, children }: Layer): boolean {
+  if (ownWeights.length === 0 || children.size > 0) return trainable;
+  return (
+    trainable && ownWeights.some(({ isLearned, variable }) => !isLearned || variable.trainable)
+  );
+}
+
 function commonOptions(layer: Layer): JsonObject {
-  const { trainable, className, kind, halfPolicy } = layer;
+  const { className, kind, halfPolicy } = layer;
   if (className === "InputLayer")
     return { sparse: false, ...(halfPolicy && { dtype: halfPolicy.replace("mixed_", "") }) };
   if (kind.inputs === "operands") return {};
   // Layers that give integers or strings work out their own dtype.
   const takesDtype = !kind.runsEagerly && !TAKES_NO_DTYPE.test(className);
   return {
-    ...(!lacksTrainable(className) && { trainable }),
+    ...(!lacksTrainable(className) && { trainable: isTrainable(layer) }),
     ...(takesDtype && { dtype: policyOf(layer) }),
   };
 }
