@@ -35,13 +35,14 @@ test("a page that only runs models downloads nothing for training or saving", as
   const { outputs } = metafile;
   const isForTraining = (path) =>
     /core\/src\/(fit\/(?!methods|setup)|save\/|train\/|autodiff\/)|h5wasm/.test(path);
-  // Every chunk that could load, but for those that only `fit` and its like ask for.
+  // Every chunk that could load, but for those that only `fit` or an unusual HDF5 file asks for.
   const reached = new Set(
     Object.keys(outputs).filter((path) => outputs[path].entryPoint === "<stdin>"),
   );
   for (const path of reached) {
     for (const imported of outputs[path].imports)
-      if (!outputs[imported.path].entryPoint?.endsWith("fit/loops.ts")) reached.add(imported.path);
+      if (!/(fit\/loops|hdf5\/libhdf5)\.ts$/.test(outputs[imported.path].entryPoint))
+        reached.add(imported.path);
   }
   const sources = [...reached].flatMap((path) =>
     Object.entries(outputs[path].inputs).flatMap(([source, { bytesInOutput }]) =>

@@ -126,20 +126,22 @@ export class Message<Name extends MessageName> {
 const LENGTH_DELIMITED = 2;
 
 class BinaryMessage implements Encoded {
+  private readonly bytes: Uint8Array;
   private readonly pbf: PbfReader;
   private readonly start: number;
   private readonly end: number;
   /** Each value's field, start and end. */
   private spans: number[] | undefined;
 
-  constructor(pbf: PbfReader, start: number, end: number) {
+  constructor(bytes: Uint8Array, pbf: PbfReader, start: number, end: number) {
+    this.bytes = bytes;
     this.pbf = pbf;
     this.start = start;
     this.end = end;
   }
 
   bytesList(field: number): Uint8Array[] {
-    return this.collect(field, (start, end) => this.pbf.buf.subarray(start, end));
+    return this.collect(field, (start, end) => this.bytes.subarray(start, end));
   }
 
   strings(field: number): string[] {
@@ -151,7 +153,7 @@ class BinaryMessage implements Encoded {
   }
 
   messages(field: number): Encoded[] {
-    return this.collect(field, (start, end) => new BinaryMessage(this.pbf, start, end));
+    return this.collect(field, (start, end) => new BinaryMessage(this.bytes, this.pbf, start, end));
   }
 
   numbers(field: number, _name: string, kind: NumberKind): (number | bigint)[] {
@@ -159,7 +161,7 @@ class BinaryMessage implements Encoded {
     const values: (number | bigint)[] = [];
     // A packed field and a single value are both just numbers end to end.
     this.collect(field, (start, end) => {
-      for (pbf.pos = start; pbf.pos < end; ) values.push(readNumber(pbf, kind));
+      for (pbf.pos = start; pbf.pos < end; ) values.push(readNumber(this.bytes, pbf, kind));
       if (pbf.pos !== end) throw new Error(`a number at byte ${start} is malformed`);
     });
     return values;
@@ -193,7 +195,7 @@ class BinaryMessage implements Encoded {
   }
 }
 
-function readNumber(pbf: PbfReader, kind: NumberKind): number | bigint {
+function readNumber(bytes: Uint8Array, pbf: PbfReader, kind: NumberKind): number | bigint {
   if (kind === "float") return pbf.readFloat();
   if (kind === "double") return pbf.readDouble();
   if (kind === "fixed32") return pbf.readFixed32();
@@ -201,11 +203,11 @@ function readNumber(pbf: PbfReader, kind: NumberKind): number | bigint {
   const value = pbf.readVarint(kind === "int");
   if (Number.isSafeInteger(value)) return value;
   // pbf rounds integers beyond 2^53.
-  const bits = pbf.buf
+  const bits = bytes
     .subarray(start, pbf.pos)
     .reduceRight((high, byte) => (high << 7n) | BigInt(byte & 0x7f), 0n);
   return kind === "int" ? BigInt.asIntN(64, bits) : BigInt.asUintN(64, bits);
 }
 
 export const fromBinary = (bytes: Uint8Array): Encoded =>
-  new BinaryMessage(new PbfReader(bytes), 0, bytes.length);
+  new BinaryMessage(bytes, new PbfReader(bytes), 0, bytes.length);

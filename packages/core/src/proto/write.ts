@@ -9,6 +9,8 @@ import {
   type Schemas,
 } from "./schema.ts";
 
+const VARINT = 0;
+
 type ValueOf<Type> = Type extends MessageName
   ? Fields<Type>
   : Type extends "string"
@@ -32,13 +34,20 @@ export type Fields<Name extends MessageName> = {
   readonly [Key in keyof Known[Name]]?: Held<Known[Name][Key]> | undefined;
 };
 
-/** pbf's own varints take only numbers. */
+/** pbf's varints take only numbers, so the first eight bytes of a longer one go as two words. */
 function writeInt64(pbf: PbfWriter, field: number, value: number | bigint): void {
-  pbf.writeTag(field, 0);
-  pbf.realloc(10);
-  let bits = BigInt.asUintN(64, BigInt(value));
-  for (; bits > 0x7fn; bits >>= 7n) pbf.buf[pbf.pos++] = Number(bits & 0x7fn) | 0x80;
-  pbf.buf[pbf.pos++] = Number(bits);
+  if (Number.isSafeInteger(Number(value))) {
+    pbf.writeVarintField(field, Number(value));
+    return;
+  }
+  const bits = BigInt.asUintN(64, BigInt(value));
+  const bytes = Uint8Array.from(
+    { length: 8 },
+    (_, at) => Number((bits >> BigInt(7 * at)) & 0x7fn) | 0x80,
+  );
+  pbf.writeTag(field, VARINT);
+  for (const word of new Uint32Array(bytes.buffer)) pbf.writeFixed32(word);
+  pbf.writeVarint(Number(bits >> 56n));
 }
 
 export function encodeMessage<Name extends MessageName>(
@@ -56,7 +65,6 @@ export function encodeMessage<Name extends MessageName>(
     else if (type === "double") pbf.writeDoubleField(number, value as number);
     else if (type === "fixed32") pbf.writeFixed32Field(number, value as number);
     else if (type !== "int" && type !== "uint") writeNested(number, schemas[type], value as object);
-    else if (typeof value === "number" && value >= 0) pbf.writeVarintField(number, value);
     else writeInt64(pbf, number, value as number | bigint);
   }
 

@@ -22,46 +22,46 @@ const TABLE_MAGIC = [0x8b80fb57, 0xdb477524];
 
 type Entry = readonly [key: Uint8Array, value: Uint8Array];
 
-function writeRaw(pbf: PbfWriter, bytes: Uint8Array): void {
-  pbf.realloc(bytes.length);
-  pbf.buf.set(bytes, pbf.pos);
-  pbf.pos += bytes.length;
-}
-
 function varints(values: Iterable<number>): Uint8Array {
   const pbf = new PbfWriter();
   for (const value of values) pbf.writeVarint(value);
   return pbf.finish();
 }
 
+const words = (values: readonly number[]): Uint8Array => bytesOfArray(Uint32Array.from(values));
+
+function append(bytes: number[], ...parts: Iterable<number>[]): void {
+  for (const part of parts) for (const byte of part) bytes.push(byte);
+}
+
+const NOT_COMPRESSED = 0;
+
 /** Appends a block in which no key is abbreviated, and gives its position and size. */
-function writeBlock(table: PbfWriter, entries: readonly Entry[]): Uint8Array {
-  const start = table.pos;
+function writeBlock(table: number[], entries: readonly Entry[]): Uint8Array {
+  const start = table.length;
   const restarts = entries.map(([key, value]) => {
-    const offset = table.pos - start;
-    for (const part of [varints([0, key.length, value.length]), key, value]) writeRaw(table, part);
+    const offset = table.length - start;
+    append(table, varints([0, key.length, value.length]), key, value);
     return offset;
   });
   if (restarts.length === 0) restarts.push(0);
-  for (const number of [...restarts, restarts.length]) table.writeFixed32(number);
-  const size = table.pos - start;
-  // Not compressed.
-  table.writeVarint(0);
-  table.writeFixed32(maskedChecksum([table.buf.subarray(start, table.pos)]));
+  append(table, words([...restarts, restarts.length]));
+  const size = table.length - start;
+  table.push(NOT_COMPRESSED);
+  append(table, words([maskedChecksum([Uint8Array.from(table.slice(start))])]));
   return varints([start, size]);
 }
 
 function encodeSortedTable(entries: readonly Entry[]): Uint8Array {
-  const table = new PbfWriter();
+  const table: number[] = [];
   const sorted = entries.toSorted(([a], [b]) => (keyOfBytes(a) < keyOfBytes(b) ? -1 : 1));
   const data = writeBlock(table, sorted);
   const filters = writeBlock(table, []);
   const index = writeBlock(table, [[sorted[sorted.length - 1][0], data]]);
   const handles = new Uint8Array(HANDLES_BYTES);
   handles.set([...filters, ...index]);
-  writeRaw(table, handles);
-  for (const half of TABLE_MAGIC) table.writeFixed32(half);
-  return table.finish();
+  append(table, handles, words(TABLE_MAGIC));
+  return Uint8Array.from(table);
 }
 
 /** Strings are stored as their lengths, a checksum of those, and then their bytes. */
@@ -72,7 +72,7 @@ function storedForm({ dtype, data }: HostTensor): { parts: Uint8Array[]; checksu
   }
   const strings = data as Uint8Array[];
   const lengths = Uint32Array.from(strings, ({ length }) => length);
-  const rest = [bytesOfArray(Uint32Array.of(maskedChecksum([bytesOfArray(lengths)]))), ...strings];
+  const rest = [words([maskedChecksum([bytesOfArray(lengths)])]), ...strings];
   return {
     parts: [varints(lengths), ...rest],
     checksum: maskedChecksum([bytesOfArray(lengths), ...rest]),

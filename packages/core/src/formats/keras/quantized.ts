@@ -1,5 +1,5 @@
 /** Reads the weights that `model.quantize("int8")` and `"int4"` leave, as the floats that they stand for. */
-import { invalid } from "../../errors.ts";
+import { invalid, unsupported } from "../../errors.ts";
 import type { HostTensor } from "../../host-tensor.ts";
 import { storedWeights } from "../../layers/builtin/lora.ts";
 import type { Layer } from "../../layers/layer.ts";
@@ -67,7 +67,7 @@ export function dequantizeKernel(
   const { shape } = weights[0].variable;
   const isTable = layer.className.endsWith("Embedding");
   if (isTable && weights.length > 1)
-    invalid(`layer "${layer.name}" is quantised and untied, which tfn does not read.`);
+    unsupported(`layer "${layer.name}" is quantised and untied, which tfn does not read.`);
   const [scales, zeros, groups] = stored
     .slice(weights.length)
     .map((part) => cast(fromHost(part), "float32"));

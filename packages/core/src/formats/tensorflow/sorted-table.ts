@@ -4,7 +4,7 @@ import crc32c from "crc-32/crc32c.js";
 import { PbfReader } from "pbf";
 import snappy from "snappyjs";
 import { invalid } from "../../errors.ts";
-import { keyOfBytes } from "../../host-tensor.ts";
+import { dataViewOf, keyOfBytes } from "../../host-tensor.ts";
 
 const FOOTER_BYTES = 48;
 // Not a string: minifiers unescape those, and a page with no charset then misreads them.
@@ -22,14 +22,14 @@ export function maskedChecksum(parts: readonly Uint8Array[]): number {
 function* readBlock(table: Uint8Array, handle: PbfReader): Generator<[string, Uint8Array]> {
   const start = handle.readVarint();
   const end = start + handle.readVarint();
-  const checksum = new PbfReader(table).dataView.getUint32(end + 1, true);
+  const checksum = dataViewOf(table).getUint32(end + 1, true);
   if (maskedChecksum([table.subarray(start, end + 1)]) !== checksum) {
     invalid("the file fails its checksum, so it is corrupt. Copy or download it again.");
   }
   const stored = table.subarray(start, end);
   const block = table[end] ? snappy.uncompress(stored, stored.length * MAX_SNAPPY_RATIO) : stored;
   const pbf = new PbfReader(block);
-  const entriesEnd = block.length - 4 * (pbf.dataView.getUint32(block.length - 4, true) + 1);
+  const entriesEnd = block.length - 4 * (dataViewOf(block).getUint32(block.length - 4, true) + 1);
   let key = "";
   while (pbf.pos < entriesEnd) {
     const [shared, fresh, valueLength] = [pbf.readVarint(), pbf.readVarint(), pbf.readVarint()];
