@@ -129,5 +129,25 @@ function* nodeDefCases(): Iterable<Case> {
   }
 }
 
-export const cases: Generator = ({ version }) =>
-  version === 2 ? [...callCases(2, TF_CALLS), ...nodeDefCases()] : callCases(3, KERAS_CALLS);
+/** A function ends a mask, unless it hands back the very tensor that it was given. */
+function* maskCases(version: Version): Iterable<Case> {
+  const module = version === 2 ? "tf" : "ops";
+  for (const call of [
+    'cast(x, "float32")',
+    "convert_to_tensor(x)",
+    "stop_gradient(x)",
+    "add(x, 1)",
+  ]) {
+    yield {
+      subject: `${module}.${call.replace(/\(.*/, "")}`,
+      variation: "of a masked input",
+      code: `x = masked_features(5, 4)\noutputs = probed(${module}.${call})`,
+    };
+  }
+}
+
+export const cases: Generator = ({ version }) => [
+  ...callCases(version, version === 2 ? TF_CALLS : KERAS_CALLS),
+  ...maskCases(version),
+  ...(version === 2 ? nodeDefCases() : []),
+];

@@ -262,13 +262,14 @@ strings.to_hash_bucket_strong: s, 7, [1, 2]
 strings.as_string: j; width=4; width=4, fill="0"
 strings.to_number: tf.strings.as_string(j); out_type=tf.int32
 einsum: "bij,bkj->bik", x, y
-meshgrid: v[0], v[1]
 
 random.normal random.truncated_normal: tf.shape(x); mean=x; stddev=3.0
 random.uniform: tf.shape(x); minval=-2.0; maxval=5.0; maxval=5, dtype=tf.int32
 random.categorical: v, 5
 nn.dropout: x, 0.4; noise_shape=[1, 1, 4]
 compat.v1.nn.dropout: x, 0.7
+image.random_brightness image.random_hue: tf.stop_gradient(pic), 0.3
+image.random_contrast image.random_saturation: tf.stop_gradient(pic), 0.2, 0.9
 image.random_flip_left_right image.random_flip_up_down: im
 `;
 

@@ -14,6 +14,7 @@ import { add, cast, div, mul, select, sub } from "../../../math.ts";
 import { type Size, sizesOf, withSizes } from "../../../sizes.ts";
 import { type Sizes, sizesIn } from "../computed-sizes.ts";
 import { byOp, type Convertible, type Functions, numberOf, tensorOf } from "./arguments.ts";
+import { IMAGE_FUNCTIONS } from "./image.ts";
 
 type Given = number | Tensor;
 
@@ -59,6 +60,13 @@ function dropout(x: Tensor, rate: Given, noiseShape: (Given | null)[] | Tensor |
   return select(op("GreaterEqual", [chances, share]), div(x, sub(1, share)), 0);
 }
 
+/** One amount serves the whole batch. */
+const adjusting = (name: string, x: Tensor, low: number, high: number): Tensor =>
+  IMAGE_FUNCTIONS[`image.adjust_${name}`](
+    x as never,
+    randomUniform([], low, high) as never,
+  ) as Tensor;
+
 export const RANDOM_FUNCTIONS: Functions = {
   "random.uniform": uniform,
   "random.normal": bell(randomNormal),
@@ -78,4 +86,13 @@ export const RANDOM_FUNCTIONS: Functions = {
     const isFlipped = op("Less", [drawn(sizes, (shape) => randomUniform(shape)), 0.5]);
     return select(isFlipped, op("ReverseV2", [x, [Number(axis)]]), x);
   }),
+  ...byOp(
+    "image.random_brightness:brightness image.random_hue:hue",
+    (name) => (x: Tensor, most: Given) => adjusting(name, x, -numberOf(most), numberOf(most)),
+  ),
+  ...byOp(
+    "image.random_contrast:contrast image.random_saturation:saturation",
+    (name) => (x: Tensor, low: Given, high: Given) =>
+      adjusting(name, x, numberOf(low), numberOf(high)),
+  ),
 };

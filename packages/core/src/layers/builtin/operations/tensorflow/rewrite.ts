@@ -156,8 +156,8 @@ class Translation {
 const isConstant = (value: unknown): value is HostTensor =>
   !(value instanceof SymbolicTensor) && isHostTensor(value);
 
-/** Applies the operations. The one that gives the first result gets `name`. */
-function applyAll(results: readonly Operand[], name: string): SymbolicTensor[] {
+/** Applies the operations. The first result's gets `name`. `identity` is for a result that is an input. */
+function applyAll(results: readonly Operand[], name: string, identity = "Copy"): SymbolicTensor[] {
   const made = new Map<Expression, Operand[]>();
   let steps = 0;
   const symbolOf = (value: unknown, ownName?: string): unknown => {
@@ -181,7 +181,7 @@ function applyAll(results: readonly Operand[], name: string): SymbolicTensor[] {
   };
   return results.map((result, port) => {
     if (isConstant(result)) unsupported("it is a constant");
-    const last = new Expression("Copy", {}, [result]);
+    const last = new Expression(identity, {}, [result]);
     return symbolOf(
       result instanceof Expression ? result : last,
       port ? `${name}_part_${port}` : name,
@@ -221,7 +221,9 @@ export function asKerasOperations(
     const translation = new Translation(examples, origins);
     const [first, second] = examples.map(({ graph }) => graph.outputs);
     const results = first.map((id, port) => translation.operand([id, second[port]]));
-    return applyAll(results, name);
+    // Where these change nothing they keep a mask, as ConvertToTensor does.
+    const keepsMask = /^tf\.(cast|convert_to_tensor)$/.test(layer.className);
+    return applyAll(results, name, keepsMask ? "ConvertToTensor" : "Copy");
   } catch (error) {
     if (error instanceof TfnError) return error.message.replace(/\.$/, "");
     throw error;
