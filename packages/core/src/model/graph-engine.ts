@@ -8,6 +8,7 @@ import { interpret } from "../graph/interpreter.ts";
 import { HOST_KERNELS } from "../host/index.ts";
 import type { HostTensor } from "../host-tensor.ts";
 import { dispose, tidy, untracked } from "../lifetime.ts";
+import { hasTrait } from "../registry/traits.ts";
 import type { Storage } from "../storage.ts";
 import { type Tensor, whenReadable } from "../tensor.ts";
 import { Variable } from "../variable.ts";
@@ -195,7 +196,7 @@ class GraphEngine implements Engine {
         withAssets(flatten(imported.lower(signature, given, outputs)), this.assets),
       );
     const nodes = nodesIn([graph]);
-    const unfed = nodes.find(({ op }) => op.startsWith("Placeholder"));
+    const unfed = nodes.find(({ op }) => hasTrait(op, "placeholder"));
     if (unfed) missingInput(unfed.name, unfed.attrs as unknown as TensorInfo);
     if (checked) return this.programs.set(key, new Program(graph));
     checkOps(nodes, imported.file, this.backend, this.trust);

@@ -4,6 +4,7 @@ import { TfnError } from "../errors.ts";
 import type { Node } from "../graph/graph.ts";
 import { decodeText } from "../host-tensor.ts";
 import { opDefIfAny } from "../registry/lookup.ts";
+import { hasTrait } from "../registry/traits.ts";
 
 type Use = Pick<Node, "op" | "attrs">;
 
@@ -57,7 +58,7 @@ export const missingOps = (uses: readonly Use[], backend: Backend): string[] =>
   distinctOps(
     uses.filter(
       ({ op, attrs }) =>
-        op !== "Const" && !op.startsWith("Placeholder") && !isRunnable({ op, attrs }, backend),
+        op !== "Const" && !hasTrait(op, "placeholder") && !isRunnable({ op, attrs }, backend),
     ),
   );
 

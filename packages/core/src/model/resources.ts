@@ -14,12 +14,11 @@ import {
 } from "../graph/graph.ts";
 import type { HostTensor } from "../host-tensor.ts";
 import type { Attrs, AttrValue } from "../registry/op-def.ts";
+import { hasTrait } from "../registry/traits.ts";
 
 /** The name of the variable or table that a node stands for, if it stands for one. */
 export const resourceNameOf = ({ op, attrs }: Node): string | undefined =>
-  /^(VarHandleOp|\w*HashTable\w*V2)$/.test(op) && attrs.shared_name
-    ? `${attrs.shared_name}`
-    : undefined;
+  hasTrait(op, "namesResource") && attrs.shared_name ? `${attrs.shared_name}` : undefined;
 
 /** A graph and every function below it, each once. */
 export function graphsIn(roots: readonly Graph[]): Set<Graph> {

@@ -6,6 +6,7 @@ import { type Graph, type Node, subgraphsOf, type ValueId } from "../graph/graph
 import { prune } from "../graph/prune.ts";
 import { Frame, lastUses } from "../graph/schedule.ts";
 import { decodeText, type HostTensor } from "../host-tensor.ts";
+import { hasTrait } from "../registry/traits.ts";
 import { fromHost, type Tensor } from "../tensor.ts";
 import { flatten, type ImportedGraph } from "./imported-graph.ts";
 import type { ResourceStore } from "./resource-store.ts";
@@ -18,9 +19,6 @@ import {
   resourceNameOf,
 } from "./resources.ts";
 import { parsing } from "./source.ts";
-
-/** The ops that `runSetUp` does itself, where they are outside any loop or branch. */
-const READS_OWN_FILES = /^(RestoreV2|InitializeTableFromTextFileV2|ReadFile)$/;
 
 /** The part of the set-up that bears on some resources. */
 export function planSetUp(imported: ImportedGraph, wanted: Iterable<string>): Graph {
@@ -45,7 +43,7 @@ export function planSetUp(imported: ImportedGraph, wanted: Iterable<string>): Gr
 
 /** The nodes of a set-up that the backend will be asked to run. */
 export function backendNodesOf(setUp: Graph): Node[] {
-  const nodes = setUp.nodes.filter(({ op }) => !READS_OWN_FILES.test(op));
+  const nodes = setUp.nodes.filter(({ op }) => !hasTrait(op, "readsOwnFiles"));
   return nodesIn([{ ...setUp, nodes }]);
 }
 

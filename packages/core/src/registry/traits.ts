@@ -30,6 +30,18 @@ export const TRAITS = {
     LookupTableSizeV2`,
   /** It takes as inputs what other pools have as attributes. */
   takesWindow: "MaxPoolV2 MaxPoolGradV2 MaxPoolGradGradV2",
+  placeholder: "Placeholder PlaceholderV2 PlaceholderWithDefault",
+  /** With a `shared_name`, it stands for the model's variable or table of that name. */
+  namesResource: `VarHandleOp HashTableV2 MutableHashTableV2 MutableHashTableOfTensorsV2
+    MutableDenseHashTableV2`,
+  /** A model's set-up runs it itself, where it is outside any loop or branch. */
+  readsOwnFiles: "RestoreV2 InitializeTableFromTextFileV2 ReadFile",
+  /** It differs from the V3 op only in name. */
+  olderTensorArray: `TensorArrayV2 TensorArrayCloseV2 TensorArrayConcatV2 TensorArrayGatherV2
+    TensorArrayGradV2 TensorArrayReadV2 TensorArrayScatterV2 TensorArraySizeV2 TensorArraySplitV2
+    TensorArrayWriteV2`,
+  /** Stateful, but a run leaves the model as it was. */
+  leavesModel: "Variable VariableV2 Assert Print PrintV2",
   /** On integers, a zero divisor is an error. */
   divides: "Div RealDiv FloorDiv TruncateDiv Mod FloorMod TruncateMod",
   checksNumerics: "CheckNumerics CheckNumericsV2",

@@ -6,6 +6,7 @@ import type { Graph } from "../../graph/graph.ts";
 import type { Message } from "../../proto/message.ts";
 import { decodeDType } from "../../proto/tensor.ts";
 import { opDefIfAny } from "../../registry/lookup.ts";
+import { hasTrait } from "../../registry/traits.ts";
 import type { PartialShape } from "../../shape.ts";
 import { AttrDecoder } from "./decode-attr.ts";
 import { legacyRewrite, type Rewrite, type Rewrites } from "./legacy-ops.ts";
@@ -24,7 +25,7 @@ const argsOf = (
 const nameOf = (arg: Message<"ArgDef"> | Message<"OpDef">): string => arg.string("name");
 const dtypeOf = (arg: Message<"ArgDef">): DType => decodeDType(arg.number("type"));
 
-export const isPlaceholder = ({ op }: NodeDef): boolean => op.startsWith("Placeholder");
+export const isPlaceholder = ({ op }: NodeDef): boolean => hasTrait(op, "placeholder");
 
 export class GraphDef {
   readonly nodes: NodeSet;

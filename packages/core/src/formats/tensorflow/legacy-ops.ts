@@ -3,6 +3,7 @@ import { hostTensor } from "../../create.ts";
 import type { DType } from "../../dtype.ts";
 import type { Graph } from "../../graph/graph.ts";
 import { opDefIfAny } from "../../registry/lookup.ts";
+import { hasTrait } from "../../registry/traits.ts";
 import { forOps } from "../../rules/rule.ts";
 import type { Emitter, Value } from "./emitter.ts";
 import type { NodeDef } from "./node-def.ts";
@@ -141,7 +142,7 @@ const REWRITES: Rewrites = {
 
 export function legacyRewrite(op: string): Rewrite | undefined {
   if (Object.hasOwn(REWRITES, op)) return REWRITES[op];
-  if (/^TensorArray\w*V2$/.test(op)) return renamed(op.replace(/2$/, "3"));
+  if (hasTrait(op, "olderTensorArray")) return renamed(op.replace(/2$/, "3"));
   const hasResourceForm = opDefIfAny(op)?.inputs[0]?.isRef && opDefIfAny(`Resource${op}`);
   return hasResourceForm ? onHandles(`Resource${op}`) : undefined;
 }

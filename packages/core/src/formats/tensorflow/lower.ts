@@ -100,7 +100,8 @@ export class Lowering {
 
   private lowerNode(node: NodeDef): readonly Value[] {
     const inputs = node.inputs.map((input) => this.valueOf(input));
-    if (!/^(Ref)?Merge$/.test(node.op)) return this.scope.rewrite(this.to, node, inputs);
+    if (node.op !== "Merge" && node.op !== "RefMerge")
+      return this.scope.rewrite(this.to, node, inputs);
     if (inputs.length !== 1) unsupported(`${node.name} is inside a loop, and has no one value.`);
     return [inputs[0], this.branchIndex(0)];
   }

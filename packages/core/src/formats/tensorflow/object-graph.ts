@@ -1,6 +1,7 @@
 /** What a TensorFlow 2 SavedModel's tree of Python objects says about its variables. */
 
 import type { Message } from "../../proto/message.ts";
+import { hasTrait } from "../../registry/traits.ts";
 import type { GraphDef } from "./graph-def.ts";
 import type { NodeDef } from "./node-def.ts";
 
@@ -42,7 +43,7 @@ export function trackedVariables(
   const functions = objectGraph.map("concreteFunctions");
   const paths = pathsOf(objects);
   const tracked = new Map<NodeDef, TrackedVariable>();
-  for (const call of graph.nodes.all.filter(({ op }) => op.endsWith("PartitionedCall"))) {
+  for (const call of graph.nodes.all.filter(({ op }) => hasTrait(op, "call"))) {
     const callee = call.rawAttrs.get("f")?.message("func").string("name") ?? "";
     const captured = functions.get(callee)?.numbers("boundInputs").map(Number) ?? [];
     captured.forEach((id, index) => {

@@ -11,6 +11,7 @@ import { checkStaysInside, checkSupported } from "../../model/op-policy.ts";
 import { findResources, nodesIn, resourceNameOf } from "../../model/resources.ts";
 import type { Message } from "../../proto/message.ts";
 import { opDefIfAny } from "../../registry/lookup.ts";
+import { hasTrait } from "../../registry/traits.ts";
 import type { Tensor } from "../../tensor.ts";
 import { Checkpoint } from "./checkpoint.ts";
 import type { GraphDef } from "./graph-def.ts";
@@ -158,7 +159,8 @@ async function checkFilesExist(metaGraph: MetaGraph, loadingOps: readonly Graph[
 }
 
 function writesState({ op, attrs }: Use): boolean {
-  if (isControlFlow(op) || /^(Variable|Assert|Print|TensorArray)/.test(op)) return false;
+  const isArray = hasTrait(op, "tensorArray") || hasTrait(op, "olderTensorArray");
+  if (isControlFlow(op) || isArray || hasTrait(op, "leavesModel")) return false;
   return hasEffects({ op, attrs });
 }
 
