@@ -106,9 +106,7 @@ test("every function refuses an option that it does not have", async () => {
 });
 
 test("every function refuses a signal in place of its options", async () => {
-  // A known gap: it takes its options apart before it checks them, so it sees only their keys.
-  const gaps = { "tfn.layers.operation": "accepted" };
-  expect(await notRefusing(AbortSignal.abort(), /an instance of AbortSignal/)).toEqual(gaps);
+  expect(await notRefusing(AbortSignal.abort(), /an instance of AbortSignal/)).toEqual({});
 });
 
 test("options inside options are checked too", async () => {

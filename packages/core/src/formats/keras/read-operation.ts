@@ -1,6 +1,12 @@
 /** Finds the nodes of a functional model that call a function, and not a layer. */
 import type { SymbolicTensor } from "../../layers/symbolic-tensor.ts";
-import { isKeras3Call, type Json, type LayerJson } from "./config.ts";
+import {
+  isKeras3Call,
+  isKerasModule,
+  type Json,
+  type LayerJson,
+  lacksTrainable,
+} from "./config.ts";
 import type { Resolve } from "./read-call.ts";
 
 /** Makes a layer for one call of a function, and gives its outputs. */
@@ -17,11 +23,8 @@ const TENSORFLOW_CLASSES = [
   "SquaredDifference",
 ];
 
-const isFromKeras = ({ module }: LayerJson): boolean =>
-  module === undefined || /^(tf_)?keras(\.|$)/.test(module ?? "");
-
 export const isTfFunction = (entry: LayerJson): boolean =>
-  TENSORFLOW_CLASSES.includes(entry.class_name) && isFromKeras(entry);
+  TENSORFLOW_CLASSES.includes(entry.class_name) && isKerasModule(entry.module);
 
 /** In legacy files only the lack of `trainable` tells keras.ops.add from layers.Add. */
 export function isOperation(entry: LayerJson): boolean {
@@ -29,9 +32,5 @@ export function isOperation(entry: LayerJson): boolean {
   if (isTfFunction(entry)) return true;
   if (module !== undefined)
     return /^keras\.(src\.)?(ops|activations|quantizers)/.test(module ?? "");
-  return (
-    isKeras3Call(calls?.[0]) &&
-    !("trainable" in config) &&
-    !/^(Discretization|HashedCrossing)$/.test(className)
-  );
+  return isKeras3Call(calls?.[0]) && !("trainable" in config) && !lacksTrainable(className);
 }

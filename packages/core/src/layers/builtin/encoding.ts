@@ -9,7 +9,7 @@ import { add, cast, expandDims, mul, range, reduce, select, squeeze } from "../m
 import { count, oneOf, optional, type Schema } from "../options.ts";
 import { assumeShape, reshape, sizesOf } from "../sizes.ts";
 import type { SymbolicTensor } from "../symbolic-tensor.ts";
-import { operation } from "./operation.ts";
+import { castOperation } from "./operations/cast.ts";
 import { once } from "./stand-in.ts";
 
 export type OutputMode = "int" | "one_hot" | "multi_hot" | "count" | "tf_idf";
@@ -44,7 +44,7 @@ export function withCastBehind(
     "plain",
     () => new Layer(kind, layer.config, { name: `${name}_uncast` }),
   );
-  return [once(layer, "cast", () => operation("Cast", { name, dtype })).apply(plain.apply(inputs))];
+  return [once(layer, "cast", () => castOperation(name, dtype)).apply(plain.apply(inputs))];
 }
 
 /** Writes the dtype of the output, which these layers take for their own. */

@@ -24,16 +24,18 @@ function writable({ N, ...config }: Schema, options: Schema): Schema | string {
  * const total = tfn.layers.operation("Sum", { axis: 1 }).apply(x);
  * const half = tfn.layers.operation("Multiply").apply(total, { operands: [total, 0.5] });
  */
-export function operation(
-  className: string,
-  { name, ...config }: Schema = {},
-): Layer<Schema, Tensor> {
+export function operation(className: string, given: Schema = {}): Layer<Schema, Tensor> {
   if (!Object.hasOwn(OPERATIONS, className) || !Object.hasOwn(KERAS_SIGNATURES, className))
     unsupported(`the keras.ops function ${className} is not supported.`);
   const [module, options, parameters] = KERAS_SIGNATURES[className];
   const signature = { ...options, ...parameters };
   // Rearrange takes the lengths of its axes, by any names.
-  if (className !== "Rearrange") checkOptions(className, config, signature);
+  const lengths = className === "Rearrange" ? given : {};
+  const { name, ...config } = checkOptions(className, given, {
+    name: true,
+    ...signature,
+    ...lengths,
+  });
   const names = Object.keys(parameters);
   const takesList = className === "Concatenate" || className === "Stack";
   return new FunctionLayer(
@@ -41,13 +43,15 @@ export function operation(
       className,
       module: `keras.src.${module}`,
       mayReturnInput: className === "Cast" || className === "ConvertToTensor",
-      ...(className === "Reshape" && { standIn: (_, [x]) => shapedAs(x, config.newshape as Sizes) }),
+      ...(className === "Reshape" && {
+        standIn: (_, [x]) => shapedAs(x, config.newshape as Sizes),
+      }),
       file: { write: () => writable(config, options) },
       compute(fill, { operands: listed }, inputs) {
-        const given = (listed ? fill(listed) : takesList ? [inputs] : inputs) as unknown[];
-        const byName = Object.fromEntries(given.map((value, at) => [names[at], value]));
+        const values = (listed ? fill(listed) : takesList ? [inputs] : inputs) as unknown[];
+        const byName = Object.fromEntries(values.map((value, at) => [names[at], value]));
         const all = withDefaults(signature, { ...config, ...byName });
-        const operands = names[0].startsWith("*") ? given : names.map((key) => all[key]);
+        const operands = names[0].startsWith("*") ? values : names.map((key) => all[key]);
         return OPERATIONS[className](all as never, ...(operands as never[]));
       },
     },

@@ -6,8 +6,7 @@ import { cast } from "../math.ts";
 import { count, dataFormat } from "../options.ts";
 import type { SymbolicTensor } from "../symbolic-tensor.ts";
 import { imageTraits, resizeFramed } from "./numeric.ts";
-import { operation } from "./operation.ts";
-import { saturate } from "./operations/composite.ts";
+import { castOperation, saturate } from "./operations/cast.ts";
 import { asImageBatch, interpolation } from "./resize.ts";
 import { once } from "./stand-in.ts";
 
@@ -18,7 +17,7 @@ function withCastInFront(
 ): SymbolicTensor[] | undefined {
   if (!layer.departures.has("resizesToFloats")) return undefined;
   const { kind, config, common, name, dtype } = layer;
-  const caster = once(layer, "cast", () => operation("Cast", { name: `${name}_cast`, dtype }));
+  const caster = once(layer, "cast", () => castOperation(`${name}_cast`, dtype));
   const plain = once(layer, "plain", () => new Layer(kind, config, { ...common, name }));
   return [plain.apply(caster.apply(x))];
 }

@@ -7,6 +7,7 @@ import type { Tensor } from "../../../tensor.ts";
 import * as math from "../../math.ts";
 import { promote } from "../../promote.ts";
 import { plus, reshape, sizesOf, times, withSizes } from "../../sizes.ts";
+import { largestOf, saturate } from "./cast.ts";
 import { split } from "./numpy.ts";
 import {
   asFloat,
@@ -36,18 +37,6 @@ function logAddExp(a: Tensor, b: Tensor): Tensor {
     add(a, b),
     add(math.maximum(a, b), op("Softplus", [op("Neg", [abs(gap)])])),
   );
-}
-
-const LARGEST: Partial<Record<DType, number>> = { float16: 65504, float64: Number.MAX_VALUE };
-const largestOf = (dtype: DType): number => LARGEST[dtype] ?? 3.4028234663852886e38;
-
-export function saturate({ dtype }: { dtype: DType }, x: Tensor): Tensor {
-  if (isFloat(dtype))
-    return cast(math.clip(cast(x, "float64"), -largestOf(dtype), largestOf(dtype)), dtype);
-  const span = 2 ** (8 * DTYPES[dtype].bytes);
-  const least = dtype.startsWith("u") ? 0 : -span / 2;
-  // The largest double below the limit truncates to the largest integer.
-  return cast(math.clip(cast(x, "float64"), least, (least + span) * (1 - 2 ** -53)), dtype);
 }
 
 type Plane = { offset?: number; axis1?: number; axis2?: number };

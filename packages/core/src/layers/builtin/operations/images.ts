@@ -8,7 +8,7 @@ import { promote } from "../../promote.ts";
 import { inPairs, minus, reshape, type Size, sizesOf, withSizes } from "../../sizes.ts";
 import { type Framing, resizeFramed } from "../numeric.ts";
 import { asImageBatch } from "../resize.ts";
-import { saturate } from "./composite.ts";
+import { saturate } from "./cast.ts";
 import {
   asFloat,
   asTensor,

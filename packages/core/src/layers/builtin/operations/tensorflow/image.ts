@@ -20,7 +20,8 @@ import {
   withSizes,
 } from "../../../sizes.ts";
 import { asImageBatch, type Interpolation, interpolation, resize } from "../../resize.ts";
-import { difference, rotate, saturate } from "../composite.ts";
+import { saturate } from "../cast.ts";
+import { difference, rotate } from "../composite.ts";
 import { partlyShaped, type Sizes, sizeIn, sizesIn } from "../computed-sizes.ts";
 import { grayscale, signalToNoise, similarityMap, sobelEdges } from "../images.ts";
 import { tensordot, variance } from "../numpy.ts";

@@ -6,7 +6,7 @@ import { op } from "../../../../execute-op.ts";
 import type { Tensor } from "../../../../tensor.ts";
 import * as math from "../../../math.ts";
 import { product, scalarOf, sizesOf } from "../../../sizes.ts";
-import { saturate } from "../composite.ts";
+import { saturate } from "../cast.ts";
 import { partlyShaped } from "../computed-sizes.ts";
 import { logSumExp, variance } from "../numpy.ts";
 import { pairOf } from "../signal.ts";
