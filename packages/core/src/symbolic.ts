@@ -12,6 +12,8 @@ import type { Tensor } from "./tensor.ts";
 import type { Variable } from "./variable.ts";
 
 export interface Trace {
+  /** Gives `name` to the nodes that `body` records. */
+  naming<T>(name: string, body: () => T): T;
   /** The variable's value at this point of the trace. Borrowed. */
   readVariable(variable: Variable): Tensor;
   writeVariable(variable: Variable, value: Tensor): void;

@@ -1,17 +1,14 @@
 import { applyOp } from "../dispatch.ts";
 import { invalid } from "../errors.ts";
 import type { HostTensor } from "../host-tensor.ts";
+import { activeTrace } from "../symbolic.ts";
 import { fromHost, type Tensor } from "../tensor.ts";
 import { runControlFlow } from "./control-flow.ts";
 import { isControlFlow } from "./effects.ts";
-import type { Graph, ValueId } from "./graph.ts";
+import type { Graph, Node, ValueId } from "./graph.ts";
 import { Frame, lastUses } from "./schedule.ts";
 
 const schedules = new WeakMap<Graph, ValueId[][]>();
-let nodeName: string | undefined;
-
-/** The name of the node being interpreted, which a trace passes on to the nodes that it records. */
-export const currentNodeName = (): string | undefined => nodeName;
 
 export function checkArguments(graph: Graph, inputs: readonly Tensor[]): void {
   if (
@@ -22,6 +19,12 @@ export function checkArguments(graph: Graph, inputs: readonly Tensor[]): void {
   const list = (values: readonly { dtype: string }[]): string =>
     values.map(({ dtype }) => dtype).join(", ");
   invalid(`function ${graph.name} takes (${list(graph.inputs)}), but got (${list(inputs)}).`);
+}
+
+/** A trace names what it records after the node. */
+function applyNode({ op, name, attrs }: Node, inputs: readonly Tensor[]): Tensor[] {
+  const trace = activeTrace();
+  return trace ? trace.naming(name, () => applyOp(op, inputs, attrs)) : applyOp(op, inputs, attrs);
 }
 
 const NODES_PER_STEP = 64;
@@ -39,7 +42,6 @@ export function* interpretInSteps(
   const dying = schedules.get(graph) ?? lastUses(graph.nodes, graph.inputs.length, graph.outputs);
   schedules.set(graph, dying);
   const frame = new Frame(inputs);
-  const outerName = nodeName;
   try {
     for (let index = 0; index < graph.nodes.length; index++) {
       const node = graph.nodes[index];
@@ -49,17 +51,12 @@ export function* interpretInSteps(
       if (entersBodies && isControlFlow(op))
         results = yield* runControlFlow(op, args, attrs, enter);
       else if (op === "Const") results = [fromHost(attrs.value as HostTensor)];
-      else {
-        nodeName = node.name;
-        results = applyOp(op, args, attrs);
-        nodeName = outerName;
-      }
+      else results = applyNode(node, args);
       frame.advance(node, results, dying[index]);
       if ((index + 1) % NODES_PER_STEP === 0) yield;
     }
     return frame.results(graph.outputs);
   } finally {
-    nodeName = outerName;
     frame.dispose();
   }
 }

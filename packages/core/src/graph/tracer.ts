@@ -28,7 +28,7 @@ import { Variable } from "../variable.ts";
 import { constNode, GraphBuilder } from "./builder.ts";
 import { isCall, isLoop, isStateful } from "./effects.ts";
 import type { Graph, Node, ValueId, ValueType } from "./graph.ts";
-import { currentNodeName, interpret } from "./interpreter.ts";
+import { interpret } from "./interpreter.ts";
 import { prune } from "./prune.ts";
 import { canUnfoldList, isStructural, refold, unfold } from "./structure.ts";
 
@@ -121,6 +121,7 @@ export class Tracer implements Interceptor, Trace {
   private readonly variables = new Map<Variable, Tensor>();
   private readonly writes = new Set<Variable>();
   private readonly frozen = new Map<Variable, Storage>();
+  private nodeName: string | undefined;
   private isOpen = true;
 
   constructor(options: TraceOptions) {
@@ -130,6 +131,16 @@ export class Tracer implements Interceptor, Trace {
   /** Records the ops that `body` calls. */
   within<T>(body: () => T): T {
     return withTrace(this, () => withInterceptor(this, body));
+  }
+
+  naming<T>(name: string, body: () => T): T {
+    const outer = this.nodeName;
+    this.nodeName = name;
+    try {
+      return body();
+    } finally {
+      this.nodeName = outer;
+    }
   }
 
   input(spec: Spec): Tensor {
@@ -230,7 +241,7 @@ export class Tracer implements Interceptor, Trace {
     const { op, attrs, outputs } = call;
     const ids = inputs.map((input) => this.idOf(input));
     const results = this.builder.add(
-      { op, name: currentNodeName() ?? op, inputs: ids, attrs, call },
+      { op, name: this.nodeName ?? op, inputs: ids, attrs, call },
       outputs.length,
     );
     if (isPure && ids.every((id) => this.constants.has(id))) {
