@@ -5,7 +5,7 @@ const LOOPS = ["decodeRunDispose", "loadDispose", "changingOps", "failingCalls"]
 
 // In MiB: V8's own heap, spare buffers, and the holes in glibc's heap that are not yet worth giving back.
 const SLACK = 256;
-// However slowly V8 marks, it finishes once half of its heap's limit, at most 2 GiB, has piled up.
+// With a small heap it is a few hundred. However slowly V8 marks, it finishes once 2 GiB have piled up.
 const GARBAGE = 2048 + SLACK;
 const BOUNDS = {
   largeTensors: SLACK,
