@@ -26,6 +26,7 @@ import { range, withChannelsLast } from "../math.ts";
 import { type ConfigOf, count, fraction, optional, required, type Schema } from "../options.ts";
 import { dropper } from "../random.ts";
 import { exampleOf, fill, type Size, sizesOf, withMergedAxes } from "../sizes.ts";
+import { type CallArgs, LayerNode, type SymbolicTensor } from "../symbolic-tensor.ts";
 import { channelsOf, windowOptions } from "./convolution.ts";
 import { convolve, plainWindow, type Window } from "./convolve.ts";
 import { biasAdd } from "./core.ts";
@@ -138,10 +139,24 @@ export const cellFile = {
     config.implementation === 1 ? config : without(config, "implementation"),
 };
 
+/** Keras's cells take their states as an argument of their own, and a stack a list for each cell. */
+function withStatesApart(
+  layer: Layer,
+  inputs: readonly SymbolicTensor[],
+  args: CallArgs,
+): readonly SymbolicTensor[] | string {
+  const [x, ...given] = inputs;
+  if (given.length === 0) return "it is called without states";
+  const counts = layer.build([x.shape]).cell?.stateCounts;
+  const operands = [x, counts?.map((count) => given.splice(0, count)) ?? given];
+  return new LayerNode(layer, inputs, { ...args, operands }, layer.outputTypes(inputs, args))
+    .outputs;
+}
+
 const cellTraits = {
   ranks: exactRank(2),
   parameters: ["inputs", "states", "training"],
-  file: cellFile,
+  file: { ...cellFile, rewrite: withStatesApart },
 };
 
 /** One step of `simpleRNN`. It takes `[x, state]`, and gives `[output, state]`. */
