@@ -271,6 +271,13 @@ describe("writing", () => {
     expect(resultOf(json)).toEqual([[12, 12]]);
   });
 
+  test("an activation that has weights is written as built", () => {
+    const json = configOf((x) => layers.dense({ units: 3, activation: layers.prelu() }).apply(x));
+    expect(json.config.layers[1].config.activation.build_config).toEqual({
+      input_shape: [null, 3],
+    });
+  });
+
   test("a custom layer keeps its registered name", () => {
     tfn.registerLayer("Same", {
       build:

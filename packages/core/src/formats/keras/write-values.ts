@@ -70,6 +70,11 @@ export function writeOption(name: string, value: unknown, context: ValueContext)
   const role = roleOfOption(name);
   if (role && (typeof value === "string" || isDescribed(value)))
     return writeObject(context.what, role, value, (item) => writeValue(item, context));
-  const isActivation = ACTIVATION_OPTIONS.includes(name) && typeof value === "string";
-  return isActivation ? writeActivation(value) : writeValue(value, context);
+  if (!ACTIVATION_OPTIONS.includes(name)) return writeValue(value, context);
+  if (typeof value === "string") return writeActivation(value);
+  const shape = value instanceof Layer && value.weights.length > 0 && value.inputShapes?.[0];
+  if (!shape) return writeValue(value, context);
+  // Keras builds an activation only at its first call, which is too late for it to get its weights.
+  const built = { input_shape: [null, ...shape.slice(1)] };
+  return Object.assign(context.writeLayer(value), { build_config: built });
 }
