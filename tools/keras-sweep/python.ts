@@ -27,7 +27,7 @@ export const RELEASES: string[] = [join(BENCH_FOLDER, "pytf"), KERAS_2]
 export const digestOfScripts = (...names: readonly string[]): string =>
   digestOf(...RELEASES, ...names.map((name) => readFileSync(join(SCRIPTS, name))));
 
-/** TensorFlow's C++ gave up on a request, and took the process with it. */
+/** A request was the end of the process. */
 class Crash extends Error {}
 
 export function failureOfCrash(error: unknown): Failure {
@@ -35,6 +35,8 @@ export function failureOfCrash(error: unknown): Failure {
   throw error;
 }
 
+/** A request takes about a second, but Keras 2 loops for ever over some files of its own. */
+const PATIENCE_MS = 300_000;
 const KEPT_LOG_LENGTH = 2000;
 
 /** One process, which starts when it is first asked something. It takes one request at a time. */
@@ -45,7 +47,12 @@ export class Python implements Disposable {
   async ask<Answer>(task: string, parameters: object): Promise<Answer> {
     if (!this.child) await this.start();
     this.child!.stdin.write(`${JSON.stringify([task, parameters])}\n`);
-    return (await this.nextAnswer!()) as Answer;
+    const timer = setTimeout(() => this.child?.kill("SIGALRM"), PATIENCE_MS);
+    try {
+      return (await this.nextAnswer!()) as Answer;
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
   [Symbol.dispose](): void {
@@ -78,6 +85,7 @@ export class Python implements Disposable {
       if (!done) return JSON.parse(value);
       this.child = undefined;
       const [code, signal] = await closed;
+      if (signal === "SIGALRM") throw new Crash("Keras does not finish");
       if (["SIGABRT", "SIGSEGV", "SIGFPE"].includes(signal))
         throw new Crash(`TensorFlow dies of ${signal}`);
       throw new Error(`Python ended with ${signal ?? `status ${code}`}:\n${log}`);

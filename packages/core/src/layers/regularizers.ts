@@ -1,4 +1,5 @@
 /** Penalties on weights and activities, and constraints on weights. */
+import { isFloat } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
 import { formatShape } from "../shape.ts";
@@ -6,6 +7,7 @@ import type { Tensor } from "../tensor.ts";
 import {
   type Axes,
   add,
+  cast,
   clip,
   div,
   maximum,
@@ -106,7 +108,11 @@ const applier =
     return lookUp(kind, table, className)(x, config as never);
   };
 
-export const penalize = applier("regularizer", PENALTIES);
+const penaltyOf = applier("regularizer", PENALTIES);
+
+/** A layer's output may be integers, such as ids. */
+export const penalize = (regularizer: Regularizer, x: Tensor): Tensor =>
+  penaltyOf(regularizer, isFloat(x.dtype) ? x : cast(x, "float32"));
 export const constrain = applier("constraint", PROJECTIONS);
 
 /**
