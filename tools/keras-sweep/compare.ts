@@ -119,11 +119,13 @@ export function weightsDifference(
   return firstOf(want, (weight) => {
     const [start, update] = [numbersOf(weight.before), updateOf(weight)];
     const rounding = tolerance.rounding * largest(start);
-    const twin = got.find(
-      ({ before }) =>
-        before.values.length === start.length &&
-        !numberDifference(numbersOf(before), start, rounding),
-    );
+    const distanceOf = ({ before }: (typeof got)[number]): number =>
+      largest(numbersOf(before).map((x, at) => x - start[at]));
+    // A call in training has already changed some weights, such as moving statistics.
+    const [twin] = got
+      .filter(({ before }) => before.values.length === start.length)
+      .filter((candidate) => distanceOf(candidate) <= tolerance.value * largest(start))
+      .sort((a, b) => distanceOf(a) - distanceOf(b));
     if (!twin)
       return largest(update) > 0 ? `no weight has the values of ${weight.name}` : undefined;
     // A gradient that should cancel to 0 is left with the rounding errors of the others.

@@ -43,4 +43,12 @@ export const KERAS_FAULTS: readonly KerasFault[] = [
       "Run eagerly, Keras 2's ConvLSTM keeps the dropout masks of its first call for ever, so after " +
       "inference it drops nothing.",
   },
+  {
+    pattern: /keras3\/(\w+Attention|ConvLSTM\dD) trainable=False (reading: fit: the|writing: Keras 3: \d+ values are trainable)/,
+    reason: "Keras 3 trains the layers inside these even when they are made with trainable=False.",
+  },
+  {
+    pattern: /keras3\/SpectralNormalization layer=layers.Embedding.* reading: run: .* not int32/,
+    reason: "SpectralNormalization casts an embedding's vectors to the dtype of its ids.",
+  },
 ];

@@ -2,6 +2,8 @@
 import { alike, each, only, quoted, type Row, type Rows, type Values } from "./row.ts";
 
 const IMAGE = "pixels(6, 5, 3)";
+/** No precision rounds these into another bin of a histogram. */
+const HALVES = 'given(rng.integers(0, 255, (3, 6, 5, 3)) + 0.5, "float32")';
 const CHANNELS_FIRST = { value: '"channels_first"', inputs: "pixels(3, 6, 5)" };
 const RESIZING_METHODS = [
   ...quoted("nearest bicubic lanczos3 lanczos5"),
@@ -54,7 +56,7 @@ export const IMAGE_LAYERS: Rows = {
   CenterCrop: { ...image(SIZE, SIZES), inputs: "features(6, 5, 3)" },
   AutoContrast: image(),
   // On its own it cannot be part of a model: it gives its input as its symbolic output.
-  Equalization: { ...image({}, { bins: ["16"] }), callee: "layers.Pipeline([layer])" },
+  Equalization: { ...image({}, { bins: ["16"], dtype: each(quoted("float64 mixed_float16"), { inputs: HALVES }) }), callee: "layers.Pipeline([layer])" },
   ContrastLimitedAdaptiveHistogramEqualization: image(
     { tile_grid_size: "(2, 2)" },
     { clip_limit: ["40.0"], tile_grid_size: ["(3, 1)"] },

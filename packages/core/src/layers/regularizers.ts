@@ -1,4 +1,5 @@
 /** Penalties on weights and activities, and constraints on weights. */
+import { tensor } from "../create.ts";
 import { isFloat } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
@@ -7,7 +8,6 @@ import type { Tensor } from "../tensor.ts";
 import {
   type Axes,
   add,
-  cast,
   clip,
   div,
   maximum,
@@ -110,9 +110,9 @@ const applier =
 
 const penaltyOf = applier("regularizer", PENALTIES);
 
-/** A layer's output may be integers, such as ids. */
+/** An output of integers, such as ids, cannot be trained, and costs nothing in Keras either. */
 export const penalize = (regularizer: Regularizer, x: Tensor): Tensor =>
-  penaltyOf(regularizer, isFloat(x.dtype) ? x : cast(x, "float32"));
+  isFloat(x.dtype) ? penaltyOf(regularizer, x) : tensor(0);
 export const constrain = applier("constraint", PROJECTIONS);
 
 /**

@@ -120,7 +120,7 @@ export function resizeFramed(
 export const maxNumBoundingBoxes = stateless(
   "MaxNumBoundingBoxes",
   { maxNumber: count(), fillValue: -1, dataFormat },
-  { ...imageTraits, casts: "nothing" },
+  { ...imageTraits, casts: "floats" },
   (x) => x,
 );
 
