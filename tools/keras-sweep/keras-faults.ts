@@ -1,7 +1,7 @@
 /** The only differences that are excused: those where Keras is plainly wrong. */
 
 export interface KerasFault {
-  /** Matches "TITLE DIRECTION: DETAIL", as the report prints a difference. */
+  /** Matches ".FORMAT TITLE DIRECTION: DETAIL". */
   readonly pattern: RegExp;
   readonly reason: string;
 }
@@ -9,7 +9,7 @@ export interface KerasFault {
 export const KERAS_FAULTS: readonly KerasFault[] = [
   {
     pattern:
-      /^\w+\/keras2\/(\w+ call training=|training ).* writing: Keras 3: (inference|training call): (output|has become random|is no longer random)/,
+      / \w+\/keras2\/(\w+ call training=|training ).* writing: Keras 3: (inference|training call): (output|has become random|is no longer random)/,
     reason:
       "Keras 3 replaces the `training` that a call in a model gives by the model's own, so it cannot " +
       "keep a layer in one mode as Keras 2 does. tfn writes the argument, and keeps to it itself.",
@@ -44,11 +44,18 @@ export const KERAS_FAULTS: readonly KerasFault[] = [
       "inference it drops nothing.",
   },
   {
-    pattern: /keras3\/(\w+Attention|ConvLSTM\dD) trainable=False (reading: fit: the|writing: Keras 3: \d+ values are trainable)/,
+    pattern:
+      /(keras3\/(\w+Attention|ConvLSTM\dD) trainable=False reading: fit: the|\/(\w+Attention|ConvLSTM\dD) trainable=False writing: Keras 3: \d+ values are trainable)/,
     reason: "Keras 3 trains the layers inside these even when they are made with trainable=False.",
   },
   {
     pattern: /keras3\/SpectralNormalization layer=layers.Embedding.* reading: run: .* not int32/,
     reason: "SpectralNormalization casts an embedding's vectors to the dtype of its ids.",
+  },
+  {
+    pattern:
+      /\.h5 structures\/keras\d\/sharing a layer with a nested model reading: fit: the update/,
+    reason:
+      "From an .h5 file Keras makes two layers of one that a model shares with a nested model.",
   },
 ];

@@ -11,6 +11,7 @@ import {
 } from "./compare.ts";
 import {
   type Calls,
+  type Failure,
   hasFailed,
   isExact,
   type Meaning,
@@ -91,8 +92,15 @@ async function stepsDifference(
   }
 }
 
+const NO_LABELS_FIT = { failure: "only by luck do labels have the shape of a random output" };
+
+const hasVaryingShape = (calls: Calls | Failure): boolean =>
+  !hasFailed(calls) &&
+  new Set(calls.outputs.map((ports) => String(Object.values(ports)[0].shape))).size > 1;
+
 export async function checkReading(model: tfn.LayersModel, trial: Trial): Promise<Outcome> {
-  const { inference, training, steps } = trial.meaning;
+  const { inference, training } = trial.meaning;
+  const steps = hasVaryingShape(training) ? NO_LABELS_FIT : trial.meaning.steps;
   const x = tensorsOf(named(trial.inputs, model.signatures.serving_default.inputs));
   const compare = async (want: Calls, call: () => Tensors | Promise<Tensors>) =>
     callsDifference(await repeat(want, call), want, trial.tolerance);

@@ -28,7 +28,7 @@ export class Report {
       const outcome = outcomes[direction];
       if (!outcome) continue;
       const row: Row = { ...outcome, made, format, direction };
-      const line = `${made.title} ${direction}: ${outcome.detail}`;
+      const line = `.${format} ${made.title} ${direction}: ${outcome.detail}`;
       const fault =
         outcome.verdict === "differ" && KERAS_FAULTS.find(({ pattern }) => pattern.test(line));
       this.rows.push(fault ? { ...row, verdict: "kerasWrong", excuse: fault.reason } : row);

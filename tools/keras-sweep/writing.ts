@@ -1,6 +1,7 @@
 /** The second direction: Keras 3 gives the same outputs on what tfn writes. */
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { unzipSync } from "fflate";
 import * as tfn from "tfn";
 import { digestOf, Entry } from "./cache.ts";
@@ -23,9 +24,11 @@ function trainingDifference(got: Outputs, { meaning, tolerance }: Trial): Differ
   const want = meaning.training;
   if (hasFailed(want)) return undefined;
   if (hasFailed(got.training)) return got.training.failure;
-  if (got.training.isRandom !== want.isRandom)
-    return want.isRandom ? "is no longer random" : "has become random";
-  return want.isRandom ? undefined : callsDifference(got.training.outputs, want, tolerance);
+  if (got.training.isRandom) return want.isRandom ? undefined : "has become random";
+  // One version may draw numbers that change nothing, where the other draws none.
+  const [first] = want.outputs;
+  if (!want.outputs.every((draw) => isDeepStrictEqual(draw, first))) return "is no longer random";
+  return callsDifference(got.training.outputs, { isRandom: false, outputs: [first] }, tolerance);
 }
 
 function outputsDifference(got: Outputs, trial: Trial, version: Version): Difference {

@@ -78,7 +78,10 @@ export async function* cases(keras: Keras): AsyncIterable<Case> {
     yield { subject, variation: "as an activation", code };
   }
   for (const layer of ["LeakyReLU(0.1)", "PReLU()", "Softmax(axis=1)"]) {
-    const code = `outputs = layers.Dense(2, activation=layers.${layer})(features(4, 5))`;
+    // Keras 3 makes an activation's weights at its first call.
+    const code = `dense = layers.Dense(2, activation=layers.${layer})
+dense(tf.ones((3, 4, 5)))
+outputs = dense(features(4, 5))`;
     yield { subject: "Dense", variation: `activation=${layer}`, code, names: ["activation"] };
   }
 }

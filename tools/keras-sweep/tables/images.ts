@@ -56,7 +56,13 @@ export const IMAGE_LAYERS: Rows = {
   CenterCrop: { ...image(SIZE, SIZES), inputs: "features(6, 5, 3)" },
   AutoContrast: image(),
   // On its own it cannot be part of a model: it gives its input as its symbolic output.
-  Equalization: { ...image({}, { bins: ["16"], dtype: each(quoted("float64 mixed_float16"), { inputs: HALVES }) }), callee: "layers.Pipeline([layer])" },
+  Equalization: {
+    ...image(
+      {},
+      { bins: ["16"], dtype: each(quoted("float64 mixed_float16"), { inputs: HALVES }) },
+    ),
+    callee: "layers.Pipeline([layer])",
+  },
   ContrastLimitedAdaptiveHistogramEqualization: image(
     { tile_grid_size: "(2, 2)" },
     { clip_limit: ["40.0"], tile_grid_size: ["(3, 1)"] },

@@ -1,6 +1,4 @@
 /** Penalties on weights and activities, and constraints on weights. */
-import { tensor } from "../create.ts";
-import { isFloat } from "../dtype.ts";
 import { invalid } from "../errors.ts";
 import { op } from "../execute-op.ts";
 import { formatShape } from "../shape.ts";
@@ -108,11 +106,7 @@ const applier =
     return lookUp(kind, table, className)(x, config as never);
   };
 
-const penaltyOf = applier("regularizer", PENALTIES);
-
-/** An output of integers, such as ids, cannot be trained, and costs nothing in Keras either. */
-export const penalize = (regularizer: Regularizer, x: Tensor): Tensor =>
-  isFloat(x.dtype) ? penaltyOf(regularizer, x) : tensor(0);
+export const penalize = applier("regularizer", PENALTIES);
 export const constrain = applier("constraint", PROJECTIONS);
 
 /**

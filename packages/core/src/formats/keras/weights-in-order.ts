@@ -4,10 +4,11 @@ import type { Layer } from "../../layers/layer.ts";
 import { LayersModel } from "../../layers/model.ts";
 import { listNames } from "../../model/inputs.ts";
 import type { Variable } from "../../variable.ts";
-import type { Hdf5 } from "../hdf5/file.ts";
+import type { Hdf5, StoredArray } from "../hdf5/file.ts";
 import type { Assignment } from "./assignment.ts";
+import { isQuantizable } from "./quantized.ts";
 import { legacyOrder } from "./weight-order.ts";
-import { isScratchOf } from "./weights.ts";
+import { isScratchOf, matchLayer } from "./weights.ts";
 import { lastNameOf } from "./weights-by-name.ts";
 
 /** A list too long for one attribute is cut into name0, name1 and so on. */
@@ -107,6 +108,17 @@ function pairLayers(model: LayersModel, stored: readonly string[], byName: boole
   return layers.map((layer, index) => [layer, names[index]] as const);
 }
 
+/** The file has the bias before the kernel, since only the bias can be trained. */
+function matchQuantized(layer: Layer, where: string, arrays: StoredArray[], to: Assignment): void {
+  const at = arrays.findIndex(({ dtype }) => dtype === "int8");
+  if (!isQuantizable(layer) || at > 1) {
+    unsupported(
+      `layer "${layer.name}" (${layer.className}) holds quantised weights in a way that tfn reads only from a .keras file.`,
+    );
+  }
+  matchLayer(layer, where, [arrays[at], ...arrays.toSpliced(at, 1)], to);
+}
+
 export function matchInOrder(model: LayersModel, hdf5: Hdf5, root: string, to: Assignment): void {
   const stored = storedLayers(hdf5, root);
   const isKeras3 = Number.parseInt(`${listAttribute(hdf5, root, "keras_version")}`, 10) >= 3;
@@ -119,13 +131,18 @@ export function matchInOrder(model: LayersModel, hdf5: Hdf5, root: string, to: A
         `layer "${layer.name}" was trained on Theano, whose convolutions flip their kernels. Load it with Keras 2.3 on TensorFlow, and save it again.`,
       );
     }
+    const prefix = root ? `${root}/${group}` : group;
+    const arrays = names.flatMap((name) => hdf5.datasets.get(`${prefix}/${name}`) ?? []);
+    if (names.length > weights.length && arrays.some(({ dtype }) => dtype === "int8")) {
+      matchQuantized(layer, `${prefix}/`, arrays, to);
+      continue;
+    }
     if (names.length !== weights.length) {
       to.mismatch(
         `layer "${layer.name}" has ${weights.length} weights, but the file has ${names.length}.`,
       );
       continue;
     }
-    const prefix = root ? `${root}/${group}` : group;
     for (const [index, name] of namesFor(layer, weights, names).entries())
       to.add(weights[index], hdf5.datasets.get(`${prefix}/${name}`), name);
   }

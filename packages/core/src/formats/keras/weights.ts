@@ -74,7 +74,12 @@ function dequantized(layer: Layer, arrays: StoredArray[], to: Assignment): Store
 }
 
 /** As in Keras, a layer that does not fit is skipped whole. */
-function matchLayer(layer: Layer, where: string, arrays: StoredArray[], to: Assignment): void {
+export function matchLayer(
+  layer: Layer,
+  where: string,
+  arrays: StoredArray[],
+  to: Assignment,
+): void {
   const weights = storedWeights(layer).map(({ variable }) => variable);
   const isQuantized = isQuantizable(layer) && arrays[0]?.dtype === "int8";
   const stored = isQuantized ? dequantized(layer, arrays, to) : arrays;

@@ -93,7 +93,8 @@ function equalize(x: Tensor, bins: number): Tensor {
 export const equalization = stateless(
   "Equalization",
   { valueRange, bins: count(LEVELS), dataFormat },
-  imageTraits,
+  // Files of tfn's first release give it a seed.
+  { ...imageTraits, file: { harmless: [...imageTraits.file.harmless, "seed"] } },
   (input, config, training) =>
     training
       ? asImageBatch(config.dataFormat, input, (images) =>
