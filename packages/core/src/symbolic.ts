@@ -12,6 +12,7 @@ import type { Tensor } from "./tensor.ts";
 import type { Variable } from "./variable.ts";
 
 export interface Trace {
+  readonly unknownSize: number | undefined;
   /** Gives `name` to the nodes that `body` records. */
   naming<T>(name: string, body: () => T): T;
   /** The variable's value at this point of the trace. Borrowed. */

@@ -174,6 +174,10 @@ nn.conv3d: vol, kernel(2, 2, 2, 2, 3), [1, 1, 2, 1, 1], "SAME"
 nn.convolution: im, kernel(2, 2, 3, 2); strides=2; padding="SAME"; dilations=2
 nn.atrous_conv2d: im, kernel(2, 2, 3, 2), 2, "SAME"
 nn.depthwise_conv2d: im, kernel(2, 2, 3, 2), [1, 1, 1, 1], "SAME"; dilations=[2, 2]; > im, kernel(2, 2, 3, 1), [1, 2, 2, 1], "VALID"
+nn.depthwise_conv2d: im, kernel(2, 2, 3, 2), [1, 2, 2, 1], "SAME"
+nn.conv2d: im, kernel(3, 2, 3, 2), [1, 2, 1, 1], "SAME"
+nn.conv1d: seq, kernel(3, 2, 4), 2, "SAME"
+image.resize: im, [3, 9]; method="nearest"; method="bicubic"
 nn.separable_conv2d: im, kernel(2, 2, 3, 2), kernel(1, 1, 6, 2), [1, 1, 1, 1], "SAME"; dilations=[2, 2]
 nn.conv1d_transpose: seq, kernel(3, 4, 2), [tf.shape(seq)[0], 16, 4], 2; > seq, kernel(3, 4, 2), [3, 17, 4], 2, "VALID"
 nn.conv2d_transpose: im, kernel(3, 3, 2, 3), [tf.shape(im)[0], 10, 11, 2], 2; > im, kernel(2, 2, 1, 3), [3, 6, 7, 1], 1, "VALID"

@@ -44,6 +44,8 @@ export interface TraceOptions {
   readonly freezeVariables?: boolean;
   /** Records Shape ops, loops and lists as they are, for a graph that will meet other shapes. */
   readonly keepDynamic?: boolean;
+  /** The example that a dynamic trace takes for a size that depends on the data. */
+  readonly unknownSize?: number;
   /** For a graph that may yet be differentiated. */
   readonly keepStopGradient?: boolean;
 }
@@ -126,6 +128,10 @@ export class Tracer implements Interceptor, Trace {
 
   constructor(options: TraceOptions) {
     this.options = options;
+  }
+
+  get unknownSize(): number | undefined {
+    return this.options.unknownSize;
   }
 
   /** Records the ops that `body` calls. */

@@ -56,6 +56,8 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
   path: string;
   /** @internal Whose rules it follows. */
   writer: Writer = "keras3";
+  /** @internal The weights that it makes now will be assigned, so they need no initialisers. */
+  awaitsValues = false;
   /** @internal Whose portable rules it follows, if not its writer's. */
   lineage: Lineage | undefined;
   /** @internal The differences from Keras 3 that have borne on its results. */
@@ -206,7 +208,13 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     checkOptions("addWeight", options, WEIGHT_OPTIONS);
     if (this.integerDtype && !options.dtype && !differs(this.writer, "ignoresIntegerDtype"))
       unsupported(`has the dtype ${this.integerDtype}, but its weight ${name} must be a float.`);
-    const weight = createWeight(this.path, name, shape, { dtype: this.dtype, ...options });
+    const weight = createWeight(
+      this.path,
+      name,
+      shape,
+      { dtype: this.dtype, ...options },
+      this.awaitsValues,
+    );
     weight.variable.trainable &&= this.trainable;
     this.ownWeights.push(weight);
     return weight.variable;
@@ -370,12 +378,18 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     this.dispose();
   }
 
+  /** @internal From now on, new weights in it and in the layers inside it are initialised. */
+  stopAwaitingValues(): void {
+    for (const layer of this.family()) layer.awaitsValues = false;
+  }
+
   /** @internal */
   adopt(parent: Layer): void {
     if (this.owners++ > 0 || "signatures" in parent) return;
     this.path = `${parent.path}/${this.name}`;
     if (parent.writer !== "keras3") this.writer = parent.writer;
     this.lineage ??= parent.lineage;
+    this.awaitsValues ||= parent.awaitsValues;
   }
 
   private activityPenalties(outputs: readonly Tensor[]): Tensor[] {

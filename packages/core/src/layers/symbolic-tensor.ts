@@ -6,6 +6,7 @@ import { trace } from "../graph/tracer.ts";
 import { isHostTensor } from "../host-tensor.ts";
 import { isPlainObject } from "../nesting.ts";
 import { formatShape, type Shape, type Spec } from "../shape.ts";
+import { activeTrace } from "../symbolic.ts";
 import type { Tensor } from "../tensor.ts";
 import type { Layer } from "./layer.ts";
 
@@ -94,10 +95,9 @@ function sourcesOf(inputs: readonly SymbolicTensor[], args: CallArgs): SymbolicT
 
 // By the number of unknown axes: sizes with many divisors, whose product still fits an int32.
 const EXAMPLE_SIZES = [5040, 5040, 240, 24];
-let exampleSize = EXAMPLE_SIZES[0];
 
 /** What a dynamic trace should take for a size that depends on the data. */
-export const exampleOfUnknownSize = (): number => exampleSize;
+export const exampleOfUnknownSize = (): number => activeTrace()?.unknownSize ?? EXAMPLE_SIZES[0];
 
 export type Run = (valueFor: (symbol: SymbolicTensor) => Tensor) => Tensor[];
 
@@ -108,21 +108,17 @@ function traceExample(
   scale: number,
 ) {
   const unknowns = shapes.map((shape) => shape.filter((size, axis) => axis && size < 0).length);
-  const outer = exampleSize;
-  exampleSize = scale * EXAMPLE_SIZES[Math.min(Math.max(0, ...unknowns), 3)];
-  try {
-    const types = sources.map(({ dtype }, index) => ({
-      dtype,
-      shape: shapes[index].map((size, axis) => (size >= 0 ? size : axis ? exampleSize : 1 + scale)),
-    }));
-    const traced = trace(types, (values) => run((symbol) => values[sources.indexOf(symbol)]), {
-      keepDynamic: true,
-    });
-    traced.dispose();
-    return traced.resultSpecs;
-  } finally {
-    exampleSize = outer;
-  }
+  const unknownSize = scale * EXAMPLE_SIZES[Math.min(Math.max(0, ...unknowns), 3)];
+  const types = sources.map(({ dtype }, index) => ({
+    dtype,
+    shape: shapes[index].map((size, axis) => (size >= 0 ? size : axis ? unknownSize : 1 + scale)),
+  }));
+  const traced = trace(types, (values) => run((symbol) => values[sources.indexOf(symbol)]), {
+    keepDynamic: true,
+    unknownSize,
+  });
+  traced.dispose();
+  return traced.resultSpecs;
 }
 
 /** Traces a call with two examples of each unknown size. An output size that differs is unknown. */

@@ -42,24 +42,13 @@ export interface Weight {
   readonly constraint: Constraint | undefined;
 }
 
-let isLoading = false;
-
-/** Weights made in `body` have a shape but no value. The loader assigns them all afterwards. */
-export function withoutInitializers<T>(body: () => T): T {
-  const outer = isLoading;
-  isLoading = true;
-  try {
-    return body();
-  } finally {
-    isLoading = outer;
-  }
-}
-
+/** With `isBlank` it has a shape but no value, which the caller must assign. */
 export function createWeight(
   path: string,
   name: string,
   shape: Shape,
   options: WeightOptions & { readonly dtype: DType },
+  isBlank: boolean,
 ): Weight {
   if (shape.includes(-1)) {
     invalid(`${name} would have shape ${formatShape(shape)}: give the input a fixed size there.`);
@@ -69,7 +58,7 @@ export function createWeight(
   const initializer = options.initializer ?? "glorot_uniform";
   const variable = eagerly(() =>
     tidy(() => {
-      const value = isLoading
+      const value = isBlank
         ? new Tensor(spec, new Storage(spec, undefined))
         : withReadableBackend(() => initialize(initializer, spec, options.fans));
       return new Variable(value, { name: `${path}/${name}`, trainable: isLearned });

@@ -1,7 +1,6 @@
 /** Loads the kinds of file that hold a Keras model. */
 import { type TfnError, unsupported } from "../../errors.ts";
 import type { LayersModel } from "../../layers/model.ts";
-import { withoutInitializers } from "../../layers/weights.ts";
 import { invalidFile, type ModelFile, parsing, parsingJson } from "../../model/source.ts";
 import { type NamedWeight, readWeights, type WeightsManifest } from "../tfjs/weights.ts";
 import { Assignment } from "./assignment.ts";
@@ -45,7 +44,7 @@ async function assemble(
   const readFunction = await functionReaderFor(config);
   async function attempt(): Promise<LayersModel> {
     const model = inConfig(() =>
-      withoutInitializers(() => readModel(config, readFunction, kerasVersion)),
+      readModel(config, readFunction, { kerasVersion, awaitsValues: true }),
     );
     try {
       const assignment = new Assignment({ isNew: true });

@@ -50,8 +50,10 @@ class ModelReader implements LayerReader {
   readonly origin: Origin;
   private readonly shared = new Map<number, Layer>();
   private readonly readFunction: FunctionReader;
+  private readonly awaitsValues: boolean;
 
-  constructor(origin: Origin, readFunction: FunctionReader) {
+  constructor(origin: Origin, readFunction: FunctionReader, awaitsValues: boolean) {
+    this.awaitsValues = awaitsValues;
     this.origin = origin;
     this.readFunction = readFunction;
   }
@@ -90,6 +92,7 @@ class ModelReader implements LayerReader {
   private adopt<Made extends Layer>(layer: Made, { tfn_lineage: lineage }: LayerJson): Made {
     this.made.push(layer);
     layer.writer = this.origin.writer;
+    layer.awaitsValues = this.awaitsValues;
     layer.lineage = isLineage(lineage) ? lineage : this.origin.lineage;
     return layer;
   }
@@ -200,11 +203,18 @@ function skippedCalls(config: JsonObject, nameOf: (entry: LayerJson) => string) 
   return { inCalls: lowest, inOutputs: lowest };
 }
 
-/** `kerasVersion` is what the file says of its writer. A failure leaves nothing allocated. */
+interface ReadOptions {
+  /** What the file says of its writer. */
+  readonly kerasVersion?: unknown;
+  /** The caller will assign every weight, so none is initialised. */
+  readonly awaitsValues?: boolean;
+}
+
+/** A failure leaves nothing allocated. */
 export function readModel(
   json: unknown,
   readFunction: FunctionReader,
-  kerasVersion?: unknown,
+  { kerasVersion, awaitsValues = false }: ReadOptions = {},
 ): LayersModel {
   const given = json as LayerJson;
   if (!isJsonObject(given) || typeof given.class_name !== "string" || !given.config) {
@@ -216,9 +226,10 @@ export function readModel(
       `the model is of the Python class ${given.class_name}, whose code is not in the file. Load the SavedModel that model.export() writes.`,
     );
   }
-  const reader = new ModelReader(originOf(given, kerasVersion), readFunction);
+  const reader = new ModelReader(originOf(given, kerasVersion), readFunction, awaitsValues);
   try {
     const model = reader.model(given, true);
+    model.stopAwaitingValues();
     for (const wrapper of reader.frozen) wrapper.freezeShallowly();
     if (!model.wiring)
       invalid(

@@ -46,7 +46,10 @@ export function operation(className: string, given: Schema = {}): Layer<Schema, 
       ...(className === "Reshape" && {
         standIn: (_, [x]) => shapedAs(x, config.newshape as Sizes),
       }),
-      file: { write: () => writable(config, options) },
+      file: {
+        write: () =>
+          module.startsWith("quantizers") ? "it takes no name" : writable(config, options),
+      },
       compute(fill, { operands: listed }, inputs) {
         const values = (listed ? fill(listed) : takesList ? [inputs] : inputs) as unknown[];
         const byName = Object.fromEntries(values.map((value, at) => [names[at], value]));

@@ -4,7 +4,6 @@ import type { Tensor } from "../../tensor.ts";
 import type { LayerFactory } from "../define.ts";
 import type { Layer } from "../layer.ts";
 import type { Schema } from "../options.ts";
-import { withoutInitializers } from "../weights.ts";
 
 /** The writer frees them when it is done. Until then, every call of a layer gets the same ones. */
 const made = new WeakMap<Layer, Map<string, Layer>>();
@@ -38,7 +37,9 @@ export function withWeightsOf(
   twin: Layer,
   values = (): Tensor[] => layer.weights,
 ): Layer {
-  withoutInitializers(() => twin.build(layer.inputShapes ?? []));
+  twin.awaitsValues = true;
+  twin.build(layer.inputShapes ?? []);
+  twin.stopAwaitingValues();
   tidy(() => twin.setWeights(values()));
   return twin;
 }

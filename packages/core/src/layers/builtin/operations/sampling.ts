@@ -150,7 +150,8 @@ function within(index: Tensor, size: number, mode: string): Tensor {
   if (mode !== "mirror" && mode !== "reflect") invalid(`there is no fill_mode ${mode}.`);
   // Reflecting repeats the edge, and mirroring does not.
   const period = Math.max(mode === "reflect" ? 2 * size : 2 * size - 2, 1);
-  const phase = op("FloorMod", [index, period]);
+  // As in Keras on TensorFlow, even a reflection mirrors about the first element.
+  const phase = op("FloorMod", [op("Abs", [index]), period]);
   return math.minimum(phase, sub(mode === "reflect" ? period - 1 : period, phase));
 }
 

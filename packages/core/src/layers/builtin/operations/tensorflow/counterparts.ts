@@ -138,7 +138,11 @@ function windowOf(use: Use): Schema {
   };
 }
 
-const spatial = (perAxis: readonly number[]): number[] => perAxis.slice(1, -1);
+/** One number where they are all equal: Keras's depthwise convolution cannot read a list back. */
+function spatial(perAxis: readonly number[]): number | number[] {
+  const list = perAxis.slice(1, -1);
+  return new Set(list).size === 1 ? list[0] : list;
+}
 
 const resizing =
   (interpolation: string): Counterpart =>
