@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { createRequire } from "node:module";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { CaseFile } from "./case.ts";
 
@@ -29,8 +29,8 @@ export interface FoundCase {
 
 export const findCases = (): FoundCase[] =>
   CASE_FOLDERS.filter(existsSync).flatMap((parent) =>
-    readdirSync(parent)
-      .map((name) => ({ name, folder: join(parent, name) }))
+    [parent, ...readdirSync(parent).map((name) => join(parent, name))]
+      .map((folder) => ({ name: basename(folder), folder }))
       .filter(({ folder }) => existsSync(join(folder, "case.json")))
       .map((found) => ({
         ...found,

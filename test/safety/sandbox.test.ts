@@ -158,7 +158,7 @@ describe("names from files are just names", () => {
         node: [
           { name: "x", op: "Placeholder", attr: { dtype: type } },
           { name, op: "Const", attr: { dtype: type, value: { tensor: { dtype: "DT_FLOAT" } } } },
-          { name: "y", op: "Mul", input: ["x", name], attr: { T: type, [name]: { b: true } } },
+          { name: "y", op: "Mul", input: ["x", name], attr: { T: type } },
         ],
       },
       signature: { inputs: { [name]: { name: "x:0" } }, outputs: { [name]: { name: "y:0" } } },
@@ -173,6 +173,14 @@ describe("names from files are just names", () => {
     const results = await model.run({ [name]: 3 });
     expect(Object.entries(results).map(([key, y]) => [key, y.arraySync()])).toEqual([[name, 6]]);
     tfn.dispose(results);
+
+    // An attribute that starts with "_" is a note, and any other that is unknown is refused.
+    json.modelTopology.node[2].attr = { T: type, [name]: { b: true } };
+    files.set("model.json", Buffer.from(JSON.stringify(json)));
+    const outcome = await tfn.loadModel(files).then((loaded) => loaded.dispose(), String);
+    expect(outcome).toEqual(
+      name[0] === "_" ? undefined : expect.stringContaining(`attribute ${name}`),
+    );
 
     const layers = [
       { class_name: "InputLayer", config: { name: "in", batch_input_shape: [null, 1] } },

@@ -111,9 +111,12 @@ onBothBackends(() => {
   test("a request can be cancelled while its batch gathers, and while it runs", async () => {
     using model = watchedModel({ maxBatchSize: 2, maxDelayMs: NEVER_MS });
     const [early, late] = [new AbortController(), new AbortController()];
-    const gathering = codeOf(model.embed([[0]], early));
+    const gathering = codeOf(model.embed([[0]], { signal: early.signal }));
     early.abort();
-    const [running, kept] = [codeOf(model.embed([[1]], late)), model.embed([[2]])];
+    const [running, kept] = [
+      codeOf(model.embed([[1]], { signal: late.signal })),
+      model.embed([[2]]),
+    ];
     late.abort();
     expect(await Promise.all([gathering, running, kept])).toEqual(["CANCELLED", "CANCELLED", [12]]);
     expect(model.shapes).toEqual([[2, 1]]);

@@ -3,7 +3,7 @@ const POOL_OF_ONE =
   "Expects padding and strides to be ignored, which TF.js's cpu backend does whenever a window of 1 " +
   "happens to keep the shape.";
 
-const ON_BOTH: Record<string, string> = {
+export const EXPECTED_FAILURES: Record<string, string> = {
   "tf.buffer string": "A string that was never set reads back as empty, and the spec wants null.",
   "avgPool3d x=[1,1,1,1,1] f=[1,1,3] s=1 p=valid":
     "A window larger than its input is refused, and the spec wants an empty result.",
@@ -17,17 +17,8 @@ const ON_BOTH: Record<string, string> = {
   "pool max x=[2,2,3] f=[1,1] s=2 p=1 fractional outputs default rounding": POOL_OF_ONE,
   "pool avg x=[2,2,3] f=[1,1] s=2 p=1 fractional outputs default rounding": POOL_OF_ONE,
   "unique 1d tensor with NaN and Infinity": "Each NaN differs from every other, as in TensorFlow.",
-};
-
-export const EXPECTED_FAILURES: Record<"native" | "wasm", Record<string, string>> = {
-  native: {
-    ...ON_BOTH,
-    "tan numbers exceed float32 precision":
-      "Allows 0.001 on a result of 30144, which is less than one float32 step. We are one step off.",
-  },
-  wasm: {
-    ...ON_BOTH,
-    "exp int32":
-      "Allows 0.001 on a result of 22026, which is less than one float32 step. We are one step off.",
-  },
+  "tan numbers exceed float32 precision":
+    "Allows 0.001 on a result of 30144, which is less than one float32 step. We are one step off.",
+  "exp int32":
+    "Allows 0.001 on a result of 22026, which is less than one float32 step. We are one step off.",
 };

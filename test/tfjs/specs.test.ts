@@ -12,7 +12,7 @@ test.each(["native", "wasm"] as const)("TF.js's own specs pass on %s", async (ba
     { env: { ...process.env, TFN_BACKEND: backend } },
   );
   const outcome = JSON.parse(stdout);
-  const expected = Object.keys(EXPECTED_FAILURES[backend]);
+  const expected = Object.keys(EXPECTED_FAILURES);
   expect(outcome.backend).toBe(backend);
   expect(outcome.failures).toEqual(
     Object.fromEntries(expected.map((name) => [name, expect.any(String)])),

@@ -33,8 +33,11 @@ test("a page that only runs models downloads nothing for training or saving", as
     metafile: true,
   });
   const { outputs } = metafile;
+  // `compile` refuses a wrong name at once, so the names come with the methods.
   const isForTraining = (path) =>
-    /core\/src\/(fit\/(?!methods|setup)|save\/|train\/|autodiff\/)|h5wasm/.test(path);
+    /core\/src\/(fit\/(?!methods|setup|names|check-compile)|save\/|train\/(?!loss-options)|autodiff\/)|h5wasm/.test(
+      path,
+    );
   // Every chunk that could load, but for those that only `fit` or an unusual HDF5 file asks for.
   const reached = new Set(
     Object.keys(outputs).filter((path) => outputs[path].entryPoint === "<stdin>"),

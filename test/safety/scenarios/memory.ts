@@ -18,6 +18,10 @@ const IMAGES = ["rgb.png", "subsampled.jpg"].map((name) => readFileSync(fixture(
 export async function decodeRunDispose() {
   using model = await tfn.loadModel(MODELS[0]);
   const [, height, width] = model.signatures.serving_default.inputs.image.shape;
+  // The thread for long runs starts with the first of them, which a busy machine can make any round.
+  using negate = tfn.jit(tfn.neg);
+  using long = tfn.zeros([1 << 20]);
+  (await negate.run([long])).dispose();
   return await growthOver(size(100, 5000), async (round) => {
     using pixels = await tfn.decodeImage(IMAGES[round % 2], { channels: 3 });
     // A megabyte on the way, so that one lost tensor a round shows.

@@ -19,4 +19,5 @@ export * from "./slicing.ts";
 export * from "./sorting.ts";
 export * from "./spectral.ts";
 export * as spectral from "./spectral.ts";
+export * from "./stop-gradient.ts";
 export * as string from "./string.ts";

@@ -4,18 +4,9 @@ import type { TensorLike } from "../create.ts";
 import { activeInterceptor } from "../dispatch.ts";
 import { invalid } from "../errors.ts";
 import { tidy } from "../lifetime.ts";
-import { unary } from "../ops/apply.ts";
 import { formatShape } from "../shape.ts";
 import { Tensor, viewOf } from "../tensor.ts";
 import { gradient } from "./gradient.ts";
-
-/**
- * The same value, which gradients treat as a constant.
- *
- * @example
- * tfn.grad((x) => tfn.mul(x, tfn.stopGradient(x)))(3); // 3
- */
-export const stopGradient = (x: TensorLike): Tensor => unary("StopGradient", x);
 
 /** What a function given to `customGrad` returns. */
 export interface CustomGradient {

@@ -1,2 +1,2 @@
-export { type CustomGradient, customGrad, type Save, stopGradient } from "./custom.ts";
+export { type CustomGradient, customGrad, type Save } from "./custom.ts";
 export { grad, grads, valueAndGrad, valueAndGrads, variableGrads } from "./grad.ts";

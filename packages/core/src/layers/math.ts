@@ -5,7 +5,7 @@ import { cast as convert } from "../api/creation.ts";
 import { exp, log, square } from "../api/math.ts";
 import { max, mean, sum } from "../api/reductions.ts";
 import { expandDims, transpose } from "../api/shapes.ts";
-import { stopGradient } from "../autodiff/custom.ts";
+import { stopGradient } from "../api/stop-gradient.ts";
 import type { DType } from "../dtype.ts";
 import { unary } from "../ops/apply.ts";
 import { type IndexItem, subscript } from "../ops/subscript.ts";

@@ -1,5 +1,5 @@
 import { add, div, maximum, mul, sub } from "../../api/arithmetic.ts";
-import { stopGradient } from "../../autodiff/custom.ts";
+import { stopGradient } from "../../api/stop-gradient.ts";
 import { invalid } from "../../errors.ts";
 import { op } from "../../execute-op.ts";
 import { reduce } from "../../ops/apply.ts";

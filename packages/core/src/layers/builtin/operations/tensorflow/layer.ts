@@ -21,7 +21,8 @@ export function applyTfFunction(
       module: "tensorflow",
       mayReturnInput: path === "cast" || path === "convert_to_tensor",
       ...(/^(reshape|raw_ops\.Reshape)$/.test(path) && {
- standIn: (fill, [x]) => shapedAs(x, fill(config.shape) as Sizes) }),
+        standIn: (fill, [x]) => shapedAs(x, fill(config.shape) as Sizes),
+      }),
       compute: (fill) => run(withDefaults(signature, fill(config) as Signature)),
       file: {
         rewrite: (own, given) => asKerasOperations(own as FunctionLayer, given),
