@@ -275,12 +275,6 @@ importers:
       '@petamoriken/float16':
         specifier: ^3.9.3
         version: 3.9.3
-      '@zip.js/zip.js':
-        specifier: ^2.25.1
-        version: 2.25.1
-      crc-32:
-        specifier: ^1.2.2
-        version: 1.2.2
       fast-png:
         specifier: ^8.0.0
         version: 8.0.0
@@ -290,18 +284,51 @@ importers:
       gifuct-js:
         specifier: ^2.1.2
         version: 2.1.2
-      h5wasm:
-        specifier: ^0.10.3
-        version: 0.10.3
-      jsfive:
-        specifier: ^0.4.2
-        version: 0.4.2
       leven:
         specifier: ^4.1.0
         version: 4.1.0
       lru.min:
         specifier: ^1.1.5
         version: 1.1.5
+      pbf:
+        specifier: ^5.2.1
+        version: 5.2.1
+
+  packages/cpu:
+    dependencies:
+      '@tfn/compiler':
+        specifier: workspace:*
+        version: link:../compiler
+      '@tfn/core':
+        specifier: workspace:*
+        version: link:../core
+
+  packages/keras:
+    dependencies:
+      '@tfn/core':
+        specifier: workspace:*
+        version: link:../core
+      '@tfn/models':
+        specifier: workspace:*
+        version: link:../models
+      h5wasm:
+        specifier: ^0.10.3
+        version: 0.10.3
+      jsfive:
+        specifier: ^0.4.2
+        version: 0.4.2
+
+  packages/models:
+    dependencies:
+      '@tfn/core':
+        specifier: workspace:*
+        version: link:../core
+      '@zip.js/zip.js':
+        specifier: ^2.25.1
+        version: 2.25.1
+      crc-32:
+        specifier: ^1.2.2
+        version: 1.2.2
       modern-tar:
         specifier: ^0.8.7
         version: 0.8.7
@@ -315,15 +342,6 @@ importers:
         specifier: ^0.7.0
         version: 0.7.0
 
-  packages/cpu:
-    dependencies:
-      '@tfn/compiler':
-        specifier: workspace:*
-        version: link:../compiler
-      '@tfn/core':
-        specifier: workspace:*
-        version: link:../core
-
   packages/native:
     dependencies:
       '@tfn/compiler':
@@ -335,6 +353,9 @@ importers:
       '@tfn/cpu':
         specifier: workspace:*
         version: link:../cpu
+      '@tfn/models':
+        specifier: workspace:*
+        version: link:../models
     devDependencies:
       '@tfn/addon':
         specifier: workspace:*
@@ -345,6 +366,12 @@ importers:
       '@tfn/core':
         specifier: workspace:*
         version: link:../core
+      '@tfn/keras':
+        specifier: workspace:*
+        version: link:../keras
+      '@tfn/models':
+        specifier: workspace:*
+        version: link:../models
       '@tfn/native':
         specifier: workspace:*
         version: link:../native
@@ -370,6 +397,12 @@ importers:
       '@tfn/core':
         specifier: workspace:*
         version: link:../core
+      '@tfn/keras':
+        specifier: workspace:*
+        version: link:../keras
+      '@tfn/models':
+        specifier: workspace:*
+        version: link:../models
       '@tfn/native':
         specifier: workspace:*
         version: link:../native

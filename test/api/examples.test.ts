@@ -1,25 +1,26 @@
 /** Runs the `@example` of every function. A line that ends in `// <JSON>` must give that value. */
-import { readdirSync, readFileSync } from "node:fs";
-import * as tfn from "@tfn/core";
+import { globSync, readFileSync } from "node:fs";
+import * as tfn from "tfn";
 import { expect, test } from "vitest";
 import * as api from "../../packages/core/src/api/index.ts";
 import * as autodiff from "../../packages/core/src/autodiff/index.ts";
 import { EAGER_BACKENDS, near, onEachBackend, valuesOf } from "./backends.ts";
 
-const SOURCE = new URL("../../packages/core/src/", import.meta.url);
+const SOURCE = new URL("../../packages/", import.meta.url);
 const DOCUMENTED =
   /@example\n((?: \*(?!\/).*\n)+) \*\/\n(?:export )?(?:async )?(?:const|function|class) (\w+)/g;
 const AsyncFunction = (async () => {}).constructor;
 
-const examples = readdirSync(SOURCE, { recursive: true })
-  .filter((file) => /^((api|autodiff|ops|save|train)\/)?[\w-]+\.ts$/.test(file))
-  .flatMap((file) =>
-    [...readFileSync(new URL(file, SOURCE), "utf8").matchAll(DOCUMENTED)].map(([, text, name]) => ({
-      file,
-      name,
-      code: text.replace(/^ \* ?/gm, ""),
-    })),
-  );
+const examples = globSync(
+  ["core/src/{tensor,dispatch,ops,api,autodiff}/*.ts", "{models,keras}/src/{save,train}/*.ts"],
+  { cwd: SOURCE },
+).flatMap((file) =>
+  [...readFileSync(new URL(file, SOURCE), "utf8").matchAll(DOCUMENTED)].map(([, text, name]) => ({
+    file,
+    name,
+    code: text.replace(/^ \* ?/gm, ""),
+  })),
+);
 
 function withChecks(code) {
   return code.replace(

@@ -1,9 +1,10 @@
 /** What it takes for a variant to pass. Each function returns its complaints, one line each. */
+
+import type { DType } from "@tfn/core";
 import {
   type Backend,
   checkCall,
   compatibleShapes,
-  type DType,
   formatShape,
   fromHost,
   HOST_KERNELS,

@@ -1,4 +1,6 @@
 /** Which op and dtype pairs WASM claims, and which of them the cases exercise. */
+
+import type { DType } from "@tfn/core";
 import * as tfn from "@tfn/core";
 import {
   type AttrDef,
@@ -7,7 +9,6 @@ import {
   applyOp,
   type Backend,
   bindAttrs,
-  type DType,
   fromHost,
   type Interceptor,
   type OpDef,

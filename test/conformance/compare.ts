@@ -1,6 +1,6 @@
 /** Says how one outcome differs from another, or nothing if they agree. */
+import type { DType, TypedArray } from "@tfn/core";
 import {
-  type DType,
   decodeText,
   formatShape,
   type HostTensor,
@@ -11,7 +11,6 @@ import {
   keyOfBytes,
   sameShape,
   sizeOf,
-  type TypedArray,
   widenHalves,
 } from "@tfn/core/internal";
 import type { Tolerance } from "./case.ts";

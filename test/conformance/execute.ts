@@ -1,4 +1,6 @@
 /** Runs one variant on one backend. Knows nothing of Node, so that a page can use it. */
+
+import type { OpInput, Tensor, TypedArray } from "@tfn/core";
 import * as tfn from "@tfn/core";
 import {
   type Backend,
@@ -8,11 +10,8 @@ import {
   fromHandle,
   fromHost,
   type HostTensor,
-  type OpInput,
   RULES,
   specOf,
-  type Tensor,
-  type TypedArray,
   toHost,
   valueInputsOf,
   withBackend,

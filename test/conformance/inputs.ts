@@ -1,13 +1,13 @@
 /** Turns a case's inputs into data, the same on every host. */
+
+import type { DType, Values } from "@tfn/core";
 import {
   arrayLength,
   DTYPES,
-  type DType,
   type HostTensor,
   hostTensor,
   isInteger,
   sizeOf,
-  type Values,
 } from "@tfn/core/internal";
 import type { Input } from "./case.ts";
 

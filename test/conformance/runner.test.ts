@@ -1,6 +1,6 @@
 /** The suite proves nothing unless it notices faults, so here it is given some. */
-import { keep } from "@tfn/core";
-import { type Backend, type DType, hostTensor, type Values } from "@tfn/core/internal";
+import { type DType, keep, type Values } from "@tfn/core";
+import { type Backend, hostTensor } from "@tfn/core/internal";
 import { expect, test } from "vitest";
 import type { Tolerance } from "./case.ts";
 import { compareOutcomes } from "./compare.ts";

@@ -1,16 +1,15 @@
 /** A variant is a case with one dtype chosen. */
+
+import { type DType, type OpAttrs, TfnError } from "@tfn/core";
 import {
   type AttrDef,
   type Attrs,
   type Backend,
   bindAttrs,
   DTYPES,
-  type DType,
   type HostTensor,
-  type OpAttrs,
   opDefIfAny,
   opDefOf,
-  TfnError,
 } from "@tfn/core/internal";
 import { type AnyCase, type Case, type Input, isProgram } from "./case.ts";
 import { materialize } from "./inputs.ts";

@@ -1,5 +1,5 @@
-import * as tfn from "@tfn/core";
 import { trace } from "@tfn/core/internal";
+import * as tfn from "tfn";
 import { describe, expect, test } from "vitest";
 import { failure, near, onEachBackend, valuesOf } from "../api/backends.ts";
 import { callOn, statistics } from "./support.ts";

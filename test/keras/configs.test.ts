@@ -1,5 +1,5 @@
 /** What is read from a config, what is refused, and what is written. */
-import * as tfn from "@tfn/core";
+import * as tfn from "tfn";
 import { init, loadModel, modelToBytes } from "tfn";
 import { beforeAll, describe, expect, test } from "vitest";
 import { evaluate, failure, near } from "../api/backends.ts";

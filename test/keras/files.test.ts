@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { loadModel } from "tfn";
 import { describe, expect, test } from "vitest";
-import { parseJson, stringifyJson } from "../../packages/core/src/formats/keras/config.ts";
+import { parseJson, stringifyJson } from "../../packages/keras/src/formats/config.ts";
 import { failure, runOnce, serve, serveFiles, useBackend } from "../models/support.ts";
 import { expectLoads, FILES, filesOf, jsonAt, onDisk } from "./files.ts";
 

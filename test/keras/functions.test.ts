@@ -1,5 +1,5 @@
 /** Function layers. tools/keras-sweep checks every function; these check the mechanisms. */
-import * as tfn from "@tfn/core";
+import * as tfn from "tfn";
 import { describe, expect, test } from "vitest";
 import { onEachBackend } from "../api/backends.ts";
 import { expectKeras, jsonOf, load, mapValues, tensorOf } from "./fixtures.ts";

@@ -1,5 +1,5 @@
-import * as tfn from "@tfn/core";
 import { activeBackend, trace } from "@tfn/core/internal";
+import * as tfn from "tfn";
 import { describe, expect, test } from "vitest";
 import { onEachBackend } from "../api/backends.ts";
 import { expectKeras, jsonOf, load, mapValues, tensorOf } from "./fixtures.ts";

@@ -1,4 +1,4 @@
-import * as tfn from "@tfn/core";
+import * as tfn from "tfn";
 import { loadModel } from "tfn";
 import { describe, expect, test } from "vitest";
 import { failure, near, onEachBackend, valuesOf } from "../api/backends.ts";

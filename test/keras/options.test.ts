@@ -3,7 +3,7 @@
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import * as tfn from "@tfn/core";
+import * as tfn from "tfn";
 import { loadModel, saveModel } from "tfn";
 import { describe, expect, test } from "vitest";
 import { near, onEachBackend, valuesOf } from "../api/backends.ts";

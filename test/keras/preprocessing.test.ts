@@ -1,7 +1,7 @@
 /** Preprocessing layers: files that tools/fixtures/keras_preprocessing.py wrote, and worked examples. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import * as tfn from "@tfn/core";
+import * as tfn from "tfn";
 import { loadModel } from "tfn";
 import { expect, test } from "vitest";
 import { EAGER_BACKENDS, evaluate, near, onEachBackend, valuesOf } from "../api/backends.ts";

@@ -1,9 +1,10 @@
 /** Runs one model case, on any host. README.md describes the layout. */
+
+import type { DType } from "@tfn/core";
 import {
   activeBackend,
   arrayOfBytes,
   clearOpCache,
-  type DType,
   encodeText,
   fromHost,
   isComplex,

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { attrEntries, encodeMessage, SAVED_MODEL, typedAttrs } from "@tfn/core/internal";
+import { encodeMessage, SAVED_MODEL } from "@tfn/core/internal";
+import { attrEntries, typedAttrs } from "@tfn/models/internal";
 
 const NODES = [
   ["x", "Placeholder", [], { dtype: "float32" }],

@@ -1,7 +1,8 @@
 /** Models that try to leave their folder by ways less plain than ReadFile and WriteFile. */
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { opDefOf, opNames, reachesOutside } from "@tfn/core/internal";
+import { opDefOf, opNames } from "@tfn/core/internal";
+import { reachesOutside } from "@tfn/models/internal";
 import * as tfn from "tfn";
 import { describe, expect, test } from "vitest";
 import { zipOf } from "../models/archives.ts";

@@ -1,6 +1,7 @@
 /** A backend that works as a GPU's does: commands join a queue, and reading has to wait for it. */
 import { setImmediate } from "node:timers/promises";
 import { type Commands, Compiler, type Device } from "@tfn/compiler";
+import type { TypedArray } from "@tfn/core";
 import {
   type Backend,
   bytesOfArray,
@@ -8,7 +9,6 @@ import {
   type HostData,
   type NumberArray,
   type Spec,
-  type TypedArray,
   viewArray,
 } from "@tfn/core/internal";
 import { type Code, target } from "./target.ts";

@@ -27,7 +27,6 @@ test("a page that only runs models downloads nothing for training or saving", as
     bundle: true,
     splitting: true,
     format: "esm",
-    conditions: ["tfn-source"],
     outdir: "dist",
     write: false,
     metafile: true,
@@ -35,7 +34,7 @@ test("a page that only runs models downloads nothing for training or saving", as
   const { outputs } = metafile;
   // `compile` refuses a wrong name at once, so the names come with the methods.
   const isForTraining = (path) =>
-    /core\/src\/(fit\/(?!methods|setup|names|check-compile)|save\/|train\/(?!loss-options)|autodiff\/)|h5wasm/.test(
+    /(core|models|keras)\/dist\/modules\/(fit\/(?!methods|setup|names|check-compile)|save\/|train\/(?!loss-options)|autodiff\/)|h5wasm/.test(
       path,
     );
   // Every chunk that could load, but for those that only `fit` or an unusual HDF5 file asks for.
@@ -44,7 +43,7 @@ test("a page that only runs models downloads nothing for training or saving", as
   );
   for (const path of reached) {
     for (const imported of outputs[path].imports)
-      if (!/(fit\/loops|hdf5\/libhdf5)\.ts$/.test(outputs[imported.path].entryPoint))
+      if (!/(fit\/loops|hdf5\/libhdf5)\.lazy\.js$/.test(outputs[imported.path].entryPoint))
         reached.add(imported.path);
   }
   const sources = [...reached].flatMap((path) =>
@@ -52,6 +51,6 @@ test("a page that only runs models downloads nothing for training or saving", as
       bytesInOutput > 0 ? [source] : [],
     ),
   );
-  expect(sources.some((source) => source.endsWith("layers/model.ts"))).toBe(true);
+  expect(sources.some((source) => source.endsWith("keras/dist/modules/model/model.js"))).toBe(true);
   expect(sources.filter(isForTraining)).toEqual([]);
 });

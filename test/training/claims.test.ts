@@ -2,10 +2,11 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { activeBackend, withDataParallel } from "@tfn/core/internal";
+import { activeBackend } from "@tfn/core/internal";
+import { withDataParallel } from "@tfn/keras/internal";
 import * as tfn from "tfn";
 import { expect, onTestFinished, test } from "vitest";
-import { Claim } from "../../packages/core/src/claim.ts";
+import { Claim } from "../../packages/core/src/dispatch/claim.ts";
 import { failure, near, valuesOf } from "../api/backends.ts";
 import { ENGINES, onEngines, weightsOf } from "./engines.ts";
 

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as tfn from "tfn";
 import { afterEach, beforeAll, expect, test, vi } from "vitest";
-import { maskedChecksum } from "../../packages/core/src/formats/tensorflow/sorted-table.ts";
 import { fromBinary } from "../../packages/core/src/proto/message.ts";
+import { maskedChecksum } from "../../packages/models/src/formats/tensorflow/sorted-table.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 beforeAll(() => tfn.init({ backend: "wasm", threads: 1 }));

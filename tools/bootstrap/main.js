@@ -95,6 +95,7 @@ const COMMANDS = {
   lint(args) {
     const fix = args.includes("--write");
     run("biome", ["check", "--error-on-warnings", ...args]);
+    run("node", ["tools/order/main.ts"]);
     run("clang-format", [...(fix ? ["-i"] : ["--dry-run", "--Werror"]), ...cppSources()]);
   },
   typecheck: (args) => run("tsc", args),

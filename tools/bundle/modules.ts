@@ -5,7 +5,7 @@
 import { globSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { build, type Plugin } from "esbuild";
-import { nameReexports } from "./reexports.ts";
+import { nameReexports, splitIfList } from "./reexports.ts";
 import { TARGET } from "./tsup.ts";
 
 const FOLDER = "dist/modules";
@@ -40,8 +40,9 @@ export async function writeModules(
   trunk: readonly string[] = [],
 ): Promise<void> {
   const lazyModules = new Set<string>();
+  const sources = globSync(patterns, { exclude: ["**/*.d.ts"] });
   const { metafile } = await build({
-    entryPoints: globSync(patterns, { exclude: ["**/*.d.ts"] }),
+    entryPoints: sources,
     outbase: "src",
     outdir: FOLDER,
     format: "esm",
@@ -54,5 +55,7 @@ export async function writeModules(
   nameReexports(
     new Map(Object.entries(metafile.outputs).map(([path, { exports }]) => [path, exports])),
   );
+  for (const source of sources)
+    splitIfList(source, join(FOLDER, relative("src", source)).replace(/\.ts$/, ".js"));
   for (const name of lazyModules) writeLazyFront(name, trunk);
 }

@@ -9,6 +9,37 @@ import { basename, dirname, join, relative } from "node:path";
 
 const EXPORT_ALL = /^export \* from "(\.[^"]*)";$/gm;
 
+const NAMED = /^export \{([^}]*)\} from "(\.[^"]*)\.ts";$/gm;
+/** Comments, and the re-exports of types. */
+const WITHOUT_CODE = /^\/\*.*?\*\/$|^\/\/[^\n]*|^export type \{[^}]*\} from "[^"]*";$/gms;
+
+/** Writes a small file that lists some of a supplier's names, and gives the line that leads to it. */
+function throughList(
+  path: string,
+  index: number,
+  names: readonly string[],
+  supplier: string,
+): string {
+  const list = `${basename(path, ".js")}.${index}.js`;
+  writeFileSync(join(dirname(path), list), `export { ${names.join(", ")} } from "${supplier}";\n`);
+  return `export * from "./${list}";\n`;
+}
+
+/**
+ * Rewrites the module for `source`, if that only lists other modules' names. As it stands, a use of
+ * one name would make esbuild count all of those modules as reached.
+ */
+export function splitIfList(source: string, path: string): void {
+  const text = readFileSync(source, "utf8");
+  if (text.replace(NAMED, "").replace(WITHOUT_CODE, "").trim() !== "") return;
+  const lines = [...text.matchAll(NAMED)].map(([, list, supplier], index) => {
+    const names = list.split(",").map((name) => name.trim());
+    const values = names.filter((name) => name !== "" && !name.startsWith("type "));
+    return values.length > 0 ? throughList(path, index + 1, values, `${supplier}.js`) : "";
+  });
+  writeFileSync(path, lines.join(""));
+}
+
 /** `namesIn` has each file's own exports, without those that come by `export *`. */
 export function nameReexports(namesIn: ReadonlyMap<string, readonly string[]>): void {
   const texts = new Map([...namesIn.keys()].map((path) => [path, readFileSync(path, "utf8")]));
@@ -22,16 +53,13 @@ export function nameReexports(namesIn: ReadonlyMap<string, readonly string[]>): 
   for (const [path, text] of texts) {
     const listed = new Set(namesIn.get(path));
     let count = 0;
-    const throughList = (supplier: string): string => {
+    const listing = (supplier: string): string => {
       const names = namesIn.get(supplier)!.filter((name) => !listed.has(name) && listed.add(name));
       if (names.length === 0) return "";
-      const list = `${basename(path, ".js")}.${++count}.js`;
-      const source = `export { ${names.join(", ")} } from "./${relative(dirname(path), supplier)}";\n`;
-      writeFileSync(join(dirname(path), list), source);
-      return `export * from "./${list}";\n`;
+      return throughList(path, ++count, names, `./${relative(dirname(path), supplier)}`);
     };
     const rewritten = text.replace(EXPORT_ALL, (_, specifier) =>
-      suppliers(path, specifier).map(throughList).join(""),
+      suppliers(path, specifier).map(listing).join(""),
     );
     if (rewritten !== text) writeFileSync(path, rewritten);
   }

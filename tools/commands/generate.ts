@@ -7,7 +7,7 @@
 import { existsSync, globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { DTYPES } from "../../packages/core/src/dtype.ts";
+import { DTYPES } from "../../packages/core/src/tensor/dtype.ts";
 import { BANNER, commandsOf, type Family, familyHeader, pascalCase } from "./header.ts";
 
 const ROOT = join(import.meta.dirname, "../..");

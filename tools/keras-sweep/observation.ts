@@ -1,5 +1,6 @@
 /** What python/observe.py and python/generate.py record, and its tensors as tfn's. */
-import { type DType, fromHost, toHost } from "@tfn/core/internal";
+import type { DType } from "@tfn/core";
+import { fromHost, toHost } from "@tfn/core/internal";
 import * as tfn from "tfn";
 
 /** Text has one character for each byte. Integers and what is not finite are text too. */

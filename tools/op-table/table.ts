@@ -1,5 +1,7 @@
 /** The text of docs/ops.md. */
-import { type Backend, type DType, opDefOf, opNames } from "@tfn/core/internal";
+
+import type { DType } from "@tfn/core";
+import { type Backend, opDefOf, opNames } from "@tfn/core/internal";
 import { type Claim, mainTypeAttr } from "../../test/conformance/claims.ts";
 import { type Bound, TOLERANCES } from "../../test/conformance/tolerance.ts";
 import { DATA_TYPES, nativeTypesOf } from "../../test/conformance/variant.ts";

@@ -26,4 +26,4 @@ const ops = decodeOpList(addon.getOpList())
 
 const core = new URL("../../packages/core/src/", import.meta.url);
 writeFileSync(new URL("registry/snapshot.gen.ts", core), snapshotSource(ops, addon.version));
-writeFileSync(new URL("raw.gen.ts", core), rawTypesSource(ops.filter(isPublic), addon.version));
+writeFileSync(new URL("api/raw.gen.ts", core), rawTypesSource(ops.filter(isPublic), addon.version));

@@ -1,4 +1,5 @@
-import type { AttrDef, DType, OpDef } from "@tfn/core/internal";
+import type { DType } from "@tfn/core";
+import type { AttrDef, OpDef } from "@tfn/core/internal";
 import { kernelsIn, readAttrItems } from "../../packages/native/src/op-list.ts";
 
 /** The dtypes that one kernel accepts, by attribute. An attribute not named is unconstrained. */

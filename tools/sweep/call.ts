@@ -1,17 +1,15 @@
 /** A call as plain JSON, and how it becomes tensors. */
+
+import type { DType, OpAttrs, OpInput, Tensor } from "@tfn/core";
 import * as tfn from "@tfn/core";
 import {
   arrayLength,
   DTYPES,
-  type DType,
   fromHost,
   type HostTensor,
   hostTensor,
-  type OpAttrs,
-  type OpInput,
   opDefOf,
   sizeOf,
-  type Tensor,
   trace,
   zeroedArray,
 } from "@tfn/core/internal";

@@ -1,9 +1,10 @@
 /** Draws calls from an op's definition, and spoils them. */
+
+import type { DType } from "@tfn/core";
 import {
   type ArgDef,
   type AttrDef,
   DTYPES,
-  type DType,
   isInteger,
   type OpDef,
   sizeOf,

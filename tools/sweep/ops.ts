@@ -1,12 +1,7 @@
 /** Which ops the sweep calls, and the valid calls that it starts from. */
-import {
-  type DType,
-  opDefOf,
-  opNames,
-  reachesOutside,
-  sizeOf,
-  widenHalves,
-} from "@tfn/core/internal";
+import type { DType } from "@tfn/core";
+import { opDefOf, opNames, sizeOf, widenHalves } from "@tfn/core/internal";
+import { reachesOutside } from "@tfn/models/internal";
 import { isProgram } from "../../test/conformance/case.ts";
 import { loadFamilies } from "../../test/conformance/suite.ts";
 import { attrsOf, variantOf } from "../../test/conformance/variant.ts";

@@ -1,20 +1,18 @@
 /** The ways in which a call can reach a kernel. */
 import * as tfn from "@tfn/core";
+import { type DType, dispose, type Tensor } from "@tfn/core";
 import {
   activeBackend,
-  type DType,
-  dispose,
   encodeMessage,
   GRAPH,
   isInteger,
   setBackend,
-  type Tensor,
   trace,
 } from "@tfn/core/internal";
 import { createNativeBackend } from "@tfn/native";
 import { createWasmBackend } from "@tfn/wasm";
 import { loadModel } from "tfn";
-import { GraphDefWriter } from "../../packages/core/src/save/graph-def.ts";
+import { GraphDefWriter } from "../../packages/models/src/save/graph-def.ts";
 import { preloadKernels } from "../../test/conformance/check.ts";
 import { dataOf, perform, type SweepCall } from "./call.ts";
 import { isTfjs } from "./tfjs-ops.ts";

@@ -1,5 +1,5 @@
 /** Calls TF.js's functions, with tfn as its backend. */
-import type { Tensor } from "@tfn/core/internal";
+import type { Tensor } from "@tfn/core";
 import * as tf from "@tfn/tfjs";
 import { toTfjs } from "../../packages/tfjs/src/store.ts";
 import type { SweepCall } from "./call.ts";

@@ -1,5 +1,5 @@
 /** One of a model's inputs. It reads values by the command line's rules. */
-import { describeTensor } from "@tfn/core/internal";
+import { describeTensor } from "@tfn/models/internal";
 import * as tfn from "tfn";
 import { tensorFromImage } from "../../../packages/tfn/src/cli/image.ts";
 import { parseJson, tensorFromJson } from "../../../packages/tfn/src/cli/json.ts";

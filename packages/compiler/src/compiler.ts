@@ -1,10 +1,10 @@
+import type { DType } from "@tfn/core";
 import {
   type Attrs,
   allNodesOf,
   applyOp,
   type Backend,
   type Call,
-  type DType,
   type Executable,
   type Graph,
   HOST_KERNELS,

@@ -1,86 +1,222 @@
-/** What the backends, the compiler and the tools build on. Not a public API. */
-export * from "./backend.ts";
-export * from "./bounded-cache.ts";
-export * from "./call.ts";
-export * from "./cpu-quota.ts";
-export * from "./create.ts";
-export * from "./decompositions/index.ts";
-export * from "./dispatch.ts";
-export * from "./dtype.ts";
-export * from "./errors.ts";
-export * from "./execute-op.ts";
-export * from "./fit/data-parallel.ts";
-export * from "./fit/events.ts";
-export * from "./fit/progress.ts";
-export { asList } from "./formats/tensorflow/decode-attr.ts";
-export * from "./formats/tensorflow/encode-attr.ts";
-export * from "./formats/tensorflow/encode-function.ts";
-export * from "./graph/builder.ts";
-export * from "./graph/control-flow.ts";
-export * from "./graph/effects.ts";
-export * from "./graph/graph.ts";
-export * from "./graph/inline.ts";
-export * from "./graph/interpreter.ts";
-export * from "./graph/prune.ts";
-export * from "./graph/schedule.ts";
-export * from "./graph/structure.ts";
-export * from "./graph/tracer.ts";
-export * from "./half.ts";
-export * from "./host/index.ts";
-export * from "./host/on-demand.ts";
+/** What the packages above build on. Not a public API. */
+
+export { poolUndilated } from "./api/dilation.ts";
+export { asTensor, compose } from "./api/operands.ts";
+export { stateVariable } from "./api/random-state.ts";
+export { DECOMPOSITIONS } from "./decompositions/index.ts";
+export {
+  activeBackend,
+  type Backend,
+  backendIfAny,
+  type Executable,
+  type PreparedOp,
+  type Session,
+  setBackend,
+  withBackend,
+  withReadableBackend,
+} from "./dispatch/backend.ts";
+export { Claim, claimOn } from "./dispatch/claim.ts";
+export { hostTensor } from "./dispatch/create.ts";
+export {
+  activeInterceptor,
+  applyOp,
+  clearOpCache,
+  NO_ATTRS,
+  withInterceptor,
+} from "./dispatch/dispatch.ts";
+export { op } from "./dispatch/execute-op.ts";
+export { type Implementation, implement, runImplementation } from "./dispatch/implementation.ts";
+export { activeTrace, eagerly, isSymbolic, knownElements } from "./dispatch/symbolic.ts";
+export { checkAssignable, randomStream } from "./dispatch/variable.ts";
+export { constNode, GraphBuilder } from "./graph/builder.ts";
+export { isConditionDType, runControlFlow } from "./graph/control-flow.ts";
+export { inline } from "./graph/inline.ts";
+export { checkArguments, interpret, interpretInSteps } from "./graph/interpreter.ts";
+export { prune } from "./graph/prune.ts";
+export { Frame, lastUses, type Step } from "./graph/schedule.ts";
+export { numbersIn } from "./host/elements.ts";
+export { HOST_KERNELS } from "./host/index.ts";
 export { sequenceExampleKernels } from "./host/rare/sequence-example.ts";
-export * from "./host-tensor.ts";
-export * from "./image/codecs.ts";
-export * from "./implementation.ts";
-export * from "./key-trie.ts";
-export * from "./keys.ts";
-export * from "./lifetime.ts";
-export * from "./memory.ts";
-export * from "./model/imported-graph.ts";
-export * from "./model/inputs.ts";
-export * from "./model/load.ts";
-export { Shared } from "./model/loaded-model.ts";
-export * from "./model/locate.ts";
-export * from "./model/model.ts";
-export * from "./model/op-policy.ts";
-export * from "./model/resources.ts";
-export * from "./model/source.ts";
-export * from "./options.ts";
-export { fromBinary, Message } from "./proto/message.ts";
-export * from "./proto/schemas/graph.ts";
-export * from "./proto/schemas/runtime.ts";
-export * from "./proto/schemas/saved-model.ts";
-export { decodeShape } from "./proto/tensor.ts";
-export * from "./proto/write.ts";
-export * from "./registry/bind.ts";
-export * from "./registry/lookup.ts";
-export * from "./registry/op-def.ts";
-export * from "./registry/snapshot.ts";
-export * from "./registry/state-traits.ts";
-export * from "./registry/traits.ts";
-export * from "./rules/convolution.ts";
-export * from "./rules/diagonals.ts";
+export { imageFormatOf } from "./image/codecs.ts";
+export { reduce, unary } from "./ops/apply.ts";
+export { clip } from "./ops/arithmetic.ts";
+export { type IndexItem, type Span, sliceMasks, subscript } from "./ops/subscript.ts";
+export { fromJson, parseNumber } from "./proto/json-message.ts";
+export { type Encoded, fromBinary, Message } from "./proto/message.ts";
+export type { NumberKind } from "./proto/schema.ts";
+export { CHECKPOINT } from "./proto/schemas/checkpoint.ts";
+export { EVENT } from "./proto/schemas/event.ts";
+export { GRAPH } from "./proto/schemas/graph.ts";
+export { CONFIG, RUNTIME } from "./proto/schemas/runtime.ts";
+export { SAVED_MODEL } from "./proto/schemas/saved-model.ts";
+export { decodeDType, decodeFullShape, decodeShape, TensorDecoder } from "./proto/tensor.ts";
+export { encodeMessage, type Fields } from "./proto/write.ts";
+export { argTypes, bindAttrs, groupByArg } from "./registry/bind.ts";
+export { hasEffects, isCall, isControlFlow, isLoop, isStateful } from "./registry/effects.ts";
+export {
+  allNodesOf,
+  type Graph,
+  isGraph,
+  type Node,
+  subgraphsOf,
+  type ValueId,
+  type ValueType,
+} from "./registry/graph.ts";
+export { KeyTrie } from "./registry/key-trie.ts";
+export { attrsKey, dataKey, identityKey } from "./registry/keys.ts";
+export { opDefIfAny, opDefOf, registerOpDef } from "./registry/lookup.ts";
+export {
+  type ArgDef,
+  type AttrDef,
+  type AttrItem,
+  type AttrKind,
+  type Attrs,
+  type AttrValue,
+  isList,
+  type OpDef,
+} from "./registry/op-def.ts";
+export { completeRegistry, findOpDef, isAbridged, isOnlyNamed } from "./registry/snapshot.ts";
+export { hasStateTrait, STATE_TRAITS } from "./registry/state-traits.ts";
+export { hasTrait, traitsIn } from "./registry/traits.ts";
+export { checkCall } from "./rules/call.ts";
+export type { Convolution } from "./rules/convolution.ts";
+export type { Diagonals } from "./rules/diagonals.ts";
 export type { Pointwise } from "./rules/elementwise.ts";
-export * from "./rules/identity.ts";
-export * from "./rules/index.ts";
-export * from "./rules/indexing.ts";
-export * from "./rules/pool.ts";
-export * from "./rules/product.ts";
-export * from "./rules/rearranging.ts";
+export { RULES } from "./rules/index.ts";
+export type { Indexed } from "./rules/indexing.ts";
+export type { Pooling } from "./rules/pool.ts";
+export type { Contraction } from "./rules/product.ts";
+export {
+  type Padded,
+  type PaddedView,
+  type Paddings,
+  paddedShape,
+  type Transposed,
+} from "./rules/rearranging.ts";
 export type { OnAxis, Reduction } from "./rules/reduction.ts";
-export * from "./rules/resize.ts";
-export * from "./rules/rule.ts";
-export * from "./rules/slicing.ts";
-export * from "./rules/spectral.ts";
-export * from "./rules/strided-view.ts";
-export * from "./rules/window.ts";
-export * from "./save/checkpoint.ts";
-export * from "./save/files.ts";
-export * from "./save/model-files.ts";
-export * from "./shape.ts";
-export * from "./storage.ts";
-export * from "./symbolic.ts";
-export * from "./tensor.ts";
-export * from "./timeline.ts";
-export { withDefaults } from "./train/options.ts";
-export * from "./variable.ts";
+export { KERNEL_RADII, type ResizeAttributes, type ResizeGeometry } from "./rules/resize.ts";
+export {
+  type Call,
+  checkRank,
+  forOps,
+  numbersOf,
+  type Operand,
+  opTable,
+  valueInputsOf,
+} from "./rules/rule.ts";
+export type { Parted } from "./rules/slicing.ts";
+export { type FourierGeometry, spectralRules } from "./rules/spectral.ts";
+export {
+  blockView,
+  broadcastView,
+  isContiguous,
+  narrowView,
+  type StridedView,
+  type Viewed,
+  wholeView,
+} from "./rules/strided-view.ts";
+export { isChannelsFirst, type SlidingWindow, type WindowAttrs } from "./rules/window.ts";
+export { BoundedCache } from "./support/bounded-cache.ts";
+export { coresWithinQuota } from "./support/cpu-quota.ts";
+export {
+  blame,
+  type ErrorContext,
+  invalid,
+  throwIfAborted,
+  unsupported,
+} from "./support/errors.ts";
+export {
+  checkNoOptions,
+  checkOptions,
+  didYouMean,
+  type OptionNames,
+  refuseName,
+} from "./support/options.ts";
+export {
+  isProfiling,
+  type ProfileEvent,
+  recordInto,
+  timed,
+  timedAsync,
+  WHOLE_GRAPH,
+} from "./support/timeline.ts";
+export {
+  DTYPES,
+  dtypeOfCode,
+  isComplex,
+  isDType,
+  isFloat,
+  isHalf,
+  isHandle,
+  isInteger,
+  isObject,
+} from "./tensor/dtype.ts";
+export { widenHalves } from "./tensor/half.ts";
+export {
+  arrayOfBytes,
+  bytesOfArray,
+  bytesOfRaw,
+  dataViewOf,
+  decodeText,
+  encodeText,
+  type HostData,
+  type HostTensor,
+  isHostTensor,
+  keyOfBytes,
+  type NumberArray,
+  viewArray,
+  zeroedArray,
+} from "./tensor/host-tensor.ts";
+export {
+  type MemoryReporter,
+  safetyNet,
+  setMemoryReporter,
+  track,
+  untracked,
+} from "./tensor/lifetime.ts";
+export { lastMaskOf, withEndedMask } from "./tensor/mask.ts";
+export { live, liveConstants } from "./tensor/memory.ts";
+export { isPlainObject, mapTensors, tensorsIn } from "./tensor/nesting.ts";
+export {
+  broadcastStrides,
+  checkShape,
+  compatibleShapes,
+  formatShape,
+  MAX_RANK,
+  normalizeAxis,
+  type Spec,
+  sameShape,
+  sizeOf,
+  specOf,
+  stridesOf,
+} from "./tensor/shape.ts";
+export { type Handle, Storage } from "./tensor/storage.ts";
+export {
+  fromHandle,
+  fromHost,
+  toHost,
+  toHostAsync,
+  viewOf,
+  whenReadable,
+} from "./tensor/tensor.ts";
+export { isListOp, isStructural } from "./trace/structure.ts";
+export {
+  isShapeOp,
+  literalKey,
+  SMALL_CONSTANT_SIZE,
+  type Traced,
+  type TracedNode,
+  type TraceOptions,
+  Tracer,
+  trace,
+} from "./trace/tracer.ts";
+
+// Only tests and tools use these.
+
+export type { Interceptor } from "./dispatch/dispatch.ts";
+export { opNames } from "./registry/snapshot.ts";
+export { TRAITS } from "./registry/traits.ts";
+export { IDENTITY_OPS } from "./rules/identity.ts";
+export { nearestName } from "./support/options.ts";
+export { halfBits } from "./tensor/half.ts";
+export { arrayLength } from "./tensor/host-tensor.ts";

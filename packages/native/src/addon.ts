@@ -1,6 +1,6 @@
 /** The types of what native/src/addon.cc exports. */
 
-import type { TypedArray } from "@tfn/core/internal";
+import type { TypedArray } from "@tfn/core";
 import type { Processor } from "@tfn/cpu";
 import type { DeviceAddon } from "./device-addon.ts";
 

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
+import type { BackendInfo, TypedArray } from "@tfn/core";
 import {
   type Attrs,
   type Backend,
-  type BackendInfo,
   type Call,
   type Executable,
   type Graph,
@@ -12,7 +12,6 @@ import {
   registerOpDef,
   type Session,
   type Spec,
-  type TypedArray,
   viewArray,
 } from "@tfn/core/internal";
 import type { Addon } from "./addon.ts";

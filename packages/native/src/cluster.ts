@@ -1,5 +1,7 @@
 /** TensorFlow's distributed runtime: being a worker, and using workers. */
-import { invalid, TfnError, unsupported } from "@tfn/core/internal";
+
+import { TfnError } from "@tfn/core";
+import { invalid, unsupported } from "@tfn/core/internal";
 import { contextConfig, serverDef } from "./config.ts";
 import type { Devices } from "./devices.ts";
 import { runJob } from "./jobs.ts";

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { CommandList, Commands, Device, Fault } from "@tfn/compiler";
-import { type Handle, type HostData, type Spec, specOf, type TypedArray } from "@tfn/core/internal";
+import type { TypedArray } from "@tfn/core";
+import { type Handle, type HostData, type Spec, specOf } from "@tfn/core/internal";
 import { type Cpu, cpuTarget } from "@tfn/cpu";
 import type { Addon, RawFault } from "./addon.ts";
 import { runJob } from "./jobs.ts";

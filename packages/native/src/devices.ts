@@ -1,5 +1,7 @@
 /** Each device is a backend of its own, so placing work is only choosing the active backend. */
-import { type Backend, type Handle, invalid, Storage, Tensor, TfnError } from "@tfn/core/internal";
+
+import { Tensor, TfnError } from "@tfn/core";
+import { type Backend, type Handle, invalid, Storage } from "@tfn/core/internal";
 import type { Addon } from "./addon.ts";
 import { type CudaFacts, cudaFacts, obstaclesToGpu } from "./cuda.ts";
 import type { Opened } from "./open-addon.ts";

@@ -1,3 +1,4 @@
+import { type Tensor, TfnError } from "@tfn/core";
 import {
   type Attrs,
   attrsKey,
@@ -8,11 +9,9 @@ import {
   type PreparedOp,
   RULES,
   subgraphsOf,
-  type Tensor,
-  TfnError,
-  typedAttrs,
   unsupported,
 } from "@tfn/core/internal";
+import { typedAttrs } from "@tfn/models/internal";
 import {
   checkGuards,
   guarded,

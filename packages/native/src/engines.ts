@@ -1,5 +1,6 @@
 /** Hands each eager call, each graph and each node of it to our kernels or to libtensorflow. */
 import { Compiler, type Fallback } from "@tfn/compiler";
+import type { TfnError } from "@tfn/core";
 import {
   allNodesOf,
   type Backend,
@@ -12,7 +13,6 @@ import {
   isStateful,
   isStructural,
   type PreparedOp,
-  type TfnError,
   timed,
 } from "@tfn/core/internal";
 import { hasAwkwardShapes } from "./awkward-shapes.ts";

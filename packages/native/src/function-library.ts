@@ -1,4 +1,5 @@
-import { encodeMessage, functionDef, GRAPH, type Graph, subgraphsOf } from "@tfn/core/internal";
+import { encodeMessage, GRAPH, type Graph, subgraphsOf } from "@tfn/core/internal";
+import { functionDef } from "@tfn/models/internal";
 import type { Addon } from "./addon.ts";
 import { anonymize } from "./resources.ts";
 import { translate } from "./status.ts";

@@ -1,4 +1,5 @@
-import { TfnError, throwIfAborted } from "@tfn/core/internal";
+import { TfnError } from "@tfn/core";
+import { throwIfAborted } from "@tfn/core/internal";
 import type { Addon, JobCallback, JobId } from "./addon.ts";
 import { translate } from "./status.ts";
 

@@ -1,10 +1,9 @@
+import type { DType } from "@tfn/core";
 import {
   type ArgDef,
   type AttrDef,
   type AttrItem,
   type AttrKind,
-  asList,
-  type DType,
   decodeShape,
   dtypeOfCode,
   fromBinary,
@@ -12,6 +11,7 @@ import {
   type OpDef,
   RUNTIME,
 } from "@tfn/core/internal";
+import { asList } from "@tfn/models/internal";
 
 type Draft<T> = { -readonly [Key in keyof T]: T[Key] };
 

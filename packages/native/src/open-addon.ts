@@ -1,7 +1,8 @@
 /** Finds and opens the addon, and chooses its libtensorflow. */
 import { availableParallelism } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { coresWithinQuota, invalid, TfnError } from "@tfn/core/internal";
+import { TfnError } from "@tfn/core";
+import { coresWithinQuota, invalid } from "@tfn/core/internal";
 import type { Addon } from "./addon.ts";
 import { contextConfig, type DeviceSettings } from "./config.ts";
 import { installedCudaLibrary } from "./cuda.ts";

@@ -1,15 +1,7 @@
 /** Keeps TensorFlow's resources from leaking, aliasing or aborting. */
-import {
-  type Attrs,
-  type Call,
-  type DType,
-  dispose,
-  type Handle,
-  invalid,
-  type Tensor,
-  TfnError,
-  tensor,
-} from "@tfn/core/internal";
+
+import { type DType, dispose, type Tensor, TfnError, tensor } from "@tfn/core";
+import { type Attrs, type Call, type Handle, invalid } from "@tfn/core/internal";
 import { hasNativeTrait } from "./traits.ts";
 
 /** TensorFlow counts the handles to a resource of this name, and frees it with the last. */

@@ -1,13 +1,7 @@
 /** Which engine runs an op, and why. Sizes play no part, so a result never depends on them. */
 import type { Route } from "@tfn/compiler";
-import {
-  argTypes,
-  type DType,
-  isControlFlow,
-  isFloat,
-  type Node,
-  opDefOf,
-} from "@tfn/core/internal";
+import type { DType } from "@tfn/core";
+import { argTypes, isControlFlow, isFloat, type Node, opDefOf } from "@tfn/core/internal";
 import { uncheckedInBodies } from "./guards/functions.ts";
 import { hasNativeTrait } from "./traits.ts";
 

@@ -1,12 +1,6 @@
-import {
-  attrValue,
-  type Backend,
-  encodeMessage,
-  GRAPH,
-  type Spec,
-  type Tensor,
-  type TypedAttr,
-} from "@tfn/core/internal";
+import type { Tensor } from "@tfn/core";
+import { type Backend, encodeMessage, GRAPH, type Spec } from "@tfn/core/internal";
+import { attrValue, type TypedAttr } from "@tfn/models/internal";
 import type { Addon, Descriptions } from "./addon.ts";
 import { FunctionLibrary } from "./function-library.ts";
 import { PlacedTensors } from "./placed-tensors.ts";

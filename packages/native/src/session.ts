@@ -1,13 +1,6 @@
 import { resolve } from "node:path";
-import {
-  type Session,
-  type Tensor,
-  TfnError,
-  timedAsync,
-  unsupported,
-  untracked,
-  WHOLE_GRAPH,
-} from "@tfn/core/internal";
+import { type Tensor, TfnError } from "@tfn/core";
+import { type Session, timedAsync, unsupported, untracked, WHOLE_GRAPH } from "@tfn/core/internal";
 import type { Descriptions, JobCallback, JobId } from "./addon.ts";
 import { type DeviceSettings, sessionConfig } from "./config.ts";
 import { InFlight, runJob } from "./jobs.ts";

@@ -1,4 +1,5 @@
-import { type ErrorCode, type ErrorContext, TfnError } from "@tfn/core/internal";
+import { type ErrorCode, TfnError } from "@tfn/core";
+import type { ErrorContext } from "@tfn/core/internal";
 
 /** By TF_Code. */
 const CODES: Readonly<Record<number, ErrorCode>> = {

@@ -1,7 +1,7 @@
+import type { DType, Tensor, TypedArray } from "@tfn/core";
 import {
   type Backend,
   DTYPES,
-  type DType,
   dtypeOfCode,
   fromHandle,
   type Handle,
@@ -9,8 +9,6 @@ import {
   isHandle,
   type Spec,
   specOf,
-  type Tensor,
-  type TypedArray,
   unsupported,
   zeroedArray,
 } from "@tfn/core/internal";

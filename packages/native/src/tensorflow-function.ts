@@ -1,18 +1,17 @@
+import { dispose, type Tensor } from "@tfn/core";
 import {
-  dispose,
   type Executable,
   type Graph,
   type Handle,
   hasEffects,
   type Spec,
   specOf,
-  type Tensor,
-  type TypedAttr,
   timed,
   timedAsync,
   untracked,
   WHOLE_GRAPH,
 } from "@tfn/core/internal";
+import type { TypedAttr } from "@tfn/models/internal";
 import type { Descriptions, JobCallback, JobId } from "./addon.ts";
 import { grapplerConfig } from "./config.ts";
 import { checkOfShapes } from "./guards/index.ts";

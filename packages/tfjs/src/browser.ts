@@ -1,5 +1,6 @@
 /** In place of @tensorflow/tfjs-backend-wasm. As there, `await tf.ready()` before the first op. */
-import { backend, backendIfAny } from "@tfn/core/internal";
+import { backend } from "@tfn/core";
+import { backendIfAny } from "@tfn/core/internal";
 import { init as initTfn } from "tfn";
 import { register } from "./register.ts";
 

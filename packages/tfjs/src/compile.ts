@@ -1,6 +1,7 @@
 /** Runs a function of TF.js tensors through tfn's compiler, by tracing the kernels that it calls. */
 import * as tf from "@tensorflow/tfjs";
-import { activeInterceptor, type Tensor, untracked } from "@tfn/core/internal";
+import type { Tensor } from "@tfn/core";
+import { activeInterceptor, untracked } from "@tfn/core/internal";
 import { borrow, scoped, temporary, traced } from "./kernels/kernel.ts";
 import { BACKEND_NAME, toTfjs } from "./store.ts";
 

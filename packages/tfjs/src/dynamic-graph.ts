@@ -1,6 +1,8 @@
 /** Runs a graph with loops, branches or shapes that depend on data, by way of tfn's own importer. */
 import type * as tf from "@tensorflow/tfjs";
-import { dispose, type Model, untracked } from "@tfn/core/internal";
+import { dispose } from "@tfn/core";
+import { untracked } from "@tfn/core/internal";
+import type { Model } from "@tfn/keras";
 import { loadModel } from "tfn";
 import type { Executor } from "./executor.ts";
 import { borrow, narrow, scoped, widen } from "./kernels/kernel.ts";

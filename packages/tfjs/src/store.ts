@@ -1,6 +1,7 @@
 /** How a TF.js tensor holds a tfn tensor. */
 import * as tf from "@tensorflow/tfjs";
-import { type HostData, type Tensor, tensor, untracked, type Values } from "@tfn/core/internal";
+import { type Tensor, tensor, type Values } from "@tfn/core";
+import { type HostData, untracked } from "@tfn/core/internal";
 import { startIfNeeded } from "./start-up.ts";
 
 export const BACKEND_NAME = "tfn";

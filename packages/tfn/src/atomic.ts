@@ -1,7 +1,8 @@
 /** Writes that either happen whole or not at all, whenever the process is killed. */
 import fs from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { type Files, TfnError } from "@tfn/core/internal";
+import { TfnError } from "@tfn/core";
+import type { Files } from "@tfn/models/internal";
 import { ifMissing } from "./missing.ts";
 import { makeFile, makeFolder, syncFolder } from "./new-files.ts";
 import {

@@ -1,6 +1,6 @@
 /** Merges concurrent runs of a model into one, along the first axis. */
-import { concat, type ModelOutputs, type RunOptions, slice, type Tensor } from "@tfn/core";
-import { dispose, type ModelCall, type Signatures, TfnError, tidy } from "@tfn/core/internal";
+import { concat, dispose, slice, type Tensor, TfnError, tidy } from "@tfn/core";
+import type { ModelCall, ModelOutputs, RunOptions, Signatures } from "@tfn/models/internal";
 
 /** When concurrent runs are merged into one. */
 export interface BatchingOptions {

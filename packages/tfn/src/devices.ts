@@ -1,14 +1,15 @@
 /** Placing tensors, functions, models and training on GPUs and on other machines. */
-import type { Batches, Examples, FitOptions, History, Model, Tensor } from "@tfn/core";
+
+import { type Tensor, TfnError } from "@tfn/core";
 import {
   activeBackend,
   type Backend,
   checkOptions,
   invalid,
-  TfnError,
   withBackend,
-  withDataParallel,
 } from "@tfn/core/internal";
+import type { Batches, Examples, FitOptions, History, Model } from "@tfn/keras";
+import { withDataParallel } from "@tfn/keras/internal";
 import type { Cluster, ClusterOptions, DeviceInfo, Devices } from "@tfn/native";
 import { override } from "./gate.ts";
 

@@ -2,16 +2,15 @@
 import { type FileHandle, readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import {
-  type ByteRange,
-  type ErrorCode,
-  type Folder,
-  type LoadOptions,
-  type Location,
-  type Resolve,
-  TfnError,
-  type Transfer,
-} from "@tfn/core/internal";
+import { type ErrorCode, TfnError } from "@tfn/core";
+import type {
+  ByteRange,
+  Folder,
+  LoadOptions,
+  Location,
+  Resolve,
+  Transfer,
+} from "@tfn/models/internal";
 import { LAYOUTS } from "./layouts.ts";
 import { ifMissing } from "./missing.ts";
 import { type OpenFile, openFile, Snapshot } from "./snapshot.ts";

@@ -1,6 +1,6 @@
 /** The progress of `fit`, on stderr. */
-import type { Callback } from "@tfn/core";
-import { formatLogs, logEpochs } from "@tfn/core/internal";
+import type { Callback } from "@tfn/keras";
+import { formatLogs, logEpochs } from "@tfn/keras/internal";
 
 export async function progress(verbose: true | undefined): Promise<Callback | undefined> {
   const { stderr } = process;

@@ -1,15 +1,17 @@
 /** A bound on the runs of a model that wait. Pages load this, but not the batcher. */
-import type { Model, ModelInputs, ModelOutputs, RunOptions } from "@tfn/core";
+
+import { TfnError } from "@tfn/core";
+import { checkOptions, invalid, throwIfAborted } from "@tfn/core/internal";
+import type { Model } from "@tfn/keras";
 import {
   checkModelCall,
-  checkOptions,
   disposedModel,
-  invalid,
   type ModelCall,
+  type ModelInputs,
+  type ModelOutputs,
   RUN_OPTIONS,
-  TfnError,
-  throwIfAborted,
-} from "@tfn/core/internal";
+  type RunOptions,
+} from "@tfn/models/internal";
 import type { Batcher } from "./batcher.ts";
 
 /** How many runs a model takes at once. */

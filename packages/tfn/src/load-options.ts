@@ -1,5 +1,7 @@
 /** The options of `loadModel` that every host has. */
-import type { LoadOptions, OptionNames } from "@tfn/core/internal";
+
+import type { OptionNames } from "@tfn/core/internal";
+import type { LoadOptions } from "@tfn/models/internal";
 import type { QueueOptions } from "./gate.ts";
 
 export const LOAD_OPTIONS: OptionNames<LoadOptions & QueueOptions> = {

@@ -1,4 +1,5 @@
-import { type Backend, TfnError } from "@tfn/core/internal";
+import { TfnError } from "@tfn/core";
+import type { Backend } from "@tfn/core/internal";
 import type { NativeOptions } from "@tfn/native";
 
 /** @tfn/native is large, and may not be installed, so it loads only when it is wanted. */

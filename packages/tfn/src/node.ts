@@ -1,14 +1,9 @@
 /** tfn for Node: @tfn/core, with a choice of backends and access to files. */
-import type { BackendInfo, LoadOptions, Model, ModelSource } from "@tfn/core";
-import {
-  activeBackend,
-  checkOptions,
-  loadModelWith,
-  setProgressDisplay,
-  setReading,
-  unsupported,
-  withBackend,
-} from "@tfn/core/internal";
+import type { BackendInfo } from "@tfn/core";
+import { activeBackend, checkOptions, unsupported, withBackend } from "@tfn/core/internal";
+import type { Model } from "@tfn/keras";
+import { loadModelWith, setProgressDisplay, setReading } from "@tfn/keras/internal";
+import type { LoadOptions, ModelSource } from "@tfn/models/internal";
 import type { DeviceOptions } from "@tfn/native";
 import { backendOn, needsNative, pinModel, refuseOnWasm } from "./devices.ts";
 import { readingDisk } from "./disk.ts";
@@ -18,6 +13,7 @@ import { checkServingOptions, configureRuns, type ServingOptions } from "./servi
 import { initWith, START_OPTIONS, type InitOptions as StartOptions } from "./start.ts";
 
 export * from "@tfn/core";
+export * from "@tfn/keras";
 export type { BatchingOptions } from "./batcher.ts";
 export {
   type Cluster,

@@ -1,20 +1,9 @@
 /** What tfn adds to @tfn/core in pages and workers. */
-import type {
-  BackendInfo,
-  LoadOptions,
-  Model,
-  ModelSource,
-  RestoreOptions,
-  TrainingState,
-} from "@tfn/core";
-import {
-  checkOptions,
-  loadCheckpointWith,
-  loadModelWith,
-  setReading,
-  TfnError,
-  unsupported,
-} from "@tfn/core/internal";
+import { type BackendInfo, TfnError } from "@tfn/core";
+import { checkOptions, unsupported } from "@tfn/core/internal";
+import type { Model, RestoreOptions, TrainingState } from "@tfn/keras";
+import { loadCheckpointWith, loadModelWith, setReading } from "@tfn/keras/internal";
+import type { LoadOptions, ModelSource } from "@tfn/models/internal";
 import { checkQueueOptions, gateOf, type QueueOptions } from "./gate.ts";
 import { LOAD_OPTIONS } from "./load-options.ts";
 import { type InitOptions, initWith, START_OPTIONS } from "./start.ts";

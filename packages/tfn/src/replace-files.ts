@@ -2,7 +2,7 @@
 import type { Stats } from "node:fs";
 import fs from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
-import type { Files } from "@tfn/core/internal";
+import type { Files } from "@tfn/models/internal";
 import type { Layout } from "./layouts.ts";
 import { ifMissing } from "./missing.ts";
 import { makeFile, makeFolder, syncFolder } from "./new-files.ts";

@@ -1,23 +1,14 @@
 /** Saving to the local disk. */
 import { fileURLToPath } from "node:url";
-import type {
-  CheckpointOptions,
-  ModelSource,
-  RestoreOptions,
-  Saveable,
-  TrainingState,
-} from "@tfn/core";
+import { checkNoOptions, invalid, unsupported } from "@tfn/core/internal";
+import type { CheckpointOptions, RestoreOptions, TrainingState } from "@tfn/keras";
 import {
-  checkNoOptions,
   checkpointPointer,
   encodeCheckpoint,
   encodeModel,
-  type Files,
-  invalid,
   loadCheckpointWith,
-  unsupported,
-  zip,
-} from "@tfn/core/internal";
+} from "@tfn/keras/internal";
+import { type Files, type ModelSource, type Saveable, zip } from "@tfn/models/internal";
 import { writeFileAtomically, writeFolderAtomically } from "./atomic.ts";
 import { readingDisk } from "./disk.ts";
 import { TENSORFLOW } from "./layouts.ts";

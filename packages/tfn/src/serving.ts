@@ -1,6 +1,7 @@
 /** What a model needs under load: a bound on the runs that wait, and batching. */
-import type { Model } from "@tfn/core";
+
 import { checkOptions, invalid } from "@tfn/core/internal";
+import type { Model } from "@tfn/keras";
 import { Batcher, type BatchingOptions } from "./batcher.ts";
 import { checkQueueOptions, gateOf, type QueueOptions } from "./gate.ts";
 

@@ -1,11 +1,7 @@
 /** The part of `init` that every host shares. */
-import {
-  type Backend,
-  type BackendInfo,
-  invalid,
-  type OptionNames,
-  setBackend,
-} from "@tfn/core/internal";
+
+import type { BackendInfo } from "@tfn/core";
+import { type Backend, invalid, type OptionNames, setBackend } from "@tfn/core/internal";
 import { createWasmBackend, type WasmOptions } from "@tfn/wasm";
 
 export interface InitOptions extends WasmOptions {

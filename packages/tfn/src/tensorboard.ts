@@ -1,17 +1,15 @@
 /** Event files for TensorBoard. */
 import { dirname, join } from "node:path";
-import { type Callback, type Logs, Tensor, type TensorLike, tensor } from "@tfn/core";
+import { Tensor, type TensorLike, TfnError, tensor } from "@tfn/core";
+import { invalid, numbersOf, whenReadable } from "@tfn/core/internal";
+import type { Callback, Logs } from "@tfn/keras";
 import {
   fileVersionRecord,
   histogramRecord,
-  invalid,
-  numbersOf,
   overall,
   scalarRecord,
-  TfnError,
-  whenReadable,
   withDefaults,
-} from "@tfn/core/internal";
+} from "@tfn/keras/internal";
 import { pathOf } from "./save.ts";
 
 /** Each call appends at once, so there is nothing to flush or close. */

@@ -1,11 +1,10 @@
 import { Compiler, type Device } from "@tfn/compiler";
+import { type BackendInfo, TfnError } from "@tfn/core";
 import {
   type Backend,
-  type BackendInfo,
   invalid,
   isObject,
   setMemoryReporter,
-  TfnError,
   unsupported,
 } from "@tfn/core/internal";
 import { BALLAST } from "./ballast.ts";

@@ -1,4 +1,4 @@
-import { TfnError } from "@tfn/core/internal";
+import { TfnError } from "@tfn/core";
 
 export type SimdLevel = "simd" | "relaxed";
 

@@ -1,4 +1,4 @@
-import { type ErrorCode, TfnError } from "@tfn/core/internal";
+import { type ErrorCode, TfnError } from "@tfn/core";
 import type { Host, Thread } from "./host.ts";
 import type { Reply, Request } from "./messages.ts";
 

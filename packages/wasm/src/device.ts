@@ -1,11 +1,6 @@
 import type { CommandList, Commands, Device, Fault, Target } from "@tfn/compiler";
-import {
-  type Handle,
-  type HostData,
-  type Spec,
-  TfnError,
-  type TypedArray,
-} from "@tfn/core/internal";
+import { TfnError, type TypedArray } from "@tfn/core";
+import type { Handle, HostData, Spec } from "@tfn/core/internal";
 import { cpuTarget } from "@tfn/cpu";
 import type { Channel } from "./channel.ts";
 import type { Heap } from "./heap.ts";

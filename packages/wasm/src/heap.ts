@@ -1,11 +1,5 @@
-import {
-  bytesOfArray,
-  type Spec,
-  TfnError,
-  type TypedArray,
-  viewArray,
-  zeroedArray,
-} from "@tfn/core/internal";
+import { TfnError, type TypedArray } from "@tfn/core";
+import { bytesOfArray, type Spec, viewArray, zeroedArray } from "@tfn/core/internal";
 import type { KernelExports } from "./module.ts";
 
 /** The module's memory. It grows, so its views are checked before each use. */

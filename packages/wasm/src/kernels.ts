@@ -1,5 +1,7 @@
 /** Finds and compiles the kernels, wherever a bundler or a server has put them. */
-import { bytesOfRaw, TfnError } from "@tfn/core/internal";
+
+import { TfnError } from "@tfn/core";
+import { bytesOfRaw } from "@tfn/core/internal";
 import { binaryName, binaryUrl, type SimdLevel } from "./binaries.ts";
 import { embeddedKernels } from "./embedded.ts";
 import type { Host } from "./host.ts";

@@ -1,4 +1,4 @@
-import { TfnError } from "@tfn/core/internal";
+import { TfnError } from "@tfn/core";
 import { MOST_PAGES, newMemory } from "./module.ts";
 
 const PAGE_BYTES = 2 ** 16;

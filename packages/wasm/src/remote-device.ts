@@ -9,15 +9,8 @@ import {
   NO_BUFFER,
   type Target,
 } from "@tfn/compiler";
-import {
-  bytesOfArray,
-  type Handle,
-  type HostData,
-  type Spec,
-  specOf,
-  TfnError,
-  type TypedArray,
-} from "@tfn/core/internal";
+import { TfnError, type TypedArray } from "@tfn/core";
+import { bytesOfArray, type Handle, type HostData, type Spec, specOf } from "@tfn/core/internal";
 import type { Channel } from "./channel.ts";
 import type { Heap } from "./heap.ts";
 import type { RemoteSlot, RunAnswer } from "./messages.ts";

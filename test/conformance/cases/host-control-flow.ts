@@ -1,13 +1,5 @@
-import {
-  executeOp,
-  type Graph,
-  IDENTITY_OPS,
-  isConditionDType,
-  op,
-  type Tensor,
-  tensor,
-  trace,
-} from "@tfn/core/internal";
+import { executeOp, type Tensor, tensor } from "@tfn/core";
+import { type Graph, IDENTITY_OPS, isConditionDType, op, trace } from "@tfn/core/internal";
 import { type AnyCase, ints } from "../case.ts";
 import { DATA_TYPES } from "../variant.ts";
 import { INVALID, program, text } from "./host/helpers.ts";

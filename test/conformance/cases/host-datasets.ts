@@ -1,13 +1,6 @@
 /** tf.data pipelines over tensors. */
-import {
-  executeOp,
-  type Graph,
-  type OpAttrs,
-  op,
-  type Tensor,
-  tensor,
-  trace,
-} from "@tfn/core/internal";
+import { executeOp, type OpAttrs, type Tensor, tensor } from "@tfn/core";
+import { type Graph, op, trace } from "@tfn/core/internal";
 import type { AnyCase } from "../case.ts";
 import { INVALID, program } from "./host/helpers.ts";
 

@@ -1,4 +1,5 @@
-import { executeOp, op, type Tensor } from "@tfn/core/internal";
+import { executeOp, type Tensor } from "@tfn/core";
+import { op } from "@tfn/core/internal";
 import type { AnyCase } from "../case.ts";
 import { INVALID, program, times, typesOf } from "./host/helpers.ts";
 

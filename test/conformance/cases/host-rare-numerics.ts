@@ -1,5 +1,6 @@
 /** The remaining ops that a page loads on demand. */
-import { executeOp, op } from "@tfn/core/internal";
+import { executeOp } from "@tfn/core";
+import { op } from "@tfn/core/internal";
 import { type AnyCase, type Case, type Generator, type Input, ints } from "../case.ts";
 import { DATA_TYPES } from "../variant.ts";
 import { INVALID, longs, program, text, times } from "./host/helpers.ts";

@@ -1,5 +1,6 @@
 /** The ops that a page loads on demand, and the state of a tf.random.Generator. */
-import { executeOp, op } from "@tfn/core/internal";
+import { executeOp } from "@tfn/core";
+import { op } from "@tfn/core/internal";
 import { type AnyCase, type Case, type Input, ints } from "../case.ts";
 import { INVALID, longs, program, text, times, typesOf } from "./host/helpers.ts";
 

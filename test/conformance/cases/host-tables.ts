@@ -1,4 +1,5 @@
-import { executeOp, op, type Tensor, tensor } from "@tfn/core/internal";
+import { executeOp, type Tensor, tensor } from "@tfn/core";
+import { op } from "@tfn/core/internal";
 import { TABLE_OPS } from "../../../packages/core/src/rules/state.ts";
 import type { AnyCase, Input, ProgramCase } from "../case.ts";
 import { INVALID, typesOf } from "./host/helpers.ts";

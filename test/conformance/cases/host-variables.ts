@@ -1,12 +1,5 @@
-import {
-  executeOp,
-  isFloat,
-  isInteger,
-  type OpAttrs,
-  op,
-  opDefOf,
-  type Tensor,
-} from "@tfn/core/internal";
+import { executeOp, type OpAttrs, type Tensor } from "@tfn/core";
+import { isFloat, isInteger, op, opDefOf } from "@tfn/core/internal";
 import { type AnyCase, type Input, ints } from "../case.ts";
 import { INVALID, longs, program, times, typesOf } from "./host/helpers.ts";
 

@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { unzipSync, zipSync } from "fflate";
 import * as tfn from "tfn";
-import { maskedChecksum } from "../../../packages/core/src/formats/tensorflow/sorted-table.ts";
+import { maskedChecksum } from "../../../packages/models/src/formats/tensorflow/sorted-table.ts";
 import { tensorToNpy } from "../../../packages/tfn/src/cli/npy.ts";
 import { readInputs } from "../../../packages/tfn/src/cli/read-inputs.ts";
 import { seededRandom } from "../../conformance/inputs.ts";

@@ -1,4 +1,5 @@
-import { activeBackend, fromHandle, Storage, specOf, Tensor } from "@tfn/core/internal";
+import { Tensor } from "@tfn/core";
+import { activeBackend, fromHandle, Storage, specOf } from "@tfn/core/internal";
 import * as tfn from "tfn";
 import { preloadKernels } from "../../conformance/check.ts";
 import { compareOutcomes } from "../../conformance/compare.ts";

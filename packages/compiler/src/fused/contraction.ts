@@ -1,12 +1,7 @@
 /** Turns any Einsum into one strided, batched matrix product, copying only where strides cannot do. */
-import {
-  type Contraction,
-  isComplex,
-  numbersOf,
-  type Shape,
-  sizeOf,
-  stridesOf,
-} from "@tfn/core/internal";
+
+import type { Shape } from "@tfn/core";
+import { type Contraction, isComplex, numbersOf, sizeOf, stridesOf } from "@tfn/core/internal";
 import { type Builder, type Instruction, isConstant, producerOf, type Value } from "../ir/ir.ts";
 import { cast, filled, integers, reshape, transpose } from "../ir/values.ts";
 import { type Axis, buildLinear, type Product } from "./linear.ts";

@@ -1,9 +1,5 @@
-import {
-  isChannelsFirst,
-  type Shape,
-  type SlidingWindow,
-  type WindowAttrs,
-} from "@tfn/core/internal";
+import type { Shape } from "@tfn/core";
+import { isChannelsFirst, type SlidingWindow, type WindowAttrs } from "@tfn/core/internal";
 import type { Builder, Value } from "../ir/ir.ts";
 import { transpose } from "../ir/values.ts";
 

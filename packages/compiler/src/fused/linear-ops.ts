@@ -1,4 +1,5 @@
-import { type Attrs, type DType, forOps, isHalf, opTable } from "@tfn/core/internal";
+import type { DType } from "@tfn/core";
+import { type Attrs, forOps, isHalf, opTable } from "@tfn/core/internal";
 import type { Builder, Instruction, Value } from "../ir/ir.ts";
 import type { Emitter, Lowering, Lowerings } from "../ir/target.ts";
 import { buildContraction } from "./contraction.ts";

@@ -1,5 +1,6 @@
 /** A matrix product or convolution with its epilogue: the one form that passes grow. */
-import type { Shape, SlidingWindow } from "@tfn/core/internal";
+import type { Shape } from "@tfn/core";
+import type { SlidingWindow } from "@tfn/core/internal";
 import { type Builder, fusedOp, fusedProducerOf, type Value } from "../ir/ir.ts";
 
 /** What follows the clamp. `leaky` takes its slopes, one per channel, from `slopes`. */

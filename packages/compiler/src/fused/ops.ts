@@ -1,5 +1,7 @@
 /** What the fused ops other than Linear compute. All but Chain are on float32. */
-import type { Attrs, DType, SlidingWindow } from "@tfn/core/internal";
+
+import type { DType } from "@tfn/core";
+import type { Attrs, SlidingWindow } from "@tfn/core/internal";
 import { fusedOp } from "../ir/ir.ts";
 import type { Product } from "./linear.ts";
 

@@ -1,15 +1,14 @@
+import type { DType, Shape } from "@tfn/core";
 import {
   type Attrs,
   attrsKey,
   type Call,
   checkCall,
-  type DType,
   type HostData,
   type HostTensor,
   identityKey,
   literalKey,
   NO_ATTRS,
-  type Shape,
   type Spec,
   specOf,
 } from "@tfn/core/internal";

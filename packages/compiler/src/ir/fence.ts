@@ -1,5 +1,6 @@
 /** A fence moves no data. No pass looks through one, and its result never counts as a constant. */
-import type { DType, Node } from "@tfn/core/internal";
+import type { DType } from "@tfn/core";
+import type { Node } from "@tfn/core/internal";
 
 export const fenceFor = (dtype: DType): Pick<Node, "op" | "name" | "attrs"> => ({
   op: "Bitcast",

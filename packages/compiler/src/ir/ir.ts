@@ -1,5 +1,7 @@
 /** A straight-line program over concrete shapes: what passes rewrite and lowerings read. */
-import type { Attrs, DType, HostData, HostTensor, Shape, Spec } from "@tfn/core/internal";
+
+import type { DType, Shape } from "@tfn/core";
+import type { Attrs, HostData, HostTensor, Spec } from "@tfn/core/internal";
 
 export interface Value extends Spec {
   /** Absent for an input, a literal, or a lowering's own buffer. */

@@ -1,5 +1,7 @@
 /** All that the compiler knows of a processor: what it runs, and how. */
-import type { Attrs, DType, Implementation, Shape } from "@tfn/core/internal";
+
+import type { DType, Shape } from "@tfn/core";
+import type { Attrs, Implementation } from "@tfn/core/internal";
 import type { Builder, FusedOp, Instruction, Value } from "./ir.ts";
 
 export interface Target {

@@ -1,5 +1,6 @@
 /** Shorthands for building on values. */
-import { type DType, hostTensor, numbersOf, type Shape, sameShape } from "@tfn/core/internal";
+import type { DType, Shape } from "@tfn/core";
+import { hostTensor, numbersOf, sameShape } from "@tfn/core/internal";
 import type { Builder, Value } from "./ir.ts";
 
 export const integers = (build: Builder, numbers: readonly number[], shape?: Shape): Value =>

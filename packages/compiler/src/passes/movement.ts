@@ -1,10 +1,10 @@
 /** Drops moves that change nothing, and merges moves that follow each other. */
 
+import type { Shape } from "@tfn/core";
 import {
   hostTensor,
   isContiguous,
   type Parted,
-  type Shape,
   sameShape,
   type Transposed,
   type Viewed,

@@ -1,16 +1,16 @@
 /** Implementations that serve one dtype with another's kernels. */
+
+import type { DType, Tensor } from "@tfn/core";
 import {
   type Attrs,
   applyOp,
   type Call,
-  type DType,
   fromHost,
   type Implementation,
   implement,
   isHalf,
   keyOfBytes,
   type OpDef,
-  type Tensor,
 } from "@tfn/core/internal";
 
 export function retyped(def: OpDef, attrs: Attrs, from: readonly DType[], to: DType): Attrs {

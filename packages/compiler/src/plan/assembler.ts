@@ -1,14 +1,7 @@
 /** Lowers a listing to commands, and decides where each of its values lives. */
 
-import {
-  blame,
-  type DType,
-  type HostData,
-  type Shape,
-  type Spec,
-  specOf,
-  TfnError,
-} from "@tfn/core/internal";
+import { type DType, type Shape, TfnError } from "@tfn/core";
+import { blame, type HostData, type Spec, specOf } from "@tfn/core/internal";
 import { IrBuilder, type IrInstruction, IrValue, isConstantInstruction } from "../ir/builder.ts";
 import { fusedOp, type Value } from "../ir/ir.ts";
 import type { Listing } from "../ir/program.ts";

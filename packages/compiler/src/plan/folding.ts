@@ -1,14 +1,13 @@
+import { dispose, type Tensor } from "@tfn/core";
 import {
   attrsKey,
   BoundedCache,
   blame,
   type Call,
   dataKey,
-  dispose,
   fromHost,
   type HostTensor,
   KeyTrie,
-  type Tensor,
   type TraceOptions,
   toHost,
 } from "@tfn/core/internal";

@@ -1,3 +1,4 @@
+import { Tensor } from "@tfn/core";
 import {
   type Backend,
   type Call,
@@ -6,7 +7,6 @@ import {
   type Spec,
   Storage,
   specOf,
-  Tensor,
 } from "@tfn/core/internal";
 import { IrValue } from "../ir/builder.ts";
 import { ARENA_SLOT, type Assembly, assemble, type Result } from "./assembler.ts";

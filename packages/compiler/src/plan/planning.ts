@@ -1,16 +1,14 @@
 /** From a graph and its inputs' shapes to a plan: trace, fuse, assemble. */
 
+import { dispose, type Tensor, TfnError } from "@tfn/core";
 import {
   type Call,
   dataKey,
-  dispose,
   fromHost,
   type Graph,
   type Implementation,
   interpretInSteps,
   isProfiling,
-  type Tensor,
-  TfnError,
   type Traced,
   Tracer,
   toHost,

@@ -1,4 +1,5 @@
-import { type Handle, isProfiling, TfnError } from "@tfn/core/internal";
+import { TfnError } from "@tfn/core";
+import { type Handle, isProfiling } from "@tfn/core/internal";
 import { ARENA_SLOT, type Assembly, footprintOf, type Origin } from "./assembler.ts";
 import type { CommandList, Device, Fault } from "./device.ts";
 import { replayProfiled } from "./profile.ts";

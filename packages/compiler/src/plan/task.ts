@@ -3,11 +3,10 @@
  * driven for `model.run` they pause for kernels on other threads, and to let the event loop turn.
  */
 
+import { type Tensor, TfnError } from "@tfn/core";
 import {
   type Backend,
   eagerly,
-  type Tensor,
-  TfnError,
   throwIfAborted,
   untracked,
   whenReadable,

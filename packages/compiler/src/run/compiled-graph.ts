@@ -1,3 +1,4 @@
+import type { Tensor } from "@tfn/core";
 import {
   applyOp,
   checkArguments,
@@ -8,7 +9,6 @@ import {
   type Node,
   runControlFlow,
   subgraphsOf,
-  type Tensor,
   type ValueId,
 } from "@tfn/core/internal";
 import type { Pacer, Task } from "../plan/task.ts";

@@ -1,12 +1,5 @@
-import {
-  type Executable,
-  type Tensor,
-  TfnError,
-  throwIfAborted,
-  track,
-  untracked,
-  withBackend,
-} from "@tfn/core/internal";
+import { type Tensor, TfnError } from "@tfn/core";
+import { type Executable, throwIfAborted, track, untracked, withBackend } from "@tfn/core/internal";
 import type { Machine } from "../plan/plan.ts";
 import { finishLater, finishNow, Pacer } from "../plan/task.ts";
 import type { Runner } from "./compiled-graph.ts";

@@ -1,16 +1,15 @@
+import { dispose, type Tensor } from "@tfn/core";
 import {
   applyOp,
   blame,
   type Call,
   checkCall,
-  dispose,
   type Executable,
   type Graph,
   isControlFlow,
   isListOp,
   isStateful,
   type Node,
-  type Tensor,
 } from "@tfn/core/internal";
 import type { Target } from "../ir/target.ts";
 import { routeOf } from "../plan/routes.ts";

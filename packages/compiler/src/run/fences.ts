@@ -2,10 +2,11 @@
  * Some fused ops round otherwise than their parts. So an unrolled graph has its loops' bits only if
  * passes find the same in it as in each segment. Fences stand where the segments begin.
  */
+
+import type { DType } from "@tfn/core";
 import {
   type Attrs,
   argTypes,
-  type DType,
   type Graph,
   GraphBuilder,
   isControlFlow,

@@ -1,4 +1,5 @@
-import { type HostTensor, Storage, specOf, Tensor } from "@tfn/core/internal";
+import { Tensor } from "@tfn/core";
+import { type HostTensor, Storage, specOf } from "@tfn/core/internal";
 import type { Runner } from "./compiled-graph.ts";
 
 /** A constant that is used outside the segments. It is copied to the backend once, not on each run. */

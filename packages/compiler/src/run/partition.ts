@@ -1,8 +1,8 @@
 /** Cuts an inlined graph into straight-line segments, and the nodes that run between them. */
 
+import type { DType } from "@tfn/core";
 import {
   argTypes,
-  type DType,
   type Graph,
   GraphBuilder,
   isObject,

@@ -1,4 +1,5 @@
-import { BoundedCache, type Tensor } from "@tfn/core/internal";
+import type { Tensor } from "@tfn/core";
+import { BoundedCache } from "@tfn/core/internal";
 import { Folder } from "../plan/folding.ts";
 import type { Plan } from "../plan/plan.ts";
 import { makePlan, type Planning, planKey } from "../plan/planning.ts";

@@ -1,4 +1,5 @@
-import { type Graph, type Node, type Tensor, TfnError } from "@tfn/core/internal";
+import { type Tensor, TfnError } from "@tfn/core";
+import type { Graph, Node } from "@tfn/core/internal";
 import { Folder } from "../plan/folding.ts";
 import type { Plan } from "../plan/plan.ts";
 import { makePlan, type Planning, planKey } from "../plan/planning.ts";

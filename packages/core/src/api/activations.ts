@@ -1,8 +1,8 @@
 /** Activations and normalisation. */
-import type { TensorLike } from "../create.ts";
-import { op } from "../execute-op.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
-import { Tensor } from "../tensor.ts";
+import { Tensor } from "../tensor/tensor.ts";
 import { add, maximum, mul, sub } from "./arithmetic.ts";
 import { erf, neg, rsqrt, square, tanh } from "./math.ts";
 import { type Axes, alongAxis, checkType, compose } from "./operands.ts";

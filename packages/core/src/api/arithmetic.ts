@@ -1,11 +1,11 @@
 /** Elementwise functions of two or more tensors. They broadcast as NumPy's do. */
-import type { TensorLike } from "../create.ts";
-import { isInteger } from "../dtype.ts";
-import { invalid, TfnError } from "../errors.ts";
-import { op } from "../execute-op.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
 import { binary } from "../ops/apply.ts";
 import { clip, realDiv } from "../ops/arithmetic.ts";
-import { Tensor } from "../tensor.ts";
+import { invalid, TfnError } from "../support/errors.ts";
+import { isInteger } from "../tensor/dtype.ts";
+import { Tensor } from "../tensor/tensor.ts";
 import { compose } from "./operands.ts";
 
 export { add, maximum, minimum, mul, sub } from "../ops/arithmetic.ts";

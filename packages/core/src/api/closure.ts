@@ -1,15 +1,20 @@
 /** Turns JavaScript closures into the functions of an If or a While. Use inside `tidy`. */
-import { activeInterceptor, applyOp, type Interceptor, withInterceptor } from "../dispatch.ts";
-import { TfnError } from "../errors.ts";
-import type { Graph, ValueType } from "../graph/graph.ts";
+import {
+  activeInterceptor,
+  applyOp,
+  type Interceptor,
+  withInterceptor,
+} from "../dispatch/dispatch.ts";
+import { activeTrace, SymbolicStorage } from "../dispatch/symbolic.ts";
+import { Variable } from "../dispatch/variable.ts";
 import { interpret } from "../graph/interpreter.ts";
-import { type Traced, trace } from "../graph/tracer.ts";
-import { identityKey } from "../keys.ts";
-import { dispose, keep } from "../lifetime.ts";
-import type { Spec } from "../shape.ts";
-import { activeTrace, SymbolicStorage } from "../symbolic.ts";
-import type { Tensor } from "../tensor.ts";
-import { Variable } from "../variable.ts";
+import type { Graph, ValueType } from "../registry/graph.ts";
+import { identityKey } from "../registry/keys.ts";
+import { TfnError } from "../support/errors.ts";
+import { dispose, keep } from "../tensor/lifetime.ts";
+import type { Spec } from "../tensor/shape.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import { type Traced, trace } from "../trace/tracer.ts";
 
 export interface Closure extends Pick<Traced, "graph" | "resultSpecs" | "writes"> {
   /** What the graph takes after its parameters. */

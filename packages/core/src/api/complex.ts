@@ -1,8 +1,8 @@
-import type { TensorLike } from "../create.ts";
-import { type DType, isComplex } from "../dtype.ts";
-import { op } from "../execute-op.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
-import type { Tensor } from "../tensor.ts";
+import { type DType, isComplex } from "../tensor/dtype.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { compose } from "./operands.ts";
 
 const partDType = (dtype: DType): DType => (dtype === "complex128" ? "float64" : "float32");

@@ -1,14 +1,14 @@
 /** Branches and loops that tensors decide. Outside `jit` they are JavaScript's own. */
-import type { TensorLike } from "../create.ts";
-import { applyOp } from "../dispatch.ts";
-import { invalid } from "../errors.ts";
-import type { ValueType } from "../graph/graph.ts";
-import { dispose, tidy, untracked } from "../lifetime.ts";
-import { mapTensors } from "../nesting.ts";
-import { compatibleShapes, formatShape } from "../shape.ts";
-import { knownElements } from "../symbolic.ts";
-import type { Tensor } from "../tensor.ts";
-import type { Variable } from "../variable.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { applyOp } from "../dispatch/dispatch.ts";
+import { knownElements } from "../dispatch/symbolic.ts";
+import type { Variable } from "../dispatch/variable.ts";
+import type { ValueType } from "../registry/graph.ts";
+import { invalid } from "../support/errors.ts";
+import { dispose, tidy, untracked } from "../tensor/lifetime.ts";
+import { mapTensors } from "../tensor/nesting.ts";
+import { compatibleShapes, formatShape } from "../tensor/shape.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { close, surroundingsOf, traceClosure, typeOf } from "./closure.ts";
 import { asTensor } from "./operands.ts";
 

@@ -1,10 +1,10 @@
 /** Convolutions and pools. Each takes a batch, or one example without the batch axis. */
-import type { TensorLike } from "../create.ts";
-import { invalid } from "../errors.ts";
-import { op } from "../execute-op.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
 import { checkRank } from "../rules/rule.ts";
-import type { Shape } from "../shape.ts";
-import type { Tensor } from "../tensor.ts";
+import { invalid } from "../support/errors.ts";
+import type { Shape } from "../tensor/shape.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { convolveUndilated, isDilated, poolUndilated } from "./dilation.ts";
 import { axesBelow, compose } from "./operands.ts";
 

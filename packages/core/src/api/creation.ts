@@ -1,13 +1,19 @@
-import { naturalDType, type Scalar, type TensorLike, tensor, type Values } from "../create.ts";
-import { applyOp } from "../dispatch.ts";
-import type { DType } from "../dtype.ts";
-import { invalid } from "../errors.ts";
-import { op } from "../execute-op.ts";
+import {
+  naturalDType,
+  type Scalar,
+  type TensorLike,
+  tensor,
+  type Values,
+} from "../dispatch/create.ts";
+import { applyOp } from "../dispatch/dispatch.ts";
+import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
-import { checkOptions } from "../options.ts";
 import { checkRank } from "../rules/rule.ts";
-import { checkShape, type Shape } from "../shape.ts";
-import { Tensor } from "../tensor.ts";
+import { invalid } from "../support/errors.ts";
+import { checkOptions } from "../support/options.ts";
+import type { DType } from "../tensor/dtype.ts";
+import { checkShape, type Shape } from "../tensor/shape.ts";
+import { Tensor } from "../tensor/tensor.ts";
 import { asTensor, compose } from "./operands.ts";
 
 const ofRank = (

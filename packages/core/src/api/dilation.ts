@@ -1,9 +1,9 @@
-import { isFloat } from "../dtype.ts";
-import { executeOp, op } from "../execute-op.ts";
+import { executeOp, op } from "../dispatch/execute-op.ts";
 import { checkRank } from "../rules/rule.ts";
 import { slide, type WindowAttrs } from "../rules/window.ts";
-import type { Shape } from "../shape.ts";
-import type { Tensor } from "../tensor.ts";
+import { isFloat } from "../tensor/dtype.ts";
+import type { Shape } from "../tensor/shape.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 
 export const isDilated = ({ dilations }: WindowAttrs): boolean =>
   dilations?.some((rate) => rate > 1) ?? false;

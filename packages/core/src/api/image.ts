@@ -3,13 +3,13 @@
  *
  * @module
  */
-import type { TensorLike } from "../create.ts";
-import { isFloat } from "../dtype.ts";
-import { invalid } from "../errors.ts";
-import { executeOp, op } from "../execute-op.ts";
-import { checkOptions } from "../options.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { executeOp, op } from "../dispatch/execute-op.ts";
 import { checkRank } from "../rules/rule.ts";
-import type { Tensor } from "../tensor.ts";
+import { invalid } from "../support/errors.ts";
+import { checkOptions } from "../support/options.ts";
+import { isFloat } from "../tensor/dtype.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { checkType, compose } from "./operands.ts";
 
 /** A height and a width. */

@@ -1,10 +1,10 @@
 /** Gathers, scatters and segments. An index out of range is an error. */
-import type { TensorLike } from "../create.ts";
-import { invalid } from "../errors.ts";
-import { op } from "../execute-op.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
-import { formatShape, normalizeAxis, type Shape, sameShape, sizeOf } from "../shape.ts";
-import type { Tensor } from "../tensor.ts";
+import { invalid } from "../support/errors.ts";
+import { formatShape, normalizeAxis, type Shape, sameShape, sizeOf } from "../tensor/shape.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { asTensor, compose } from "./operands.ts";
 
 /**

@@ -3,10 +3,10 @@
  *
  * @module
  */
-import type { TensorLike } from "../create.ts";
-import { isComplex } from "../dtype.ts";
-import { executeOp, op } from "../execute-op.ts";
-import type { Tensor } from "../tensor.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { executeOp, op } from "../dispatch/execute-op.ts";
+import { isComplex } from "../tensor/dtype.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { compose } from "./operands.ts";
 
 /**

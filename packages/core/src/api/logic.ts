@@ -1,8 +1,8 @@
 /** Comparisons and boolean logic. They broadcast, and give bool tensors. */
-import type { TensorLike } from "../create.ts";
-import { op } from "../execute-op.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
 import { binary, unary } from "../ops/apply.ts";
-import type { Tensor } from "../tensor.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 
 /**
  * a = b.

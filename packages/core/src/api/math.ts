@@ -1,9 +1,9 @@
 /** Elementwise functions of one tensor. */
-import type { TensorLike } from "../create.ts";
-import { isComplex } from "../dtype.ts";
-import { op } from "../execute-op.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
-import { Tensor } from "../tensor.ts";
+import { isComplex } from "../tensor/dtype.ts";
+import { Tensor } from "../tensor/tensor.ts";
 import { complexPart } from "./complex.ts";
 import { compose } from "./operands.ts";
 

@@ -1,11 +1,11 @@
 /** How the friendly functions take their arguments. */
-import { type TensorLike, tensor } from "../create.ts";
-import type { DType } from "../dtype.ts";
-import { blame, invalid } from "../errors.ts";
-import { op } from "../execute-op.ts";
-import { tidy } from "../lifetime.ts";
-import { normalizeAxis } from "../shape.ts";
-import { Tensor } from "../tensor.ts";
+import { type TensorLike, tensor } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
+import { blame, invalid } from "../support/errors.ts";
+import type { DType } from "../tensor/dtype.ts";
+import { tidy } from "../tensor/lifetime.ts";
+import { normalizeAxis } from "../tensor/shape.ts";
+import { Tensor } from "../tensor/tensor.ts";
 
 /** One axis or several; negative ones count from the end. Null or absent means all of them. */
 export type Axes = number | readonly number[] | null;

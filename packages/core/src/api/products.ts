@@ -1,11 +1,11 @@
-import type { TensorLike } from "../create.ts";
-import { applyOp, NO_ATTRS } from "../dispatch.ts";
-import { isComplex } from "../dtype.ts";
-import { invalid } from "../errors.ts";
-import { op } from "../execute-op.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { applyOp, NO_ATTRS } from "../dispatch/dispatch.ts";
+import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
 import { checkRank } from "../rules/rule.ts";
-import { Tensor } from "../tensor.ts";
+import { invalid } from "../support/errors.ts";
+import { isComplex } from "../tensor/dtype.ts";
+import { Tensor } from "../tensor/tensor.ts";
 import { axesBelow, compose } from "./operands.ts";
 
 const swapLastAxes = (x: Tensor): Tensor =>

@@ -1,7 +1,8 @@
 /** The stream from which every draw without a seed comes. */
-import { untracked } from "../lifetime.ts";
-import { live } from "../memory.ts";
-import { randomStream, type Variable } from "../variable.ts";
+
+import { randomStream, type Variable } from "../dispatch/variable.ts";
+import { untracked } from "../tensor/lifetime.ts";
+import { live } from "../tensor/memory.ts";
 
 let state: Variable | undefined;
 

@@ -1,12 +1,12 @@
 /** Random tensors. They come from stateless ops, so both backends draw the same numbers. */
-import { type TensorLike, tensor } from "../create.ts";
-import { type DType, isFloat, isInteger } from "../dtype.ts";
-import { invalid } from "../errors.ts";
-import { executeOp, op } from "../execute-op.ts";
-import { tidy } from "../lifetime.ts";
-import type { Shape } from "../shape.ts";
-import { activeTrace } from "../symbolic.ts";
-import { fromHost, Tensor } from "../tensor.ts";
+import { type TensorLike, tensor } from "../dispatch/create.ts";
+import { executeOp, op } from "../dispatch/execute-op.ts";
+import { activeTrace } from "../dispatch/symbolic.ts";
+import { invalid } from "../support/errors.ts";
+import { type DType, isFloat, isInteger } from "../tensor/dtype.ts";
+import { tidy } from "../tensor/lifetime.ts";
+import type { Shape } from "../tensor/shape.ts";
+import { fromHost, Tensor } from "../tensor/tensor.ts";
 import { asTensor, checkType } from "./operands.ts";
 import { stateVariable } from "./random-state.ts";
 

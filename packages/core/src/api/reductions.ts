@@ -1,9 +1,9 @@
 /** Reductions and scans. With no `axis`, a reduction covers every axis. */
-import type { TensorLike } from "../create.ts";
-import { invalid } from "../errors.ts";
-import { op } from "../execute-op.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
 import { reduce, unary } from "../ops/apply.ts";
-import { Tensor } from "../tensor.ts";
+import { invalid } from "../support/errors.ts";
+import { Tensor } from "../tensor/tensor.ts";
 import { add, pow, squaredDifference, sub } from "./arithmetic.ts";
 import { isFinite as isFiniteNumber, where } from "./logic.ts";
 import { abs, exp, log, sqrt, square } from "./math.ts";

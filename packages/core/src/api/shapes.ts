@@ -1,9 +1,9 @@
 /** Functions that change a tensor's shape, or move its elements about. */
-import type { Scalar, TensorLike } from "../create.ts";
-import { invalid } from "../errors.ts";
-import { op } from "../execute-op.ts";
-import { normalizeAxis, type Shape } from "../shape.ts";
-import type { Tensor } from "../tensor.ts";
+import type { Scalar, TensorLike } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
+import { invalid } from "../support/errors.ts";
+import { normalizeAxis, type Shape } from "../tensor/shape.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { type Axes, axesBelow, checkType, compose, listOf, normalizeAxes } from "./operands.ts";
 
 /** How much to add before and after, for each axis. */

@@ -3,11 +3,11 @@
  *
  * @module
  */
-import { type TensorLike, tensor } from "../create.ts";
-import { invalid } from "../errors.ts";
-import { op } from "../execute-op.ts";
+import { type TensorLike, tensor } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
 import { checkRank } from "../rules/rule.ts";
-import type { Tensor } from "../tensor.ts";
+import { invalid } from "../support/errors.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { checkType, compose } from "./operands.ts";
 import { rfft } from "./spectral.ts";
 

@@ -1,10 +1,10 @@
 /** Cutting tensors up, and joining them. */
-import type { TensorLike } from "../create.ts";
-import { invalid } from "../errors.ts";
-import { executeOp, op } from "../execute-op.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { executeOp, op } from "../dispatch/execute-op.ts";
 import { type IndexItem, subscript } from "../ops/subscript.ts";
-import { normalizeAxis } from "../shape.ts";
-import type { Tensor } from "../tensor.ts";
+import { invalid } from "../support/errors.ts";
+import { normalizeAxis } from "../tensor/shape.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { compose, listOf } from "./operands.ts";
 
 const RANGE = /^(-?\d+)?:(-?\d+)?(?::(-?\d+)?)?$/;

@@ -1,13 +1,13 @@
 /** Sorting, searching and counting. Indices are int32. */
-import { type TensorLike, tensor } from "../create.ts";
-import { isFloat } from "../dtype.ts";
-import { invalid } from "../errors.ts";
-import { executeOp, op } from "../execute-op.ts";
+import { type TensorLike, tensor } from "../dispatch/create.ts";
+import { executeOp, op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
-import { checkOptions, type OptionNames } from "../options.ts";
 import { checkRank } from "../rules/rule.ts";
-import { formatShape, sameShape, sizeOf } from "../shape.ts";
-import type { Tensor } from "../tensor.ts";
+import { invalid } from "../support/errors.ts";
+import { checkOptions, type OptionNames } from "../support/options.ts";
+import { isFloat } from "../tensor/dtype.ts";
+import { formatShape, sameShape, sizeOf } from "../tensor/shape.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { alongAxis, asTensor, compose } from "./operands.ts";
 
 /** Values, each with an index that goes with it. */

@@ -3,11 +3,11 @@
  *
  * @module
  */
-import type { TensorLike } from "../create.ts";
-import { isComplex } from "../dtype.ts";
-import { op } from "../execute-op.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
 import { checkRank } from "../rules/rule.ts";
-import type { Tensor } from "../tensor.ts";
+import { isComplex } from "../tensor/dtype.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { compose } from "./operands.ts";
 
 function asComplex(x: Tensor): Tensor {

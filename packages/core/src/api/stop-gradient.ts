@@ -1,6 +1,6 @@
-import type { TensorLike } from "../create.ts";
+import type { TensorLike } from "../dispatch/create.ts";
 import { unary } from "../ops/apply.ts";
-import type { Tensor } from "../tensor.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 
 /**
  * The same value, which gradients treat as a constant.

@@ -3,11 +3,11 @@
  *
  * @module
  */
-import type { TensorLike } from "../create.ts";
-import type { DType } from "../dtype.ts";
-import { executeOp, op } from "../execute-op.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { executeOp, op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
-import type { Tensor } from "../tensor.ts";
+import type { DType } from "../tensor/dtype.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 
 /**
  * Splits each string of a vector at any byte of `delimiter`, giving a sparse matrix of the pieces.

@@ -1,11 +1,11 @@
 /** Ways to change a gradient. Neither needs the table, so layers can use them in any bundle. */
 import { asTensor, listOf } from "../api/operands.ts";
-import type { TensorLike } from "../create.ts";
-import { activeInterceptor } from "../dispatch.ts";
-import { invalid } from "../errors.ts";
-import { tidy } from "../lifetime.ts";
-import { formatShape } from "../shape.ts";
-import { Tensor, viewOf } from "../tensor.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { activeInterceptor } from "../dispatch/dispatch.ts";
+import { invalid } from "../support/errors.ts";
+import { tidy } from "../tensor/lifetime.ts";
+import { formatShape } from "../tensor/shape.ts";
+import { Tensor, viewOf } from "../tensor/tensor.ts";
 import { gradient } from "./gradient.ts";
 
 /** What a function given to `customGrad` returns. */

@@ -1,14 +1,14 @@
 /** The public transforms. */
 import { asTensor } from "../api/operands.ts";
-import type { TensorLike } from "../create.ts";
-import { withInterceptor } from "../dispatch.ts";
-import { invalid, TfnError } from "../errors.ts";
-import { op } from "../execute-op.ts";
-import { maskOf, withMask } from "../layers/mask.ts";
-import { tidy } from "../lifetime.ts";
-import { formatShape } from "../shape.ts";
-import { Tensor } from "../tensor.ts";
-import { Variable } from "../variable.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { withInterceptor } from "../dispatch/dispatch.ts";
+import { op } from "../dispatch/execute-op.ts";
+import { Variable } from "../dispatch/variable.ts";
+import { invalid, TfnError } from "../support/errors.ts";
+import { tidy } from "../tensor/lifetime.ts";
+import { maskOf, withMask } from "../tensor/mask.ts";
+import { formatShape } from "../tensor/shape.ts";
+import { Tensor } from "../tensor/tensor.ts";
 import { isDifferentiable } from "./gradient.ts";
 import { gradientTable } from "./gradients/index.ts";
 import { alias, checkShapeKnown, Tape, zerosFor } from "./tape.ts";

@@ -1,7 +1,8 @@
 /** What an entry of the gradient table is. */
-import { type DType, isComplex, isFloat } from "../dtype.ts";
+
 import type { Attrs } from "../registry/op-def.ts";
-import type { Tensor } from "../tensor.ts";
+import { type DType, isComplex, isFloat } from "../tensor/dtype.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 
 export const isDifferentiable = (dtype: DType): boolean => isFloat(dtype) || isComplex(dtype);
 

@@ -7,21 +7,21 @@ import {
   type Interceptor,
   NO_ATTRS,
   withInterceptor,
-} from "../dispatch.ts";
-import { blame, TfnError } from "../errors.ts";
-import { op as run } from "../execute-op.ts";
-import { isControlFlow } from "../graph/effects.ts";
-import { isStructural, unfold } from "../graph/structure.ts";
-import { runImplementation } from "../implementation.ts";
-import { keep, tidy } from "../lifetime.ts";
+} from "../dispatch/dispatch.ts";
+import { op as run } from "../dispatch/execute-op.ts";
+import { runImplementation } from "../dispatch/implementation.ts";
+import { activeTrace, checkCallOn } from "../dispatch/symbolic.ts";
+import { Variable } from "../dispatch/variable.ts";
 import { bindAttrs } from "../registry/bind.ts";
+import { isControlFlow } from "../registry/effects.ts";
 import { opDefOf } from "../registry/lookup.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import { hasTrait } from "../registry/traits.ts";
-import { sameShape } from "../shape.ts";
-import { activeTrace, checkCallOn } from "../symbolic.ts";
-import { Tensor, viewOf } from "../tensor.ts";
-import { Variable } from "../variable.ts";
+import { blame, TfnError } from "../support/errors.ts";
+import { keep, tidy } from "../tensor/lifetime.ts";
+import { sameShape } from "../tensor/shape.ts";
+import { Tensor, viewOf } from "../tensor/tensor.ts";
+import { isStructural, unfold } from "../trace/structure.ts";
 import {
   type Gradient,
   type GradientTable,

@@ -1,7 +1,7 @@
-import { op } from "../execute-op.ts";
-import { type Implementations, implement } from "../implementation.ts";
+import { op } from "../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../dispatch/implementation.ts";
 import { mul, sub } from "../ops/arithmetic.ts";
-import type { Tensor } from "../tensor.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 
 const product = (a: Tensor, b: Tensor): Tensor =>
   mul(op("GatherV2", [a, [1, 2, 0], -1]), op("GatherV2", [b, [2, 0, 1], -1]));

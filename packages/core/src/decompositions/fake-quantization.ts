@@ -1,11 +1,11 @@
-import { tensor } from "../create.ts";
-import { op } from "../execute-op.ts";
-import { type Implementations, implement } from "../implementation.ts";
+import { tensor } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../dispatch/implementation.ts";
 import { reduce } from "../ops/apply.ts";
 import { add, clip, mul, realDiv, sub } from "../ops/arithmetic.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import { type Call, forOps } from "../rules/rule.ts";
-import type { Tensor } from "../tensor.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 
 const roundHalfUp = (x: Tensor): Tensor => op("Floor", [add(x, 0.5)]);
 

@@ -1,4 +1,4 @@
-import type { Implementation } from "../implementation.ts";
+import type { Implementation } from "../dispatch/implementation.ts";
 import { opTable } from "../rules/rule.ts";
 import { crossDecompositions } from "./cross.ts";
 import { fakeQuantizationDecompositions } from "./fake-quantization.ts";

@@ -1,8 +1,8 @@
-import { op } from "../execute-op.ts";
-import { type Implementations, implement } from "../implementation.ts";
+import { op } from "../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../dispatch/implementation.ts";
 import { add, mul, square } from "../ops/arithmetic.ts";
 import type { Call } from "../rules/rule.ts";
-import type { Tensor } from "../tensor.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 
 interface Attributes {
   readonly depth_radius: number;

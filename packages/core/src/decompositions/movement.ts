@@ -1,11 +1,11 @@
-import { tensor } from "../create.ts";
-import { isComplex } from "../dtype.ts";
-import { op } from "../execute-op.ts";
-import { type Implementations, implement } from "../implementation.ts";
+import { tensor } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../dispatch/implementation.ts";
 import type { Padded } from "../rules/rearranging.ts";
 import type { Call } from "../rules/rule.ts";
 import { withItem } from "../rules/strided-view.ts";
-import type { Tensor } from "../tensor.ts";
+import { isComplex } from "../tensor/dtype.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 
 function sliceAxis(x: Tensor, axis: number, start: number, size: number): Tensor {
   const starts = x.shape.map((_, index) => (index === axis ? start : 0));

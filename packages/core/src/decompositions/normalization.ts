@@ -1,14 +1,14 @@
 /** Batch normalisation, the cross entropies, and softmax in float64. */
-import { tensor } from "../create.ts";
-import { op } from "../execute-op.ts";
-import { type Implementations, implement } from "../implementation.ts";
+import { tensor } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../dispatch/implementation.ts";
 import { reduce } from "../ops/apply.ts";
 import { add, mul, realDiv, sub } from "../ops/arithmetic.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import { alongAxis, channelAxis } from "../rules/elementwise.ts";
 import { axesOtherThan } from "../rules/reduction.ts";
 import { type Call, forOps } from "../rules/rule.ts";
-import type { Tensor } from "../tensor.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 
 function channelsOf({ shape, size }: Tensor, attrs: Attrs) {
   const axis = channelAxis(shape.length, attrs);

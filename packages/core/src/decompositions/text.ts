@@ -1,5 +1,5 @@
-import { op } from "../execute-op.ts";
-import { type Implementations, implement } from "../implementation.ts";
+import { op } from "../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../dispatch/implementation.ts";
 import type { Call } from "../rules/rule.ts";
 
 export const textDecompositions: Implementations = {

@@ -1,6 +1,6 @@
-import type { HostTensor } from "../host-tensor.ts";
+import type { Graph, Node, ValueId, ValueType } from "../registry/graph.ts";
 import type { Attrs } from "../registry/op-def.ts";
-import type { Graph, Node, ValueId, ValueType } from "./graph.ts";
+import type { HostTensor } from "../tensor/host-tensor.ts";
 import { nodeLike, prune } from "./prune.ts";
 
 /** Collects nodes in the order in which they will run. Inputs may be added at any point. */

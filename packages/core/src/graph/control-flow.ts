@@ -1,10 +1,11 @@
 /** What calls, branches and loops mean, for the interpreter and for compiled graphs alike. */
-import type { TypedArray } from "../host-tensor.ts";
+
+import { isCall, isLoop } from "../registry/effects.ts";
+import type { Graph } from "../registry/graph.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import { checkRank } from "../rules/rule.ts";
-import type { Tensor } from "../tensor.ts";
-import { isCall, isLoop } from "./effects.ts";
-import type { Graph } from "./graph.ts";
+import type { TypedArray } from "../tensor/host-tensor.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 
 /** Runs a function on borrowed arguments. It may yield, to let its driver wait for a kernel. */
 export type Invoke<Pause> = (

@@ -1,9 +1,9 @@
+import { isCall, isControlFlow, isLoop, isStateful } from "../registry/effects.ts";
+import { type Graph, isGraph, type Node, type ValueId } from "../registry/graph.ts";
 import type { AttrValue } from "../registry/op-def.ts";
 import { hasTrait } from "../registry/traits.ts";
 import { isIdentity } from "../rules/identity.ts";
 import { GraphBuilder } from "./builder.ts";
-import { isCall, isControlFlow, isLoop, isStateful } from "./effects.ts";
-import { type Graph, isGraph, type Node, type ValueId } from "./graph.ts";
 
 export interface InlineOptions {
   /** Stateful nodes without inputs that give the same value anywhere, such as a named VarHandleOp. */

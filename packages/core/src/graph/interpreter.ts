@@ -1,11 +1,11 @@
-import { applyOp } from "../dispatch.ts";
-import { invalid } from "../errors.ts";
-import type { HostTensor } from "../host-tensor.ts";
-import { activeTrace } from "../symbolic.ts";
-import { fromHost, type Tensor } from "../tensor.ts";
+import { applyOp } from "../dispatch/dispatch.ts";
+import { activeTrace } from "../dispatch/symbolic.ts";
+import { isControlFlow } from "../registry/effects.ts";
+import type { Graph, Node, ValueId } from "../registry/graph.ts";
+import { invalid } from "../support/errors.ts";
+import type { HostTensor } from "../tensor/host-tensor.ts";
+import { fromHost, type Tensor } from "../tensor/tensor.ts";
 import { runControlFlow } from "./control-flow.ts";
-import { isControlFlow } from "./effects.ts";
-import type { Graph, Node, ValueId } from "./graph.ts";
 import { Frame, lastUses } from "./schedule.ts";
 
 const schedules = new WeakMap<Graph, ValueId[][]>();

@@ -1,6 +1,5 @@
-import { hasEffects } from "./effects.ts";
-import type { Node, ValueId } from "./graph.ts";
-import type { TracedNode } from "./tracer.ts";
+import { hasEffects } from "../registry/effects.ts";
+import type { Node, ValueId } from "../registry/graph.ts";
 
 /** The same node between other values. Spelled out, because spreading is slow and a graph is copied often. */
 export function nodeLike<N extends Node>(
@@ -8,7 +7,7 @@ export function nodeLike<N extends Node>(
   inputs: readonly ValueId[],
   outputs: readonly ValueId[],
 ): N {
-  const { op, name, attrs, call } = node as TracedNode;
+  const { op, name, attrs, call } = node as Node & { readonly call?: unknown };
   return (
     call ? { op, name, inputs, attrs, outputs, call } : { op, name, inputs, attrs, outputs }
   ) as N;

@@ -1,6 +1,7 @@
 /** Runs a list of steps over numbered values, freeing each value after its last use. */
-import type { Tensor } from "../tensor.ts";
-import type { ValueId } from "./graph.ts";
+
+import type { ValueId } from "../registry/graph.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 
 export interface Step {
   readonly inputs: readonly ValueId[];

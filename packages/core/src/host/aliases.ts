@@ -1,9 +1,14 @@
 /** Ops that are other ops under another name, or in another order of arguments. */
-import { invalid } from "../errors.ts";
-import { executeOp, op } from "../execute-op.ts";
-import { type Implementation, type Implementations, implement } from "../implementation.ts";
+
+import { executeOp, op } from "../dispatch/execute-op.ts";
+import {
+  type Implementation,
+  type Implementations,
+  implement,
+} from "../dispatch/implementation.ts";
 import { type Call, checkRank } from "../rules/rule.ts";
-import { normalizeAxis } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { normalizeAxis } from "../tensor/shape.ts";
 import { checkSameShape } from "./elements.ts";
 
 /** libtensorflow overwrites the input, which other tensors may share, so native runs these too. */

@@ -1,7 +1,7 @@
 /** The image codec ops, over the code that `decodeImage` uses. */
-import { invalid, TfnError } from "../errors.ts";
-import { op } from "../execute-op.ts";
-import type { HostTensor, TypedArray } from "../host-tensor.ts";
+
+import { op } from "../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../dispatch/implementation.ts";
 import {
   DECODERS,
   type DecodeImageOptions,
@@ -10,10 +10,11 @@ import {
   JPEG_ENCODER,
   PNG_ENCODER,
 } from "../image/codecs.ts";
-import { type Implementations, implement } from "../implementation.ts";
 import { type Call, checkRank, forOps } from "../rules/rule.ts";
-import { sizeOf } from "../shape.ts";
-import { fromHost, type Tensor, toHost } from "../tensor.ts";
+import { invalid, TfnError } from "../support/errors.ts";
+import type { HostTensor, TypedArray } from "../tensor/host-tensor.ts";
+import { sizeOf } from "../tensor/shape.ts";
+import { fromHost, type Tensor, toHost } from "../tensor/tensor.ts";
 import { integers, numbersIn } from "./elements.ts";
 
 const files = (shape: readonly number[], data: Uint8Array[]): Tensor[] => [

@@ -1,12 +1,12 @@
+import { type Implementations, implement } from "../dispatch/implementation.ts";
 import { isConditionDType, runControlFlow } from "../graph/control-flow.ts";
-import type { Graph } from "../graph/graph.ts";
 import { interpret } from "../graph/interpreter.ts";
-import { type Implementations, implement } from "../implementation.ts";
-import { track, untracked } from "../lifetime.ts";
+import type { Graph } from "../registry/graph.ts";
 import { opsWith } from "../registry/traits.ts";
 import { IDENTITY_OPS } from "../rules/identity.ts";
 import { type Call, forOps } from "../rules/rule.ts";
-import type { Tensor } from "../tensor.ts";
+import { track, untracked } from "../tensor/lifetime.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 
 // biome-ignore lint/correctness/useYield: the interpreter never pauses.
 function* invoke(graph: Graph, args: readonly Tensor[]): Generator<never, Tensor[], void> {

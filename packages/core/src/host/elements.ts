@@ -1,11 +1,11 @@
 /** Reading and building tensors' elements, for host kernels. */
-import { hostTensor } from "../create.ts";
-import type { DType } from "../dtype.ts";
-import { invalid, TfnError } from "../errors.ts";
-import { arrayLength, type HostData, zeroedArray } from "../host-tensor.ts";
+import { hostTensor } from "../dispatch/create.ts";
 import { numbersOf } from "../rules/rule.ts";
-import { checkShape, formatShape, type Shape, sameShape, sizeOf } from "../shape.ts";
-import { fromHost, type Tensor } from "../tensor.ts";
+import { invalid, TfnError } from "../support/errors.ts";
+import type { DType } from "../tensor/dtype.ts";
+import { arrayLength, type HostData, zeroedArray } from "../tensor/host-tensor.ts";
+import { checkShape, formatShape, type Shape, sameShape, sizeOf } from "../tensor/shape.ts";
+import { fromHost, type Tensor } from "../tensor/tensor.ts";
 
 /** An element as HostData stores it. A complex number takes two. */
 export type Stored = number | bigint | Uint8Array;

@@ -1,8 +1,9 @@
 /** Stand-ins for the kernels in rare/, which a page downloads only for a model that uses one. */
-import { TfnError } from "../errors.ts";
-import { type Implementations, implement } from "../implementation.ts";
+
+import { type Implementations, implement } from "../dispatch/implementation.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import { type Call, forOps } from "../rules/rule.ts";
+import { TfnError } from "../support/errors.ts";
 import { notReady } from "./state/handle.ts";
 
 let loaded: Implementations | undefined;

@@ -1,12 +1,17 @@
 /** The stateful random ops: stateless ones, fed with a counter that each call moves on. */
-import { BoundedCache } from "../bounded-cache.ts";
-import { tensor } from "../create.ts";
-import { invalid } from "../errors.ts";
-import { executeOp, op } from "../execute-op.ts";
-import { type Implementation, type Implementations, implement } from "../implementation.ts";
-import { attrsKey } from "../keys.ts";
+
+import { tensor } from "../dispatch/create.ts";
+import { executeOp, op } from "../dispatch/execute-op.ts";
+import {
+  type Implementation,
+  type Implementations,
+  implement,
+} from "../dispatch/implementation.ts";
+import { attrsKey } from "../registry/keys.ts";
 import type { Call } from "../rules/rule.ts";
-import type { Tensor } from "../tensor.ts";
+import { BoundedCache } from "../support/bounded-cache.ts";
+import { invalid } from "../support/errors.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 
 export type Seeded = Call<
   unknown,

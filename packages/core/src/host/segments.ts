@@ -1,14 +1,14 @@
 /** Segment ops whose output size is in their indices. They read those, and let other ops move the data. */
 
-import { tensor } from "../create.ts";
-import { isInteger } from "../dtype.ts";
-import { invalid } from "../errors.ts";
-import { executeOp, op } from "../execute-op.ts";
-import type { TypedArray } from "../host-tensor.ts";
-import { type Implementations, implement } from "../implementation.ts";
+import { tensor } from "../dispatch/create.ts";
+import { executeOp, op } from "../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../dispatch/implementation.ts";
 import { type Call, forOps } from "../rules/rule.ts";
-import type { Shape } from "../shape.ts";
-import type { Tensor } from "../tensor.ts";
+import { invalid } from "../support/errors.ts";
+import { isInteger } from "../tensor/dtype.ts";
+import type { TypedArray } from "../tensor/host-tensor.ts";
+import type { Shape } from "../tensor/shape.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { numbersIn } from "./elements.ts";
 
 /** How many segments rising ids span. */

@@ -1,14 +1,14 @@
 /** Ops that pick out elements: the distinct ones, the true ones, those that another tensor lacks. */
-import { tensor } from "../create.ts";
-import { isComplex, isHalf } from "../dtype.ts";
-import { TfnError } from "../errors.ts";
-import { op } from "../execute-op.ts";
-import { widenHalves } from "../half.ts";
-import { keyOfBytes, type TypedArray, zeroedArray } from "../host-tensor.ts";
-import { type Implementations, implement } from "../implementation.ts";
+import { tensor } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../dispatch/implementation.ts";
 import { type Call, forOps } from "../rules/rule.ts";
-import { sizeOf } from "../shape.ts";
-import { fromHost, type Tensor } from "../tensor.ts";
+import { TfnError } from "../support/errors.ts";
+import { isComplex, isHalf } from "../tensor/dtype.ts";
+import { widenHalves } from "../tensor/half.ts";
+import { keyOfBytes, type TypedArray, zeroedArray } from "../tensor/host-tensor.ts";
+import { sizeOf } from "../tensor/shape.ts";
+import { fromHost, type Tensor } from "../tensor/tensor.ts";
 
 type Key = number | bigint | string;
 

@@ -1,13 +1,17 @@
 /** Arithmetic on shapes. The results stay on the host, where the next rule will read them. */
 
-import { hostTensor, type Values } from "../create.ts";
-import { invalid } from "../errors.ts";
-import { type Implementation, type Implementations, implement } from "../implementation.ts";
+import { hostTensor, type Values } from "../dispatch/create.ts";
+import {
+  type Implementation,
+  type Implementations,
+  implement,
+} from "../dispatch/implementation.ts";
 import { checkMatches } from "../rules/movement-checks.ts";
 import { type Call, forOps } from "../rules/rule.ts";
 import { withItem } from "../rules/strided-view.ts";
-import { broadcastShapes, sameShape, sizeOf, stridesOf } from "../shape.ts";
-import { fromHost, type Tensor, viewOf } from "../tensor.ts";
+import { invalid } from "../support/errors.ts";
+import { broadcastShapes, sameShape, sizeOf, stridesOf } from "../tensor/shape.ts";
+import { fromHost, type Tensor, viewOf } from "../tensor/tensor.ts";
 import { numbersIn } from "./elements.ts";
 
 /** `compute` gives each output's values. */

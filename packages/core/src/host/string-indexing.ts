@@ -1,9 +1,9 @@
 /** Gathers and scatters of strings. The kernels index positions, so no string is hashed. */
-import { op } from "../execute-op.ts";
-import { type Implementations, implement } from "../implementation.ts";
+import { op } from "../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../dispatch/implementation.ts";
 import { type Call, forOps } from "../rules/rule.ts";
-import { type Shape, sizeOf } from "../shape.ts";
-import { fromHost, type Tensor } from "../tensor.ts";
+import { type Shape, sizeOf } from "../tensor/shape.ts";
+import { fromHost, type Tensor } from "../tensor/tensor.ts";
 
 const NO_BYTES = new Uint8Array(0);
 

@@ -1,11 +1,11 @@
 /** The forms of non-maximum suppression whose output size depends on the data. */
-import { tensor } from "../create.ts";
-import { applyOp } from "../dispatch.ts";
-import { op } from "../execute-op.ts";
-import { type Implementations, implement } from "../implementation.ts";
+import { tensor } from "../dispatch/create.ts";
+import { applyOp } from "../dispatch/dispatch.ts";
+import { op } from "../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../dispatch/implementation.ts";
 import { type Call, forOps } from "../rules/rule.ts";
 import { checkLimit } from "../rules/suppression.ts";
-import { fromHost, type Tensor } from "../tensor.ts";
+import { fromHost, type Tensor } from "../tensor/tensor.ts";
 
 const numberIn = (x: Tensor): number => x.host<Int32Array | Float32Array>()[0];
 

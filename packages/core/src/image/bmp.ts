@@ -1,7 +1,7 @@
 /** TensorFlow reads only uncompressed BMPs, which are plain rows after a header. */
 
-import { unsupported } from "../errors.ts";
-import { dataViewOf } from "../host-tensor.ts";
+import { unsupported } from "../support/errors.ts";
+import { dataViewOf } from "../tensor/host-tensor.ts";
 import type { Decoder } from "./codecs.ts";
 import { checkSize, convert } from "./pixels.ts";
 

@@ -1,6 +1,6 @@
 /** Loads each format's code on first use. Once it is loaded, decoding and encoding are synchronous. */
-import { invalid, TfnError } from "../errors.ts";
-import type { HostTensor } from "../host-tensor.ts";
+import { invalid, TfnError } from "../support/errors.ts";
+import type { HostTensor } from "../tensor/host-tensor.ts";
 
 export type ImageFormat = "jpeg" | "png" | "gif" | "bmp" | "webp";
 

@@ -1,5 +1,5 @@
 /** Runs the codecs that are compiled to WebAssembly. */
-import { bytesOfRaw } from "../host-tensor.ts";
+import { bytesOfRaw } from "../tensor/host-tensor.ts";
 
 /** An instance's memory never shrinks, so one that has grown past this is not kept. */
 const MOST_KEPT_BYTES = 64 * 2 ** 20;

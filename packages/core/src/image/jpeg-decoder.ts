@@ -1,6 +1,6 @@
 import factory from "@jsquash/jpeg/codec/dec/mozjpeg_dec.js";
-import { unsupported } from "../errors.ts";
-import { dataViewOf } from "../host-tensor.ts";
+import { unsupported } from "../support/errors.ts";
+import { dataViewOf } from "../tensor/host-tensor.ts";
 import binary from "./binaries/jpeg-decoder.gen.ts";
 import type { Decoder } from "./codecs.ts";
 import { loadCodec } from "./emscripten.ts";

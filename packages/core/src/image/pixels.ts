@@ -1,8 +1,9 @@
 /** What the formats share: limits, and conversion between channel counts and depths. */
-import type { DType } from "../dtype.ts";
-import { invalid, TfnError } from "../errors.ts";
-import { type HostTensor, zeroedArray } from "../host-tensor.ts";
-import { formatShape, type Shape } from "../shape.ts";
+
+import { invalid, TfnError } from "../support/errors.ts";
+import type { DType } from "../tensor/dtype.ts";
+import { type HostTensor, zeroedArray } from "../tensor/host-tensor.ts";
+import { formatShape, type Shape } from "../tensor/shape.ts";
 import type { DecodeImageOptions } from "./codecs.ts";
 
 export type Samples = Uint8Array | Uint8ClampedArray | Uint16Array;

@@ -1,6 +1,6 @@
 import { type DecodedPng, decode as readPng, encode as writePng } from "fast-png";
 import { Unzlib, zlibSync } from "fflate";
-import { dataViewOf } from "../host-tensor.ts";
+import { dataViewOf } from "../tensor/host-tensor.ts";
 import type { Decoder, EncodePngOptions, Encoder } from "./codecs.ts";
 import {
   type Conventions,

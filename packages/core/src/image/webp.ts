@@ -1,6 +1,6 @@
 import factory from "@jsquash/webp/codec/dec/webp_dec.js";
-import { unsupported } from "../errors.ts";
-import { dataViewOf } from "../host-tensor.ts";
+import { unsupported } from "../support/errors.ts";
+import { dataViewOf } from "../tensor/host-tensor.ts";
 import binary from "./binaries/webp-decoder.gen.ts";
 import type { Decoder } from "./codecs.ts";
 import { loadCodec } from "./emscripten.ts";

@@ -1,8 +1,8 @@
 /** Running an op by its name, for the three kinds of op that differ in nothing else. */
-import type { TensorLike } from "../create.ts";
-import { applyOp } from "../dispatch.ts";
-import { op } from "../execute-op.ts";
-import { Tensor } from "../tensor.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import { applyOp } from "../dispatch/dispatch.ts";
+import { op } from "../dispatch/execute-op.ts";
+import { Tensor } from "../tensor/tensor.ts";
 
 export const unary = (name: string, x: TensorLike): Tensor =>
   x instanceof Tensor ? applyOp(name, [x])[0] : op(name, [x]);

@@ -1,6 +1,6 @@
 /** The arithmetic that decompositions and host ops are written in. The API exports most of it. */
-import type { TensorLike } from "../create.ts";
-import type { Tensor } from "../tensor.ts";
+import type { TensorLike } from "../dispatch/create.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { binary, unary } from "./apply.ts";
 
 /**

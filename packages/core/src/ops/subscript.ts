@@ -1,6 +1,6 @@
 /** NumPy's subscripts, as one StridedSlice. */
-import { op } from "../execute-op.ts";
-import type { Tensor } from "../tensor.ts";
+import { op } from "../dispatch/execute-op.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 
 export interface Span {
   readonly start?: number | null;

@@ -1,5 +1,5 @@
 /** Protocol buffers in their JSON form, as TF.js stores graphs. */
-import { bytesOfRaw } from "../host-tensor.ts";
+import { bytesOfRaw } from "../tensor/host-tensor.ts";
 import type { Encoded } from "./message.ts";
 import type { NumberKind } from "./schema.ts";
 

@@ -1,6 +1,6 @@
 /** Reads protocol buffers on demand, so that what a model never runs is never decoded. */
 import { PbfReader } from "pbf";
-import { decodeText } from "../host-tensor.ts";
+import { decodeText } from "../tensor/host-tensor.ts";
 import {
   entrySchema,
   type Field,

@@ -1,14 +1,15 @@
 /** Reads TensorFlow's TensorProto and TensorShapeProto messages. */
-import { DTYPES, type DType, dtypeOfCode, isComplex, isHalf, isObject } from "../dtype.ts";
-import { invalid, TfnError, unsupported } from "../errors.ts";
+
+import { invalid, TfnError, unsupported } from "../support/errors.ts";
+import { DTYPES, type DType, dtypeOfCode, isComplex, isHalf, isObject } from "../tensor/dtype.ts";
 import {
   arrayLength,
   arrayOfBytes,
   type HostTensor,
   type NumberArray,
   zeroedArray,
-} from "../host-tensor.ts";
-import { checkShape, formatShape, type PartialShape, type Shape, sizeOf } from "../shape.ts";
+} from "../tensor/host-tensor.ts";
+import { checkShape, formatShape, type PartialShape, type Shape, sizeOf } from "../tensor/shape.ts";
 import type { Message, NumberField } from "./message.ts";
 
 /** A reference type's number is its value type's plus this. */

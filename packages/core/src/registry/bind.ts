@@ -1,9 +1,10 @@
 /** Checks a call against the op's definition, and completes its attributes. */
-import { type DType, isDType } from "../dtype.ts";
-import { invalid, unsupported } from "../errors.ts";
-import { isGraph } from "../graph/graph.ts";
-import { isHostTensor } from "../host-tensor.ts";
-import { MAX_RANK } from "../shape.ts";
+
+import { invalid, unsupported } from "../support/errors.ts";
+import { type DType, isDType } from "../tensor/dtype.ts";
+import { isHostTensor } from "../tensor/host-tensor.ts";
+import { MAX_RANK } from "../tensor/shape.ts";
+import { isGraph } from "./graph.ts";
 import type { ArgDef, AttrDef, AttrKind, Attrs, AttrValue, OpDef } from "./op-def.ts";
 
 export const MAX_LIST_LENGTH = 1 << 20;

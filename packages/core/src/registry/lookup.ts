@@ -1,4 +1,4 @@
-import { TfnError } from "../errors.ts";
+import { TfnError } from "../support/errors.ts";
 import type { OpDef } from "./op-def.ts";
 import { findOpDef } from "./snapshot.ts";
 

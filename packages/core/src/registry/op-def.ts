@@ -1,7 +1,7 @@
-import type { DType } from "../dtype.ts";
-import type { Graph } from "../graph/graph.ts";
-import type { HostTensor } from "../host-tensor.ts";
-import type { PartialShape } from "../shape.ts";
+import type { DType } from "../tensor/dtype.ts";
+import type { HostTensor } from "../tensor/host-tensor.ts";
+import type { PartialShape } from "../tensor/shape.ts";
+import type { Graph } from "./graph.ts";
 
 export type AttrKind = "string" | "int" | "float" | "bool" | "type" | "shape" | "tensor" | "func";
 

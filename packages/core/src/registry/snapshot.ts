@@ -7,8 +7,9 @@
 //          Sets are indices into SETS; the default is JSON.
 //
 // In the build for pages, an op that WebAssembly cannot run is only a name until `completeRegistry`.
-import { type DType, dtypeOfCode } from "../dtype.ts";
-import { TfnError } from "../errors.ts";
+
+import { TfnError } from "../support/errors.ts";
+import { type DType, dtypeOfCode } from "../tensor/dtype.ts";
 import type { ArgDef, AttrDef, AttrKind, OpDef } from "./op-def.ts";
 import { OPS, SETS } from "./snapshot.gen.ts";
 

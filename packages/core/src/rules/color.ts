@@ -1,5 +1,5 @@
-import { invalid } from "../errors.ts";
-import { formatShape } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { formatShape } from "../tensor/shape.ts";
 import { checkRank, forOps, type Rule, type Rules, rule } from "./rule.ts";
 
 const recolor = (needsThreeChannels: boolean): Rule =>

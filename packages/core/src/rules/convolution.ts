@@ -1,5 +1,5 @@
-import { invalid } from "../errors.ts";
-import { checkShape, formatShape, type Shape } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { checkShape, formatShape, type Shape } from "../tensor/shape.ts";
 import { checkMatches } from "./movement-checks.ts";
 import { checkRank, type Operand, type Rule, type Rules, rule, vectorOf } from "./rule.ts";
 import {

@@ -1,5 +1,5 @@
-import { invalid } from "../errors.ts";
-import { formatShape, type Shape, sizeOf } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { formatShape, type Shape, sizeOf } from "../tensor/shape.ts";
 import { checkBetween, checkMatches } from "./movement-checks.ts";
 import {
   checkRank,

@@ -1,6 +1,6 @@
-import { invalid, unsupported } from "../errors.ts";
 import type { Attrs } from "../registry/op-def.ts";
-import { broadcastShapes, compatibleShapes, formatShape, type Shape } from "../shape.ts";
+import { invalid, unsupported } from "../support/errors.ts";
+import { broadcastShapes, compatibleShapes, formatShape, type Shape } from "../tensor/shape.ts";
 import { checkRank, forOps, type Inferred, type Operand, type Rules, rule } from "./rule.ts";
 
 export interface Pointwise extends Inferred {

@@ -1,7 +1,8 @@
 /** Ops that read or write where a tensor of indices says: gathers, scatters and segments. */
-import { invalid } from "../errors.ts";
+
 import { MAX_LIST_LENGTH } from "../registry/bind.ts";
-import { checkShape, formatShape, normalizeAxis, type Shape } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { checkShape, formatShape, normalizeAxis, type Shape } from "../tensor/shape.ts";
 import { checkBetween, checkMatches, shapeAfter } from "./movement-checks.ts";
 import {
   checkRank,

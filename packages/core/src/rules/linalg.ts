@@ -1,6 +1,6 @@
-import { invalid } from "../errors.ts";
 import type { Attrs } from "../registry/op-def.ts";
-import { broadcastShapes, formatShape, type Shape, sameShape } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { broadcastShapes, formatShape, type Shape, sameShape } from "../tensor/shape.ts";
 import { checkRank, forOps, type Operand, type Rule, type Rules, rule } from "./rule.ts";
 
 function matrices(name: string, operand: Operand): [batch: Shape, rows: number, columns: number] {

@@ -1,6 +1,6 @@
 /** Checks of sizes and shapes, for the rules of ops that move elements or slide a window. */
-import { invalid } from "../errors.ts";
-import { compatibleShapes, formatShape, type Shape } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { compatibleShapes, formatShape, type Shape } from "../tensor/shape.ts";
 import { checkRank, numbersOf, type Operand } from "./rule.ts";
 
 /** Old graphs hold a one-element vector where a scalar is meant. */

@@ -1,6 +1,6 @@
 /** Pools, morphological dilation and local response normalisation. */
-import { invalid } from "../errors.ts";
-import { checkShape, formatShape, type Shape, sizeOf } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { checkShape, formatShape, type Shape, sizeOf } from "../tensor/shape.ts";
 import { checkMatches } from "./movement-checks.ts";
 import { checkRank, forOps, type Operand, type Rule, type Rules, rule, vectorOf } from "./rule.ts";
 import {

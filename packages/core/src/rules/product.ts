@@ -1,6 +1,6 @@
 /** Matrix products and Einsum, all described as Einsum is. */
-import { invalid } from "../errors.ts";
-import { broadcastShapes, compatibleShapes, formatShape, type Shape } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { broadcastShapes, compatibleShapes, formatShape, type Shape } from "../tensor/shape.ts";
 import { checkRank, forOps, type Operand, type Rules, rule } from "./rule.ts";
 
 /** A label names an axis. Those that the output lacks are summed over. */

@@ -1,5 +1,5 @@
-import { invalid } from "../errors.ts";
-import { checkShape } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { checkShape } from "../tensor/shape.ts";
 import {
   checkRank,
   forOps,

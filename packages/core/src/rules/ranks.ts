@@ -1,5 +1,5 @@
-import { invalid } from "../errors.ts";
-import type { PartialShape } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import type { PartialShape } from "../tensor/shape.ts";
 import { checkRank, type Operand, type Rule, rule } from "./rule.ts";
 
 /**

@@ -1,6 +1,13 @@
 /** Ops that reorder, repeat or pad the elements of one tensor. */
-import { invalid, unsupported } from "../errors.ts";
-import { checkShape, formatShape, normalizeAxis, type Shape, sizeOf, stridesOf } from "../shape.ts";
+import { invalid, unsupported } from "../support/errors.ts";
+import {
+  checkShape,
+  formatShape,
+  normalizeAxis,
+  type Shape,
+  sizeOf,
+  stridesOf,
+} from "../tensor/shape.ts";
 import { checkBetween, checkMatches, checkNotNegative, divideSize } from "./movement-checks.ts";
 import {
   checkRank,

@@ -1,8 +1,9 @@
 /** Reductions, scans, softmax and batch normalisation. */
-import { DTYPES, type DType } from "../dtype.ts";
-import { invalid } from "../errors.ts";
+
 import type { Attrs } from "../registry/op-def.ts";
-import { broadcastShapes, formatShape, normalizeAxis, type Shape } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { DTYPES, type DType } from "../tensor/dtype.ts";
+import { broadcastShapes, formatShape, normalizeAxis, type Shape } from "../tensor/shape.ts";
 import { alike, channelAxis, checkChannels } from "./elementwise.ts";
 import {
   checkRank,

@@ -1,5 +1,5 @@
-import { invalid } from "../errors.ts";
-import { formatShape, type Shape, sameShape } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { formatShape, type Shape, sameShape } from "../tensor/shape.ts";
 import {
   checkRank,
   forOps,

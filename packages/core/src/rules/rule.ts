@@ -1,9 +1,9 @@
-import { type DType, isHalf } from "../dtype.ts";
-import { invalid } from "../errors.ts";
-import { widenHalves } from "../half.ts";
-import type { HostData, TypedArray } from "../host-tensor.ts";
 import type { Attrs, OpDef } from "../registry/op-def.ts";
-import { formatShape, type PartialShape, type Shape, type Spec } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { type DType, isHalf } from "../tensor/dtype.ts";
+import { widenHalves } from "../tensor/half.ts";
+import type { HostData, TypedArray } from "../tensor/host-tensor.ts";
+import { formatShape, type PartialShape, type Shape, type Spec } from "../tensor/shape.ts";
 
 /** An input as a rule sees it. */
 export interface Operand {

@@ -1,7 +1,8 @@
 /** Ops that order, search or compare the elements of a tensor. */
-import type { DType } from "../dtype.ts";
-import { invalid } from "../errors.ts";
-import { normalizeAxis } from "../shape.ts";
+
+import { invalid } from "../support/errors.ts";
+import type { DType } from "../tensor/dtype.ts";
+import { normalizeAxis } from "../tensor/shape.ts";
 import { checkBetween, checkMatches } from "./movement-checks.ts";
 import {
   checkRank,

@@ -1,7 +1,8 @@
 /** Ops that read or relabel shapes, and ops that make a tensor from a description. */
-import { DTYPES, type DType, isInteger } from "../dtype.ts";
-import { invalid } from "../errors.ts";
-import { halfBits } from "../half.ts";
+
+import { invalid } from "../support/errors.ts";
+import { DTYPES, type DType, isInteger } from "../tensor/dtype.ts";
+import { halfBits } from "../tensor/half.ts";
 import {
   checkShape,
   formatShape,
@@ -9,7 +10,7 @@ import {
   type PartialShape,
   type Shape,
   sizeOf,
-} from "../shape.ts";
+} from "../tensor/shape.ts";
 import { checkBetween, checkMatches, onlyNumberOf } from "./movement-checks.ts";
 import {
   checkRank,

@@ -1,7 +1,8 @@
 /** Ops that take blocks out of a tensor, or join blocks into one. */
-import { invalid } from "../errors.ts";
+
 import { MAX_LIST_LENGTH } from "../registry/bind.ts";
-import { checkShape, formatShape, normalizeAxis, type Shape, stridesOf } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { checkShape, formatShape, normalizeAxis, type Shape, stridesOf } from "../tensor/shape.ts";
 import { checkBetween, checkMatches, divideSize, onlyNumberOf } from "./movement-checks.ts";
 import { type Operand, type Rules, rule, scalarOf, vectorOf } from "./rule.ts";
 import {

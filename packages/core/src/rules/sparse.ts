@@ -1,6 +1,7 @@
 /** Sparse and ragged tensors, and tf.Example. */
-import { invalid } from "../errors.ts";
+
 import type { Attrs } from "../registry/op-def.ts";
+import { invalid } from "../support/errors.ts";
 import {
   checkShape,
   formatShape,
@@ -8,7 +9,7 @@ import {
   type PartialShape,
   type Shape,
   sameShape,
-} from "../shape.ts";
+} from "../tensor/shape.ts";
 import { checkRanks, checkSameLength } from "./ranks.ts";
 import {
   checkRank,

@@ -1,5 +1,5 @@
-import { invalid } from "../errors.ts";
-import { formatShape, type Shape } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { formatShape, type Shape } from "../tensor/shape.ts";
 import { checkRank, type Inferred, type Rule, type Rules, rule, vectorOf } from "./rule.ts";
 
 export interface FourierGeometry extends Inferred {

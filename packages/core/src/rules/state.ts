@@ -1,7 +1,8 @@
 /** Lists, arrays, variables and tables. What depends on a handle's contents is for kernels to check. */
-import { invalid, TfnError } from "../errors.ts";
+
 import type { Attrs } from "../registry/op-def.ts";
-import { formatShape, type PartialShape, sameShape, sizeOf } from "../shape.ts";
+import { invalid, TfnError } from "../support/errors.ts";
+import { formatShape, type PartialShape, sameShape, sizeOf } from "../tensor/shape.ts";
 import { checkRanks, checkSameLength, ranked } from "./ranks.ts";
 import { forOps, type Rule, type Rules, rule } from "./rule.ts";
 

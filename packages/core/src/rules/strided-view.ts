@@ -1,5 +1,5 @@
 /** Most ops that move elements are a strided view of an input, or of the output. */
-import { broadcastStrides, type Shape, stridesOf } from "../shape.ts";
+import { broadcastStrides, type Shape, stridesOf } from "../tensor/shape.ts";
 import type { Inferred } from "./rule.ts";
 
 /** Element `[i, j, ...]` lies at `offset + i * strides[0] + j * strides[1] + ...`, in elements. */

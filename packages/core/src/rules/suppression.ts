@@ -1,6 +1,6 @@
-import { invalid } from "../errors.ts";
 import type { Attrs } from "../registry/op-def.ts";
-import { formatShape } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { formatShape } from "../tensor/shape.ts";
 import { checkRank, forOps, type Operand, type Rules, rule, scalarOf } from "./rule.ts";
 
 function checkBoxes(boxes: Operand, scores: Operand, rank: number, fits: boolean): void {

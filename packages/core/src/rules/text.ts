@@ -1,8 +1,8 @@
-import { DTYPES, type DType, isComplex, isFloat, isObject } from "../dtype.ts";
-import { invalid, TfnError, unsupported } from "../errors.ts";
-import { decodeText } from "../host-tensor.ts";
 import type { Attrs } from "../registry/op-def.ts";
-import { broadcastShapes, formatShape, normalizeAxis, sameShape } from "../shape.ts";
+import { invalid, TfnError, unsupported } from "../support/errors.ts";
+import { DTYPES, type DType, isComplex, isFloat, isObject } from "../tensor/dtype.ts";
+import { decodeText } from "../tensor/host-tensor.ts";
+import { broadcastShapes, formatShape, normalizeAxis, sameShape } from "../tensor/shape.ts";
 import { checkRanks, ranked } from "./ranks.ts";
 import {
   forOps,

@@ -1,6 +1,6 @@
 /** The geometry of a window that slides over an image, shared by convolutions and pools. */
-import { invalid } from "../errors.ts";
-import { formatShape, type Shape } from "../shape.ts";
+import { invalid } from "../support/errors.ts";
+import { formatShape, type Shape } from "../tensor/shape.ts";
 
 /** Each list has an entry per spatial axis. `pads` is the padding before; the rest is implied. */
 export interface SlidingWindow {

@@ -1,7 +1,8 @@
 /** Writes commands as the words that schema.ts describes. */
 
 import type { Address, Encoder, Kernel, Value } from "@tfn/compiler";
-import { DTYPES, type DType } from "@tfn/core/internal";
+import type { DType } from "@tfn/core";
+import { DTYPES } from "@tfn/core/internal";
 import { checkWord } from "./limits.ts";
 import type { Command, FieldKind, Layout } from "./schema.ts";
 

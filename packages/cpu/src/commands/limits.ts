@@ -1,6 +1,7 @@
 /** What the kernels' 32-bit arithmetic can reach. Every command passes here as it is assembled. */
 
-import { formatShape, type Spec, TfnError } from "@tfn/core/internal";
+import { TfnError } from "@tfn/core";
+import { formatShape, type Spec } from "@tfn/core/internal";
 import type { Processor } from "../lowering.ts";
 
 /** Kernels multiply a buffer's sizes together in 32 bits. */

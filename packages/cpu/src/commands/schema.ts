@@ -15,7 +15,7 @@
  * A buffer that is read and written is `out`.
  */
 import type { Kernel, Value } from "@tfn/compiler";
-import type { DType } from "@tfn/core/internal";
+import type { DType } from "@tfn/core";
 
 interface FieldTypes {
   in: Value;

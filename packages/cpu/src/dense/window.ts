@@ -1,4 +1,5 @@
-import { type SlidingWindow, sizeOf, TfnError } from "@tfn/core/internal";
+import { TfnError } from "@tfn/core";
+import { type SlidingWindow, sizeOf } from "@tfn/core/internal";
 import type { WINDOW } from "../commands/dense.ts";
 
 type WindowFields = Record<keyof typeof WINDOW, number>;

@@ -1,12 +1,6 @@
 import type { Explain, Value } from "@tfn/compiler";
-import {
-  broadcastStrides,
-  DTYPES,
-  type DType,
-  hostTensor,
-  isComplex,
-  type Shape,
-} from "@tfn/core/internal";
+import type { DType, Shape } from "@tfn/core";
+import { broadcastStrides, DTYPES, hostTensor, isComplex } from "@tfn/core/internal";
 import { BLOCK_BYTES, ELEMENTWISE, MAX_BLOCK, STEP_GROUP, STEPS } from "../commands/elementwise.ts";
 import type { Emitter } from "../lowering.ts";
 import { type Operation, pairUp } from "./pairs.ts";

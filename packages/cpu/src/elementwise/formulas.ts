@@ -1,8 +1,9 @@
 /** Every elementwise op, in terms of the interpreter's steps. */
+
+import type { DType } from "@tfn/core";
 import {
   type Attrs,
   DTYPES,
-  type DType,
   hasTrait,
   isComplex,
   isFloat,

@@ -1,7 +1,8 @@
 /** Expressions over whole tensors, which `emitTerms` turns into one elementwise program. */
 
 import type { Value } from "@tfn/compiler";
-import { DTYPES, type DType, type Shape } from "@tfn/core/internal";
+import type { DType, Shape } from "@tfn/core";
+import { DTYPES } from "@tfn/core/internal";
 import { STEPS } from "../commands/elementwise.ts";
 
 /** Either a tensor that is read, or a step on other terms. */

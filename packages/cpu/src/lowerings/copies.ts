@@ -1,6 +1,7 @@
 /** Ops that are aliases or strided copies. Their rules have worked out the views. */
 
 import { type Instruction, type Lowering, type Lowerings, scalar, type Value } from "@tfn/compiler";
+import type { Shape } from "@tfn/core";
 import {
   blockView,
   broadcastView,
@@ -11,7 +12,6 @@ import {
   type PaddedView,
   type Paddings,
   paddedShape,
-  type Shape,
   type StridedView,
   type Viewed,
   wholeView,

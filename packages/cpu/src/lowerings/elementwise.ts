@@ -6,7 +6,8 @@ import {
   type Lowerings,
   NORMALIZE,
 } from "@tfn/compiler";
-import { type Attrs, DTYPES, type DType, hostTensor, type Pointwise } from "@tfn/core/internal";
+import type { DType } from "@tfn/core";
+import { type Attrs, DTYPES, hostTensor, type Pointwise } from "@tfn/core/internal";
 import { LAYER_NORM } from "../commands/elementwise.ts";
 import { emitTerms, materialize } from "../elementwise/emit-terms.ts";
 import { ELEMENTWISE_OPS, faultOf, termOf } from "../elementwise/formulas.ts";

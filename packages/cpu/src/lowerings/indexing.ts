@@ -8,9 +8,9 @@ import {
   scalar,
   type Value,
 } from "@tfn/compiler";
+import type { DType } from "@tfn/core";
 import {
   DTYPES,
-  type DType,
   forOps,
   type Indexed,
   isHalf,

@@ -7,7 +7,8 @@ import {
   scalar,
   type Value,
 } from "@tfn/compiler";
-import { type DType, isComplex, isInteger, sizeOf } from "@tfn/core/internal";
+import type { DType } from "@tfn/core";
+import { isComplex, isInteger, sizeOf } from "@tfn/core/internal";
 import { FACTOR } from "../commands/linalg.ts";
 import { type Emitter, lowering } from "../lowering.ts";
 

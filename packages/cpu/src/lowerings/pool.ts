@@ -21,15 +21,14 @@ import {
   toChannelsLast,
   type Value,
 } from "@tfn/compiler";
+import type { DType, Shape } from "@tfn/core";
 import {
   DTYPES,
-  type DType,
   forOps,
   hostTensor,
   isHalf,
   isInteger,
   type Pooling,
-  type Shape,
   type SlidingWindow,
   sizeOf,
   type WindowAttrs,

@@ -1,7 +1,7 @@
 /** For kernels that work in one dtype and serve the rest through casts. */
 
 import { cast, type Value } from "@tfn/compiler";
-import type { DType } from "@tfn/core/internal";
+import type { DType } from "@tfn/core";
 import type { Emitter } from "../lowering.ts";
 
 /** `write` fills a buffer of `dtype`, which then becomes `output`. */

@@ -1,13 +1,12 @@
 import { filled, type Instruction, type Lowering, type Lowerings, type Value } from "@tfn/compiler";
+import type { DType, Shape } from "@tfn/core";
 import {
   DTYPES,
-  type DType,
   forOps,
   isComplex,
   isInteger,
   type OnAxis,
   type Reduction,
-  type Shape,
   sizeOf,
 } from "@tfn/core/internal";
 import { ARG_REDUCE, type FOLDS, REDUCE, SCAN, SOFTMAX } from "../commands/elementwise.ts";

@@ -6,6 +6,7 @@ import {
   type Lowerings,
   type Value,
 } from "@tfn/compiler";
+import type { Shape } from "@tfn/core";
 import {
   DTYPES,
   forOps,
@@ -14,7 +15,6 @@ import {
   KERNEL_RADII,
   type ResizeAttributes,
   type ResizeGeometry,
-  type Shape,
   sameShape,
   sizeOf,
 } from "@tfn/core/internal";

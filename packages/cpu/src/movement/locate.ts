@@ -1,5 +1,5 @@
 import type { Explain, Value } from "@tfn/compiler";
-import type { Shape } from "@tfn/core/internal";
+import type { Shape } from "@tfn/core";
 import { CHECK_INDICES, LOCATE } from "../commands/movement.ts";
 import type { Emitter } from "../lowering.ts";
 

@@ -1,10 +1,11 @@
 /** Checks that apply to every op of TensorFlow's own, and need no shapes. */
+
+import type { PartialShape } from "@tfn/core";
 import {
   checkShape,
   findOpDef,
   isConditionDType,
   type Node,
-  type PartialShape,
   RULES,
   unsupported,
 } from "@tfn/core/internal";

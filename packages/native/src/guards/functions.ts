@@ -1,4 +1,6 @@
 /** No guard reaches inside a function that libtensorflow runs. So what may be in one? */
+
+import type { TfnError } from "@tfn/core";
 import {
   type Attrs,
   allNodesOf,
@@ -13,7 +15,6 @@ import {
   RULES,
   sizeOf,
   subgraphsOf,
-  type TfnError,
   type TracedNode,
   trace,
   type ValueType,

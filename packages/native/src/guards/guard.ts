@@ -1,4 +1,6 @@
 /** The pieces that the table of guards is made from. */
+
+import type { Tensor } from "@tfn/core";
 import {
   type Call,
   formatShape,
@@ -6,7 +8,6 @@ import {
   invalid,
   numbersIn,
   type Operand,
-  type Tensor,
 } from "@tfn/core/internal";
 
 export type DataCheck = (inputs: readonly Tensor[]) => void;

@@ -7,11 +7,11 @@ import {
   type PreparedOp,
   RULES,
   runImplementation,
-  Shared,
   sequenceExampleKernels,
   subgraphsOf,
   unsupported,
 } from "@tfn/core/internal";
+import { Shared } from "@tfn/models/internal";
 import { hasNativeTrait } from "../traits.ts";
 import { checkAttributes } from "./attributes.ts";
 import { reasonToRefuseFunctions } from "./functions.ts";

@@ -1,16 +1,13 @@
 /** TensorLists copy their elements by the shapes that they are told, not those that they have. */
+
+import { dispose, type PartialShape, type Tensor, type TfnError, tensor } from "@tfn/core";
 import {
   applyOp,
   compatibleShapes,
-  dispose,
   formatShape,
   invalid,
   numbersIn,
-  type PartialShape,
   sizeOf,
-  type Tensor,
-  type TfnError,
-  tensor,
 } from "@tfn/core/internal";
 import { hasNativeTrait } from "../traits.ts";
 import { type Guard, placesOf } from "./guard.ts";

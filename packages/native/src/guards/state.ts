@@ -1,16 +1,14 @@
 /** Guards that ask a variable or a list what it holds. */
+
+import { type DType, dispose, type Shape, type Tensor } from "@tfn/core";
 import {
   applyOp,
   checkCall,
-  type DType,
-  dispose,
   formatShape,
   invalid,
   numbersIn,
-  type Shape,
   sameShape,
   specOf,
-  type Tensor,
 } from "@tfn/core/internal";
 import { type Guard, placeOf } from "./guard.ts";
 

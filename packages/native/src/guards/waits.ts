@@ -2,6 +2,8 @@
  * Some ops wait for another thread: for a queue to fill or to empty, or for a lock. Stateful ops all
  * run on the caller's thread, so that wait would never end.
  */
+
+import { type Tensor, TfnError } from "@tfn/core";
 import {
   type Attrs,
   applyOp,
@@ -9,8 +11,6 @@ import {
   invalid,
   numbersIn,
   type PreparedOp,
-  type Tensor,
-  TfnError,
 } from "@tfn/core/internal";
 import { hasNativeTrait } from "../traits.ts";
 import type { DataCheck } from "./guard.ts";

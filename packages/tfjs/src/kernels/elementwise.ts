@@ -1,5 +1,5 @@
 import * as tf from "@tensorflow/tfjs";
-import type { DType, Tensor } from "@tfn/core/internal";
+import type { DType, Tensor } from "@tfn/core";
 import { fused } from "./fused.ts";
 import {
   cast,

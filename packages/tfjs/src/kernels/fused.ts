@@ -1,10 +1,11 @@
 /** Compiles a kernel of several ops into one pass over the data. */
+
+import type { Tensor } from "@tfn/core";
 import {
   activeBackend,
   activeInterceptor,
   type Executable,
   KeyTrie,
-  type Tensor,
   type Traced,
   trace,
   track,

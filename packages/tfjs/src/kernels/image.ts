@@ -1,5 +1,6 @@
 import * as tf from "@tensorflow/tfjs";
-import type { Attrs, Tensor } from "@tfn/core/internal";
+import type { Tensor } from "@tfn/core";
+import type { Attrs } from "@tfn/core/internal";
 import {
   cast,
   constant,

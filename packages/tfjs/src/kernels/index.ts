@@ -1,5 +1,5 @@
 import * as tf from "@tensorflow/tfjs";
-import type { Tensor, TfnError } from "@tfn/core/internal";
+import type { Tensor, TfnError } from "@tfn/core";
 import { BACKEND_NAME, store } from "../store.ts";
 import { ELEMENTWISE } from "./elementwise.ts";
 import { IMAGE } from "./image.ts";

@@ -1,6 +1,7 @@
 /** Sparse, ragged and string kernels. TensorFlow's indices are int64 there, and TF.js's int32. */
 import type * as tf from "@tensorflow/tfjs";
-import type { Attrs, Tensor } from "@tfn/core/internal";
+import type { Tensor } from "@tfn/core";
+import type { Attrs } from "@tfn/core/internal";
 import { family } from "./elementwise.ts";
 import { cast, int64, ints, type Kernels, narrow, run, runAll } from "./kernel.ts";
 

@@ -1,22 +1,26 @@
 /** What kernels are written with. Whatever a kernel makes and does not return is freed for it. */
 import * as tf from "@tensorflow/tfjs";
-import { type JitOptions, type Jitted, jit } from "@tfn/core";
+import {
+  type DType,
+  type JitOptions,
+  type Jitted,
+  jit,
+  type Shape,
+  Tensor,
+  tensor,
+  type Values,
+} from "@tfn/core";
 import {
   type Attrs,
   activeInterceptor,
   applyOp,
-  type DType,
   hostTensor,
   KeyTrie,
-  type Shape,
   Storage,
   sameShape,
   specOf,
-  Tensor,
-  tensor,
   track,
   untracked,
-  type Values,
   viewOf,
 } from "@tfn/core/internal";
 import { startIfNeeded } from "../start-up.ts";

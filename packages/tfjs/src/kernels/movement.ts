@@ -1,6 +1,6 @@
 /** Kernels that make tensors, or move their elements about. */
 import * as tf from "@tensorflow/tfjs";
-import type { Tensor } from "@tfn/core/internal";
+import type { Tensor } from "@tfn/core";
 import { commonDType } from "./elementwise.ts";
 import {
   axesOf,

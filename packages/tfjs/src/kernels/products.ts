@@ -1,6 +1,7 @@
 /** Products of matrices, and convolutions. */
 import * as tf from "@tensorflow/tfjs";
-import { type Attrs, invalid, type Shape, type Tensor } from "@tfn/core/internal";
+import type { Shape, Tensor } from "@tfn/core";
+import { type Attrs, invalid } from "@tfn/core/internal";
 import { commonDType, family, prelu } from "./elementwise.ts";
 import { fused } from "./fused.ts";
 import {

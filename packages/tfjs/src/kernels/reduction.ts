@@ -1,5 +1,5 @@
 import type * as tf from "@tensorflow/tfjs";
-import type { Tensor } from "@tfn/core/internal";
+import type { Tensor } from "@tfn/core";
 import { family } from "./elementwise.ts";
 import {
   axesOf,

@@ -1,6 +1,6 @@
 /** TF.js's padding, which may be a number with a rounding mode, in TensorFlow's terms. */
 import * as tf from "@tensorflow/tfjs";
-import type { Shape } from "@tfn/core/internal";
+import type { Shape } from "@tfn/core";
 
 export interface WindowAttrs {
   readonly strides: number | number[];

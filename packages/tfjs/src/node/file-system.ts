@@ -2,7 +2,8 @@
 import { readFile, stat } from "node:fs/promises";
 import { basename, dirname, join, normalize, resolve, sep } from "node:path";
 import * as tf from "@tensorflow/tfjs";
-import { invalid, TfnError } from "@tfn/core/internal";
+import { TfnError } from "@tfn/core";
+import { invalid } from "@tfn/core/internal";
 import { readSave, TFJS, writeFolderAtomically } from "tfn/internal";
 
 /** The decoder drops the byte order mark that an editor may have added. */

@@ -2,19 +2,17 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as tf from "@tensorflow/tfjs";
+import { type Tensor, TfnError } from "@tfn/core";
 import {
-  disposedModel,
   dtypeOfCode,
   fromBinary,
   invalid,
   Message,
-  type Model,
-  parsing,
   SAVED_MODEL,
-  type Tensor,
-  TfnError,
   unsupported,
 } from "@tfn/core/internal";
+import type { Model } from "@tfn/keras";
+import { disposedModel, parsing } from "@tfn/models/internal";
 import { loadModel } from "tfn";
 import { borrow, narrow, scoped, temporary, traced, widen } from "../kernels/kernel.ts";
 import { startIfNeeded } from "../start-up.ts";

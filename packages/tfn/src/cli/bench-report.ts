@@ -1,6 +1,6 @@
 /** What `tfn bench` prints. */
-import type { BackendInfo, OpTime, Profile, TensorInfo } from "@tfn/core";
-import { describeTensor } from "@tfn/core/internal";
+import type { BackendInfo, OpTime, Profile } from "@tfn/core";
+import { describeTensor, type TensorInfo } from "@tfn/models/internal";
 
 export interface BenchReport {
   readonly backend: BackendInfo;

@@ -1,7 +1,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { backend, dispose, profile, type Signature, type Tensor, TfnError } from "@tfn/core";
-import { describeTensor, inputKeyFor, invalid } from "@tfn/core/internal";
+import { backend, dispose, profile, type Tensor, TfnError } from "@tfn/core";
+import { invalid } from "@tfn/core/internal";
+import { describeTensor, inputKeyFor, type Signature } from "@tfn/models/internal";
 import { type BenchReport, formatReport, summarize } from "./bench-report.ts";
 import { type FreeSizes, madeUpTensor, withSizes } from "./made-up.ts";
 import { withProgress } from "./progress.ts";

@@ -1,6 +1,7 @@
 /** An image file as a model's input. */
-import { decodeImage, type Tensor, type TensorInfo, tidy } from "@tfn/core";
-import { describeTensor, invalid, isFloat, op } from "@tfn/core/internal";
+import { decodeImage, type Tensor, tidy } from "@tfn/core";
+import { invalid, isFloat, op } from "@tfn/core/internal";
+import { describeTensor, type TensorInfo } from "@tfn/models/internal";
 
 const CHANNEL_COUNTS = [1, 3, 4];
 

@@ -1,23 +1,28 @@
-import type { Model, ModelFormat, TensorInfo } from "@tfn/core";
 import {
   type Backend,
-  describeTensor,
-  findResources,
   type Graph,
   type HostTensor,
-  type ImportedGraph,
-  missingOps,
   type Node,
+  setBackend,
+  specOf,
+  trace,
+} from "@tfn/core/internal";
+import type { Model } from "@tfn/keras";
+import { LAYERS_FORMATS } from "@tfn/keras/internal";
+import {
+  describeTensor,
+  findResources,
+  type ImportedGraph,
+  type ModelFormat,
+  missingOps,
   nodesIn,
   parsing,
   reachesOutside,
   type Signatures,
-  setBackend,
   signatureGraphs,
-  specOf,
-  trace,
+  type TensorInfo,
   withImported,
-} from "@tfn/core/internal";
+} from "@tfn/models/internal";
 import { readingDisk } from "../disk.ts";
 import { startNative } from "../native.ts";
 import { loadOpLibrary } from "../node.ts";
@@ -179,7 +184,7 @@ export async function inspect(
   for (const library of opLibrary) loadOpLibrary(library);
   const report = await withProgress("Loading", (onProgress) =>
     readingDisk((resolve) =>
-      withImported(where, { tags, onProgress }, resolve, async (model) =>
+      withImported(where, { tags, onProgress }, resolve, LAYERS_FORMATS, async (model) =>
         reportOn(model, { native, wasm }),
       ),
     ),

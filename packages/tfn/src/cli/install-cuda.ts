@@ -8,8 +8,9 @@ import { Readable, type Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import type { ReadableStream } from "node:stream/web";
-import { type Progress, TfnError } from "@tfn/core";
+import { TfnError } from "@tfn/core";
 import { invalid, throwIfAborted, unsupported } from "@tfn/core/internal";
+import type { Progress } from "@tfn/models/internal";
 import { usePrivateRuntime } from "./private-runtime.ts";
 import { withProgress } from "./progress.ts";
 

@@ -1,6 +1,7 @@
 /** Tensors as JSON. */
-import { type DType, type Tensor, type TensorInfo, tensor, type Values } from "@tfn/core";
+import { type DType, type Tensor, tensor, type Values } from "@tfn/core";
 import { invalid } from "@tfn/core/internal";
+import type { TensorInfo } from "@tfn/models/internal";
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);

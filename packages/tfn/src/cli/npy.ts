@@ -1,6 +1,7 @@
 /** Tensors as NumPy's .npy files. */
-import { type Tensor, type TensorInfo, tensor, tidy, transpose, type Values } from "@tfn/core";
-import { DTYPES, invalid, isComplex, type TypedArray, unsupported } from "@tfn/core/internal";
+import { type Tensor, type TypedArray, tensor, tidy, transpose, type Values } from "@tfn/core";
+import { DTYPES, invalid, isComplex, unsupported } from "@tfn/core/internal";
+import type { TensorInfo } from "@tfn/models/internal";
 import { dump, type DType as NumpyType, parse } from "npyjs";
 
 /** npyjs would call such a file malformed. */

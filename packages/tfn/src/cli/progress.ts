@@ -1,4 +1,4 @@
-import type { Progress } from "@tfn/core";
+import type { Progress } from "@tfn/models/internal";
 import { SingleBar } from "cli-progress";
 
 /** Work that ends sooner than this shows nothing. */

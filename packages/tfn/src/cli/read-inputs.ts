@@ -2,16 +2,18 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import { type Signature, type Tensor, type TensorInfo, TfnError, tensor } from "@tfn/core";
+import { type Tensor, TfnError, tensor } from "@tfn/core";
+import { invalid } from "@tfn/core/internal";
 import {
   blameFile,
   inputKeyFor,
-  invalid,
   listNames,
   parsing,
+  type Signature,
   soleInputOf,
   startsWith,
-} from "@tfn/core/internal";
+  type TensorInfo,
+} from "@tfn/models/internal";
 import { tensorFromImage } from "./image.ts";
 import { isRecord, parseJson, tensorFromJson } from "./json.ts";
 import { tensorFromNpy } from "./npy.ts";

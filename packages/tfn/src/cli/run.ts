@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, extname, join } from "node:path";
-import type { ModelOutputs } from "@tfn/core";
-import { invalid, listNames } from "@tfn/core/internal";
+import { invalid } from "@tfn/core/internal";
+import { listNames, type ModelOutputs } from "@tfn/models/internal";
 import { tensorsToJson } from "./json.ts";
 import { tensorToNpy } from "./npy.ts";
 import { withProgress } from "./progress.ts";

@@ -1,5 +1,5 @@
 /** What `run` and `bench` do before they call a model. */
-import { chooseSignature } from "@tfn/core/internal";
+import { chooseSignature } from "@tfn/models/internal";
 import {
   type InitOptions,
   init,

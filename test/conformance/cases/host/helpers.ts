@@ -1,4 +1,5 @@
-import { type DType, opDefOf, type Tensor } from "@tfn/core/internal";
+import type { DType, Tensor } from "@tfn/core";
+import { opDefOf } from "@tfn/core/internal";
 import type { Draw, Input, ProgramCase } from "../../case.ts";
 import { nativeTypesOf } from "../../variant.ts";
 

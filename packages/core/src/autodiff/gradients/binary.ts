@@ -13,12 +13,12 @@ import {
 } from "../../api/logic.ts";
 import { exp, lgamma, log, log1p, neg, round, square } from "../../api/math.ts";
 import { axesBelow } from "../../api/operands.ts";
-import { isComplex } from "../../dtype.ts";
-import { op } from "../../execute-op.ts";
+import { op } from "../../dispatch/execute-op.ts";
 import { binary } from "../../ops/apply.ts";
 import { forOps } from "../../rules/rule.ts";
-import type { Shape } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { isComplex } from "../../tensor/dtype.ts";
+import type { Shape } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import {
   type Gradient,
   type Gradients,

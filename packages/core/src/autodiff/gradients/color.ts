@@ -4,7 +4,7 @@ import { cast } from "../../api/creation.ts";
 import { equal, where } from "../../api/logic.ts";
 import { max, mean, min } from "../../api/reductions.ts";
 import { concat, split } from "../../api/slicing.ts";
-import type { Tensor } from "../../tensor.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import type { Gradients } from "../gradient.ts";
 import { definedAs } from "./helpers.ts";
 

@@ -6,15 +6,15 @@ import { add, sub } from "../../api/arithmetic.ts";
 import { cond, whileLoop } from "../../api/control-flow.ts";
 import { cast, scalar } from "../../api/creation.ts";
 import { equal, greater } from "../../api/logic.ts";
-import { TfnError } from "../../errors.ts";
-import { executeOp, op } from "../../execute-op.ts";
-import { isControlFlow, isStateful } from "../../graph/effects.ts";
-import { type Graph, subgraphsOf } from "../../graph/graph.ts";
+import { executeOp, op } from "../../dispatch/execute-op.ts";
 import { interpret } from "../../graph/interpreter.ts";
+import { isControlFlow, isStateful } from "../../registry/effects.ts";
+import { type Graph, subgraphsOf } from "../../registry/graph.ts";
 import type { Attrs } from "../../registry/op-def.ts";
 import { hasTrait } from "../../registry/traits.ts";
 import { forOps } from "../../rules/rule.ts";
-import { type Tensor, viewOf } from "../../tensor.ts";
+import { TfnError } from "../../support/errors.ts";
+import { type Tensor, viewOf } from "../../tensor/tensor.ts";
 import {
   type Gradients,
   gradient,

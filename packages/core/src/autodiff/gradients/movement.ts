@@ -8,11 +8,11 @@ import { neg } from "../../api/math.ts";
 import { sum } from "../../api/reductions.ts";
 import { pad, transpose } from "../../api/shapes.ts";
 import { concat, slice, split, stack, unstack } from "../../api/slicing.ts";
-import { op } from "../../execute-op.ts";
+import { op } from "../../dispatch/execute-op.ts";
 import { numbersIn } from "../../host/elements.ts";
 import { forOps } from "../../rules/rule.ts";
-import { normalizeAxis, sizeOf } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { normalizeAxis, sizeOf } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { type Gradient, type Gradients, gradient, type Step } from "../gradient.ts";
 import { zerosFor } from "../tape.ts";
 import {

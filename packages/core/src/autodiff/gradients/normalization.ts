@@ -7,7 +7,7 @@ import { axesBelow } from "../../api/operands.ts";
 import { mean, moments, sum } from "../../api/reductions.ts";
 import { expandDims } from "../../api/shapes.ts";
 import { forOps } from "../../rules/rule.ts";
-import type { Tensor } from "../../tensor.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { type Gradients, gradient, type InputGradient, type Step } from "../gradient.ts";
 import { definedAs, differentiateAs, related, relatedAll, withShape } from "./helpers.ts";
 

@@ -5,11 +5,11 @@ import { gather, unsortedSegmentSum } from "../../api/indexing.ts";
 import { sum } from "../../api/reductions.ts";
 import { expandDims, transpose } from "../../api/shapes.ts";
 import { unstack } from "../../api/slicing.ts";
-import { unsupported } from "../../errors.ts";
-import { op } from "../../execute-op.ts";
+import { op } from "../../dispatch/execute-op.ts";
 import { forOps } from "../../rules/rule.ts";
-import { sizeOf } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { unsupported } from "../../support/errors.ts";
+import { sizeOf } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { type Gradients, gradient, type InputGradient, type Step } from "../gradient.ts";
 import { conjugate, spreadTo, withShape } from "./helpers.ts";
 

@@ -4,11 +4,11 @@ import { div, mul } from "../../api/arithmetic.ts";
 import { real } from "../../api/complex.ts";
 import { pad } from "../../api/shapes.ts";
 import { slice } from "../../api/slicing.ts";
-import { op } from "../../execute-op.ts";
+import { op } from "../../dispatch/execute-op.ts";
 import { numbersIn } from "../../host/elements.ts";
 import { unary } from "../../ops/apply.ts";
-import { type Shape, sameShape, sizeOf } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { type Shape, sameShape, sizeOf } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { type Gradients, gradient } from "../gradient.ts";
 
 /** Crops or pads the end of each axis. */

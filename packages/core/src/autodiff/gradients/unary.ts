@@ -19,11 +19,11 @@ import {
   sinh,
   square,
 } from "../../api/math.ts";
-import { isComplex } from "../../dtype.ts";
-import { TfnError } from "../../errors.ts";
 import { binary, unary } from "../../ops/apply.ts";
 import { forOps } from "../../rules/rule.ts";
-import type { Tensor } from "../../tensor.ts";
+import { TfnError } from "../../support/errors.ts";
+import { isComplex } from "../../tensor/dtype.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { type Gradient, type Gradients, gradient } from "../gradient.ts";
 import { conjugate, related, relatedAll } from "./helpers.ts";
 

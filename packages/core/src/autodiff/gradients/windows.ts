@@ -7,7 +7,7 @@ import { numbersIn } from "../../host/elements.ts";
 import { hasTrait } from "../../registry/traits.ts";
 import { forOps } from "../../rules/rule.ts";
 import { isChannelsFirst, type WindowAttrs } from "../../rules/window.ts";
-import type { Tensor } from "../../tensor.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { type Gradient, type Gradients, gradient, type Step } from "../gradient.ts";
 import { differentiateAs, related, withShape } from "./helpers.ts";
 

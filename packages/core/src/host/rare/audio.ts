@@ -1,10 +1,11 @@
 /** The front end of TensorFlow's speech models: WAV files, spectrograms and cepstra. */
-import { invalid } from "../../errors.ts";
-import { op } from "../../execute-op.ts";
-import { dataViewOf, keyOfBytes, zeroedArray } from "../../host-tensor.ts";
-import { type Implementations, implement } from "../../implementation.ts";
+
+import { op } from "../../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
-import { checkShape, type Shape } from "../../shape.ts";
+import { invalid } from "../../support/errors.ts";
+import { dataViewOf, keyOfBytes, zeroedArray } from "../../tensor/host-tensor.ts";
+import { checkShape, type Shape } from "../../tensor/shape.ts";
 import { integers, numbersIn, range, tensorOf } from "../elements.ts";
 
 type Numbers = Call<unknown, Readonly<Record<string, number>>>;

@@ -1,11 +1,11 @@
 /** The fused recurrent cells of TensorFlow 1's speech and text models. */
-import { tensor } from "../../create.ts";
-import { executeOp, op } from "../../execute-op.ts";
-import { type Implementations, implement } from "../../implementation.ts";
-import { tidy } from "../../lifetime.ts";
+import { tensor } from "../../dispatch/create.ts";
+import { executeOp, op } from "../../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { add, mul, sub } from "../../ops/arithmetic.ts";
 import { type Call, checkRank, forOps } from "../../rules/rule.ts";
-import type { Tensor } from "../../tensor.ts";
+import { tidy } from "../../tensor/lifetime.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { checkIndex, checkSameShape, numbersIn, range } from "../elements.ts";
 import { stack } from "../state/list.ts";
 

@@ -1,6 +1,6 @@
-import { invalid } from "../../errors.ts";
-import { op } from "../../execute-op.ts";
-import type { Implementations } from "../../implementation.ts";
+import { op } from "../../dispatch/execute-op.ts";
+import type { Implementations } from "../../dispatch/implementation.ts";
+import { invalid } from "../../support/errors.ts";
 import { integers } from "../elements.ts";
 import { rawOf, rawsIn, strings, textOp } from "../text/bytes.ts";
 

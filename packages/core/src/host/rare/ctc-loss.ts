@@ -1,9 +1,9 @@
 /** The loss of connectionist temporal classification, which OCR models often give as a score. */
-import { tensor } from "../../create.ts";
-import { invalid } from "../../errors.ts";
-import { zeroedArray } from "../../host-tensor.ts";
-import { type Implementations, implement } from "../../implementation.ts";
+import { tensor } from "../../dispatch/create.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
+import { invalid } from "../../support/errors.ts";
+import { zeroedArray } from "../../tensor/host-tensor.ts";
 import { checkIndex, checkSameShape, numbersIn } from "../elements.ts";
 import { examplesIn } from "./ctc.ts";
 

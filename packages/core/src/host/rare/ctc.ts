@@ -1,9 +1,9 @@
 /** Decoders for connectionist temporal classification, which end speech and handwriting models. */
-import { tensor } from "../../create.ts";
-import { invalid, TfnError } from "../../errors.ts";
-import { type Implementations, implement } from "../../implementation.ts";
+import { tensor } from "../../dispatch/create.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid, TfnError } from "../../support/errors.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { checkIndex, integers, numbersIn, range } from "../elements.ts";
 import { sparseLayout } from "../sparse/rows.ts";
 

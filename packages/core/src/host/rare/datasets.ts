@@ -2,18 +2,23 @@
  * The part of tf.data that a signature can hold: pipelines over its own tensors, which it reduces or
  * loops over. Nothing here reads a file, shuffles or runs ahead.
  */
-import type { DType } from "../../dtype.ts";
-import { invalid } from "../../errors.ts";
-import { op } from "../../execute-op.ts";
-import type { Graph } from "../../graph/graph.ts";
+
+import { op } from "../../dispatch/execute-op.ts";
+import {
+  type Implementation,
+  type Implementations,
+  implement,
+} from "../../dispatch/implementation.ts";
 import { interpret } from "../../graph/interpreter.ts";
-import type { HostObject } from "../../host-tensor.ts";
-import { type Implementation, type Implementations, implement } from "../../implementation.ts";
-import { dispose, tidy } from "../../lifetime.ts";
 import { groupByArg } from "../../registry/bind.ts";
+import type { Graph } from "../../registry/graph.ts";
 import type { Attrs } from "../../registry/op-def.ts";
 import { type Call, checkRank, forOps } from "../../rules/rule.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import type { DType } from "../../tensor/dtype.ts";
+import type { HostObject } from "../../tensor/host-tensor.ts";
+import { dispose, tidy } from "../../tensor/lifetime.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { checkCount, elementsIn, integers, numbersIn, range } from "../elements.ts";
 import { handleOf, hold, objectIn } from "../state/handle.ts";
 import { unstack } from "../state/list.ts";

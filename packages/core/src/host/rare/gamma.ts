@@ -1,12 +1,12 @@
 /** Draws from gamma distributions, by Marsaglia and Tsang's method, with TensorFlow's streams. */
-import { tensor } from "../../create.ts";
-import { invalid } from "../../errors.ts";
-import { executeOp } from "../../execute-op.ts";
-import { zeroedArray } from "../../host-tensor.ts";
-import { type Implementations, implement } from "../../implementation.ts";
+import { tensor } from "../../dispatch/create.ts";
+import { executeOp } from "../../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { checkRank } from "../../rules/rule.ts";
-import { checkShape, type Shape, sizeOf } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import { zeroedArray } from "../../tensor/host-tensor.ts";
+import { checkShape, type Shape, sizeOf } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { misshapen, numbersIn } from "../elements.ts";
 import { BLOCKS_PER_ELEMENT, reserve, type Seeded } from "../random.ts";
 

@@ -1,7 +1,8 @@
 /** Checked sparse operands, and their entries grouped by some of their coordinates. */
-import { invalid } from "../../errors.ts";
+
 import { checkRank } from "../../rules/rule.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { checkSameShape } from "../elements.ts";
 import { bigintsIn, comparePoints, orderOf, type Point, pointsIn } from "../sparse/coordinates.ts";
 

@@ -1,9 +1,9 @@
-import { tensor } from "../../create.ts";
-import { invalid } from "../../errors.ts";
-import { op } from "../../execute-op.ts";
-import { type Implementations, implement } from "../../implementation.ts";
+import { tensor } from "../../dispatch/create.ts";
+import { op } from "../../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { type Call, checkRank, forOps } from "../../rules/rule.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { checkSameShape, numbersIn } from "../elements.ts";
 
 /** TensorFlow's, as red, green and blue in halves. */

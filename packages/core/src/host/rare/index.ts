@@ -1,4 +1,4 @@
-import type { Implementations } from "../../implementation.ts";
+import type { Implementations } from "../../dispatch/implementation.ts";
 import { audioKernels } from "./audio.ts";
 import { lstmKernels } from "./block-lstm.ts";
 import { csvKernels } from "./csv.ts";

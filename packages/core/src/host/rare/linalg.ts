@@ -1,10 +1,10 @@
 /** Tridiagonal systems, and square roots of matrices. */
-import { tensor } from "../../create.ts";
-import { executeOp, op } from "../../execute-op.ts";
-import { type Implementations, implement } from "../../implementation.ts";
+import { tensor } from "../../dispatch/create.ts";
+import { executeOp, op } from "../../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { add, mul, sub } from "../../ops/arithmetic.ts";
 import { checkRank } from "../../rules/rule.ts";
-import type { Tensor } from "../../tensor.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { checkSameShape, numbersIn } from "../elements.ts";
 
 /** Gaussian elimination with row swaps, in place. False if the matrix is singular. */

@@ -1,13 +1,13 @@
 /** The state through which TensorFlow 1 runs a loop backwards, for a saliency map or a force. */
 
-import type { DType } from "../../dtype.ts";
-import { invalid } from "../../errors.ts";
-import type { HostObject } from "../../host-tensor.ts";
-import { type Implementations, implement } from "../../implementation.ts";
-import { dispose } from "../../lifetime.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { add } from "../../ops/arithmetic.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import type { DType } from "../../tensor/dtype.ts";
+import type { HostObject } from "../../tensor/host-tensor.ts";
+import { dispose } from "../../tensor/lifetime.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { checkCount, checkDType, checkIndex, checkSameShape, numbersIn } from "../elements.ts";
 import { handleOf, hold, objectIn } from "../state/handle.ts";
 import { zeros } from "../state/list.ts";

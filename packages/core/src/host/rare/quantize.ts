@@ -1,11 +1,11 @@
 /** Rounding to the levels of an integer type, as quantisation-aware training leaves in a graph. */
-import { tensor } from "../../create.ts";
-import { invalid } from "../../errors.ts";
-import { op } from "../../execute-op.ts";
-import { type Implementations, implement } from "../../implementation.ts";
+import { tensor } from "../../dispatch/create.ts";
+import { op } from "../../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { add, mul, realDiv } from "../../ops/arithmetic.ts";
 import { type Call, checkRank, forOps } from "../../rules/rule.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { checkIndex, integers, misshapen, numbersIn } from "../elements.ts";
 
 const LARGEST = { float16: 65504, bfloat16: 3.38e38, float32: 3.4e38, float64: Number.MAX_VALUE };

@@ -1,12 +1,13 @@
 /** What `map_fn`, `reduce_join`, crosses and embeddings of ragged tensors need. */
-import type { DType } from "../../dtype.ts";
-import { invalid } from "../../errors.ts";
-import { executeOp, op } from "../../execute-op.ts";
-import { type Implementations, implement } from "../../implementation.ts";
+
+import { executeOp, op } from "../../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { groupByArg } from "../../registry/bind.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
-import { sizeOf } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import type { DType } from "../../tensor/dtype.ts";
+import { sizeOf } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import {
   checkDType,
   checkIndex,

@@ -1,5 +1,5 @@
 /** The writing system of each code point, by which some tokenizers split text. */
-import { type Implementations, implement } from "../../implementation.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { tensorOf } from "../elements.ts";
 
 /** In the order of ICU's codes, up to Unicode 14, which every host knows. "-" has no characters. */

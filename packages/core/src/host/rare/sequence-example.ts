@@ -1,15 +1,15 @@
 /** Parses tf.SequenceExample messages: a context, and lists of features with one for each step. */
 
-import { tensor } from "../../create.ts";
-import type { DType } from "../../dtype.ts";
-import { invalid } from "../../errors.ts";
-import { executeOp } from "../../execute-op.ts";
-import { type Implementations, implement } from "../../implementation.ts";
+import { tensor } from "../../dispatch/create.ts";
+import { executeOp } from "../../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { EXAMPLE } from "../../proto/schemas/example.ts";
 import { groupByArg } from "../../registry/bind.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
-import { checkShape, type Shape, sizeOf } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import type { DType } from "../../tensor/dtype.ts";
+import { checkShape, type Shape, sizeOf } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { blank, copy, type Elements, integers, numbersIn, range, tensorOf } from "../elements.ts";
 import { featureName, mapIn, partsOf, valuesOf } from "../sparse/example.ts";
 import { longestOf, splitsOf } from "../sparse/rows.ts";

@@ -1,15 +1,20 @@
 /** Tensors as the bytes of a TensorProto, in which tf.Example features often hold them. */
 
-import { DTYPES, type DType } from "../../dtype.ts";
-import { invalid, TfnError } from "../../errors.ts";
-import { bytesOfArray, type HostTensor, keyOfBytes, type TypedArray } from "../../host-tensor.ts";
-import { type Implementations, implement } from "../../implementation.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { fromBinary, Message } from "../../proto/message.ts";
 import type { Field } from "../../proto/schema.ts";
 import { TENSOR } from "../../proto/schemas/tensor.ts";
 import { TensorDecoder } from "../../proto/tensor.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
-import { fromHost } from "../../tensor.ts";
+import { invalid, TfnError } from "../../support/errors.ts";
+import { DTYPES, type DType } from "../../tensor/dtype.ts";
+import {
+  bytesOfArray,
+  type HostTensor,
+  keyOfBytes,
+  type TypedArray,
+} from "../../tensor/host-tensor.ts";
+import { fromHost } from "../../tensor/tensor.ts";
 import { checkDType } from "../elements.ts";
 import { rawsIn, strings, textOp } from "../text/bytes.ts";
 

@@ -1,12 +1,16 @@
 /** Ops that take the last axis for a set, a sequence or a bag of values. */
-import { tensor } from "../../create.ts";
-import { invalid } from "../../errors.ts";
-import { op } from "../../execute-op.ts";
-import { keyOfBytes } from "../../host-tensor.ts";
-import { type Implementation, type Implementations, implement } from "../../implementation.ts";
+import { tensor } from "../../dispatch/create.ts";
+import { op } from "../../dispatch/execute-op.ts";
+import {
+  type Implementation,
+  type Implementations,
+  implement,
+} from "../../dispatch/implementation.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
-import { checkShape, sizeOf } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import { keyOfBytes } from "../../tensor/host-tensor.ts";
+import { checkShape, sizeOf } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { blank, checkSameShape, range, splitsIn, takeRows, tensorOf } from "../elements.ts";
 import {
   bigintsIn,

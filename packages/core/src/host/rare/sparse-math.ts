@@ -1,12 +1,16 @@
 /** Arithmetic on sparse tensors. Only the indices are read, so the tape can follow the values. */
 
-import { invalid } from "../../errors.ts";
-import { op } from "../../execute-op.ts";
-import { type Implementation, type Implementations, implement } from "../../implementation.ts";
+import { op } from "../../dispatch/execute-op.ts";
+import {
+  type Implementation,
+  type Implementations,
+  implement,
+} from "../../dispatch/implementation.ts";
 import { add, realDiv, sub } from "../../ops/arithmetic.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
-import { checkShape, normalizeAxis, sizeOf } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import { checkShape, normalizeAxis, sizeOf } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { numbersIn, range } from "../elements.ts";
 import {
   checkInside,

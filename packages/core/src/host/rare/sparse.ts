@@ -1,7 +1,11 @@
-import { invalid } from "../../errors.ts";
-import { executeOp, op } from "../../execute-op.ts";
-import { type Implementation, type Implementations, implement } from "../../implementation.ts";
+import { executeOp, op } from "../../dispatch/execute-op.ts";
+import {
+  type Implementation,
+  type Implementations,
+  implement,
+} from "../../dispatch/implementation.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
+import { invalid } from "../../support/errors.ts";
 import { checkIndex, checkSameShape, integers, misshapen, numbersIn, range } from "../elements.ts";
 import { checkInside, offsetOf, pointsIn } from "../sparse/coordinates.ts";
 

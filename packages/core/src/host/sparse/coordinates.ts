@@ -1,8 +1,9 @@
 /** A sparse tensor is indices, values and a dense shape. Coordinates stay bigints, as hashed ids fill 64 bits. */
-import { invalid } from "../../errors.ts";
-import { op } from "../../execute-op.ts";
-import { type Shape, sizeOf } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+
+import { op } from "../../dispatch/execute-op.ts";
+import { invalid } from "../../support/errors.ts";
+import { type Shape, sizeOf } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { elementsIn, integers, range, tensorOf } from "../elements.ts";
 
 export type Point = readonly bigint[];

@@ -1,9 +1,9 @@
 /** Feature crosses: for each example, every way to take one value from each column. */
 
-import { invalid } from "../../errors.ts";
-import { bytesOfArray, keyOfBytes } from "../../host-tensor.ts";
-import type { Implementation, Implementations } from "../../implementation.ts";
-import type { Tensor } from "../../tensor.ts";
+import type { Implementation, Implementations } from "../../dispatch/implementation.ts";
+import { invalid } from "../../support/errors.ts";
+import { bytesOfArray, keyOfBytes } from "../../tensor/host-tensor.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { checkCount, elementsIn, numbersIn, range, type Stored } from "../elements.ts";
 import { rawsIn, strings, textOp } from "../text/bytes.ts";
 import { fingerprint64, joinFingerprints, sipHash } from "../text/hash.ts";

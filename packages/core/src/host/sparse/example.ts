@@ -1,16 +1,16 @@
 /** Parses serialized tf.Example messages into dense, sparse and ragged tensors. */
 
 import { PbfReader } from "pbf";
-import type { DType } from "../../dtype.ts";
-import { invalid } from "../../errors.ts";
-import { arrayOfBytes, decodeText, keyOfBytes } from "../../host-tensor.ts";
-import { type Implementations, implement } from "../../implementation.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { entrySchema, type Field } from "../../proto/schema.ts";
 import { EXAMPLE } from "../../proto/schemas/example.ts";
 import { groupByArg } from "../../registry/bind.ts";
 import { type Call, forOps } from "../../rules/rule.ts";
-import { type Shape, sizeOf } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import type { DType } from "../../tensor/dtype.ts";
+import { arrayOfBytes, decodeText, keyOfBytes } from "../../tensor/host-tensor.ts";
+import { type Shape, sizeOf } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import {
   blank,
   copy,

@@ -1,12 +1,12 @@
-import { hostTensor } from "../../create.ts";
-import { isFloat } from "../../dtype.ts";
-import { invalid } from "../../errors.ts";
-import { op } from "../../execute-op.ts";
-import { arrayLength } from "../../host-tensor.ts";
-import { type Implementations, implement } from "../../implementation.ts";
+import { hostTensor } from "../../dispatch/create.ts";
+import { op } from "../../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import type { Call } from "../../rules/rule.ts";
-import { type Shape, sizeOf } from "../../shape.ts";
-import { fromHost, type Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import { isFloat } from "../../tensor/dtype.ts";
+import { arrayLength } from "../../tensor/host-tensor.ts";
+import { type Shape, sizeOf } from "../../tensor/shape.ts";
+import { fromHost, type Tensor } from "../../tensor/tensor.ts";
 import {
   blank,
   checkCount,

@@ -1,5 +1,5 @@
 /** Rows of different lengths, as ragged and sparse tensors describe them. */
-import type { Tensor } from "../../tensor.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { integers, range } from "../elements.ts";
 
 export const longestOf = (lengths: readonly number[]): number =>

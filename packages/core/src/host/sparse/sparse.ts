@@ -1,11 +1,11 @@
-import { invalid } from "../../errors.ts";
-import { op } from "../../execute-op.ts";
-import { arrayLength } from "../../host-tensor.ts";
-import { type Implementations, implement } from "../../implementation.ts";
-import { tidy } from "../../lifetime.ts";
+import { op } from "../../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import type { Call, GeometryOf } from "../../rules/rule.ts";
 import type { sparseReduce } from "../../rules/sparse.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import { arrayLength } from "../../tensor/host-tensor.ts";
+import { tidy } from "../../tensor/lifetime.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import {
   checkIndex,
   copy,

@@ -1,11 +1,15 @@
 /** The optimizer steps of graphs that train. */
-import type { TensorLike } from "../../create.ts";
-import { type DType, isFloat } from "../../dtype.ts";
-import { type Implementation, type Implementations, implement } from "../../implementation.ts";
+import type { TensorLike } from "../../dispatch/create.ts";
+import {
+  type Implementation,
+  type Implementations,
+  implement,
+} from "../../dispatch/implementation.ts";
 import { add, mul, realDiv, sqrt, square, sub } from "../../ops/arithmetic.ts";
 import type { Attrs } from "../../registry/op-def.ts";
 import type { Call } from "../../rules/rule.ts";
-import type { Tensor } from "../../tensor.ts";
+import { type DType, isFloat } from "../../tensor/dtype.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { checkSameShape } from "../elements.ts";
 import { objectIn } from "./handle.ts";
 import { Cell } from "./variable.ts";

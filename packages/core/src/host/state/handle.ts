@@ -1,7 +1,7 @@
-import { invalid, TfnError } from "../../errors.ts";
-import type { HostObject } from "../../host-tensor.ts";
-import { keep } from "../../lifetime.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid, TfnError } from "../../support/errors.ts";
+import type { HostObject } from "../../tensor/host-tensor.ts";
+import { keep } from "../../tensor/lifetime.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { tensorOf } from "../elements.ts";
 
 /** A scalar that owns `object`, and disposes it when its last handle goes. */

@@ -2,12 +2,18 @@
  * What TensorLists and TensorArrays share. Elements are only routed through other ops, and never
  * read, so that they can be traced or taped tensors.
  */
-import type { DType } from "../../dtype.ts";
-import { invalid } from "../../errors.ts";
-import { executeOp, op } from "../../execute-op.ts";
-import type { HostObject } from "../../host-tensor.ts";
-import { compatibleShapes, formatShape, type PartialShape, type Shape } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+
+import { executeOp, op } from "../../dispatch/execute-op.ts";
+import { invalid } from "../../support/errors.ts";
+import type { DType } from "../../tensor/dtype.ts";
+import type { HostObject } from "../../tensor/host-tensor.ts";
+import {
+  compatibleShapes,
+  formatShape,
+  type PartialShape,
+  type Shape,
+} from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { blank, integers, misshapen, tensorOf } from "../elements.ts";
 import { handleOf, objectIn, objectsIn } from "./handle.ts";
 import { Slots } from "./slots.ts";

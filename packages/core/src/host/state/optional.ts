@@ -1,11 +1,11 @@
-import { tensor } from "../../create.ts";
-import { invalid } from "../../errors.ts";
-import type { HostObject } from "../../host-tensor.ts";
-import { type Implementations, implement } from "../../implementation.ts";
-import { dispose } from "../../lifetime.ts";
+import { tensor } from "../../dispatch/create.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { type Call, forOps } from "../../rules/rule.ts";
-import type { PartialShape } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import type { HostObject } from "../../tensor/host-tensor.ts";
+import { dispose } from "../../tensor/lifetime.ts";
+import type { PartialShape } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { handleOf, hold, objectIn } from "./handle.ts";
 import { mergeShapes } from "./list.ts";
 

@@ -1,4 +1,4 @@
-import type { Tensor } from "../../tensor.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { hold } from "./handle.ts";
 
 const FAN_OUT = 16;

@@ -1,14 +1,19 @@
 /** Lookup tables. As with variables, each creating op makes a new one whatever its name. */
-import type { DType } from "../../dtype.ts";
-import { invalid, TfnError, unsupported } from "../../errors.ts";
-import { type HostObject, keyOfBytes } from "../../host-tensor.ts";
-import { type Implementation, type Implementations, implement } from "../../implementation.ts";
+
+import {
+  type Implementation,
+  type Implementations,
+  implement,
+} from "../../dispatch/implementation.ts";
 import type { Attrs } from "../../registry/op-def.ts";
 import { hasTrait } from "../../registry/traits.ts";
 import { type Call, forOps } from "../../rules/rule.ts";
 import { TABLE_OPS } from "../../rules/state.ts";
-import { type Shape, sameShape, sizeOf } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid, TfnError, unsupported } from "../../support/errors.ts";
+import type { DType } from "../../tensor/dtype.ts";
+import { type HostObject, keyOfBytes } from "../../tensor/host-tensor.ts";
+import { type Shape, sameShape, sizeOf } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import {
   blank,
   checkDType,

@@ -1,13 +1,13 @@
 /** TensorFlow 1's mutable arrays. The float `flow` only orders the ops. */
-import { tensor } from "../../create.ts";
-import type { DType } from "../../dtype.ts";
-import { invalid } from "../../errors.ts";
-import type { HostObject } from "../../host-tensor.ts";
-import { type Implementations, implement } from "../../implementation.ts";
-import { dispose } from "../../lifetime.ts";
+import { tensor } from "../../dispatch/create.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import type { Call } from "../../rules/rule.ts";
-import type { PartialShape } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import type { DType } from "../../tensor/dtype.ts";
+import type { HostObject } from "../../tensor/host-tensor.ts";
+import { dispose } from "../../tensor/lifetime.ts";
+import type { PartialShape } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { checkDType, checkIndex, integers, numbersIn, range } from "../elements.ts";
 import { handleOf, hold, objectIn } from "./handle.ts";
 import { concat, mergeShapes, split, stack, unstack, zeros } from "./list.ts";

@@ -1,10 +1,10 @@
-import type { DType } from "../../dtype.ts";
-import { invalid } from "../../errors.ts";
-import { op } from "../../execute-op.ts";
-import { type Implementations, implement } from "../../implementation.ts";
+import { op } from "../../dispatch/execute-op.ts";
+import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { type Call, forOps } from "../../rules/rule.ts";
-import type { PartialShape } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import type { DType } from "../../tensor/dtype.ts";
+import type { PartialShape } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import {
   checkDType,
   checkIndex,

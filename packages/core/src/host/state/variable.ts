@@ -2,14 +2,18 @@
  * TensorFlow's resource variables. As on the native backend, each VarHandleOp makes a new variable
  * whatever its name, which lives exactly as long as its handles.
  */
-import { tensor } from "../../create.ts";
-import { type DType, isInteger } from "../../dtype.ts";
-import { op } from "../../execute-op.ts";
-import type { HostObject } from "../../host-tensor.ts";
-import { type Implementation, type Implementations, implement } from "../../implementation.ts";
+import { tensor } from "../../dispatch/create.ts";
+import { op } from "../../dispatch/execute-op.ts";
+import {
+  type Implementation,
+  type Implementations,
+  implement,
+} from "../../dispatch/implementation.ts";
 import type { Attrs } from "../../registry/op-def.ts";
 import { type Call, forOps } from "../../rules/rule.ts";
-import type { Tensor } from "../../tensor.ts";
+import { type DType, isInteger } from "../../tensor/dtype.ts";
+import type { HostObject } from "../../tensor/host-tensor.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { checkDType, checkIndex, checkSameShape, integers, numbersIn } from "../elements.ts";
 import { handleOf, hold, notReady, objectIn } from "./handle.ts";
 

@@ -3,12 +3,12 @@
  * each byte, so that JavaScript's own string methods apply and no byte is ever reinterpreted.
  */
 
-import { TfnError } from "../../errors.ts";
-import { bytesOfRaw, encodeText, keyOfBytes } from "../../host-tensor.ts";
-import { type Implementation, implement } from "../../implementation.ts";
+import { type Implementation, implement } from "../../dispatch/implementation.ts";
 import type { Call } from "../../rules/rule.ts";
-import type { Shape } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { TfnError } from "../../support/errors.ts";
+import { bytesOfRaw, encodeText, keyOfBytes } from "../../tensor/host-tensor.ts";
+import type { Shape } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { tensorOf } from "../elements.ts";
 
 export { bytesOfRaw };

@@ -1,9 +1,19 @@
 /** Hash buckets, base64 and raw bytes. */
-import { DTYPES, type DType, isComplex } from "../../dtype.ts";
-import { invalid } from "../../errors.ts";
-import { arrayOfBytes, bytesOfArray, type TypedArray, zeroedArray } from "../../host-tensor.ts";
-import { type Implementation, type Implementations, implement } from "../../implementation.ts";
+
+import {
+  type Implementation,
+  type Implementations,
+  implement,
+} from "../../dispatch/implementation.ts";
 import { type Call, forOps } from "../../rules/rule.ts";
+import { invalid } from "../../support/errors.ts";
+import { DTYPES, type DType, isComplex } from "../../tensor/dtype.ts";
+import {
+  arrayOfBytes,
+  bytesOfArray,
+  type TypedArray,
+  zeroedArray,
+} from "../../tensor/host-tensor.ts";
 import { numbersIn, range, tensorOf } from "../elements.ts";
 import { mapsStrings } from "./bytes.ts";
 import { fingerprint64, murmur64, sipHash } from "./hash.ts";

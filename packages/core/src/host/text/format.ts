@@ -1,12 +1,12 @@
 /** Tensors as text, and text as numbers. */
-import { hostTensor } from "../../create.ts";
-import { type DType, isComplex, isFloat, isHalf, isHandle } from "../../dtype.ts";
-import { invalid } from "../../errors.ts";
-import { widenHalves } from "../../half.ts";
-import { decodeText } from "../../host-tensor.ts";
-import type { Implementations } from "../../implementation.ts";
-import { stridesOf } from "../../shape.ts";
-import { fromHost, type Tensor } from "../../tensor.ts";
+import { hostTensor } from "../../dispatch/create.ts";
+import type { Implementations } from "../../dispatch/implementation.ts";
+import { invalid } from "../../support/errors.ts";
+import { type DType, isComplex, isFloat, isHalf, isHandle } from "../../tensor/dtype.ts";
+import { widenHalves } from "../../tensor/half.ts";
+import { decodeText } from "../../tensor/host-tensor.ts";
+import { stridesOf } from "../../tensor/shape.ts";
+import { fromHost, type Tensor } from "../../tensor/tensor.ts";
 import { type Elements, elementsIn, range } from "../elements.ts";
 import { bytesOfRaw, rawOf, rawsIn, strings, textOp } from "./bytes.ts";
 import { formatFloat } from "./printf.ts";

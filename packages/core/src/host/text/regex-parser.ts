@@ -2,7 +2,7 @@
  * RE2's syntax, compiled to an automaton. JavaScript's engine backtracks, so it only ever tests one
  * character against a class, which also spares us Unicode's tables.
  */
-import { invalid } from "../../errors.ts";
+import { invalid } from "../../support/errors.ts";
 import { range } from "../elements.ts";
 
 /** With no field but `next`, a state is passed freely. The state with no `next` accepts. */

@@ -1,9 +1,10 @@
 /** Matches with every thread in step, so time is linear in the text whatever the pattern. */
-import { invalid } from "../../errors.ts";
-import { decodeText } from "../../host-tensor.ts";
-import type { Implementations } from "../../implementation.ts";
+
+import type { Implementations } from "../../dispatch/implementation.ts";
 import { forOps } from "../../rules/rule.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import { decodeText } from "../../tensor/host-tensor.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { tensorOf } from "../elements.ts";
 import { mapsStrings, rawOf, rawsIn, readUtf8, textOp } from "./bytes.ts";
 import { compileRegex, type Regex, type State } from "./regex-parser.ts";

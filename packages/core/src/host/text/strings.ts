@@ -1,11 +1,12 @@
 /** Splitting, joining and slicing. */
-import { invalid } from "../../errors.ts";
-import { decodeText } from "../../host-tensor.ts";
-import type { Implementation, Implementations } from "../../implementation.ts";
+
+import type { Implementation, Implementations } from "../../dispatch/implementation.ts";
 import type { GeometryOf } from "../../rules/rule.ts";
 import type { reduceJoin } from "../../rules/text.ts";
-import { broadcastStrides, type Shape, stridesOf } from "../../shape.ts";
-import type { Tensor } from "../../tensor.ts";
+import { invalid } from "../../support/errors.ts";
+import { decodeText } from "../../tensor/host-tensor.ts";
+import { broadcastStrides, type Shape, stridesOf } from "../../tensor/shape.ts";
+import type { Tensor } from "../../tensor/tensor.ts";
 import { checkCount, integers, numbersIn, range, splitsIn } from "../elements.ts";
 import { sparseLayout, splitsOf } from "../sparse/rows.ts";
 import { bytesOfRaw, mapsStrings, rawOf, rawsIn, strings, textOp } from "./bytes.ts";

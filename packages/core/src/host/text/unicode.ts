@@ -1,8 +1,8 @@
-import type { DType } from "../../dtype.ts";
-import { invalid } from "../../errors.ts";
-import type { Implementations } from "../../implementation.ts";
+import type { Implementations } from "../../dispatch/implementation.ts";
 import type { Attrs } from "../../registry/op-def.ts";
 import { forOps } from "../../rules/rule.ts";
+import { invalid } from "../../support/errors.ts";
+import type { DType } from "../../tensor/dtype.ts";
 import { integers, numbersIn, splitsIn } from "../elements.ts";
 import { mapsStrings, rawOf, rawsIn, readUtf8, strings, textOp } from "./bytes.ts";
 

@@ -1,0 +1,97 @@
+/** What the rest of core needs to know of tracing. graph/tracer.ts does the work. */
+
+import type { ValueId } from "../registry/graph.ts";
+import type { Attrs } from "../registry/op-def.ts";
+import { checkCall } from "../rules/call.ts";
+import type { Call } from "../rules/rule.ts";
+import { TfnError } from "../support/errors.ts";
+import type { HostData } from "../tensor/host-tensor.ts";
+import { type Spec, specOf } from "../tensor/shape.ts";
+import { Storage } from "../tensor/storage.ts";
+import type { Tensor } from "../tensor/tensor.ts";
+import { activeInterceptor, withInterceptor } from "./dispatch.ts";
+import type { Variable } from "./variable.ts";
+
+export interface Trace {
+  readonly unknownSize: number | undefined;
+  /** Gives `name` to the nodes that `body` records. */
+  naming<T>(name: string, body: () => T): T;
+  /** The variable's value at this point of the trace. Borrowed. */
+  readVariable(variable: Variable): Tensor;
+  writeVariable(variable: Variable, value: Tensor): void;
+  /** Whether constants and shapes decide a loop, a branch or a list op. */
+  canUnfold(op: string, inputs: readonly Tensor[], attrs: Attrs): boolean;
+  /** The elements of a value, if only constants and shapes decide them. */
+  evaluate(id: ValueId): HostData | undefined;
+}
+
+export const untraceable = (): TfnError =>
+  new TfnError(
+    "TRACING",
+    "A traced tensor has no data: it stands for every future call's value. Return it from the " +
+      "function given to `jit`, and read or use the result outside.",
+  );
+
+const NO_BYTES: Spec = specOf("uint8", [0]);
+
+/** Stands in for the elements of a value in a graph that is being traced. */
+export class SymbolicStorage extends Storage {
+  readonly trace: Trace;
+  readonly value: ValueId;
+
+  constructor(trace: Trace, value: ValueId) {
+    super(NO_BYTES, undefined);
+    this.trace = trace;
+    this.value = value;
+  }
+
+  override read(): HostData {
+    const data = this.trace.evaluate(this.value);
+    if (!data) throw untraceable();
+    return data.slice();
+  }
+}
+
+export const isSymbolic = (tensor: Tensor): boolean => tensor.storage instanceof SymbolicStorage;
+
+let active: Trace | undefined;
+
+export const activeTrace = (): Trace | undefined => active;
+
+export function withTrace<T>(trace: Trace | undefined, body: () => T): T {
+  const outer = active;
+  active = trace;
+  try {
+    return body();
+  } finally {
+    active = outer;
+  }
+}
+
+/** Runs ops at once, even inside `jit` or `grad`: to initialise a variable, say. */
+export const eagerly = <T>(body: () => T): T =>
+  active || activeInterceptor()
+    ? withTrace(undefined, () => withInterceptor(undefined, body))
+    : body();
+
+/** A tensor's elements, unless they depend on a trace's inputs or must be waited for. Borrowed. */
+export function knownElements(tensor: Tensor): HostData | undefined {
+  // A variable's share is its value at this point of the trace.
+  using current = tensor.share();
+  return elementsIn(current.storage);
+}
+
+/** The same for a storage. */
+export function elementsIn(storage: Storage): HostData | undefined {
+  if (storage instanceof SymbolicStorage) return storage.trace.evaluate(storage.value);
+  return storage.isReadable ? storage.read() : undefined;
+}
+
+/** `checkCall` for tensors, which may be traced. */
+export const checkCallOn = (op: string, inputs: readonly Tensor[], attrs: Attrs): Call =>
+  checkCall(
+    op,
+    inputs.map(({ spec }) => spec),
+    attrs,
+    (index) => knownElements(inputs[index]),
+  );

@@ -1,0 +1,344 @@
+import { withReadableBackend } from "../dispatch/backend.ts";
+import { hostTensor } from "../dispatch/create.ts";
+import { applyOp, type Interceptor, withInterceptor } from "../dispatch/dispatch.ts";
+import { type Implementation, runImplementation } from "../dispatch/implementation.ts";
+import {
+  eagerly,
+  elementsIn,
+  isSymbolic,
+  knownElements,
+  SymbolicStorage,
+  type Trace,
+  withTrace,
+} from "../dispatch/symbolic.ts";
+import { Variable } from "../dispatch/variable.ts";
+import { constNode, GraphBuilder } from "../graph/builder.ts";
+import { interpret } from "../graph/interpreter.ts";
+import { prune } from "../graph/prune.ts";
+import { isCall, isLoop, isStateful } from "../registry/effects.ts";
+import type { Graph, Node, ValueId, ValueType } from "../registry/graph.ts";
+import { dataKey, identityKey } from "../registry/keys.ts";
+import type { Attrs } from "../registry/op-def.ts";
+import { checkCall } from "../rules/call.ts";
+import { CallCache } from "../rules/call-cache.ts";
+import { isIdentity } from "../rules/identity.ts";
+import type { Call } from "../rules/rule.ts";
+import { blame } from "../support/errors.ts";
+import { isHandle } from "../tensor/dtype.ts";
+import type { HostData } from "../tensor/host-tensor.ts";
+import { dispose, keep, tidy } from "../tensor/lifetime.ts";
+import { type Spec, specOf } from "../tensor/shape.ts";
+import type { Storage } from "../tensor/storage.ts";
+import { fromHost, Tensor, viewOf } from "../tensor/tensor.ts";
+import { canUnfoldList, isStructural, refold, unfold } from "./structure.ts";
+
+export interface TraceOptions {
+  readonly name?: string;
+  /** Gives the ops to record in place of a call. */
+  readonly expand?: (call: Call) => Implementation | undefined;
+  /** Computes a call on small constants, or leaves it to the backend's eager ops. */
+  readonly fold?: ((call: Call, inputs: readonly Tensor[]) => Tensor[] | undefined) | undefined;
+  /** Such a call is recorded even if its inputs are constants, and its results are not. */
+  readonly isOpaque?: (call: Call) => boolean;
+  /** Variables that are only read become constants. The trace is stale once one is assigned. */
+  readonly freezeVariables?: boolean;
+  /** Records Shape ops, loops and lists as they are, for a graph that will meet other shapes. */
+  readonly keepDynamic?: boolean;
+  /** The example that a dynamic trace takes for a size that depends on the data. */
+  readonly unknownSize?: number;
+  /** For a graph that may yet be differentiated. */
+  readonly keepStopGradient?: boolean;
+}
+
+export interface TracedNode extends Node {
+  /** Absent on a Const. */
+  readonly call?: Call;
+}
+
+export interface Traced {
+  /** Takes the declared inputs, then `captures`. Gives the results, then the values for `writes`. */
+  readonly graph: Graph & { readonly nodes: readonly TracedNode[] };
+  readonly resultSpecs: readonly Spec[];
+  /** The variables, resources, outer traces' values and unread tensors that the function used. */
+  readonly captures: readonly Tensor[];
+  readonly writes: readonly Variable[];
+  /** What each frozen variable held. */
+  readonly frozen: ReadonlyMap<Variable, Storage>;
+  /** Frees the handles in `captures`. */
+  dispose(): void;
+}
+
+/** Constants up to this size are folded at once. Larger ones are left for the backend to compute. */
+export const SMALL_CONSTANT_SIZE = 64;
+const isSmall = ({ size }: Spec): boolean => size >= 0 && size <= SMALL_CONSTANT_SIZE;
+
+const literalKeys = new WeakMap<HostData, string>();
+
+/** Equal for small constants with the same elements, and for large ones with the same array. */
+export function literalKey(spec: Spec, data: HostData): string {
+  if (!isSmall(spec)) return spec.key + identityKey(data);
+  if (spec.size <= 4) return spec.key + dataKey(data);
+  // Printing a bias takes longer than tracing its layer.
+  if (!literalKeys.has(data)) literalKeys.set(data, dataKey(data));
+  return spec.key + literalKeys.get(data);
+}
+
+const isVariable = (tensor: Tensor): tensor is Variable => tensor instanceof Variable;
+const isSmallConstant = (tensor: Tensor): boolean =>
+  isSmall(tensor.spec) && !isSymbolic(tensor) && tensor.storage.isReadable;
+
+const computeNow = (body: () => Tensor[]): Tensor[] => eagerly(() => withReadableBackend(body));
+
+/** Runs `body` on stand-ins for `inputs`, and returns the ops that it called as a graph. */
+export function trace(
+  inputs: readonly ValueType[],
+  body: (inputs: Tensor[]) => readonly Tensor[],
+  options: TraceOptions = {},
+): Traced {
+  const tracer = new Tracer(options);
+  let traced: Traced | undefined;
+  try {
+    tidy(() => {
+      const parameters = inputs.map(({ dtype, shape }) => tracer.input(specOf(dtype, shape)));
+      traced = tracer.finish(tracer.within(() => body(parameters)));
+    });
+    return traced as Traced;
+  } finally {
+    tracer.close(traced === undefined);
+  }
+}
+
+export class Tracer implements Interceptor, Trace {
+  private readonly options: TraceOptions;
+  private readonly builder = new GraphBuilder<TracedNode>();
+  /** Equal calls come back as one object. No input may be a variable. */
+  private readonly calls = new CallCache(
+    ({ storage }) => elementsIn(storage),
+    (call) => call,
+  );
+  /** Values that do not depend on the inputs, with their elements once something has asked. */
+  private readonly constants = new Map<ValueId, HostData | undefined>();
+  private readonly foreign = new Map<string, ValueId>();
+  private readonly captures: Tensor[] = [];
+  private readonly variables = new Map<Variable, Tensor>();
+  private readonly writes = new Set<Variable>();
+  private readonly frozen = new Map<Variable, Storage>();
+  private nodeName: string | undefined;
+  private isOpen = true;
+
+  constructor(options: TraceOptions) {
+    this.options = options;
+  }
+
+  get unknownSize(): number | undefined {
+    return this.options.unknownSize;
+  }
+
+  /** Records the ops that `body` calls. */
+  within<T>(body: () => T): T {
+    return withTrace(this, () => withInterceptor(this, body));
+  }
+
+  naming<T>(name: string, body: () => T): T {
+    const outer = this.nodeName;
+    this.nodeName = name;
+    try {
+      return body();
+    } finally {
+      this.nodeName = outer;
+    }
+  }
+
+  input(spec: Spec): Tensor {
+    return this.symbol(
+      spec,
+      this.builder.input({ dtype: spec.dtype, shape: spec.ranked ? spec.shape : null }),
+    );
+  }
+
+  apply(op: string, given: readonly Tensor[], attrs: Attrs): Tensor[] {
+    const inputs = given.some(isVariable)
+      ? given.map((input) => (isVariable(input) ? this.readVariable(input) : input))
+      : given;
+    const isKept = op === "StopGradient" && this.options.keepStopGradient;
+    if (isIdentity(op) && !isKept) return inputs.map((input) => viewOf(input));
+    const unfolded =
+      isStructural(op) && this.canUnfold(op, inputs, attrs) && unfold(op, inputs, attrs);
+    if (unfolded) return unfolded;
+
+    const call = this.calls.get(op, inputs, attrs);
+    const shapes = this.options.keepDynamic ? undefined : foldShape(call, inputs);
+    if (shapes) return shapes;
+    const isPure =
+      !isStateful(call) &&
+      !this.options.isOpaque?.(call) &&
+      !call.outputs.some(({ dtype }) => isHandle(dtype));
+    if (isPure && call.outputs.every(isSmall) && inputs.every(isSmallConstant))
+      return this.options.fold?.(call, inputs) ?? computeNow(() => applyOp(op, inputs, attrs));
+    try {
+      const expansion = this.options.expand?.(call);
+      return expansion
+        ? runImplementation(expansion, inputs, call)
+        : this.record(call, inputs, isPure);
+    } catch (error) {
+      throw blame(op, error);
+    }
+  }
+
+  readVariable(variable: Variable): Tensor {
+    let current = this.variables.get(variable);
+    if (!current) {
+      const { spec, storage } = variable;
+      if (this.options.freezeVariables) this.frozen.set(variable, storage);
+      else this.captures.push(variable);
+      current = keep(this.options.freezeVariables ? new Tensor(spec, storage) : this.input(spec));
+      this.variables.set(variable, current);
+    }
+    return current;
+  }
+
+  writeVariable(variable: Variable, value: Tensor): void {
+    this.variables.get(variable)?.dispose();
+    this.variables.set(variable, keep(viewOf(value, variable.spec)));
+    this.writes.add(variable);
+  }
+
+  evaluate(id: ValueId): HostData | undefined {
+    if (!this.isOpen || !this.constants.has(id)) return undefined;
+    if (!this.constants.get(id)) {
+      const graph = {
+        name: "constant",
+        inputs: [],
+        ...prune(this.builder.nodes, [], [id], () => false),
+      };
+      using value = computeNow(() => interpret(graph, []))[0];
+      this.constants.set(id, value.host());
+    }
+    return this.constants.get(id);
+  }
+
+  finish(returned: readonly Tensor[]): Traced {
+    const { captures, frozen } = this;
+    const writes = [...this.writes];
+    const outputs = [...returned, ...writes].map((result) =>
+      this.idOf(result instanceof Variable ? this.readVariable(result) : result),
+    );
+    return {
+      graph: this.builder.finish(this.options.name ?? "traced", outputs),
+      resultSpecs: returned.map(({ spec }) => spec),
+      captures,
+      writes,
+      frozen,
+      dispose: () => disposeCaptures(captures),
+    };
+  }
+
+  close(hasFailed: boolean): void {
+    this.isOpen = false;
+    dispose(this.variables);
+    if (hasFailed) disposeCaptures(this.captures);
+  }
+
+  private symbol(spec: Spec, id: ValueId): Tensor {
+    return new Tensor(spec, new SymbolicStorage(this, id));
+  }
+
+  private record(call: Call, inputs: readonly Tensor[], isPure: boolean): Tensor[] {
+    const { op, attrs, outputs } = call;
+    const ids = inputs.map((input) => this.idOf(input));
+    const results = this.builder.add(
+      { op, name: this.nodeName ?? op, inputs: ids, attrs, call },
+      outputs.length,
+    );
+    if (isPure && ids.every((id) => this.constants.has(id))) {
+      for (const id of results) this.constants.set(id, undefined);
+    }
+    // Branches and loops have no rule, but may declare their shapes.
+    const declared = attrs.output_shapes as readonly (number[] | null)[] | undefined;
+    return outputs.map((spec, port) =>
+      this.symbol(
+        spec.ranked || !declared?.[port] ? spec : specOf(spec.dtype, declared[port]),
+        results[port],
+      ),
+    );
+  }
+
+  private idOf(tensor: Tensor): ValueId {
+    const { spec, storage, dtype } = tensor;
+    if (storage instanceof SymbolicStorage && storage.trace === this) return storage.value;
+    if (dtype === "variant" && storage.host) {
+      const record = (op: string, inputs: Tensor[], attrs: Attrs = {}): Tensor => {
+        const specs = inputs.map((input) => input.spec);
+        return this.record(
+          checkCall(op, specs, attrs, () => undefined),
+          inputs,
+          false,
+        )[0];
+      };
+      return this.idOf(refold(tensor, record));
+    }
+    const isCaptured = storage instanceof SymbolicStorage || isHandle(dtype) || !storage.isReadable;
+    // Keeping the data on the storage lets later traces find the weights already packed.
+    if (!isCaptured) storage.host ??= storage.read();
+    const data = storage.host as HostData;
+    const key = isCaptured ? spec.key + identityKey(storage) : literalKey(spec, data);
+    let id = this.foreign.get(key);
+    if (id === undefined) {
+      if (isCaptured) {
+        this.captures.push(keep(tensor.share()));
+        id = this.idOf(this.input(spec));
+      } else {
+        [id] = this.builder.add(constNode({ dtype, shape: spec.shape, data }), 1);
+        this.constants.set(id, data);
+      }
+      this.foreign.set(key, id);
+    }
+    return id;
+  }
+
+  /** A branch or loop unfolds when constants and shapes decide its way. */
+  canUnfold(op: string, inputs: readonly Tensor[], attrs: Attrs): boolean {
+    if (isCall(op)) return true;
+    if (this.options.keepDynamic) return false;
+    if (isLoop(op)) return hasKnownTripCount(attrs.cond as Graph, attrs.body as Graph, inputs);
+    if (attrs.Tin) return knownElements(inputs[0]) !== undefined;
+    return canUnfoldList(op, inputs);
+  }
+}
+
+function disposeCaptures(captures: readonly Tensor[]): void {
+  for (const capture of captures) if (!(capture instanceof Variable)) capture.dispose();
+}
+
+export const isShapeOp = (op: string): boolean =>
+  op === "Shape" || op === "ShapeN" || op === "Size" || op === "Rank";
+
+function foldShape({ op, outputs }: Call, inputs: readonly Tensor[]): Tensor[] | undefined {
+  if (!isShapeOp(op) || inputs.some(({ spec }) => (op === "Rank" ? !spec.ranked : spec.size < 0)))
+    return undefined;
+  return inputs.map(({ shape, size }, port) => {
+    const values = op === "Size" ? size : op === "Rank" ? shape.length : shape;
+    return fromHost(hostTensor(values, undefined, outputs[port].dtype));
+  });
+}
+
+/** Which of a graph's values are known, given which of its inputs are. */
+function knownOutputs(graph: Graph, knownInputs: readonly boolean[]): boolean[] {
+  const known = [...knownInputs];
+  for (const node of graph.nodes) {
+    const isKnown =
+      isShapeOp(node.op) || (!isStateful(node) && node.inputs.every((id) => known[id]));
+    for (const id of node.outputs) known[id] = isKnown;
+  }
+  return graph.outputs.map((id) => known[id]);
+}
+
+function hasKnownTripCount(cond: Graph, body: Graph, inputs: readonly Tensor[]): boolean {
+  let known = inputs.map((input) => !isSymbolic(input) && input.storage.isReadable);
+  for (;;) {
+    const next = knownOutputs(body, known).map((isKnown, index) => isKnown && known[index]);
+    if (next.every((isKnown, index) => isKnown === known[index]))
+      return knownOutputs(cond, known)[0];
+    known = next;
+  }
+}

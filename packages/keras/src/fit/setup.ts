@@ -1,0 +1,38 @@
+/** What `compile` was told for each model, and what training has made of it since. */
+import type { Jitted } from "@tfn/core";
+import type { ApplyOptions, ModelInputs, ModelOutputs, RunOptions } from "@tfn/models/internal";
+import type { CallOptions } from "../layers/kind.ts";
+import type { Layer } from "../layers/layer.ts";
+import type { Network } from "../layers/network.ts";
+import type { Side } from "../layers/runner.ts";
+import type { SymbolicTensor } from "../layers/symbolic-tensor.ts";
+import type { Optimizer } from "../train/optimizer.ts";
+import type { Trainer } from "./trainer.ts";
+import type { CompileOptions, Model } from "./types.ts";
+
+interface Setup {
+  readonly options: CompileOptions;
+  /** One that was made from a name, and so goes with the model. */
+  ownOptimizer?: Optimizer | undefined;
+  trainer?: Trainer | undefined;
+  predictor?: Jitted<[ModelOutputs, string | undefined], ModelOutputs> | undefined;
+}
+
+export const setups = new WeakMap<Model, Setup>();
+
+/** What training needs of a model of layers, beyond what each layer has. */
+interface OfLayers {
+  readonly wiring: Network | undefined;
+  readonly outputs: readonly SymbolicTensor[];
+  readonly addsLoss: boolean;
+  readonly addedMetricNames: readonly string[];
+  portName(side: Side, name: string): string;
+  withAliases(outputs: ModelOutputs): ModelOutputs;
+  infer(inputs: ModelInputs, options: RunOptions): Promise<ModelOutputs>;
+  apply(inputs: ModelInputs, options: ApplyOptions & CallOptions): ModelOutputs;
+}
+
+type ModelOfLayers = Model & OfLayers & Layer;
+
+export const asLayers = (model: Model): ModelOfLayers | undefined =>
+  "layers" in model ? (model as Model as ModelOfLayers) : undefined;

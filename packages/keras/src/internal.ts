@@ -1,0 +1,9 @@
+/** What tfn builds on. Not a public API. */
+
+export { withDataParallel } from "./fit/data-parallel.ts";
+export { fileVersionRecord, histogramRecord, scalarRecord } from "./fit/events.ts";
+export { formatLogs, logEpochs, overall, setProgressDisplay } from "./fit/progress.ts";
+export { LAYERS_FORMATS, loadModelWith, setReading } from "./load.ts";
+export { checkpointPointer, encodeCheckpoint, loadCheckpointWith } from "./save/checkpoint.ts";
+export { encodeModel } from "./save/model-files.ts";
+export { withDefaults } from "./train/options.ts";

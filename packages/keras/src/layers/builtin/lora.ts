@@ -1,0 +1,62 @@
+/** Low-rank adaptation: a kernel stays frozen, and the product of two thin factors is added to it. */
+import { add, matMul, mul, type Tensor, type Variable } from "@tfn/core";
+import { invalid } from "@tfn/core/internal";
+import type { Layer } from "../layer.ts";
+import { optional, type Schema } from "../options.ts";
+import { reshape } from "../sizes.ts";
+import type { Weight } from "../weights.ts";
+import { countIfGiven, without } from "./fields.ts";
+
+export const loraOptions = {
+  /** Freezes the kernel, and trains two factors of this rank in its place. */
+  loraRank: countIfGiven,
+  /** The factors' product is scaled by `loraAlpha / loraRank`, which is 1 by default. */
+  loraAlpha: optional<number>(),
+};
+
+type LoraLayer = Layer<{ readonly loraRank: number | null; readonly loraAlpha: number | null }>;
+
+/** Keras leaves both options out unless they are in use. */
+export const writeLora = ({ config }: LoraLayer): Schema =>
+  config.loraRank ? config : without(config, "loraRank", "loraAlpha");
+
+interface Adaptation {
+  readonly kernel: Variable;
+  readonly factors: readonly Variable[];
+  merged(): Tensor;
+}
+
+const adaptations = new WeakMap<Layer, Adaptation>();
+
+/** Adds the factors of the layer's first weight, if it has a rank. Gives the kernel to compute with. */
+export function addFactors(layer: LoraLayer): () => Tensor {
+  const [{ name, variable: kernel, regularizer, constraint }] = layer.ownWeights;
+  const { loraRank: rank, loraAlpha: alpha } = layer.config;
+  if (!rank) return () => kernel;
+  if (constraint) invalid(`loraRank cannot go with ${name}Constraint.`);
+  const addFactor = (letter: string, shape: readonly number[], initializer: string): Variable =>
+    layer.addWeight(`lora_${name}_${letter}`, shape, { initializer, regularizer });
+  const a = addFactor("a", kernel.shape.with(-1, rank), "he_uniform");
+  const b = addFactor("b", [rank, ...kernel.shape.slice(-1)], "zeros");
+  kernel.trainable = false;
+  const merged = (): Tensor => {
+    const change = reshape(matMul(reshape(a, [-1, rank]), b), kernel.shape);
+    return add(kernel, mul(change, (alpha ?? rank) / rank));
+  };
+  adaptations.set(layer, { kernel, factors: [a, b], merged });
+  return merged;
+}
+
+/** The layer's own weights that a .keras file holds, in its order: all but the factors. */
+export function storedWeights(layer: Layer): Weight[] {
+  const factors = adaptations.get(layer)?.factors ?? [];
+  return layer.sortedWeights().filter(({ variable }) => !factors.includes(variable));
+}
+
+/** What a .keras file holds for `storedWeights`: the kernel has its factors merged in. Use inside `tidy`. */
+export function storedValues(layer: Layer): Tensor[] {
+  const adaptation = adaptations.get(layer);
+  return storedWeights(layer).map(({ variable }) =>
+    variable === adaptation?.kernel ? adaptation.merged() : variable,
+  );
+}

@@ -1,0 +1,58 @@
+/** Loads a model of any format: a graph, or layers. */
+import { activeBackend, invalid, throwIfAborted } from "@tfn/core/internal";
+import {
+  type LayersFormats,
+  type LoadOptions,
+  type ModelSource,
+  openEngine,
+  parsingJson,
+  type Resolve,
+  withImported,
+} from "@tfn/models/internal";
+import type { Model } from "./fit/types.ts";
+import { setWeightsLoader } from "./model/load-weights.ts";
+import { TrainableGraph } from "./model/trainable-graph.ts";
+
+const LOADERS: readonly unknown[] = [undefined, "auto", "importer", "libtensorflow"];
+
+const importer = () => import("./formats/index.ts");
+
+/** They load when such a file is first met. */
+export const LAYERS_FORMATS: LayersFormats<Model> = {
+  loadH5: async (file) => (await importer()).loadH5(file),
+  loadJson: async (file) => (await importer()).loadJson(file),
+  parseJson: async (file) => parsingJson(file, (await import("./formats/config.ts")).parseJson),
+};
+
+/** `loadModel`, but for how the host reads paths. */
+export async function loadModelWith(
+  resolve: Resolve,
+  from: ModelSource,
+  options: LoadOptions = {},
+): Promise<Model> {
+  const backend = activeBackend();
+  if (!LOADERS.includes(options.loader)) {
+    invalid(
+      `loader is ${JSON.stringify(options.loader)}, but must be "auto", "importer" or "libtensorflow".`,
+    );
+  }
+  const model = await withImported(from, options, resolve, LAYERS_FORMATS, async (imported) =>
+    "lower" in imported
+      ? new TrainableGraph(imported, await openEngine(imported, backend, options))
+      : imported,
+  );
+  if (options.signal?.aborted) model.dispose();
+  throwIfAborted(options.signal);
+  return model;
+}
+
+/** Lends a host's way of reading paths for the length of one load. */
+type Reading = <T>(load: (resolve: Resolve) => Promise<T>) => Promise<T>;
+
+/** Says how this host reads paths, which a model's `loadWeights` cannot otherwise know. */
+export function setReading(reading: Reading): void {
+  setWeightsLoader(async (...call) => {
+    const { loadWeightsWith } = await import("./formats/load-weights.ts");
+    return reading((resolve) => loadWeightsWith(resolve, ...call));
+  });
+}

@@ -1,0 +1,6 @@
+import { library } from "../../tools/bundle/library.ts";
+
+export default library({
+  entries: ["src/index.ts", "src/internal.ts"],
+  trunk: "load",
+});

@@ -1,0 +1,159 @@
+/** Reads the weights that a TF.js model.json lists in its `weightsManifest`. */
+
+import type { DType, Shape } from "@tfn/core";
+import {
+  arrayOfBytes,
+  checkShape,
+  DTYPES,
+  type HostData,
+  type HostTensor,
+  invalid,
+  isDType,
+  isObject,
+  type NumberArray,
+  sizeOf,
+  unsupported,
+  widenHalves,
+  zeroedArray,
+} from "@tfn/core/internal";
+import { invalidFile, type ModelFile, parsing } from "../../sources/source.ts";
+
+export interface NamedWeight extends HostTensor {
+  readonly name: string;
+  /** "optimizer" for an optimizer's state. */
+  readonly group?: string | undefined;
+}
+
+interface WeightEntry {
+  readonly group?: string;
+  readonly name: string;
+  readonly shape: Shape;
+  readonly dtype: DType;
+  readonly quantization?: { readonly dtype: DType; readonly scale?: number; readonly min?: number };
+}
+
+/** Each group's files, joined end to end, hold its weights in order. */
+export type WeightsManifest = readonly {
+  readonly paths: readonly string[];
+  readonly weights: readonly WeightEntry[];
+}[];
+
+/** Takes bytes from a run of shards. Only what straddles two of them is copied. */
+class ShardReader {
+  private readonly shards: readonly Uint8Array[];
+  private readonly truncated: () => Error;
+  private shard = 0;
+  private offset = 0;
+  remaining: number;
+
+  constructor(shards: readonly Uint8Array[], truncated: () => Error) {
+    this.shards = shards;
+    this.truncated = truncated;
+    this.remaining = shards.reduce((sum, { length }) => sum + length, 0);
+  }
+
+  require(size: number): void {
+    if (size > this.remaining) throw this.truncated();
+  }
+
+  take(size: number): Uint8Array {
+    this.require(size);
+    this.remaining -= size;
+    const first = this.next(size);
+    if (first.length === size) return first;
+    const joined = new Uint8Array(size);
+    for (let part = first, filled = 0; filled < size; part = this.next(size - filled)) {
+      joined.set(part, filled);
+      filled += part.length;
+    }
+    return joined;
+  }
+
+  private next(most: number): Uint8Array {
+    if (most === 0) return new Uint8Array(0);
+    for (; this.offset === this.shards[this.shard].length; this.shard++) this.offset = 0;
+    const part = this.shards[this.shard].subarray(this.offset, this.offset + most);
+    this.offset += part.length;
+    return part;
+  }
+}
+
+function readWeight(
+  { name, shape, dtype, quantization }: WeightEntry,
+  from: ShardReader,
+): HostData {
+  const size = sizeOf(checkShape(shape));
+  if (dtype === "string") {
+    from.require(4 * size);
+    return Array.from({ length: size }, () =>
+      from.take(arrayOfBytes("uint32", from.take(4))[0] as number),
+    );
+  }
+  const stored = quantization?.dtype ?? dtype;
+  if (![dtype, stored].every((type) => isDType(type) && !isObject(type))) {
+    unsupported(`weight ${name} is stored as ${stored} for ${dtype}, which is not a TF.js form.`);
+  }
+  const data = arrayOfBytes(stored, from.take(size * DTYPES[stored].bytes));
+  if (!quantization) return data;
+  if (dtype !== "float32" && dtype !== "int32") invalid(`${dtype} weight ${name} is quantised.`);
+  if (stored === "float16" && dtype === "float32") return widenHalves(stored, data as Uint16Array);
+
+  const { scale, min } = quantization;
+  if (typeof scale !== "number" || typeof min !== "number") {
+    invalid(`weight ${name} is quantised to ${stored}, but has no scale and min.`);
+  }
+  const values = zeroedArray(dtype, shape) as NumberArray;
+  for (let index = 0; index < size; index++) {
+    const value = (data[index] as number) * scale + min;
+    values[index] = dtype === "int32" ? Math.round(value) : value;
+  }
+  return values;
+}
+
+/** Enough for each of a group's shards, if all but the last have one size. A compressed response does not say. */
+function likelyShardBytes({ paths, weights }: WeightsManifest[number]): number {
+  let total = 0;
+  for (const { shape, dtype, quantization } of weights)
+    total += sizeOf(shape) * (DTYPES[quantization?.dtype ?? dtype]?.bytes ?? 0);
+  return Math.ceil(total / Math.max(paths.length - 1, 1));
+}
+
+/** Downloads every shard at once. Quantised weights come back as their declared dtype. */
+export async function readWeights(
+  { source, name }: ModelFile,
+  manifest: WeightsManifest = [],
+): Promise<NamedWeight[]> {
+  const parse = <T>(body: () => T): T => parsing(source.locate(name), "weights manifest", body);
+  const downloads = new Map<string, Promise<Uint8Array>>();
+  const download = (path: string, likelyBytes: number): Promise<Uint8Array> =>
+    downloads.get(path) ??
+    (downloads.set(path, source.read(path, likelyBytes)).get(path) as Promise<Uint8Array>);
+  const paths = parse(() => manifest.map((group) => group.paths.map(String)));
+  const sizes = parse(() => manifest.map(likelyShardBytes));
+  const shards = await Promise.all(
+    paths.map((group, index) => Promise.all(group.map((path) => download(path, sizes[index])))),
+  );
+
+  const weights: NamedWeight[] = [];
+  parse(() => {
+    manifest.forEach((group, index) => {
+      const mismatch = (problem: string): Error => {
+        // All shards but the last have one size, so a shorter one is the one that was cut.
+        const odd = shards[index].findIndex(({ length }, at, all) => length < all[at + 1]?.length);
+        const cut = shards[index].findIndex(({ length }, _, [first]) => length < first.length);
+        const file = source.locate(paths[index].at(odd < 0 ? cut : odd) ?? name);
+        return invalidFile(file, `${problem} than ${name} lists. Copy or download them again.`);
+      };
+      const reader = new ShardReader(shards[index], () =>
+        mismatch("the file is truncated: the shards hold fewer bytes"),
+      );
+      for (const entry of group.weights) {
+        const { name, group, dtype, shape } = entry;
+        weights.push({ name: String(name), group, dtype, shape, data: readWeight(entry, reader) });
+      }
+      // Some converters pad the last shard to a whole word.
+      if (reader.remaining > 3) throw mismatch(`the shards hold ${reader.remaining} more bytes`);
+    });
+  });
+  return weights;
+}

@@ -1,0 +1,66 @@
+/** What the packages above build on. Users reach it through tfn. */
+
+export { AttrDecoder, asList } from "./formats/tensorflow/decode-attr.ts";
+export { attrValue, type TypedAttr } from "./formats/tensorflow/encode-attr.ts";
+export { functionDef, typedAttrs } from "./formats/tensorflow/encode-function.ts";
+export { NodeDef } from "./formats/tensorflow/node-def.ts";
+export { maskedChecksum } from "./formats/tensorflow/sorted-table.ts";
+export { type NamedWeight, readWeights, type WeightsManifest } from "./formats/tfjs/weights.ts";
+export { type LayersFormats, openEngine, withImported } from "./load.ts";
+export {
+  APPLY_OPTIONS,
+  checkModelCall,
+  chooseSignature,
+  describeTensor,
+  disposedModel,
+  inputKeyFor,
+  listNames,
+  ModelCall,
+  missingInput,
+  nameOutputs,
+  RUN_OPTIONS,
+  soleInputOf,
+} from "./model/inputs.ts";
+export {
+  type ApplyOptions,
+  DEFAULT_SIGNATURE,
+  type LoadOptions,
+  type ModelFormat,
+  type ModelInputs,
+  type ModelOutputs,
+  type Progress,
+  type RunnableModel,
+  type RunOptions,
+  type Signature,
+  type Signatures,
+  type TensorInfo,
+} from "./model/model.ts";
+export { type ImportedGraph, signatureGraphs } from "./run/imported-graph.ts";
+export { LoadedModel, Shared } from "./run/loaded-model.ts";
+export { missingOps, reachesOutside } from "./run/op-policy.ts";
+export { findResources, nodesIn } from "./run/resources.ts";
+export { BUNDLE_PREFIX, encodeBundle } from "./save/bundle.ts";
+export { type Files, joinBytes, zip } from "./save/files.ts";
+export { isModel, programOf, type Saveable, type SavedFunction } from "./save/program.ts";
+export { openCheckpoint, unzip } from "./save/reopen.ts";
+export { encodeSavedModel } from "./save/saved-model.ts";
+export { mostUnpackedBytes, unpack } from "./sources/archive.ts";
+export { type Location, locate, type ModelSource, type Resolve } from "./sources/locate.ts";
+export { findModel, isArchive, kindOf, probe } from "./sources/recognize.ts";
+export {
+  type ByteRange,
+  blameFile,
+  type Folder,
+  invalidFile,
+  Loading,
+  type ModelFile,
+  parsing,
+  parsingJson,
+  Source,
+  startsWith,
+  type Transfer,
+} from "./sources/source.ts";
+
+// Only tests and tools use these.
+
+export { attrEntries } from "./formats/tensorflow/encode-attr.ts";

@@ -1,0 +1,90 @@
+import type { DType, PartialShape, Tensor, TensorLike, Variable } from "@tfn/core";
+
+/** The kind of file that a model came from. */
+export type ModelFormat = "saved_model" | "graph_def" | "tfjs_graph" | "tfjs_layers" | "keras";
+
+/** What a signature says of one input or output. */
+export interface TensorInfo {
+  readonly dtype: DType;
+  /** -1 for a size that may vary, or null if even the rank may. */
+  readonly shape: PartialShape;
+  /** An input that may be left out: it has a default, or only some outputs need it. */
+  readonly optional?: boolean;
+}
+
+/** One way to call a model. */
+export interface Signature {
+  readonly inputs: Readonly<Record<string, TensorInfo>>;
+  readonly outputs: Readonly<Record<string, TensorInfo>>;
+}
+
+export type Signatures = Readonly<Record<string, Signature>>;
+
+/** The name of the only signature, in formats that have one. */
+export const DEFAULT_SIGNATURE = "serving_default";
+
+/** Values by name. A signature with one input also takes its value alone. */
+export type ModelInputs = Readonly<Record<string, TensorLike | undefined>> | TensorLike;
+/** Tensors by name, which belong to the caller. */
+export type ModelOutputs = Record<string, Tensor>;
+
+/** Which part of a model to run. */
+export interface ApplyOptions {
+  /** "serving_default", or the only signature, unless said otherwise. */
+  readonly signature?: string | undefined;
+  /** The outputs to compute, all unless said otherwise. In a graph, any tensor's name will do. */
+  readonly outputs?: readonly string[] | undefined;
+}
+
+/** Which part of a model to run, and how to cancel it. */
+export interface RunOptions extends ApplyOptions {
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** What a model of any format does, but for training. */
+export interface RunnableModel extends Disposable {
+  readonly format: ModelFormat;
+  readonly signatures: Signatures;
+  /** The weights, which the model owns. Assigning one changes what later runs give. */
+  readonly variables: readonly Variable[];
+
+  /**
+   * Runs the model compiled, off the caller's thread where the host allows. The inputs may be
+   * disposed as soon as this returns, and the results belong to the caller.
+   */
+  run(inputs?: ModelInputs, options?: RunOptions): Promise<ModelOutputs>;
+  /** Runs the model op by op, at once, so that `grad` and `jit` see inside it. */
+  apply(inputs?: ModelInputs, options?: ApplyOptions): ModelOutputs;
+  /** Frees the model once the runs in flight have finished. Doing so twice is harmless. */
+  dispose(): void;
+}
+
+/** How much of a model's files has been read. */
+export interface Progress {
+  readonly loadedBytes: number;
+  /** Of the files that are known so far, so it can grow. */
+  readonly totalBytes: number;
+}
+
+/** What `loadModel` reads, how, and what the model may do. */
+export interface LoadOptions {
+  /** Picks a SavedModel's graph. ["serve"], or the only graph, unless said otherwise. */
+  readonly tags?: readonly string[] | undefined;
+  /**
+   * Who reads a SavedModel: tfn's importer, or libtensorflow, which needs the native backend and a
+   * folder on disk. "auto" is the importer, and with `trust`, libtensorflow for what the importer
+   * cannot express.
+   */
+  readonly loader?: "auto" | "importer" | "libtensorflow" | undefined;
+  /** Loads only these signatures, so that the ops of the others do not matter. */
+  readonly signatures?: readonly string[] | undefined;
+  /** Loads only these outputs. In a graph that has no signature, any tensor's name will do. */
+  readonly outputs?: readonly string[] | undefined;
+  /** Lets the model use ops that reach files, the network or Python, and links that leave its folder. */
+  readonly trust?: boolean | undefined;
+  readonly signal?: AbortSignal | undefined;
+  /** Called as the files are read. */
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+  /** Downloads in place of the global `fetch`: to add credentials, say, or a cache. */
+  readonly fetch?: ((url: string, init: { signal?: AbortSignal }) => Promise<Response>) | undefined;
+}

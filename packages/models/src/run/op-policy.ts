@@ -1,0 +1,77 @@
+/** Which ops a model may use: those that the backend has, and that stay inside the model. */
+
+import { TfnError } from "@tfn/core";
+import { type Backend, decodeText, hasTrait, type Node, opDefIfAny } from "@tfn/core/internal";
+
+type Use = Pick<Node, "op" | "attrs">;
+
+const REACHES_OUTSIDE = new RegExp(
+  [
+    "(Read|Write|Text|Whole)File|MatchingFiles|FileSystem|Reader|RecordInput|Skipgram|ImmutableConst",
+    "Save|Restore|Checkpoint|LoadAndRemap|VocabRemapping|Summary\\w*Writer|Snapshot.",
+    "(Record|TextLine|CSV|Sql|LMDB|Cache|Load|DataService|Register)Dataset|DatasetToTFRecord|DatasetFromGraph",
+    "PyFunc|Rpc|Remote|Send|Recv|Collective|Nccl|TPU|^Debug(Identity|N)|^Abort$",
+    // These run graphs that no check has seen.
+    "DeserializeIterator|SymbolicGradient",
+  ].join("|"),
+);
+
+/** Attributes that may name a file, and the values that do not. */
+const PLACES = Object.entries({
+  output_stream: /^(std(out|err)|log\(\w+\))$/,
+  descriptor_source: /^(local|bytes):\/\//,
+  vocab_file: /^$/,
+});
+
+export function reachesOutside({ op, attrs }: Use): boolean {
+  for (const [name, harmless] of PLACES) {
+    const place = attrs[name] as string | Uint8Array | undefined;
+    if (place && !harmless.test(typeof place === "string" ? place : decodeText(place))) return true;
+  }
+  // An op from a library that the caller loaded is trusted already, and any other cannot run.
+  return REACHES_OUTSIDE.test(op) && opDefIfAny(op) !== undefined;
+}
+
+const distinctOps = (uses: readonly Use[]): string[] =>
+  [...new Set(uses.map(({ op }) => op))].sort();
+
+export function checkStaysInside(uses: readonly Use[], file: string): void {
+  const ops = distinctOps(uses.filter(reachesOutside));
+  if (ops.length === 0) return;
+  const message = `the model uses ${ops.join(", ")}, which can reach files, the network or Python. If you trust it, load it with \`trust: true\`.`;
+  throw new TfnError("PERMISSION_DENIED", message, { file });
+}
+
+function isRunnable({ op, attrs }: Use, backend: Backend): boolean {
+  const def = opDefIfAny(op);
+  if (!def) return false;
+  // A file may leave a node's dtypes to its inputs. If those are an unknown op's, that is the one to name.
+  const isUntyped = def.attrs.some(({ name, kind }) => kind === "type" && !attrs[name]);
+  return isUntyped || backend.supports(op, attrs);
+}
+
+/** A placeholder is an input that was not given, which the call reports. */
+export const missingOps = (uses: readonly Use[], backend: Backend): string[] =>
+  distinctOps(
+    uses.filter(
+      ({ op, attrs }) =>
+        op !== "Const" && !hasTrait(op, "placeholder") && !isRunnable({ op, attrs }, backend),
+    ),
+  );
+
+export function checkSupported(uses: readonly Use[], backend: Backend, file: string): void {
+  const ops = missingOps(uses, backend);
+  if (ops.length === 0) return;
+  const { name } = backend.info;
+  const custom = ops.filter((op) => !opDefIfAny(op.replace(/ on \w+$/, "")));
+  const advice = [
+    custom.length > 0 &&
+      `TensorFlow itself has no ${custom.join(", ")}: on the native backend, load the library that defines it with \`loadOpLibrary\` first.`,
+    custom.length < ops.length &&
+      !backend.hasEveryOp &&
+      "The native backend has all of TensorFlow's ops.",
+    "To load only part of the model, pass `signatures` or `outputs`.",
+  ];
+  const message = `the ${name} backend lacks these ops, which the model needs: ${ops.join(", ")}. ${advice.filter(Boolean).join(" ")}`;
+  throw new TfnError("UNSUPPORTED", message, { file });
+}

@@ -1,0 +1,42 @@
+/** Respells ops as Python's exports have them, where TFLite's converter understands no other way. */
+import { type Graph, hostTensor, type Node, type ValueId } from "@tfn/core/internal";
+import { Emitter, type Value } from "../formats/tensorflow/emitter.ts";
+
+/** SplitV's sizes are int64 by default, and the converter takes only int32. */
+function splitByInt32(to: Emitter, [x, sizes, axis]: readonly Value[], { attrs }: Node): Value[] {
+  return to.emit("SplitV", [x, to.one("Cast", [sizes], { DstT: "int32" }), axis], attrs);
+}
+
+/** The converter sees which sizes are fixed through slices of a shape, but not through Unpack. */
+function sliceSize(to: Emitter, shape: Value, axis: number): Value {
+  const bounds = [axis, axis + 1, 1].map((n) => to.constant(hostTensor([n], [1], "int32")));
+  return to.one("StridedSlice", [shape, ...bounds], { shrink_axis_mask: 1 });
+}
+
+export function inPythonsIdioms(graph: Graph): Graph {
+  const to = new Emitter();
+  const values = new Map(graph.inputs.map((type, id) => [id, to.input(type, type.shape)]));
+  const shapes = new Set(graph.nodes.flatMap(({ op, outputs }) => (op === "Shape" ? outputs : [])));
+  const listLengths = new Set(
+    graph.nodes.flatMap(({ op, inputs }) => (op === "TensorListReserve" ? inputs[1] : [])),
+  );
+  const lookUp = (id: ValueId): Value => values.get(id) as Value;
+
+  function respell(node: Node, inputs: readonly Value[]): Value[] {
+    const { op, attrs } = node;
+    if (op === "SplitV" && attrs.Tlen === "int64") return splitByInt32(to, inputs, node);
+    const results = to.add(op, inputs, attrs);
+    if (op !== "Unpack" || !shapes.has(node.inputs[0])) return results;
+    // It fails to stack a list whose length it knows, unless it knows the elements' shape too.
+    return results.map((size, axis) =>
+      listLengths.has(node.outputs[axis]) ? size : sliceSize(to, inputs[0], axis),
+    );
+  }
+
+  for (const node of graph.nodes) {
+    to.name = node.name;
+    const results = respell(node, node.inputs.map(lookUp));
+    for (const [port, id] of node.outputs.entries()) values.set(id, results[port]);
+  }
+  return to.finish(graph.name, graph.outputs.map(lookUp));
+}

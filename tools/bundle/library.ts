@@ -1,0 +1,38 @@
+/** How the packages that pages' bundlers pick from are built: once for Node, and once for those. */
+import type { Options } from "tsup";
+import { keepTogether } from "./few-files.ts";
+import { writeLicences } from "./licences.ts";
+import { writeModules } from "./modules.ts";
+import { bundle } from "./tsup.ts";
+
+interface Library {
+  /** What every program loads. */
+  readonly entries: readonly string[];
+  readonly lazyEntries?: readonly string[];
+  /** The module that reaches all that a page needs at once to load a model. */
+  readonly trunk: string;
+  /** Dependencies of which every import needs a little, and which come as many files. */
+  readonly builtIn?: readonly string[];
+  /** The folders of what those depend on in turn. */
+  readonly builtInBelow?: readonly string[];
+  readonly afterwards?: () => Promise<void>;
+}
+
+export const library = ({
+  entries,
+  lazyEntries = [],
+  trunk,
+  builtIn = [],
+  builtInBelow = [],
+  afterwards,
+}: Library): Options =>
+  bundle([...entries, ...lazyEntries], {
+    noExternal: [...builtIn],
+    esbuildPlugins: [keepTogether(entries)],
+    async onSuccess() {
+      const folders = [...builtIn.map((name) => `node_modules/${name}`), ...builtInBelow];
+      if (folders.length > 0) writeLicences("dist", folders);
+      await writeModules(["src/**/*.ts"], [trunk]);
+      await afterwards?.();
+    },
+  });

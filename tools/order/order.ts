@@ -1,0 +1,31 @@
+/**
+ * The packages, lowest first, and within each its folders. A file imports only from its own place
+ * and from those before it, types included. "." stands for the files that lie in no folder.
+ */
+export const ORDER: Readonly<Record<string, readonly string[]>> = {
+  core: [
+    "support",
+    "tensor",
+    "registry",
+    "rules",
+    "dispatch",
+    "graph",
+    "ops",
+    "decompositions",
+    "proto",
+    "image",
+    "host",
+    "trace",
+    "api",
+    "autodiff",
+    ".",
+  ],
+  models: ["model", "sources", "run", "formats", "save", "."],
+  keras: ["train", "layers", "fit", "model", "hdf5", "formats", "save", "."],
+  compiler: ["ir", "fused", "passes", "plan", "run", "."],
+  cpu: ["lowering.ts", "commands", "movement", "elementwise", "dense", "lowerings", "."],
+  wasm: ["."],
+  native: ["traits.ts", "resources.ts", "guards", "."],
+  tfn: [".", "cli"],
+  tfjs: ["start-up.ts", "store.ts", "kernels", "node", "."],
+};
