@@ -65,7 +65,14 @@ const COMPOSED = new Map<string, LayerJson>([
   ],
 ]);
 
-export const writeActivation = (name: string): Json => COMPOSED.get(name) ?? name;
+/** The layers that stand in for an activation must compute in their owner's `dtype`. */
+export function writeActivation(name: string, dtype: Json | undefined): Json {
+  const form = COMPOSED.get(name);
+  const layers = form?.config.layers as LayerJson[] | undefined;
+  if (!form || !layers || (dtype ?? "float32") === "float32") return form ?? name;
+  const typed = layers.map((layer) => ({ ...layer, config: { ...layer.config, dtype } }));
+  return { ...form, config: { ...form.config, layers: typed } };
+}
 
 function builtinName(given: string, writer: Writer): string | undefined {
   // tf.nn.softmax is called softmax_v2 inside.
@@ -89,8 +96,12 @@ export function readActivation(
   const isObject = isJsonObject(json);
   if (isObject && json.class_name !== "function" && json.class_name !== "__lambda__") {
     const text = stringifyJson(json);
-    const composed = [...COMPOSED].find(([, form]) => stringifyJson(form) === text);
-    return composed?.[0] ?? readInner(json as LayerJson);
+    const dtype = (json as { config?: { layers?: LayerJson[] } }).config?.layers?.[0]?.config
+      ?.dtype;
+    const composed = [...COMPOSED.keys()].find(
+      (name) => stringifyJson(writeActivation(name, dtype)) === text,
+    );
+    return composed ?? readInner(json as LayerJson);
   }
   const given = isObject ? json.config : json;
   const name = typeof given === "string" ? given : "lambda";

@@ -159,7 +159,11 @@ export class ModelWriter implements Disposable {
       activityRegularizer: layer.common.activityRegularizer ?? undefined,
     };
     const own = mapObject<unknown, Json | undefined>(options, snakeCase, (value, key) => {
-      const context = { what: `${key} of layer "${name}"`, writeLayer: this.layer };
+      const context = {
+        what: `${key} of layer "${name}"`,
+        writeLayer: this.layer,
+        policy: policyOf(layer),
+      };
       const isKeras = kind.module !== undefined || key === "activityRegularizer";
       return isKeras ? writeOption(key, value, context) : writeValue(value, context);
     });

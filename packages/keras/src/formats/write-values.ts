@@ -14,6 +14,8 @@ export interface ValueContext {
   /** Completes "the ...", for an error. */
   readonly what: string;
   readonly writeLayer: (layer: Layer) => LayerJson;
+  /** The dtype policy of the layer whose option it is. */
+  readonly policy?: string;
   /** Present in a call. */
   readonly refer?: (symbol: SymbolicTensor) => Reference;
 }
@@ -70,7 +72,7 @@ export function writeOption(name: string, value: unknown, context: ValueContext)
   if (role && (typeof value === "string" || isDescribed(value)))
     return writeObject(context.what, role, value, (item) => writeValue(item, context));
   if (!ACTIVATION_OPTIONS.includes(name)) return writeValue(value, context);
-  if (typeof value === "string") return writeActivation(value);
+  if (typeof value === "string") return writeActivation(value, context.policy);
   const shape = value instanceof Layer && value.weights.length > 0 && value.inputShapes?.[0];
   if (!shape) return writeValue(value, context);
   // Keras builds an activation only at its first call, which is too late for it to get its weights.

@@ -407,8 +407,10 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
   private activityPenalties(outputs: readonly Tensor[]): Tensor[] {
     const { activityRegularizer } = this;
     if (!activityRegularizer) return [];
-    return outputs.map((y) => {
-      const penalty = penalize(activityRegularizer, isFloat(y.dtype) ? y : cast(y, "float32"));
+    // Keras casts a strength to the output's dtype, so ids and counts cost nothing.
+    const penalized = outputs.filter(({ dtype }) => isFloat(dtype));
+    return penalized.map((y) => {
+      const penalty = penalize(activityRegularizer, y);
       return this.differs("sumsActivityOverBatch") ? penalty : div(penalty, y.shape[0] || 1);
     });
   }

@@ -102,6 +102,7 @@ export const groupNormalization = builtin(
   { groups: 32, axis: -1, ...affineOptions },
   {
     keepsMask: true,
+    file: { rewrite: (_layer, _inputs, { mask }) => (mask ? "it is given a mask" : undefined) },
     build(layer, [shape]) {
       const axis = normalizeAxis(layer.config.axis, shape.length);
       const channels = shape[axis];

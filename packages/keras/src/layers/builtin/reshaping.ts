@@ -23,7 +23,7 @@ import {
   withSizes,
 } from "../sizes.ts";
 import { spatialAxes } from "./pooling.ts";
-import { interpolation, resize } from "./resize.ts";
+import { interpolation, resize, writeInterpolating } from "./resize.ts";
 
 const casts = "floats";
 
@@ -165,6 +165,7 @@ export const upSampling2d = builtin(
   {
     casts,
     ranks: exactRank(4),
+    file: { write: writeInterpolating },
     build(layer) {
       const { size, dataFormat: format, interpolation: method } = layer.config;
       const enlarge = (x: Tensor): Tensor => {

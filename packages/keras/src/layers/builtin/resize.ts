@@ -41,6 +41,12 @@ export type Interpolation = keyof typeof METHODS;
 export const interpolation = (fallback: Interpolation): Field<Interpolation> =>
   oneOf(...new Set([fallback, ...(Object.keys(METHODS) as Interpolation[])]));
 
+/** The config of a layer that resizes, or why Keras 3 cannot take it. */
+export const writeInterpolating = ({ config }: { config: { interpolation: Interpolation } }) =>
+  config.interpolation === "gaussian" || config.interpolation === "mitchellcubic"
+    ? `only Keras 2 has the interpolation ${config.interpolation}`
+    : config;
+
 export function resize(
   x: Tensor,
   height: Size,

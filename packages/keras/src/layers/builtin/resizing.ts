@@ -6,7 +6,7 @@ import { count, dataFormat } from "../options.ts";
 import type { SymbolicTensor } from "../symbolic-tensor.ts";
 import { imageTraits, resizeFramed } from "./numeric.ts";
 import { castOperation, saturate } from "./operations/cast.ts";
-import { asImageBatch, interpolation } from "./resize.ts";
+import { asImageBatch, interpolation, writeInterpolating } from "./resize.ts";
 import { once } from "./stand-in.ts";
 
 /** Keras 3 would round what Keras 2 does not, so its file gets a cast and then the layer. */
@@ -44,10 +44,7 @@ export const resizing = builtin(
       ...imageTraits.file,
       assumed: { fillMode: "constant" },
       rewrite: withCastInFront,
-      write: ({ config }) =>
-        ["gaussian", "mitchellcubic"].includes(config.interpolation)
-          ? `only Keras 2 has the interpolation ${config.interpolation}`
-          : config,
+      write: writeInterpolating,
     },
     build:
       (layer) =>
