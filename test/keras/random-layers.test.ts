@@ -1,5 +1,5 @@
 /** The layers that draw random numbers in training, by worked examples and statistics. */
-import * as tfn from "@tfn/core";
+import * as tfn from "tfn";
 import { expect, test } from "vitest";
 import { near, onEachBackend, valuesOf } from "../api/backends.ts";
 import { callOn, statistics } from "./support.ts";

@@ -1,6 +1,6 @@
 /** Collects a value for each weight, and assigns them all or none. */
 
-import { tidy, type Variable } from "@tfn/core";
+import { cast, tidy, type Variable } from "@tfn/core";
 import {
   checkAssignable,
   formatShape,
@@ -11,7 +11,6 @@ import {
   sameShape,
 } from "@tfn/core/internal";
 import type { StoredArray } from "../hdf5/file.ts";
-import { cast } from "../layers/math.ts";
 
 export interface Matching {
   readonly byName?: boolean | undefined;

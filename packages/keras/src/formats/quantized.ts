@@ -1,6 +1,7 @@
 /** Reads the weights that `model.quantize("int8")` and `"int4"` leave, as the floats that they stand for. */
 
 import type { Shape, Tensor } from "@tfn/core";
+import { cast, div, expandDims, gather, mul, sub } from "@tfn/core";
 import {
   fromHost,
   type HostTensor,
@@ -11,7 +12,7 @@ import {
 } from "@tfn/core/internal";
 import { storedWeights } from "../layers/builtin/lora.ts";
 import type { Layer } from "../layers/layer.ts";
-import { cast, div, expandDims, gather, mul, sliceAlong, sub, transpose } from "../layers/math.ts";
+import { inAxisOrder, sliceAlong } from "../layers/math.ts";
 import { reshape } from "../layers/sizes.ts";
 
 /** Whether a layer's config asks for its inputs to be rounded, where it says. */
@@ -42,7 +43,7 @@ function alongKernel(scales: Tensor, equation: string, shape: Shape): Tensor {
   const stored = [...output].filter((letter) => weight.includes(letter));
   const kept = [...weight].filter((letter) => output.includes(letter));
   const sizes = stored.map((letter) => shape[weight.indexOf(letter)]);
-  const ordered = transpose(
+  const ordered = inAxisOrder(
     reshape(scales, sizes),
     kept.map((letter) => stored.indexOf(letter)),
   );

@@ -1,10 +1,11 @@
 /** What Keras 2's `model.add_loss` and `model.add_metric` leave in a model. They lead to no output. */
 
 import type { Tensor } from "@tfn/core";
-import { op } from "@tfn/core/internal";
+import { add, sub } from "@tfn/core";
+import { op, reduce } from "@tfn/core/internal";
 import { builtin } from "./define.ts";
 import { enclosing } from "./enclosing.ts";
-import { add, range, reduce, sub } from "./math.ts";
+import { range } from "./math.ts";
 import { required } from "./options.ts";
 
 /** Of a loss that has several values, Keras reports the mean and minimises the sum. */

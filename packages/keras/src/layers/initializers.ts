@@ -1,9 +1,11 @@
 import {
   type DType,
   executeOp,
+  mul,
   randomNormal,
   randomUniform,
   type Shape,
+  where as select,
   type Tensor,
   tensor,
   truncatedNormal,
@@ -11,7 +13,7 @@ import {
 } from "@tfn/core";
 import { formatShape, invalid, normalizeAxis, op, type Spec, sizeOf } from "@tfn/core/internal";
 import { type FourierOptions, fourierKernel } from "./fourier-kernel.ts";
-import { mul, select, transpose } from "./math.ts";
+import { inAxisOrder as transpose } from "./math.ts";
 import { type Described, describer, lookUp, snakeCase } from "./options.ts";
 import { broadcastTo, fill, reshape } from "./sizes.ts";
 

@@ -1,5 +1,7 @@
 import {
+  add,
   type DType,
+  div,
   type Shape,
   Tensor,
   type TensorLike,
@@ -23,7 +25,7 @@ import { type Difference, differs, type Lineage, rowOf, type Writer } from "./di
 import { enclosing, handingDown } from "./enclosing.ts";
 import type { CallOptions, CommonOptions, Forward, LayerKind } from "./kind.ts";
 import { masksSeenBy, passMasks } from "./mask-rules.ts";
-import { add, cast, div } from "./math.ts";
+import { inDtype } from "./math.ts";
 import { numbered, stemOf } from "./naming.ts";
 import { constrain, penalize, type Regularizer } from "./regularizers.ts";
 import {
@@ -424,9 +426,9 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     if (casts === "nothing" || isObject(x.dtype)) return x;
     if (this.integerDtype && this.ownWeights.length + this.children.size === 0) {
       const isCast = isFloat(x.dtype) && !this.differs("ignoresIntegerDtype");
-      return isCast ? cast(x, this.integerDtype) : x;
+      return isCast ? inDtype(x, this.integerDtype) : x;
     }
-    return casts && !isFloat(x.dtype) ? x : cast(x, this.dtype);
+    return casts && !isFloat(x.dtype) ? x : inDtype(x, this.dtype);
   }
 
   /** Names the innermost layer in an error. */

@@ -1,6 +1,6 @@
 /** What layers need beyond the API's functions. It all runs inside the layer's `tidy`. */
 import {
-  cast as convert,
+  cast,
   type DType,
   div,
   exp,
@@ -24,6 +24,10 @@ export const unaryOp =
   (name: string) =>
   (x: Tensor): Tensor =>
     unary(name, x);
+
+/** Unlike `cast`, it gives `x` itself if it can, and so keeps its mask as Keras does. */
+export const inDtype = (x: Tensor, dtype: DType): Tensor =>
+  x.dtype === dtype ? x : cast(x, dtype);
 
 export type Axes = number | readonly number[];
 
@@ -93,37 +97,3 @@ export const withChannelsLast = (
   format === "channels_last"
     ? body(x)
     : moveAxis(body(moveAxis(x, channelAxis, -1)), -1, channelAxis);
-
-// Older names, for the files that do not yet import these from where they are defined.
-export {
-  add,
-  concat,
-  div,
-  expandDims,
-  gather,
-  greater,
-  matMul,
-  maximum,
-  minimum,
-  mul,
-  split,
-  squeeze,
-  sub,
-  where as select,
-} from "@tfn/core";
-export {
-  clip,
-  type IndexItem,
-  reduce,
-  type Span,
-  sliceMasks,
-  subscript as slice,
-} from "@tfn/core/internal";
-export {
-  inAxisOrder as transpose,
-  keptMoments as moments,
-  softmaxOver as softmax,
-  unaryOp as unary,
-};
-export const cast = (x: Tensor, dtype: DType): Tensor =>
-  x.dtype === dtype ? x : convert(x, dtype);

@@ -1,6 +1,6 @@
 import { type DType, Tensor, tensor, type Values } from "@tfn/core";
 import { DTYPES, isFloat } from "@tfn/core/internal";
-import { cast } from "./math.ts";
+import { inDtype } from "./math.ts";
 
 const KINDS = ["bool", "uint", "int", "float", "complex", "object"];
 
@@ -15,5 +15,5 @@ export function promote(operands: readonly (Tensor | Values)[]): Tensor[] {
   if (!numbers.every(Number.isInteger) && !dtypes.some(isFloat)) dtypes.push("float32");
   if (numbers.length > 0 && !dtypes.some((dtype) => dtype !== "bool")) dtypes.push("int32");
   const [dtype] = dtypes.sort((a, b) => rankOf(b) - rankOf(a));
-  return operands.map((x) => (x instanceof Tensor ? cast(x, dtype) : tensor(x, null, dtype)));
+  return operands.map((x) => (x instanceof Tensor ? inDtype(x, dtype) : tensor(x, null, dtype)));
 }

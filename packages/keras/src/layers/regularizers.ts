@@ -1,20 +1,9 @@
 /** Penalties on weights and activities, and constraints on weights. */
 
 import type { Tensor } from "@tfn/core";
-import { formatShape, invalid, op } from "@tfn/core/internal";
-import {
-  type Axes,
-  add,
-  clip,
-  div,
-  maximum,
-  mul,
-  range,
-  reduce,
-  sub,
-  sumOfSquares,
-  unitLength,
-} from "./math.ts";
+import { add, div, maximum, mul, sub } from "@tfn/core";
+import { clip, formatShape, invalid, op, reduce } from "@tfn/core/internal";
+import { type Axes, range, sumOfSquares, unitLength } from "./math.ts";
 import { type Described, describer, lookUp } from "./options.ts";
 
 /** A name such as "l2", what `regularizers` gives, or a function from a tensor to a scalar. */

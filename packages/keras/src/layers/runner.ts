@@ -1,6 +1,7 @@
 /** Runs a network's layers on values: op by op, or compiled. */
 
 import {
+  cast,
   type DType,
   dispose,
   type Jitted,
@@ -32,7 +33,6 @@ import {
 } from "@tfn/models/internal";
 import { enclosing, handingDown } from "./enclosing.ts";
 import type { CallOptions } from "./kind.ts";
-import { cast } from "./math.ts";
 import { evaluate, type Network, nodesBetween } from "./network.ts";
 import type { PortNames } from "./ports.ts";
 import { declaredDtypes } from "./precision.ts";

@@ -2,9 +2,9 @@
  * Sizes for graphs that will meet other shapes. A `keepDynamic` trace runs on one example of each
  * shape but must not bake it in, so there a size is a scalar tensor together with its example.
  */
-import { type DType, executeOp, type Shape, type Tensor, tensor } from "@tfn/core";
+import { type DType, executeOp, expandDims, type Shape, type Tensor, tensor } from "@tfn/core";
 import { isSymbolic, op, specOf, viewOf } from "@tfn/core/internal";
-import { expandDims, repeated } from "./math.ts";
+import { repeated } from "./math.ts";
 
 export type Size = number | { readonly scalar: Tensor; readonly example: number };
 

@@ -1,4 +1,4 @@
-import { type Shape, type Tensor, type Variable, withMask } from "@tfn/core";
+import { cast, type Shape, type Tensor, type Variable, withMask } from "@tfn/core";
 import {
   checkOptions,
   compatibleShapes,
@@ -27,7 +27,6 @@ import { handingDown } from "../layers/enclosing.ts";
 import { input } from "../layers/input.ts";
 import type { CallOptions, Forward, LayerKind } from "../layers/kind.ts";
 import { Layer } from "../layers/layer.ts";
-import { cast } from "../layers/math.ts";
 import { connect, evaluate, type Network } from "../layers/network.ts";
 import type { Schema } from "../layers/options.ts";
 import { alignWith, listPorts, PortNames, type Ports } from "../layers/ports.ts";

@@ -1,8 +1,8 @@
 /** Layers that keras.applications defines for its own models. They are loaded, but not exported. */
-import { dropout } from "@tfn/core";
+import { add, dropout, mul } from "@tfn/core";
 import { layerFactory } from "../define.ts";
 import { initializers } from "../initializers.ts";
-import { add, mul, repeated } from "../math.ts";
+import { repeated } from "../math.ts";
 import { count, required } from "../options.ts";
 
 const module = "keras.src.applications.convnext";

@@ -1,8 +1,3 @@
-import { type Tensor, tensor } from "@tfn/core";
-import { invalid, op } from "@tfn/core/internal";
-import { builtin, exactRank } from "../define.ts";
-import { windowOf } from "../fourier-kernel.ts";
-import { initializers } from "../initializers.ts";
 import {
   add,
   cast,
@@ -11,14 +6,16 @@ import {
   gather,
   matMul,
   maximum,
-  moveAxis,
   mul,
-  range,
-  reduce,
-  repeated,
   sub,
-  transpose,
-} from "../math.ts";
+  type Tensor,
+  tensor,
+} from "@tfn/core";
+import { invalid, op, reduce } from "@tfn/core/internal";
+import { builtin, exactRank } from "../define.ts";
+import { windowOf } from "../fourier-kernel.ts";
+import { initializers } from "../initializers.ts";
+import { moveAxis, range, repeated, inAxisOrder as transpose } from "../math.ts";
 import { count, dataFormat, oneOf, optional, orNone } from "../options.ts";
 import {
   minus,

@@ -1,17 +1,23 @@
 /** Random changes to images, in training only. Each image in a batch gets its own. */
 import {
+  add,
+  cast,
+  concat,
+  greater,
+  mul,
   randomNormal,
   randomUniform,
   randomUniformInt,
+  where as select,
+  sub,
   type Tensor,
   type TensorLike,
   tensor,
 } from "@tfn/core";
-import { op } from "@tfn/core/internal";
+import { clip, op } from "@tfn/core/internal";
 import { builtin } from "../define.ts";
 import type { Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
-import { add, cast, clip, concat, greater, mul, select, sub } from "../math.ts";
 import {
   type ConfigOf,
   count,

@@ -1,9 +1,18 @@
 /** Random changes to images' values, in training only. */
-import { executeOp, type Tensor } from "@tfn/core";
-import { op } from "@tfn/core/internal";
+import {
+  add,
+  concat,
+  div,
+  executeOp,
+  expandDims,
+  mul,
+  where as select,
+  sub,
+  type Tensor,
+} from "@tfn/core";
+import { clip, op, reduce, subscript as slice } from "@tfn/core/internal";
 import { builtin } from "../define.ts";
 import { differs } from "../differences.ts";
-import { add, clip, concat, div, expandDims, mul, reduce, select, slice, sub } from "../math.ts";
 import { optional, perAxis } from "../options.ts";
 import { reshape } from "../sizes.ts";
 import {

@@ -1,22 +1,20 @@
 /** Layers that map an image's levels to others. */
 
 import type { Tensor } from "@tfn/core";
-import { isFloat, op } from "@tfn/core/internal";
-import { stateless } from "../define.ts";
 import {
   add,
   cast,
-  clip,
   div,
   expandDims,
   gather,
   greater,
   minimum,
   mul,
-  reduce,
-  select,
+  where as select,
   sub,
-} from "../math.ts";
+} from "@tfn/core";
+import { clip, isFloat, op, reduce } from "@tfn/core/internal";
+import { stateless } from "../define.ts";
 import { count, dataFormat, perAxis } from "../options.ts";
 import {
   assumeShape,

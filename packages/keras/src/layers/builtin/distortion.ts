@@ -1,8 +1,17 @@
 /** Random changes to images' geometry that are not affine. */
-import { randomNormal, randomUniform, type Tensor } from "@tfn/core";
-import { op } from "@tfn/core/internal";
+import {
+  add,
+  cast,
+  div,
+  expandDims,
+  mul,
+  randomNormal,
+  randomUniform,
+  where as select,
+  type Tensor,
+} from "@tfn/core";
+import { clip, op, reduce, subscript as slice } from "@tfn/core/internal";
 import { builtin } from "../define.ts";
-import { add, cast, clip, div, expandDims, mul, reduce, select, slice } from "../math.ts";
 import { oneOf } from "../options.ts";
 import { broadcastTo, positions, reshape } from "../sizes.ts";
 import {

@@ -1,9 +1,19 @@
 /** Preprocessing that turns values into category numbers, and those into vectors. */
-import { type DType, executeOp, type Tensor } from "@tfn/core";
-import { invalid, isInteger, op } from "@tfn/core/internal";
+import {
+  add,
+  cast,
+  type DType,
+  executeOp,
+  expandDims,
+  mul,
+  where as select,
+  squeeze,
+  type Tensor,
+} from "@tfn/core";
+import { invalid, isInteger, op, reduce } from "@tfn/core/internal";
 import { builtin } from "../define.ts";
 import { Layer } from "../layer.ts";
-import { add, cast, expandDims, mul, range, reduce, select, squeeze } from "../math.ts";
+import { range } from "../math.ts";
 import { count, oneOf, optional, type Schema } from "../options.ts";
 import { assumeShape, reshape, sizesOf } from "../sizes.ts";
 import type { SymbolicTensor } from "../symbolic-tensor.ts";

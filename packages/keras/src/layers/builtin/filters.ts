@@ -1,8 +1,9 @@
 /** Blurring, for batches of images whose channels come last. */
 
 import type { Tensor } from "@tfn/core";
-import { op } from "@tfn/core/internal";
-import { div, mul, range, slice } from "../math.ts";
+import { div, mul } from "@tfn/core";
+import { op, subscript as slice } from "@tfn/core/internal";
+import { range } from "../math.ts";
 import { broadcastTo } from "../sizes.ts";
 import { convolveDepthwise, plainWindow } from "./convolve.ts";
 

@@ -1,9 +1,21 @@
 /** Augmentations that mix a batch's images, or chain other augmentations. */
-import { randomShuffle, randomUniform, randomUniformInt, type Shape, type Tensor } from "@tfn/core";
-import { op } from "@tfn/core/internal";
+import {
+  add,
+  div,
+  gather,
+  mul,
+  randomShuffle,
+  randomUniform,
+  randomUniformInt,
+  type Shape,
+  where as select,
+  sub,
+  type Tensor,
+} from "@tfn/core";
+import { clip, op, subscript as slice } from "@tfn/core/internal";
 import { builtin, type LayerFactory, optionsFor } from "../define.ts";
 import type { Layer } from "../layer.ts";
-import { add, clip, div, gather, mul, range, select, slice, sub } from "../math.ts";
+import { range } from "../math.ts";
 import { type ConfigOf, count, snakeCase } from "../options.ts";
 import { assumeShape, positions, reshape } from "../sizes.ts";
 import {

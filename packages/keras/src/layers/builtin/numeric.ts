@@ -1,19 +1,9 @@
 /** Preprocessing of numbers and images. */
-import { type Tensor, tensor, type Values } from "@tfn/core";
+
+import { add, cast, div, maximum, mul, sub, type Tensor, tensor, type Values } from "@tfn/core";
 import { invalid, op } from "@tfn/core/internal";
 import { builtin, stateless } from "../define.ts";
-import {
-  type Axes,
-  add,
-  axesOtherThan,
-  cast,
-  div,
-  maximum,
-  moments,
-  mul,
-  sortedAxes,
-  sub,
-} from "../math.ts";
+import { type Axes, axesOtherThan, keptMoments as moments, sortedAxes } from "../math.ts";
 import { count, dataFormat, Field, optional, required } from "../options.ts";
 import {
   broadcastTo,

@@ -1,17 +1,9 @@
 /** Geometry on batches of images whose channels come last. */
 
 import type { Tensor } from "@tfn/core";
-import { op } from "@tfn/core/internal";
-import {
-  cast,
-  type DataFormat,
-  div,
-  expandDims,
-  slice,
-  split,
-  squeeze,
-  withChannelsLast,
-} from "../math.ts";
+import { cast, div, expandDims, split, squeeze } from "@tfn/core";
+import { op, subscript as slice } from "@tfn/core/internal";
+import { type DataFormat, withChannelsLast } from "../math.ts";
 import { type Field, oneOf } from "../options.ts";
 import {
   larger,

@@ -1,7 +1,7 @@
+import { cast } from "@tfn/core";
 import { isInteger, op } from "@tfn/core/internal";
 import { builtin } from "../define.ts";
 import { Layer } from "../layer.ts";
-import { cast } from "../math.ts";
 import { count, dataFormat } from "../options.ts";
 import type { SymbolicTensor } from "../symbolic-tensor.ts";
 import { imageTraits, resizeFramed } from "./numeric.ts";

@@ -1,9 +1,18 @@
-import { type DType, executeOp, type Tensor, TfnError } from "@tfn/core";
+import {
+  cast,
+  concat,
+  type DType,
+  executeOp,
+  gather,
+  squeeze,
+  type Tensor,
+  TfnError,
+} from "@tfn/core";
 import { invalid, isSymbolic, op } from "@tfn/core/internal";
 import { builtin } from "../define.ts";
 import type { Behavior } from "../kind.ts";
 import type { Layer } from "../layer.ts";
-import { cast, concat, gather, range, squeeze } from "../math.ts";
+import { range } from "../math.ts";
 import { type ConfigOf, oneOf, optional, orNone, type PerAxis } from "../options.ts";
 import { assumeShape, isFixed, reshape, scalarOf, sizesOf } from "../sizes.ts";
 import { exampleOfUnknownSize } from "../symbolic-tensor.ts";

@@ -1,9 +1,20 @@
 /** What StringLookup, IntegerLookup and TextVectorization share. */
 
-import { executeOp, keep, type Tensor, TfnError, tensor, tidy } from "@tfn/core";
+import {
+  add,
+  cast,
+  executeOp,
+  keep,
+  mul,
+  where as select,
+  type Tensor,
+  TfnError,
+  tensor,
+  tidy,
+} from "@tfn/core";
 import { activeBackend, type Backend, eagerly, invalid, op } from "@tfn/core/internal";
 import type { Layer } from "../layer.ts";
-import { add, cast, mul, repeated, select } from "../math.ts";
+import { repeated } from "../math.ts";
 import { optional } from "../options.ts";
 import { hashToBuckets, type OutputMode, type Salt } from "./encoding.ts";
 

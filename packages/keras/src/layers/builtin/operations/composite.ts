@@ -1,7 +1,16 @@
 /** The less common keras.ops functions on elements and axes, each made of a few ops. */
 
 import type { DType, Tensor } from "@tfn/core";
-import { DTYPES, invalid, isFloat, normalizeAxis, op, unsupported } from "@tfn/core/internal";
+import { add, cast, concat, div, greater, maximum, minimum, mul, sub, where } from "@tfn/core";
+import {
+  DTYPES,
+  invalid,
+  isFloat,
+  normalizeAxis,
+  op,
+  reduce,
+  unsupported,
+} from "@tfn/core/internal";
 import * as math from "../../math.ts";
 import { promote } from "../../promote.ts";
 import { plus, reshape, sizesOf, times, withSizes } from "../../sizes.ts";
@@ -18,8 +27,7 @@ import {
 } from "./operands.ts";
 import { withLength } from "./signal.ts";
 
-const { add, cast, div, mul, select, sub } = math;
-const [abs, isNan] = ["Abs", "IsNan"].map(math.unary);
+const [abs, isNan] = ["Abs", "IsNan"].map(math.unaryOp);
 
 /** A function of floats that takes no options. */
 const ofFloats =
@@ -30,11 +38,7 @@ const ofFloats =
 function logAddExp(a: Tensor, b: Tensor): Tensor {
   const gap = sub(a, b);
   // Equal infinities have no gap.
-  return select(
-    isNan(gap),
-    add(a, b),
-    add(math.maximum(a, b), op("Softplus", [op("Neg", [abs(gap)])])),
-  );
+  return where(isNan(gap), add(a, b), add(maximum(a, b), op("Softplus", [op("Neg", [abs(gap)])])));
 }
 
 type Plane = { offset?: number; axis1?: number; axis2?: number };
@@ -42,7 +46,7 @@ type Plane = { offset?: number; axis1?: number; axis2?: number };
 /** Moves two axes to the end. */
 function asMatrices(x: Tensor, plane: readonly number[]): Tensor {
   const axes = plane.map((axis) => normalizeAxis(axis, x.rank));
-  return math.transpose(x, [...math.axesOtherThan(axes, x.rank), ...axes]);
+  return math.inAxisOrder(x, [...math.axesOtherThan(axes, x.rank), ...axes]);
 }
 
 const diagonal = ({ offset = 0, axis1 = 0, axis2 = 1 }: Plane, x: Tensor): Tensor =>
@@ -51,7 +55,7 @@ const diagonal = ({ offset = 0, axis1 = 0, axis2 = 1 }: Plane, x: Tensor): Tenso
 export function rotate({ k, axes }: { k: number; axes: number[] }, x: Tensor): Tensor {
   const [a, b] = axes.map((axis) => normalizeAxis(axis, x.rank));
   const order = math.range(0, x.rank).with(a, b).with(b, a);
-  return math.range(0, k & 3).reduce((y) => math.transpose(op("ReverseV2", [y, [b]]), order), x);
+  return math.range(0, k & 3).reduce((y) => math.inAxisOrder(op("ReverseV2", [y, [b]]), order), x);
 }
 
 type Closeness = { equalNan: boolean; rtol: number; atol: number };
@@ -68,9 +72,9 @@ export function withoutNonFinite(
   x: Tensor,
 ): Tensor {
   if (!isFloat(x.dtype)) return x;
-  const high = select(op("Equal", [x, Infinity]), posinf ?? largestOf(x.dtype), x);
-  const low = select(op("Equal", [x, -Infinity]), neginf ?? -largestOf(x.dtype), high);
-  return select(isNan(x), nan ?? 0, low);
+  const high = where(op("Equal", [x, Infinity]), posinf ?? largestOf(x.dtype), x);
+  const low = where(op("Equal", [x, -Infinity]), neginf ?? -largestOf(x.dtype), high);
+  return where(isNan(x), nan ?? 0, low);
 }
 
 /** Euclid's algorithm, for as many turns as the worst pair of the dtype needs. */
@@ -78,7 +82,7 @@ function greatestDivisor(first: Tensor, second: Tensor): Tensor {
   let [a, b] = [first, second].map((x) => (x.dtype.startsWith("u") ? x : abs(x)));
   for (let turn = 0; turn < 12 * DTYPES[first.dtype].bytes; turn++) {
     const isDone = op("Equal", [b, 0]);
-    [a, b] = [select(isDone, a, b), op("FloorMod", [a, select(isDone, 1, b)])];
+    [a, b] = [where(isDone, a, b), op("FloorMod", [a, where(isDone, 1, b)])];
   }
   return a;
 }
@@ -136,7 +140,7 @@ function trapezoid(
   const y = math.moveAxis(asFloat(given), axis, -1);
   const places = x === null ? null : math.moveAxis(cast(asTensor(x), y.dtype), axis, -1);
   const heights = add(math.sliceAlong(y, -1, { start: 1 }), math.sliceAlong(y, -1, { stop: -1 }));
-  return math.reduce("Sum", mul(mul(heights, 0.5), places ? difference(places, -1) : dx), -1);
+  return reduce("Sum", mul(mul(heights, 0.5), places ? difference(places, -1) : dx), -1);
 }
 
 const SCATTERS = new Map([
@@ -153,15 +157,15 @@ export const COMPOSITE_OPERATIONS: Readonly<Table> = {
     math.range(0, n).reduce((y) => difference(y, axis), x),
   Trapezoid: trapezoid,
   Trunc: (_: unknown, x: Tensor): Tensor =>
-    isFloat(x.dtype) ? math.select(op("Less", [x, 0]), op("Ceil", [x]), op("Floor", [x])) : x,
+    isFloat(x.dtype) ? where(op("Less", [x, 0]), op("Ceil", [x]), op("Floor", [x])) : x,
   Vstack: (_: unknown, parts: Tensor[]): Tensor =>
-    math.concat(
+    concat(
       promote(parts).map((part) => math.expandToRank(part, 2, 0)),
       0,
     ),
   Dstack(_: unknown, parts: Tensor[]): Tensor {
     const matrices = promote(parts).map((part) => math.expandToRank(part, 2, 0));
-    return math.concat(
+    return concat(
       matrices.map((part) => math.expandToRank(part, 3, -1)),
       2,
     );
@@ -183,38 +187,38 @@ export const COMPOSITE_OPERATIONS: Readonly<Table> = {
   ),
   Rot90: rotate,
   Diagonal: diagonal,
-  Trace: (plane: Plane, x: Tensor) => math.reduce("Sum", diagonal(plane, x), -1),
+  Trace: (plane: Plane, x: Tensor) => reduce("Sum", diagonal(plane, x), -1),
   Exp2: ofFloats((x) => op("Pow", [2, x])),
   Cbrt: ofFloats((x) => mul(op("Sign", [x]), op("Pow", [abs(x), 1 / 3]))),
   Deg2rad: ofFloats((x) => mul(x, Math.PI / 180)),
   Rad2deg: ofFloats((x) => mul(x, 180 / Math.PI)),
   Sinc: ofFloats((x) => {
-    const angle = mul(select(op("Equal", [x, 0]), 1e-20, x), Math.PI);
+    const angle = mul(where(op("Equal", [x, 0]), 1e-20, x), Math.PI);
     return div(op("Sin", [angle]), angle);
   }),
   Hypot: ofFloats((a, b) => {
-    const larger = math.maximum(abs(a), abs(b));
-    const ratio = op("DivNoNan", [math.minimum(abs(a), abs(b)), larger]);
+    const larger = maximum(abs(a), abs(b));
+    const ratio = op("DivNoNan", [minimum(abs(a), abs(b)), larger]);
     return mul(larger, op("Sqrt", [add(op("Square", [ratio]), 1)]));
   }),
   Logaddexp: ofFloats(logAddExp),
   Logaddexp2: ofFloats((a, b) => mul(logAddExp(mul(a, Math.LN2), mul(b, Math.LN2)), Math.LOG2E)),
   Heaviside: ofFloats((x, atZero) =>
-    select(op("Equal", [x, 0]), atZero, cast(math.greater(x, 0), x.dtype)),
+    where(op("Equal", [x, 0]), atZero, cast(greater(x, 0), x.dtype)),
   ),
-  Signbit: ofFloats((x) => op("Less", [select(op("Equal", [x, 0]), div(1, x), x), 0])),
+  Signbit: ofFloats((x) => op("Less", [where(op("Equal", [x, 0]), div(1, x), x), 0])),
   Isposinf: ofFloats((x) => op("Equal", [x, Infinity])),
   Isneginf: ofFloats((x) => op("Equal", [x, -Infinity])),
   ...table("Fmax:Maximum Fmin:Minimum", (name) => (_: unknown, ...operands: Operand[]) => {
     const [a, b] = promote(operands);
-    return select(op("NotEqual", [a, a]), b, select(op("NotEqual", [b, b]), a, op(name, [a, b])));
+    return where(op("NotEqual", [a, a]), b, where(op("NotEqual", [b, b]), a, op(name, [a, b])));
   }),
   Isclose: isClose,
   AllClose(options: Closeness, ...operands: Operand[]): Tensor {
     const [a, b] = promote(operands);
     // Infinities are close only to themselves.
-    const isClosed = select(op("IsInf", [asFloat(b)]), op("Equal", [a, b]), isClose(options, a, b));
-    return math.reduce("All", isClosed, math.range(0, isClosed.rank));
+    const isClosed = where(op("IsInf", [asFloat(b)]), op("Equal", [a, b]), isClose(options, a, b));
+    return reduce("All", isClosed, math.range(0, isClosed.rank));
   },
   NanToNum: withoutNonFinite,
   View: view,
@@ -223,12 +227,12 @@ export const COMPOSITE_OPERATIONS: Readonly<Table> = {
     greatestDivisor(...(promote([a, b]) as [Tensor, Tensor])),
   Lcm(_: unknown, ...operands: Operand[]): Tensor {
     const [a, b] = promote(operands);
-    return abs(mul(a, op("FloorDiv", [b, math.maximum(greatestDivisor(a, b), 1)])));
+    return abs(mul(a, op("FloorDiv", [b, maximum(greatestDivisor(a, b), 1)])));
   },
   Kron: kronecker,
   Vdot(_: unknown, ...operands: Operand[]): Tensor {
     const [a, b] = promote(operands).map((x) => reshape(x, [-1]));
-    return math.reduce("Sum", mul(a, b), 0);
+    return reduce("Sum", mul(a, b), 0);
   },
   Diag: ({ k }: { k: number }, x: Tensor) =>
     x.rank === 1 ? op("MatrixDiagV3", [x, k, -1, -1, 0]) : diagonal({ offset: k }, x),
@@ -237,7 +241,7 @@ export const COMPOSITE_OPERATIONS: Readonly<Table> = {
   SaturateCast: saturate,
   Select(_: unknown, conditions: Tensor[], choices: Operand[], fallback: Operand = 0): Tensor {
     const [otherwise, ...values] = promote([fallback, ...choices]);
-    return conditions.reduceRight((rest, holds, at) => select(holds, values[at], rest), otherwise);
+    return conditions.reduceRight((rest, holds, at) => where(holds, values[at], rest), otherwise);
   },
   Outer(_: unknown, ...operands: Operand[]): Tensor {
     const [a, b] = promote(operands);

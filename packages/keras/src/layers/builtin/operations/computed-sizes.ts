@@ -3,7 +3,7 @@
  * values, so each such tensor is noted with the value that it has for the trace's example shapes.
  */
 
-import { type Shape, Tensor, TfnError } from "@tfn/core";
+import { cast, gather, type Shape, Tensor, TfnError } from "@tfn/core";
 import {
   fromHost,
   type HostTensor,
@@ -16,7 +16,7 @@ import {
   specOf,
   toHost,
 } from "@tfn/core/internal";
-import { cast, gather, range } from "../../math.ts";
+import { range } from "../../math.ts";
 import { assumeShape, fill, type Size } from "../../sizes.ts";
 import { exampleOfUnknownSize } from "../../symbolic-tensor.ts";
 

@@ -1,5 +1,7 @@
 /** The keras.ops functions that make ranges and grids. */
+
 import type { DType, Tensor } from "@tfn/core";
+import { add, cast, div, expandDims, mul, sub, where } from "@tfn/core";
 import { op } from "@tfn/core/internal";
 import * as math from "../../math.ts";
 import { promote } from "../../promote.ts";
@@ -16,19 +18,17 @@ import {
 import { measure } from "./computed-sizes.ts";
 import { asFloat, asTensor, type Operand, type Table } from "./operands.ts";
 
-const { add, cast, div, mul, sub } = math;
-
 export const identityMatrix = (rows: Size, columns: Size, dtype: DType): Tensor =>
-  cast(op("Equal", [math.expandDims(positions(rows), 1), positions(columns)]), dtype);
+  cast(op("Equal", [expandDims(positions(rows), 1), positions(columns)]), dtype);
 
 /** `count` values along a new axis, the first and the last being `start` and `stop`. */
 export function evenlySpaced(start: Tensor, stop: Tensor, count: Size, axis: number): Tensor {
-  const [first, last] = [start, stop].map((x) => math.expandDims(x, -1));
+  const [first, last] = [start, stop].map((x) => expandDims(x, -1));
   const steps = scalarOf(larger(minus(count, 1), 1));
   const step = div(sub(last, first), cast(steps, start.dtype));
   const values = add(first, mul(step, cast(positions(count), start.dtype)));
   // Rounding must not move the end.
-  return math.moveAxis(math.select(op("Equal", [positions(count), steps]), last, values), -1, axis);
+  return math.moveAxis(where(op("Equal", [positions(count), steps]), last, values), -1, axis);
 }
 
 interface Spacing {
@@ -84,13 +84,13 @@ export const CREATION_OPERATIONS: Readonly<Table> = {
     const [start, stop] = promote(bounds).map(asFloat);
     const logarithms = [start, stop].map((x) => op("Log", [op("Abs", [x])]));
     const sizes = op("Exp", [linspace(options, ...logarithms)[0]]);
-    const signs = math.expandDims(cast(op("Sign", [start]), sizes.dtype), -1);
+    const signs = expandDims(cast(op("Sign", [start]), sizes.dtype), -1);
     return math.moveAxis(mul(math.moveAxis(sizes, options.axis, -1), signs), -1, options.axis);
   },
   Meshgrid: meshgrid,
   Vander({ N, increasing }: { N: number | null; increasing: boolean }, x: Tensor): Tensor {
     const powers = positions(N ?? sizesOf(x)[0]);
-    const column = math.expandDims(asFloat(x), -1);
+    const column = expandDims(asFloat(x), -1);
     const exponents = cast(increasing ? powers : op("ReverseV2", [powers, [0]]), column.dtype);
     return cast(op("Pow", [column, exponents]), x.dtype);
   },

@@ -1,6 +1,6 @@
 /** keras.ops.image. */
-import { type Tensor, tensor } from "@tfn/core";
-import { isFloat, op } from "@tfn/core/internal";
+import { add, cast, div, mul, sub, type Tensor, tensor } from "@tfn/core";
+import { isFloat, op, reduce } from "@tfn/core/internal";
 import * as math from "../../math.ts";
 import { promote } from "../../promote.ts";
 import { inPairs, minus, reshape, type Size, sizesOf, withSizes } from "../../sizes.ts";
@@ -17,8 +17,6 @@ import {
   type Table,
   table,
 } from "./operands.ts";
-
-const { add, div, mul, sub } = math;
 
 /** `change` gets a batch whose channels come last. */
 export const onImages =
@@ -43,7 +41,7 @@ function marginsOf(
 }
 
 export const grayscale = (x: Tensor): Tensor =>
-  math.reduce("Sum", mul(x, [0.2989, 0.587, 0.114]), -1, true);
+  reduce("Sum", mul(x, [0.2989, 0.587, 0.114]), -1, true);
 
 function gaussian(size: number, sigma: number): number[] {
   const heights = math
@@ -69,7 +67,7 @@ export function sobelEdges(x: Tensor): Tensor {
 }
 
 export function signalToNoise(a: Tensor, b: Tensor, peak: Tensor, axes: math.Axes): Tensor {
-  const noise = math.reduce("Mean", op("SquaredDifference", [a, b]), axes);
+  const noise = reduce("Mean", op("SquaredDifference", [a, b]), axes);
   return mul(op("Log", [div(op("Square", [peak]), noise)]), 10 * Math.LOG10E);
 }
 
@@ -109,12 +107,10 @@ export const IMAGE_OPERATIONS: Readonly<Table> = {
   Resize: onImages((x, { size: [height, width], ...rest }: Framing & { size: number[] }) => {
     const y = resizeFramed(x, { ...rest, height, width });
     // Integers keep their dtype, as in Keras.
-    if (isFloat(x.dtype) || y.dtype === x.dtype) return math.cast(y, x.dtype);
+    if (isFloat(x.dtype) || y.dtype === x.dtype) return cast(y, x.dtype);
     return saturate({ dtype: x.dtype }, op("Round", [y]));
   }),
-  RGBToGrayscale: onImages((x) =>
-    x.shape[3] === 1 ? x : math.cast(grayscale(asFloat(x)), x.dtype),
-  ),
+  RGBToGrayscale: onImages((x) => (x.shape[3] === 1 ? x : cast(grayscale(asFloat(x)), x.dtype))),
   GaussianBlur: onImages((x, { kernelSize: [columns, rows], sigma }: Record<string, number[]>) => {
     // Keras lays a kernel of `rows` by `columns` out as one of `columns` by `rows`.
     const weights = gaussian(rows, sigma[1]).flatMap((a) =>
@@ -129,11 +125,11 @@ export const IMAGE_OPERATIONS: Readonly<Table> = {
   SSIM(options: Formatted & Similarity & { maxVal: number }, ...operands: Operand[]): Tensor {
     const channels = formatOf(options) === "channels_first" ? -3 : -1;
     const [a, b] = promote(operands).map((x) => math.moveAxis(asFloat(x), channels, -1));
-    return math.reduce("Mean", similarityMap(a, b, options.maxVal, options), [-3, -2, -1]);
+    return reduce("Mean", similarityMap(a, b, options.maxVal, options), [-3, -2, -1]);
   },
   PSNR({ maxVal }: { maxVal: number }, ...operands: Operand[]): Tensor {
     const [a, b] = promote(operands);
-    return signalToNoise(a, b, math.cast(asTensor(maxVal), a.dtype), math.range(0, a.rank));
+    return signalToNoise(a, b, cast(asTensor(maxVal), a.dtype), math.range(0, a.rank));
   },
   ...table("RGBToHSV HSVToRGB", (name) => onImages((x) => op(name, [x]))),
   PadImages: onImages((x, options: Record<string, number>) =>

@@ -1,6 +1,18 @@
 /** keras.ops.linalg, and norms. */
-import { conj, executeOp, type Tensor } from "@tfn/core";
-import { invalid, normalizeAxis, op } from "@tfn/core/internal";
+import {
+  cast,
+  conj,
+  div,
+  executeOp,
+  expandDims,
+  greater,
+  mul,
+  squeeze,
+  sub,
+  type Tensor,
+  where,
+} from "@tfn/core";
+import { invalid, normalizeAxis, op, reduce } from "@tfn/core/internal";
 import * as math from "../../math.ts";
 import { promote } from "../../promote.ts";
 import { broadcastTo, sizesOf } from "../../sizes.ts";
@@ -15,8 +27,6 @@ import {
   type Table,
   table,
 } from "./operands.ts";
-
-const { cast, mul, reduce } = math;
 
 export const swapped = (x: Tensor): Tensor => math.moveAxis(x, -1, -2);
 
@@ -44,11 +54,11 @@ export function norm(options: Along & { ord: number | string | null }, given: Te
   if (size === 1 || size === Infinity)
     return reduce(extreme, vectorNorm(x, 1, axes[size === 1 ? 0 : 1], true), axes, keepdims);
   if (size !== 2 && ord !== "nuc") invalid(`a matrix has no norm of order ${ord}.`);
-  const values = singularValues(math.transpose(x, [...math.axesOtherThan(axes, x.rank), ...axes]));
+  const values = singularValues(
+    math.inAxisOrder(x, [...math.axesOtherThan(axes, x.rank), ...axes]),
+  );
   const y = reduce(ord === "nuc" ? "Sum" : extreme, values, -1);
-  return keepdims
-    ? math.sortedAxes(axes, x.rank).reduce((z, axis) => math.expandDims(z, axis), y)
-    : y;
+  return keepdims ? math.sortedAxes(axes, x.rank).reduce((z, axis) => expandDims(z, axis), y) : y;
 }
 
 /** How far rounding may move a singular value, as a share of the greatest. */
@@ -58,8 +68,8 @@ const roundingOf = ({ dtype, shape }: Tensor): number =>
 /** Singular values up to `cutoff` times the greatest count as zero. */
 export function pseudoInverse(x: Tensor, cutoff: number | null): Tensor {
   const [s, u, v] = executeOp("Svd", [x]);
-  const isKept = math.greater(s, mul(reduce("Max", s, -1, true), cutoff ?? 10 * roundingOf(x)));
-  return times(math.div(v, math.expandDims(math.select(isKept, s, Infinity), -2)), u, {
+  const isKept = greater(s, mul(reduce("Max", s, -1, true), cutoff ?? 10 * roundingOf(x)));
+  return times(div(v, expandDims(where(isKept, s, Infinity), -2)), u, {
     adj_y: true,
   });
 }
@@ -67,7 +77,7 @@ export function pseudoInverse(x: Tensor, cutoff: number | null): Tensor {
 export function matrixRank(x: Tensor, tolerance: number | null): Tensor {
   const s = singularValues(x);
   const least = tolerance ?? mul(reduce("Max", s, -1, true), roundingOf(x));
-  return reduce("Sum", cast(math.greater(s, least), "int32"), -1);
+  return reduce("Sum", cast(greater(s, least), "int32"), -1);
 }
 
 /** A right-hand side may be a vector. */
@@ -76,7 +86,7 @@ const solving =
   (options: Options, ...operands: Operand[]): Tensor => {
     const [a, b] = promote(operands);
     if (b.rank !== a.rank - 1) return solve(a, b, options);
-    return math.squeeze(solve(a, math.expandDims(b, -1), options), -1);
+    return squeeze(solve(a, expandDims(b, -1), options), -1);
   };
 
 type Triangle = { readonly upper: boolean };
@@ -86,7 +96,7 @@ export const LINALG_OPERATIONS: Readonly<Table> = {
   Norm: norm,
   CDist(_: unknown, ...operands: Operand[]): Tensor {
     const [a, b] = promote(operands);
-    return vectorNorm(math.sub(math.expandDims(a, -2), math.expandDims(b, -3)), 2, -1);
+    return vectorNorm(sub(expandDims(a, -2), expandDims(b, -3)), 2, -1);
   },
   ...table("Det:MatrixDeterminant Inv:MatrixInverse", mapping(same)),
   Solve: solving((a, b) => op("MatrixSolve", [a, b])),

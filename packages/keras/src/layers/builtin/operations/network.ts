@@ -1,13 +1,21 @@
 /** keras.ops.nn: activations, normalisation, convolution, pooling, attention and losses. */
+
 import type { DType, Tensor } from "@tfn/core";
-import { invalid, op, unsupported } from "@tfn/core/internal";
 import {
-  ACTIVATIONS,
-  scaledElu as elu,
-  gelu,
-  type ReluOptions,
-  rectify,
-} from "../../activations.ts";
+  add,
+  cast,
+  div,
+  expandDims,
+  greater,
+  maximum,
+  minimum,
+  mul,
+  squeeze,
+  sub,
+  where,
+} from "@tfn/core";
+import { clip, invalid, op, reduce, unsupported } from "@tfn/core/internal";
+import { ACTIVATIONS, gelu, type ReluOptions, rectify, scaledElu } from "../../activations.ts";
 import * as math from "../../math.ts";
 import { camelCase } from "../../options.ts";
 import { promote } from "../../promote.ts";
@@ -34,8 +42,6 @@ import {
   type Table,
   table,
 } from "./operands.ts";
-
-const { add, div, expandDims, mul, sub } = math;
 
 type Optional = Tensor | null;
 type Normalizing = { readonly axis?: math.Axes; readonly epsilon?: number | null };
@@ -66,12 +72,12 @@ function attend(
   if (bias) scores = add(scores, bias);
   if (attnLogitsSoftCap)
     unsupported("attn_logits_soft_cap is not supported, as on any processor but a TPU.");
-  if (mask) scores = math.select(math.cast(mask, "bool"), scores, MASKED);
+  if (mask) scores = where(cast(mask, "bool"), scores, MASKED);
   if (isCausal) {
     const [rows, columns] = sizesOf(scores).slice(-2).map(positions);
-    scores = math.select(op("LessEqual", [columns, expandDims(rows, 1)]), scores, MASKED);
+    scores = where(op("LessEqual", [columns, expandDims(rows, 1)]), scores, MASKED);
   }
-  return op("Einsum", [[math.softmax(scores), value]], { equation: "bnts,bsnh->btnh" });
+  return op("Einsum", [[math.softmaxOver(scores), value]], { equation: "bnts,bsnh->btnh" });
 }
 
 const pooling =
@@ -113,7 +119,7 @@ const oneHot = ({ numClasses, axis = -1, dtype }: Encoding, x: Tensor): Tensor =
 
 type Crossentropy = { fromLogits?: boolean; axis?: number };
 
-export const clipToProbability = (p: Tensor): Tensor => math.clip(p, EPSILON, 1 - EPSILON);
+export const clipToProbability = (p: Tensor): Tensor => clip(p, EPSILON, 1 - EPSILON);
 
 const clippedLog = (p: Tensor): Tensor => op("Log", [clipToProbability(p)]);
 
@@ -123,9 +129,9 @@ export function crossentropy(
 ): Tensor {
   const [y, p] = promote(operands);
   const logs = fromLogits
-    ? math.softmax(p, axis, "LogSoftmax")
-    : clippedLog(div(p, math.reduce("Sum", p, axis, true)));
-  return op("Neg", [math.reduce("Sum", mul(y, logs), axis)]);
+    ? math.softmaxOver(p, axis, "LogSoftmax")
+    : clippedLog(div(p, reduce("Sum", p, axis, true)));
+  return op("Neg", [reduce("Sum", mul(y, logs), axis)]);
 }
 
 const activations = Object.entries(ACTIVATIONS).map(([name, activate]): [string, Operation] => [
@@ -139,18 +145,17 @@ export const NETWORK_OPERATIONS: Readonly<Table> = {
   ...Object.fromEntries(activations),
   ReLU: (options: ReluOptions, x: Tensor) => rectify(x, options),
   LeakyRelu: ({ negativeSlope = 0.2 }: ReluOptions, x: Tensor) => rectify(x, { negativeSlope }),
-  Elu: ({ alpha }: { alpha?: number }, x: Tensor) => elu(x, alpha),
+  Elu: ({ alpha }: { alpha?: number }, x: Tensor) => scaledElu(x, alpha),
   Gelu: ({ approximate }: { approximate?: boolean }, x: Tensor) => gelu(x, approximate),
   Celu: ({ alpha = 1 }: { alpha?: number }, x: Tensor) =>
-    add(math.maximum(x, 0), mul(op("Expm1", [div(math.minimum(x, 0), alpha)]), alpha)),
+    add(maximum(x, 0), mul(op("Expm1", [div(minimum(x, 0), alpha)]), alpha)),
   Squareplus: ({ b = 4 }: { b?: number }, x: Tensor) =>
     mul(add(x, op("Sqrt", [add(op("Square", [x]), b)])), 0.5),
   HardShrink: ({ threshold = 0.5 }: Shrinking, x: Tensor) =>
-    math.select(math.greater(op("Abs", [x]), threshold), x, 0),
-  SoftShrink: ({ threshold = 0.5 }: Shrinking, x: Tensor) =>
-    sub(x, math.clip(x, -threshold, threshold)),
+    where(greater(op("Abs", [x]), threshold), x, 0),
+  SoftShrink: ({ threshold = 0.5 }: Shrinking, x: Tensor) => sub(x, clip(x, -threshold, threshold)),
   Threshold: ({ threshold, defaultValue }: Record<string, number>, x: Tensor) =>
-    math.select(math.greater(x, threshold), x, defaultValue),
+    where(greater(x, threshold), x, defaultValue),
   ...table(
     "Glu:glu Sparsemax:sparsemax",
     (name) =>
@@ -161,7 +166,7 @@ export const NETWORK_OPERATIONS: Readonly<Table> = {
     "Softmax LogSoftmax",
     (name) =>
       ({ axis = -1 }: Along, x: Tensor) =>
-        math.softmax(x, axesOf(x, { axis }), name),
+        math.softmaxOver(x, axesOf(x, { axis }), name),
   ),
   ...table("MaxPool AveragePool:AvgPool", pooling),
   ...table(
@@ -194,17 +199,17 @@ export const NETWORK_OPERATIONS: Readonly<Table> = {
   OneHot: oneHot,
   MultiHot(options: Encoding, x: Tensor): Tensor {
     const flags = oneHot({ ...options, dtype: "float32" }, x);
-    return math.cast(math.reduce("Max", flags, x.rank > 1 ? 1 : 0), options.dtype ?? "float32");
+    return cast(reduce("Max", flags, x.rank > 1 ? 1 : 0), options.dtype ?? "float32");
   },
   Moments: ({ axes, keepdims }: { axes: math.Axes; keepdims?: boolean }, x: Tensor) =>
-    math.moments(x, axes).map((moment) => (keepdims ? moment : math.squeeze(moment, axes))),
+    math.keptMoments(x, axes).map((moment) => (keepdims ? moment : squeeze(moment, axes))),
   Normalize(
     { axis = -1, epsilon, order = 2 }: Normalizing & { order?: number },
     x: Tensor,
   ): Tensor {
     const [axes, least] = [axesOf(x, { axis }), epsilon ?? EPSILON];
     if (order === 2) return math.unitLength(x, axes, least);
-    return div(x, math.maximum(vectorNorm(x, order, axes, true), least));
+    return div(x, maximum(vectorNorm(x, order, axes, true), least));
   },
   BatchNorm(
     { axis, epsilon = 1e-3 }: { axis: number; epsilon?: number },
@@ -219,7 +224,7 @@ export const NETWORK_OPERATIONS: Readonly<Table> = {
   },
   DotProductAttention: attend,
   RMSNorm({ axis = -1, epsilon }: Normalizing, x: Tensor, scale?: Optional): Tensor {
-    const power = math.reduce("Mean", op("Square", [x]), axis, true);
+    const power = reduce("Mean", op("Square", [x]), axis, true);
     const y = mul(x, op("Rsqrt", [add(power, epsilon ?? EPSILON)]));
     return scale ? mul(y, scale) : y;
   },
@@ -229,7 +234,7 @@ export const NETWORK_OPERATIONS: Readonly<Table> = {
     gamma?: Optional,
     beta?: Optional,
   ): Tensor {
-    const [mean, variance] = math.moments(x, axis);
+    const [mean, variance] = math.keptMoments(x, axis);
     const y = mul(rmsScaling ? x : sub(x, mean), op("Rsqrt", [add(variance, epsilon ?? EPSILON)]));
     const scaled = gamma ? mul(y, spreadOver(gamma, x, axis)) : y;
     return beta && !rmsScaling ? add(scaled, spreadOver(beta, x, axis)) : scaled;
@@ -243,7 +248,7 @@ export const NETWORK_OPERATIONS: Readonly<Table> = {
   SparseCategoricalCrossentropy(options: Crossentropy, labels: Tensor, outputs: Tensor): Tensor {
     const [{ fromLogits, axis = -1 }, { rank }] = [options, outputs];
     const p = math.moveAxis(outputs, axis, -1);
-    const classes = labels.rank === rank ? math.squeeze(labels, axis) : labels;
+    const classes = labels.rank === rank ? squeeze(labels, axis) : labels;
     const y = oneHot({ numClasses: p.shape[p.rank - 1], dtype: p.dtype }, classes);
     return crossentropy({ fromLogits: true }, y, fromLogits ? p : clippedLog(p));
   },

@@ -1,6 +1,22 @@
 /** The everyday part of keras.ops.numpy, by class names. */
-import { type DType, einsum, executeOp, Tensor } from "@tfn/core";
-import { normalizeAxis, op } from "@tfn/core/internal";
+import {
+  add,
+  cast,
+  concat,
+  type DType,
+  div,
+  einsum,
+  executeOp,
+  expandDims,
+  gather,
+  mul,
+  split as splitOp,
+  squeeze,
+  sub,
+  Tensor,
+  where,
+} from "@tfn/core";
+import { clip, type IndexItem, normalizeAxis, op, reduce, subscript } from "@tfn/core/internal";
 import * as math from "../../math.ts";
 import { promote } from "../../promote.ts";
 import {
@@ -32,27 +48,25 @@ import {
 } from "./operands.ts";
 import { nonzero } from "./searching.ts";
 
-const { cast, expandDims, reduce } = math;
-
 export const variance = (options: Along, x: Tensor): Tensor => {
   const axes = axesOf(x, options);
-  return reduce("Sum", math.moments(asFloat(x), axes)[1], axes, options.keepdims);
+  return reduce("Sum", math.keptMoments(asFloat(x), axes)[1], axes, options.keepdims);
 };
 
 export function logSumExp(options: Along, x: Tensor): Tensor {
   const axes = axesOf(x, options);
   const greatest = op("StopGradient", [reduce("Max", x, axes, true)]);
   // Taking an infinity from itself would give NaN.
-  const top = math.select(op("IsFinite", [greatest]), greatest, 0);
-  const logarithm = op("Log", [reduce("Sum", op("Exp", [math.sub(x, top)]), axes, true)]);
-  return reduce("Sum", math.add(logarithm, top), axes, options.keepdims);
+  const top = where(op("IsFinite", [greatest]), greatest, 0);
+  const logarithm = op("Log", [reduce("Sum", op("Exp", [sub(x, top)]), axes, true)]);
+  return reduce("Sum", add(logarithm, top), axes, options.keepdims);
 }
 
 export function repeat({ repeats, axis }: Axis & { repeats: math.Axes }, given: Tensor): Tensor {
   const [[x, at], counts] = [alongOne(given, axis), [repeats].flat()];
   if (counts.length === 1) return repeatAlong(x, at, counts[0]);
   const sources = counts.flatMap((count, index) => math.repeated(count, index));
-  return math.gather(x, sources, at);
+  return gather(x, sources, at);
 }
 
 export const scanning =
@@ -73,28 +87,28 @@ const like =
     fill(sizesOf(x), value, dtype ?? x.dtype);
 
 function getItem(_: unknown, x: Tensor, key: unknown): Tensor {
-  const items = [key].flat() as (math.IndexItem | Tensor)[];
+  const items = [key].flat() as (IndexItem | Tensor)[];
   const axis = items.findIndex((item) => item instanceof Tensor);
-  if (axis < 0) return math.slice(x, items as math.IndexItem[]);
-  const rest = math.slice(x, items.with(axis, {}) as math.IndexItem[]);
+  if (axis < 0) return subscript(x, items as IndexItem[]);
+  const rest = subscript(x, items.with(axis, {}) as IndexItem[]);
   const at = items.slice(0, axis).includes("...")
     ? rest.rank - items.slice(axis).filter((item) => typeof item !== "number").length
     : items.slice(0, axis).filter((item) => typeof item !== "number").length;
-  return math.gather(rest, wrapped(items[axis] as Tensor, rest, at), at);
+  return gather(rest, wrapped(items[axis] as Tensor, rest, at), at);
 }
 
 function matmul(_: unknown, ...operands: Operand[]): Tensor {
   const [a, b] = promote(operands);
   const y = op("BatchMatMulV2", [math.expandToRank(a, 2, 0), math.expandToRank(b, 2, -1)]);
   const added = [...(a.rank === 1 ? [-2] : []), ...(b.rank === 1 ? [-1] : [])];
-  return added.length > 0 ? math.squeeze(y, added) : y;
+  return added.length > 0 ? squeeze(y, added) : y;
 }
 
 export function split(
   { indicesOrSections: cuts, axis = 0 }: { indicesOrSections: number | number[]; axis?: number },
   x: Tensor,
 ): Tensor[] {
-  if (typeof cuts === "number") return math.split(x, cuts, axis);
+  if (typeof cuts === "number") return splitOp(x, cuts, axis);
   return [0, ...cuts].map((start, at) => math.sliceAlong(x, axis, { start, stop: cuts[at] }));
 }
 
@@ -108,7 +122,7 @@ export function tensordot(axes: number | math.Axes[], operands: Operand[]): Tens
     const [free, bound] = [kept, summed].map((list) => list.map((axis) => sizes[axis]));
     return {
       free,
-      rows: reshape(math.transpose(x, [...kept, ...summed]), [product(free), product(bound)]),
+      rows: reshape(math.inAxisOrder(x, [...kept, ...summed]), [product(free), product(bound)]),
     };
   });
   return reshape(op("MatMul", [left.rows, right.rows], { transpose_b: true }), [
@@ -118,7 +132,7 @@ export function tensordot(axes: number | math.Axes[], operands: Operand[]): Tens
 }
 
 function concatenate({ axis = 0 }: Axis, parts: Operand[]): Tensor {
-  return math.concat(
+  return concat(
     promote(parts).map((part) => alongOne(part, axis)[0]),
     axis ?? 0,
   );
@@ -149,7 +163,7 @@ const triangle =
   (test: string): Operation =>
   ({ k = 0 }: { k?: number }, x: Tensor) => {
     const [rows, columns] = sizesOf(x).slice(-2).map(positions);
-    return math.select(op(test, [math.sub(columns, expandDims(rows, 1)), k]), x, 0);
+    return where(op(test, [sub(columns, expandDims(rows, 1)), k]), x, 0);
   };
 
 export const NUMPY_OPERATIONS: Readonly<Table> = {
@@ -202,8 +216,7 @@ export const NUMPY_OPERATIONS: Readonly<Table> = {
   Dot: (_: unknown, a: Operand, b: Operand) =>
     tensordot([-1, asTensor(b).rank > 1 ? -2 : -1], [a, b]),
   Inner: (_: unknown, ...operands: Operand[]) => tensordot([-1, -1], operands),
-  Hstack: (_: unknown, parts: Tensor[]) =>
-    math.concat(promote(parts), Math.min(parts[0].rank - 1, 1)),
+  Hstack: (_: unknown, parts: Tensor[]) => concat(promote(parts), Math.min(parts[0].rank - 1, 1)),
   TakeAlongAxis: ({ axis }: Axis, given: Operand, indices: Operand) => {
     const [x, at] = alongOne(asTensor(given), axis);
     const [from, wanted] = [x, wrapped(indices, x, at)].map((part) => math.moveAxis(part, at, -1));
@@ -219,25 +232,25 @@ export const NUMPY_OPERATIONS: Readonly<Table> = {
   },
   Std: (options: Along, x: Tensor) => op("Sqrt", [variance(options, x)]),
   Logsumexp: logSumExp,
-  Log2: (_: unknown, x: Tensor) => math.mul(op("Log", [asFloat(x)]), Math.LOG2E),
-  Log10: (_: unknown, x: Tensor) => math.mul(op("Log", [asFloat(x)]), Math.LOG10E),
+  Log2: (_: unknown, x: Tensor) => mul(op("Log", [asFloat(x)]), Math.LOG2E),
+  Log10: (_: unknown, x: Tensor) => mul(op("Log", [asFloat(x)]), Math.LOG10E),
   Round({ decimals }: { decimals: number }, x: Tensor): Tensor {
     if (decimals === 0) return op("Round", [x]);
     const scale = 10 ** decimals;
-    return cast(math.div(op("Round", [math.mul(asFloat(x), scale)]), scale), x.dtype);
+    return cast(div(op("Round", [mul(asFloat(x), scale)]), scale), x.dtype);
   },
   Clip: ({ xMin, xMax }: Record<string, number | number[]>, x: Tensor) =>
-    math.clip(promote([x, xMin, xMax])[0], xMin, xMax),
+    clip(promote([x, xMin, xMax])[0], xMin, xMax),
   Where: (_: unknown, condition: Operand, a: Operand | null, b: Operand | null) =>
     a === null || b === null
       ? nonzero(asTensor(condition))
       : op("SelectV2", [cast(asTensor(condition), "bool"), ...promote([a, b])]),
-  Cast: ({ dtype }: { dtype: DType }, x: Tensor) => cast(x, dtype),
+  Cast: ({ dtype }: { dtype: DType }, x: Tensor) => math.inDtype(x, dtype),
   ...table(
     "ConvertToTensor Array",
     () =>
       ({ dtype }: { dtype?: DType }, x: Tensor) =>
-        cast(x, dtype ?? x.dtype),
+        math.inDtype(x, dtype ?? x.dtype),
   ),
   OnesLike: like(1),
   ZerosLike: like(0),
@@ -250,28 +263,28 @@ export const NUMPY_OPERATIONS: Readonly<Table> = {
   GetItem: getItem,
   Take: ({ axis }: Axis, x: Operand, indices: Operand) => {
     const [from, at] = alongOne(asTensor(x), axis);
-    return math.gather(from, wrapped(indices, from, at), at);
+    return gather(from, wrapped(indices, from, at), at);
   },
   Reshape: ({ newshape }: { newshape: math.Axes }, x: Tensor) => reshape(x, [newshape].flat()),
   Ravel: (_: unknown, x: Tensor) => reshape(x, [product(sizesOf(x))]),
   ExpandDims: ({ axis }: { axis: math.Axes }, x: Tensor) =>
     math.sortedAxes(axis, x.rank + [axis].flat().length).reduce((y, at) => expandDims(y, at), x),
-  Squeeze: ({ axis }: Along, x: Tensor) => math.squeeze(x, axis ?? []),
+  Squeeze: ({ axis }: Along, x: Tensor) => squeeze(x, axis ?? []),
   Transpose: ({ axes }: { axes?: number[] }, x: Tensor) =>
-    math.transpose(
+    math.inAxisOrder(
       x,
       axes?.map((axis) => normalizeAxis(axis, x.rank)) ?? math.range(0, x.rank).reverse(),
     ),
   Swapaxes: ({ axis1, axis2 }: { axis1: number; axis2: number }, x: Tensor) => {
     const [a, b] = math.sortedAxes([axis1, axis2], x.rank);
-    return math.transpose(x, math.range(0, x.rank).with(a, b).with(b, a));
+    return math.inAxisOrder(x, math.range(0, x.rank).with(a, b).with(b, a));
   },
   Moveaxis: ({ source, destination }: Record<string, math.Axes>, x: Tensor) => {
     const [from, to] = [source, destination].map((axes) =>
       [axes].flat().map((axis) => normalizeAxis(axis, x.rank)),
     );
     const others = math.axesOtherThan(from, x.rank);
-    return math.transpose(
+    return math.inAxisOrder(
       x,
       math.range(0, x.rank).map((axis) => from[to.indexOf(axis)] ?? others.shift()),
     );

@@ -1,11 +1,9 @@
 /** What the tables of keras.ops functions share. */
-import { Tensor, type Values } from "@tfn/core";
-import { isFloat, normalizeAxis, op } from "@tfn/core/internal";
+import { add, cast, gather, Tensor, type Values, where } from "@tfn/core";
+import { isFloat, normalizeAxis, op, reduce } from "@tfn/core/internal";
 import * as math from "../../math.ts";
 import { promote } from "../../promote.ts";
 import { reshape } from "../../sizes.ts";
-
-const { cast, reduce } = math;
 
 /** Takes the node's options, then its operands: tensors, lists of them, or plain values. */
 export type Operation = (options: never, ...operands: never[]) => Tensor | Tensor[];
@@ -54,8 +52,8 @@ export const alongOne = (x: Tensor, axis: number | null | undefined): [Tensor, n
 
 export function wrapped(indices: Operand, x: Tensor, axis: number): Tensor {
   const given = asIndices(indices);
-  const size = cast(math.gather(op("Shape", [x]), axis), given.dtype);
-  return math.select(op("Less", [given, 0]), math.add(given, size), given);
+  const size = cast(gather(op("Shape", [x]), axis), given.dtype);
+  return where(op("Less", [given, 0]), add(given, size), given);
 }
 
 /** One number for every spatial axis of a batch, or one for each. */

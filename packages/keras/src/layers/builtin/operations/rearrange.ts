@@ -2,7 +2,7 @@
 
 import type { Tensor } from "@tfn/core";
 import { invalid } from "@tfn/core/internal";
-import { transpose } from "../../math.ts";
+import { inAxisOrder } from "../../math.ts";
 import { camelCase } from "../../options.ts";
 import { product, quotient, reshape, type Size, sizesOf } from "../../sizes.ts";
 
@@ -29,5 +29,5 @@ export function rearrange(
     sizes.get(name) ?? invalid(`the pattern's left side lacks ${name}.`);
   const merged = to.map((group) => product(group.map(sizeOf)));
   const order = to.flat().map((name) => names.indexOf(name));
-  return reshape(transpose(reshape(x, names.map(sizeOf)), order), merged);
+  return reshape(inAxisOrder(reshape(x, names.map(sizeOf)), order), merged);
 }

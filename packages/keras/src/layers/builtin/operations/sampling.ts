@@ -1,7 +1,19 @@
 /** The keras.ops functions that cut images into patches, or sample them at other places. */
 
-import { executeOp, type Tensor } from "@tfn/core";
-import { invalid, op } from "@tfn/core/internal";
+import {
+  add,
+  cast,
+  concat,
+  executeOp,
+  expandDims,
+  minimum,
+  mul,
+  squeeze,
+  sub,
+  type Tensor,
+  where,
+} from "@tfn/core";
+import { clip, invalid, op, reduce } from "@tfn/core/internal";
 import * as math from "../../math.ts";
 import { reshape, sizesOf, times, withSizes } from "../../sizes.ts";
 import { convolve } from "../convolve.ts";
@@ -17,8 +29,6 @@ import {
   type Table,
 } from "./operands.ts";
 import { addAt } from "./signal.ts";
-
-const { add, cast, mul, select, sub } = math;
 
 interface Patching extends Formatted {
   readonly size: math.Axes;
@@ -53,9 +63,9 @@ function patches(
 
 function extractPatches(options: Patching, input: Tensor): Tensor {
   const isBatch = input.rank === ([options.size].flat().length === 3 ? 5 : 4);
-  const batch = isBatch ? input : math.expandDims(input, 0);
+  const batch = isBatch ? input : expandDims(input, 0);
   const y = math.withChannelsLast(formatOf(options), batch, (x) => patches(x, options));
-  return isBatch ? y : math.squeeze(y, 0);
+  return isBatch ? y : squeeze(y, 0);
 }
 
 type Folding = Readonly<Record<"kernelSize" | "dilation" | "padding" | "stride", math.Axes>>;
@@ -76,7 +86,7 @@ function unfold({ kernelSize, dilation, padding, stride }: Folding, input: Tenso
   const [[batch, rows, columns], [, , , length]] = [sizesOf(all), all.shape];
   const places = times(rows, columns);
   const split = reshape(all, [batch, places, length / x.shape[3], x.shape[3]]);
-  return reshape(math.transpose(split, [0, 3, 2, 1]), [batch, length, places]);
+  return reshape(math.inAxisOrder(split, [0, 3, 2, 1]), [batch, length, places]);
 }
 
 /** Adds up what `unfold` spread out. */
@@ -139,20 +149,20 @@ function homography(from: Tensor, to: Tensor): Tensor {
     [x, y, one, zero, zero, zero, ...against(u)],
     [zero, zero, zero, x, y, one, ...against(v)],
   ].map((terms) => op("Pack", [terms], { axis: -1 }));
-  const targets = math.expandDims(math.concat([u, v], 1), -1);
-  return math.squeeze(op("MatrixSolve", [math.concat(equations, 1), targets]), -1);
+  const targets = expandDims(concat([u, v], 1), -1);
+  return squeeze(op("MatrixSolve", [concat(equations, 1), targets]), -1);
 }
 
 /** Brings an index that lies outside an axis back into it. */
 function within(index: Tensor, size: number, mode: string): Tensor {
-  if (mode === "constant" || mode === "nearest") return math.clip(index, 0, size - 1);
+  if (mode === "constant" || mode === "nearest") return clip(index, 0, size - 1);
   if (mode === "wrap") return op("FloorMod", [index, size]);
   if (mode !== "mirror" && mode !== "reflect") invalid(`there is no fill_mode ${mode}.`);
   // Reflecting repeats the edge, and mirroring does not.
   const period = Math.max(mode === "reflect" ? 2 * size : 2 * size - 2, 1);
   // As in Keras on TensorFlow, even a reflection mirrors about the first element.
   const phase = op("FloorMod", [op("Abs", [index]), period]);
-  return math.minimum(phase, sub(mode === "reflect" ? period - 1 : period, phase));
+  return minimum(phase, sub(mode === "reflect" ? period - 1 : period, phase));
 }
 
 function mapCoordinates(
@@ -178,7 +188,7 @@ function mapCoordinates(
     ].map((parts) => op("Pack", [parts], { axis: -1 }));
     const values = cast(op("GatherNd", [x, inside]), axes[0].dtype);
     if (fillMode !== "constant") return values;
-    return select(math.reduce("All", op("Equal", [wanted, inside]), -1), values, fillValue);
+    return where(reduce("All", op("Equal", [wanted, inside]), -1), values, fillValue);
   };
   const y = sample([]);
   return cast(x.dtype.includes("int") ? op("Round", [y]) : y, x.dtype);

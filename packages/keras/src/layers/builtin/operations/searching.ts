@@ -1,8 +1,20 @@
 /** The keras.ops functions that sort, search and count. */
 
-import { executeOp, type Tensor } from "@tfn/core";
-import { invalid, isFloat, op, unsupported } from "@tfn/core/internal";
+import {
+  add,
+  cast,
+  executeOp,
+  expandDims,
+  gather,
+  maximum,
+  minimum,
+  mul,
+  type Tensor,
+  where,
+} from "@tfn/core";
+import { clip, invalid, isFloat, op, reduce, subscript, unsupported } from "@tfn/core/internal";
 import * as math from "../../math.ts";
+import { moveAxis } from "../../math.ts";
 import { promote } from "../../promote.ts";
 import { positions, product, reshape, scalarOf, sizesOf } from "../../sizes.ts";
 import { partlyShaped } from "./computed-sizes.ts";
@@ -16,8 +28,6 @@ import {
   type Operation,
   type Table,
 } from "./operands.ts";
-
-const { add, cast, moveAxis, reduce, select } = math;
 
 /** The values in order along an axis, and where they were. Ties keep their order. */
 export function sorted(given: Tensor, axis: number, isDescending: boolean): Tensor[] {
@@ -59,13 +69,13 @@ export function countValues(
   most: number | null,
 ): Tensor {
   const values = cast(given, "int32");
-  const needed = math.maximum(add(reduce("Max", values, math.range(0, values.rank)), 1), least);
+  const needed = maximum(add(reduce("Max", values, math.range(0, values.rank)), 1), least);
   const isFixed = most !== null && least >= most;
-  const length = isFixed ? asTensor(most) : math.minimum(needed, most ?? needed);
+  const length = isFixed ? asTensor(most) : minimum(needed, most ?? needed);
   const rows = values.rank === 2 ? sizesOf(values)[0] : 1;
-  const starts = math.expandToRank(math.mul(positions(rows), length), values.rank, -1);
-  const places = select(op("Less", [values, length]), add(values, starts), -1);
-  const totals = op("UnsortedSegmentSum", [weights, places, math.mul(length, scalarOf(rows))]);
+  const starts = math.expandToRank(mul(positions(rows), length), values.rank, -1);
+  const places = where(op("Less", [values, length]), add(values, starts), -1);
+  const totals = op("UnsortedSegmentSum", [weights, places, mul(length, scalarOf(rows))]);
   const shape = [...values.shape.slice(0, -1), isFixed ? most : -1];
   return partlyShaped(
     values.rank === 2 ? op("Reshape", [totals, op("Pack", [[scalarOf(rows), length]])]) : totals,
@@ -80,8 +90,8 @@ function histogram(
   const x = reshape(given, [-1]);
   const [, low, high] = promote([x, ...(range ?? [reduce("Min", x, 0), reduce("Max", x, 0)])]);
   const edges = evenlySpaced(low, high, bins + 1, 0);
-  const places = searchSorted(math.slice(edges, [{ start: 1, stop: -1 }]), x, "right");
-  const isInside = cast(op("Equal", [math.clip(x, low, high), x]), x.dtype);
+  const places = searchSorted(subscript(edges, [{ start: 1, stop: -1 }]), x, "right");
+  const isInside = cast(op("Equal", [clip(x, low, high), x]), x.dtype);
   return [op("UnsortedSegmentSum", [isInside, places, bins]), edges];
 }
 
@@ -105,14 +115,14 @@ function unique(options: Distinct, x: Tensor): Tensor[] {
     ? executeOp("TopKV2", [op(isFloat(x.dtype) ? "Neg" : "Invert", [found]), count])[1]
     : op("Range", [0, count, 1]);
   const arranged = (values: Tensor, filler: number): Tensor => {
-    const all = math.gather(values, order);
+    const all = gather(values, order);
     if (size === null) return partlyShaped(all, [-1]);
     return partlyShaped(op("Slice", [op("PadV2", [all, [[0, size]], filler]), [0], [size]]), [
       size,
     ]);
   };
   const firsts = op("UnsortedSegmentMin", [positions(sizesOf(flat)[0]), places, count]);
-  const inverse = partlyShaped(math.gather(op("InvertPermutation", [order]), places), flat.shape);
+  const inverse = partlyShaped(gather(op("InvertPermutation", [order]), places), flat.shape);
   return [
     arranged(found, options.fillValue ?? 0),
     ...(options.returnIndex ? [arranged(firsts, 1)] : []),
@@ -139,11 +149,7 @@ export const SEARCHING_OPERATIONS: Readonly<Table> = {
   },
   IsIn({ invert }: { invert: boolean }, ...operands: Operand[]): Tensor {
     const [x, candidates] = promote(operands);
-    const isIn = reduce(
-      "Any",
-      op("Equal", [math.expandDims(x, -1), reshape(candidates, [-1])]),
-      -1,
-    );
+    const isIn = reduce("Any", op("Equal", [expandDims(x, -1), reshape(candidates, [-1])]), -1);
     return invert ? op("LogicalNot", [isIn]) : isIn;
   },
   Bincount: ({ weights, minlength }: { weights: Operand | null; minlength: number }, x: Tensor) =>

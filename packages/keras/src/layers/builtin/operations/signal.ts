@@ -1,5 +1,17 @@
 /** Complex numbers, and the transforms of keras.ops, which take them as pairs of tensors. */
-import { angle, complex, conj, imag, real, type Tensor } from "@tfn/core";
+import {
+  add,
+  angle,
+  complex,
+  conj,
+  expandDims,
+  gather,
+  imag,
+  mul,
+  real,
+  squeeze,
+  type Tensor,
+} from "@tfn/core";
 import { op } from "@tfn/core/internal";
 import * as math from "../../math.ts";
 import { promote } from "../../promote.ts";
@@ -23,18 +35,18 @@ export const pairOf = (parts: Operand[]): Tensor =>
 
 /** For each of `count` frames, the places of its elements. */
 const framePlaces = (count: Size, length: Size, stride: number): Tensor =>
-  math.add(math.expandDims(math.mul(positions(count), stride), 1), positions(length));
+  add(expandDims(mul(positions(count), stride), 1), positions(length));
 
 export function frames(x: Tensor, length: number, stride: number, axis = x.rank - 1): Tensor {
   const count = larger(plus(quotient(minus(sizesOf(x)[axis], length), stride), 1), 0);
-  return math.gather(x, framePlaces(count, length, stride), axis);
+  return gather(x, framePlaces(count, length, stride), axis);
 }
 
 /** Replaces the last two axes by one of `size` totals. `places` says to which each element adds. */
 export function addAt(x: Tensor, places: Tensor, size: Size): Tensor {
-  const leading = math.transpose(x, [x.rank - 2, x.rank - 1, ...math.range(0, x.rank - 2)]);
+  const leading = math.inAxisOrder(x, [x.rank - 2, x.rank - 1, ...math.range(0, x.rank - 2)]);
   const totals = withSizes([size], (count) =>
-    op("UnsortedSegmentSum", [leading, places, math.squeeze(count, 0)]),
+    op("UnsortedSegmentSum", [leading, places, squeeze(count, 0)]),
   );
   return math.moveAxis(totals, 0, -1);
 }
@@ -98,7 +110,7 @@ function stft(options: Framing, x: Tensor): Tensor[] {
   const margins = [...math.repeated(x.rank - 1, [0, 0]), math.repeated(2, fftLength >> 1)];
   const padded = center ? op("MirrorPad", [x, margins], { mode: "REFLECT" }) : x;
   const all = frames(padded, fftLength, sequenceStride);
-  return partsOf(realTransform(math.mul(all, windowOf(options) ?? 1), [fftLength]));
+  return partsOf(realTransform(mul(all, windowOf(options) ?? 1), [fftLength]));
 }
 
 function istft(options: Framing & { length: number | null }, parts: Operand[]): Tensor {
@@ -109,7 +121,7 @@ function istft(options: Framing & { length: number | null }, parts: Operand[]): 
   for (const [at, weight] of window?.entries() ?? []) energies[at % stride] += weight ** 2;
   const weights = window?.map((weight, at) => weight / energies[at % stride]);
   const y = overlapAndAdd(
-    math.mul(inverseRealTransform(pairOf(parts), [fftLength]), weights ?? 1),
+    mul(inverseRealTransform(pairOf(parts), [fftLength]), weights ?? 1),
     stride,
   );
   const start = center ? fftLength >> 1 : 0;
@@ -126,7 +138,7 @@ export const SIGNAL_OPERATIONS: Readonly<Table> = {
   Isreal: (_: unknown, x: Tensor) => op("Equal", [imag(x), 0]),
   Polar(_: unknown, ...operands: Operand[]): Tensor {
     const [radius, turn] = promote(operands);
-    return pairOf(["Cos", "Sin"].map((name) => math.mul(radius, op(name, [turn]))));
+    return pairOf(["Cos", "Sin"].map((name) => mul(radius, op(name, [turn]))));
   },
   ViewAsComplex: (_: unknown, x: Tensor) =>
     pairOf([0, 1].map((part) => math.sliceAlong(x, -1, part))),

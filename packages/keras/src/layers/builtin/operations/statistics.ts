@@ -1,8 +1,10 @@
 /** The keras.ops functions that summarise: quantiles, averages, and reductions that skip NaN. */
 
 import type { Tensor } from "@tfn/core";
-import { invalid, isFloat, op } from "@tfn/core/internal";
+import { add, cast, div, expandDims, maximum, mul, squeeze, sub, where } from "@tfn/core";
+import { clip, invalid, isFloat, op, reduce, subscript } from "@tfn/core/internal";
 import * as math from "../../math.ts";
+import { moveAxis } from "../../math.ts";
 import { promote } from "../../promote.ts";
 import { product, reshape, sizesOf } from "../../sizes.ts";
 import { withoutNonFinite } from "./composite.ts";
@@ -23,8 +25,6 @@ import {
 import { sorted } from "./searching.ts";
 import { frames } from "./signal.ts";
 
-const { add, cast, div, moveAxis, mul, reduce, select, sub } = math;
-
 type Quantiles = Along & { readonly method?: string };
 
 const ROUNDINGS: Readonly<Record<string, string>> = {
@@ -38,13 +38,13 @@ function quantile(options: Quantiles, given: Tensor, shares: Tensor, skipsNaN: b
   const x = asFloat(given);
   const axes = math.sortedAxes(axesOf(x, options), x.rank);
   const [kept, sizes] = [math.axesOtherThan(axes, x.rank), sizesOf(x)];
-  const rows = reshape(math.transpose(x, [...kept, ...axes]), [
+  const rows = reshape(math.inAxisOrder(x, [...kept, ...axes]), [
     ...kept.map((axis) => sizes[axis]),
     product(axes.map((axis) => sizes[axis])),
   ]);
   const isNumber = op("Equal", [rows, rows]);
   const counts = reduce("Sum", cast(isNumber, "float64"), -1, true);
-  const place = mul(math.maximum(sub(counts, 1), 0), cast(shares, "float64"));
+  const place = mul(maximum(sub(counts, 1), 0), cast(shares, "float64"));
   const [ordered] = sorted(withoutNaN(rows, Infinity), -1, false);
   const at = (rounding: string): Tensor =>
     op("GatherV2", [ordered, cast(op(rounding, [place]), "int32"), kept.length], {
@@ -56,9 +56,9 @@ function quantile(options: Quantiles, given: Tensor, shares: Tensor, skipsNaN: b
   if (method === "linear") found = between(cast(sub(place, op("Floor", [place])), x.dtype));
   else if (method === "midpoint") found = between(0.5);
   else found = at(ROUNDINGS[method] ?? invalid(`there is no method ${method}.`));
-  const result = select(reduce(skipsNaN ? "Any" : "All", isNumber, -1, true), found, Number.NaN);
-  const full = keepdims ? axes.reduce((y, axis) => math.expandDims(y, axis), result) : result;
-  return shares.rank > 0 ? moveAxis(full, -1, 0) : math.squeeze(full, -1);
+  const result = where(reduce(skipsNaN ? "Any" : "All", isNumber, -1, true), found, Number.NaN);
+  const full = keepdims ? axes.reduce((y, axis) => expandDims(y, axis), result) : result;
+  return shares.rank > 0 ? moveAxis(full, -1, 0) : squeeze(full, -1);
 }
 
 const quantiles =
@@ -67,7 +67,7 @@ const quantiles =
     quantile(options, x, div(asFloat(asTensor(shares)), whole), skipsNaN);
 
 const withoutNaN = (x: Tensor, stand: number): Tensor =>
-  isFloat(x.dtype) ? select(op("IsNan", [x]), stand, x) : x;
+  isFloat(x.dtype) ? where(op("IsNan", [x]), stand, x) : x;
 
 const along = (name: string, options: Along, x: Tensor): Tensor =>
   reduce(name, x, axesOf(x, options), options.keepdims);
@@ -82,13 +82,13 @@ const nanExtreme =
   (name: string): Operation =>
   (options: Along, x: Tensor) => {
     const extreme = along(name, options, withoutNaN(x, name === "Max" ? -Infinity : Infinity));
-    return select(along("All", options, op("IsNan", [x])), Number.NaN, extreme);
+    return where(along("All", options, op("IsNan", [x])), Number.NaN, extreme);
   };
 
 function nanVariance(options: Along, given: Tensor): Tensor {
   const x = asFloat(given);
   const mean = nanMean({ ...options, keepdims: true }, x);
-  const deviations = select(op("IsNan", [x]), 0, sub(withoutNaN(x, 0), mean));
+  const deviations = where(op("IsNan", [x]), 0, sub(withoutNaN(x, 0), mean));
   const count = along("Sum", options, cast(op("Equal", [x, x]), x.dtype));
   return div(along("Sum", options, op("Square", [deviations])), count);
 }
@@ -98,7 +98,7 @@ const nanLocating =
   (name: string): Operation =>
   (options: Axis & Along, x: Tensor) => {
     const found = locating(name)(options, withoutNaN(x, name === "ArgMax" ? -Infinity : Infinity));
-    return select(along("Any", options, op("Equal", [x, x])), found, -1);
+    return where(along("Any", options, op("Equal", [x, x])), found, -1);
   };
 
 /** Sorted segments are a case of unsorted ones. Without a count, the ids decide it. */
@@ -116,7 +116,7 @@ const segmenting =
 function correlation(_: unknown, given: Tensor): Tensor {
   const x = asFloat(given);
   const rows = math.unitLength(sub(x, reduce("Mean", x, -1, true)), -1, 0);
-  return math.clip(op("BatchMatMulV2", [rows, rows], { adj_y: true }), -1, 1);
+  return clip(op("BatchMatMulV2", [rows, rows], { adj_y: true }), -1, 1);
 }
 
 function correlate({ mode }: { mode: string }, ...operands: Operand[]): Tensor {
@@ -125,7 +125,7 @@ function correlate({ mode }: { mode: string }, ...operands: Operand[]): Tensor {
   const padded = mode === "valid" ? x : op("Pad", [x, [[m - 1, m - 1]]]);
   const full = reduce("Sum", mul(frames(padded, m, 1, 0), pattern), -1);
   const start = (Math.min(n, m) - 1) >> 1;
-  return mode === "same" ? math.slice(full, [{ start, stop: start + Math.max(n, m) }]) : full;
+  return mode === "same" ? subscript(full, [{ start, stop: start + Math.max(n, m) }]) : full;
 }
 
 export const STATISTICS_OPERATIONS: Readonly<Table> = {

@@ -1,5 +1,18 @@
 /** TensorFlow's functions that make, convert, reshape, join and split tensors. */
-import { conj, type DType, executeOp, Tensor, tensor } from "@tfn/core";
+import {
+  cast,
+  concat,
+  conj,
+  type DType,
+  executeOp,
+  expandDims,
+  gather,
+  maximum,
+  split as splitOp,
+  squeeze,
+  Tensor,
+  tensor,
+} from "@tfn/core";
 import {
   compatibleShapes,
   formatShape,
@@ -7,6 +20,8 @@ import {
   isSymbolic,
   normalizeAxis,
   op,
+  reduce,
+  subscript,
 } from "@tfn/core/internal";
 import * as math from "../../../math.ts";
 import { broadcastTo, positions, scalarOf, sizesOf, times } from "../../../sizes.ts";
@@ -15,8 +30,6 @@ import { evenlySpaced, identityMatrix } from "../creation.ts";
 import { repeat } from "../numpy.ts";
 import { alongOne } from "../operands.ts";
 import { alike, byOp, type Convertible, type Functions, packed, tensorOf } from "./arguments.ts";
-
-const { cast } = math;
 
 const filled = (shape: Sizes, value: Tensor): Tensor => broadcastTo(value, sizesIn(shape));
 
@@ -31,7 +44,7 @@ const stack = (parts: Convertible[] | Tensor, axis: number): Tensor =>
   parts instanceof Tensor ? math.moveAxis(parts, 0, axis) : op("Pack", [alike(...parts)], { axis });
 
 function split(x: Tensor, parts: Sizes, axis: number, _count: unknown): Tensor[] {
-  if (typeof parts === "number") return math.split(x, parts, axis);
+  if (typeof parts === "number") return splitOp(x, parts, axis);
   const sizes = vector(parts);
   return executeOp("SplitV", [x, sizes, axis], { num_split: sizes.size });
 }
@@ -58,9 +71,9 @@ function oneHot(
 
 function sequenceMask(lengths: Tensor, longest: number | Tensor | null, dtype: DType): Tensor {
   const all = math.range(0, lengths.rank);
-  const limit = longest ?? math.maximum(math.reduce("Max", lengths, all), 0);
+  const limit = longest ?? maximum(reduce("Max", lengths, all), 0);
   const steps = op("Range", [0, cast(tensorOf(limit), "int32"), 1]);
-  const mask = cast(op("Less", [steps, math.expandDims(cast(lengths, "int32"), -1)]), dtype);
+  const mask = cast(op("Less", [steps, expandDims(cast(lengths, "int32"), -1)]), dtype);
   return longest === null ? partlyShaped(mask, [...lengths.shape, -1]) : mask;
 }
 
@@ -70,25 +83,25 @@ function repeatByCounts(given: Convertible, counts: Sizes, axis: number | null):
   if (counts.size === 1) {
     const count = sizeIn(counts);
     const places = positions(times(sizesOf(x)[at], count));
-    return math.gather(x, op("FloorDiv", [places, scalarOf(count)]), at);
+    return gather(x, op("FloorDiv", [places, scalarOf(count)]), at);
   }
-  const ends = math.expandDims(op("Cumsum", [cast(counts, "int32"), 0]), 0);
-  const places = math.expandDims(op("Range", [0, math.slice(ends, [0, -1]), 1]), 0);
-  const sources = math.squeeze(op("UpperBound", [ends, places]), 0);
-  return partlyShaped(math.gather(x, sources, at), x.shape.with(at, -1));
+  const ends = expandDims(op("Cumsum", [cast(counts, "int32"), 0]), 0);
+  const places = expandDims(op("Range", [0, subscript(ends, [0, -1]), 1]), 0);
+  const sources = squeeze(op("UpperBound", [ends, places]), 0);
+  return partlyShaped(gather(x, sources, at), x.shape.with(at, -1));
 }
 
 export const ARRAY_FUNCTIONS: Functions = {
   identity: (x: Tensor) => op("Identity", [x]),
   stop_gradient: (x: Tensor) => op("StopGradient", [x]),
-  cast: (x: Convertible, dtype: DType) => cast(tensorOf(x), dtype),
+  cast: (x: Convertible, dtype: DType) => math.inDtype(tensorOf(x), dtype),
   // The hint is for plain values, of which a layer's input is never wholly made.
   convert_to_tensor: (x: Convertible, _dtype: unknown, _hint: unknown) => tensorOf(x),
   ...byOp(
     `compat.v1.to_float:float32 compat.v1.to_double:float64 compat.v1.to_int32:int32
     compat.v1.to_int64:int64 compat.v1.to_bfloat16:bfloat16 compat.v1.to_complex64:complex64
     compat.v1.to_complex128:complex128`,
-    (dtype) => (x: Tensor) => cast(x, dtype as DType),
+    (dtype) => (x: Tensor) => math.inDtype(x, dtype as DType),
   ),
   ensure_shape(x: Tensor, given: (number | null)[]): Tensor {
     const shape = given.map((size) => size ?? -1);
@@ -135,14 +148,14 @@ export const ARRAY_FUNCTIONS: Functions = {
   sequence_mask: sequenceMask,
 
   reshape: (x: Convertible, shape: Sizes) => op("Reshape", [tensorOf(x), vector(shape)]),
-  expand_dims: (x: Convertible, axis: math.Axes) => math.expandDims(tensorOf(x), [axis].flat()[0]),
-  squeeze: (x: Tensor, axis: math.Axes | null) => math.squeeze(x, axis ?? []),
+  expand_dims: (x: Convertible, axis: math.Axes) => expandDims(tensorOf(x), [axis].flat()[0]),
+  squeeze: (x: Tensor, axis: math.Axes | null) => squeeze(x, axis ?? []),
   transpose(x: Tensor, order: number[] | null, conjugate: boolean): Tensor {
     const axes = order?.map((axis) => normalizeAxis(axis, x.rank));
-    return math.transpose(conjugate ? conj(x) : x, axes ?? math.range(0, x.rank).reverse());
+    return math.inAxisOrder(conjugate ? conj(x) : x, axes ?? math.range(0, x.rank).reverse());
   },
   concat: (parts: Convertible[] | Tensor, axis: number) =>
-    parts instanceof Tensor ? op("Identity", [parts]) : math.concat(alike(...parts), axis),
+    parts instanceof Tensor ? op("Identity", [parts]) : concat(alike(...parts), axis),
   stack,
   parallel_stack: (parts: Convertible[]) => stack(parts, 0),
   unstack: (x: Tensor, count: number | null, axis: number) =>

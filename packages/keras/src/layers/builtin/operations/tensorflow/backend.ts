@@ -4,6 +4,7 @@
  */
 
 import type { Tensor } from "@tfn/core";
+import { add, cast, mul, sub, where } from "@tfn/core";
 import { op } from "@tfn/core/internal";
 import * as math from "../../../math.ts";
 import { product, reshape, sizesOf } from "../../../sizes.ts";
@@ -11,8 +12,7 @@ import { clipToProbability, crossentropy, EPSILON } from "../network.ts";
 import { alike, type Convertible, type Functions, tensorOf } from "./arguments.ts";
 import { sigmoidCrossentropy, sparseCrossentropy } from "./network.ts";
 
-const { add, cast, mul, sub } = math;
-const [log, negative] = ["Log", "Neg"].map(math.unary);
+const [log, negative] = ["Log", "Neg"].map(math.unaryOp);
 
 function binaryCrossentropy(
   targets: Convertible,
@@ -35,7 +35,7 @@ function sparseCategorical(
   const logits = math.moveAxis(fromLogits ? outputs : log(clipToProbability(outputs)), axis, -1);
   const labels = reshape(cast(tensorOf(targets), "int64"), sizesOf(logits).slice(0, -1));
   const losses = sparseCrossentropy(labels, logits);
-  return ignored === null ? losses : math.select(op("Equal", [labels, ignored]), 0, losses);
+  return ignored === null ? losses : where(op("Equal", [labels, ignored]), 0, losses);
 }
 
 export const BACKEND_FUNCTIONS: Functions = {

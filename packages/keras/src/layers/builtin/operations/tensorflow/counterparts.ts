@@ -1,8 +1,8 @@
 /** TensorFlow's ops, as the keras.ops operations that mean the same. */
 
 import type { Shape } from "@tfn/core";
-import { type HostTensor, normalizeAxis, unsupported } from "@tfn/core/internal";
-import { type IndexItem, range, repeated } from "../../../math.ts";
+import { type HostTensor, type IndexItem, normalizeAxis, unsupported } from "@tfn/core/internal";
+import { range, repeated } from "../../../math.ts";
 import type { Schema } from "../../../options.ts";
 import type { SymbolicTensor } from "../../../symbolic-tensor.ts";
 

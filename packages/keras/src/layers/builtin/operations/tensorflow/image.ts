@@ -1,7 +1,20 @@
 /** tf.image. */
 
-import { type DType, executeOp, type Tensor } from "@tfn/core";
-import { DTYPES, invalid, isInteger, op } from "@tfn/core/internal";
+import {
+  add,
+  cast,
+  concat,
+  type DType,
+  div,
+  executeOp,
+  maximum,
+  minimum,
+  mul,
+  split,
+  sub,
+  type Tensor,
+} from "@tfn/core";
+import { DTYPES, invalid, isInteger, op, reduce } from "@tfn/core/internal";
 import * as math from "../../../math.ts";
 import {
   exampleOf,
@@ -25,8 +38,6 @@ import { partlyShaped, type Sizes, sizeIn, sizesIn } from "../computed-sizes.ts"
 import { grayscale, signalToNoise, similarityMap, sobelEdges } from "../images.ts";
 import { tensordot, variance } from "../numpy.ts";
 import { alike, byOp, type Convertible, type Functions, numberOf, tensorOf } from "./arguments.ts";
-
-const { add, cast, div, mul, reduce, sub } = math;
 
 type Given = number | Tensor;
 type Resizer = (x: Tensor, height: Size, width: Size) => Tensor;
@@ -65,7 +76,7 @@ function resizeImages(images: Tensor, size: Sizes, keepsAspect: boolean, resizer
     const [wanted, present] = [sizesIn(size), sizesOf(x).slice(1, 3)];
     const fitted = (side: Size): Size =>
       derived([side, ...wanted, ...present], (length, height, width, rows, columns) =>
-        op("Round", [mul(math.minimum(div(height, rows), div(width, columns)), length)]),
+        op("Round", [mul(minimum(div(height, rows), div(width, columns)), length)]),
       );
     const [height, width] = keepsAspect ? present.map(fitted) : wanted;
     return resizer(x, height, width);
@@ -94,7 +105,7 @@ function oldResizerOf(method: number | string, align_corners: boolean): Resizer 
 
 function cropTo(x: Tensor, top: Size, left: Size, height: Size, width: Size): Tensor {
   return withSizes([0, top, left, 0, -1, height, width, -1], (both) =>
-    op("Slice", [x, ...math.split(both, 2, 0)]),
+    op("Slice", [x, ...split(both, 2, 0)]),
   );
 }
 
@@ -111,7 +122,7 @@ function resizeWithPad(image: Tensor, height: Given, width: Given, resizer: Resi
     const [wanted, present] = [sizesIn([height, width]), sizesOf(x).slice(1, 3)];
     const along = (axis: number, result: (scaled: Tensor, target: Tensor) => Tensor): Size =>
       derived([...wanted, ...present], (...floats) => {
-        const ratio = math.maximum(div(floats[2], floats[0]), div(floats[3], floats[1]));
+        const ratio = maximum(div(floats[2], floats[0]), div(floats[3], floats[1]));
         return op("Floor", [result(div(floats[2 + axis], ratio), floats[axis])]);
       });
     const [rows, columns] = [0, 1].map((axis) => along(axis, (scaled) => scaled));
@@ -153,7 +164,7 @@ function standardize(image: Tensor): Tensor {
   const x = cast(image, "float32");
   const least = op("Rsqrt", [cast(scalarOf(product(sizesOf(x).slice(-3))), "float32")]);
   const deviation = op("Sqrt", [variance({ axis: IMAGE_AXES, keepdims: true }, x)]);
-  return div(sub(x, reduce("Mean", x, IMAGE_AXES, true)), math.maximum(deviation, least));
+  return div(sub(x, reduce("Mean", x, IMAGE_AXES, true)), maximum(deviation, least));
 }
 
 /** Two images and their greatest value, as floats. */
@@ -256,7 +267,7 @@ export const IMAGE_FUNCTIONS: Functions = {
 
   "image.convert_image_dtype": convert,
   "image.rgb_to_grayscale": (image: Tensor) => inFloats(image, grayscale, false),
-  "image.grayscale_to_rgb": (x: Tensor) => math.concat([x, x, x], -1),
+  "image.grayscale_to_rgb": (x: Tensor) => concat([x, x, x], -1),
   ...Object.fromEntries(
     Object.entries(COLOR_SPACES).map(([name, mix]) => [
       name,

@@ -1,16 +1,31 @@
 /** TensorFlow's functions that slice, gather, scatter, sort and count. */
-import { type DType, executeOp, Tensor } from "@tfn/core";
-import { invalid, normalizeAxis, op } from "@tfn/core/internal";
+import {
+  add,
+  cast,
+  concat,
+  type DType,
+  executeOp,
+  gather,
+  minimum,
+  squeeze,
+  Tensor,
+} from "@tfn/core";
+import {
+  type Span as FixedSpan,
+  type IndexItem,
+  invalid,
+  normalizeAxis,
+  op,
+  sliceMasks,
+} from "@tfn/core/internal";
 import * as math from "../../../math.ts";
 import { broadcastTo, positions, product, reshape, sizesOf } from "../../../sizes.ts";
 import { partlyShaped } from "../computed-sizes.ts";
 import { countValues, placesOf, searchSorted, sorted } from "../searching.ts";
 import { alike, byOp, type Convertible, type Functions, tensorOf } from "./arguments.ts";
 
-const { cast } = math;
-
 type Bound = number | Tensor;
-type Span = { readonly [Key in keyof math.Span]: Bound | null };
+type Span = { readonly [Key in keyof FixedSpan]: Bound | null };
 type Item = Bound | Span | "..." | null;
 
 function booleanMask(given: Convertible, flags: Convertible, axis: number | null): Tensor {
@@ -20,8 +35,8 @@ function booleanMask(given: Convertible, flags: Convertible, axis: number | null
   // A constant mask gives a result of a fixed size.
   const kept = Array.isArray(flags)
     ? op("Cast", [flags.flat(8).flatMap((flag, place) => (flag ? place : []))], { DstT: "int32" })
-    : math.squeeze(placesOf(reshape(mask, [-1])), 1);
-  return partlyShaped(math.gather(flat, kept, at), flat.shape.with(at, -1));
+    : squeeze(placesOf(reshape(mask, [-1])), 1);
+  return partlyShaped(gather(flat, kept, at), flat.shape.with(at, -1));
 }
 
 function getItem(x: Convertible, key: Item | Item[]): Tensor {
@@ -29,17 +44,17 @@ function getItem(x: Convertible, key: Item | Item[]): Tensor {
   if (items.some((item) => (item instanceof Tensor ? item.dtype : typeof item).startsWith("bool")))
     return booleanMask(x, key as Convertible, 0);
   const spans = items.map((item): Span => {
-    if (item instanceof Tensor) return { start: item, stop: math.add(item, 1) };
+    if (item instanceof Tensor) return { start: item, stop: add(item, 1) };
     if (typeof item === "number") return { start: item, stop: item + 1 };
     return item === null || item === "..." ? {} : item;
   });
   const bounds = (part: keyof Span, absent: number): Tensor =>
     cast(tensorOf(spans.map((span) => span[part] ?? absent)), "int32");
-  const outline = items.map((item) => (item instanceof Tensor ? 0 : item) as math.IndexItem);
+  const outline = items.map((item) => (item instanceof Tensor ? 0 : item) as IndexItem);
   return op(
     "StridedSlice",
     [tensorOf(x), bounds("start", 0), bounds("stop", 0), bounds("step", 1)],
-    math.sliceMasks(outline),
+    sliceMasks(outline),
   );
 }
 
@@ -51,7 +66,7 @@ function gatherNd(table: Convertible, given: Convertible, batchDims: number): Te
     const along = math.expandToRank(positions(sizes[axis]), indices.rank - axis, -1);
     return broadcastTo(cast(along, indices.dtype), sizes);
   });
-  return op("GatherNd", [tensorOf(table), math.concat([...places, indices], -1)]);
+  return op("GatherNd", [tensorOf(table), concat([...places, indices], -1)]);
 }
 
 const sorting =
@@ -82,7 +97,7 @@ function bincount(
   const byRow = (x: Tensor): Tensor => (axis === -1 ? x : reshape(x, [-1]));
   const shares = weights === null ? cast(op("OnesLike", [values]), dtype) : tensorOf(weights);
   const counts = countValues(byRow(values), byRow(shares), least ?? 0, most);
-  return partlyShaped(isBinary ? math.minimum(counts, 1) : counts, counts.shape);
+  return partlyShaped(isBinary ? minimum(counts, 1) : counts, counts.shape);
 }
 
 export const INDEXING_FUNCTIONS: Functions = {

@@ -1,6 +1,17 @@
 /** tf.linalg, and TensorFlow's products. */
-import { conj, type DType, einsum, executeOp, type Tensor } from "@tfn/core";
-import { op } from "@tfn/core/internal";
+import {
+  cast,
+  conj,
+  type DType,
+  div,
+  einsum,
+  executeOp,
+  expandDims,
+  mul,
+  squeeze,
+  type Tensor,
+} from "@tfn/core";
+import { op, reduce } from "@tfn/core/internal";
 import * as math from "../../../math.ts";
 import { reshape } from "../../../sizes.ts";
 import { matrixRank, norm, pseudoInverse, swapped } from "../linalg.ts";
@@ -18,7 +29,7 @@ function matmul(
   adjointB: boolean,
   dtype: DType | null,
 ): Tensor {
-  const [a, b] = alike(left, right).map((x) => math.cast(x, dtype ?? x.dtype));
+  const [a, b] = alike(left, right).map((x) => cast(x, dtype ?? x.dtype));
   // The op can only take adjoints. Conjugating first, which leaves reals alone, makes them transposes.
   return op("BatchMatMulV2", [transposeA ? conj(a) : a, transposeB ? conj(b) : b], {
     adj_x: transposeA || adjointA,
@@ -48,8 +59,8 @@ export const LINALG_FUNCTIONS: Functions = {
   "linalg.matmul": matmul,
   "linalg.matvec"(a: Convertible, b: Convertible, transposeA: boolean, adjointA: boolean): Tensor {
     const [matrix, vector] = alike(a, b);
-    const column = math.expandDims(vector, -1);
-    return math.squeeze(matmul(matrix, column, transposeA, false, adjointA, false, null), -1);
+    const column = expandDims(vector, -1);
+    return squeeze(matmul(matrix, column, transposeA, false, adjointA, false, null), -1);
   },
   tensordot: (a: Convertible, b: Convertible, axes: number | math.Axes[]) =>
     tensordot(axes, alike(a, b)),
@@ -59,11 +70,11 @@ export const LINALG_FUNCTIONS: Functions = {
   norm: normOf,
   "linalg.normalize"(x: Tensor, order: Order, axis: math.Axes | null): Tensor[] {
     const length = normOf(x, order, axis, true);
-    return [math.div(x, length), length];
+    return [div(x, length), length];
   },
   "linalg.global_norm": (parts: Tensor[]) =>
-    op("Sqrt", [math.mul(op("AddN", [parts.map(math.unary("L2Loss"))]), 2)]),
-  "linalg.trace": (x: Tensor) => math.reduce("Sum", diagonalOf(x), -1),
+    op("Sqrt", [mul(op("AddN", [parts.map(math.unaryOp("L2Loss"))]), 2)]),
+  "linalg.trace": (x: Tensor) => reduce("Sum", diagonalOf(x), -1),
   "linalg.diag": (
     x: Tensor,
     k: math.Axes,
@@ -76,12 +87,12 @@ export const LINALG_FUNCTIONS: Functions = {
     diagonalOf(x, k, padding, align),
   "linalg.set_diag": (x: Convertible, diagonal: Convertible, k: math.Axes, align: string) =>
     op("MatrixSetDiagV3", [...alike(x, diagonal), k], { align }),
-  "linalg.tensor_diag_part": math.unary("DiagPart"),
+  "linalg.tensor_diag_part": math.unaryOp("DiagPart"),
   "linalg.triangular_solve": solveTriangular,
   "linalg.cholesky_solve": (factor: Convertible, b: Convertible) =>
     solveTriangular(factor, solveTriangular(factor, b, true, false), true, true),
   "linalg.logdet": (x: Tensor) =>
-    math.mul(math.reduce("Sum", op("Log", [diagonalOf(op("Cholesky", [x]))]), -1), 2),
+    mul(reduce("Sum", op("Log", [diagonalOf(op("Cholesky", [x]))]), -1), 2),
   "linalg.eigh": (x: Tensor) => executeOp("SelfAdjointEigV2", [x]),
   // The gradient needs the vectors.
   "linalg.eigvalsh": (x: Tensor) => op("SelfAdjointEigV2", [x]),

@@ -1,6 +1,22 @@
 /** tf.math: arithmetic, comparisons, reductions and scans. */
-import { abs, angle, conj, type DType, imag, real, type Tensor } from "@tfn/core";
-import { DTYPES, isInteger, op } from "@tfn/core/internal";
+import {
+  abs,
+  add,
+  angle,
+  cast,
+  conj,
+  type DType,
+  div,
+  greater,
+  imag,
+  maximum,
+  mul,
+  real,
+  sub,
+  type Tensor,
+  where,
+} from "@tfn/core";
+import { clip, DTYPES, isInteger, op, reduce } from "@tfn/core/internal";
 import * as math from "../../../math.ts";
 import { product, scalarOf, sizesOf } from "../../../sizes.ts";
 import { saturate } from "../cast.ts";
@@ -16,8 +32,6 @@ import {
   type TfFunction,
   tensorOf,
 } from "./arguments.ts";
-
-const { add, cast, div, mul, reduce } = math;
 
 type Axes = math.Axes | null;
 
@@ -52,20 +66,16 @@ const segmentMean =
   (divisor: (counts: Tensor) => Tensor): TfFunction =>
   (data: Tensor, ids: Convertible, count: number | Tensor) => {
     const total = (x: Tensor): Tensor => op("UnsortedSegmentSum", [x, tensorOf(ids), count]);
-    return div(total(data), divisor(math.maximum(total(op("OnesLike", [data])), 1)));
+    return div(total(data), divisor(maximum(total(op("OnesLike", [data])), 1)));
   };
 
 export function clipByNorm(x: Tensor, limit: Convertible, axes: Axes): Tensor {
   const squares = math.sumOfSquares(x, orAllAxes(axes, x));
   // The root's gradient at zero would be NaN.
-  const isPositive = math.greater(squares, 0);
-  const length = math.select(
-    isPositive,
-    op("Sqrt", [math.select(isPositive, squares, 1)]),
-    squares,
-  );
-  const most = math.maximum(cast(tensorOf(limit), x.dtype), 0);
-  return div(mul(x, most), math.maximum(length, most));
+  const isPositive = greater(squares, 0);
+  const length = where(isPositive, op("Sqrt", [where(isPositive, squares, 1)]), squares);
+  const most = maximum(cast(tensorOf(limit), x.dtype), 0);
+  return div(mul(x, most), maximum(length, most));
 }
 
 export const MATH_FUNCTIONS: Functions = {
@@ -74,7 +84,7 @@ export const MATH_FUNCTIONS: Functions = {
     math.round:Round math.sigmoid:Sigmoid math.sign:Sign math.softplus:Softplus math.erfinv:Erfinv
     math.ndtri:Ndtri math.bessel_i0:BesselI0 math.bessel_i0e:BesselI0e math.bessel_i1:BesselI1
     math.bessel_i1e:BesselI1e`,
-    math.unary,
+    math.unaryOp,
   ),
   ...byOp(
     `math.subtract:Sub math.multiply:Mul math.scalar_mul:Mul math.pow:Pow math.floordiv:FloorDiv
@@ -105,14 +115,14 @@ export const MATH_FUNCTIONS: Functions = {
   "math.log_sigmoid": (x: Tensor) => op("Neg", [op("Softplus", [op("Neg", [x])])]),
   "math.erfcinv": (x: Tensor) => mul(op("Ndtri", [mul(x, 0.5)]), -Math.SQRT1_2),
   "math.lbeta": (x: Tensor) =>
-    math.sub(reduce("Sum", op("Lgamma", [x]), -1), op("Lgamma", [reduce("Sum", x, -1)])),
+    sub(reduce("Sum", op("Lgamma", [x]), -1), op("Lgamma", [reduce("Sum", x, -1)])),
   "math.polyval"(coefficients: Convertible[], given: Convertible): Tensor {
     const [x, ...terms] = alike(given, ...coefficients);
     return terms.reduce((total, term) => add(term, mul(total, x)));
   },
   clip_by_value(given: Convertible, low: Convertible, high: Convertible): Tensor {
     const [x, least, most] = alike(given, low, high);
-    return math.clip(x, least, most);
+    return clip(x, least, most);
   },
   clip_by_norm: clipByNorm,
 
@@ -153,5 +163,5 @@ export const MATH_FUNCTIONS: Functions = {
       partlyShaped(op(name, [data, tensorOf(ids)]), data.shape.with(0, -1)),
   ),
   "math.unsorted_segment_mean": segmentMean((counts) => counts),
-  "math.unsorted_segment_sqrt_n": segmentMean(math.unary("Sqrt")),
+  "math.unsorted_segment_sqrt_n": segmentMean(math.unaryOp("Sqrt")),
 };

@@ -1,6 +1,19 @@
 /** tf.nn: activations, normalisation and losses. */
-import { executeOp, type Tensor } from "@tfn/core";
-import { op } from "@tfn/core/internal";
+import {
+  add,
+  cast,
+  concat,
+  executeOp,
+  gather,
+  matMul,
+  maximum,
+  mul,
+  squeeze,
+  sub,
+  type Tensor,
+  where,
+} from "@tfn/core";
+import { clip, op, reduce } from "@tfn/core/internal";
 import { gelu } from "../../../activations.ts";
 import * as math from "../../../math.ts";
 import { asFloat, asIndices } from "../operands.ts";
@@ -16,8 +29,7 @@ import {
 import { clipByNorm } from "./math.ts";
 import { layoutOf } from "./windows.ts";
 
-const { add, mul, reduce, sub } = math;
-const [negative, relu, softplus] = ["Neg", "Relu", "Softplus"].map(math.unary);
+const [negative, relu, softplus] = ["Neg", "Relu", "Softplus"].map(math.unaryOp);
 
 type Optional = Convertible | null;
 
@@ -54,17 +66,17 @@ function fusedBatchNorm(
     exponential_avg_factor,
   });
   // As in TensorFlow, no gradient passes through the moments.
-  return [y, ...moments.slice(0, 2).map(math.unary("StopGradient"))];
+  return [y, ...moments.slice(0, 2).map(math.unaryOp("StopGradient"))];
 }
 
 export const softmaxCrossentropy = (labels: Tensor, logits: Tensor, axis: number): Tensor =>
-  negative(reduce("Sum", mul(labels, math.softmax(logits, axis, "LogSoftmax")), axis));
+  negative(reduce("Sum", mul(labels, math.softmaxOver(logits, axis, "LogSoftmax")), axis));
 
 export function sparseCrossentropy(labels: Convertible, logits: Tensor): Tensor {
   const depth = logits.shape[logits.rank - 1];
   const flags = op("OneHot", [asIndices(tensorOf(labels)), depth, true, false]);
-  const logs = math.softmax(logits, -1, "LogSoftmax");
-  return negative(reduce("Sum", math.select(flags, logs, 0), -1));
+  const logs = math.softmaxOver(logits, -1, "LogSoftmax");
+  return negative(reduce("Sum", where(flags, logs, 0), -1));
 }
 
 export function sigmoidCrossentropy(targets: Convertible, scores: Convertible): Tensor {
@@ -74,20 +86,20 @@ export function sigmoidCrossentropy(targets: Convertible, scores: Convertible): 
 
 const affine = (x: Convertible, weights: Convertible, bias: Convertible): Tensor => {
   const [a, b, c] = alike(x, weights, bias);
-  return op("BiasAdd", [math.matMul(a, b), c]);
+  return op("BiasAdd", [matMul(a, b), c]);
 };
 
 export const NETWORK_FUNCTIONS: Functions = {
-  "nn.relu6": math.unary("Relu6"),
+  "nn.relu6": math.unaryOp("Relu6"),
   "nn.leaky_relu": (x: Tensor, alpha: number | Tensor) =>
     op("LeakyRelu", [asFloat(x)], { alpha: numberOf(alpha) }),
   "nn.gelu": (x: Tensor, approximate: boolean) => gelu(x, approximate),
   "nn.silu": (x: Tensor, beta: number | Tensor) =>
     mul(x, op("Sigmoid", [beta === 1 ? x : mul(x, beta)])),
-  "nn.crelu": (x: Tensor, axis: number) => relu(math.concat([x, negative(x)], axis)),
+  "nn.crelu": (x: Tensor, axis: number) => relu(concat([x, negative(x)], axis)),
   ...byOp(
     "nn.softmax:Softmax nn.log_softmax:LogSoftmax",
-    (name) => (x: Tensor, axis: number | null) => math.softmax(x, axis ?? -1, name),
+    (name) => (x: Tensor, axis: number | null) => math.softmaxOver(x, axis ?? -1, name),
   ),
   "nn.bias_add": (x: Convertible, bias: Convertible, format: string | null) =>
     op("BiasAdd", alike(x, bias), {
@@ -98,18 +110,18 @@ export const NETWORK_FUNCTIONS: Functions = {
     relu(affine(x, weights, bias)),
   "nn.embedding_lookup"(table: Convertible, given: Convertible, limit: number | null): Tensor {
     const ids = tensorOf(given);
-    const rows = math.gather(tensorOf(table), ids);
+    const rows = gather(tensorOf(table), ids);
     if (limit === null) return rows;
     return clipByNorm(rows, limit, rows.rank > ids.rank ? math.range(ids.rank, rows.rank) : []);
   },
 
   "math.l2_normalize"(x: Tensor, axis: math.Axes | null, epsilon: number, dim: math.Axes | null) {
     const squares = math.sumOfSquares(x, orAllAxes(axis ?? dim, x));
-    return mul(x, op("Rsqrt", [math.maximum(squares, epsilon)]));
+    return mul(x, op("Rsqrt", [maximum(squares, epsilon)]));
   },
   // TensorFlow no longer reads `shift`.
   "nn.moments": (x: Tensor, axes: math.Axes, _shift: unknown, keepDims: boolean) =>
-    math.moments(x, axes).map((moment) => (keepDims ? moment : math.squeeze(moment, axes))),
+    math.keptMoments(x, axes).map((moment) => (keepDims ? moment : squeeze(moment, axes))),
   "nn.weighted_moments"(
     given: Tensor,
     axes: math.Axes,
@@ -122,7 +134,7 @@ export const NETWORK_FUNCTIONS: Functions = {
       op("DivNoNan", [reduce("Sum", mul(weights, values), axes, true), total]);
     const mean = average(x);
     const moments = [mean, average(op("SquaredDifference", [x, mean]))];
-    return moments.map((moment) => (keepDims ? moment : math.squeeze(moment, axes)));
+    return moments.map((moment) => (keepDims ? moment : squeeze(moment, axes)));
   },
   "nn.batch_normalization": normalize,
   "compat.v1.nn.fused_batch_norm": fusedBatchNorm,
@@ -130,7 +142,7 @@ export const NETWORK_FUNCTIONS: Functions = {
   "nn.sigmoid_cross_entropy_with_logits": sigmoidCrossentropy,
   "nn.softmax_cross_entropy_with_logits"(targets: Convertible, scores: Convertible, axis: number) {
     const logits = tensorOf(scores);
-    return softmaxCrossentropy(math.cast(tensorOf(targets), logits.dtype), logits, axis);
+    return softmaxCrossentropy(cast(tensorOf(targets), logits.dtype), logits, axis);
   },
   "nn.sparse_softmax_cross_entropy_with_logits": sparseCrossentropy,
   "nn.weighted_cross_entropy_with_logits"(
@@ -148,7 +160,7 @@ export const NETWORK_FUNCTIONS: Functions = {
     if (!isFull) return loss;
     const root = mul(op("Log", [mul(targets, 2 * Math.PI)]), 0.5);
     const stirling = add(sub(mul(targets, op("Log", [targets])), targets), root);
-    const isSmall = op("Equal", [math.clip(targets, 0, 1), targets]);
-    return add(loss, math.select(isSmall, 0, stirling));
+    const isSmall = op("Equal", [clip(targets, 0, 1), targets]);
+    return add(loss, where(isSmall, 0, stirling));
   },
 };

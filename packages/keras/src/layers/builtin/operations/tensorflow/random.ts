@@ -1,16 +1,21 @@
 /** TensorFlow's functions that draw numbers, whether or not the model trains. They use tfn's global stream. */
 import {
+  add,
+  cast,
   type DType,
+  div,
+  mul,
   multinomial,
   randomNormal,
   randomShuffle,
   randomUniform,
   type Shape,
+  sub,
   type Tensor,
   truncatedNormal,
+  where,
 } from "@tfn/core";
 import { isInteger, op } from "@tfn/core/internal";
-import { add, cast, div, mul, select, sub } from "../../../math.ts";
 import { type Size, sizesOf, withSizes } from "../../../sizes.ts";
 import { type Sizes, sizesIn } from "../computed-sizes.ts";
 import { byOp, type Convertible, type Functions, numberOf, tensorOf } from "./arguments.ts";
@@ -57,7 +62,7 @@ function dropout(x: Tensor, rate: Given, noiseShape: (Given | null)[] | Tensor |
     : noiseShape && sizesIn(noiseShape);
   const chances = drawn(sizes ?? own, (shape) => randomUniform(shape, 0, 1, x.dtype));
   const share = typed(rate, x.dtype);
-  return select(op("GreaterEqual", [chances, share]), div(x, sub(1, share)), 0);
+  return where(op("GreaterEqual", [chances, share]), div(x, sub(1, share)), 0);
 }
 
 /** One amount serves the whole batch. */
@@ -84,7 +89,7 @@ export const RANDOM_FUNCTIONS: Functions = {
   ...byOp("image.random_flip_left_right:-2 image.random_flip_up_down:-3", (axis) => (x: Tensor) => {
     const sizes = sizesOf(x).map((size, at) => (at < x.rank - 3 ? size : 1));
     const isFlipped = op("Less", [drawn(sizes, (shape) => randomUniform(shape)), 0.5]);
-    return select(isFlipped, op("ReverseV2", [x, [Number(axis)]]), x);
+    return where(isFlipped, op("ReverseV2", [x, [Number(axis)]]), x);
   }),
   ...byOp(
     "image.random_brightness:brightness image.random_hue:hue",

@@ -1,5 +1,5 @@
 /** tf.signal. */
-import { complex, imag, real, type Tensor } from "@tfn/core";
+import { add, complex, concat, imag, mul, real, type Tensor } from "@tfn/core";
 import { invalid, normalizeAxis, op, unsupported } from "@tfn/core/internal";
 import * as math from "../../../math.ts";
 import {
@@ -22,8 +22,6 @@ import {
   withLength,
 } from "../signal.ts";
 import { byOp, type Functions } from "./arguments.ts";
-
-const { add, mul } = math;
 
 function frame(
   x: Tensor,
@@ -67,10 +65,7 @@ function dct(given: Tensor, type: number, length: number | null, norm: string | 
   );
   switch (type) {
     case 1: {
-      const mirrored = math.concat(
-        [x, math.sliceAlong(x, -1, { start: -2, stop: 0, step: -1 })],
-        -1,
-      );
+      const mirrored = concat([x, math.sliceAlong(x, -1, { start: -2, stop: 0, step: -1 })], -1);
       return real(realTransform(mirrored, [2 * size - 2]));
     }
     case 2: {

@@ -1,6 +1,6 @@
 /** tf.nn's convolutions, pools and other functions that slide a window. */
 
-import { type DType, executeOp, type Tensor } from "@tfn/core";
+import { type DType, executeOp, expandDims, squeeze, type Tensor } from "@tfn/core";
 import { invalid, op, poolUndilated, unsupported } from "@tfn/core/internal";
 import * as math from "../../../math.ts";
 import { type Size, sizesOf, withMergedAxes, withSizes } from "../../../sizes.ts";
@@ -109,12 +109,12 @@ function transposed(
       return convolveTransposed(x, kernel, window, null, true);
     if (x.rank > 3) return back(x, kernel, spatial, window.strides);
     const row = back(
-      math.expandDims(x, 1),
-      math.expandDims(kernel, 0),
+      expandDims(x, 1),
+      expandDims(kernel, 0),
       [1, ...spatial],
       [1, ...window.strides],
     );
-    return math.squeeze(row, 1);
+    return squeeze(row, 1);
   });
 }
 
