@@ -27,6 +27,14 @@ const listing = (folder) => readdirSync(folder, { recursive: true }).sort();
 const changes = (values) => values.filter((value, index) => value !== values[index - 1]);
 const orNone = (error) => (error.code === "NOT_FOUND" ? "none" : Promise.reject(error));
 
+const bytesOf = (at, names) => new Map(names.map((name) => [name, readFileSync(join(at, name))]));
+
+/** The version that a reader of the folder's own files finds. */
+const modelInPlace = (folder) =>
+  existsSync(join(folder, "saved_model.pb"))
+    ? MODEL.versionAt(bytesOf(folder, ["saved_model.pb", ...BUNDLE]))
+    : "none";
+
 /** Copies of what a kill before each file call of `work` would leave in `folder`, and of the end. */
 async function remainsOf(folder, work) {
   const copies = scratchFolder();
@@ -94,10 +102,9 @@ test("a second kill, in the save that was to tidy up, loses nothing either", asy
   expect(changes(versions)).toEqual([2, 3]);
 });
 
-test("whoever knows nothing of commits finds no mix", async () => {
+test("whoever knows nothing of commits finds the old save or the new", async () => {
   const folder = scratchFolder();
   const [checkpoint, model] = [join(folder, "checkpoint"), join(folder, "model")];
-  const bytesOf = (at, names) => new Map(names.map((name) => [name, readFileSync(join(at, name))]));
   await Promise.all([CHECKPOINT.save(1, checkpoint), MODEL.save(1, model)]);
 
   const pointedTo = [];
@@ -110,15 +117,28 @@ test("whoever knows nothing of commits finds no mix", async () => {
 
   const [inPlace, byLibtensorflow] = [[], []];
   for (const remains of await remainsOf(model, () => MODEL.save(2, model))) {
-    const isThere = existsSync(join(remains, "saved_model.pb"));
-    const files = isThere && bytesOf(remains, ["saved_model.pb", ...BUNDLE]);
-    inPlace.push(files ? await MODEL.versionAt(files) : "none");
+    inPlace.push(await modelInPlace(remains));
     byLibtensorflow.push(await MODEL.versionAt(remains, { loader: "libtensorflow" }));
   }
   expect([changes(inPlace), changes(byLibtensorflow)]).toEqual([
-    [1, "none", 2],
+    [1, 2],
     [1, 2],
   ]);
+});
+
+test("where links are refused, others find a whole SavedModel or none", async () => {
+  const model = join(scratchFolder(), "model");
+  await MODEL.save(1, model);
+  const stop = beforeEachFileCall((call) => {
+    if (call === "symlink") throw Object.assign(new Error("refused"), { code: "EPERM" });
+  });
+  const [inPlace, byTfn] = [[], []];
+  for (const remains of await remainsOf(model, () => MODEL.save(2, model)).finally(stop)) {
+    inPlace.push(await modelInPlace(remains));
+    byTfn.push(await MODEL.versionAt(remains));
+  }
+  expect(changes(inPlace)).toEqual([1, "none", 2]);
+  expect(changes(byTfn)).toEqual([1, 2]);
 });
 
 test("leftovers go, whatever process made them, but a sheltered stage only once it is old", async () => {

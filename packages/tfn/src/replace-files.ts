@@ -1,4 +1,5 @@
 /** Replaces several files of a folder in one step, by way of a commit: see stages.ts. */
+
 import type { Stats } from "node:fs";
 import fs from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
@@ -7,6 +8,7 @@ import type { Layout } from "./layouts.ts";
 import { ifMissing } from "./missing.ts";
 import { makeFile, makeFolder, syncFolder } from "./new-files.ts";
 import { commitsIn, discard, LINKED_STAGE, nextCommit, remove } from "./stages.ts";
+import { switchByLinks } from "./switch-by-links.ts";
 
 /** What a folder of one kind holds. Any other files in it are the user's, and stay. */
 export interface FolderKind {
@@ -78,8 +80,9 @@ async function install(
   for (const inner of foldersOf(kind)) await fs.mkdir(join(folder, inner), { recursive: true });
   await syncFolder(folder);
 
-  // Other programs know nothing of commits. They are sent to this one, or find no model: never a mix.
-  await (kind.redirect ? moveIn(REDIRECT, kind.entry) : moveOut(kind.entry));
+  // Other programs know nothing of commits. They are led to this one, or find no model: never a mix.
+  if (kind.redirect) await moveIn(REDIRECT, kind.entry);
+  else if (!(await switchByLinks(folder, commit, [...names, ...stale]))) await moveOut(kind.entry);
   for (const name of stale) await moveOut(name);
   for (const name of names) if (name !== kind.entry) await moveIn(spareOf(name), name);
   await moveIn(spareOf(kind.entry), kind.entry);
