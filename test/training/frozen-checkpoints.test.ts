@@ -97,3 +97,20 @@ test("a checkpoint of release 0.1, which has no flags, changes none", async () =
   await tfn.loadCheckpoint({ model }, at("checkpoint"));
   expect(model.weights.map(({ trainable }) => trainable)).toEqual(before);
 });
+
+test("a checkpoint of release 0.1, which ignored LoRA, fills a model that has factors", async () => {
+  const at = (name) => fileURLToPath(new URL(`../fixtures/saved/0.1/${name}`, import.meta.url));
+  using plain = await tfn.loadModel(at("model.keras"));
+  const config = tfn.modelToConfig(plain);
+  for (const layer of config.config.layers)
+    if (layer.class_name === "Dense") layer.config.lora_rank = 2;
+  using adapted = tfn.modelFromConfig(config);
+  const factors = adapted.weights.filter(({ name }) => name.includes("lora_"));
+  for (const factor of factors) tfn.tidy(() => factor.assign(tfn.onesLike(factor)));
+  adapted.compile({ optimizer: "adam", loss: "mse" });
+  for (const model of [plain, adapted]) await tfn.loadCheckpoint({ model }, at("checkpoint"));
+  const valuesOf = (weights) => weights.map((weight) => weight.arraySync());
+  const others = adapted.weights.filter((weight) => !factors.includes(weight));
+  expect(valuesOf(others)).toEqual(valuesOf(plain.weights));
+  expect(factors.slice(0, 2).map((factor) => factor.dataSync()[0])).toEqual([1, 0]);
+});

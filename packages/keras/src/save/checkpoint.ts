@@ -31,6 +31,7 @@ import {
   Source,
   unzip,
 } from "@tfn/models/internal";
+import { insertFactors } from "./before-lora.ts";
 import { Inventory, SLOT, type TrainableFlags, type TrainingState } from "./inventory.ts";
 
 /** What a checkpoint holds beside the variables. */
@@ -46,7 +47,7 @@ interface Manifest {
   readonly version: number;
   readonly keys: readonly string[];
   /** Release 0.1 wrote none. */
-  readonly trainable: TrainableFlags;
+  readonly trainable?: TrainableFlags;
   readonly metadata?: unknown;
 }
 
@@ -88,8 +89,8 @@ async function readSaved(source: Source): Promise<[Manifest, Map<string, HostTen
     const parsed = JSON.parse(decodeText(data[0] as Uint8Array));
     if (parsed.version !== VERSION)
       invalid(`it has version ${parsed.version}, and needs a later release of tfn.`);
-    const trainable = { ...parsed.trainable };
-    if (Object.values(trainable).some((flag) => typeof flag !== "boolean"))
+    const trainable = parsed.trainable && { ...parsed.trainable };
+    if (Object.values(trainable ?? {}).some((flag) => typeof flag !== "boolean"))
       invalid("its list of what is trainable is malformed.");
     return { ...parsed, keys: parsed.keys.map(String), trainable };
   });
@@ -171,8 +172,9 @@ export async function loadCheckpointWith(
       source = await unzip(source, name);
     } else if (name) source = source.subfolder(name);
     const [{ metadata, trainable }, saved] = await readSaved(source);
+    const values = trainable ? saved : await insertFactors(state, saved);
     throwIfAborted(options.signal);
-    restore(state, saved, trainable, file);
+    restore(state, values, trainable ?? {}, file);
     return metadata;
   } finally {
     loading.stop();

@@ -47,9 +47,13 @@ export function addFactors(layer: LoraLayer): () => Tensor {
   return merged;
 }
 
+/** None, or the two whose product is added to the kernel. */
+export const factorsOf = (layer: Layer): readonly Variable[] =>
+  adaptations.get(layer)?.factors ?? [];
+
 /** The layer's own weights that a .keras file holds, in its order: all but the factors. */
 export function storedWeights(layer: Layer): Weight[] {
-  const factors = adaptations.get(layer)?.factors ?? [];
+  const factors = factorsOf(layer);
   return layer.sortedWeights().filter(({ variable }) => !factors.includes(variable));
 }
 
