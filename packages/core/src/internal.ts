@@ -116,6 +116,7 @@ export {
   wholeView,
 } from "./rules/strided-view.ts";
 export { isChannelsFirst, type SlidingWindow, type WindowAttrs } from "./rules/window.ts";
+export { checkType } from "./support/arguments.ts";
 export { BoundedCache } from "./support/bounded-cache.ts";
 export { coresWithinQuota } from "./support/cpu-quota.ts";
 export {

@@ -2,6 +2,7 @@
 
 import { checkOptions, invalid } from "@tfn/core/internal";
 import type { Model } from "@tfn/keras";
+import { isModel } from "@tfn/models/internal";
 import { Batcher, type BatchingOptions } from "./batcher.ts";
 import { checkQueueOptions, gateOf, type QueueOptions } from "./gate.ts";
 
@@ -29,6 +30,7 @@ export function configureRuns<Served extends Model>(
   model: Served,
   options: ServingOptions = {},
 ): Served {
+  if (!isModel(model)) invalid("configureRuns takes a model, and then its options.");
   checkOptions("configureRuns", options, { maxQueue: true, batching: true });
   checkServingOptions(options);
   const { batching } = options;

@@ -2,10 +2,11 @@
 import type { TensorLike } from "../dispatch/create.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
+import { checkType } from "../support/arguments.ts";
 import { Tensor } from "../tensor/tensor.ts";
 import { add, maximum, mul, sub } from "./arithmetic.ts";
 import { erf, neg, rsqrt, square, tanh } from "./math.ts";
-import { type Axes, alongAxis, checkType, compose } from "./operands.ts";
+import { type Axes, alongAxis, compose } from "./operands.ts";
 import { moments, sum } from "./reductions.ts";
 
 /**

@@ -1,9 +1,11 @@
 /** Branches and loops that tensors decide. Outside `jit` they are JavaScript's own. */
+
 import type { TensorLike } from "../dispatch/create.ts";
 import { applyOp } from "../dispatch/dispatch.ts";
 import { knownElements } from "../dispatch/symbolic.ts";
 import type { Variable } from "../dispatch/variable.ts";
 import type { ValueType } from "../registry/graph.ts";
+import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
 import { dispose, tidy, untracked } from "../tensor/lifetime.ts";
 import { mapTensors } from "../tensor/nesting.ts";
@@ -92,6 +94,7 @@ export const cond = <Result>(
   ifFalse: () => Result,
 ): Result =>
   tidy(() => {
+    for (const branch of [ifTrue, ifFalse]) checkType("Each branch of cond", branch, "function");
     const truth = truthOf(condition);
     if (truth === undefined) return traceCond(condition as Tensor, [ifTrue, ifFalse]);
     return mapTensors((truth ? ifTrue : ifFalse)(), (result) => result.share()) as Result;
@@ -153,6 +156,8 @@ export const whileLoop = (
   initial: readonly TensorLike[],
 ): Tensor[] =>
   tidy(() => {
+    checkType("The condition of whileLoop", condition, "function");
+    checkType("The body of whileLoop", body, "function");
     if (!Array.isArray(initial)) invalid("The initial state of whileLoop must be an array.");
     let state = initial.map((value) => asTensor(value).share());
     try {

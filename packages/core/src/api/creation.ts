@@ -9,6 +9,7 @@ import { applyOp } from "../dispatch/dispatch.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
 import { checkRank } from "../rules/rule.ts";
+import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
 import { checkOptions } from "../support/options.ts";
 import type { DType } from "../tensor/dtype.ts";
@@ -169,7 +170,7 @@ export const eye = (
 ): Tensor =>
   compose("eye", [], () =>
     op("MatrixSetDiagV3", [
-      zeros([...batchShape, rows, columns], dtype),
+      zeros([...checkType("batchShape", batchShape, "array"), rows, columns], dtype),
       ones([...batchShape, Math.min(rows, columns)], dtype),
       0,
     ]),

@@ -6,11 +6,12 @@
 import type { TensorLike } from "../dispatch/create.ts";
 import { executeOp, op } from "../dispatch/execute-op.ts";
 import { checkRank } from "../rules/rule.ts";
+import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
 import { checkOptions } from "../support/options.ts";
 import { isFloat } from "../tensor/dtype.ts";
 import type { Tensor } from "../tensor/tensor.ts";
-import { checkType, compose } from "./operands.ts";
+import { compose } from "./operands.ts";
 
 /** A height and a width. */
 export type Size = readonly [number, number] | readonly number[];
@@ -132,6 +133,8 @@ export function transform(
   fillValue: number = 0,
   outputShape?: Size,
 ): Tensor {
+  checkType("interpolation", interpolation, "string");
+  checkType("fillMode", fillMode, "string");
   const attrs = { interpolation: interpolation.toUpperCase(), fill_mode: fillMode.toUpperCase() };
   return batched("transform", images, (x) => {
     const size = outputShape ?? x.shape.slice(1, 3);

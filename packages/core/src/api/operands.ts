@@ -34,12 +34,6 @@ export function compose<Result>(
   }
 }
 
-/** For a plain argument that no op will check. An object of options would pass for true, or NaN. */
-export function checkType<T>(name: string, value: T, type: "boolean" | "number"): T {
-  if (typeof value !== type) invalid(`${name} must be a ${type}, but is of type ${typeof value}.`);
-  return value;
-}
-
 export const listOf = <T>(value: T | readonly T[]): readonly T[] =>
   Array.isArray(value) ? value : [value as T];
 

@@ -3,6 +3,7 @@ import { applyOp, NO_ATTRS } from "../dispatch/dispatch.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
 import { checkRank } from "../rules/rule.ts";
+import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
 import { isComplex } from "../tensor/dtype.ts";
 import { Tensor } from "../tensor/tensor.ts";
@@ -91,6 +92,7 @@ const impliedOutput = (labels: readonly string[]): string =>
  */
 export const einsum = (equation: string, ...operands: TensorLike[]): Tensor =>
   compose("einsum", operands, (...tensors) => {
+    checkType("the equation", equation, "string");
     const [left, given, extra] = equation.replace(/\s/g, "").split("->");
     const terms = left.split(",");
     if (terms.length !== tensors.length || extra !== undefined) {

@@ -2,12 +2,13 @@
 import { type TensorLike, tensor } from "../dispatch/create.ts";
 import { executeOp, op } from "../dispatch/execute-op.ts";
 import { activeTrace } from "../dispatch/symbolic.ts";
+import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
 import { type DType, isFloat, isInteger } from "../tensor/dtype.ts";
 import { tidy } from "../tensor/lifetime.ts";
 import type { Shape } from "../tensor/shape.ts";
 import { fromHost, Tensor } from "../tensor/tensor.ts";
-import { asTensor, checkType } from "./operands.ts";
+import { asTensor } from "./operands.ts";
 import { stateVariable } from "./random-state.ts";
 
 /**
@@ -244,6 +245,7 @@ export function dropout(
   noiseShape?: readonly (number | null)[] | null,
   seed?: Seed,
 ): Tensor {
+  if (noiseShape != null) checkType("noiseShape", noiseShape, "array");
   if (!(rate >= 0 && rate < 1)) invalid(`the dropout rate must be in [0, 1), but is ${rate}.`);
   return tidy(() => {
     const input = x instanceof Tensor ? x.share() : tensor(x);

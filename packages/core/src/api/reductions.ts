@@ -2,12 +2,13 @@
 import type { TensorLike } from "../dispatch/create.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { reduce, unary } from "../ops/apply.ts";
+import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
 import { Tensor } from "../tensor/tensor.ts";
 import { add, pow, squaredDifference, sub } from "./arithmetic.ts";
 import { isFinite as isFiniteNumber, where } from "./logic.ts";
 import { abs, exp, log, sqrt, square } from "./math.ts";
-import { type Axes, checkType, compose, normalizeAxes } from "./operands.ts";
+import { type Axes, compose, normalizeAxes } from "./operands.ts";
 
 function everyAxis(x: Tensor): TensorLike {
   // Under `jit`, even the rank may depend on data.

@@ -1,10 +1,11 @@
 /** Functions that change a tensor's shape, or move its elements about. */
 import type { Scalar, TensorLike } from "../dispatch/create.ts";
 import { op } from "../dispatch/execute-op.ts";
+import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
 import { normalizeAxis, type Shape } from "../tensor/shape.ts";
 import type { Tensor } from "../tensor/tensor.ts";
-import { type Axes, axesBelow, checkType, compose, listOf, normalizeAxes } from "./operands.ts";
+import { type Axes, axesBelow, compose, listOf, normalizeAxes } from "./operands.ts";
 
 /** How much to add before and after, for each axis. */
 export type Paddings = readonly (readonly number[])[];
@@ -49,8 +50,9 @@ export const transpose = (
   compose("transpose", [x], (value) =>
     op(checkType("conjugate", conjugate, "boolean") ? "ConjugateTranspose" : "Transpose", [
       value,
-      permutation?.map((axis) => normalizeAxis(axis, value.rank)) ??
-        axesBelow(value.rank).reverse(),
+      checkType("the permutation", permutation ?? axesBelow(value.rank).reverse(), "array").map(
+        (axis) => normalizeAxis(axis, value.rank),
+      ),
     ]),
   );
 

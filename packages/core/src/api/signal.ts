@@ -6,9 +6,10 @@
 import { type TensorLike, tensor } from "../dispatch/create.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { checkRank } from "../rules/rule.ts";
+import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
 import type { Tensor } from "../tensor/tensor.ts";
-import { checkType, compose } from "./operands.ts";
+import { compose } from "./operands.ts";
 import { rfft } from "./spectral.ts";
 
 function checkLength(name: string, length: number): void {

@@ -1,7 +1,9 @@
 /** Cutting tensors up, and joining them. */
+
 import type { TensorLike } from "../dispatch/create.ts";
 import { executeOp, op } from "../dispatch/execute-op.ts";
 import { type IndexItem, subscript } from "../ops/subscript.ts";
+import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
 import { normalizeAxis } from "../tensor/shape.ts";
 import type { Tensor } from "../tensor/tensor.ts";
@@ -62,7 +64,7 @@ export const stridedSlice = (
   x: TensorLike,
   begin: readonly number[],
   end: readonly number[],
-  strides: readonly number[] = begin.map(() => 1),
+  strides: readonly number[] = checkType("stridedSlice's begin", begin, "array").map(() => 1),
   beginMask = 0,
   endMask = 0,
   ellipsisMask = 0,
@@ -120,4 +122,6 @@ export const unstack = (x: TensorLike, axis = 0): Tensor[] =>
 export const split = (x: TensorLike, parts: number | readonly number[], axis = 0): Tensor[] =>
   typeof parts === "number"
     ? executeOp("Split", [axis, x], { num_split: parts })
-    : executeOp("SplitV", [x, parts, axis], { num_split: parts.length });
+    : executeOp("SplitV", [x, parts, axis], {
+        num_split: checkType("split's sizes", parts, "array").length,
+      });

@@ -1,10 +1,12 @@
 /** The ways in and out of a tensor that copy nothing. */
+
 import { activeBackend } from "../dispatch/backend.ts";
+import { checkType } from "../support/arguments.ts";
 import { invalid, unsupported } from "../support/errors.ts";
 import { type DType, isDType, isObject } from "../tensor/dtype.ts";
 import { bytesOfArray, type TypedArray } from "../tensor/host-tensor.ts";
 import { checkShape, type Shape, specOf } from "../tensor/shape.ts";
-import { fromHandle, type Tensor } from "../tensor/tensor.ts";
+import { fromHandle, Tensor } from "../tensor/tensor.ts";
 
 function checkNumeric(dtype: DType): void {
   if (!isDType(dtype) || isObject(dtype)) invalid(`only numeric memory can be lent, not ${dtype}.`);
@@ -18,6 +20,8 @@ function checkNumeric(dtype: DType): void {
  * const largest = tfn.withData(tfn.tensor([1, 3, 2]), (values) => Math.max(...values));
  */
 export function withData<Result>(tensor: Tensor, read: (values: TypedArray) => Result): Result {
+  if (!(tensor instanceof Tensor)) invalid("withData takes a tensor.");
+  checkType("withData's callback", read, "function");
   checkNumeric(tensor.dtype);
   using kept = tensor.share();
   const backend = activeBackend();

@@ -1,9 +1,11 @@
 /** The public transforms. */
+
 import { asTensor } from "../api/operands.ts";
 import type { TensorLike } from "../dispatch/create.ts";
 import { withInterceptor } from "../dispatch/dispatch.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { Variable } from "../dispatch/variable.ts";
+import { checkType } from "../support/arguments.ts";
 import { invalid, TfnError } from "../support/errors.ts";
 import { tidy } from "../tensor/lifetime.ts";
 import { maskOf, withMask } from "../tensor/mask.ts";
@@ -128,8 +130,9 @@ export function variableGrads(
   loss: () => Tensor,
   variables?: readonly Variable[],
 ): { value: Tensor; grads: Map<Variable, Tensor> } {
+  checkType("The loss to differentiate", loss, "function");
   if (
-    variables &&
+    variables != null &&
     !(Array.isArray(variables) && variables.every((item) => item instanceof Variable))
   ) {
     invalid("The variables to differentiate by must be an array of what `tfn.variable` returns.");

@@ -83,7 +83,7 @@ export function track(tensor: Tensor): void {
  */
 export function keep<T extends Tensor>(tensor: T): T {
   // The usual case, a tensor that has only just been made, needs no mark.
-  if (scope?.at(-1) === tensor) scope.pop();
+  if (scope && scope.at(-1) === tensor) scope.pop();
   else if (scope) kept.add(tensor);
   return tensor;
 }
@@ -128,6 +128,7 @@ function tensorsIn(value: unknown): Set<Tensor> {
  * const y = tfn.tidy(() => tfn.add(tfn.mul(2, 3), 1));
  */
 export function tidy<T>(body: () => T): T {
+  if (typeof body !== "function") invalid("tidy takes a function, such as () => tfn.add(x, 1).");
   const outer = scope;
   const made: Tensor[] = [];
   let results: Set<Tensor> | undefined;

@@ -37,6 +37,7 @@ export const withEndedMask = (x: Tensor, mask: Tensor | undefined): Tensor =>
   carrying(x, mask, true);
 
 function carrying(x: Tensor, mask: Tensor | null | undefined, hasEnded: boolean): Tensor {
+  if (!(x instanceof Tensor)) invalid("only a tensor can carry a mask.");
   if (!mask) return x.share();
   if (!(mask instanceof Tensor)) invalid("a mask must be a tensor.");
   using current = x.share();

@@ -1,7 +1,7 @@
 /** Describes layers and models in Keras 3's JSON. */
 
-import { isPlainObject } from "@tfn/core/internal";
-import type { Layer } from "../layers/layer.ts";
+import { invalid, isPlainObject } from "@tfn/core/internal";
+import { Layer } from "../layers/layer.ts";
 import { numbered, stemOf } from "../layers/naming.ts";
 import { type Schema, snakeCase } from "../layers/options.ts";
 import type { Ports } from "../layers/ports.ts";
@@ -253,6 +253,7 @@ export class ModelWriter implements Disposable {
  * using twin = tfn.modelFromConfig(tfn.modelToConfig(model));
  */
 export function modelToConfig(model: Layer): LayerJson {
+  if (!(model instanceof Layer)) invalid("modelToConfig takes a model that is made of layers.");
   using writer = new ModelWriter(model);
   return parseJson(stringifyJson(writer.config())) as LayerJson;
 }

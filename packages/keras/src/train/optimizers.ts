@@ -1,4 +1,5 @@
 /** Keras 3's optimizers, with its defaults and formulas. Updates are elementwise, so they fuse. */
+
 import {
   add,
   cast,
@@ -12,7 +13,7 @@ import {
   type Tensor,
   type Variable,
 } from "@tfn/core";
-import { unsupported } from "@tfn/core/internal";
+import { checkType, unsupported } from "@tfn/core/internal";
 import { Optimizer, type OptimizerOptions } from "./optimizer.ts";
 import { checkRange, fromKeras, type KerasConfig, withDefaults } from "./options.ts";
 import { type Schedule, scheduleFromConfig } from "./schedules.ts";
@@ -263,10 +264,9 @@ const IDLE_SETTINGS = [
  * @example
  * tfn.train.fromConfig({ class_name: "SGD", config: { learning_rate: 0.5 } }).learningRate; // 0.5
  */
-export function fromConfig({
-  class_name,
-  config,
-}: Pick<KerasConfig, "class_name" | "config">): Optimizer {
+export function fromConfig(saved: Pick<KerasConfig, "class_name" | "config">): Optimizer {
+  const { class_name, config } = checkType("A saved optimizer", saved, "object");
+  checkType("A saved optimizer's config", config, "object");
   const makers = { SGD: sgd, Adam: adam, AdamW: adamw, RMSprop: rmsprop, Adagrad: adagrad };
   if (!Object.hasOwn(makers, class_name))
     unsupported(`There is no optimizer ${class_name}, only ${Object.keys(makers).join(", ")}.`);
