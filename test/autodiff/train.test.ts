@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import * as tfn from "@tfn/core";
+import * as tfn from "tfn";
 import { expect, test } from "vitest";
 import { evaluate, failure, near, onEachBackend, valuesOf } from "../api/backends.ts";
 
