@@ -1,7 +1,7 @@
 /** Event files for TensorBoard. */
 import { dirname, join } from "node:path";
 import { Tensor, type TensorLike, TfnError, tensor } from "@tfn/core";
-import { invalid, numbersOf, whenReadable } from "@tfn/core/internal";
+import { checkNoOptions, invalid, numbersOf, whenReadable } from "@tfn/core/internal";
 import type { Callback, Logs } from "@tfn/keras";
 import {
   fileVersionRecord,
@@ -29,7 +29,8 @@ function numbersIn(name: string, values: TensorLike): number[] {
 }
 
 /** Starts a new event file in a folder, which is made if need be. */
-export function summaryWriter(folder: string | URL): SummaryWriter {
+export function summaryWriter(folder: string | URL, ...none: []): SummaryWriter {
+  checkNoOptions("summaryWriter", none);
   // Importing node:fs would load all of Node's streams at the start of every program.
   const { appendFileSync, mkdirSync } = process.getBuiltinModule("node:fs");
   const seconds = Math.floor(Date.now() / 1000);

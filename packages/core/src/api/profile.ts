@@ -1,4 +1,5 @@
 import { invalid } from "../support/errors.ts";
+import { checkNoOptions } from "../support/options.ts";
 import { type ProfileEngine, type ProfileEvent, recordInto } from "../support/timeline.ts";
 
 export type { ProfileEngine, ProfileEvent };
@@ -78,7 +79,11 @@ function traceOf(events: readonly ProfileEvent[], originMs: number, totalMs: num
  * const [slowest] = ops; // its op, engine, count and totalMs
  * result.dispose();
  */
-export async function profile<Result>(work: () => Result): Promise<Profile<Awaited<Result>>> {
+export async function profile<Result>(
+  work: () => Result,
+  ...none: []
+): Promise<Profile<Awaited<Result>>> {
+  checkNoOptions("profile", none);
   if (typeof work !== "function")
     invalid("profile takes a function that starts the work, such as () => model.run(inputs).");
   const events: ProfileEvent[] = [];

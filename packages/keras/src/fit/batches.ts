@@ -11,6 +11,7 @@ import {
 } from "@tfn/core";
 import {
   activeBackend,
+  checkOptions,
   formatShape,
   invalid,
   isObject,
@@ -53,8 +54,10 @@ export function isBatches(value: unknown): value is Batches<unknown> {
 
 export function partsOf(batch: unknown): RawBatch {
   if (Array.isArray(batch) && batch.length >= 2 && batch.length <= 3) return batch as never;
-  if (isPlainObject(batch) && ("x" in batch || "xs" in batch))
+  if (isPlainObject(batch) && ("x" in batch || "xs" in batch)) {
+    checkOptions("A batch", batch, { x: true, y: true, sampleWeight: true, xs: true, ys: true });
     return [batch.x ?? batch.xs, batch.y ?? batch.ys, batch.sampleWeight];
+  }
   return invalid("A batch must be { x, y }, { x, y, sampleWeight }, or an array of those parts.");
 }
 

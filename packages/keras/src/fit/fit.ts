@@ -1,8 +1,10 @@
 import { TfnError, type Variable } from "@tfn/core";
 import {
+  checkType,
   claimOn,
   invalid,
   isFloat,
+  nearestName,
   type OptionNames,
   refuseName,
   whenReadable,
@@ -61,13 +63,17 @@ function checkCallback(callback: unknown): void {
     /^on[A-Z_]/.test(name) &&
     typeof Reflect.get(callback, name) === "function" &&
     !HOOKS.includes(name);
-  const stray = Object.keys(callback).find(isStray);
+  // A class may have helpers of its own, so only a method that resembles a hook counts.
+  const methods = Object.getOwnPropertyNames(Object.getPrototypeOf(callback) ?? {});
+  const suspects = methods.filter((name) => nearestName(name, HOOKS));
+  const stray = [...Object.keys(callback), ...suspects].find(isStray);
   if (stray) refuseName("callback method", stray, HOOKS);
 }
 
 function feedsFor(session: Session, x: unknown, y: unknown, options: FitOptions): [Feed, Feed?] {
   const { validationData, validationSplit = 0, sampleWeight, shuffle = true } = options;
   refuseForBatches(x, options, "batchSize sampleWeight validationSplit");
+  checkType("shuffle", shuffle ?? false, "boolean");
   if (!(validationSplit >= 0 && validationSplit < 1))
     invalid(`validationSplit must be at least 0 and below 1, but is ${validationSplit}.`);
   const validationBatch = options.validationBatchSize ?? options.batchSize;

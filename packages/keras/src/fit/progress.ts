@@ -1,3 +1,4 @@
+import { invalid } from "@tfn/core/internal";
 import type { Callback, Logs } from "./types.ts";
 
 /** `verbose` is undefined where the caller left it to the host. */
@@ -29,6 +30,7 @@ export function setProgressDisplay(display: ShowProgress): void {
 }
 
 export async function progressFor(verbose: unknown): Promise<Callback | undefined> {
+  if (typeof verbose === "string") invalid(`verbose must be true or false, but is "${verbose}".`);
   if (verbose !== undefined && !verbose) return undefined;
   if (show) return show(verbose ? true : undefined);
   return verbose ? logEpochs(console.log) : undefined;

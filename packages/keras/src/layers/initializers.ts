@@ -14,7 +14,7 @@ import {
 import { formatShape, invalid, normalizeAxis, op, type Spec, sizeOf } from "@tfn/core/internal";
 import { type FourierOptions, fourierKernel } from "./fourier-kernel.ts";
 import { inAxisOrder as transpose } from "./math.ts";
-import { type Described, describer, lookUp, snakeCase } from "./options.ts";
+import { type Described, described, describer, lookUp, snakeCase } from "./options.ts";
 import { broadcastTo, fill, reshape } from "./sizes.ts";
 
 /** A name such as "he_normal", what `initializers` gives, or a function that makes the value. */
@@ -138,8 +138,7 @@ export function initialize(
   fans = fansOf(spec.shape),
 ): Tensor {
   if (typeof initializer !== "function") {
-    const { className, config } =
-      typeof initializer === "string" ? describer(initializer)() : initializer;
+    const { className, config } = described("initializer", initializer);
     return lookUp("initializer", INITIALIZERS, className)(spec, config as never, fans);
   }
   const value = initializer(spec.shape, spec.dtype);

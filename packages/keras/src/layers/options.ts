@@ -1,6 +1,6 @@
 /** A layer's options: their defaults, their checks, and their types, from one declaration. */
 import { checkOptions, invalid, refuseName } from "@tfn/core/internal";
-import { DESCRIBED, roleOfClass } from "./described.ts";
+import { DESCRIBED, type Role, roleOfClass } from "./described.ts";
 import { type DataFormat, repeated } from "./math.ts";
 
 /** An option that is checked or required. Any other default stands for an unchecked option. */
@@ -133,3 +133,11 @@ export const describer =
     checkOptions(className, config as Schema | undefined, Object.fromEntries(known));
     return { className, config: { ...config } };
   };
+
+/** A name, or a description that may have been written by hand, with its options checked. */
+export function described(role: Role, given: string | Described): Described {
+  if (typeof given === "string") return { className: given, config: {} };
+  checkOptions(`A described ${role}`, given, { className: true, config: true });
+  const className = findName(DESCRIBED[role], given.className);
+  return className ? describer<Schema>(className)(given.config) : given;
+}

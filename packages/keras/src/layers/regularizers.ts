@@ -3,8 +3,9 @@
 import type { Tensor } from "@tfn/core";
 import { add, div, maximum, mul, sub } from "@tfn/core";
 import { clip, formatShape, invalid, op, reduce } from "@tfn/core/internal";
+import type { Role } from "./described.ts";
 import { type Axes, range, sumOfSquares, unitLength } from "./math.ts";
-import { type Described, describer, lookUp } from "./options.ts";
+import { type Described, described, describer, lookUp } from "./options.ts";
 
 /** A name such as "l2", what `regularizers` gives, or a function from a tensor to a scalar. */
 export type Regularizer = string | Described | ((x: Tensor) => Tensor);
@@ -87,10 +88,10 @@ const PROJECTIONS: Table = {
 };
 
 const applier =
-  (kind: string, table: Table) =>
+  (kind: Role, table: Table) =>
   (given: Regularizer, x: Tensor): Tensor => {
     if (typeof given === "function") return given(x);
-    const { className, config } = typeof given === "string" ? describer(given)() : given;
+    const { className, config } = described(kind, given);
     return lookUp(kind, table, className)(x, config as never);
   };
 

@@ -93,7 +93,9 @@ interface SequentialOptions {
  * @example
  * using model = tfn.sequential([tfn.input({ shape: [4] }), tfn.layers.dense({ units: 2 })]);
  */
-export function sequential(given: Row | SequentialOptions = []): Sequential {
+export function sequential(given: Row | SequentialOptions = [], ...none: []): Sequential {
+  if (none.some((given) => given !== undefined))
+    invalid("sequential takes one argument. To name a model, pass { layers, name }.");
   const options = (Array.isArray(given) ? { layers: given } : given) as SequentialOptions;
   const { layers = [], name } = checkOptions("sequential", options, { layers: true, name: true });
   const made = new Sequential(modelKind("Sequential", "keras"), name);
