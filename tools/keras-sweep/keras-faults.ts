@@ -32,7 +32,7 @@ export const KERAS_FAULTS: readonly KerasFault[] = [
   },
   {
     pattern:
-      /(keras3\/(MixUp|Equalization|Random\w+) (bytes|dtype=\S+) reading: run|keras2\/Random\w+ (bytes|dtype=\S+) writing: Keras 3: inference): output 0[^:]*: is \w+ \[3, 6, 5, 3\], not \w+ \[3, 6, 5, 3\]/,
+      /(keras3\/(MixUp|Equalization|Random\w+) bytes reading: run|keras2\/Random\w+ bytes writing: Keras 3: inference): output 0[^:]*: is \w+ \[3, 6, 5, 3\], not \w+ \[3, 6, 5, 3\]/,
     reason:
       "At inference some of Keras 3's augmentations skip the cast to their dtype, so that the dtype " +
       "of their output changes with the mode.",
@@ -49,8 +49,9 @@ export const KERAS_FAULTS: readonly KerasFault[] = [
     reason: "Keras 3 trains the layers inside these even when they are made with trainable=False.",
   },
   {
-    pattern: /keras3\/SpectralNormalization layer=layers.Embedding.* reading: run: .* not int32/,
-    reason: "SpectralNormalization casts an embedding's vectors to the dtype of its ids.",
+    pattern:
+      /\/SpectralNormalization layer=layers.Embedding.*: is (float32 .* not int32|int32 .* not float32)/,
+    reason: "Keras 3's SpectralNormalization casts an embedding's vectors to the dtype of its ids.",
   },
   {
     pattern:

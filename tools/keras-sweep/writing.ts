@@ -33,7 +33,9 @@ function trainingDifference(got: Outputs, { meaning, tolerance }: Trial): Differ
 
 function outputsDifference(got: Outputs, trial: Trial, version: Version): Difference {
   const { meaning: want, tolerance } = trial;
-  if (got.trainableSize !== want.trainableSize)
+  // tfn saves quantised weights as floats, and Keras 3 cannot freeze a kernel apart from its bias.
+  const isQuantized = trial.subject === "quantize";
+  if (!isQuantized && got.trainableSize !== want.trainableSize)
     return `${got.trainableSize} values are trainable, not ${want.trainableSize}`;
   // The two versions add up the same regularisers differently.
   const penalties =

@@ -146,8 +146,13 @@ function* maskCases(version: Version): Iterable<Case> {
   }
 }
 
-export const cases: Generator = ({ version }) => [
-  ...callCases(version, version === 2 ? TF_CALLS : KERAS_CALLS),
-  ...maskCases(version),
-  ...(version === 2 ? nodeDefCases() : []),
-];
+/** Keras 2 saves these, but fails on the file or makes another model of it. */
+const NOT_RELOADED = ["tf.einsum", "tf.meshgrid", "tf.nn.embedding_lookup"];
+
+export const cases: Generator = function* ({ version, leftOut }) {
+  yield* callCases(version, version === 2 ? TF_CALLS : KERAS_CALLS);
+  yield* maskCases(version);
+  if (version === 3) return;
+  yield* nodeDefCases();
+  for (const name of NOT_RELOADED) leftOut(name, "Keras 2 cannot reload it");
+};

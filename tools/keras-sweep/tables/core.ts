@@ -76,6 +76,10 @@ const BORDERS = ["(1, 0)", "(0, 2)", "(2, 1)"];
 const borders = (rank: number): string[] =>
   rank === 1 ? ["2", "(0, 2)"] : ["1", tuple(rank, 1, 0, 2), tuple(rank, ...BORDERS)];
 
+/** Keras 2's loader does not find some of its own classes. */
+const REGISTER_IN_KERAS_2 = `if keras.__name__ == "tf_keras":
+    keras.utils.get_custom_objects()[type(layer).__name__] = type(layer)`;
+
 const NEEDS_FRAMEWORK = { unsaved: "it wraps a model of another framework" };
 
 export const CORE_LAYERS: Rows = {
@@ -124,7 +128,12 @@ export const CORE_LAYERS: Rows = {
     },
     call: { mask: ["mask(4)"] },
   },
-  RandomFourierFeatures: { unsaved: "Keras 2 cannot reload it from either format" },
+  RandomFourierFeatures: {
+    inputs: "features(5)",
+    with: { output_dim: "4" },
+    prepare: REGISTER_IN_KERAS_2,
+    options: { output_dim: [], kernel_initializer: quoted("laplacian"), scale: ["2.0"] },
+  },
   InputLayer: { unsaved: "it is never called; generators/inputs.ts has its options" },
   ...alike("Layer Wrapper AbstractRNNCell", { unsaved: "it is a base class" }),
   ...alike("JaxLayer FlaxLayer TorchModuleWrapper", NEEDS_FRAMEWORK),
@@ -212,6 +221,7 @@ export const CORE_LAYERS: Rows = {
   SpectralNormalization: {
     inputs: SEQUENCE,
     with: { layer: "layers.Dense(2)" },
+    prepare: REGISTER_IN_KERAS_2,
     options: {
       layer: ["layers.Conv1D(2, 2)", { value: "layers.Embedding(6, 2)", inputs: IDS }],
       power_iterations: ["3"],

@@ -1,5 +1,5 @@
 /** Layers for text, categories, numbers and audio. */
-import { each, quoted, type Row, type Rows, SEQUENCE } from "./row.ts";
+import { alike, each, quoted, type Row, type Rows, SEQUENCE } from "./row.ts";
 
 const WORDS = 'given([["a", "b", "zebra", ""], ["é", "a", "a", "?"], ["c", "[UNK]", "x", "b"]])';
 const NUMBERS = 'given([[12, 36, 7, 0], [-5, 12, 12, -1], [2**40, 99, 42, -8]], "int64")';
@@ -163,25 +163,9 @@ export const PREPROCESSING_LAYERS: Rows = {
     },
     uses: { integers: { inputs: "integers(4, low=-2, high=2)" } },
   },
-  DynamicLookup: {
-    inputs: WORD_COLUMN,
-    with: { vocabulary_size: "3", initial_vocabulary: 'tf.constant(["a", "b", "c"])' },
-    options: { vocabulary_size: [], initial_vocabulary: [], eviction_policy: quoted("LRU") },
-    call: { learn_vocab: ["False"] },
-  },
-  DynamicEmbedding: {
-    inputs: WORD_COLUMN,
-    with: { input_dim: "3", output_dim: "2", initial_vocabulary: 'tf.constant(["a", "b", "c"])' },
-    options: {
-      input_dim: [],
-      output_dim: [],
-      initial_vocabulary: [],
-      eviction_policy: quoted("LRU"),
-      input_length: ["1"],
-      num_oov_indices: ["2"],
-    },
-    call: { learn_vocab: ["False"] },
-  },
+  ...alike("DynamicLookup DynamicEmbedding", {
+    unsaved: "Keras 2 cannot save it as .h5, nor reload it from .keras",
+  }),
   PreprocessingLayer: { unsaved: "it is a base class" },
 
   Normalization: {

@@ -110,7 +110,6 @@ gather: x, [2, 0]; axis=-1; > tf.constant([[1.0, 2.0], [3, 4], [5, 6], [7, 8]]),
 gather: x, i, axis=2, batch_dims=1
 gather_nd: x, [[0, 1], [2, 2]]; > x, i[..., None] % 3, 1
 compat.v1.batch_gather: x, i % 3
-nn.embedding_lookup: tf.constant([[1.0, 2.0], [3, 4], [5, 6], [0, 1]]), i; max_norm=2.0
 scatter_nd: [[1], [3], [0]], x[0], [5, 4]
 tensor_scatter_nd_update tensor_scatter_nd_add tensor_scatter_nd_sub tensor_scatter_nd_max tensor_scatter_nd_min: x, [[0, 1], [2, 0]], y[0, :2]
 where: b, x, y; > b, 1.0, 0.0; > b, 1, 0; > b, x, 0
@@ -265,7 +264,6 @@ strings.to_hash_bucket strings.to_hash_bucket_fast: s, 7
 strings.to_hash_bucket_strong: s, 7, [1, 2]
 strings.as_string: j; width=4; width=4, fill="0"
 strings.to_number: tf.strings.as_string(j); out_type=tf.int32
-einsum: "bij,bkj->bik", x, y
 
 random.normal random.truncated_normal: tf.shape(x); mean=x; stddev=3.0
 random.uniform: tf.shape(x); minval=-2.0; maxval=5.0; maxval=5, dtype=tf.int32

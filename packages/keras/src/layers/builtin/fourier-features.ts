@@ -19,22 +19,27 @@ export const randomFourierFeatures = builtin(
       const named: Record<string, Initializer> = {
         gaussian: initializers.randomNormal({ stddev: 1 }),
         // The Laplacian kernel's spectrum is Cauchy's distribution.
-        laplacian: () => op("Tan", [randomUniform(shape, -Math.PI / 2, Math.PI / 2, layer.dtype)]),
+        laplacian: () => op("Tan", [randomUniform(shape, -Math.PI / 2, Math.PI / 2, "float32")]),
       };
+      // Keras computes this layer in float32, whatever its policy.
+      const dtype = "float32";
       const kernel = layer.addWeight("unscaled_kernel", shape, {
         initializer: named[distribution] ?? kernelInitializer,
         trainable: false,
+        dtype,
       });
       const phases = layer.addWeight("bias", [outputDim], {
         initializer: initializers.randomUniform({ minval: 0, maxval: 2 * Math.PI }),
         trainable: false,
+        dtype,
       });
       const usual = distribution === "gaussian" ? Math.sqrt(inputs / 2) : 1;
       const width = layer.addWeight("kernel_scale", [1], {
         initializer: initializers.constant({ value: scale ?? usual }),
         constraint: "non_neg",
+        dtype,
       });
-      return ([x]) => op("Cos", [project(x, div(kernel, width), phases)]);
+      return ([x]) => op("Cos", [project(cast(x, dtype), div(kernel, width), phases)]);
     },
   },
 );
