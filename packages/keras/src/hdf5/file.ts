@@ -13,7 +13,7 @@ export interface StoredArray {
 export const held = (value: HostTensor): StoredArray => ({ ...value, read: () => value });
 
 export interface Hdf5 {
-  /** The texts of each group's attributes. The root is "". */
+  /** The texts of each group's attributes. The root is "". Mere labels are left out. */
   readonly attributes: ReadonlyMap<string, ReadonlyMap<string, string[]>>;
   /** Every dataset by its path, but for an optimizer's. */
   readonly datasets: ReadonlyMap<string, StoredArray>;
@@ -22,13 +22,28 @@ export interface Hdf5 {
 /** An optimizer's state, which can be twice the weights, is never read. */
 export const isOptimizerPath = (path: string): boolean => /^optimizer(_weights)?(\/|$)/.test(path);
 
+/** Keras 3 labels each layer's variables with its name, which nothing needs and is slow to read. */
+export const hasOnlyLabel = (path: string): boolean => /^layers\/.+\/vars$/.test(path);
+
 /** Keras on Windows has joined names with backslashes. */
 export const withSlashes = (path: string): string => path.replaceAll("\\", "/");
 
-/** Where `signature`, which starts one of the format's structures, stands in a file. */
-export function* offsetsOf(signature: string, bytes: Uint8Array): Generator<number> {
-  const [first, ...rest] = Array.from(signature, (letter) => letter.charCodeAt(0));
-  for (let at = bytes.indexOf(first); at >= 0; at = bytes.indexOf(first, at + 1)) {
-    if (rest.every((byte, index) => bytes[at + 1 + index] === byte)) yield at;
+/**
+ * Where `signature`, which starts one of the format's structures, stands in a file. Every place
+ * that it could stand covers one of the bytes that are looked at, so the rest are passed over.
+ */
+export function offsetsOf(signature: string, bytes: Uint8Array): number[] {
+  const wanted = Array.from(signature, (letter) => letter.charCodeAt(0));
+  const { length } = wanted;
+  const isWanted = new Uint8Array(256);
+  for (const byte of wanted) isWanted[byte] = 1;
+  const standsAt = (start: number): boolean =>
+    wanted.every((byte, index) => bytes[start + index] === byte);
+  const offsets: number[] = [];
+  for (let probe = length - 1; probe < bytes.length; probe += length) {
+    if (!isWanted[bytes[probe]]) continue;
+    for (let start = probe - length + 1; start <= probe; start++)
+      if (bytes[start] === wanted[0] && standsAt(start)) offsets.push(start);
   }
+  return offsets;
 }

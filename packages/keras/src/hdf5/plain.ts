@@ -14,6 +14,7 @@ import {
 import { type Dataset, File, type Group } from "jsfive";
 import {
   type Hdf5,
+  hasOnlyLabel,
   held,
   isOptimizerPath,
   offsetsOf,
@@ -73,7 +74,7 @@ function readAll(file: ArrayBufferLike): Hdf5 {
   let bytesLeft = file.byteLength;
   let objectsLeft = MOST_OBJECTS;
   for (const [parent, group] of groups) {
-    attributes.set(parent, stringsOf(group));
+    if (!hasOnlyLabel(parent)) attributes.set(parent, stringsOf(group));
     for (const key of group.keys) {
       const path = (parent ? `${parent}/` : "") + withSlashes(ascii(key));
       if (isOptimizerPath(path)) continue;
@@ -94,7 +95,7 @@ export function readPlain(bytes: Uint8Array): Hdf5 | undefined {
   const isPlain =
     bytes.length <= MOST_BYTES &&
     keyOfBytes(bytes.subarray(0, PLAIN_START.length)) === PLAIN_START &&
-    [FRACTAL_HEAP, CHUNK_TREE].every((signature) => offsetsOf(signature, bytes).next().done);
+    [FRACTAL_HEAP, CHUNK_TREE].every((signature) => offsetsOf(signature, bytes).length === 0);
   if (!isPlain) return undefined;
   try {
     const isWhole = bytes.byteLength === bytes.buffer.byteLength;

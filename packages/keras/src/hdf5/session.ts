@@ -24,6 +24,7 @@ function redirectErrors({ FS }: Library, path: string): void {
 
 /** libhdf5 tells of a failure by printing its stack of causes, the deepest last. */
 function throwIfLogged({ FS }: Library): void {
+  if (FS.stat(LOG).size === 0) return;
   const log = decodeText(FS.readFile(LOG));
   const filter = /required filter (.*) is not registered/.exec(log);
   if (filter) {
@@ -31,7 +32,7 @@ function throwIfLogged({ FS }: Library): void {
       `it is compressed with the filter ${filter[1]}, which tfn lacks. Save it again with gzip, or with no compression.`,
     );
   }
-  if (log) throw new Error([...log.matchAll(/\(\): (.*)/g)].at(-1)?.[1] ?? log);
+  throw new Error([...log.matchAll(/\(\): (.*)/g)].at(-1)?.[1] ?? log);
 }
 
 const GLOBAL_HEAP = "GCOL\x01\0\0\0";
