@@ -22,7 +22,24 @@ const padded = () => L.embedding({ inputDim: 5, outputDim: 3, maskZero: true });
 const cell = { units: 2, recurrentInitializer: "zeros" };
 const steps = { ...cell, returnSequences: true };
 
+const nested = (wire) => (x) => {
+  const inputs = tf.input({ shape: x.shape.slice(1) });
+  return tf.model({ inputs, outputs: wire(inputs) }).apply(x);
+};
+
 const CASES = {
+  "training in a nested model's call": [
+    sequence,
+    () => nested((x) => L.batchNormalization().apply(x, { training: true })),
+  ],
+  "a mask made inside a nested model": [
+    ids,
+    () => (x) => L.gru(steps).apply(nested(chain(padded()))(x)),
+  ],
+  "a mask that enters a nested model": [
+    ids,
+    () => (x) => L.gru(steps).apply(nested(chain(L.gru(steps)))(padded().apply(x))),
+  ],
   "bilinear upsampling": [
     image,
     () => chain(L.upSampling2d({ size: [2, 3], interpolation: "bilinear" })),

@@ -1,5 +1,11 @@
 /** Who wrote a file, which decides what its words mean. */
-import type { Lineage, Writer } from "../layers/differences.ts";
+import {
+  isOutdated,
+  type Lineage,
+  type Release,
+  type Writer,
+  writerOf,
+} from "../layers/differences.ts";
 import { isJsonObject, type JsonObject, type LayerJson } from "./config.ts";
 
 export interface Origin {
@@ -12,16 +18,21 @@ export interface Origin {
   readonly isEarlyTfn?: boolean;
 }
 
-/** The first release of Keras 3 that divides activity penalties by the batch's size. */
-const FIRST_DIVIDING_MINOR = 14;
+function releaseOf(version: string): Release | undefined {
+  // These numbers of tf.keras's were not Keras's own, and it behaved as 2.4 does.
+  if (/^2\.[23]\.\d+-tf/.test(version)) return "keras2.4";
+  const number = /^[23]\.\d+/.exec(version)?.[0];
+  return number ? (`keras${number}` as Release) : undefined;
+}
 
 export function originOf(json: LayerJson, kerasVersion: unknown): Origin {
   const version = String(kerasVersion ?? (json as JsonObject).keras_version ?? "");
   if (version.startsWith("tfjs")) return { writer: "tfjs" };
-  const [major, minor] = version.split(".").map((part) => Number.parseInt(part, 10));
+  const release = releaseOf(version);
+  if (release && isOutdated(release)) return { writer: writerOf(release), lineage: release };
+  const major = Number.parseInt(version, 10);
   // Where a file gives no version, only Keras 3's names the module of a model.
   if (version ? !(major >= 3) : json.module === undefined) return { writer: "keras2" };
-  if (major === 3 && minor < FIRST_DIVIDING_MINOR) return { writer: "keras3", lineage: "keras3.0" };
   const entries = Array.isArray(json.config.layers) ? json.config.layers : [];
   const isEarlyTfn = entries.some(
     (entry) =>

@@ -77,17 +77,12 @@ const TRAINS_BY_DEFAULT = new Set([
 const mayTrainByDefault = ({ kind: { module, className } }: Layer): boolean =>
   !module || className.startsWith("Random") || TRAINS_BY_DEFAULT.has(className);
 
-export interface CallSite {
-  readonly origin: Origin;
-  readonly isOutermost: boolean;
-}
-
-function trainingOf(layer: Layer, call: Json, training: unknown, site: CallSite): CallArgs {
-  const { writer, isEarlyTfn } = site.origin;
+function trainingOf(layer: Layer, call: Json, training: unknown, origin: Origin): CallArgs {
+  const { writer, isEarlyTfn } = origin;
   if (training === undefined) return {};
   if (typeof training !== "boolean" && training !== 0 && training !== 1)
     unsupported(`layer "${layer.name}" has the argument training, which must be true or false.`);
-  if (site.isOutermost && differs(writer, "ignoresTrainingArgument")) return {};
+  if (differs(writer, "ignoresTrainingArgument")) return {};
   const isNoted = isEarlyTfn || (isKeras3Call(call) && call.tfn_fixed_training);
   if (isNoted || differs(writer, "keepsTrainingArgument")) return { training: Boolean(training) };
   return training && mayTrainByDefault(layer) ? {} : { trainingByDefault: Boolean(training) };
@@ -97,7 +92,7 @@ export function callLayer(
   layer: Layer,
   call: Json,
   resolve: Resolve,
-  site: CallSite,
+  origin: Origin,
 ): SymbolicTensor[] {
   const given = readArguments(call, resolve);
   const bound = checkedArguments(layer, given);
@@ -110,7 +105,7 @@ export function callLayer(
     "mask" in named && !("mask" in given.named) && !(layer instanceof LayersModel);
   const args = {
     ...named,
-    ...trainingOf(layer, call, training, site),
+    ...trainingOf(layer, call, training, origin),
     ...(isMaskPositional && { isMaskPositional }),
   };
   // A model may be given its inputs by name.

@@ -6,7 +6,7 @@ import { KERAS_SIGNATURES } from "../layers/builtin/operations/signatures.gen.ts
 import type { Tolerated } from "../layers/kind.ts";
 import { snakeCase } from "../layers/options.ts";
 import { symbolsIn } from "../layers/symbolic-tensor.ts";
-import { type JsonObject, stringifyJson } from "./config.ts";
+import { type JsonObject, mapObject, stringifyJson } from "./config.ts";
 import { bindArguments, honouredPart } from "./declared.ts";
 import { hasWholeFloat, keepingFloats } from "./float-literals.ts";
 import { readArguments } from "./read-call.ts";
@@ -17,6 +17,11 @@ import { readOptions } from "./read-values.ts";
 const TOLERATED: Tolerated = {
   harmless: ["optimize", "precision", "dtypeHint"],
   assumed: { exclusive: false, reverse: false, beta: 1, keepDims: false },
+};
+
+/** The options that earlier releases of Keras 3 named otherwise. */
+const RENAMED: Readonly<Record<string, Readonly<Record<string, string>>>> = {
+  Threshold: { thresholdValue: "threshold", value: "defaultValue" },
 };
 
 export const readKerasOperation: FunctionReader = (entry, call, resolve) => {
@@ -45,7 +50,12 @@ export const readKerasOperation: FunctionReader = (entry, call, resolve) => {
       : hasWholeFloat(written.args, all.indexOf(key)),
   );
 
-  const settings = honouredPart(subject, "option", config, all, TOLERATED);
+  const current = mapObject(
+    config,
+    (key) => RENAMED[className]?.[key] ?? key,
+    (value) => value,
+  );
+  const settings = honouredPart(subject, "option", current, all, TOLERATED);
   const listed = parameters.map((key) => args[key] ?? settings[key] ?? operands[key] ?? null);
   const count = parameters.findLastIndex((key) => key in args || key in settings) + 1;
   const entries = Object.entries({ ...settings, ...args }).filter(

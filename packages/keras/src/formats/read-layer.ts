@@ -104,6 +104,21 @@ function readOption(
   return typeof json === "bigint" && !EXACT_OPTIONS.test(name) ? Number(json) : readValue(json);
 }
 
+/**
+ * A registered layer stands for a Python class, and only its author knows which keys matter. But an
+ * option that finds no key, beside a key that no option takes, is likely that key misspelt.
+ */
+function registeredOptions(subject: string, factory: LayerFactory, given: Schema): Schema {
+  const unset = Object.keys(factory.schema).filter((key) => !Object.hasOwn(given, key));
+  const unread = Object.keys(given).filter((key) => !Object.hasOwn(factory.schema, key));
+  if (unset.length > 0 && unread.length > 0) {
+    unsupported(
+      `${subject} has ${unread.join(", ")}, which its registered options do not list, and lacks their ${unset.join(", ")}. Spell the options as the file does, in camelCase, or list both.`,
+    );
+  }
+  return optionsFor(factory, given);
+}
+
 function honouredOptions(
   subject: string,
   factory: LayerFactory,
@@ -117,8 +132,7 @@ function honouredOptions(
       ([key]) => !COMMON_OPTIONS.includes(key) || Object.hasOwn(schema, key),
     ),
   );
-  // A registered layer stands for a Python class, and only its author knows which keys matter.
-  if (!kind.module) return optionsFor(factory, own);
+  if (!kind.module) return registeredOptions(subject, factory, own);
   const translated = kind.file?.read?.(own, writer, className) ?? own;
   return honouredPart(subject, "option", translated, Object.keys(schema), kind.file);
 }

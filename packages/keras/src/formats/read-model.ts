@@ -148,7 +148,7 @@ class ModelReader implements LayerReader {
             const layer = layers.get(entry);
             made.push(
               layer
-                ? callLayer(layer, call, resolve, { origin: this.origin, isOutermost })
+                ? callLayer(layer, call, resolve, this.origin)
                 : this.readFunction(withOwnName(entry), call, resolve),
             );
             hasAdvanced = true;

@@ -19,7 +19,8 @@ export function readValue(value: Json | undefined, resolve?: Resolve): unknown {
   const config = (value.config ?? value) as JsonObject;
   switch (className) {
     case undefined:
-      return readOptions(value, resolve);
+      // Keras 2.2 wrapped NumPy's values so, such as a ReLU's limit.
+      return value.type === "ndarray" ? readValue(value.value) : readOptions(value, resolve);
     case "__tuple__":
     case "TensorShape":
       return readValue(readTuple(value), resolve);

@@ -3,14 +3,23 @@
 /** A TF.js file that was converted from Keras has the writer that the Keras file had. */
 export type Writer = "keras3" | "keras2" | "tfjs";
 
-/** Keras 3 before 3.14 reads and writes as it does since, but trains differently. */
-export type Lineage = Writer | "keras3.0";
+/** Such as "keras3.5". */
+export type Release = `keras${2 | 3}.${number}`;
+
+/** A writer as it is now, or one of its earlier releases. */
+export type Lineage = Writer | Release;
 
 export const isLineage = (value: unknown): value is Lineage =>
-  ["keras3", "keras3.0", "keras2", "tfjs"].includes(value as string);
+  typeof value === "string" && /^(keras[23](\.\d+)?|tfjs)$/.test(value);
+
+export const writerOf = (lineage: Lineage): Writer => lineage.split(".")[0] as Writer;
+
+const minorOf = (lineage: Lineage): number => Number(lineage.split(".")[1] ?? Infinity);
 
 interface Row {
-  readonly writers: readonly Lineage[];
+  readonly writers: readonly Writer[];
+  /** One more writer did so too, until this release. */
+  readonly before?: Release;
   /** What a layer of theirs does. It completes "Layer x comes from Keras 2, where it ...". */
   readonly does: string;
   /**
@@ -28,8 +37,24 @@ const DIFFERENCES = {
   refusesNegativeIds: { writers: BOTH, does: "refuses negative ids", isPortable: true },
   mergesMasksByAll: { writers: BOTH, does: "masks a step that any of its inputs masks" },
   seesMaskBesideState: { writers: BOTH, does: "uses its sequence's mask beside an initial state" },
-  keepsConsumedMasks: { writers: BOTH, does: "leaves its inputs' masks for later layers" },
-  attendsWhenAllMasked: { writers: BOTH, does: "attends to every step if all are masked" },
+  keepsConsumedMasks: {
+    writers: BOTH,
+    before: "keras3.8",
+    does: "leaves its inputs' masks for later layers",
+  },
+  attendsWhenAllMasked: {
+    writers: BOTH,
+    before: "keras3.10",
+    does: "attends to every step if all are masked",
+  },
+  attendsWithoutMasks: { writers: [], before: "keras2.10", does: "ignores its inputs' masks" },
+  mergesWithoutMasks: { writers: [], before: "keras3.4", does: "ignores its inputs' masks" },
+  repeatsInBothDirections: {
+    writers: [],
+    before: "keras2.4",
+    does: "repeats its last outputs at a masked step",
+  },
+  keepsMasksInside: { writers: ["tfjs"], does: "passes on no mask that its own layers made" },
   upsamplesFromCorners: { writers: ["tfjs"], does: "interpolates without half-pixel centres" },
   poolsMaskedSteps: { writers: ["tfjs"], does: "averages masked steps too" },
   masksByArithmetic: { writers: BOTH, does: "weights by a mask, not selects", isPortable: true },
@@ -66,11 +91,12 @@ const DIFFERENCES = {
   ignoresIntegerDtype: { writers: BOTH, does: "casts no input to a dtype that is not a float" },
   lacksNewActivations: { writers: BOTH, does: "leaves the names of newer activations to users" },
   keepsTrainingArgument: { writers: BOTH, does: "obeys its own `training` before its model's" },
-  ignoresTrainingArgument: { writers: ["tfjs"], does: "obeys its own `training` only when nested" },
+  ignoresTrainingArgument: { writers: ["tfjs"], does: "ignores its own `training`" },
   freezesWrappedLayers: { writers: BOTH, does: "freezes the layers inside it when it is frozen" },
   ignoresFrozenModel: { writers: BOTH, does: "trains the trainable layers of a frozen model" },
   sumsActivityOverBatch: {
-    writers: ["keras3.0"],
+    writers: [],
+    before: "keras3.14",
     does: "does not divide its activity penalty by the batch's size",
     isPortable: true,
   },
@@ -110,5 +136,16 @@ export type Difference = keyof typeof DIFFERENCES;
 
 export const rowOf = (difference: Difference): Row => DIFFERENCES[difference];
 
-export const differs = (writer: Lineage, difference: Difference): boolean =>
-  rowOf(difference).writers.includes(writer);
+const precedes = (lineage: Lineage, { before }: Row): boolean =>
+  before !== undefined &&
+  writerOf(before) === writerOf(lineage) &&
+  minorOf(lineage) < minorOf(before);
+
+/** Whether some rule has changed since. */
+export const isOutdated = (release: Release): boolean =>
+  Object.values<Row>(DIFFERENCES).some((row) => precedes(release, row));
+
+export function differs(lineage: Lineage, difference: Difference): boolean {
+  const row = rowOf(difference);
+  return row.writers.some((writer) => lineage.startsWith(writer)) || precedes(lineage, row);
+}

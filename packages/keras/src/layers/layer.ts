@@ -72,7 +72,7 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
   writer: Writer = "keras3";
   /** @internal The weights that it makes now will be assigned, so they need no initialisers. */
   awaitsValues = false;
-  /** @internal Whose portable rules it follows, if not its writer's. */
+  /** @internal Its writer's release, or whose portable rules it follows, if not its writer's. */
   lineage: Lineage | undefined;
   /** @internal The differences from Keras 3 that have borne on its results. */
   readonly departures = new Set<Difference>();
@@ -334,9 +334,11 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
    * result, since after a yes the layer cannot be saved as .keras.
    */
   differs(difference: Difference): boolean {
-    if (rowOf(difference).isPortable) return differs(this.lineage ?? this.writer, difference);
-    const answer = differs(this.writer, difference);
-    if (answer) this.departures.add(difference);
+    const { writer, lineage = writer } = this;
+    if (rowOf(difference).isPortable) return differs(lineage, difference);
+    const answer = differs(lineage.startsWith(writer) ? lineage : writer, difference);
+    // Keras 3 reads its own older files by its present rules, so a copy is no worse for it.
+    if (answer && writer !== "keras3") this.departures.add(difference);
     return answer;
   }
 

@@ -33,6 +33,7 @@ import {
 } from "@tfn/models/internal";
 import { enclosing, handingDown } from "./enclosing.ts";
 import type { CallOptions } from "./kind.ts";
+import { handOn } from "./mask-rules.ts";
 import { evaluate, type Network, nodesBetween } from "./network.ts";
 import type { PortNames } from "./ports.ts";
 import { declaredDtypes } from "./precision.ts";
@@ -53,7 +54,7 @@ function compute(
       const consumer = maskOf(x) && consumers?.get(node)?.[at];
       return consumer && !consumer.differs("keepsConsumedMasks") ? x.share() : x;
     });
-    return node.layer.invoke(seen, args);
+    return handOn(node.layer, seen, node.layer.invoke(seen, args));
   };
   return evaluate(known, outputs, run, dispose);
 }

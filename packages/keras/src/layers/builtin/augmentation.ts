@@ -66,12 +66,14 @@ export const augmentation = <S extends Schema>(
   className: string,
   schema: S,
   change: (x: Tensor, config: ConfigOf<S>, draw: Draw, nextSeed: NextSeed) => Tensor,
+  harmless: readonly string[] = [],
 ) =>
   builtin(
     className,
     { ...schema, ...imageOptions },
     {
       ...imageTraits,
+      file: { harmless: [...imageTraits.file.harmless, ...harmless] },
       keepsMask: true,
       build: (layer) =>
         inTraining(layer as Layer<ConfigOf<typeof imageOptions>>, (x, draw, nextSeed) =>
@@ -141,6 +143,8 @@ export const randomRotation = augmentation(
     const [cos, sin] = [op("Cos", [angle]), op("Sin", [angle])];
     return warp(x, config, [cos, op("Neg", [sin]), sin, cos]);
   },
+  // Early releases of Keras 3 wrote this, and never used it.
+  ["valueRange"],
 );
 
 /**

@@ -12,6 +12,7 @@ import {
 } from "@tfn/core";
 import { invalid, op } from "@tfn/core/internal";
 import { builtin } from "../define.ts";
+import { differs } from "../differences.ts";
 import { initializers } from "../initializers.ts";
 import { Layer } from "../layer.ts";
 import { unitLength } from "../math.ts";
@@ -84,7 +85,8 @@ export const bidirectional = builtin(
       const time = timeAxisOf(config.layer.config as LoopConfig);
       const stem = config.layer.name.replace(/^forward_/, "");
       // Masked steps give zeros, so that the two directions line up.
-      const zeroing = { zeroOutputForMask: returnSequences };
+      const repeats = differs(wrapper.lineage ?? wrapper.writer, "repeatsInBothDirections");
+      const zeroing = { zeroOutputForMask: returnSequences && !repeats };
       const backward = config.backwardLayer
         ? copyOf(config.backwardLayer, undefined, zeroing)
         : copyOf(config.layer, `backward_${stem}`, { ...zeroing, goBackwards: !goBackwards });
@@ -98,6 +100,7 @@ export const bidirectional = builtin(
 
       return (inputs, context) => {
         const { states, constants, mask } = loopCallOf(wrapper, inputs, context);
+        if (repeats && mask && returnSequences) wrapper.departures.add("repeatsInBothDirections");
         const half = states.length / 2;
         const [[ahead, ...aheadStates], [behind, ...behindStates]] = directions.map(
           (direction, index) => {
