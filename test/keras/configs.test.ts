@@ -131,12 +131,12 @@ describe("reading", () => {
       expect(signatures.serving_default.outputs.y.dtype).toBe(dtype);
   });
 
-  test("an activity regulariser takes a layer's integers as floats", () => {
+  test("an output of integers costs no activity penalty", () => {
     const activityRegularizer = tfn.regularizers.l1({ l1: 0.5 });
     const json = configOf((x) =>
       layers.discretization({ binBoundaries: [0], activityRegularizer }).apply(x),
     );
-    expect(activityPenalty(json)).toBe(1);
+    expect(activityPenalty(json)).toBeUndefined();
   });
 
   test("the names and nested configs that release 0.1 wrote are still read", () => {

@@ -17,7 +17,14 @@ import {
 } from "@tfn/core/internal";
 import { mostUnpackedBytes } from "@tfn/models/internal";
 import type { Metadata } from "h5wasm";
-import { type Hdf5, hasOnlyLabel, held, isOptimizerPath, type StoredArray, withSlashes } from "./file.ts";
+import {
+  type Hdf5,
+  hasOnlyLabel,
+  held,
+  isOptimizerPath,
+  type StoredArray,
+  withSlashes,
+} from "./file.ts";
 import { type Call, type Library, startLibrary, withFile } from "./session.ts";
 
 /** The library's memory never shrinks, so values pass through it in slices. */
@@ -48,7 +55,8 @@ class Reader {
       const path = withSlashes(name);
       if (isOptimizerPath(path)) continue;
       const type = call((file) => library.get_type(file, name));
-      if (type === library.H5G_GROUP && !hasOnlyLabel(path)) attributes.set(path, this.attributesOf(name));
+      if (type === library.H5G_GROUP && !hasOnlyLabel(path))
+        attributes.set(path, this.attributesOf(name));
       if (type === library.H5G_DATASET) datasets.set(path, this.dataset(name));
     }
     return { attributes, datasets };
