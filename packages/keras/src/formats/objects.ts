@@ -4,7 +4,7 @@ import { DESCRIBED, type Role } from "../layers/described.ts";
 import { type Described, findName, type Schema, snakeCase } from "../layers/options.ts";
 import { isJsonObject, isKerasModule, type Json, type JsonObject } from "./config.ts";
 import { honouredPart } from "./declared.ts";
-import { readOptions } from "./read-values.ts";
+import { readOptions, readValue } from "./read-values.ts";
 
 /** Keras's names for these classes, beside their own in snake_case. */
 const OTHER_NAMES: Readonly<Record<string, string>> = {
@@ -51,6 +51,17 @@ export function readObject(owner: string, role: Role, json: Json | undefined): D
   const subject = `the ${className} ${role} of ${owner}`;
   const honoured = honouredPart(subject, "option", options, classes[className], { harmless });
   return { className, config: withoutNulls(honoured) };
+}
+
+/** tfn 0.1 copied these from the file that it had read, with whatever keys they had there. */
+export function readCopiedObject(role: Role, json: JsonObject): Described {
+  const given = readValue(json) as Described;
+  const className = findName(DESCRIBED[role], given.className);
+  if (!className) return given;
+  const known = Object.entries(given.config ?? {}).filter(([key]) =>
+    DESCRIBED[role][className].includes(key),
+  );
+  return { className, config: Object.fromEntries(known) };
 }
 
 const withoutNulls = (config: Schema): Schema =>

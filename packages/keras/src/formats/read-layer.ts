@@ -13,9 +13,16 @@ import { Layer } from "../layers/layer.ts";
 import { camelCase, type Schema } from "../layers/options.ts";
 import type { Regularizer } from "../layers/regularizers.ts";
 import { ACTIVATION_OPTIONS, readActivation } from "./activations.ts";
-import { isKerasModule, isLayerJson, type Json, type LayerJson, mapObject } from "./config.ts";
+import {
+  isJsonObject,
+  isKerasModule,
+  isLayerJson,
+  type Json,
+  type LayerJson,
+  mapObject,
+} from "./config.ts";
 import { honouredPart } from "./declared.ts";
-import { readObject } from "./objects.ts";
+import { readCopiedObject, readObject } from "./objects.ts";
 import type { Origin } from "./origin.ts";
 import { readPolicy, withAgreedPolicies } from "./policies.ts";
 import { noteQuantization } from "./quantized.ts";
@@ -95,6 +102,7 @@ function readOption(
   const isStrict = (isBuiltIn || name === "activityRegularizer") && !origin.isEarlyTfn;
   const [role, isActivation] = [roleOfOption(name), ACTIVATION_OPTIONS.includes(name)];
   if (isStrict && role) return readObject(subject, role, json);
+  if (isBuiltIn && role && isJsonObject(json)) return readCopiedObject(role, json);
   if (isStrict && isActivation)
     return readActivation(subject, json ?? null, origin.writer, readInner);
   if (isActivation || WRAPPED_OPTIONS.includes(name)) {

@@ -1,5 +1,5 @@
 /** Keras 2's random features, whose dot products approximate a Gaussian or a Laplacian kernel. */
-import { div, randomUniform } from "@tfn/core";
+import { cast, div, randomUniform } from "@tfn/core";
 import { op } from "@tfn/core/internal";
 import { builtin, exactRank } from "../define.ts";
 import { type Initializer, initializers } from "../initializers.ts";
