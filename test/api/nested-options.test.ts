@@ -49,3 +49,20 @@ test("a callback's class may have helpers of its own", async () => {
   await fit({}, x, x, { callbacks: counter });
   expect(counter.epochs).toBe(1);
 });
+
+test("a custom layer's initialiser may come from a file with Keras 2's dtype in it", () => {
+  const shift = tfn.registerLayer("Shift", {
+    options: { biasInitializer: "zeros" },
+    build(layer, [shape]) {
+      const initializer = layer.config.biasInitializer;
+      const bias = layer.addWeight("bias", shape.slice(-1), { initializer });
+      return ([input]) => tfn.add(input, bias);
+    },
+  });
+  using model = tfn.sequential([tfn.input({ shape: [2] }), shift()]);
+  const json = tfn.modelToConfig(model);
+  const ones = { class_name: "Ones", config: { dtype: "float32" } };
+  json.config.layers.at(-1).config.bias_initializer = ones;
+  using read = tfn.modelFromConfig(json);
+  expect(read.weights[0].arraySync()).toEqual([1, 1]);
+});

@@ -30,8 +30,8 @@ export function configureRuns<Served extends Model>(
   model: Served,
   options: ServingOptions = {},
 ): Served {
-  if (!isModel(model)) invalid("configureRuns takes a model, and then its options.");
   checkOptions("configureRuns", options, { maxQueue: true, batching: true });
+  if (!isModel(model)) invalid("configureRuns takes a model, and then its options.");
   checkServingOptions(options);
   const { batching } = options;
   const gate = gateOf(model);

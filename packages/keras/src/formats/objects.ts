@@ -53,7 +53,7 @@ export function readObject(owner: string, role: Role, json: Json | undefined): D
   return { className, config: withoutNulls(honoured) };
 }
 
-/** tfn 0.1 copied these from the file that it had read, with whatever keys they had there. */
+/** For a custom layer, and for tfn 0.1, which copied these from other files with all their keys. */
 export function readCopiedObject(role: Role, json: JsonObject): Described {
   const given = readValue(json) as Described;
   const className = findName(DESCRIBED[role], given.className);

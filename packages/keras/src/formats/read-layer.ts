@@ -102,7 +102,7 @@ function readOption(
   const isStrict = (isBuiltIn || name === "activityRegularizer") && !origin.isEarlyTfn;
   const [role, isActivation] = [roleOfOption(name), ACTIVATION_OPTIONS.includes(name)];
   if (isStrict && role) return readObject(subject, role, json);
-  if (isBuiltIn && role && isJsonObject(json)) return readCopiedObject(role, json);
+  if (role && isJsonObject(json)) return readCopiedObject(role, json);
   if (isStrict && isActivation)
     return readActivation(subject, json ?? null, origin.writer, readInner);
   if (isActivation || WRAPPED_OPTIONS.includes(name)) {
