@@ -4,7 +4,7 @@ import { library } from "../../tools/bundle/library.ts";
 export default library({
   entries: ["src/index.ts", "src/internal.ts"],
   lazyEntries: ["src/codecs.ts"],
-  trunk: "trace/tracer",
+  trunk: ["trace/tracer", "proto/tensor", "proto/schemas/tensor", "proto/message"],
   builtIn: ["@petamoriken/float16", "leven", "lru.min"],
   afterwards: () => abridgeRegistry("dist/modules/registry", "dist/internal.js"),
 });

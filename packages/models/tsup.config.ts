@@ -4,7 +4,7 @@ import { library } from "../../tools/bundle/library.ts";
 
 export default library({
   entries: ["src/internal.ts"],
-  trunk: "load",
+  trunk: ["@tfn/core/trunk", "load"],
   builtIn: ["crc-32", "p-limit", "snappyjs"],
   builtInBelow: [join(realpathSync("node_modules/p-limit"), "../yocto-queue")],
 });

@@ -62,6 +62,10 @@ export function testDownloadSize(browserOf: () => object, root: string): void {
       const kib = sizes.reduce((sum, [, size]) => sum + size / 1024, 0);
       await annotate(`${kib.toFixed(1)} KiB in ${sizes.length} files`);
       expect(kib, sizes.join("\n")).toBeLessThanOrEqual(MOST_KIB);
+      const emptyScripts = [...site.served].filter(
+        ([path, bytes]) => path.endsWith(".js") && bytes.length === 0,
+      );
+      expect(emptyScripts.map(([path]) => path)).toEqual([]);
     },
   );
 }

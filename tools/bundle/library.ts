@@ -9,8 +9,8 @@ interface Library {
   /** What every program loads. */
   readonly entries: readonly string[];
   readonly lazyEntries?: readonly string[];
-  /** The module that reaches all that a page needs at once to load a model. */
-  readonly trunk: string;
+  /** Modules in src, or other packages' exports, that reach all that a page needs at once. */
+  readonly trunk: readonly string[];
   /** Dependencies of which every import needs a little, and which come as many files. */
   readonly builtIn?: readonly string[];
   /** The folders of what those depend on in turn. */
@@ -32,7 +32,7 @@ export const library = ({
     async onSuccess() {
       const folders = [...builtIn.map((name) => `node_modules/${name}`), ...builtInBelow];
       if (folders.length > 0) writeLicences("dist", folders);
-      await writeModules(["src/**/*.ts"], [trunk]);
+      await writeModules(["src/**/*.ts"], trunk);
       await afterwards?.();
     },
   });

@@ -30,7 +30,9 @@ const keepImports = (lazyModules: Set<string>): Plugin => ({
  * These imports name nothing, so they keep no code alive, and other bundlers drop them.
  */
 function writeLazyFront(name: string, trunk: readonly string[]): void {
-  const reach = trunk.map((path) => `import {} from "./${relative(dirname(name), path)}.js";\n`);
+  const specifierOf = (path: string): string =>
+    path.startsWith("@") ? path : `./${relative(dirname(name), path)}.js`;
+  const reach = trunk.map((path) => `import {} from "${specifierOf(path)}";\n`);
   const text = `${reach.join("")}export * from "./${basename(name)}.js";\n`;
   writeFileSync(join(FOLDER, name + LAZY_SUFFIX), text);
 }

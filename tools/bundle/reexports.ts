@@ -4,7 +4,7 @@
  * come out undefined. So each `export *` is sent through a small file that lists the names. That
  * file is kept when one of its names is used, and makes the call.
  */
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 
 const EXPORT_ALL = /^export \* from "(\.[^"]*)";$/gm;
@@ -22,6 +22,10 @@ function throughList(
 ): string {
   const list = `${basename(path, ".js")}.${index}.js`;
   writeFileSync(join(dirname(path), list), `export { ${names.join(", ")} } from "${supplier}";\n`);
+  // The way back gives both files the same importers. Or esbuild would cut an empty chunk for the list.
+  const supplierPath = join(dirname(path), supplier);
+  const back = relative(dirname(supplierPath), join(dirname(path), list));
+  appendFileSync(supplierPath, `import {} from "./${back}";\n`);
   return `export * from "./${list}";\n`;
 }
 
