@@ -64,7 +64,7 @@ export {
 } from "./registry/graph.ts";
 export { KeyTrie } from "./registry/key-trie.ts";
 export { attrsKey, dataKey, identityKey } from "./registry/keys.ts";
-export { opDefIfAny, opDefOf, registerOpDef } from "./registry/lookup.ts";
+export { libraryOpDef, opDefIfAny, opDefOf, registerOpDef } from "./registry/lookup.ts";
 export {
   type ArgDef,
   type AttrDef,

@@ -9,7 +9,6 @@ import {
   type Handle,
   type HostData,
   type PreparedOp,
-  registerOpDef,
   type Session,
   type Spec,
   viewArray,
@@ -19,6 +18,7 @@ import { checkUnchanged } from "./device-options.ts";
 import { Devices } from "./devices.ts";
 import { EagerOps, supportsOp } from "./eager.ts";
 import { Engines } from "./engines.ts";
+import { registerLibraryOp } from "./library-ops.ts";
 import { decodeOpList } from "./op-list.ts";
 import { type NativeOptions, openNative } from "./open-addon.ts";
 import { PlacedTensors } from "./placed-tensors.ts";
@@ -105,7 +105,8 @@ class NativeBackend implements Backend {
 
   loadOpLibrary(path: string): void {
     try {
-      for (const def of decodeOpList(this.addon.loadOpLibrary(resolve(path)))) registerOpDef(def);
+      for (const def of decodeOpList(this.addon.loadOpLibrary(resolve(path))))
+        registerLibraryOp(def);
     } catch (error) {
       throw translate(error, { file: path });
     }

@@ -55,6 +55,20 @@ export const NATIVE_TRAITS = {
   /** Its rule stands between a value of its second input and an abort. */
   riskySecondInput: `Transpose ConjugateTranspose RFFT RFFT2D RFFT3D RFFTND IRFFT IRFFT2D IRFFT3D
     IRFFTND ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor`,
+  /** It aborts on shapes that its rule refuses. */
+  riskyShapes: `Bincount CombinedNonMaxSuppression Conv2DBackpropFilter Conv2DBackpropInput
+    Conv3DBackpropFilterV2 Conv3DBackpropInputV2 DenseBincount DepthwiseConv2dNativeBackpropFilter
+    DepthwiseConv2dNativeBackpropInput Dilation2DBackpropFilter Dilation2DBackpropInput
+    HistogramFixedWidth MatrixDiag MatrixDiagPart MatrixDiagPartV2 MatrixDiagPartV3 MatrixDiagV2
+    MatrixDiagV3 MatrixSetDiag MatrixSetDiagV2 MatrixSetDiagV3 NonMaxSuppression
+    NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionV4 NonMaxSuppressionV5
+    NonMaxSuppressionWithOverlaps RaggedBincount RaggedGather RaggedRange RaggedTensorToSparse
+    RaggedTensorToTensor SparseBincount SparseConcat SparseCross SparseCrossHashed SparseCrossV2
+    SparseFillEmptyRows SparseReduceSum SparseReorder SparseReshape SparseSegmentMean
+    SparseSegmentMeanWithNumSegments SparseSegmentSqrtN SparseSegmentSqrtNWithNumSegments
+    SparseSegmentSum SparseSegmentSumWithNumSegments SparseSlice
+    SparseSoftmaxCrossEntropyWithLogits SparseTensorDenseAdd SparseTensorDenseMatMul SparseToDense
+    UnicodeDecode UnicodeDecodeWithOffsets`,
   joinsList: "TensorListConcat TensorListConcatV2",
   /** It has attributes that say when to wait for another thread. */
   hasCapacity: `FIFOQueueV2 PaddingFIFOQueueV2 PriorityQueueV2 RandomShuffleQueueV2 Stage StageClear

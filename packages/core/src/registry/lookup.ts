@@ -9,6 +9,8 @@ export function registerOpDef(def: OpDef): void {
   custom.set(def.name, def);
 }
 
+export const libraryOpDef = (op: string): OpDef | undefined => custom.get(op);
+
 export const opDefIfAny = (op: string): OpDef | undefined => findOpDef(op) ?? custom.get(op);
 
 export function opDefOf(op: string): OpDef {

@@ -44,6 +44,8 @@ export interface OpDef {
   readonly outputs: readonly ArgDef[];
   readonly attrs: readonly AttrDef[];
   readonly isStateful: boolean;
+  /** Only for an op of a library: its name suggests files, the network or Python. */
+  readonly mayReachOutside?: boolean;
 }
 
 export const isList = (arg: ArgDef): boolean => (arg.numberAttr ?? arg.typeListAttr) !== undefined;

@@ -42,6 +42,18 @@ export const TRAITS = {
     TensorArrayWriteV2`,
   /** Stateful, but a run leaves the model as it was. */
   leavesModel: "Variable VariableV2 Assert Print PrintV2",
+  /** Where nothing in a graph uses its results, they are still not what the graph was saved for. */
+  neverOutput: `ApplyAdaMax ApplyAdadelta ApplyAdagrad ApplyAdagradDA ApplyAdagradV2 ApplyAdam
+    ApplyAddSign ApplyCenteredRMSProp ApplyFtrl ApplyFtrlV2 ApplyGradientDescent ApplyMomentum
+    ApplyPowerSign ApplyProximalAdagrad ApplyProximalGradientDescent ApplyRMSProp Assign AssignAdd
+    AssignSub AudioSummary AudioSummaryV2 BoostedTreesMakeStatsSummary Const DebugNumericSummary
+    DebugNumericSummaryV2 ExperimentalStatsAggregatorSummary HashTable HistogramSummary
+    ImageSummary LookupTableExport LookupTableExportV2 LookupTableSize LookupTableSizeV2
+    MergeSummary MutableDenseHashTable MutableHashTable MutableHashTableOfTensors Placeholder
+    PlaceholderV2 PlaceholderWithDefault ReadVariableOp ReadVariableXlaSplitND RefEnter RefExit
+    RefIdentity RefMerge RefNextIteration RefSelect RefSwitch Restore RestoreSlice RestoreV2
+    SaveDatasetV2 ScalarSummary StatsAggregatorSummary TensorSummary TensorSummaryV2
+    VarIsInitializedOp Variable VariableShape VariableV2`,
   /** On integers, a zero divisor is an error. */
   divides: "Div RealDiv FloorDiv TruncateDiv Mod FloorMod TruncateMod",
   checksNumerics: "CheckNumerics CheckNumericsV2",

@@ -1,20 +1,17 @@
 /** Which ops a model may use: those that the backend has, and that stay inside the model. */
 
 import { TfnError } from "@tfn/core";
-import { type Backend, decodeText, hasTrait, type Node, opDefIfAny } from "@tfn/core/internal";
+import {
+  type Backend,
+  decodeText,
+  hasTrait,
+  libraryOpDef,
+  type Node,
+  opDefIfAny,
+} from "@tfn/core/internal";
+import { OUTSIDE_OPS } from "./outside-ops.ts";
 
 type Use = Pick<Node, "op" | "attrs">;
-
-const REACHES_OUTSIDE = new RegExp(
-  [
-    "(Read|Write|Text|Whole)File|MatchingFiles|FileSystem|Reader|RecordInput|Skipgram|ImmutableConst",
-    "Save|Restore|Checkpoint|LoadAndRemap|VocabRemapping|Summary\\w*Writer|Snapshot.",
-    "(Record|TextLine|CSV|Sql|LMDB|Cache|Load|DataService|Register)Dataset|DatasetToTFRecord|DatasetFromGraph",
-    "PyFunc|Rpc|Remote|Send|Recv|Collective|Nccl|TPU|^Debug(Identity|N)|^Abort$",
-    // These run graphs that no check has seen.
-    "DeserializeIterator|SymbolicGradient",
-  ].join("|"),
-);
 
 /** Attributes that may name a file, and the values that do not. */
 const PLACES = Object.entries({
@@ -28,8 +25,7 @@ export function reachesOutside({ op, attrs }: Use): boolean {
     const place = attrs[name] as string | Uint8Array | undefined;
     if (place && !harmless.test(typeof place === "string" ? place : decodeText(place))) return true;
   }
-  // An op from a library that the caller loaded is trusted already, and any other cannot run.
-  return REACHES_OUTSIDE.test(op) && opDefIfAny(op) !== undefined;
+  return OUTSIDE_OPS.has(op) || libraryOpDef(op)?.mayReachOutside === true;
 }
 
 const distinctOps = (uses: readonly Use[]): string[] =>

@@ -37,10 +37,6 @@ const IN_EVERY_LOOP: ReadonlyMap<string, number> = new Map([
   ["TensorListStack", 1],
 ]);
 
-/** Ops that abort on shapes which their rule refuses. A trace may have run the rule already. */
-const RISKY_SHAPES =
-  /Backprop|NonMaxSuppression|UnicodeDecode|Matrix(Set)?Diag|Sparse|Ragged|Histogram|Bincount/;
-
 const MOST_SHAPES_REMEMBERED = 256;
 
 const bodiesOf = (graph: Graph): Graph[] => [
@@ -102,7 +98,8 @@ export function unsafeInFunction(graph: Graph): string[] {
         !RULES.has(op) ||
         guardsOf(op).length > 0 ||
         hasNativeTrait(op, "parsesExamples") ||
-        (RISKY_SHAPES.test(op) && !call?.geometry) ||
+        // A trace may have run the rule already.
+        (hasNativeTrait(op, "riskyShapes") && !call?.geometry) ||
         op === "TensorListScatterIntoExistingList" ||
         (hasNativeTrait(op, "riskySecondInput") && !isModest(inputs[1]))
       );

@@ -17,13 +17,13 @@ import { checkAttributes } from "./attributes.ts";
 import { reasonToRefuseFunctions } from "./functions.ts";
 import type { DataCheck } from "./guard.ts";
 import { listForScatter } from "./lists.ts";
-import { guardsOf, REFUSED } from "./table.ts";
+import { REFUSED } from "./refused.ts";
+import { guardsOf } from "./table.ts";
 import { checkOfSupply, prepareWithoutWaiting } from "./waits.ts";
 
 export { checkOfShapes, reasonToRefuseFunctions, unsafeInFunction } from "./functions.ts";
 
-export const reasonToRefuse = (op: string): string | undefined =>
-  REFUSED.find(([ops]) => ops.test(op))?.[1];
+export const reasonToRefuse = (op: string): string | undefined => REFUSED.get(op);
 
 /** Graphs check an op's shapes before they run it, and so many kernels do not. */
 export const needsShapeFunction = ({ op, attrs }: Pick<Node, "op" | "attrs">): boolean =>

@@ -31,46 +31,6 @@ const MOST_SIZE = 2 ** 48;
 const SIZE_INPUTS = ".*(shapes?|indices|sizes?|lengths?|splits)";
 const MOST_THREADS = 256;
 
-/** Ops that no guard makes safe, by the reason to give. */
-export const REFUSED: readonly (readonly [RegExp, string])[] = [
-  [/^_FusedDepthwiseConv2dNative$/, "libtensorflow's kernel for it is a stub."],
-  [
-    /^Xla(Launch|ReplicaId|Reduce(Window)?$|Variadic|Scatter|SelectAnd|If|While)/,
-    "it is a part of XLA's compiler, and aborts outside it.",
-  ],
-  [
-    /^(Experimental)?ParseExampleDataset/,
-    "its kernel overruns memory on a malformed Example. Use ParseExampleV2.",
-  ],
-  [
-    /(GroupByWindow|MapAndBatch|IndexFlatMap)Dataset$/,
-    "its kernel hangs when one of its functions fails.",
-  ],
-  [/^BoostedTrees(?!Bucketize)/, "TensorFlow has dropped boosted trees, and left them unchecked."],
-  [/^RaggedTensorToVariantGradient$/, "its kernel crashes on any other kind of variant."],
-  [/DedupData|SparseCore|Minibatch|CooTensor/, "it is for TPUs."],
-  [/^KmeansPlusPlus/, "its kernel never ends if points repeat."],
-  [
-    /^(Experimental)?ThreadPool(Handle|Dataset)$/,
-    "its threads never end. Use PrivateThreadPoolDataset.",
-  ],
-  [
-    /^(Batch|Unbatch(Grad)?|(Ordered)?Map(Peek|Stage|Unstage(NoKey)?|Clear|(Incomplete)?Size))$/,
-    "it may wait for ever for another thread, and nothing can tell beforehand.",
-  ],
-  [/^ParseSequenceExample$/, "its kernel crashes on some Examples. Use ParseSequenceExampleV2."],
-  [/^Risc/, "libtensorflow's kernels for these are stubs."],
-  [
-    /^Requantiz(e|ationRange)PerChannel$/,
-    "its only kernel is oneDNN's, which aborts on any error.",
-  ],
-  [
-    /SparseToTensorsMap$|SparseFromTensorsMap$|^Resource(Conditional)?Accumulator/,
-    "it is a part of TensorFlow 1's input and training queues, which check too little.",
-  ],
-  [/^InitializeTableFromDataset$/, "its kernel aborts on any error. Use LookupTableImportV2."],
-];
-
 const argmaxInsideImage: Guard = ({ inputs: [{ shape, size }], attrs }) => {
   const imageSize = size / shape[0];
   return ([, , argmax]) => {
@@ -161,7 +121,7 @@ const functionsFit: Guard = ({ attrs }) => {
   return undefined;
 };
 
-/** By a pattern for the whole name. An op gets the guards of every row that matches it. */
+/** By the names of ops. An op gets the guards of every row that names it. */
 const ROWS: Readonly<Record<string, readonly Guard[]>> = {
   MatrixLogarithm: [within("input", -Number.MAX_VALUE, Number.MAX_VALUE), isInvertible],
   RaggedCross: [
@@ -169,16 +129,19 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
       (attrs.ragged_splits_types as string[]).every((type) => type === attrs.out_row_splits_type),
     ),
   ],
-  "CTC(Loss(V2)?|GreedyDecoder|BeamSearchDecoder)": [shapes("inputs[_,_,+]")],
-  "CTCLoss(V2)?": [labelsAreClasses, within("sequence_length", 0, INT32_MAX)],
+  "CTCBeamSearchDecoder CTCGreedyDecoder CTCLoss CTCLossV2": [shapes("inputs[_,_,+]")],
+  "CTCLoss CTCLossV2": [labelsAreClasses, within("sequence_length", 0, INT32_MAX)],
   Mfcc: [within("(lower|upper)_frequency_limit", 0, INT32_MAX)],
   AdjustHue: [within("delta", -(2 ** 16), 2 ** 16)],
-  "CropAndResizeGrad(Boxes|Image)": [shapes("boxes[n,4] box_ind[n]"), within("boxes", -1e30, 1e30)],
-  "Resize(Area|Bicubic)|ScaleAndTranslate": [within("size", 0, MOST_ITEMS)],
-  "Extract(Image|Volume)Patches": [patchFits],
+  "CropAndResizeGradBoxes CropAndResizeGradImage": [
+    shapes("boxes[n,4] box_ind[n]"),
+    within("boxes", -1e30, 1e30),
+  ],
+  "ResizeArea ResizeBicubic ScaleAndTranslate": [within("size", 0, MOST_ITEMS)],
+  "ExtractImagePatches ExtractVolumePatches": [patchFits],
   MaxPoolGradWithArgmax: [argmaxInsideImage],
-  "Quantized(Avg|Max)Pool": [within("ksize|strides", 1, INT32_MAX)],
-  "(Uniform)?QuantizedConv(2D|olution(Hybrid)?)": [
+  "QuantizedAvgPool QuantizedMaxPool": [within("ksize|strides", 1, INT32_MAX)],
+  "QuantizedConv2D UniformQuantizedConvolution UniformQuantizedConvolutionHybrid": [
     holds("the filter cannot be empty", ([, filter]) => filter.size > 0),
   ],
   TridiagonalSolve: [
@@ -187,50 +150,73 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
       ([, rhs], attrs: Attrs) => rhs.size > 0 || !attrs.perturb_singular,
     ),
   ],
-  "SpaceToBatch(ND)?": [within("paddings", 0, INT32_MAX)],
+  "SpaceToBatch SpaceToBatchND": [within("paddings", 0, INT32_MAX)],
   RaggedGather: [splitsNest],
   RandomIndexShuffle: [
     within("rounds", 4, 64),
     holds("rounds must be even", (_, { rounds }: { rounds: number }) => rounds % 2 === 0),
   ],
   QuantizedInstanceNorm: [shapes("x[+,+,+,+]")],
-  "LSTMBlockCell(Grad)?": [
+  "LSTMBlockCell LSTMBlockCellGrad": [
     shapes("x[n,_] cs_prev|h_prev|i|cs|f|o|ci|co|.*_grad[n,c] w[_,_] wc.[c] b[_]"),
   ],
-  "BlockLSTM(Grad)?(V2)?": [
+  "BlockLSTM BlockLSTMGrad BlockLSTMGradV2 BlockLSTMV2": [
     shapes("x[t,n,_] cs_prev|h_prev[n,c] i|cs|f|o|ci|co|h|.*_grad[t,n,c] w[_,_] wc.[c] b[_]"),
     stepsWithinInput,
   ],
-  "GRUBlockCell(Grad)?": [shapes("x[n,_] h_prev|r|u|c|d_h[n,c] w_.*[_,_] b_.*[_]")],
+  "GRUBlockCell GRUBlockCellGrad": [shapes("x[n,_] h_prev|r|u|c|d_h[n,c] w_.*[_,_] b_.*[_]")],
 
-  ".*CandidateSampler": [within("range_max", 1, INT32_MAX - 1)],
-  "(Stateless)?RandomPoisson(V2)?": [within("rate|lam", 0, 2 ** 30)],
+  [`AllCandidateSampler FixedUnigramCandidateSampler LearnedUnigramCandidateSampler
+    LogUniformCandidateSampler ThreadUnsafeUnigramCandidateSampler UniformCandidateSampler`]: [
+    within("range_max", 1, INT32_MAX - 1),
+  ],
+  "RandomPoisson RandomPoissonV2 StatelessRandomPoisson": [within("rate|lam", 0, 2 ** 30)],
   StatefulRandomBinomial: [holds("shape must be int32", (_, { S }: Attrs) => S === "int32")],
-  "State(ful|less)RandomBinomial": [within("counts", 0, 2 ** 53), within("probs", 0, 1)],
+  "StatefulRandomBinomial StatelessRandomBinomial": [
+    within("counts", 0, 2 ** 53),
+    within("probs", 0, 1),
+  ],
   RngReadAndSkip: [holdsRngState],
 
-  "TensorArrayV[23]": [within("size", 0, MOST_ITEMS)],
-  "EmptyTensorList|TensorList(Reserve|FromTensor|Split|Scatter(V2)?|Stack|Gather|ConcatV2)": [
-    elementShapeFits,
-  ],
-  "TensorList(Stack|Gather|Concat(V2)?)": [elementsHaveShape],
+  "TensorArrayV2 TensorArrayV3": [within("size", 0, MOST_ITEMS)],
+  [`EmptyTensorList TensorListConcatV2 TensorListFromTensor TensorListGather TensorListReserve
+    TensorListScatter TensorListScatterV2 TensorListSplit TensorListStack`]: [elementShapeFits],
+  "TensorListConcat TensorListConcatV2 TensorListGather TensorListStack": [elementsHaveShape],
   TensorListConcatV2: [within("leading_dims", 0, INT32_MAX)],
   ResourceGather: [gathersFromVariable],
-  "ResourceScatter(Update|Add|Sub|Mul|Div|Min|Max)": [rowsOfVariable("updates", true)],
-  "Resource(Sparse)?Apply.*": [slotsFitVariable],
-  "ResourceSparseApply.*": [rowsOfVariable("grad")],
+  [`ResourceScatterAdd ResourceScatterDiv ResourceScatterMax ResourceScatterMin ResourceScatterMul
+    ResourceScatterSub ResourceScatterUpdate`]: [rowsOfVariable("updates", true)],
+  [`ResourceApplyAdaMax ResourceApplyAdadelta ResourceApplyAdagrad ResourceApplyAdagradDA
+    ResourceApplyAdagradV2 ResourceApplyAdam ResourceApplyAdamWithAmsgrad ResourceApplyAddSign
+    ResourceApplyCenteredRMSProp ResourceApplyFtrl ResourceApplyFtrlV2
+    ResourceApplyGradientDescent ResourceApplyKerasMomentum ResourceApplyMomentum
+    ResourceApplyPowerSign ResourceApplyProximalAdagrad ResourceApplyProximalGradientDescent
+    ResourceApplyRMSProp ResourceSparseApplyAdadelta ResourceSparseApplyAdagrad
+    ResourceSparseApplyAdagradDA ResourceSparseApplyAdagradV2 ResourceSparseApplyCenteredRMSProp
+    ResourceSparseApplyFtrl ResourceSparseApplyFtrlV2 ResourceSparseApplyKerasMomentum
+    ResourceSparseApplyMomentum ResourceSparseApplyProximalAdagrad
+    ResourceSparseApplyProximalGradientDescent ResourceSparseApplyRMSProp`]: [slotsFitVariable],
+  [`ResourceSparseApplyAdadelta ResourceSparseApplyAdagrad ResourceSparseApplyAdagradDA
+    ResourceSparseApplyAdagradV2 ResourceSparseApplyCenteredRMSProp ResourceSparseApplyFtrl
+    ResourceSparseApplyFtrlV2 ResourceSparseApplyKerasMomentum ResourceSparseApplyMomentum
+    ResourceSparseApplyProximalAdagrad ResourceSparseApplyProximalGradientDescent
+    ResourceSparseApplyRMSProp`]: [rowsOfVariable("grad")],
   LookupTableImportV2: [fitsBuckets],
-  "(Anonymous)?MutableDenseHashTable(V2)?": [within("initial_num_buckets", 1, 2 ** 30)],
+  "AnonymousMutableDenseHashTable MutableDenseHashTable MutableDenseHashTableV2": [
+    within("initial_num_buckets", 1, 2 ** 30),
+  ],
 
   UnsortedSegmentJoin: [within("num_segments", 0, INT32_MAX)],
   NearestNeighbors: [within("k", 0, INT32_MAX)],
-  "XlaDynamic(Update)?Slice": [shapes("(start_|size_)?indices[r]")],
-  "Xla(Svd|SelfAdjointEig)": [shapes("a[_,_,*]")],
+  "XlaDynamicSlice XlaDynamicUpdateSlice": [shapes("(start_|size_)?indices[r]")],
+  "XlaSelfAdjointEig XlaSvd": [shapes("a[_,_,*]")],
   TensorListSetItem: [
     (call) =>
       call.attrs.resize_if_index_out_of_bounds ? within("index", 0, MOST_ITEMS)(call) : undefined,
   ],
-  "(Experimental)?((Padded|Parallel)?Batch|Rebatch|Unbatch)Dataset(V2)?": [keepsElementTypes],
+  [`BatchDataset BatchDatasetV2 ExperimentalRebatchDataset ExperimentalUnbatchDataset
+    PaddedBatchDataset PaddedBatchDatasetV2 ParallelBatchDataset RebatchDataset RebatchDatasetV2
+    UnbatchDataset`]: [keepsElementTypes],
   ParallelBatchDataset: [callsInParallel],
   RebatchDatasetV2: [
     holds("batch_sizes cannot be empty", ([, sizes]) => sizes.size > 0),
@@ -238,10 +224,10 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
   ],
   WeightedFlatMapDataset: [shapes("weights[]")],
   SetSize: [sparse("set_indices", "set_shape")],
-  "(Dense|Sparse)ToSparseSetOperation": [sparse("set2_indices", "set2_shape")],
+  "DenseToSparseSetOperation SparseToSparseSetOperation": [sparse("set2_indices", "set2_shape")],
   SparseToSparseSetOperation: [sparse("set1_indices", "set1_shape")],
   SparseBincount: [within("values", 0, Number.POSITIVE_INFINITY)],
-  "DenseToCSRSparseMatrix|SparseTensorToCSRSparseMatrix|SparseMatrixZeros": [
+  "DenseToCSRSparseMatrix SparseMatrixZeros SparseTensorToCSRSparseMatrix": [
     shapes("dense_input[+,+,*]"),
     holds("a sparse matrix cannot be empty", (inputs) => inputs.at(0)?.shape.at(2) !== 0),
     within("dense_shape", 1, INT32_MAX),
@@ -257,29 +243,34 @@ const ROWS: Readonly<Record<string, readonly Guard[]>> = {
     partitionsNest,
   ],
 
-  ".*Dataset(V\\d)?": [
-    functionsFit,
-    within(
-      "batch_size|num_replicas|buffer_size|window_size|cycle_length|block_length",
-      -1,
-      MOST_ITEMS,
-    ),
-    within("num_parallel_.*|num_threads", -1, MOST_THREADS),
-    within("num_experiments", 1, MOST_ITEMS),
+  [`MultiDeviceIterator MultiDeviceIteratorFromStringHandle MultiDeviceIteratorGetNextFromShard
+    MultiDeviceIteratorInit MultiDeviceIteratorToStringHandle`]: [
+    shapes("shard_num|incarnation_id|max_buffer_size[]"),
   ],
-  "MultiDeviceIterator.*": [shapes("shard_num|incarnation_id|max_buffer_size[]")],
 };
 
-const TABLE = Object.entries(ROWS).map(([ops, guards]) => ({
-  ops: new RegExp(`^(${ops})$`),
-  guards,
-}));
+/** TensorFlow itself knows a dataset by this ending, and a library's datasets have it too. */
+const DATASET_NAME = /Dataset(V\d)?$/;
+const FOR_DATASETS: readonly Guard[] = [
+  functionsFit,
+  within(
+    "batch_size|num_replicas|buffer_size|window_size|cycle_length|block_length",
+    -1,
+    MOST_ITEMS,
+  ),
+  within("num_parallel_.*|num_threads", -1, MOST_THREADS),
+  within("num_experiments", 1, MOST_ITEMS),
+];
+
+const TABLE = Object.entries(ROWS).map(([ops, guards]) => ({ ops: ops.split(/\s+/), guards }));
+export const GUARDED_OPS: readonly string[] = TABLE.flatMap(({ ops }) => ops);
 const byOp = new Map<string, Guard[]>();
 
 export function guardsOf(op: string): readonly Guard[] {
   let guards = byOp.get(op);
   if (!guards) {
-    guards = TABLE.flatMap((row) => (row.ops.test(op) ? row.guards : []));
+    guards = TABLE.flatMap((row) => (row.ops.includes(op) ? row.guards : []));
+    if (DATASET_NAME.test(op)) guards.push(...FOR_DATASETS);
     if (!RULES.has(op) && findOpDef(op)) guards.push(sizesCannotOverflow);
     byOp.set(op, guards);
   }

@@ -99,6 +99,12 @@ function batchNormGrad(
   ];
 }
 
+const FUSED_GRADIENTS: Readonly<Record<string, string>> = {
+  FusedBatchNorm: "FusedBatchNormGrad",
+  FusedBatchNormV2: "FusedBatchNormGradV2",
+  FusedBatchNormV3: "FusedBatchNormGradV3",
+};
+
 function ofBatchNorm(
   dy: Tensor,
   [x, scale]: readonly Tensor[],
@@ -109,11 +115,7 @@ function ofBatchNorm(
   if (!attrs.is_training || x.rank > 4 || needs[3] || needs[4] || dys.slice(1).some(Boolean)) {
     return differentiateAs(step, (inputs) => batchNorm(inputs, attrs));
   }
-  return relatedAll(
-    op.replace("Norm", "NormGrad"),
-    [dy, x, scale, ...outputs.slice(3)],
-    attrs,
-  ).slice(0, 3);
+  return relatedAll(FUSED_GRADIENTS[op], [dy, x, scale, ...outputs.slice(3)], attrs).slice(0, 3);
 }
 
 export const normalizationGradients = (): Gradients => ({

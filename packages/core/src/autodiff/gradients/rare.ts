@@ -37,7 +37,7 @@ const withDense = (name: string): Gradient =>
 
 /** As in TensorFlow, rounding passes the gradient on, and only V4 stops it outside the range. */
 const ofRounding = gradient("inputs", (dy, [x, low, high], { op: name }) => {
-  const isOutside = name.endsWith("V4") && logicalOr(less(x, low), greater(x, high));
+  const isOutside = name === "QuantizeAndDequantizeV4" && logicalOr(less(x, low), greater(x, high));
   return [isOutside ? op("SelectV2", [isOutside, 0, dy]) : dy, null, null];
 });
 

@@ -16,7 +16,8 @@ function rangeOf(x: Tensor, given: readonly Tensor[], { op: name, attrs }: Call)
   const others = [...x.shape.keys()].filter((at) => at !== axis);
   if (!attrs.range_given)
     return ["Min", "Max"].map((name) => op(name, [x, integers(others)], { keep_dims: true }));
-  if (axis >= 0 && !name.endsWith("V3")) invalid("only V3 takes a range for each channel.");
+  if (axis >= 0 && name !== "QuantizeAndDequantizeV3")
+    invalid("only V3 takes a range for each channel.");
   const wanted = axis < 0 ? [] : [x.shape[axis]];
   const shape = integers(x.shape.map((size, at) => (at === axis ? size : 1)));
   const bounds = given.map((bound) =>

@@ -1,5 +1,5 @@
 /** A GraphDef seen through its signatures: the part that SavedModels, frozen graphs and TF.js graphs share. */
-import { decodeShape, type Graph, invalid, type Message } from "@tfn/core/internal";
+import { decodeShape, type Graph, hasTrait, invalid, type Message } from "@tfn/core/internal";
 import { chooseSignature, listNames } from "../../model/inputs.ts";
 import type { LoadOptions, Signatures, TensorInfo } from "../../model/model.ts";
 import type { ImportedGraph } from "../../run/imported-graph.ts";
@@ -71,10 +71,6 @@ export function withOptionalAliases(inputs: Map<string, Endpoint>): Map<string, 
   return inputs;
 }
 
-/** Results that nothing in a graph uses, but that are not what it was saved for. */
-const NEVER_OUTPUTS =
-  /^(Const|Placeholder|Ref|Var|ReadVar|Assign|Apply|Save|Restore|\w*Summary|\w*Table)/;
-
 /** For a graph that does not say: its placeholders, and the results that nothing uses. */
 export function guessEndpoints(graph: GraphDef, keyOf: (tensor: TensorName) => string): Endpoints {
   const { all } = graph.nodes;
@@ -88,11 +84,11 @@ export function guessEndpoints(graph: GraphDef, keyOf: (tensor: TensorName) => s
         return endpoint && endpoint.dtype !== "resource" ? [[keyOf(tensor), endpoint]] : [];
       }),
     );
-  const isResult = (op: string): boolean => !NEVER_OUTPUTS.test(op) || /^LookupTableFind/.test(op);
   const nested = nestedNodes(graph.nodes);
   const results = all
     .filter((node) => !nested.has(node))
-    .filter(({ name, op }) => !used.has(name) && isResult(op) && !/^save(_\d+)?\//.test(name))
+    .filter(({ op }) => !hasTrait(op, "neverOutput"))
+    .filter(({ name }) => !used.has(name) && !/^save(_\d+)?\//.test(name))
     .flatMap((node) =>
       (node.outputTypes()?.flat() ?? [0]).map((_, port) => `${node.name}:${port}`),
     );

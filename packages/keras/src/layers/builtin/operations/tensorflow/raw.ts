@@ -1,17 +1,30 @@
 /** Runs any op on arguments as Python's generated wrappers take them. */
 import { executeOp, type OpAttrs, type OpInput, Tensor } from "@tfn/core";
-import { isList, isShapeOp, type OpDef, opDefOf } from "@tfn/core/internal";
+import { isList, isShapeOp, libraryOpDef, type OpDef, opDefOf, traitsIn } from "@tfn/core/internal";
 import { measure } from "../computed-sizes.ts";
 import type { Signature } from "../signature.ts";
 import { type Convertible, numberOf, packed, tensorOf } from "./arguments.ts";
 
+const hasLayerTrait = traitsIn({
+  /** Stateful, but it only draws or checks numbers. */
+  keepsNoState: `CheckNumerics Multinomial RandomShuffle RandomStandardNormal RandomUniform
+    RandomUniformInt TruncatedNormal`,
+  /** Not stateful, but it has to do with files, Python or the debugger. */
+  looksOutside: `DebugGradientIdentity DebugGradientRefIdentity DebugIdentity DebugNanCount
+    DebugNumericSummary DebugNumericSummaryV2 ImmutableConst InitializeTableFromTextFile
+    MatchingFiles PyFuncStateless ReadFile ReaderNumRecordsProduced ReaderNumWorkUnitsCompleted
+    ReaderRead ReaderReadUpTo ReaderReset ReaderRestoreState ReaderSerializeState ShardedFilename
+    ShardedFilespec SnapshotDatasetReader SnapshotNestedDatasetReader`,
+});
+
+/** No table can list a library's ops, so there the name must tell. */
+const SOUNDS_OUTSIDE = /File|Save|Restore|Reader|ImmutableConst|PyFunc|Debug/;
+
 /** A layer may draw numbers, but keeps no other state, and touches no file. */
-export const suitsLayer = ({ name, isStateful }: OpDef): boolean =>
-  isStateful
-    ? /^(Random(StandardNormal|Uniform|UniformInt|Shuffle)|TruncatedNormal|Multinomial|CheckNumerics)$/.test(
-        name,
-      )
-    : !/File|Save|Restore|Reader|ImmutableConst|PyFunc|Debug/.test(name);
+export function suitsLayer({ name, isStateful }: OpDef): boolean {
+  if (isStateful) return hasLayerTrait(name, "keepsNoState");
+  return libraryOpDef(name) ? !SOUNDS_OUTSIDE.test(name) : !hasLayerTrait(name, "looksOutside");
+}
 
 /** The parameters of `tf.raw_ops`' function for an op. Attributes that the inputs settle are not among them. */
 export function signatureOfOp({ inputs, attrs }: OpDef): Signature {
