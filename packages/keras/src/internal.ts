@@ -2,8 +2,9 @@
 
 export { withDataParallel } from "./fit/data-parallel.ts";
 export { fileVersionRecord, histogramRecord, scalarRecord } from "./fit/events.ts";
-export { formatLogs, logEpochs, overall, setProgressDisplay } from "./fit/progress.ts";
-export { LAYERS_FORMATS, loadModelWith, setReading } from "./load.ts";
+export { setHost } from "./fit/host.ts";
+export { formatLogs, logEpochs, overall } from "./fit/progress.ts";
+export { LAYERS_FORMATS, loadModelWith, weightsLoader } from "./load.ts";
 export { checkpointPointer, encodeCheckpoint, loadCheckpointWith } from "./save/checkpoint.ts";
 export { encodeModel } from "./save/model-files.ts";
 export { withDefaults } from "./train/options.ts";

@@ -9,8 +9,9 @@ import {
   type Resolve,
   withImported,
 } from "@tfn/models/internal";
+import type { Host } from "./fit/host.ts";
 import type { Model } from "./fit/types.ts";
-import { setWeightsLoader } from "./model/load-weights.ts";
+import type { LayersModel } from "./model/model.ts";
 import { TrainableGraph } from "./model/trainable-graph.ts";
 
 const LOADERS: readonly unknown[] = [undefined, "auto", "importer", "libtensorflow"];
@@ -49,10 +50,10 @@ export async function loadModelWith(
 /** Lends a host's way of reading paths for the length of one load. */
 type Reading = <T>(load: (resolve: Resolve) => Promise<T>) => Promise<T>;
 
-/** Says how this host reads paths, which a model's `loadWeights` cannot otherwise know. */
-export function setReading(reading: Reading): void {
-  setWeightsLoader(async (...call) => {
+/** A host's `loadWeights`, but for how it reads paths. */
+export const weightsLoader =
+  (reading: Reading): Host["loadWeights"] =>
+  async (model, from, options) => {
     const { loadWeightsWith } = await import("./formats/load-weights.ts");
-    return reading((resolve) => loadWeightsWith(resolve, ...call));
-  });
-}
+    return reading((resolve) => loadWeightsWith(resolve, model as LayersModel, from, options));
+  };

@@ -2,7 +2,7 @@
 import type { BackendInfo } from "@tfn/core";
 import { activeBackend, checkOptions, unsupported, withBackend } from "@tfn/core/internal";
 import type { Model } from "@tfn/keras";
-import { loadModelWith, setProgressDisplay, setReading } from "@tfn/keras/internal";
+import { loadModelWith, setHost, weightsLoader } from "@tfn/keras/internal";
 import type { LoadOptions, ModelSource } from "@tfn/models/internal";
 import type { DeviceOptions } from "@tfn/native";
 import { backendOn, needsNative, pinModel, refuseOnWasm } from "./devices.ts";
@@ -52,8 +52,10 @@ export async function init(options: InitOptions = {}): Promise<BackendInfo> {
     tf32: true,
     virtualCpus: true,
   });
-  setReading(readingDisk);
-  setProgressDisplay(async (verbose) => (await import("./fit-progress.ts")).progress(verbose));
+  setHost({
+    loadWeights: weightsLoader(readingDisk),
+    showProgress: async (verbose) => (await import("./fit-progress.ts")).progress(verbose),
+  });
   const { backend = "auto", device } = options;
   if (backend === "wasm" && needsNative(device)) refuseOnWasm(`The device "${device}"`);
   const mustBeNative =

@@ -2,7 +2,7 @@
 import { type BackendInfo, TfnError } from "@tfn/core";
 import { checkOptions, unsupported } from "@tfn/core/internal";
 import type { Model, RestoreOptions, TrainingState } from "@tfn/keras";
-import { loadCheckpointWith, loadModelWith, setReading } from "@tfn/keras/internal";
+import { loadCheckpointWith, loadModelWith, setHost, weightsLoader } from "@tfn/keras/internal";
 import type { LoadOptions, ModelSource } from "@tfn/models/internal";
 import { checkQueueOptions, gateOf, type QueueOptions } from "./gate.ts";
 import { LOAD_OPTIONS } from "./load-options.ts";
@@ -23,7 +23,7 @@ export async function init(
       `${wanted} needs Node. Here there is only "wasm", on the CPU.`,
     );
   }
-  setReading((load) => load(resolveInPage));
+  setHost({ loadWeights: weightsLoader((load) => load(resolveInPage)) });
   return initWith(options);
 }
 

@@ -1,8 +1,6 @@
 import { invalid } from "@tfn/core/internal";
+import { hostIfAny } from "./host.ts";
 import type { Callback, Logs } from "./types.ts";
-
-/** `verbose` is undefined where the caller left it to the host. */
-type ShowProgress = (verbose: true | undefined) => Promise<Callback | undefined>;
 
 const formatNumber = (value: number): string =>
   value !== 0 && Math.abs(value) < 1e-3 ? value.toExponential(3) : value.toFixed(4);
@@ -22,16 +20,10 @@ export const logEpochs = (write: (line: string) => void): Callback => ({
     write(`Epoch ${epoch + 1}/${epochs}  ${formatLogs(logs)}`),
 });
 
-let show: ShowProgress | undefined;
-
-/** For a host that has a terminal. */
-export function setProgressDisplay(display: ShowProgress): void {
-  show = display;
-}
-
 export async function progressFor(verbose: unknown): Promise<Callback | undefined> {
   if (typeof verbose === "string") invalid(`verbose must be true or false, but is "${verbose}".`);
   if (verbose !== undefined && !verbose) return undefined;
-  if (show) return show(verbose ? true : undefined);
+  const host = hostIfAny();
+  if (host?.showProgress) return host.showProgress(verbose ? true : undefined);
   return verbose ? logEpochs(console.log) : undefined;
 }
