@@ -1,6 +1,6 @@
 /** Turns any Einsum into one strided, batched matrix product, copying only where strides cannot do. */
 
-import type { Shape } from "@tfn/core";
+import { type Shape, TfnError } from "@tfn/core";
 import { type Contraction, isComplex, numbersOf, sizeOf, stridesOf } from "@tfn/core/internal";
 import { type Builder, type Instruction, isConstant, producerOf, type Value } from "../ir/ir.ts";
 import { cast, filled, integers, reshape, transpose } from "../ir/values.ts";
@@ -19,6 +19,9 @@ const unique = (labels: Labels): Labels => [...new Set(labels)];
 const within = (labels: Labels, others: Labels): Labels => labels.filter((l) => others.includes(l));
 const without = (labels: Labels, others: Labels): Labels =>
   labels.filter((label) => !others.includes(label));
+
+const sameOrder = (labels: Labels, others: Labels): boolean =>
+  labels.length === others.length && labels.every((label, axis) => label === others[axis]);
 
 const termOf = (value: Value, labels: Labels): Term => ({
   value,
@@ -42,7 +45,7 @@ function untransposed(value: Value, labels: Labels, batch: Labels): Term {
 }
 
 function arrange(build: Builder, sizes: Sizes, { value, labels }: Term, order: Labels): Term {
-  if (`${labels}` === `${order}`) return { value, labels };
+  if (sameOrder(labels, order)) return { value, labels };
   const axes = order.map((label) => labels.indexOf(label));
   return { value: transpose(build, reshape(build, value, sizes(labels)), axes), labels: order };
 }
@@ -106,7 +109,10 @@ function planProduct(sizes: Sizes, a: Labels, b: Labels, y: Labels): Product | u
   const rows = merge(axesOf(without(y, b))).sort((p, q) => p.size - q.size);
   const columns = merge(axesOf(without(y, a)));
   if (summed.length > 1 || (columns.length > 0 && columns.at(-1)?.y !== 1)) return undefined;
-  const [m = UNIT, n = UNIT, k = UNIT] = [rows.pop(), columns.pop(), summed[0]];
+  // The longest axis of rows and the innermost of columns make the matrix. The others are batch axes.
+  const m = rows.pop() ?? UNIT;
+  const n = columns.pop() ?? UNIT;
+  const k = summed[0] ?? UNIT;
   const batch = [...axesOf(within(within(y, a), b)), ...rows, ...columns];
   return { kind: "product", m, n, k, batch };
 }
@@ -121,32 +127,34 @@ function multiply(
   // The operand that has the result's innermost axis goes on the right.
   if (without(result.slice(-1), b.labels).length > 0) [a, b] = [b, a];
   const batch = within(within(result, a.labels), b.labels);
-  const [rows, columns] = [without(result, b.labels), without(result, a.labels)];
+  const rows = without(result, b.labels);
+  const columns = without(result, a.labels);
   const summed = without(a.labels, result);
 
-  // From no copy at all to both operands and the result, which always gives a plan.
-  const natural = [...batch, ...rows, ...columns];
-  const [left, right] = [
-    [...batch, ...rows, ...summed],
-    [...batch, ...summed, ...columns],
-  ];
-  for (let copies = 0; ; copies++) {
-    const orders = [copies & 2 ? left : a.labels, copies & 1 ? right : b.labels];
-    const labels = copies & 4 ? natural : result;
-    const operation = planProduct(sizes, orders[0], orders[1], labels);
-    if (!operation) continue;
-    const [x, weights] = [a, b].map((term, i) => arrange(build, sizes, term, orders[i]).value);
-    const isFinal = labels === result && sizeOf(shape) === sizeOf(sizes(labels));
-    const linear = { operation, x, weights, shape: isFinal ? shape : sizes(labels) };
-    return { value: buildLinear(build, linear), labels };
+  // Each lies as it is, or is copied into the order of a plain batched product. The operands are
+  // copied before the result is, and the right one, which is often constant, first.
+  for (const labels of [result, [...batch, ...rows, ...columns]]) {
+    for (const left of [a.labels, [...batch, ...rows, ...summed]]) {
+      for (const right of [b.labels, [...batch, ...summed, ...columns]]) {
+        const operation = planProduct(sizes, left, right, labels);
+        if (!operation) continue;
+        const x = arrange(build, sizes, a, left).value;
+        const weights = arrange(build, sizes, b, right).value;
+        const isFinal = labels === result && sizeOf(shape) === sizeOf(sizes(labels));
+        const linear = { operation, x, weights, shape: isFinal ? shape : sizes(labels) };
+        return { value: buildLinear(build, linear), labels };
+      }
+    }
   }
+  throw new TfnError("INTERNAL", "a plain batched product has no plan.");
 }
 
 /** Most of a model's products are two plain matrices, whose labels need no working out. */
 function plainProduct({ op, attrs, inputs }: Instruction): Product | undefined {
   const isPlain = op === "MatMul" && !attrs.transpose_a && !attrs.transpose_b;
   if (!isPlain || inputs.some((input) => producerOf(input, "Transpose"))) return undefined;
-  const [m, k, n] = [inputs[0].shape[0], inputs[0].shape[1], inputs[1].shape[1]];
+  const [m, k] = inputs[0].shape;
+  const n = inputs[1].shape[1];
   if (Math.min(m, k, n) < 2) return undefined;
   return {
     kind: "product",

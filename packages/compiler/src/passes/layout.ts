@@ -19,13 +19,19 @@ const befores = (pairs: Value): number[] => numbersOf(pairs).filter((_, index) =
 const extend = (axes: readonly number[], { input }: SlidingWindow, filler: number): number[] =>
   input.map((_, axis) => axes.at(axis - input.length) ?? filler);
 
-const isImageOf = (window: SlidingWindow, { shape }: Value): boolean =>
-  shape.length > 2 &&
-  shape.length - 2 <= window.input.length &&
-  sameShape(
-    [shape[0], ...extend(shape.slice(1, -1), window, 1), shape[shape.length - 1]],
-    inputImage(window),
-  );
+/** Of an image, or of a list with an entry for each of its axes: all but the batch and the channels. */
+const spatial = (axes: readonly number[]): number[] => axes.slice(1, -1);
+
+const sidesOf = ({ shape }: Value, window: SlidingWindow): number[] =>
+  extend(spatial(shape), window, 1);
+
+function isImageOf(window: SlidingWindow, image: Value): boolean {
+  const { shape } = image;
+  const sideCount = shape.length - 2;
+  if (sideCount < 1 || sideCount > window.input.length) return false;
+  const extended = [shape[0], ...sidesOf(image, window), shape[shape.length - 1]];
+  return sameShape(extended, inputImage(window));
+}
 
 /** The same window over the image as it was before it was padded with zeros. */
 export function withoutPad(
@@ -37,12 +43,11 @@ export function withoutPad(
   if (!pad || !isImageOf(window, padded)) return undefined;
   const [x, paddings, filler] = pad.inputs;
   const isSpatial = x.shape[0] === window.images && x.shape.at(-1) === window.channels;
-  if (!isSpatial || x.size === 0 || (filler && !(filler.host && numbersOf(filler)[0] === 0))) {
-    return undefined;
-  }
-  const added = extend(befores(paddings).slice(1, -1), window, 0);
+  const padsWithZero = !filler || (filler.host !== undefined && numbersOf(filler)[0] === 0);
+  if (!isSpatial || !padsWithZero || x.size === 0) return undefined;
+  const added = extend(spatial(befores(paddings)), window, 0);
   const pads = window.pads.map((own, axis) => own + added[axis]);
-  return { x, window: { ...window, input: extend(x.shape.slice(1, -1), window, 1), pads } };
+  return { x, window: { ...window, input: sidesOf(x, window), pads } };
 }
 
 /** Whether every position of the window lies inside the image. */
@@ -78,18 +83,19 @@ export function asDilated(linear: Linear, toSpace: Instruction): Partial<Linear>
     convolved.shape.length === x.shape.length &&
     isImageOf(window, batched) &&
     isImageOf({ ...window, input: window.output, channels: filters }, convolved);
-  if (!isPlain) return undefined;
-  const [factors, cropped] = [extend(numbersOf(block), window, 1), befores(crops)];
+  if (!isPlain || !hasSoleUser(batched)) return undefined;
+  const factors = extend(numbersOf(block), window, 1);
+  const cropped = befores(crops);
   const pads = befores(paddings).map((pad, axis) => pad - cropped[axis]);
   const dilated = {
     ...window,
     images: x.shape[0],
-    input: extend(x.shape.slice(1, -1), window, 1),
-    output: extend(toSpace.outputs[0].shape.slice(1, -1), window, 1),
+    input: sidesOf(x, window),
+    output: sidesOf(toSpace.outputs[0], window),
     dilations: window.dilations.map((dilation, axis) => dilation * factors[axis]),
     pads: extend(pads, window, 0),
   };
-  return hasSoleUser(batched) ? { x, operation: { ...operation, window: dilated } } : undefined;
+  return { x, operation: { ...operation, window: dilated } };
 }
 
 /** A product writes its result transposed, if each of its axes is one of the Transpose's. */
@@ -97,12 +103,17 @@ export function asTransposed(linear: Linear, transpose: Instruction): Partial<Li
   const { operation, shape } = linear;
   if (operation.kind !== "product" || linear.residual) return undefined;
   const order = numbersOf(transpose.inputs[1]).map((axis) => (axis + shape.length) % shape.length);
-  const [from, to] = [stridesOf(shape), stridesOf(transpose.outputs[0].shape)];
-  const move = (axis: Axis): Axis => {
-    const place = order.findIndex((old) => shape[old] === axis.size && from[old] === axis.y);
-    return axis.size === 1 ? axis : { ...axis, y: to[place] ?? -1 };
-  };
-  const [m, n, ...batch] = [operation.m, operation.n, ...operation.batch].map(move);
-  const isMoved = n.y === 1 && [m, ...batch].every(({ y }) => y > 0);
-  return isMoved ? { operation: { ...operation, m, batch } } : undefined;
+  const oldStrides = stridesOf(shape);
+  const newStrides = stridesOf(transpose.outputs[0].shape);
+  const moved: Axis[] = [];
+  for (const axis of [operation.m, operation.n, ...operation.batch]) {
+    const place = order.findIndex((old) => shape[old] === axis.size && oldStrides[old] === axis.y);
+    if (axis.size === 1) moved.push(axis);
+    else if (place >= 0) moved.push({ ...axis, y: newStrides[place] });
+    else return undefined;
+  }
+  const [m, n, ...batch] = moved;
+  // A product writes whole rows.
+  const isWritable = n.y === 1 && [m, ...batch].every(({ y }) => y > 0);
+  return isWritable ? { operation: { ...operation, m, batch } } : undefined;
 }

@@ -16,8 +16,16 @@ function reducedRows(value: Value, op: string): Value | undefined {
   return first >= 0 && value.shape.slice(first).every((size) => size === 1) ? x : undefined;
 }
 
+interface Deviation {
+  readonly x: Value;
+  readonly mean: Value;
+  readonly epsilon: number;
+  /** To which the root must be raised to give the factor that normalises. */
+  readonly power: 1 | -1;
+}
+
 /** Reads `root` as sqrt(variance(x) + epsilon), or as its inverse. */
-function asDeviation(root: Value) {
+function asDeviation(root: Value): Deviation | undefined {
   const padded = producerOf(root, "Sqrt", "Rsqrt")?.inputs[0];
   const addends = padded && producerOf(padded, "Add", "AddV2")?.inputs;
   if (!addends) return undefined;
@@ -26,16 +34,21 @@ function asDeviation(root: Value) {
   if (epsilon === undefined || !squares) return undefined;
   for (const mean of ingredients(squares)) {
     const x = reducedRows(mean, "Mean");
-    if (
-      x &&
-      sameShape(mean.shape, root.shape) &&
-      computes(squares, [x, mean], (a, b) => (a - b) ** 2)
-    ) {
+    if (!x || !sameShape(mean.shape, root.shape)) continue;
+    if (computes(squares, [x, mean], (value, centre) => (value - centre) ** 2))
       return { x, mean, epsilon, power: root.producer?.op === "Sqrt" ? -1 : 1 };
-    }
   }
   return undefined;
 }
+
+/** Each way in which up to two rows of weights could be the scale and the offset, the fullest first. */
+const rolesOf = ([a, b]: readonly Value[]): { scale?: Value; offset?: Value }[] => [
+  { scale: a, offset: b },
+  { scale: b, offset: a },
+  { scale: a },
+  { offset: a },
+  {},
+];
 
 export function asLayerNorm(y: Value, build: Builder): readonly Value[] | undefined {
   for (const root of ingredients(y)) {
@@ -47,10 +60,10 @@ export function asLayerNorm(y: Value, build: Builder): readonly Value[] | undefi
       size === length &&
       shape.every((each, axis) => each === 1 || mean.shape.at(axis - shape.length) === 1);
     // In a batch of one, everything is the size of a row. Weights are what is left at the ends.
-    const [a, b] = ingredients(y, [x]).filter(
+    const weights = ingredients(y, [x]).filter(
       (part) => part !== x && isRow(part) && ingredients(part).length === 1,
     );
-    for (const [scale, offset] of [[a, b], [b, a], [a], [undefined, a], []]) {
+    for (const { scale, offset } of rolesOf(weights)) {
       const matches = computes(
         y,
         [x, mean, root, scale, offset],
@@ -59,9 +72,8 @@ export function asLayerNorm(y: Value, build: Builder): readonly Value[] | undefi
       );
       if (!matches) continue;
       const inputs = [x, scale, offset].filter((input) => input !== undefined);
-      return build.fused(NORMALIZE, inputs, { length, epsilon, hasScale: scale !== undefined }, [
-        y,
-      ]);
+      const geometry = { length, epsilon, hasScale: scale !== undefined };
+      return build.fused(NORMALIZE, inputs, geometry, [y]);
     }
   }
   return undefined;
@@ -70,13 +82,15 @@ export function asLayerNorm(y: Value, build: Builder): readonly Value[] | undefi
 /** Only the form that subtracts the maximum, since the other overflows where the kernel does not. */
 export function asSoftmax(y: Value, build: Builder): readonly Value[] | undefined {
   const [powers, total] = producerOf(y, "RealDiv", "Div")?.inputs ?? [];
-  const [shifted] = (powers && producerOf(powers, "Exp")?.inputs) ?? [];
-  const [x, max] = (shifted && producerOf(shifted, "Sub")?.inputs) ?? [];
+  const shifted = powers && producerOf(powers, "Exp")?.inputs[0];
+  const subtraction = shifted && producerOf(shifted, "Sub");
+  if (!subtraction || !hasSoleUser(total)) return undefined;
+  const [x, max] = subtraction.inputs;
+  const onePerRow = [...x.shape.slice(0, -1), 1];
   const isSoftmax =
-    x &&
-    hasSoleUser(total) &&
     reducedRows(total, "Sum") === powers &&
     reducedRows(max, "Max") === x &&
-    [total, max].every(({ shape }) => sameShape(shape, [...x.shape.slice(0, -1), 1]));
+    sameShape(total.shape, onePerRow) &&
+    sameShape(max.shape, onePerRow);
   return isSoftmax ? build.op("Softmax", [x]) : undefined;
 }

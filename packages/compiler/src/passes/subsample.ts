@@ -20,22 +20,36 @@ const withWindow = (linear: Linear<Filtering>, changes: Partial<SlidingWindow>):
   window: { ...linear.operation.window, ...changes },
 });
 
+const PER_AXIS = ["input", "output", "size", "strides", "dilations", "pads"] as const;
+
+const sameWindow = (a: SlidingWindow, b: SlidingWindow): boolean =>
+  a.images === b.images &&
+  a.channels === b.channels &&
+  PER_AXIS.every((field) => sameShape(a[field], b[field]));
+
+/** The window that skips pixels of `image`, if each of `results` is a convolution of it by that one. */
+function sharedWindow(image: Value, results: readonly Value[]): SlidingWindow | undefined {
+  const window = convolutionOf(results[0])?.operation.window;
+  const isReadTwiceByOne = new Set(results).size < results.length;
+  if (!window || !skipsPixels(window) || isReadTwiceByOne) return undefined;
+  const readsAlike = (result: Value): boolean => {
+    const user = convolutionOf(result);
+    return user?.x === image && sameWindow(user.operation.window, window);
+  };
+  return results.every(readsAlike) ? window : undefined;
+}
+
 export function moveStride({ outputs: [y] }: Instruction, build: Rewriter): undefined {
   const producer = convolutionOf(y);
   if (!producer || y.isOutput) return;
-  const results = y.users.map(({ outputs }) => outputs[0]);
-  const reader = convolutionOf(results[0])?.operation.window;
   const { window, filters } = producer.operation;
-  const readsAlike = (result: Value): boolean => {
-    const user = convolutionOf(result);
-    return user?.x === y && JSON.stringify(user.operation.window) === JSON.stringify(reader);
-  };
-  if (!reader || !skipsPixels(reader) || new Set(results).size < results.length) return;
-  if (!results.every(readsAlike) || !sameShape(outputImageOf(window, filters), inputImage(reader)))
-    return;
+  const results = y.users.map(({ outputs }) => outputs[0]);
+  const reader = sharedWindow(y, results);
+  if (!reader || !sameShape(outputImageOf(window, filters), inputImage(reader))) return;
 
   const shape = outputImageOf(reader);
   const strides = window.strides.map((stride, axis) => stride * reader.strides[axis]);
+  // The mean of a 1x1 window picks the same pixels from the residual.
   const picking = { window: reader, average: true, padsWithZero: false };
   if (producer.residual && !canFuse(build.target, FLOAT_POOL, picking)) return;
   const [residual] = producer.residual
@@ -45,7 +59,10 @@ export function moveStride({ outputs: [y] }: Instruction, build: Rewriter): unde
   const x = buildLinear(build, { ...producer, operation, residual, shape });
   for (const result of results) {
     const user = convolutionOf(result) as Linear<Filtering>;
-    const unstrided = withWindow(user, { input: reader.output, strides: reader.size });
+    const unstrided = withWindow(user, {
+      input: reader.output,
+      strides: reader.strides.map(() => 1),
+    });
     build.replace(result, buildLinear(build, { ...user, x, operation: unstrided }));
   }
 }

@@ -52,6 +52,13 @@ interface Place {
   readonly byteOffset: number;
 }
 
+/** After the arena's slot come those of the inputs, the results and the constants, in that order. */
+type Slots = Map<IrValue, number>;
+
+function addSlot(slots: Slots, value: IrValue): void {
+  slots.set(value, ARENA_SLOT + 1 + slots.size);
+}
+
 /** The instruction that computes a view of a constant, should another constant depend on it. */
 const VIEW = fusedOp<{ readonly byteOffset: number }>("View");
 
@@ -147,25 +154,37 @@ class Assembler extends IrBuilder implements Emitter {
     return { base, byteOffset };
   }
 
-  link({ inputs, outputs }: Listing, ownBuffers: boolean): Assembly {
-    const slots = new Map(inputs.map((input, index) => [input, ARENA_SLOT + 1 + index]));
+  /** Whether the buffer that holds `output` cannot be handed out as it is. */
+  private needsCopy(output: IrValue): boolean {
+    const { base, byteOffset } = this.placeOf(output);
+    const isWhole =
+      byteOffset === 0 && base.byteLength === output.byteLength && base.dtype === output.dtype;
+    return !isWhole || base.constantKey !== undefined;
+  }
+
+  /** Gives each output a slot, unless it is known already. `buffers` are the slots that this adds. */
+  private placeResults(outputs: Listing["outputs"], slots: Slots, ownBuffers: boolean) {
     const buffers: Spec[] = [];
     const results = outputs.map((output): Result => {
-      const { spec } = output;
-      if (output.host && !output.producer && output.constantKey && !ownBuffers)
-        return { spec, literal: output.host };
-      let { base, byteOffset } = this.placeOf(output);
-      const isWhole =
-        byteOffset === 0 && base.byteLength === spec.byteLength && base.dtype === spec.dtype;
-      if (!isWhole || base.constantKey !== undefined || (ownBuffers && slots.has(base))) {
+      const { spec, host } = output;
+      if (host && !output.producer && output.constantKey && !ownBuffers)
+        return { spec, literal: host };
+      let { base } = this.placeOf(output);
+      if (this.needsCopy(output) || (ownBuffers && slots.has(base))) {
         base = new IrValue(spec);
         if (spec.size > 0) this.target.copy(this, output, base);
       }
-      if (!slots.has(base)) slots.set(base, ARENA_SLOT + inputs.length + buffers.push(spec));
+      if (!slots.has(base)) {
+        addSlot(slots, base);
+        buffers.push(spec);
+      }
       return { spec, slot: slots.get(base) as number };
     });
+    return { buffers, results };
+  }
 
-    // Whatever has no slot by now is a constant, or lies in the arena.
+  /** Whatever the commands touch that has no slot yet is a constant, or lies in the arena. */
+  private placeTheRest(slots: Slots) {
     const constants: IrValue[] = [];
     const touched = new Set<IrValue>();
     const lifetimes = new Map<IrValue, { byteLength: number; first: number; last: number }>();
@@ -173,14 +192,25 @@ class Assembler extends IrBuilder implements Emitter {
       for (const buffer of used) {
         const { base } = this.placeOf(buffer);
         touched.add(base);
-        if (base.constantKey !== undefined && !slots.has(base))
-          slots.set(base, ARENA_SLOT + inputs.length + buffers.length + constants.push(base));
         if (slots.has(base)) continue;
+        if (base.constantKey !== undefined) {
+          addSlot(slots, base);
+          constants.push(base);
+          continue;
+        }
         const lifetime = lifetimes.get(base);
         if (lifetime) lifetime.last = index;
         else lifetimes.set(base, { byteLength: base.byteLength, first: index, last: index });
       }
     });
+    return { constants, touched, lifetimes };
+  }
+
+  link({ inputs, outputs }: Listing, ownBuffers: boolean): Assembly {
+    const slots: Slots = new Map();
+    for (const input of inputs) addSlot(slots, input);
+    const { buffers, results } = this.placeResults(outputs, slots, ownBuffers);
+    const { constants, touched, lifetimes } = this.placeTheRest(slots);
     const arena = planArena([...lifetimes.values()], this.target.alignment);
     const offsets = new Map<IrValue, number>();
     for (const value of lifetimes.keys()) offsets.set(value, arena.offsets[offsets.size]);

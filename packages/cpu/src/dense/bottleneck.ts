@@ -25,10 +25,12 @@ import { windowFields } from "./window.ts";
 
 type Step = Linear<Filtering> | undefined;
 
-interface Geometry {
+export interface Bottleneck {
   /** Expand, depthwise and project. */
   readonly steps: readonly (Detached | undefined)[];
+  /** How many lines of the depthwise result are made at a time. */
   readonly band: number;
+  /** How many expanded lines lie under them. */
   readonly ring: number;
 }
 
@@ -38,7 +40,7 @@ const LEAST_FLOATS = 100_000;
 const MOST_WEIGHTS = 64 * 1024;
 const LEAST_PIXELS_IN_BAND = 48;
 
-export const JOINED = fusedOp<Geometry>("Bottleneck");
+export const JOINED = fusedOp<Bottleneck>("Bottleneck");
 
 export const lowerBottleneck = lowers(JOINED, ({ geometry, inputs, outputs }, emit) => {
   const operands = [...inputs];
@@ -46,9 +48,9 @@ export const lowerBottleneck = lowers(JOINED, ({ geometry, inputs, outputs }, em
     (step) => step && attach(step, operands.splice(0, step.roles.length)),
   );
   const [expand, depthwise, project] = steps as [Step, Linear<Filtering>, Step];
-  const [first, second, third] = steps.map((step) => epilogueFields(step ?? {}));
+  const [expanded, filtered, projected] = steps.map((step) => epilogueFields(step ?? {}));
   emit.command(BOTTLENECK, {
-    ...third,
+    ...projected,
     ...windowFields(depthwise.operation.window),
     ...geometry,
     x: inputs[0],
@@ -56,21 +58,21 @@ export const lowerBottleneck = lowers(JOINED, ({ geometry, inputs, outputs }, em
     inChannels: (expand ?? depthwise).operation.window.channels,
     outChannels: (project ?? depthwise).operation.filters,
     expand: expand && packFilter(emit, expand),
-    expandBias: first.bias,
-    expandScales: first.scales,
-    expandShifts: first.shifts,
-    expandLow: first.low,
-    expandHigh: first.high,
-    expandCurve: first.curve,
-    expandSlopes: first.slopes,
+    expandBias: expanded.bias,
+    expandScales: expanded.scales,
+    expandShifts: expanded.shifts,
+    expandLow: expanded.low,
+    expandHigh: expanded.high,
+    expandCurve: expanded.curve,
+    expandSlopes: expanded.slopes,
     filter: depthwise.weights,
-    filterBias: second.bias,
-    filterScales: second.scales,
-    filterShifts: second.shifts,
-    filterLow: second.low,
-    filterHigh: second.high,
-    filterCurve: second.curve,
-    filterSlopes: second.slopes,
+    filterBias: filtered.bias,
+    filterScales: filtered.scales,
+    filterShifts: filtered.shifts,
+    filterLow: filtered.low,
+    filterHigh: filtered.high,
+    filterCurve: filtered.curve,
+    filterSlopes: filtered.slopes,
     project: project && packFilter(emit, project),
   });
 });
@@ -83,12 +85,22 @@ function stepOf(value: Value, suits: (operation: Filtering, weights: Value) => u
 const isPointwise = (operation: Filtering, weights: Value): boolean =>
   pointwiseProduct(operation) !== undefined && isConstant(weights) && weights.size <= MOST_WEIGHTS;
 
-function planLines(window: SlidingWindow, expands: boolean): Omit<Geometry, "steps"> | undefined {
+function planLines(window: SlidingWindow, expands: boolean): Omit<Bottleneck, "steps"> | undefined {
   const { input, output, size, strides, dilations, channels } = window;
-  const band = Math.min(Math.ceil(LEAST_PIXELS_IN_BAND / output[1]), output[0]);
-  const ring = expands ? (band - 1) * strides[0] + (size[0] - 1) * dilations[0] + 1 : 0;
-  const floats = (ring * input[1] + band * output[1]) * channels;
+  const [, inputWidth] = input;
+  const [outputHeight, outputWidth] = output;
+  const windowHeight = (size[0] - 1) * dilations[0] + 1;
+  const band = Math.min(Math.ceil(LEAST_PIXELS_IN_BAND / outputWidth), outputHeight);
+  const ring = expands ? (band - 1) * strides[0] + windowHeight : 0;
+  const floats = (ring * inputWidth + band * outputWidth) * channels;
   return floats <= BOTTLENECK_STACK_FLOATS ? { band, ring } : undefined;
+}
+
+/** The 1x1 convolution that feeds only `depthwise`, if its lines fit on the stack. */
+function expansionBefore({ x, operation: { window } }: Linear<Filtering>): Step {
+  const expand = hasSoleUser(x) ? stepOf(x, isPointwise) : undefined;
+  if (!expand || expand.residual || expand.operation.filters !== window.channels) return undefined;
+  return planLines(window, true) ? expand : undefined;
 }
 
 export function joinBottleneck(
@@ -104,24 +116,17 @@ export function joinBottleneck(
   if (sizeOf(inputImage(window)) < LEAST_FLOATS) return undefined;
   if (project && project.operation.window.channels !== window.channels) return undefined;
 
-  let expand = hasSoleUser(depthwise.x) ? stepOf(depthwise.x, isPointwise) : undefined;
-  if (
-    expand?.residual ||
-    expand?.operation.filters !== window.channels ||
-    !planLines(window, true)
-  ) {
-    expand = undefined;
-  }
+  const expand = expansionBefore(depthwise);
   const lines = planLines(window, expand !== undefined);
   if (!lines || !(expand || project)) return undefined;
   // Every step names the first one's input, so that the images between them go unused.
   const { x } = expand ?? depthwise;
-  const parts = [expand, depthwise, project].map((step) => step && detach({ ...step, x }));
-  const operands = parts.flatMap((part) => part?.[1] ?? []);
-  return build.fused(
-    JOINED,
-    operands,
-    { ...lines, steps: parts.map((part) => part?.[0]) },
-    outputs,
-  );
+  const steps: (Detached | undefined)[] = [];
+  const operands: Value[] = [];
+  for (const step of [expand, depthwise, project]) {
+    const [detached, own = []] = step ? detach({ ...step, x }) : [];
+    steps.push(detached);
+    operands.push(...own);
+  }
+  return build.fused(JOINED, operands, { ...lines, steps }, outputs);
 }

@@ -31,7 +31,8 @@ export function pointwiseProduct({
 }: Filtering): Product | undefined {
   const { images, channels, input, output, size, strides, pads } = window;
   const isPointwise = input.every(
-    (length, axis) => size[axis] * strides[axis] === 1 && !pads[axis] && output[axis] === length,
+    (length, axis) =>
+      size[axis] === 1 && strides[axis] === 1 && pads[axis] === 0 && output[axis] === length,
   );
   if (!isPointwise || groups > 1) return undefined;
   const [k, n] = kind === "forward" ? [channels, filters] : [filters, channels];
@@ -47,20 +48,26 @@ export function pointwiseProduct({
 
 export function packFilter(emit: Emitter, { operation, weights }: Linear<Filtering>): Value {
   const { kind, window, filters, groups } = operation;
-  const [channels, n] = [window.channels / groups, filters / groups];
+  const groupChannels = window.channels / groups;
+  const groupFilters = filters / groups;
+  // A batch lists a size and a stride for each of its axes.
+  const byGroup = [groups, groupFilters];
   if (kind === "forward") {
-    const k = sizeOf(window.size) * channels;
-    return pack(emit, weights, {
-      k,
-      n,
-      strideK: filters,
-      strideN: 1,
-      batch: [groups, n],
-    });
+    const k = sizeOf(window.size) * groupChannels;
+    const layout = { k, n: groupFilters, strideK: filters, strideN: 1, batch: byGroup };
+    return pack(emit, weights, layout);
   }
-  const row = (window.size.at(-1) as number) * channels;
-  const batch = [groups, n, sizeOf(window.size.slice(0, -1)), row * filters];
-  return pack(emit, weights, { k: n, n: row, strideK: 1, strideN: filters, batch });
+  // A transposed convolution has a matrix for each row of the window.
+  const rowLength = (window.size.at(-1) as number) * groupChannels;
+  const byRow = [sizeOf(window.size.slice(0, -1)), rowLength * filters];
+  const batch = [...byGroup, ...byRow];
+  return pack(emit, weights, {
+    k: groupFilters,
+    n: rowLength,
+    strideK: 1,
+    strideN: filters,
+    batch,
+  });
 }
 
 export function emitConvolution(emit: Emitter, linear: Linear<Filtering>, y: Value): void {
@@ -69,8 +76,9 @@ export function emitConvolution(emit: Emitter, linear: Linear<Filtering>, y: Val
   const transposed = operation.kind === "transposed";
   const product = pointwiseProduct(operation);
   const fields = { ...epilogueFields(linear), ...windowFields(window), x, y, filters, groups };
-  if (product) emitProduct(emit, { ...linear, operation: product }, y);
-  else if (y.dtype !== "float32") {
+  if (product) {
+    emitProduct(emit, { ...linear, operation: product }, y);
+  } else if (y.dtype !== "float32") {
     const [a, b] = transposed ? [weights, x] : [x, weights];
     const result = transposed ? "input" : "output";
     emit.command(GENERIC_CONV, { ...fields, a, b, dtype: y.dtype, result });
@@ -80,8 +88,9 @@ export function emitConvolution(emit: Emitter, linear: Linear<Filtering>, y: Val
     emit.command(CONV_TRANSPOSE_BY_PHASES, { ...fields, filter: filterByPhases(emit, linear) });
   } else if (transposed) {
     emit.command(CONV_TRANSPOSE, { ...fields, filter: packFilter(emit, linear) });
-  } else if (suitsWinograd(linear, emit.target)) emitWinograd(emit, linear, y);
-  else {
+  } else if (suitsWinograd(linear, emit.target)) {
+    emitWinograd(emit, linear, y);
+  } else {
     // A lone filter is multiplied as it is, by dot products.
     const packed = isConstant(weights) && filters > 1;
     const filter = packed ? packFilter(emit, linear) : weights;

@@ -26,16 +26,23 @@ export function suitsPhases({ window, filters, groups }: Filtering, { lanes }: P
   // Windows that do not overlap have no sums to save.
   const overlaps = size[0] >= strides[0] && size[1] > strides[1];
   const isSmall = terms <= MOST_TERMS && terms * channels <= MOST_WEIGHTS;
-  return isPlain && overlaps && isSmall && 2 * channels > lanes && output[1] >= LEAST_WIDTH;
+  const fillsHalfAVector = channels > lanes / 2;
+  return isPlain && overlaps && isSmall && fillsHalfAVector && output[1] >= LEAST_WIDTH;
 }
 
+/** A [filters, channels] matrix for each tap: phase by phase, and from last to first within each. */
 export function filterByPhases(emit: Emitter, { operation, weights }: Linear<Filtering>): Value {
   const { window, filters } = operation;
   const { sizeH, sizeW, strideH, strideW } = windowFields(window);
-  const phaseOf = (tap: number): number =>
-    (Math.floor(tap / sizeW) % strideH) * strideW + ((tap % sizeW) % strideW);
-  const taps = [...Array(sizeH * sizeW).keys()].sort((a, b) => phaseOf(a) - phaseOf(b) || b - a);
+  const phaseOf = (tap: number): number => {
+    const row = Math.floor(tap / sizeW);
+    const column = tap % sizeW;
+    return (row % strideH) * strideW + (column % strideW);
+  };
+  const taps = Array.from({ length: sizeH * sizeW }, (_, tap) => tap);
+  taps.sort((a, b) => phaseOf(a) - phaseOf(b) || b - a);
   const matrices = reshape(emit, weights, [taps.length, window.channels, filters]);
   const places = integers(emit, taps, [taps.length, 1]);
-  return transpose(emit, emit.op("GatherNd", [matrices, places])[0], [0, 2, 1]);
+  const [ordered] = emit.op("GatherNd", [matrices, places]);
+  return transpose(emit, ordered, [0, 2, 1]);
 }

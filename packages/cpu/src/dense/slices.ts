@@ -13,7 +13,7 @@ import {
   reshape,
   type Value,
 } from "@tfn/compiler";
-import { JOINED } from "./bottleneck.ts";
+import { type Bottleneck, JOINED } from "./bottleneck.ts";
 
 const MIB = 2 ** 20;
 /** A smaller batch stays in cache anyway. */
@@ -25,26 +25,37 @@ const MOST_WEIGHT_BYTES = MIB;
 const MOST_STEPS = 48;
 const MOST_SLICES = 32;
 
+const IMAGE_RANK = 4;
 const WINDOWED = ["MaxPool", "AvgPool", FLOAT_POOL.name, "ResizeBilinear", "ResizeNearestNeighbor"];
 
+/** For a Linear, or several that are joined. */
+function convolvesEachAlone({ op, geometry, inputs }: Instruction, images: number): boolean {
+  const steps =
+    op === JOINED.name
+      ? (geometry as Bottleneck).steps.filter((step) => step !== undefined)
+      : [geometry as Detached];
+  const { operation } = steps[0];
+  if (operation.kind === "product" || operation.window.images !== images) return false;
+  const roles = steps.flatMap((step) => step.roles);
+  return inputs.every((input, port) => {
+    const isImage = roles[port] === "x" || roles[port] === "residual";
+    if (isImage) return !isConstant(input);
+    return isConstant(input) && input.byteLength <= MOST_WEIGHT_BYTES;
+  });
+}
+
 /** Whether it treats each of `images` images alone, so that its inputs that vary may be sliced. */
-function isSliceable({ op, geometry, inputs, outputs }: Instruction, images: number): boolean {
+function isSliceable(instruction: Instruction, images: number): boolean {
+  const { op, inputs, outputs } = instruction;
   const { shape } = outputs[0];
-  if (shape.length < 4 || shape[0] !== images) return false;
+  if (shape.length < IMAGE_RANK || shape[0] !== images) return false;
   if (WINDOWED.includes(op)) return inputs.slice(1).every(isConstant);
   if (op === "ConcatV2") {
     const parts = inputs.slice(0, -1);
-    return numberOf(inputs[parts.length]) % shape.length !== 0 && !parts.some(isConstant);
+    const joinsBatches = numberOf(inputs[parts.length]) % shape.length === 0;
+    return !joinsBatches && !parts.some(isConstant);
   }
-  if (op !== LINEAR.name && op !== JOINED.name) return false;
-  const steps = (geometry as { steps?: (Detached | undefined)[] }).steps ?? [geometry as Detached];
-  const { operation } = steps.find(Boolean) as Detached;
-  const roles = steps.flatMap((step) => step?.roles ?? []);
-  const suits = (input: Value, port: number): boolean =>
-    roles[port] === "x" || roles[port] === "residual"
-      ? !isConstant(input)
-      : isConstant(input) && input.byteLength <= MOST_WEIGHT_BYTES;
-  return operation.kind !== "product" && operation.window.images === images && inputs.every(suits);
+  return (op === LINEAR.name || op === JOINED.name) && convolvesEachAlone(instruction, images);
 }
 
 /** A copy of a fused op's geometry, with its windows set to another number of images. */
@@ -86,10 +97,8 @@ function buildSlice(
   const sliceOf = (value: Value): Value => {
     // A fused op's operand may have any shape, so long as its elements are in order.
     const rest = value.shape[0] === images ? value.shape.slice(1) : [value.size / images];
-    const [begin, size] = [
-      [first, ...rest.map(() => 0)],
-      [count, ...rest],
-    ];
+    const begin = [first, ...rest.map(() => 0)];
+    const size = [count, ...rest];
     const whole = reshape(build, value, [images, ...rest]);
     return build.op("Slice", [whole, integers(build, begin), integers(build, size)])[0];
   };
@@ -105,17 +114,18 @@ function buildSlice(
 }
 
 export function sliceBatch(last: Instruction, build: Builder): readonly Value[] | undefined {
-  if (!(last.inputs[0]?.byteLength >= LEAST_BATCH_BYTES) || last.outputs.length !== 1)
-    return undefined;
+  const batchBytes = last.inputs[0]?.byteLength ?? 0;
+  if (batchBytes < LEAST_BATCH_BYTES || last.outputs.length !== 1) return undefined;
   const { shape, byteLength } = last.outputs[0];
   const [images] = shape;
   if (images < 2 || !isSliceable(last, images)) return undefined;
   const run = runEndingAt(last, images);
-  const inner = run.slice(0, -1).map(({ outputs }) => outputs[0].byteLength);
-  const count = Math.min(Math.ceil(Math.max(...inner) / SLICE_BYTES), images, MOST_SLICES);
-  // Joining the slices copies the result.
-  const saved = inner.reduce((sum, bytes) => sum + bytes, 0);
-  if (count < 2 || saved < 2 * byteLength) return undefined;
+  const innerBytes = run.slice(0, -1).map(({ outputs }) => outputs[0].byteLength);
+  const count = Math.min(Math.ceil(Math.max(...innerBytes) / SLICE_BYTES), images, MOST_SLICES);
+  const keptInCache = innerBytes.reduce((sum, bytes) => sum + bytes, 0);
+  // Joining the slices reads the result and writes it again.
+  const costOfJoining = 2 * byteLength;
+  if (count < 2 || keptInCache < costOfJoining) return undefined;
   const start = (index: number): number => Math.floor((index * images) / count);
   const slices = Array.from({ length: count }, (_, index) =>
     buildSlice(build, run, start(index), start(index + 1) - start(index)),
