@@ -8,10 +8,16 @@ TFN_SIMD_BEGIN
 namespace {
 
 constexpr Index kStagedFloats = 32 * 1024;
+// What lies under one line stays in the first-level cache.
+constexpr Index kFloatsUnderLine = kStagedFloats / 4;
+// A narrower band would not fill the rows of a tile.
+constexpr Index kLeastPixels = 6;
+constexpr Index kPixelsInBand = 512;
+// Each of these stands for a pixel of every phase.
+constexpr Index kCellsInBand = 256;
 
-// A quarter of the buffer is under one line, so as to stay in the first-level cache.
 Index MostPixels(const Window& w) {
-  const Index row = kStagedFloats / 4 / (w.size_d * w.size_h) - kLanes;
+  const Index row = kFloatsUnderLine / (w.size_d * w.size_h) - kLanes;
   return std::min<Index>((row / w.channels - w.size_w) / w.stride_w + 1, w.out_w);
 }
 
@@ -29,7 +35,9 @@ TFN_NOINLINE void ForEachBand(const Window& w, const float* x, Range lines, Rang
   const Index room = shares_rows ? (kStagedFloats / row - runs) / w.stride_h + 1 : 1;
   const Index tallest = std::min(room, CeilDiv(pixels, widest));
   Product p = PackedProduct(staged, step, nullptr, nullptr, 0, 0, 0, run);
-  p.runs = runs, p.run_stride = row, p.a_repeat = w.stride_h * row;
+  p.runs = runs;
+  p.run_stride = row;
+  p.a_repeat = w.stride_h * row;
   for (Index line = lines.begin; line < lines.end; line += p.repeats + 1) {
     p.repeats = std::min({tallest, lines.end - line, w.out_h - line % w.out_h}) - 1;
     const Line at = OutputLine(w, line);
@@ -60,19 +68,28 @@ void ForEachBand(const Window& w, const float* x, Range lines, Range columns, In
 }  // namespace
 
 bool SuitsBands(const Window& w) {
-  return w.dilation_w == 1 && w.size_w > w.stride_w && MostPixels(w) >= 6;
+  return w.dilation_w == 1 && w.size_w > w.stride_w && MostPixels(w) >= kLeastPixels;
 }
 
 void ConvolveBands(const Window& w, const Product& whole) {
   const auto convolve = [&](Product& p, Index line, Index column) HWY_ATTR {
     const Index offset = (line * w.out_w + column) * whole.n;
-    p.b = whole.b, p.b_stride_k = whole.b_stride_k, p.b_stride_n = whole.b_stride_n;
-    p.packed_k = whole.packed_k, p.n = p.y_stride = whole.n, p.y_repeat = w.out_w * p.n;
-    p.y = whole.y + offset, p.finish = whole.finish.At(0, offset);
-    if (p.b_stride_k != 1 || p.k <= kLanes / 2) return MultiplyBlock(p);
-    for (Index i = 0; i <= p.repeats; ++i, p.a += p.a_repeat, p.y += p.y_repeat) {
+    p.b = whole.b;
+    p.b_stride_k = whole.b_stride_k;
+    p.b_stride_n = whole.b_stride_n;
+    p.packed_k = whole.packed_k;
+    p.n = whole.n;
+    p.y_stride = whole.n;
+    p.y_repeat = w.out_w * p.n;
+    p.y = whole.y + offset;
+    p.finish = whole.finish.At(0, offset);
+    const bool suits_dots = p.b_stride_k == 1 && p.k > kLanes / 2;
+    if (!suits_dots) return MultiplyBlock(p);
+    for (Index i = 0; i <= p.repeats; ++i) {
       Dots(p);
       ApplyFinish(p.finish.At(0, i * p.y_repeat), p.y, 1, p.m, 1);
+      p.a += p.a_repeat;
+      p.y += p.y_repeat;
     }
   };
   // A few long lines, as of a sound, are shared out by columns.
@@ -80,11 +97,11 @@ void ConvolveBands(const Window& w, const Product& whole) {
   const float pixel_cost = static_cast<float>(whole.k) * RoundUp(whole.n, kLanes) / kMacsPerCycle;
   if (lines < 2 * ThreadCount() && w.out_w > lines) {
     return ParallelFor(w.out_w, lines * pixel_cost, [&](Index begin, Index end) HWY_ATTR {
-      ForEachBand(w, whole.a, {0, lines}, {begin, end}, 512, convolve);
+      ForEachBand(w, whole.a, {0, lines}, {begin, end}, kPixelsInBand, convolve);
     });
   }
   ParallelFor(lines, w.out_w * pixel_cost, [&](Index begin, Index end) HWY_ATTR {
-    ForEachBand(w, whole.a, {begin, end}, {0, w.out_w}, 512, convolve);
+    ForEachBand(w, whole.a, {begin, end}, {0, w.out_w}, kPixelsInBand, convolve);
   });
 }
 
@@ -92,20 +109,26 @@ void ConvolveBands(const Window& w, const Product& whole) {
 void SumBands(const Window& w, const Product& whole, Range lines) {
   const Index n = whole.n;
   bool started = false;
-  ForEachBand(w, whole.a, lines, {0, w.out_w}, kLongestSum,
-              [&](Product& band, Index line, Index column) HWY_ATTR {
-                const float* dy = whole.b + (line * w.out_w + column) * n;
-                Product p = PackedProduct(band.a, 1, dy, whole.y, n, band.k, n, band.m);
-                p.a_stride_k = band.a_stride_m, p.b_stride_k = n, p.b_stride_n = 1;
-                p.repeats = band.runs - 1, p.a_repeat = band.run_stride, p.y_repeat = band.k * n;
-                // Whole lines follow one another in dy, so they are runs of one sum.
-                p.runs = band.m == w.out_w ? band.repeats + 1 : 1, p.run_stride = band.a_repeat;
-                for (Index i = 0; i <= band.repeats;
-                     i += p.runs, p.a += band.a_repeat, p.b += w.out_w * n) {
-                  p.accumulates = std::exchange(started, true);
-                  MultiplyBlock(p);
-                }
-              });
+  const auto add_band = [&](Product& band, Index line, Index column) HWY_ATTR {
+    const float* dy = whole.b + (line * w.out_w + column) * n;
+    Product p = PackedProduct(band.a, 1, dy, whole.y, n, band.k, n, band.m);
+    p.a_stride_k = band.a_stride_m;
+    p.b_stride_k = n;
+    p.b_stride_n = 1;
+    p.repeats = band.runs - 1;
+    p.a_repeat = band.run_stride;
+    p.y_repeat = band.k * n;
+    // Whole lines follow one another in dy, so they are runs of one sum.
+    p.runs = band.m == w.out_w ? band.repeats + 1 : 1;
+    p.run_stride = band.a_repeat;
+    for (Index i = 0; i <= band.repeats; i += p.runs) {
+      p.accumulates = std::exchange(started, true);
+      MultiplyBlock(p);
+      p.a += band.a_repeat;
+      p.b += w.out_w * n;
+    }
+  };
+  ForEachBand(w, whole.a, lines, {0, w.out_w}, kLongestSum, add_band);
 }
 
 // Pixels a stride apart share their taps, so each such phase is a convolution of stride 1.
@@ -113,11 +136,18 @@ TFN_KERNEL(ConvTransposeByPhases) {
   const Index n = c.channels, k = c.filters, row_size = c.in_w * n;
   // The window of the phase with the most taps. Its output has a pixel for each cell of phases.
   Window w = c;
-  w.channels = k, w.in_h = c.out_h, w.in_w = c.out_w, w.stride_h = w.stride_w = 1;
-  w.size_h = CeilDiv(c.size_h, c.stride_h), w.size_w = CeilDiv(c.size_w, c.stride_w);
-  w.pad_h = w.size_h - 1 - c.pad_h / c.stride_h, w.pad_w = w.size_w - 1 - c.pad_w / c.stride_w;
+  w.channels = k;
+  w.in_h = c.out_h;
+  w.in_w = c.out_w;
+  w.stride_h = 1;
+  w.stride_w = 1;
+  w.size_h = CeilDiv(c.size_h, c.stride_h);
+  w.size_w = CeilDiv(c.size_w, c.stride_w);
+  w.pad_h = w.size_h - 1 - c.pad_h / c.stride_h;
+  w.pad_w = w.size_w - 1 - c.pad_w / c.stride_w;
   const Index top = c.pad_h % c.stride_h, left = c.pad_w % c.stride_w;
-  w.out_h = CeilDiv(c.in_h + top, c.stride_h), w.out_w = CeilDiv(c.in_w + left, c.stride_w);
+  w.out_h = CeilDiv(c.in_h + top, c.stride_h);
+  w.out_w = CeilDiv(c.in_w + left, c.stride_w);
 
   const auto convolve = [&](Product& band, Index line, Index column) HWY_ATTR {
     const float* filter = context.Get<float>(c.filter);
@@ -130,13 +160,21 @@ TFN_KERNEL(ConvTransposeByPhases) {
         const Index offset = (line / w.out_h * c.in_h + y + rows.begin * c.stride_h) * row_size +
                              (x + pixels.begin * c.stride_w) * n;
         Product p = band;
-        p.runs = CeilDiv(c.size_h - down, c.stride_h),
+        p.runs = CeilDiv(c.size_h - down, c.stride_h);
         p.k = CeilDiv(c.size_w - across, c.stride_w) * k;
-        p.a += (rows.begin + band.runs - p.runs) * p.run_stride + pixels.begin * k + band.k - p.k;
-        p.b = filter, p.b_stride_k = p.n = n, p.b_stride_n = 1;
-        p.y = context.Get<float>(c.y) + offset, p.finish = Resolve(c, context).At(0, offset);
-        p.m = pixels.size(), p.y_stride = c.stride_w * n;
-        p.repeats = rows.size() - 1, p.y_repeat = c.stride_h * row_size;
+        // A phase with fewer taps leaves out the window's first rows and columns.
+        const Index unused_runs = band.runs - p.runs, unused_floats = band.k - p.k;
+        p.a += (rows.begin + unused_runs) * p.run_stride + pixels.begin * k + unused_floats;
+        p.b = filter;
+        p.n = n;
+        p.b_stride_k = n;
+        p.b_stride_n = 1;
+        p.y = context.Get<float>(c.y) + offset;
+        p.finish = Resolve(c, context).At(0, offset);
+        p.m = pixels.size();
+        p.y_stride = c.stride_w * n;
+        p.repeats = rows.size() - 1;
+        p.y_repeat = c.stride_h * row_size;
         MultiplyBlock(p);
         filter += p.runs * p.k * n;
       }
@@ -144,7 +182,7 @@ TFN_KERNEL(ConvTransposeByPhases) {
   };
   const float cost = static_cast<float>(w.out_w) * Taps(c) * k * CeilDiv(n, kLanes) / 2;
   ParallelFor(OutputLines(w), cost, [&](Index begin, Index end) HWY_ATTR {
-    ForEachBand(w, context.Get<float>(c.x), {begin, end}, {0, w.out_w}, 256, convolve);
+    ForEachBand(w, context.Get<float>(c.x), {begin, end}, {0, w.out_w}, kCellsInBand, convolve);
   });
 }
 

@@ -33,6 +33,12 @@ constexpr Index kMostStreamedRows = 2 * kTileRows, kStreamedDepth = 32;
 constexpr Index kMostFetchingRows = 16 * kTileRows, kLongestFetchedRow = 512;
 // Up to this many rows, a product waits for a packed b to come from memory.
 constexpr Index kMostWaitingRows = 256;
+// The depth of a block that is read from end to end, and the size of one that is fetched ahead.
+constexpr Index kLongDepth = 8 * kMaxDepth, kShortBlockFloats = kBlockFloats / 4;
+constexpr Index kLeastRowsToFetchAhead = 3;
+// A transposed a stays in cache up to this depth, unless its stride is a multiple of the other
+// number, which puts its rows in the same few sets.
+constexpr Index kMostDepthInPlace = 64, kCollidingStride = 64;
 
 struct Blocking {
   Access access;
@@ -47,13 +53,13 @@ Index WholePanels(const Product& p, Index limit) {
   return EvenBlock(p.n, std::max<Index>(limit / kPanelWidth, 1) * kPanelWidth, kPanelWidth);
 }
 
-bool FetchesPacked(const Product& p) { return kCanPrefetch && p.m > 2; }
+bool FetchesPacked(const Product& p) { return kCanPrefetch && p.m >= kLeastRowsToFetchAhead; }
 
 Blocking BlockingOfPacked(const Product& p) {
   Index deepest = kMaxDepth;
   // With no prefetching, memory is much quicker when whole panels are read from end to end.
   if (!kCanPrefetch && p.m <= kMostWaitingRows && (p.window || p.a_stride_k == 1)) {
-    deepest = 8 * kMaxDepth;
+    deepest = kLongDepth;
     const Index staged = kStagedFloats / std::min(p.m, kBlockRows) - 2 * kLanes;
     if (p.window) deepest = std::clamp(staged, kMaxDepth, deepest);
   }
@@ -62,7 +68,7 @@ Blocking BlockingOfPacked(const Product& p) {
   // the wait for the first.
   const bool is_short = FetchesPacked(p) && !p.window && p.m * depth <= kBlockFloats;
   return {Access::kPacked, depth,
-          WholePanels(p, (is_short ? kBlockFloats / 4 : kBlockFloats) / depth)};
+          WholePanels(p, (is_short ? kShortBlockFloats : kBlockFloats) / depth)};
 }
 
 Blocking BlockingOf(const Product& p) {
@@ -82,6 +88,12 @@ Blocking BlockingOf(const Product& p) {
   return {Access::kPackedByBlocks, depth, columns};
 }
 
+bool RepaysCopyingA(const Product& p) {
+  const bool is_transposed = p.a_stride_m == 1 && p.a_stride_k > kBlockRows;
+  const bool leaves_cache = p.k > kMostDepthInPlace || p.a_stride_k % kCollidingStride == 0;
+  return is_transposed && p.n > kPanelWidth && leaves_cache;
+}
+
 // b is in cache by now. Brings a there too, a few rows at a time.
 void MultiplyByBlock(const Product& whole) {
   HWY_ALIGN float staged[kStagedFloats];
@@ -90,18 +102,19 @@ void MultiplyByBlock(const Product& whole) {
     Product p = whole;
     KeepRows(p, row, rows);
     if (p.window && !p.patches_transposed) {
-      p.a_stride_m = RoundUp(p.k, kLanes) + kLanes, p.a_stride_k = 1;
+      p.a_stride_m = RoundUp(p.k, kLanes) + kLanes;
+      p.a_stride_k = 1;
       GatherPatches(p, p.m, p.k, staged, p.a_stride_m);
       p.a = staged;
     } else if (p.window) {
-      p.a_stride_m = 1, p.a_stride_k = p.m + kLanes;
+      p.a_stride_m = 1;
+      p.a_stride_k = p.m + kLanes;
       GatherPatches(p, p.k, p.m, staged, p.a_stride_k);
       p.a = staged;
-    } else if (p.a_stride_m == 1 && p.a_stride_k > kBlockRows && p.n > kPanelWidth &&
-               (p.k > 64 || p.a_stride_k % 64 == 0)) {
-      // A few columns of a transposed a stay in cache where they are, unless they share its sets.
+    } else if (RepaysCopyingA(p)) {
       CopyRows(p.a, p.a_stride_k, staged, kBlockRows, p.k, p.m);
-      p.a = staged, p.a_stride_k = kBlockRows;
+      p.a = staged;
+      p.a_stride_k = kBlockRows;
     }
     MultiplyBlock(p);
   }
@@ -113,10 +126,16 @@ void MultiplyStreamed(const Product& p, float* partial) {
   for (Index first = 0; first < p.k; first += kStreamedDepth) {
     Product part = p;
     KeepDepth(part, first, kStreamedDepth);
-    if (first > 0) part.carried = partial, part.carried_stride = stride;
+    if (first > 0) {
+      part.carried = partial;
+      part.carried_stride = stride;
+    }
     const bool is_last = first + part.k == p.k;
     part.accumulates = is_last && p.accumulates;
-    if (!is_last) part.y = partial, part.y_stride = stride;
+    if (!is_last) {
+      part.y = partial;
+      part.y_stride = stride;
+    }
     MultiplyBlock(part);
   }
 }
@@ -126,8 +145,12 @@ void MultiplyByDots(const Product& p) {
   for (Index i = 0; i < std::min(p.m, p.n); ++i) {
     Product line = p;
     if (p.m < p.n) {
-      line.a = p.b, line.a_stride_m = p.b_stride_n, line.m = p.n, line.y_stride = 1;
-      line.b = p.a + i * p.a_stride_m, line.y += i * p.y_stride;
+      line.a = p.b;
+      line.a_stride_m = p.b_stride_n;
+      line.m = p.n;
+      line.y_stride = 1;
+      line.b = p.a + i * p.a_stride_m;
+      line.y += i * p.y_stride;
     } else {
       KeepColumns(line, i, 1);
     }
@@ -195,7 +218,10 @@ TFN_NOINLINE void MultiplyInBlocks(const Product& whole) {
         block.b_lookahead = is_last ? 0 : depth * p.b_stride_k;
       } else if (access == Access::kPackedByBlocks) {
         Pack(block.b, p.b_stride_k, p.b_stride_n, block.k, block.n, scratch);
-        block.b = scratch, block.b_stride_k = block.b_stride_n = 0, block.packed_k = block.k;
+        block.b = scratch;
+        block.b_stride_k = 0;
+        block.b_stride_n = 0;
+        block.packed_k = block.k;
       }
       MultiplyByBlock(block);
     }

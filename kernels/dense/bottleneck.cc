@@ -7,6 +7,8 @@ TFN_SIMD_BEGIN
 namespace {
 
 constexpr In kAbsent{.slot = -1};
+// Each part expands the lines at its edges again, so parts are few and tall.
+constexpr Index kLeastLinesInExtraPart = 48, kMostPartsForThread = 4;
 
 Finish ExpandFinish(const BottleneckCommand& c, const Context& context) {
   return Resolve({c.expand_bias, c.expand_scales, c.expand_shifts, kAbsent, kAbsent, c.expand_low,
@@ -29,16 +31,19 @@ void RunLines(const BottleneckCommand& c, const Context& context, Index image, R
   const Index ring_size = c.ring * in_row;
 
   // Input line i lies in line i % c.ring of the ring.
-  for (Index top = lines.begin, next = 0; top < lines.end; top += c.band) {
+  Index next = 0;
+  for (Index top = lines.begin; top < lines.end; top += c.band) {
     const Index rows = std::min<Index>(c.band, lines.end - top);
     const Index last = (top + rows - 1) * c.stride_h + (c.size_h - 1) * c.dilation_h - c.pad_h;
     const Index end = c.expand ? std::min<Index>(last + 1, c.in_h) : 0;
-    for (next = std::max(next, top * c.stride_h - c.pad_h); next < end;) {
+    next = std::max(next, top * c.stride_h - c.pad_h);
+    while (next < end) {
       const Index count = std::min(end - next, c.ring - next % c.ring);
       Product p = PackedProduct(x + next * c.in_w * c.in_channels, c.in_channels,
                                 context.Get<float>(c.expand), ring + next % c.ring * in_row, n,
                                 count * c.in_w, n, c.in_channels);
-      p.finish = expanded, p.piece = PieceOf(p.k);
+      p.finish = expanded;
+      p.piece = PieceOf(p.k);
       Multiply(p, MultiplyBlock);
       next += count;
     }
@@ -51,7 +56,8 @@ void RunLines(const BottleneckCommand& c, const Context& context, Index image, R
           ForwardLine(c, top + i, x, context.Get<float>(c.filter), band + i * out_row);
       if (c.expand) {
         line.x = ring + (line.x - x) % ring_size;
-        line.ring_end = ring + ring_size, line.ring_size = ring_size;
+        line.ring_end = ring + ring_size;
+        line.ring_size = ring_size;
       }
       Convolve(line, filtered);
     }
@@ -59,7 +65,8 @@ void RunLines(const BottleneckCommand& c, const Context& context, Index image, R
     if (!c.project) continue;
     Product p = PackedProduct(band, n, context.Get<float>(c.project), y, c.out_channels,
                               rows * c.out_w, c.out_channels, n);
-    p.finish = Resolve(c, context).At(0, offset), p.piece = PieceOf(n);
+    p.finish = Resolve(c, context).At(0, offset);
+    p.piece = PieceOf(n);
     Multiply(p, MultiplyBlock);
   }
 }
@@ -67,10 +74,11 @@ void RunLines(const BottleneckCommand& c, const Context& context, Index image, R
 }  // namespace
 
 TFN_KERNEL(Bottleneck) {
-  // Each part expands the lines at its edges again, so parts are few and tall.
   const Index lines = OutputLines(c), threads = ThreadCount();
-  const Index parts = threads * std::clamp<Index>(lines / (48 * threads), 1, 4);
-  ParallelFor(parts, 1e5f, [&](Index begin, Index end) HWY_ATTR {
+  const Index rounds =
+      std::clamp<Index>(lines / (kLeastLinesInExtraPart * threads), 1, kMostPartsForThread);
+  const Index parts = threads * rounds;
+  ParallelFor(parts, kCostOfOwnThread, [&](Index begin, Index end) HWY_ATTR {
     const Index stop = Part(lines, parts, end - 1).end;
     for (Index line = Part(lines, parts, begin).begin; line < stop;) {
       const Index top = line % c.out_h, count = std::min(stop - line, c.out_h - top);

@@ -10,6 +10,13 @@ namespace {
 
 // A filter this small stays in cache while each line is multiplied by it.
 constexpr Index kMostBandWeights = 16 * 1024;
+// With more channels or filters, gathering patches is a small part of a filter's gradient.
+constexpr Index kMostBandChannels = 64;
+// So few filters fit in an AVX2 vector.
+[[maybe_unused]] constexpr Index kMostNarrowFilters = 8;
+// A band of a transposed convolution has enough pixels to repay reading the filter.
+constexpr Index kPixelsInBand = 64;
+constexpr float kAdditionsPerCycle = 4;
 
 TFN_INLINE void AddTo(const float* from, float* to, Index count) {
   for (Index i = 0; i < count; i += kLanes) {
@@ -71,19 +78,23 @@ void AddWindowRow(const ConvTransposeCommand& c, const float* x, Index pixels, c
 }  // namespace
 
 void SumParts(const float* partials, Index parts, Index size, float* y) {
-  ParallelFor(size, parts / 4.0f, [&](Index begin, Index end) HWY_ATTR {
+  ParallelFor(size, parts / kAdditionsPerCycle, [&](Index begin, Index end) HWY_ATTR {
     CopyRows(partials + begin, 0, y + begin, 0, 1, end - begin);
     for (Index i = 1; i < parts; ++i) AddTo(partials + i * size + begin, y + begin, end - begin);
   });
 }
 
 TFN_KERNEL(Conv) {
-  TFN_NARROW_IF(Conv, !c.packed && c.filters > 1 && c.filters <= 8);
+  TFN_NARROW_IF(Conv, !c.packed && c.filters > 1 && c.filters <= kMostNarrowFilters);
   const Index channels = c.channels / c.groups, n = c.filters / c.groups, k = Taps(c) * channels;
   Product first = PackedProduct(context.Get<float>(c.x), 0, context.Get<float>(c.filter),
                                 context.Get<float>(c.y), c.filters, OutputLines(c) * c.out_w, n, k);
-  if (!c.packed) first.b_stride_k = c.filters, first.b_stride_n = 1;
-  first.window = &c, first.patch_channels = channels;
+  if (!c.packed) {
+    first.b_stride_k = c.filters;
+    first.b_stride_n = 1;
+  }
+  first.window = &c;
+  first.patch_channels = channels;
   first.finish = Resolve(c, context);
   if (c.groups == 1 && k * n <= kMostBandWeights && SuitsBands(c)) return ConvolveBands(c, first);
   MultiplyAll(first, c.groups, [&](Index group, Product& p) HWY_ATTR {
@@ -95,27 +106,33 @@ TFN_KERNEL(Conv) {
 }
 
 TFN_KERNEL(ConvFilterGrad) {
-  TFN_NARROW_IF(ConvFilterGrad, c.filters <= 8);
+  TFN_NARROW_IF(ConvFilterGrad, c.filters <= kMostNarrowFilters);
   const Index channels = c.channels / c.groups, n = c.filters / c.groups, m = Taps(c) * channels;
   const Index pixels = OutputLines(c) * c.out_w, size = m * c.filters;
   float* sums = context.Get<float>(c.parts > 1 ? c.partials : c.y);
   Product first = PackedProduct(context.Get<float>(c.x), 0, context.Get<float>(c.dy), sums,
                                 c.filters, m, n, pixels / c.parts);
-  first.b_stride_k = c.filters, first.b_stride_n = 1;
-  first.window = &c, first.patch_channels = channels, first.patches_transposed = true;
-  if (c.groups == 1 && std::max(channels, n) <= 64 && c.parts > 1 && OutputLines(c) >= c.parts &&
-      SuitsBands(c)) {
-    ParallelFor(c.parts, 1e5f, [&](Index begin, Index end) HWY_ATTR {
-      for (Product p = first; begin < end; ++begin) {
-        p.y = sums + begin * size;
-        SumBands(c, p, Part(OutputLines(c), c.parts, begin));
+  first.b_stride_k = c.filters;
+  first.b_stride_n = 1;
+  first.window = &c;
+  first.patch_channels = channels;
+  first.patches_transposed = true;
+  const bool is_narrow = c.groups == 1 && std::max(channels, n) <= kMostBandChannels;
+  const bool has_lines_to_share = c.parts > 1 && OutputLines(c) >= c.parts;
+  if (is_narrow && has_lines_to_share && SuitsBands(c)) {
+    ParallelFor(c.parts, kCostOfOwnThread, [&](Index begin, Index end) HWY_ATTR {
+      Product p = first;
+      for (Index part = begin; part < end; ++part) {
+        p.y = sums + part * size;
+        SumBands(c, p, Part(OutputLines(c), c.parts, part));
       }
     });
   } else {
     MultiplyAll(first, Index{c.parts} * c.groups, [&](Index index, Product& p) HWY_ATTR {
       const Index part = index / c.groups, group = index % c.groups;
       const Range range = Part(pixels, c.parts, part);
-      p.first_pixel = range.begin, p.k = range.size();
+      p.first_pixel = range.begin;
+      p.k = range.size();
       p.a += group * channels;
       p.b += range.begin * c.filters + group * n;
       p.y += part * size + group * n;
@@ -128,10 +145,9 @@ TFN_KERNEL(ConvFilterGrad) {
 TFN_KERNEL(ConvTranspose) {
   const Index channels = c.channels / c.groups, k = c.filters / c.groups;
   const Index matrix = PackedSize(k, c.size_w * channels), row_size = Index{c.in_w} * c.channels;
-  // A band has enough pixels to repay reading the filter.
-  const Index tall = CeilDiv(64, std::max(c.out_w, 1)) * c.stride_h;
+  const Index tall = CeilDiv(kPixelsInBand, std::max(c.out_w, 1)) * c.stride_h;
   const Index bands = CeilDiv(c.in_h, tall), planes = Index{c.images} * c.in_d;
-  const float cost = static_cast<float>(matrix) * c.groups * c.size_h * c.size_d * 64;
+  const float cost = static_cast<float>(matrix) * c.groups * c.size_h * c.size_d * kPixelsInBand;
   const Finish finish = Resolve(c, context);
   ParallelFor(planes * bands, cost / kMacsPerCycle, [&](Index begin, Index end) HWY_ATTR {
     for (Index i = begin; i < end; ++i) {

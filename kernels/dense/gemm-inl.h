@@ -42,6 +42,8 @@ constexpr bool kHasMasks = HWY_TARGET == HWY_AVX3;
 
 // Multiply-adds per cycle, for cost estimates.
 constexpr float kMacsPerCycle = 2 * kLanes;
+// In cycles. For work that is cut into parts already, each of which is worth a thread.
+constexpr float kCostOfOwnThread = 1e5f;
 
 // A packed [k, n] matrix is a run of [k, kPanelWidth] panels. The last one is only as many vectors
 // wide as it needs.
@@ -183,10 +185,17 @@ struct Product {
 inline Product PackedProduct(const float* a, Index a_stride, const float* b, float* y,
                              Index y_stride, Index m, Index n, Index k) {
   Product p{};
-  p.a = a, p.a_stride_m = a_stride, p.a_stride_k = 1;
-  p.b = b, p.packed_k = k;
-  p.y = y, p.y_stride = y_stride;
-  p.m = m, p.n = n, p.k = k, p.runs = 1;
+  p.a = a;
+  p.a_stride_m = a_stride;
+  p.a_stride_k = 1;
+  p.b = b;
+  p.packed_k = k;
+  p.y = y;
+  p.y_stride = y_stride;
+  p.m = m;
+  p.n = n;
+  p.k = k;
+  p.runs = 1;
   return p;
 }
 
@@ -204,6 +213,8 @@ void Dots(const Product& p);
 // Takes up to kMostSparseRows rows, and whole strips. False if a has too few zeros or b is not
 // finite, and then y holds junk.
 constexpr Index kStripWidth = 8 * kLanes, kMostSparseRows = 128;
+// It looks for zeros this many elements at a time, so k must be a multiple.
+constexpr Index kSparseStep = 4;
 bool MultiplySparse(const Product& p);
 
 // Any product, on this thread, a block at a time.

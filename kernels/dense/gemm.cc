@@ -11,11 +11,24 @@ namespace {
 constexpr Index kLeastLinesInExtraPart = 128, kMostPartsForThread = 4;
 // In cycles. A product that costs less takes longer to set up than to compute.
 constexpr float kTinyCost = 500;
+// In cycles: what it takes to set up a part, and a tiny product.
+constexpr float kCostOfPart = 100, kCostOfTinySetUp = 40;
+// With this many panels for each thread, one more or less hardly matters.
+constexpr Index kManyPanels = 8;
+// Up to this many rows or columns, most of a tile would be idle.
+constexpr Index kMostLinesForDots = 2;
+// A smaller product does not repay listing the places of its zeros.
+[[maybe_unused]] constexpr Index kLeastSparseRows = 16, kLeastSparseDepth = 32;
+
+// The numbers that a Gemm's batch has for each axis.
+enum BatchField : Index { kAxisSize, kStrideInA, kStrideInB, kStrideInY, kBatchFields };
 
 // A recurrent layer reads one matrix at every step. Reading it in alternate directions begins with
 // what is still in cache. A collision in this table costs only time.
 bool TakesOddTurn(const float* b) {
-  static std::atomic<bool> turns[61];
+  // A prime, since addresses are multiples of a power of two.
+  constexpr Index kTableSize = 61;
+  static std::atomic<bool> turns[kTableSize];
   std::atomic<bool>& turn = turns[reinterpret_cast<uintptr_t>(b) % std::size(turns)];
   const bool odd = turn.load(std::memory_order_relaxed);
   turn.store(!odd, std::memory_order_relaxed);
@@ -24,12 +37,13 @@ bool TakesOddTurn(const float* b) {
 
 bool SuitsDots(const Product& p) {
   const bool along_k = !p.window && p.a_stride_k == 1 && p.b_stride_k == 1;
-  return along_k && !p.accumulates && p.k >= 2 * kLanes && std::min(p.m, p.n) <= 2;
+  return along_k && !p.accumulates && p.k >= 2 * kLanes && std::min(p.m, p.n) <= kMostLinesForDots;
 }
 
 [[maybe_unused]] bool MayBeSparse(const Product& p) {
-  const bool has_rows = !p.window && p.a_stride_k == 1 && p.b_stride_n <= 1 && p.k % 4 == 0;
-  const bool is_large = p.m >= 16 && p.n >= kStripWidth && p.k >= 32;
+  const bool has_rows =
+      !p.window && p.a_stride_k == 1 && p.b_stride_n <= 1 && p.k % kSparseStep == 0;
+  const bool is_large = p.m >= kLeastSparseRows && p.n >= kStripWidth && p.k >= kLeastSparseDepth;
   return has_rows && is_large && !p.accumulates && !p.by_dots;
 }
 
@@ -61,7 +75,7 @@ bool SuitsDots(const Product& p) {
 bool CutsByColumns(const Product& p, Index threads) {
   const Index tiles = CeilDiv(p.m, kTileRows), panels = CeilDiv(p.n, kPanelWidth);
   if (tiles < 2 * threads) return panels > tiles;
-  const bool shares_evenly = panels % threads == 0 || panels >= 8 * threads;
+  const bool shares_evenly = panels % threads == 0 || panels >= kManyPanels * threads;
   return p.n > p.m && shares_evenly;
 }
 
@@ -74,9 +88,12 @@ Index PartsOf(const Product& p, Index count, bool by_columns, Index threads) {
   return std::min(CeilDiv(lines, by_columns ? kPanelWidth : kTileRows), threads * rounds);
 }
 
-// In cycles. The extra rows stand for waiting for b, and the extra depth for storing y.
+// In cycles.
 float CostOf(const Product& p) {
-  return (p.m + 3.0f) * RoundUp(p.n, kLanes) * (p.k + 4) / kMacsPerCycle;
+  // Waiting for b is like having more rows, and storing y like having more depth.
+  constexpr float kRowsForWaiting = 3;
+  constexpr Index kDepthForStoring = 4;
+  return (p.m + kRowsForWaiting) * RoundUp(p.n, kLanes) * (p.k + kDepthForStoring) / kMacsPerCycle;
 }
 
 }  // namespace
@@ -95,7 +112,8 @@ void MultiplyAll(const Product& first, Index count, Selector select, const void*
   const Index parts = PartsOf(first, count, by_columns, threads);
   const Index unit = by_columns ? kPanelWidth : 1;
   const Index units = CeilDiv(by_columns ? first.n : first.m, unit);
-  ParallelFor(count * parts, CostOf(first) / parts + 100, [&](Index begin, Index end) HWY_ATTR {
+  const float cost = CostOf(first) / parts + kCostOfPart;
+  ParallelFor(count * parts, cost, [&](Index begin, Index end) HWY_ATTR {
     while (begin < end) {
       // Neighbouring parts of one product are done as one.
       const Index index = begin / parts, last = std::min(end, (index + 1) * parts) - 1;
@@ -116,30 +134,37 @@ TFN_KERNEL(Gemm) {
                                 context.Get<float>(c.y), c.y_stride_m, c.m, c.n, c.k);
   first.a_stride_k = c.a_stride_k;
   // A lone column may come with any stride, but 0 would mean packed.
-  if (!c.packed) first.b_stride_k = c.b_stride_k, first.b_stride_n = c.n > 1 ? c.b_stride_n : 1;
+  if (!c.packed) {
+    first.b_stride_k = c.b_stride_k;
+    first.b_stride_n = c.n > 1 ? c.b_stride_n : 1;
+  }
   first.finish = Resolve(c, context);
   first.backwards = c.m <= kTileRows && TakesOddTurn(first.b);
   const auto select = [&](Index index, Product& p) HWY_ATTR {
-    const Index offset = BatchOffset(c.batch, 4, 3, index);
-    p.a += BatchOffset(c.batch, 4, 1, index);
-    p.b += BatchOffset(c.batch, 4, 2, index);
+    const Index offset = BatchOffset(c.batch, kBatchFields, kStrideInY, index);
+    p.a += BatchOffset(c.batch, kBatchFields, kStrideInA, index);
+    p.b += BatchOffset(c.batch, kBatchFields, kStrideInB, index);
     p.y += offset;
     p.finish = p.finish.At(0, offset);
   };
-  const Index count = BatchCount(c.batch, 4);
+  const Index count = BatchCount(c.batch, kBatchFields);
   const float cost = static_cast<float>(c.m) * c.k * CeilDiv(c.n, kLanes) / 2;
   if (count < 2 || cost > kTinyCost || first.b_stride_n > 1 || c.k == 0 || SuitsDots(first)) {
     return MultiplyAll(first, count, select);
   }
   // Tiny products along the last axis go together.
   first.piece = PieceOf(c.k);
-  const int32_t* axis = c.batch.data() + c.batch.size() - 4;
-  first.a_repeat = axis[1], first.b_repeat = axis[2], first.y_repeat = axis[3];
-  ParallelFor(count, cost + 40, [&](Index begin, Index end) HWY_ATTR {
-    for (Product p; begin < end; begin += p.repeats + 1) {
-      select(begin, p = first);
-      p.repeats = std::min(end - begin, axis[0] - begin % axis[0]) - 1;
+  const int32_t* axis = c.batch.data() + c.batch.size() - kBatchFields;
+  first.a_repeat = axis[kStrideInA];
+  first.b_repeat = axis[kStrideInB];
+  first.y_repeat = axis[kStrideInY];
+  ParallelFor(count, cost + kCostOfTinySetUp, [&](Index begin, Index end) HWY_ATTR {
+    while (begin < end) {
+      Product p = first;
+      select(begin, p);
+      p.repeats = std::min(end - begin, axis[kAxisSize] - begin % axis[kAxisSize]) - 1;
       MultiplyBlock(p);
+      begin += p.repeats + 1;
     }
   });
 }

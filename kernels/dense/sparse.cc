@@ -13,12 +13,17 @@ constexpr Index kVectors = kStripWidth / kLanes;
 constexpr Index kMostPieces = 8;
 // Each step loads a vector for each multiplication, so it is slower than a tile's.
 constexpr Index kMostPercent = 55;
+// A few rows tell, at little cost, whether to go on.
+constexpr Index kSampledRows = 4;
+// Moves four places, a byte each, on by one step.
+constexpr uint32_t kStepOfPlaces = kSparseStep * 0x01010101;
 
 // For each set of four bits, the places of those that are set, a byte each.
 constexpr auto kPlaces = [] {
-  std::array<uint32_t, 16> places{};
-  for (int bits = 0; bits < 16; ++bits) {
-    for (int i = 3; i >= 0; --i) {
+  constexpr int kSets = 1 << kSparseStep;
+  std::array<uint32_t, kSets> places{};
+  for (int bits = 0; bits < kSets; ++bits) {
+    for (int i = kSparseStep - 1; i >= 0; --i) {
       if (bits >> i & 1) places[bits] = places[bits] << 8 | i;
     }
   }
@@ -33,19 +38,20 @@ struct List {
 
 // Returns the sum of the counts.
 TFN_NOINLINE Index MakeLists(const float* a, Index stride, Index rows, Index depth, List* lists) {
-  const hn::FixedTag<float, 4> d;
+  const hn::FixedTag<float, kSparseStep> d;
   Index total = 0;
   for (; rows > 0; --rows, a += stride, ++lists) {
     uint8_t* to = lists->places;
     uint32_t base = 0;
     HWY_UNROLL(4)
-    for (Index i = 0; i < depth; i += 4, base += 0x04040404) {
+    for (Index i = 0; i < depth; i += kSparseStep, base += kStepOfPlaces) {
       const uint32_t bits = hn::BitsFromMask(d, hn::Ne(hn::LoadU(d, a + i), hn::Zero(d)));
       const uint32_t places = kPlaces[bits] + base;
-      hwy::CopyBytes<4>(&places, to);
+      hwy::CopyBytes<sizeof(places)>(&places, to);
       to += std::popcount(bits);
     }
-    total += lists->count = to - lists->places;
+    lists->count = to - lists->places;
+    total += lists->count;
   }
   return total;
 }
@@ -96,9 +102,9 @@ bool MultiplySparse(const Product& p) {
   List lists[kMostPieces * kMostSparseRows];
   HWY_ALIGN float strip[kLongestSum * kStripWidth];
   const Index piece = PieceOf(p.k), stretch = kMostPieces * piece;
-  // A few rows tell, at little cost, whether to go on.
-  const Index sample = MakeLists(p.a, p.m / 4 * p.a_stride_m, 4, piece, lists);
-  if (100 * sample > kMostPercent * 4 * piece) return false;
+  const Index nonzeros =
+      MakeLists(p.a, p.m / kSampledRows * p.a_stride_m, kSampledRows, piece, lists);
+  if (100 * nonzeros > kMostPercent * kSampledRows * piece) return false;
 
   for (Index begin = 0; begin < p.k; begin += stretch) {
     const Index end = std::min(begin + stretch, p.k);
