@@ -5,6 +5,7 @@ export default library({
   entries: ["src/index.ts", "src/internal.ts"],
   lazyEntries: ["src/codecs.ts"],
   trunk: ["trace/tracer", "proto/tensor", "proto/schemas/tensor", "proto/message"],
+  isUsedLazily: true,
   builtIn: ["@petamoriken/float16", "leven", "lru.min"],
   afterwards: () => abridgeRegistry("dist/modules/registry", "dist/internal.js"),
 });

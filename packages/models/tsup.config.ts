@@ -5,6 +5,7 @@ import { library } from "../../tools/bundle/library.ts";
 export default library({
   entries: ["src/internal.ts"],
   trunk: ["@tfn/core/trunk", "load"],
+  isUsedLazily: true,
   builtIn: ["crc-32", "p-limit", "snappyjs"],
   builtInBelow: [join(realpathSync("node_modules/p-limit"), "../yocto-queue")],
 });

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { afterAll, describe, expect, test } from "vitest";
+import { CASES, expectRight } from "../hosts/models.ts";
 import { serveSite } from "../hosts/server.ts";
 import { APP, testDownloadSize, visit, withEsbuild, withScriptTag } from "../hosts/sites.ts";
 import { chromiumPath } from "./page.ts";
@@ -18,6 +19,13 @@ const browser = await chromium.launch({ executablePath: chromiumPath() });
 afterAll(() => browser.close().finally(() => rmSync(scratch, { recursive: true })));
 
 describe.each(Object.keys(SITES))("%s", (name) => testDownloadSize(() => browser, SITES[name]));
+
+test("a bundle in one file starts the modules that a split one loads lazily", async () => {
+  const root = await withEsbuild(APP, join(scratch, "whole"), {}, { splitting: false });
+  const cases = Object.values(CASES);
+  using site = await serveSite({ root, cases });
+  expectRight(await visit(browser, site, "inPage"), { name: "wasm" }, cases);
+});
 
 describe("an op that WebAssembly lacks", () => {
   const root = SITES.esbuild;

@@ -18,13 +18,18 @@ export function withScriptTag(tfnFolder: string, site: string, from: string): st
   return site;
 }
 
-export async function withEsbuild(app: string, site: string, moreEntries = {}): Promise<string> {
+export async function withEsbuild(
+  app: string,
+  site: string,
+  moreEntries = {},
+  { splitting = true } = {},
+): Promise<string> {
   await build({
     absWorkingDir: app,
     entryPoints: { page: "page.js", worker: "worker.js", ...moreEntries },
     bundle: true,
     minify: true,
-    splitting: true,
+    splitting,
     format: "esm",
     outdir: site,
   });

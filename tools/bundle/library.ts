@@ -3,6 +3,7 @@ import type { Options } from "tsup";
 import { keepTogether } from "./few-files.ts";
 import { writeLicences } from "./licences.ts";
 import { writeModules } from "./modules.ts";
+import { tieListsToSuppliers } from "./reexports.ts";
 import { bundle } from "./tsup.ts";
 
 interface Library {
@@ -11,6 +12,8 @@ interface Library {
   readonly lazyEntries?: readonly string[];
   /** Modules in src, or other packages' exports, that reach all that a page needs at once. */
   readonly trunk: readonly string[];
+  /** Whether lazy modules of a package over it import its internal.ts. */
+  readonly isUsedLazily?: boolean;
   /** Dependencies of which every import needs a little, and which come as many files. */
   readonly builtIn?: readonly string[];
   /** The folders of what those depend on in turn. */
@@ -22,6 +25,7 @@ export const library = ({
   entries,
   lazyEntries = [],
   trunk,
+  isUsedLazily = false,
   builtIn = [],
   builtInBelow = [],
   afterwards,
@@ -33,6 +37,7 @@ export const library = ({
       const folders = [...builtIn.map((name) => `node_modules/${name}`), ...builtInBelow];
       if (folders.length > 0) writeLicences("dist", folders);
       await writeModules(["src/**/*.ts"], trunk);
+      if (isUsedLazily) tieListsToSuppliers("dist/modules/internal.js");
       await afterwards?.();
     },
   });

@@ -22,10 +22,6 @@ function throughList(
 ): string {
   const list = `${basename(path, ".js")}.${index}.js`;
   writeFileSync(join(dirname(path), list), `export { ${names.join(", ")} } from "${supplier}";\n`);
-  // The way back gives both files the same importers. Or esbuild would cut an empty chunk for the list.
-  const supplierPath = join(dirname(path), supplier);
-  const back = relative(dirname(supplierPath), join(dirname(path), list));
-  appendFileSync(supplierPath, `import {} from "./${back}";\n`);
   return `export * from "./${list}";\n`;
 }
 
@@ -42,6 +38,20 @@ export function splitIfList(source: string, path: string): void {
     return values.length > 0 ? throughList(path, index + 1, values, `${supplier}.js`) : "";
   });
   writeFileSync(path, lines.join(""));
+}
+
+/**
+ * Has each supplier of the module at `path` import its own small list. Both then have the same
+ * importers, and esbuild cuts no empty chunk for the list. This makes the lists start lazily, so it
+ * is only for a module that is loaded lazily itself: any other is dropped, and would never start them.
+ */
+export function tieListsToSuppliers(path: string): void {
+  for (const [, specifier] of readFileSync(path, "utf8").matchAll(EXPORT_ALL)) {
+    const list = join(dirname(path), specifier);
+    const [, from] = /from "(.*)"/.exec(readFileSync(list, "utf8"))!;
+    const supplier = join(dirname(list), from);
+    appendFileSync(supplier, `import {} from "./${relative(dirname(supplier), list)}";\n`);
+  }
 }
 
 /** `namesIn` has each file's own exports, without those that come by `export *`. */
