@@ -21,9 +21,10 @@ const { values: flags } = parseArgs({
     threads: { type: "string", default: "1,2" },
     chart: { type: "string" },
     budget: { type: "string", default: "500" },
+    rounds: { type: "string", default: "1" },
   },
 });
-const COLD_STARTS = 5;
+const LEAST_COLD_ROUNDS = 5;
 /** With --tfjs, one TF.js program runs on @tfn/tfjs and on the backends that it replaces. */
 const defaults = flags.tfjs
   ? { suites: "standard,fit,kernels", peers: "tfn-tfjs-native,tfjs-node,tfn-tfjs-wasm,tfjs-wasm" }
@@ -64,13 +65,18 @@ async function runPeer(
     budgetMs: Number(flags.budget),
     cold,
   };
-  if (!cold) return launch(folder, peer, job);
-  const starts: Row[] = [];
-  while (starts.length < COLD_STARTS) starts.push(...(await launch(folder, peer, job)));
-  return [
-    starts.find(({ error }) => error) ??
-      starts.sort((a, b) => Number(a.ms) - Number(b.ms))[COLD_STARTS >> 1],
-  ];
+  return launch(folder, peer, job);
+}
+
+/** For each peer, work and thread count: a failure if there was one, and else the median round. */
+function medians(rounds: readonly Result[]): Result[] {
+  const groups = Map.groupBy(rounds, ({ peer, work, threads }) => `${peer} ${work} ${threads}`);
+  return Array.from(
+    groups.values(),
+    (rows) =>
+      rows.find(({ error }) => error) ??
+      rows.sort((a, b) => Number(a.ms) - Number(b.ms))[rows.length >> 1],
+  );
 }
 
 console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}`);
@@ -80,14 +86,18 @@ for (const suite of suites) {
     continue;
   }
   const works = (await SUITES[suite](folder, wanted)).filter(({ name }) => wanted.test(name));
-  const results: Result[] = [];
-  for (const threads of suite === "cold" ? threadCounts.slice(0, 1) : threadCounts) {
-    for (const peer of peers) {
+  const isCold = suite === "cold";
+  const rounds = Math.max(Number(flags.rounds), isCold ? LEAST_COLD_ROUNDS : 1);
+  const rows: Result[] = [];
+  for (const threads of isCold ? threadCounts.slice(0, 1) : threadCounts) {
+    // Peers take turns, so that a machine whose speed drifts favours none of them.
+    for (const peer of Array.from({ length: rounds }, () => peers).flat()) {
       if (process.stderr.isTTY) console.error(`${suite}: ${peer}, ${threads} threads`);
-      for (const row of await runPeer(peer, threads, works, suite === "cold"))
-        results.push({ ...row, peer, threads });
+      for (const row of await runPeer(peer, threads, works, isCold))
+        rows.push({ ...row, peer, threads });
     }
   }
+  const results = medians(rows);
   for (const side of ["wasm", "native"] as const) {
     const table = tableOf(results, works, side, suite);
     if (table) console.log(`\n${table}`);
