@@ -70,13 +70,12 @@ async function runPeer(
 
 /** For each peer, work and thread count: a failure if there was one, and else the median round. */
 function medians(rounds: readonly Result[]): Result[] {
-  const groups = Map.groupBy(rounds, ({ peer, work, threads }) => `${peer} ${work} ${threads}`);
-  return Array.from(
-    groups.values(),
-    (rows) =>
-      rows.find(({ error }) => error) ??
-      rows.sort((a, b) => Number(a.ms) - Number(b.ms))[rows.length >> 1],
-  );
+  const keyOf = ({ peer, work, threads }: Result): string => `${peer} ${work} ${threads}`;
+  return [...new Set(rounds.map(keyOf))].map((key) => {
+    const rows = rounds.filter((row) => keyOf(row) === key);
+    rows.sort((a, b) => Number(a.ms) - Number(b.ms));
+    return rows.find(({ error }) => error) ?? rows[rows.length >> 1];
+  });
 }
 
 console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}`);
