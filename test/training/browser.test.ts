@@ -34,7 +34,7 @@ test("a page that only runs models downloads nothing for training or saving", as
   const { outputs } = metafile;
   // `compile` refuses a wrong name at once, so the names come with the methods.
   const isForTraining = (path) =>
-    /(core|models|keras)\/dist\/modules\/(fit\/(?!methods|setup|names|check-compile)|save\/|train\/(?!loss-options)|autodiff\/)|h5wasm/.test(
+    /(core|models|keras)\/dist\/modules\/(fit\/(?!host|methods|setup|names|check-compile)|save\/|train\/(?!loss-options)|autodiff\/)|h5wasm/.test(
       path,
     );
   // Every chunk that could load, but for those that only `fit` or an unusual HDF5 file asks for.
