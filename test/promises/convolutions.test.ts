@@ -77,8 +77,8 @@ function overWholeWindow(filter: Operand): Operand {
   return operand(filter.shape, (i) => sums[i % pairs]);
 }
 
-test("a convolution's error is bounded for each channel's window, however it is scaled", () => {
-  fc.assert(
+test("a convolution's error is bounded for each channel's window, however it is scaled", async () => {
+  await fc.assert(
     fc.property(places, convolutions, (place, { kind, program, image, filter, seed }) => {
       const channels = image[3];
       const scale = (offset: number, index: number) => 10 ** (7 * noise(seed + offset, index) ** 9);
@@ -100,8 +100,8 @@ test("a convolution's error is bounded for each channel's window, however it is 
   );
 });
 
-test("counts are exact", () => {
-  fc.assert(
+test("counts are exact", async () => {
+  await fc.assert(
     fc.property(
       places,
       convolutions,
@@ -119,8 +119,8 @@ test("counts are exact", () => {
   );
 });
 
-test("a pixel changes no bit of an output whose window does not hold it", () => {
-  fc.assert(
+test("a pixel changes no bit of an output whose window does not hold it", async () => {
+  await fc.assert(
     fc.property(
       places,
       convolutions,
@@ -140,9 +140,9 @@ test("a pixel changes no bit of an output whose window does not hold it", () => 
   );
 });
 
-test("an image's bits do not depend on the number of images, or of threads", () => {
+test("an image's bits do not depend on the number of images, or of threads", async () => {
   const route = "jit with fixed weights";
-  fc.assert(
+  await fc.assert(
     fc.property(places, convolutions, (place, { program, image, filter, seed }) => {
       const [x, w] = [random(image, seed), random(filter, seed + 1)];
       const first = random(image.with(0, 1), seed);

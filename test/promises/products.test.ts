@@ -53,9 +53,9 @@ const productOf =
   (a, b) =>
     tfn.matMul(a, b, false, flipsB);
 
-test("a product's error is bounded term by term, however it is scaled", () => {
+test("a product's error is bounded term by term, however it is scaled", async () => {
   const spread = fc.constantFrom(0, 3, 7);
-  fc.assert(
+  await fc.assert(
     fc.property(
       places,
       products,
@@ -86,8 +86,8 @@ test("a product's error is bounded term by term, however it is scaled", () => {
   );
 });
 
-test("products of small whole numbers are exact", () => {
-  fc.assert(
+test("products of small whole numbers are exact", async () => {
+  await fc.assert(
     fc.property(places, products, (place, drawn) => {
       const whole =
         (seed: number): Element =>
@@ -103,8 +103,8 @@ test("products of small whole numbers are exact", () => {
   );
 });
 
-test("other rows and columns change no bit of an element", () => {
-  fc.assert(
+test("other rows and columns change no bit of an element", async () => {
+  await fc.assert(
     fc.property(
       places,
       products,
@@ -129,9 +129,9 @@ test("other rows and columns change no bit of an element", () => {
   );
 });
 
-test("a row's bits do not depend on the number of rows, or of threads", () => {
+test("a row's bits do not depend on the number of rows, or of threads", async () => {
   const route = "jit with fixed weights";
-  fc.assert(
+  await fc.assert(
     fc.property(places, products, (place, drawn) => {
       const [a, b] = operandsOf(drawn, random(drawn.seed), random(drawn.seed + 1));
       const program = productOf(drawn);
@@ -157,12 +157,12 @@ const STEPS = {
   maximum: tfn.maximum,
 };
 
-test("a bias, a scale and a clamp give under jit the bits that they give eagerly", () => {
+test("a bias, a scale and a clamp give under jit the bits that they give eagerly", async () => {
   const steps = fc.uniqueArray(fc.constantFrom(...(Object.keys(STEPS) as (keyof typeof STEPS)[])), {
     minLength: 1,
   });
   const powers = fc.constantFrom(1e-20, 1, 1e20);
-  fc.assert(
+  await fc.assert(
     fc.property(places, products, steps, powers, ({ backend }, given, names, power) => {
       // Large enough that native's eager product is ours too.
       const drawn = { ...given, m: 70, k: 60, flipsB: false };
@@ -191,6 +191,19 @@ test("a bias, a scale and a clamp give under jit the bits that they give eagerly
 
 describe.each(Object.keys(BACKENDS) as BackendName[])("on %s", (backend) => {
   const place = { backend, route: "jit with fixed weights" } as const;
+
+  test("two huge features do not drown the columns that all but ignore them", () => {
+    const isHuge = (feature: number) => feature === 3 || feature === 140;
+    const x = operand([128, 256], (i) => noise(1, i) + (isHuge(i % 256) ? 1.7e6 : 0));
+    const isIgnored = (i: number) => isHuge(Math.floor(i / 256)) && i % 8 === 0;
+    const w = operand([256, 256], (i) => (isIgnored(i) ? 1e-7 : noise(2, i)));
+    const product: Program = (a, b) => tfn.matMul(a, b);
+    const want = exactly(product, [x, w]);
+    const sizes = exactly(product, [mapped(x, Math.abs), mapped(w, Math.abs)]);
+    const isOff = (got: number, i: number) =>
+      !(Math.abs(got - want[i]) <= 256 * 2 ** -24 * sizes[i]);
+    expect(run(place, product, [x, w]).findIndex(isOff)).toBe(-1);
+  });
 
   test("a product divided by zero is infinite", () => {
     const [x, w] = [operand([2, 3], () => 1), operand([3, 4], (i) => (i < 4 ? -1 : 1))];
