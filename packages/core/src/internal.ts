@@ -33,6 +33,14 @@ export { isConditionDType, runControlFlow } from "./graph/control-flow.ts";
 export { inline } from "./graph/inline.ts";
 export { checkArguments, interpret, interpretInSteps } from "./graph/interpreter.ts";
 export { prune } from "./graph/prune.ts";
+export {
+  type Dequantization,
+  dequantize,
+  type LevelType,
+  type NodeWriter,
+  type Quantization,
+  quantize,
+} from "./graph/quantization.ts";
 export { Frame, lastUses, type Step } from "./graph/schedule.ts";
 export { numbersIn } from "./host/elements.ts";
 export { HOST_KERNELS } from "./host/index.ts";
