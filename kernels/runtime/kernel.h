@@ -7,6 +7,7 @@
 
 #include "dtype.gen.h"
 #include "runtime/parallel.h"
+#include "tfn_kernels.h"
 
 // Begins the kernel of the command `Name`, with `c` and `context` in scope. The generator finds
 // kernels by this macro at the start of a line.
@@ -52,9 +53,12 @@ class List {
   int32_t size_;
 };
 
+struct Replayer;
+
 class Context {
  public:
-  explicit Context(void* const* slots) : slots_(slots) {}
+  Context(void* const* slots, Replayer& replayer, int depth)
+      : slots_(slots), replayer_(replayer), depth_(depth) {}
 
   // Null for an absent input.
   template <typename T = uint8_t>
@@ -70,18 +74,57 @@ class Context {
   // position wins, so the error does not depend on the number of threads.
   void Fail(int64_t value, int64_t position);
 
-  bool failed() const { return failed_; }
-  const int64_t* details() const { return details_; }
+  // Calls `body(begin, end)` on consecutive ranges that cover [0, count), each a millisecond or two
+  // of work for all threads. `cost` is in cycles per item. The replay may pause between ranges, and
+  // later calls the kernel again, which skips those that are done. So a kernel that uses this
+  // writes nothing outside `body`, and no `count` of its may depend on ThreadCount().
+  template <typename Body>
+  void InSteps(Index count, float cost, const Body& body) {
+    RunSteps(count, cost, Call<Body>, &body);
+  }
+
+  // A ParallelFor in such steps.
+  template <typename Body>
+  void ParallelFor(Index count, float cost, const Body& body) {
+    RunSharedSteps(count, cost, Call<Body>, &body);
+  }
+
+  // Replays a nested list as turn `turn` of this command, on the kernel's own thread. False means
+  // that it failed or paused, and the kernel must return. After a pause the kernel is called again,
+  // with `resumes()` true, and must first make this same call, for `resumed_turn()`.
+  bool ReplayTurn(const int32_t* commands, int32_t count, void* const* slots, int64_t turn);
+  bool resumes() const;
+  int64_t resumed_turn() const { return done_; }
+
+  // Replays a nested list to its end, on any thread. False means that it failed.
+  bool ReplayWhole(const int32_t* commands, int32_t count, void* const* slots);
+
+  void* const* slots() const { return slots_; }
+  bool failed() const { return status_ != TFN_OK && status_ != TFN_PAUSED; }
 
  private:
+  friend struct Replayer;
+  using Step = void (*)(const void* body, Index begin, Index end);
+
+  template <typename Body>
+  static void Call(const void* body, Index begin, Index end) {
+    (*static_cast<const Body*>(body))(begin, end);
+  }
+  void RunSteps(Index count, float cost, Step step, const void* body);
+  void RunSharedSteps(Index count, float cost, Step step, const void* body);
+
   void* Address(In buffer) const {
     return static_cast<uint8_t*>(slots_[buffer.slot]) + buffer.byte_offset;
   }
 
   void* const* slots_;
+  Replayer& replayer_;
+  int depth_;
   SpinLock lock_;
-  bool failed_ = false;
-  int64_t details_[2] = {};
+  int32_t status_ = TFN_OK;
+  // Of the present command's items: those done before a pause, and those of its earlier InSteps.
+  int64_t done_ = 0;
+  int64_t passed_ = 0;
 };
 
 // For a >= 0 and b > 0.

@@ -1,11 +1,8 @@
 #include "kernels.h"
 
-#include <cstring>
 #include <mutex>
 #include <system_error>
 #include <thread>
-
-#include "tfn_kernels.h"
 
 namespace tfn {
 
@@ -36,15 +33,15 @@ void Replay::Run() {
   const auto* commands = static_cast<const int32_t*>(addresses_[0]);
   // A command's second word is its length.
   for (int32_t i = 0; i < start_; ++i) commands += commands[1];
-  status_ = tfn_replay(commands, end_ - start_, addresses_.data() + 1, failure_.data());
+  status_ = tfn_replay(commands, end_ - start_, addresses_.data() + 1, &progress_);
 }
 
 Napi::Value Replay::Result(Napi::Env env) {
   if (status_ == TFN_OK) return env.Undefined();
-  int64_t details[2];
-  std::memcpy(details, &failure_[2], sizeof details);
-  const double fault[] = {static_cast<double>(status_), static_cast<double>(start_ + failure_[0]),
-                          static_cast<double>(details[0]), static_cast<double>(details[1])};
+  progress_.places[0].command += start_;
+  std::vector<double> fault{static_cast<double>(status_)};
+  fault.insert(fault.end(), progress_.details, progress_.details + 2);
+  for (int i = 0; i < progress_.depth; ++i) fault.push_back(progress_.places[i].command);
   return FromNumbers(env, fault);
 }
 

@@ -1,12 +1,12 @@
 // Runs kernels/ on the addon's tensors, in place.
 #pragma once
 
-#include <array>
 #include <span>
 #include <vector>
 
 #include "job_pool.h"
 #include "tensor_table.h"
+#include "tfn_kernels.h"
 
 namespace tfn {
 
@@ -21,7 +21,7 @@ class Replay : public Job {
   Replay(TensorTable& tensors, std::span<const int32_t> slots, int32_t start, int32_t end);
 
   void Run() override;
-  // Undefined, or else the status, the index of the command and the two details.
+  // Undefined, or else the status, the two details, and the command's index in each list.
   Napi::Value Result(Napi::Env env) override;
 
  private:
@@ -30,7 +30,7 @@ class Replay : public Job {
   int32_t start_;
   int32_t end_;
   int32_t status_ = 0;
-  alignas(int64_t) std::array<int32_t, 6> failure_{};
+  tfn_progress progress_{};
 };
 
 }  // namespace tfn

@@ -6,7 +6,7 @@ import type { DeviceAddon } from "./device-addon.ts";
 
 /** For each tensor in turn: its id, dtype code, rank and sizes. The tensors are the caller's. */
 export type Descriptions = Float64Array;
-/** The status of `tfn_replay`, the index of the command, and two details. */
+/** The status of `tfn_replay`, two details, and the index of the command in each list. */
 export type RawFault = Float64Array | undefined;
 export type JobId = number;
 /** Called once, on this thread, unless the job is cancelled. */

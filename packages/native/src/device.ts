@@ -12,8 +12,11 @@ import type { TensorBridge } from "./tensor-bridge.ts";
 /** Large weights are read in place, mostly once, to be packed. A copy aligns the small ones. */
 const SMALLEST_BORROWED_BYTES = 1 << 17;
 
-const faultOf = (raw: RawFault): Fault | undefined =>
-  raw && (raw[0] < 0 ? { command: raw[1] } : { command: raw[1], details: [raw[2], raw[3]] });
+function faultOf(raw: RawFault): Fault | undefined {
+  if (!raw) return undefined;
+  const [status, value, position, command, ...nested] = raw;
+  return status < 0 ? { command, nested } : { command, nested, details: [value, position] };
+}
 
 /** Our kernels, inside the addon. Blocks are byte tensors, so both engines share all memory. */
 export class NativeDevice implements Device<Int32Array> {

@@ -4,7 +4,8 @@ import type { Handle, HostData, Spec } from "@tfn/core/internal";
 import { cpuTarget } from "@tfn/cpu";
 import type { Channel } from "./channel.ts";
 import type { Heap } from "./heap.ts";
-import { FAILURE_WORDS, faultAt, type KernelExports, recoverFromTrap } from "./module.ts";
+import { type KernelExports, recoverFromTrap } from "./module.ts";
+import { faultAt, PROGRESS_WORDS, resetProgress } from "./progress.ts";
 
 export interface Engine {
   readonly kernels: KernelExports;
@@ -77,7 +78,7 @@ class WasmCommandList implements CommandList {
     { code: words, count: commandCount, slots: layout }: Commands<Int32Array>,
   ) {
     const { heap, runner } = engine;
-    const frameBytes = 4 * (FAILURE_WORDS + layout.length);
+    const frameBytes = 4 * (PROGRESS_WORDS + layout.length);
     this.engine = engine;
     this.commandCount = commandCount;
     this.frame = heap.allocate(frameBytes + words.byteLength);
@@ -121,7 +122,8 @@ class WasmCommandList implements CommandList {
 
   private fill(frame: number, slots: readonly Handle[]): number {
     const { words } = this.engine.heap;
-    const first = (frame >>> 2) + FAILURE_WORDS;
+    resetProgress(words, frame);
+    const first = (frame >>> 2) + PROGRESS_WORDS;
     for (let slot = 0; slot < slots.length; slot++) words[first + slot] = slots[slot];
     return 4 * first;
   }

@@ -1,8 +1,6 @@
-import type { Fault } from "@tfn/compiler";
-
 /** The kernels' exports. kernels/README.md describes them. */
 export interface KernelExports {
-  tfn_replay(commands: number, count: number, slots: number, failure: number): number;
+  tfn_replay(commands: number, count: number, slots: number, progress: number): number;
   tfn_target(): number;
   tfn_vector_lanes(): number;
   tfn_malloc(bytes: number): number;
@@ -36,18 +34,4 @@ export function recoverFromTrap(kernels: KernelExports, stackTop: number): void 
   kernels.tfn_stop_workers();
   while (kernels.tfn_thread_count() > 1);
   kernels.__stack_pointer.value = stackTop;
-}
-
-export const FAILURE_WORDS = 6;
-
-/** Reads what a `tfn_replay` that began at command `start` left at `address`. */
-export function faultAt(
-  memory: ArrayBufferLike,
-  address: number,
-  status: number,
-  start = 0,
-): Fault {
-  const command = start + new Int32Array(memory, address, 1)[0];
-  const [first, second] = new BigInt64Array(memory, address + 8, 2);
-  return status < 0 ? { command } : { command, details: [Number(first), Number(second)] };
 }

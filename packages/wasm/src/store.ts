@@ -1,5 +1,6 @@
 import type { RemoteSlot, RunAnswer } from "./messages.ts";
-import { FAILURE_WORDS, faultAt, type KernelExports } from "./module.ts";
+import type { KernelExports } from "./module.ts";
+import { faultAt, PROGRESS_WORDS } from "./progress.ts";
 
 const outOfMemory = (): never => {
   throw new RangeError("the worker's WebAssembly memory, of 4 GiB at most, is full.");
@@ -37,7 +38,7 @@ export class Store {
           ? addressOf(slot)
           : temporary(slot.byteLength, slot instanceof Uint8Array ? slot : undefined),
       );
-      const failure = temporary(4 * FAILURE_WORDS);
+      const failure = temporary(4 * PROGRESS_WORDS, new Uint8Array(4 * PROGRESS_WORDS));
       const table = temporary(4 * slots.length, new Uint8Array(Uint32Array.from(addresses).buffer));
       const status = this.kernels.tfn_replay(addressOf(commands), count, table, failure);
       const { buffer } = this.memory;

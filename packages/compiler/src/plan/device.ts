@@ -4,6 +4,8 @@ import type { Target } from "../ir/target.ts";
 /** Why a command list stopped early. */
 export interface Fault {
   readonly command: number;
+  /** If that command replays a list, the index of the one in it that stopped, and so on inwards. */
+  readonly nested?: readonly number[];
   /** Absent if the kernels do not know the command. */
   readonly details?: readonly [number, number];
 }
