@@ -39,10 +39,10 @@ function nodeChildIn(folder: string): string {
 }
 
 async function inProcess(folder: string, peer: Peer, job: Job, rows: Row[]): Promise<void> {
-  const [program, script] =
+  const [program, ...args] =
     peer.host === "python"
       ? [installPython(folder), join(HERE, "python/bench.py")]
-      : [process.execPath, nodeChildIn(folder)];
+      : [process.execPath, ...process.execArgv, nodeChildIn(folder)];
   const threads = `${job.threads}`;
   const env = {
     ...process.env,
@@ -52,7 +52,7 @@ async function inProcess(folder: string, peer: Peer, job: Job, rows: Row[]): Pro
     OMP_NUM_THREADS: threads,
   };
   const start = Date.now();
-  const child = spawn(program, [script], {
+  const child = spawn(program, args, {
     cwd: folder,
     env: peer.isOurs ? process.env : env,
   });
@@ -86,7 +86,10 @@ async function inBrowser(folder: string, job: Job, rows: Row[]): Promise<void> {
     `${imports}\nexport const run = (job) => measure(open, job, { report, bytes: ${bytes} });`,
   );
   const folders = Object.fromEntries(
-    ["models", "works", "node_modules"].map((name) => [name, join(folder, name)]),
+    ["models", "sizes", "quantized", "works", "node_modules"].map((name) => [
+      name,
+      join(folder, name),
+    ]),
   );
   const { page, call, close } = await openPage({
     entry: pathToFileURL(entry),

@@ -6,9 +6,11 @@ import { parseArgs } from "node:util";
 import { BENCH_FOLDER } from "../bootstrap/python.js";
 import { chartOf } from "./chart.ts";
 import { launch } from "./launch.ts";
-import { tableOf } from "./report.ts";
+import { median } from "./measure.ts";
+import { errorsTable, tableOf } from "./report.ts";
 import { PEERS } from "./roster.ts";
-import { setUp } from "./setup.ts";
+import { installPeers } from "./setup.ts";
+import { sizesTable } from "./sizes-report.ts";
 import { SUITES } from "./suites.ts";
 import type { Result, Row, Work } from "./work.ts";
 
@@ -28,7 +30,11 @@ const LEAST_COLD_ROUNDS = 5;
 /** With --tfjs, one TF.js program runs on @tfn/tfjs and on the backends that it replaces. */
 const defaults = flags.tfjs
   ? { suites: "standard,fit,kernels", peers: "tfn-tfjs-native,tfjs-node,tfn-tfjs-wasm,tfjs-wasm" }
-  : { suites: "standard,cold", peers: Object.keys(PEERS).join() };
+  : { suites: "standard,cold" };
+/** Suites that measure tfn alone, and make their own tables. */
+const TABLES: Readonly<Record<string, (folder: string) => Promise<string>>> = {
+  scaling: async (folder) => (await import("./scaling.ts")).scalingTable(folder),
+};
 
 function chosen(list: string, known: object): string[] {
   const unknown = list.split(",").filter((name) => !Object.hasOwn(known, name));
@@ -38,13 +44,10 @@ function chosen(list: string, known: object): string[] {
 }
 
 const folder = resolve(BENCH_FOLDER);
-const [suites, peers] = [
-  chosen(flags.suites ?? defaults.suites, { ...SUITES, scaling: true }),
-  chosen(flags.peers ?? defaults.peers, PEERS),
-];
+const suites = chosen(flags.suites ?? defaults.suites, { ...SUITES, ...TABLES });
 const threadCounts = flags.threads.split(",").map(Number);
 const wanted = new RegExp(flags.work);
-setUp(folder);
+installPeers(folder);
 
 async function runPeer(
   name: string,
@@ -53,9 +56,12 @@ async function runPeer(
   cold: boolean,
 ): Promise<Row[]> {
   const peer = PEERS[name];
-  const works = all.filter(
-    (work) => peer.kinds.includes(work.kind) && !peer.skips?.includes(work.name),
-  );
+  const works = all
+    .filter((work) => peer.kinds.includes(work.kind) && !peer.skips?.includes(work.name))
+    .filter(({ adapters }) => adapters?.includes(peer.adapter) ?? true)
+    .map((work) =>
+      peer.isOurs && work.narrowed ? { ...work, tolerance: work.narrowed.tolerance } : work,
+    );
   if (works.length === 0) return [];
   const job = {
     adapter: peer.adapter,
@@ -74,17 +80,20 @@ function medians(rounds: readonly Result[]): Result[] {
   return [...new Set(rounds.map(keyOf))].map((key) => {
     const rows = rounds.filter((row) => keyOf(row) === key);
     rows.sort((a, b) => Number(a.ms) - Number(b.ms));
-    return rows.find(({ error }) => error) ?? rows[rows.length >> 1];
+    const firstMs = median(rows.flatMap((row) => row.firstMs ?? []));
+    return rows.find(({ error }) => error) ?? { ...rows[rows.length >> 1], firstMs };
   });
 }
 
 console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}`);
 for (const suite of suites) {
-  if (suite === "scaling") {
-    console.log(`\n${await (await import("./scaling.ts")).scalingTable(folder)}`);
+  if (suite in TABLES) {
+    console.log(`\n${await TABLES[suite](folder)}`);
     continue;
   }
-  const works = (await SUITES[suite](folder, wanted)).filter(({ name }) => wanted.test(name));
+  const named = flags.peers ?? defaults.peers ?? SUITES[suite].peers;
+  const peers = named ? chosen(named, PEERS) : Object.keys(PEERS);
+  const works = (await SUITES[suite].works(folder, wanted)).filter(({ name }) => wanted.test(name));
   const isCold = suite === "cold";
   const rounds = Math.max(Number(flags.rounds), isCold ? LEAST_COLD_ROUNDS : 1);
   const rows: Result[] = [];
@@ -98,8 +107,12 @@ for (const suite of suites) {
   }
   const results = medians(rows);
   for (const side of ["wasm", "native"] as const) {
-    const table = tableOf(results, works, side, suite);
-    if (table) console.log(`\n${table}`);
+    const own = results.filter(({ peer }) => PEERS[peer].side === side);
+    if (own.length === 0) continue;
+    console.log(
+      `\n${suite === "sizes" ? sizesTable(own, side) : tableOf(own, works, side, suite)}`,
+    );
+    if (SUITES[suite].showsErrors) console.log(`\n${errorsTable(own)}`);
   }
   for (const { peer, work, threads, error } of results) {
     if (error && threads === threadCounts[0])

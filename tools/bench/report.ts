@@ -9,9 +9,9 @@ export interface Comparison {
   readonly ratio: number | undefined;
 }
 
-const figure = (value: number): string =>
+export const figure = (value: number): string =>
   value >= 100 ? value.toFixed(0) : `${Number(value.toPrecision(3))}`;
-const distinct = <T>(items: readonly T[]): T[] => [...new Set(items)];
+export const distinct = <T>(items: readonly T[]): T[] => [...new Set(items)];
 
 export function compare(
   results: readonly Result[],
@@ -42,15 +42,27 @@ function cellOf(row: Result | undefined, isCold: boolean): string {
   return row.ms < 0.1 ? `${figure(row.ms * 1000)} µs` : figure(row.ms);
 }
 
-/** A cell holds one figure for each thread count. */
+/** A work that is timed the first time and again gets a row for each. */
+function splitPasses(results: readonly Result[]): Result[] {
+  const inPasses = new Set(results.filter(({ firstMs }) => firstMs).map(({ work }) => work));
+  return results.flatMap((row) =>
+    inPasses.has(row.work)
+      ? [
+          { ...row, work: `${row.work}, first`, ms: row.firstMs },
+          { ...row, work: `${row.work}, again` },
+        ]
+      : row,
+  );
+}
+
+/** Of one side's results. A cell holds one figure for each thread count. */
 export function tableOf(
   results: readonly Result[],
   all: readonly Work[],
   side: Side,
   suite: string,
-): string | undefined {
-  const own = results.filter(({ peer }) => PEERS[peer].side === side);
-  if (own.length === 0) return undefined;
+): string {
+  const own = splitPasses(results);
   const peers = distinct(own.map(({ peer }) => peer));
   const counts = distinct(own.map(({ threads }) => threads));
   const works = distinct(own.map(({ work }) => work));
@@ -91,5 +103,19 @@ export function tableOf(
     ["Work", ...peers, "Ratio", ...(hasTargets ? ["Target"] : [])],
     ...rows,
   ]);
-  return `### ${side}, ${suite}: median ms at ${counts.join(" / ")} threads\n\n${table}\n\nRatios: geometric mean ${mean}, least ${least}.`;
+  const summary =
+    ratios(counts[0]).length > 0 ? `\n\nRatios: geometric mean ${mean}, least ${least}.` : "";
+  return `### ${side}, ${suite}: median ms at ${counts.join(" / ")} threads\n\n${table}${summary}`;
+}
+
+/** Each peer's largest difference from TensorFlow's float32 result, over that result's largest value. */
+export function errorsTable(results: readonly Result[]): string {
+  const peers = distinct(results.map(({ peer }) => peer));
+  const errorOf = (work: string, peer: string): string =>
+    results.find((row) => row.work === work && row.peer === peer)?.offBy?.toPrecision(2) ?? "";
+  const rows = distinct(results.map(({ work }) => work)).map((work) => [
+    work,
+    ...peers.map((peer) => errorOf(work, peer)),
+  ]);
+  return markdownTable([["Error", ...peers], ...rows]);
 }

@@ -20,6 +20,10 @@ const INFERENCE: Kind[] = ["op", "model"];
 const STANDARD: Kind[] = [...INFERENCE, "train"];
 const ALL: Kind[] = [...STANDARD, "case", "kernel"];
 const TFJS: Kind[] = [...ALL, "fit"];
+const ONNX: Kind[] = [...INFERENCE, "sizes", "generate"];
+const LITERT: Kind[] = [...INFERENCE, "tflite"];
+const FREE_SIZES: Kind[] = ["sizes", "generate", "lengths"];
+const BEYOND_TFJS: Kind[] = [...FREE_SIZES, "tflite"];
 const ours = (side: Side, host: Peer["host"], options: Peer["options"], kinds: Kind[]): Peer => ({
   host,
   adapter: "tfn",
@@ -31,12 +35,12 @@ const ours = (side: Side, host: Peer["host"], options: Peer["options"], kinds: K
 
 /** On each side, ratios are those of the first of our own that is run. */
 export const PEERS: Readonly<Record<string, Peer>> = {
-  "tfn-wasm": ours("wasm", "browser", { backend: "wasm" }, ALL),
-  "tfn-wasm-node": ours("wasm", "node", { backend: "wasm" }, STANDARD),
+  "tfn-wasm": ours("wasm", "browser", { backend: "wasm" }, [...ALL, ...BEYOND_TFJS]),
+  "tfn-wasm-node": ours("wasm", "node", { backend: "wasm" }, [...STANDARD, ...BEYOND_TFJS]),
   "tfn-tfjs-wasm": { ...ours("wasm", "browser", { backend: "wasm" }, TFJS), adapter: "tfn-tfjs" },
   "tfjs-wasm": { host: "browser", adapter: "tfjs-wasm", kinds: TFJS, side: "wasm" },
-  litert: { host: "browser", adapter: "litert", kinds: INFERENCE, side: "wasm" },
-  "ort-web": { host: "browser", adapter: "ort-web", kinds: INFERENCE, side: "wasm" },
+  litert: { host: "browser", adapter: "litert", kinds: LITERT, side: "wasm" },
+  "ort-web": { host: "browser", adapter: "ort-web", kinds: ONNX, side: "wasm" },
   "jax-js": {
     host: "browser",
     adapter: "jax-js",
@@ -44,7 +48,7 @@ export const PEERS: Readonly<Record<string, Peer>> = {
     side: "wasm",
     skips: ["resnet50", "mobilenetv2"],
   },
-  "tfn-native": ours("native", "node", { backend: "native" }, ALL),
+  "tfn-native": ours("native", "node", { backend: "native" }, [...ALL, ...BEYOND_TFJS]),
   "tfn-libtensorflow": ours(
     "native",
     "node",
@@ -63,9 +67,14 @@ export const PEERS: Readonly<Record<string, Peer>> = {
     kinds: ["model"],
     side: "native",
   },
-  "ort-node": { host: "node", adapter: "ort-node", kinds: INFERENCE, side: "native" },
-  pytf: { host: "python", adapter: "tensorflow", kinds: STANDARD, side: "native" },
-  "litert-native": { host: "python", adapter: "litert", kinds: INFERENCE, side: "native" },
+  "ort-node": { host: "node", adapter: "ort-node", kinds: ONNX, side: "native" },
+  pytf: {
+    host: "python",
+    adapter: "tensorflow",
+    kinds: [...STANDARD, ...FREE_SIZES],
+    side: "native",
+  },
+  "litert-native": { host: "python", adapter: "litert", kinds: LITERT, side: "native" },
 };
 
 /** The fastest peer's time over ours. */

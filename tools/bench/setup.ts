@@ -7,18 +7,26 @@ import { installPython } from "../bootstrap/python.js";
 const HERE = import.meta.dirname;
 const PREFIX = dirname(dirname(process.execPath));
 
-export function setUp(folder: string): void {
-  const run = (command: string, ...args: string[]): void => {
-    const env = { ...process.env, PYTHONDONTWRITEBYTECODE: "1", TF_CPP_MIN_LOG_LEVEL: "2" };
-    execFileSync(command, args, {
-      cwd: folder,
-      env,
-      stdio: ["ignore", process.stderr, process.stderr],
-    });
-  };
-  mkdirSync(folder, { recursive: true });
+function runIn(folder: string, command: string, ...args: string[]): void {
+  const env = { ...process.env, PYTHONDONTWRITEBYTECODE: "1", TF_CPP_MIN_LOG_LEVEL: "2" };
+  execFileSync(command, args, {
+    cwd: folder,
+    env,
+    stdio: ["ignore", process.stderr, process.stderr],
+  });
+}
 
-  const python = installPython(folder);
+/** Has a script in python/ write its folder, unless the last of its files is there. */
+export function exportOnce(folder: string, script: string, last: string): void {
+  if (existsSync(join(folder, last))) return;
+  runIn(folder, installPython(folder), join(HERE, "python", script), last.split("/")[0]);
+}
+
+export const exportStandard = (folder: string): void =>
+  exportOnce(folder, "export.py", "models/train_cnn/meta.json");
+
+export function installPeers(folder: string): void {
+  mkdirSync(folder, { recursive: true });
 
   const tfjsNode = join(folder, "node_modules/@tensorflow/tfjs-node");
   if (!existsSync(tfjsNode)) {
@@ -26,7 +34,7 @@ export function setUp(folder: string): void {
       join(folder, "package.json"),
       readFileSync(join(HERE, "peers/peer-packages.json")),
     );
-    run("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund");
+    runIn(folder, "npm", "install", "--ignore-scripts", "--no-audit", "--no-fund");
   }
 
   // tfjs-node's own C++, linked to the libtensorflow that tfn uses, so that neither has a newer one.
@@ -43,7 +51,8 @@ export function setUp(folder: string): void {
       `-L${PREFIX}/lib`,
       `-Wl,-rpath,${PREFIX}/lib`,
     ];
-    run(
+    runIn(
+      folder,
       "clang++",
       ...flags,
       ...paths,
@@ -54,8 +63,4 @@ export function setUp(folder: string): void {
       binding,
     );
   }
-
-  // The last workload that the script writes.
-  if (!existsSync(join(folder, "models/train_cnn/meta.json")))
-    run(python, join(HERE, "python/export.py"), "models");
 }

@@ -1,13 +1,15 @@
 /** The sets of work that can be measured. Each writes whatever files it needs under works/. */
 import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { findCases, modelPathOf } from "../../test/models/find-cases.ts";
-import type { ArrayFile, Work } from "./work.ts";
+import { type FoundCase, findCases, modelPathOf } from "../../test/models/find-cases.ts";
+import { exportOnce, exportStandard } from "./setup.ts";
+import type { ArrayFile, Kind, Work } from "./work.ts";
 
 const TOLERANCE = 1e-3;
 
 /** What python/export.py wrote. */
 function standardWorks(folder: string): Work[] {
+  exportStandard(folder);
   const described = readdirSync(join(folder, "models")).map((name) =>
     JSON.parse(readFileSync(join(folder, "models", name, "meta.json"), "utf8")),
   );
@@ -38,37 +40,56 @@ function link(folder: string, name: string, target: string): string {
   return path;
 }
 
-/** The first run of each TF.js-format case in the folders that TFN_MODEL_CASES names. */
-function caseWorks(folder: string): Work[] {
-  return findCases()
-    .filter(
-      ({ spec, folder: source }) =>
-        spec.format.startsWith("tfjs") && !source.includes("/test/fixtures/"),
-    )
-    .map((found) => {
-      const { name, spec } = found;
-      const locate = (role: "inputs" | "outputs"): ArrayFile[] =>
-        Object.entries(spec.runs[0][role]).map(([key, stored], index) => ({
-          ...stored,
-          name: key,
-          file:
-            stored.file &&
-            link(folder, `${name}.${role}.${index}.bin`, join(found.folder, stored.file)),
-        }));
-      const path = modelPathOf(found);
-      const model = join(link(folder, name, dirname(path)), basename(path));
-      return {
-        name,
-        kind: "case",
-        format: spec.format,
-        model,
-        inputs: locate("inputs"),
-        outputs: locate("outputs"),
-        weights: [],
-        tolerance: Math.max(spec.rtol, TOLERANCE),
-      };
-    });
+/** A case's first run. */
+function workOfCase(folder: string, found: FoundCase, kind: Kind): Work {
+  const { name, spec } = found;
+  const locate = (role: "inputs" | "outputs"): ArrayFile[] =>
+    Object.entries(spec.runs[0][role]).map(([key, stored], index) => ({
+      ...stored,
+      name: key,
+      file:
+        stored.file &&
+        link(folder, `${name}.${role}.${index}.bin`, join(found.folder, stored.file)),
+    }));
+  const path = modelPathOf(found);
+  return {
+    name,
+    kind,
+    format: spec.format,
+    model: join(link(folder, name, dirname(path)), basename(path)),
+    signature: spec.runs[0].signature,
+    inputs: locate("inputs"),
+    outputs: locate("outputs"),
+    weights: [],
+    tolerance: Math.max(spec.rtol, TOLERANCE),
+    steps: (spec as { steps?: number }).steps,
+  };
 }
+
+/** The cases of a format in the folders that TFN_MODEL_CASES names. */
+const caseWorks =
+  (format: string, kind: Kind): Suite["works"] =>
+  (folder, wanted) =>
+    findCases()
+      .filter(({ spec, name }) => spec.format.startsWith(format) && wanted.test(name))
+      .filter((found) => !found.folder.includes("/test/fixtures/"))
+      .map((found) => workOfCase(folder, found, kind));
+
+/** What python/export_NAME.py wrote. */
+function exportedWorks(folder: string, name: "sizes" | "quantized", kind: Kind): Work[] {
+  exportOnce(folder, `export_${name}.py`, `${name}/works.json`);
+  const works: Work[] = JSON.parse(readFileSync(join(folder, name, "works.json"), "utf8"));
+  return works.filter((work) => work.kind === kind);
+}
+
+/** Random weights amplify rounding, so this catches only gross faults. The table gives the error. */
+const INT8_TOLERANCE = 0.25;
+
+const precisionWorks = (folder: string): Work[] =>
+  [
+    ...standardWorks(folder).filter(({ name }) => ["resnet50", "bert_mini"].includes(name)),
+    ...exportedWorks(folder, "sizes", "generate"),
+  ].map((work) => ({ ...work, narrowed: { precision: "int8", tolerance: INT8_TOLERANCE } }));
 
 /** The standard training works' data, under `model.fit`. Each peer checks that its loss falls. */
 const fitWorks = (folder: string): Work[] =>
@@ -118,13 +139,32 @@ async function kernelWorks(folder: string, wanted: RegExp): Promise<Work[]> {
   );
 }
 
-/** A suite may leave out the works whose names are not `wanted`. */
-type Suite = (folder: string, wanted: RegExp) => Work[] | Promise<Work[]>;
+export interface Suite {
+  /** It may leave out those whose names are not `wanted`. */
+  works(folder: string, wanted: RegExp): Work[] | Promise<Work[]>;
+  /** Who runs unless the command line says otherwise. By default, everyone who can. */
+  readonly peers?: string;
+  /** Whether the results are approximate, so that the table gives their errors. */
+  readonly showsErrors?: boolean;
+}
+
+/** Ours, and the peers that are the fastest at something. */
+const FASTEST = "tfn-wasm,litert,ort-web,tfn-native,ort-node,pytf,litert-native";
 
 export const SUITES: Readonly<Record<string, Suite>> = {
-  standard: standardWorks,
-  cold: (folder) => standardWorks(folder).filter(({ name }) => name === "mobilenetv2"),
-  cases: caseWorks,
-  fit: fitWorks,
-  kernels: kernelWorks,
+  standard: { works: standardWorks },
+  cold: { works: (folder) => standardWorks(folder).filter(({ name }) => name === "mobilenetv2") },
+  cases: { works: caseWorks("tfjs", "case") },
+  fit: { works: fitWorks },
+  kernels: { works: kernelWorks },
+  sizes: { works: (folder) => exportedWorks(folder, "sizes", "sizes"), peers: FASTEST },
+  generate: { works: (folder) => exportedWorks(folder, "sizes", "generate"), peers: FASTEST },
+  lengths: { works: (folder) => exportedWorks(folder, "sizes", "lengths"), peers: FASTEST },
+  quantized: {
+    works: (folder) => exportedWorks(folder, "quantized", "tflite"),
+    peers: FASTEST,
+    showsErrors: true,
+  },
+  tflite: { works: caseWorks("tflite", "tflite"), peers: FASTEST },
+  precision: { works: precisionWorks, peers: FASTEST, showsErrors: true },
 };

@@ -1,22 +1,75 @@
 import * as tfn from "tfn";
-import { gelu, networkOf, opRunner, take, toTensor } from "./workloads.js";
+import { gelu, generate, networkOf, opRunner, take, toTensor } from "./workloads.js";
 
-async function modelRunner(work, inputs, path) {
-  const model = await tfn.loadModel(path);
+const namesOf = (arrays) => arrays.map(({ name }) => name);
+const feedsOf = (inputs) =>
+  Object.fromEntries(inputs.map((input) => [input.name, toTensor(tfn, input)]));
+
+function modelRunner(model, work, inputs) {
   const outputs =
-    work.kind === "case"
-      ? work.outputs.map(({ name }) => name)
-      : Object.keys(Object.values(model.signatures)[0].outputs);
+    work.kind === "model"
+      ? Object.keys(Object.values(model.signatures)[0].outputs)
+      : namesOf(work.outputs);
   return {
     async step() {
-      const feeds = Object.fromEntries(inputs.map((input) => [input.name, toTensor(tfn, input)]));
-      const results = await model.run(feeds, { outputs });
+      const feeds = feedsOf(inputs);
+      const results = await model.run(feeds, { outputs, signature: work.signature });
       tfn.dispose(feeds);
       return outputs.map((name) => take(results[name]));
     },
-    close: () => model.dispose(),
   };
 }
+
+function sizesRunner(model, work, _, calls) {
+  const call = {
+    run: () => (feeds) => model.run(feeds),
+    predict:
+      () =>
+      async ({ x }) => ({ y: await model.predict(x) }),
+    jit: () => tfn.jit((feeds) => model.apply(feeds), { constantWeights: true }),
+  }[work.call]();
+  return {
+    on(inputs) {
+      const feeds = feedsOf(inputs);
+      return {
+        step: async () => tfn.dispose(await call(feeds)),
+        async read() {
+          const results = await call(feeds);
+          return namesOf(calls[0].outputs).map((name) => take(results[name]));
+        },
+        close: () => tfn.dispose(feeds),
+      };
+    },
+  };
+}
+
+function generator(model, work, [text, empty]) {
+  async function next(tokens, past) {
+    const ids = tfn.tensor(tokens, [1, tokens.length]);
+    const { logits, present } = await model.run({ ids, past });
+    tfn.dispose([ids, past]);
+    return [take(logits), present];
+  }
+  return {
+    async step() {
+      const { best, past } = await generate(work, text.data, toTensor(tfn, empty), next);
+      past.dispose();
+      return best;
+    },
+  };
+}
+
+function lengthsFitter(model, _work, _inputs, calls) {
+  const batches = calls.map(({ inputs }) => {
+    const { labels, ...x } = feedsOf(inputs);
+    return { x, y: labels };
+  });
+  const loss = { name: "sparseCategoricalCrossentropy", fromLogits: true };
+  model.compile({ optimizer: "adam", loss });
+  return { step: async () => (await model.fit(() => batches, { verbose: false })).history.loss[0] };
+}
+
+const RUNNERS = { sizes: sizesRunner, generate: generator, lengths: lengthsFitter };
 
 function trainer(work, inputs, weights) {
   const finish = (x, bias, activation) =>
@@ -43,7 +96,7 @@ export async function open({ options, threads, cold }) {
   // A cold start is compared with TF.js on the same file.
   const file = cold ? "tfjs/model.json" : "saved_model";
   return {
-    prepare(work, inputs, weights) {
+    async prepare(work, inputs, weights, calls) {
       if (work.kind === "train") return trainer(work, inputs, weights);
       if (work.kind === "op" || work.kind === "kernel")
         return opRunner(
@@ -52,7 +105,13 @@ export async function open({ options, threads, cold }) {
           inputs,
           tfn.jit((x) => gelu(tfn, x)),
         );
-      return modelRunner(work, inputs, work.model ?? `models/${work.name}/${file}`);
+      const path = work.model ?? `models/${work.name}/${file}`;
+      const model = await tfn.loadModel(
+        path,
+        work.narrowed && { precision: work.narrowed.precision },
+      );
+      const runner = (RUNNERS[work.kind] ?? modelRunner)(model, work, inputs, calls);
+      return { ...runner, close: () => model.dispose() };
     },
   };
 }

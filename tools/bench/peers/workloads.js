@@ -41,3 +41,25 @@ export function opRunner(tf, work, inputs, runGelu) {
   const run = kernel ? () => kernel(tf, a, b) : ops[work.name];
   return { step: () => run().dispose(), read: () => take(run()), close: () => tf.dispose(tensors) };
 }
+
+/**
+ * Each step's best logit, as python/decoder.py has it. `step(ids, past)` gives `[logits, present]`,
+ * and frees `past`.
+ */
+export async function generate(work, text, cache, step) {
+  const best = new Float32Array(work.outputs[0].shape[0]);
+  let [start, past] = [0, cache];
+  for (let index = 0; index < best.length; index++) {
+    const end = text.length - best.length + index + 1;
+    const [logits, present] = await step(text.slice(start, end), past);
+    best[index] = largestOf(logits);
+    [start, past] = [end, present];
+  }
+  return { best, past };
+}
+
+function largestOf(values) {
+  let largest = values[0];
+  for (let index = 1; index < values.length; index++) largest = Math.max(largest, values[index]);
+  return largest;
+}

@@ -3,7 +3,7 @@ import json, os, sys
 import keras
 import numpy as np
 import tensorflow as tf
-import graphs, train
+import files, graphs, train
 
 rng = None
 normal = lambda *shape, scale=1.0: (rng.standard_normal(shape) * scale).astype('f4')
@@ -97,10 +97,7 @@ WORK = {
 def export(name, folder):
     kind, make = WORK[name]
     meta = {'name': name, 'kind': kind, 'order': list(WORK).index(name)}
-
-    def dump(label, array):
-        array.tofile(f'{folder}/{label}.bin')
-        return {'name': label, 'shape': list(array.shape), 'dtype': array.dtype.name}
+    dump = lambda label, array: files.dump(f'{folder}/', label, array)
 
     if kind == 'train':
         model = train.build(name)

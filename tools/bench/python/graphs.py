@@ -170,7 +170,7 @@ class Onnx:
         return outs[0]
 
     def port(self, field, name, dtype, shape):
-        dims = message(*[(1, message((1, d))) for d in shape])
+        dims = message(*[(1, message((2 if isinstance(d, str) else 1, d))) for d in shape])
         self.fields.append((field, message((1, name), (2, message((1, message((1, self.TYPES[dtype]), (2, dims))))))))
 
     def save(self, path):

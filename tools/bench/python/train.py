@@ -1,4 +1,5 @@
-"""The two training workloads. The adapters in peers/ hold the same networks."""
+"""The training workloads. The adapters in peers/ hold the same networks."""
+import time
 import keras
 import tensorflow as tf
 
@@ -22,3 +23,16 @@ def stepper(model):
         adam.apply(tape.gradient(loss, model.trainable_variables), model.trainable_variables)
         return loss
     return step
+
+
+def fit_lengths(model, batches, epochs=4):
+    """Trains a GPT on batches of many lengths. Gives each epoch's seconds and loss."""
+    ids = tf.TensorSpec([None, None], tf.int32)
+    examples = lambda: (((batch['x'], batch['places']), batch['labels']) for batch in batches)
+    data = tf.data.Dataset.from_generator(examples, output_signature=((ids, ids), ids))
+    data = data.apply(tf.data.experimental.assert_cardinality(len(batches))).cache()
+    model.compile('adam', keras.losses.SparseCategoricalCrossentropy(from_logits=True))
+    ends = [time.perf_counter()]
+    clock = keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: ends.append(time.perf_counter()))
+    losses = model.fit(data, epochs=epochs, shuffle=False, verbose=0, callbacks=[clock]).history['loss']
+    return [(end - start, loss) for start, end, loss in zip(ends, ends[1:], losses)]

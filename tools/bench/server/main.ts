@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import autocannon from "autocannon";
 import * as tfn from "tfn";
-import { setUp } from "../setup.ts";
+import { exportStandard, installPeers } from "../setup.ts";
 
 const { values: flags } = parseArgs({
   options: {
@@ -25,7 +25,8 @@ const MEMORY_SAMPLES = 5;
 const folder = resolve(
   process.env.TFN_BENCH_FOLDER ?? join(import.meta.dirname, "../../../.toolchain/bench"),
 );
-setUp(folder);
+installPeers(folder);
+exportStandard(folder);
 
 /** A smooth picture of 320 by 240, which compresses about as a photograph does. */
 async function makeJpeg(): Promise<Buffer<ArrayBuffer>> {
