@@ -126,6 +126,15 @@ export {
 export { isChannelsFirst, type SlidingWindow, type WindowAttrs } from "./rules/window.ts";
 export { checkType } from "./support/arguments.ts";
 export { BoundedCache } from "./support/bounded-cache.ts";
+export {
+  atOnce,
+  breathe,
+  breatheIfDue,
+  copyBytes,
+  inSlices,
+  PIECE_BYTES,
+  type Work,
+} from "./support/breathing.ts";
 export { coresWithinQuota } from "./support/cpu-quota.ts";
 export {
   blame,

@@ -1,4 +1,4 @@
-import type { Backend } from "@tfn/core/internal";
+import { type Backend, breathe } from "@tfn/core/internal";
 import { startBackend, type WasmOptions } from "./backend.ts";
 import { browserWorkerScript } from "./embedded.ts";
 import type { Host, Thread } from "./host.ts";
@@ -79,14 +79,6 @@ const spawn: Host["spawn"] = (onMessage, onError) => {
   running.add(thread);
   return thread;
 };
-
-/** A message, because timers are clamped to 4 ms, and to a second in a hidden tab. */
-const breathe = (): Promise<void> =>
-  new Promise((resolve) => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => resolve(port1.close());
-    port2.postMessage(0);
-  });
 
 export const createWasmBackend = (options: WasmOptions = {}): Promise<Backend> =>
   startBackend(
