@@ -1,6 +1,6 @@
 /**
- * WebAssembly runs about 600 of TensorFlow's 1,600 ops. A page starts with the definitions of those
- * and the names of the rest, and fetches the whole registry for a model that holds one of them.
+ * WebAssembly runs about 600 of TensorFlow's 1,600 ops. A page starts with the definitions of those,
+ * and fetches the whole registry for a model that holds any other.
  */
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -26,7 +26,7 @@ export async function abridgeRegistry(folder: string, tables: string): Promise<v
     ...STRUCTURAL,
   ]);
   const { OPS, SETS }: { OPS: string; SETS: unknown } = await importFile(join(folder, WHOLE));
-  const ops = OPS.replace(/^(\w+)\|.*/gm, (line, name) => (kept.has(name) ? line : name));
+  const ops = OPS.replace(/^(\w+)\|.*\n/gm, (line, name) => (kept.has(name) ? line : ""));
   const exports = Object.entries({ OPS: ops, SETS }).map(
     ([name, value]) => `export const ${name} = ${JSON.stringify(value)};\n`,
   );

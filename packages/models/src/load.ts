@@ -6,14 +6,7 @@
  */
 
 import { TfnError } from "@tfn/core";
-import {
-  type Backend,
-  fromBinary,
-  fromJson,
-  Message,
-  SAVED_MODEL,
-  throwIfAborted,
-} from "@tfn/core/internal";
+import { type Backend, fromBinary, Message, SAVED_MODEL, throwIfAborted } from "@tfn/core/internal";
 import { importFrozenGraph } from "./formats/tensorflow/frozen-graph.ts";
 import { loadOpDefs } from "./formats/tensorflow/op-defs.ts";
 import { importSavedModel } from "./formats/tensorflow/saved-model.ts";
@@ -54,13 +47,7 @@ async function importJson<Layers>(
     json = (await layers.parseJson(file)) as typeof json;
   }
   if (json?.modelTopology?.node) {
-    const model = json as GraphModelJson;
-    await loadOpDefs(file.source.locate(file.name), () =>
-      [model.modelTopology, model.modelInitializer].map((graph) =>
-        Message.of(SAVED_MODEL, "GraphDef", fromJson(graph)),
-      ),
-    );
-    return importGraphModel(file, model);
+    return importGraphModel(file, json as GraphModelJson);
   }
   if (json?.modelTopology || json?.class_name) return layers.loadJson(file);
   throw (await import("./sources/other-files.ts")).explainJson(file.source.locate(file.name), json);

@@ -1,7 +1,7 @@
 import { executeOp, type OpAttrs, type OpInput } from "../dispatch/execute-op.ts";
 import { opDefIfAny, opDefOf } from "../registry/lookup.ts";
 import { type ArgDef, isList, type OpDef } from "../registry/op-def.ts";
-import { isOnlyNamed, opNames } from "../registry/snapshot.ts";
+import { isAbridged, opNames } from "../registry/snapshot.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import type { RawOps } from "./raw.gen.ts";
 
@@ -33,8 +33,12 @@ function callRaw(def: OpDef, args: RawArgs): unknown {
 
 const wrappers = /* @__PURE__ */ new Map<string | symbol, (args?: RawArgs) => unknown>();
 
+/** A page lacks even the names of the ops that it cannot run, and calling one must say so. */
+const mayBeOp = (name: string): boolean =>
+  opDefIfAny(name) !== undefined || (isAbridged() && /^[A-Z]/.test(name));
+
 function wrapperOf(name: string | symbol): ((args?: RawArgs) => unknown) | undefined {
-  if (typeof name === "string" && !wrappers.has(name) && (isOnlyNamed(name) || opDefIfAny(name))) {
+  if (typeof name === "string" && !wrappers.has(name) && mayBeOp(name)) {
     let def: OpDef | undefined;
     wrappers.set(name, (args) => {
       def ??= opDefOf(name);

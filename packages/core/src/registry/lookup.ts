@@ -1,6 +1,6 @@
 import { TfnError } from "../support/errors.ts";
 import type { OpDef } from "./op-def.ts";
-import { findOpDef } from "./snapshot.ts";
+import { findOpDef, isAbridged } from "./snapshot.ts";
 
 const custom = new Map<string, OpDef>();
 
@@ -16,5 +16,7 @@ export const opDefIfAny = (op: string): OpDef | undefined => findOpDef(op) ?? cu
 export function opDefOf(op: string): OpDef {
   const def = opDefIfAny(op);
   if (def) return def;
-  throw new TfnError("UNKNOWN_OP", "TensorFlow has no op of this name.", { op: String(op) });
+  const where = { op: String(op) };
+  if (isAbridged()) throw new TfnError("UNSUPPORTED", "the wasm backend has no such op.", where);
+  throw new TfnError("UNKNOWN_OP", "TensorFlow has no op of this name.", where);
 }

@@ -6,7 +6,7 @@
 //   attr   name:kind>minimum@allowed#implemented=default, with [ for : if it is a list.
 //          Sets are indices into SETS; the default is JSON.
 //
-// In the build for pages, an op that WebAssembly cannot run is only a name until `completeRegistry`.
+// In the build for pages, an op that WebAssembly cannot run is absent until `completeRegistry`.
 
 import { TfnError } from "../support/errors.ts";
 import { type DType, dtypeOfCode } from "../tensor/dtype.ts";
@@ -55,9 +55,7 @@ const parsed = /* @__PURE__ */ new Map<string, OpDef>();
 let lines = OPS;
 
 /** One op that no page runs stands for all. */
-export const isAbridged = (): boolean => isOnlyNamed("Abort");
-
-export const isOnlyNamed = (name: string): boolean => lines.includes(`\n${name}\n`);
+export const isAbridged = (): boolean => !findOpDef("Abort");
 
 export async function completeRegistry(): Promise<void> {
   try {
@@ -71,10 +69,7 @@ export function findOpDef(name: string): OpDef | undefined {
   let def = parsed.get(name);
   if (def || !/^\w+$/.test(name)) return def;
   const start = lines.indexOf(`\n${name}|`) + 1;
-  if (start === 0) {
-    if (!isOnlyNamed(name)) return undefined;
-    throw new TfnError("UNSUPPORTED", "the wasm backend cannot run this op.", { op: name });
-  }
+  if (start === 0) return undefined;
   def = parseOp(lines.slice(start, lines.indexOf("\n", start)));
   parsed.set(name, def);
   return def;

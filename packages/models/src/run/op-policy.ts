@@ -5,6 +5,7 @@ import {
   type Backend,
   decodeText,
   hasTrait,
+  isAbridged,
   libraryOpDef,
   type Node,
   opDefIfAny,
@@ -59,7 +60,7 @@ export function checkSupported(uses: readonly Use[], backend: Backend, file: str
   const ops = missingOps(uses, backend);
   if (ops.length === 0) return;
   const { name } = backend.info;
-  const custom = ops.filter((op) => !opDefIfAny(op.replace(/ on \w+$/, "")));
+  const custom = ops.filter((op) => !isAbridged() && !opDefIfAny(op.replace(/ on \w+$/, "")));
   const advice = [
     custom.length > 0 &&
       `TensorFlow itself has no ${custom.join(", ")}: on the native backend, load the library that defines it with \`loadOpLibrary\` first.`,

@@ -4,7 +4,7 @@
 import { dataViewOf, invalid, keyOfBytes } from "@tfn/core/internal";
 import crc32c from "crc-32/crc32c.js";
 import { PbfReader } from "pbf";
-import snappy from "snappyjs";
+import snappy from "snappyjs/snappy_decompressor.js";
 
 const FOOTER_BYTES = 48;
 // Not a string: minifiers unescape those, and a page with no charset then misreads them.
@@ -18,6 +18,15 @@ export function maskedChecksum(parts: readonly Uint8Array[]): number {
   return (((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0;
 }
 
+/** The package's own entry would bring a page its compressor too. */
+function uncompress(stored: Uint8Array): Uint8Array {
+  const stream = new snappy.SnappyDecompressor(stored);
+  const length = stream.readUncompressedLength();
+  const block = length >= 0 && length <= stored.length * MAX_SNAPPY_RATIO && new Uint8Array(length);
+  if (block && stream.uncompressToBuffer(block)) return block;
+  return invalid("a compressed block is corrupt. Copy or download the file again.");
+}
+
 /** Reads the block whose position and size come next in `handle`. */
 function* readBlock(table: Uint8Array, handle: PbfReader): Generator<[string, Uint8Array]> {
   const start = handle.readVarint();
@@ -27,7 +36,7 @@ function* readBlock(table: Uint8Array, handle: PbfReader): Generator<[string, Ui
     invalid("the file fails its checksum, so it is corrupt. Copy or download it again.");
   }
   const stored = table.subarray(start, end);
-  const block = table[end] ? snappy.uncompress(stored, stored.length * MAX_SNAPPY_RATIO) : stored;
+  const block = table[end] ? uncompress(stored) : stored;
   const pbf = new PbfReader(block);
   const entriesEnd = block.length - 4 * (dataViewOf(block).getUint32(block.length - 4, true) + 1);
   let key = "";

@@ -4,7 +4,12 @@ declare module "crc-32/crc32c.js" {
   export default crc32c;
 }
 
-declare module "snappyjs" {
-  const snappy: { uncompress(compressed: Uint8Array, maxLength: number): Uint8Array };
+declare module "snappyjs/snappy_decompressor.js" {
+  interface Decompressor {
+    /** -1 if the stream is spoilt. */
+    readUncompressedLength(): number;
+    uncompressToBuffer(into: Uint8Array): boolean;
+  }
+  const snappy: { SnappyDecompressor: new (compressed: Uint8Array) => Decompressor };
   export default snappy;
 }

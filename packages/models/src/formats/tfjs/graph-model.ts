@@ -17,6 +17,7 @@ import type { Emitter } from "../tensorflow/emitter.ts";
 import { GraphDef, isPlaceholder } from "../tensorflow/graph-def.ts";
 import type { Rewrite } from "../tensorflow/legacy-ops.ts";
 import { type NodeDef, tensorName } from "../tensorflow/node-def.ts";
+import { loadOpDefs } from "../tensorflow/op-defs.ts";
 import {
   type Endpoints,
   endpointOf,
@@ -124,6 +125,8 @@ export async function importGraphModel(
 ): Promise<ImportedGraph> {
   const { source, name } = modelFile;
   const file = source.locate(name);
+  const graphDefs = () => [json.modelTopology, json.modelInitializer].map(graphIn);
+  await loadOpDefs(file, graphDefs, TFJS_OPS);
   const weights = await readWeights(modelFile, json.weightsManifest);
   const byName = new Map(
     weights.map(({ name, dtype, shape, data }) => [name, { dtype, shape, data }]),
