@@ -106,11 +106,6 @@ describe("any backend", () => {
       "UNSUPPORTED",
       /m\.onnx: this is an ONNX file/,
     );
-    await refuses(
-      { "m.pb": bytes("\x1c\0\0\0TFL3") },
-      "UNSUPPORTED",
-      /m\.pb: this is a TFLite file/,
-    );
     await refuses({ "m.pth": bytes("\x80\x02\x8a\n") }, "UNSUPPORTED", /m\.pth: this is a PyTorch/);
     await refuses(
       { "m.pt": zipOf({ "m/data.pkl": bytes("\x80\x02") }) },

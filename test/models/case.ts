@@ -17,18 +17,28 @@ interface StoredTensor {
   readonly shape: number[];
   readonly file?: string;
   readonly values?: string[];
+  /** The only places at which an output is compared. */
+  readonly only?: number[];
 }
 
 export interface CaseFile {
   readonly model:
     | string
-    | { readonly npm: string; readonly path: string; readonly packing?: string };
+    | {
+        readonly npm: string;
+        readonly path: string;
+        readonly packing?: string;
+        readonly range?: [number, number];
+        readonly member?: string;
+      };
   readonly format: ModelFormat;
   readonly tags?: string[];
   /** A SavedModel that libtensorflow's own loader cannot run. */
   readonly importerOnly?: boolean;
   readonly rtol: number;
   readonly atol: number;
+  /** How far off a quantised output may be. */
+  readonly steps?: number;
   readonly runs: readonly {
     readonly signature?: string;
     readonly inputs: Record<string, StoredTensor>;
@@ -49,16 +59,22 @@ export async function readTensors(stored: Record<string, StoredTensor>, read: Re
 function difference(
   got: Tensor | undefined,
   want: Tensor,
-  { rtol, atol }: CaseFile,
+  { rtol, atol, steps = 0 }: CaseFile,
+  only: readonly number[] | undefined,
 ): string | undefined {
   if (got?.spec.key !== want.spec.key) return `is ${got?.spec.key}, not ${want.spec.key}`;
-  const [actual, expected] = [got.dataSync(), want.dataSync()] as Float32Array[];
+  const [actual, expected] = [got, want].map((tensor) => {
+    const data = tensor.dataSync() as Float32Array;
+    return only?.map((place) => data[place]) ?? data;
+  }) as Float32Array[];
   const isExact = !isFloat(want.dtype) && !isComplex(want.dtype);
   const largest = isExact
     ? 0
     : expected.reduce((most, x) => (Number.isFinite(x) ? Math.max(most, Math.abs(x)) : most), 0);
+  const isQuantized = ["int8", "uint8", "int16"].includes(want.dtype);
+  const leeway = isQuantized ? steps : atol + rtol * largest;
   const agrees = (a: number, b: number): boolean =>
-    Object.is(a, b) || (!isExact && Math.abs(a - b) <= atol + rtol * largest);
+    Object.is(a, b) || ((isQuantized || !isExact) && Math.abs(a - b) <= leeway);
   const at = expected.findIndex((value, index) => !agrees(actual[index], value));
   return at < 0 ? undefined : `has ${actual[at]} at ${at}, not ${expected[at]}`;
 }
@@ -87,7 +103,7 @@ export async function runCase(
       const outputs = Object.keys(expected);
       const results = await model.run(inputs, { signature: run.signature, outputs });
       for (const name of outputs) {
-        const problem = difference(results[name], expected[name], spec);
+        const problem = difference(results[name], expected[name], spec, run.outputs[name].only);
         if (problem) problems.push(`run ${index}: ${name} ${problem}`);
       }
       dispose([inputs, expected, results]);

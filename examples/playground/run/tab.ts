@@ -26,6 +26,7 @@ const FORMATS: Record<tfn.ModelFormat, string> = {
   tfjs_graph: "TF.js graph",
   tfjs_layers: "TF.js layers",
   keras: "Keras",
+  tflite: "TFLite",
 };
 
 function fromFiles(files: Map<string, File>): Sample {

@@ -34,6 +34,7 @@ export {
   type Signature,
   type Signatures,
   type TensorInfo,
+  type TensorQuantization,
 } from "./model/model.ts";
 export { type ImportedGraph, signatureGraphs } from "./run/imported-graph.ts";
 export { LoadedModel, Shared } from "./run/loaded-model.ts";
@@ -44,7 +45,8 @@ export { type Files, joinBytes, zip } from "./save/files.ts";
 export { isModel, programOf, type Saveable, type SavedFunction } from "./save/program.ts";
 export { openCheckpoint, unzip } from "./save/reopen.ts";
 export { encodeSavedModel } from "./save/saved-model.ts";
-export { mostUnpackedBytes, unpack } from "./sources/archive.ts";
+export { unpack } from "./sources/archive.ts";
+export { mostUnpackedBytes } from "./sources/limits.ts";
 export { type Location, locate, type ModelSource, type Resolve } from "./sources/locate.ts";
 export { findModel, isArchive, kindOf, probe } from "./sources/recognize.ts";
 export {

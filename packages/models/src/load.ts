@@ -2,7 +2,7 @@
  * From whatever the user has to a graph, and from that to an engine that runs it.
  *
  * The importers of graphs share most of their code, and a page would wait for each in turn, so they
- * are imported at once. Keras, archives and text formats load when they are first met.
+ * are imported at once. Keras, TFLite, archives and text formats load when they are first met.
  */
 
 import { TfnError } from "@tfn/core";
@@ -82,6 +82,8 @@ async function importFrom<Layers>(
       const kind = await kindOf(found);
       if (kind === "json") return await importJson(found, layers);
       if (kind === "hdf5") return await layers.loadH5(found);
+      if (kind === "tflite")
+        return await (await import("./formats/tflite/model.ts")).importTflite(found);
       if (!isArchive(kind)) return await importProto(found, kind);
       if (archives === MAX_NESTED_ARCHIVES)
         throw invalidFile(file, `archives are nested over ${MAX_NESTED_ARCHIVES} deep.`);

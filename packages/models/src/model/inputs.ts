@@ -77,8 +77,11 @@ function shapeAdvice(given: Shape, wanted: Shape): string {
   return isFlat ? " Give the values a shape, with tensor(values, shape)." : "";
 }
 
-function checkInput(name: string, value: TensorLike, info: TensorInfo): Tensor {
-  const wanted = (): string => `Input ${JSON.stringify(name)} must be ${describeTensor(info)}`;
+const mustBe = (name: string, info: TensorInfo): string =>
+  `Input ${JSON.stringify(name)} must be ${describeTensor(info)}`;
+
+function checkInput(name: string, value: TensorLike, info: TensorInfo, mayResize = false): Tensor {
+  const wanted = (): string => mustBe(name, info);
   let input: Tensor;
   try {
     input = value instanceof Tensor ? value.share() : tensor(value, null, info.dtype);
@@ -88,13 +91,27 @@ function checkInput(name: string, value: TensorLike, info: TensorInfo): Tensor {
   }
   const { dtype, spec } = input;
   const shape = spec.ranked ? spec.shape : null;
-  if (dtype === info.dtype && compatibleShapes(shape, info.shape)) return input;
+  const fits =
+    compatibleShapes(shape, info.shape) || (mayResize && shape?.length === info.shape?.length);
+  if (dtype === info.dtype && fits) return input;
   input.dispose();
   const advice =
     dtype === info.dtype
       ? shapeAdvice(shape as Shape, info.shape as Shape)
       : ` Cast it to ${info.dtype}.`;
   return invalid(`${wanted()}, but is ${describeTensor({ dtype, shape })}.${advice}`);
+}
+
+/** Where a call has resized an input, that is the likely cause of an op's complaint about shapes. */
+export function blameResizing(error: unknown, signatures: Signatures, call: ModelCall): unknown {
+  if (!(error instanceof TfnError) || error.code !== "INVALID_ARGUMENT") return error;
+  for (const [name, { spec }] of call.inputs) {
+    const info = signatures[call.signature].inputs[name];
+    if (!info || !spec.ranked || compatibleShapes(spec.shape, info.shape)) continue;
+    const message = `${mustBe(name, info)}, but is ${describeTensor(spec)}, and the model does not work at that size (${error.message})`;
+    return new TfnError(error.code, message, { cause: error });
+  }
+  return error;
 }
 
 export const inputKeyFor = (infos: Signature["inputs"], name: string): string =>
@@ -144,6 +161,8 @@ export interface CallRules {
   readonly tensorNamed?: ((name: string) => TensorInfo | undefined) | undefined;
   /** The model itself reports the inputs that the chosen outputs need and did not get. */
   readonly allowMissing?: boolean;
+  /** An input may have other sizes than the signature's. */
+  readonly resizesInputs?: boolean | undefined;
 }
 
 /** Checks names, dtypes and shapes against the signature. Plain values take its dtypes. */
@@ -151,7 +170,7 @@ export function checkModelCall(
   signatures: Signatures,
   inputs: ModelInputs = {},
   options: ApplyOptions = {},
-  { tensorNamed, allowMissing }: CallRules = {},
+  { tensorNamed, allowMissing, resizesInputs }: CallRules = {},
 ): ModelCall {
   const signature = chooseSignature(signatures, options.signature);
   const { inputs: listed, outputs: outputInfos } = signatures[signature];
@@ -178,7 +197,7 @@ export function checkModelCall(
       if (value !== undefined)
         checked.set(
           key,
-          untracked(() => checkInput(key, value, info)),
+          untracked(() => checkInput(key, value, info, resizesInputs)),
         );
       else if (!info.optional && !allowMissing) missingInput(key, info);
     }

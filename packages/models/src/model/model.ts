@@ -1,7 +1,17 @@
 import type { DType, PartialShape, Tensor, TensorLike, Variable } from "@tfn/core";
 
 /** The kind of file that a model came from. */
-export type ModelFormat = "saved_model" | "graph_def" | "tfjs_graph" | "tfjs_layers" | "keras";
+export type ModelFormat =
+  "saved_model" | "graph_def" | "tfjs_graph" | "tfjs_layers" | "keras" | "tflite";
+
+/** One scale and zero point for a whole tensor, or one for each index along an axis. */
+export type TensorQuantization =
+  | { readonly scale: number; readonly zeroPoint: number; readonly axis?: undefined }
+  | {
+      readonly scale: readonly number[];
+      readonly zeroPoint: readonly number[];
+      readonly axis: number;
+    };
 
 /** What a signature says of one input or output. */
 export interface TensorInfo {
@@ -10,6 +20,14 @@ export interface TensorInfo {
   readonly shape: PartialShape;
   /** An input that may be left out: it has a default, or only some outputs need it. */
   readonly optional?: boolean;
+  /** For integers that stand for (integer - zeroPoint) × scale. */
+  readonly quantization?: TensorQuantization;
+  /** What the model's metadata says that it is. */
+  readonly description?: string;
+  /** From the metadata: an input takes (value - mean) / std. Each has one number, or one for each channel. */
+  readonly normalization?: { readonly mean: readonly number[]; readonly std: readonly number[] };
+  /** From the metadata: the name of each class. */
+  readonly labels?: readonly string[];
 }
 
 /** One way to call a model. */

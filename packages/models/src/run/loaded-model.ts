@@ -4,6 +4,7 @@ import type { Tensor, Variable } from "@tfn/core";
 import { checkOptions, live, safetyNet, throwIfAborted } from "@tfn/core/internal";
 import {
   APPLY_OPTIONS,
+  blameResizing,
   checkModelCall,
   disposedModel,
   type ModelCall,
@@ -44,6 +45,8 @@ export interface ModelInterface {
   readonly signatures: Signatures;
   /** For a graph whose every tensor may be fed or fetched by name. */
   readonly tensorNamed?: ((name: string) => TensorInfo | undefined) | undefined;
+  /** For a format whose shapes are only those with which the model was converted. */
+  readonly resizesInputs?: boolean;
 }
 
 /** Frees something when the last of its holders lets go. It starts with one. */
@@ -98,17 +101,19 @@ export class LoadedModel implements RunnableModel {
   readonly signatures: Signatures;
   readonly variables: readonly Variable[];
   readonly #tensorNamed: ModelInterface["tensorNamed"];
+  readonly #resizesInputs: boolean | undefined;
   readonly #life: Shared;
   #engine: Engine | undefined;
   /** Resolves when every ordered run so far has settled. */
   #queue: Promise<unknown> = Promise.resolve();
 
   /** Takes over `engine`. */
-  constructor({ format, signatures, tensorNamed }: ModelInterface, engine: Engine) {
+  constructor({ format, signatures, tensorNamed, resizesInputs }: ModelInterface, engine: Engine) {
     this.format = format;
     this.signatures = signatures;
     this.variables = engine.variables;
     this.#tensorNamed = tensorNamed;
+    this.#resizesInputs = resizesInputs;
     this.#engine = engine;
     this.#life = lifeOf(engine);
     live.models++;
@@ -131,6 +136,8 @@ export class LoadedModel implements RunnableModel {
       // Tensors that outlive an await are registered with the collector, at a price.
       call[Symbol.dispose]();
       return nameOutputs(call.outputs, await results);
+    } catch (error) {
+      throw blameResizing(error, this.signatures, call);
     } finally {
       run?.held?.[Symbol.dispose]();
       call[Symbol.dispose]();
@@ -141,7 +148,11 @@ export class LoadedModel implements RunnableModel {
   apply(inputs?: ModelInputs, options: ApplyOptions = {}): ModelOutputs {
     if (!this.#engine) throw disposedModel();
     using call = this.#check(inputs, checkOptions("apply", options, APPLY_OPTIONS));
-    return nameOutputs(call.outputs, this.#engine.apply(call));
+    try {
+      return nameOutputs(call.outputs, this.#engine.apply(call));
+    } catch (error) {
+      throw blameResizing(error, this.signatures, call);
+    }
   }
 
   dispose(): void {
@@ -171,7 +182,8 @@ export class LoadedModel implements RunnableModel {
 
   #check(inputs: ModelInputs | undefined, options: ApplyOptions): ModelCall {
     const tensorNamed = this.#tensorNamed;
-    const rules = { tensorNamed, allowMissing: Boolean(tensorNamed ?? options.outputs) };
+    const allowMissing = Boolean(tensorNamed ?? options.outputs);
+    const rules = { tensorNamed, allowMissing, resizesInputs: this.#resizesInputs };
     return checkModelCall(this.signatures, inputs, options, rules);
   }
 }

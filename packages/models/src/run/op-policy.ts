@@ -56,15 +56,23 @@ export const missingOps = (uses: readonly Use[], backend: Backend): string[] =>
     ),
   );
 
+const FOREIGN = "TFLite's ";
+
+/** The name for a node that stands for an op which an importer could not translate. */
+export const foreignOp = (what: string): string => FOREIGN + what;
+
 export function checkSupported(uses: readonly Use[], backend: Backend, file: string): void {
   const ops = missingOps(uses, backend);
   if (ops.length === 0) return;
   const { name } = backend.info;
-  const custom = ops.filter((op) => !isAbridged() && !opDefIfAny(op.replace(/ on \w+$/, "")));
+  const tensorflows = ops.filter((op) => !op.startsWith(FOREIGN));
+  const custom = tensorflows.filter(
+    (op) => !isAbridged() && !opDefIfAny(op.replace(/ on \w+$/, "")),
+  );
   const advice = [
     custom.length > 0 &&
       `TensorFlow itself has no ${custom.join(", ")}: on the native backend, load the library that defines it with \`loadOpLibrary\` first.`,
-    custom.length < ops.length &&
+    custom.length < tensorflows.length &&
       !backend.hasEveryOp &&
       "The native backend has all of TensorFlow's ops.",
     "To load only part of the model, pass `signatures` or `outputs`.",

@@ -4,17 +4,10 @@ import { TfnError } from "@tfn/core";
 import { invalid, throwIfAborted } from "@tfn/core/internal";
 import type { FileEntry } from "@zip.js/zip.js";
 import { memoryFolder } from "./folders.ts";
+import { mostUnpackedBytes } from "./limits.ts";
 import { blameFile, type ModelFile, Source } from "./source.ts";
 
 const MAX_ENTRIES = 100_000;
-const MAX_UNPACKED_BYTES = 2 ** 33;
-/** Weights hardly compress. Archives that unpack to less than the floor may have any ratio. */
-const MAX_RATIO = 100;
-const RATIO_FLOOR_BYTES = 2 ** 28;
-
-/** The most that a compressed file of some size may unpack to. */
-export const mostUnpackedBytes = (packedBytes: number): number =>
-  Math.min(Math.max(packedBytes * MAX_RATIO, RATIO_FLOOR_BYTES), MAX_UNPACKED_BYTES);
 
 export type ArchiveKind = "zip" | "tar" | "gzip";
 

@@ -18,7 +18,6 @@ const BESIDE_SAVED_MODEL = "this only goes with a SavedModel. Load the folder th
 type Table = readonly (readonly [pattern: RegExp, advice: string])[];
 
 const BY_START: Table = [
-  [/^.{4}TFL3/s, foreign("a TFLite file", "LiteRT")],
   // A protocol buffer that starts with a version of 3 to 26. A SavedModel's is 1.
   [/^[\b][\cC-\cZ][\cR\cZ"(2:]/, foreign("an ONNX file", "ONNX Runtime")],
   [/^\x80[\cB-\cE]/, foreign("a PyTorch or other pickle file", "PyTorch")],

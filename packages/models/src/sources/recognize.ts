@@ -5,13 +5,14 @@ import { listNames } from "../model/inputs.ts";
 import type { ArchiveKind } from "./archive.ts";
 import { invalidFile, isHtml, type ModelFile, type Source, startsWith } from "./source.ts";
 
-export type FileKind = ArchiveKind | "hdf5" | "json" | "saved_model" | "graph_def" | "text_proto";
+export type FileKind =
+  ArchiveKind | "hdf5" | "json" | "saved_model" | "graph_def" | "text_proto" | "tflite";
 
 const MAIN_FILES = ["saved_model.pb", "model.json", "saved_model.pbtxt"];
 const KERAS_CONFIG = "config.json";
 const KERAS_WEIGHTS = /^model\.weights\.(h5|json)$/;
 const MODEL_FILE =
-  /\.(pb|pbtxt|json|keras|h5|hdf5|zip|tar|gz|tgz|onnx|tflite|pt|pth|safetensors|gguf)$/i;
+  /\.(pb|pbtxt|json|keras|h5|hdf5|zip|tar|gz|tgz|onnx|tflite|lite|task|pt|pth|safetensors|gguf)$/i;
 const MAX_FOLDER_DEPTH = 8;
 
 const otherFiles = () => import("./other-files.ts");
@@ -31,7 +32,9 @@ export async function kindOf(found: ModelFile): Promise<FileKind> {
   const file = source.locate(name);
   const head = keyOfBytes(bytes.subarray(0, 264));
   if (bytes.length === 0) throw invalidFile(file, "the file is empty. Copy or download it again.");
-  if (head.startsWith("PK")) return "zip";
+  if (head.startsWith("TFL3", 4)) return "tflite";
+  // MediaPipe pads the start of a .task file, to align the models in it.
+  if (/^\0{0,3}PK/.test(head)) return "zip";
   if (head.charCodeAt(0) === 0x1f && head.charCodeAt(1) === 0x8b) return "gzip";
   if (head.startsWith("ustar", 257)) return "tar";
   if (isHdf5(bytes)) return "hdf5";
@@ -46,7 +49,7 @@ export async function kindOf(found: ModelFile): Promise<FileKind> {
   if (head.startsWith("\n") && !name.endsWith(".bin")) return "graph_def";
   throw invalidFile(
     file,
-    "this is not a model in a format that tfn knows. Load a SavedModel's folder, a frozen .pb, a TF.js model.json, or a .keras or .h5 file.",
+    "this is not a model in a format that tfn knows. Load a SavedModel's folder, a frozen .pb, a TF.js model.json, or a .keras, .h5 or .tflite file.",
   );
 }
 
@@ -96,7 +99,7 @@ async function findInFolder(source: Source, depth = 0): Promise<ModelFile | unde
   const message =
     candidates.length > 1
       ? `there is no saved_model.pb or model.json here. Name the model that you mean: ${listNames(candidates)}.`
-      : `there is no model here: no saved_model.pb, model.json, .keras, .h5 or .pb file. The folder holds: ${listNames(names)}.`;
+      : `there is no model here: no saved_model.pb, model.json, .keras, .h5, .tflite or .pb file. The folder holds: ${listNames(names)}.`;
   throw (
     (candidates.length === 0 && (await explain())) || new TfnError("NOT_FOUND", message, { file })
   );

@@ -1,7 +1,7 @@
 /** A GraphDef seen through its signatures: the part that SavedModels, frozen graphs and TF.js graphs share. */
 import { decodeShape, type Graph, hasTrait, invalid, type Message } from "@tfn/core/internal";
-import { chooseSignature, listNames } from "../../model/inputs.ts";
 import type { LoadOptions, Signatures, TensorInfo } from "../../model/model.ts";
+import { chooseEndpoints, describeEndpoints, type EndpointsOf } from "../../run/endpoints.ts";
 import type { ImportedGraph } from "../../run/imported-graph.ts";
 import type { Emitter, Value } from "./emitter.ts";
 import { type GraphDef, isPlaceholder } from "./graph-def.ts";
@@ -13,10 +13,7 @@ export interface Endpoint extends TensorInfo {
   readonly tensor: TensorName;
 }
 
-export interface Endpoints {
-  readonly inputs: ReadonlyMap<string, Endpoint>;
-  readonly outputs: ReadonlyMap<string, Endpoint>;
-}
+export type Endpoints = EndpointsOf<Endpoint>;
 
 /** Tensors whose values come from the loader, such as the paths of assets. */
 export type Presets = ReadonlyMap<TensorName, (to: Emitter) => Value>;
@@ -98,9 +95,6 @@ export function guessEndpoints(graph: GraphDef, keyOf: (tensor: TensorName) => s
   };
 }
 
-const describe = (endpoints: ReadonlyMap<string, Endpoint>): Record<string, TensorInfo> =>
-  Object.fromEntries([...endpoints].map(([key, { tensor: _, ...info }]) => [key, info]));
-
 const MOST_NAMES_KEPT = 1024;
 
 /** Remembers what it finds, because each run asks again. */
@@ -117,7 +111,7 @@ export class SignedGraph {
   readonly graph: GraphDef;
   readonly endpoints: ReadonlyMap<string, Endpoints>;
   readonly signatures: Signatures;
-  readonly tensorNamed: ((name: string) => TensorInfo | undefined) | undefined;
+  readonly tensorNamed: ((name: string) => Endpoint | undefined) | undefined;
   private readonly presets: Presets;
 
   /** `isOpen` lets a call name any tensor. `options` may narrow the signatures. */
@@ -130,17 +124,8 @@ export class SignedGraph {
     this.graph = graph;
     this.presets = presets;
     this.tensorNamed = isOpen ? finderOf(graph) : undefined;
-    const names = options.signatures ?? [...all.keys()];
-    for (const name of names) chooseSignature(Object.fromEntries(all) as never, name);
-    const endpoints = new Map(names.map((name) => [name, all.get(name) as Endpoints]));
-    if (options.outputs) this.keepOutputs(endpoints, options.outputs);
-    this.endpoints = endpoints;
-    this.signatures = Object.fromEntries(
-      [...endpoints].map(([name, { inputs, outputs }]) => [
-        name,
-        { inputs: describe(inputs), outputs: describe(outputs) },
-      ]),
-    );
+    this.endpoints = chooseEndpoints(all, options, this.tensorNamed);
+    this.signatures = describeEndpoints(this.endpoints);
   }
 
   asImported(): Pick<ImportedGraph, "signatures" | "tensorNamed" | "lower"> {
@@ -174,22 +159,5 @@ export class SignedGraph {
     const lowering = this.graph.startLowering();
     for (const [tensor, make] of this.presets) lowering.feed(tensor, make(lowering.to));
     return lowering;
-  }
-
-  private keepOutputs(endpoints: Map<string, Endpoints>, wanted: readonly string[]): void {
-    const known = [...endpoints.values()].flatMap(({ outputs }) => [...outputs.keys()]);
-    const unknown = wanted.find((name) => !known.includes(name) && !this.tensorNamed?.(name));
-    if (unknown !== undefined) {
-      invalid(
-        `The model has no output ${JSON.stringify(unknown)}. Its outputs: ${listNames(new Set(known))}.`,
-      );
-    }
-    for (const [name, { inputs, outputs }] of endpoints) {
-      const kept = wanted
-        .filter((key) => outputs.has(key) || this.tensorNamed)
-        .map((key): [string, Endpoint] => [key, outputs.get(key) ?? endpointOf(this.graph, key)]);
-      if (kept.length > 0) endpoints.set(name, { inputs, outputs: new Map(kept) });
-      else endpoints.delete(name);
-    }
   }
 }
