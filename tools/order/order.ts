@@ -5,6 +5,7 @@
 export const ORDER: Readonly<Record<string, readonly string[]>> = {
   core: [
     "support",
+    "sizes",
     "tensor",
     "registry",
     "rules",

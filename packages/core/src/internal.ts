@@ -16,7 +16,7 @@ export {
   withReadableBackend,
 } from "./dispatch/backend.ts";
 export { Claim, claimOn } from "./dispatch/claim.ts";
-export { hostTensor } from "./dispatch/create.ts";
+export { fromValues, hostOrSizes, hostTensor } from "./dispatch/create.ts";
 export {
   activeInterceptor,
   applyOp,
@@ -26,7 +26,14 @@ export {
 } from "./dispatch/dispatch.ts";
 export { op } from "./dispatch/execute-op.ts";
 export { type Implementation, implement, runImplementation } from "./dispatch/implementation.ts";
-export { activeTrace, eagerly, isSymbolic, knownElements } from "./dispatch/symbolic.ts";
+export { sizesIn } from "./dispatch/size-storage.ts";
+export {
+  activeTrace,
+  eagerly,
+  elementsOrSizes,
+  isSymbolic,
+  knownElements,
+} from "./dispatch/symbolic.ts";
 export { checkAssignable, randomStream } from "./dispatch/variable.ts";
 export { constNode, GraphBuilder } from "./graph/builder.ts";
 export { isConditionDType, runControlFlow } from "./graph/control-flow.ts";
@@ -124,6 +131,24 @@ export {
   wholeView,
 } from "./rules/strided-view.ts";
 export { isChannelsFirst, type SlidingWindow, type WindowAttrs } from "./rules/window.ts";
+export {
+  asAxisSize,
+  ceilQuotient,
+  isAtMost,
+  isLess,
+  larger,
+  minus,
+  plus,
+  quotient,
+  remainder,
+  roundUp,
+  sameSize,
+  smaller,
+  sumOf,
+  times,
+} from "./sizes/arithmetic.ts";
+export { decide, derive, deriveAll, plainKey, settle, withSizes } from "./sizes/derive.ts";
+export { exampleOf, FREE_MARK, isFree, SizeScope, type Sizing, sizeKey } from "./sizes/scope.ts";
 export { checkType } from "./support/arguments.ts";
 export { BoundedCache } from "./support/bounded-cache.ts";
 export {

@@ -8,18 +8,22 @@ import type { Attrs } from "../registry/op-def.ts";
 import { alongAxis, channelAxis } from "../rules/elementwise.ts";
 import { axesOtherThan } from "../rules/reduction.ts";
 import { type Call, forOps } from "../rules/rule.ts";
+import { quotient } from "../sizes/arithmetic.ts";
+import { derive } from "../sizes/derive.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 
 function channelsOf({ shape, size }: Tensor, attrs: Attrs) {
   const axis = channelAxis(shape.length, attrs);
   return {
     axes: axesOtherThan(shape, axis),
-    count: size / shape[axis] || 0,
+    count: size === 0 ? 0 : quotient(size, shape[axis]),
     spread: (vector: Tensor): Tensor => op("Reshape", [vector, alongAxis(shape, axis)]),
     inverseDeviation: (variance: Tensor): Tensor =>
       op("Rsqrt", [add(variance, attrs.epsilon as number)]),
   };
 }
+
+const besselFactor = (count: number): number => count / Math.max(count - 1, 1);
 
 // The statistics are float32 whatever the image is.
 const IN_FLOAT32 = { supports: ({ T }: Attrs): boolean => T === "float32" };
@@ -45,7 +49,7 @@ const batchNorm = implement(
     return [
       add(mul(normal, spread(scale)), spread(offset)),
       moved(oldMean, mean),
-      moved(oldVariance, mul(variance, count / Math.max(count - 1, 1))),
+      moved(oldVariance, mul(variance, derive(count, besselFactor))),
       mean,
       variance,
       ...unused,

@@ -1,5 +1,7 @@
 /** Turns JavaScript values into tensors. docs/tensors.md states the rule. */
 
+import { withSizes } from "../sizes/derive.ts";
+import { exampleOf, isFree } from "../sizes/scope.ts";
 import { invalid } from "../support/errors.ts";
 import { DTYPES, type DType, isComplex, isDType, isHalf } from "../tensor/dtype.ts";
 import { halfBits } from "../tensor/half.ts";
@@ -14,6 +16,8 @@ import {
 import { checkShape, formatShape, MAX_RANK, type Shape, sizeOf, specOf } from "../tensor/shape.ts";
 import { fromHandle, fromHost, Tensor } from "../tensor/tensor.ts";
 import { backendIfAny } from "./backend.ts";
+import { activeInterceptor } from "./dispatch.ts";
+import { asElements, SizeStorage, sizesIn } from "./size-storage.ts";
 
 /** One element of a tensor. */
 export type Scalar = number | bigint | boolean | string;
@@ -68,7 +72,7 @@ export function naturalDType(values: Values): DType {
   }
   return (
     dtypeOfArray(first) ??
-    DTYPE_OF_SCALAR[typeof first] ??
+    DTYPE_OF_SCALAR[typeof exampleOf(first as number)] ??
     invalid(`cannot make a tensor from ${describe(first)}.`)
   );
 }
@@ -115,7 +119,8 @@ function convert(flat: ArrayLike<unknown>, dtype: DType, size: number): HostData
   const step = data.length > flat.length ? 2 : 1;
   const half = isHalf(dtype);
   for (let index = 0; index < flat.length; index++) {
-    const value = flat[index];
+    let value = flat[index];
+    if (typeof value === "object" && isFree(value)) value = Number(value);
     if (typeof value !== "number" && typeof value !== "bigint" && typeof value !== "boolean") {
       refuse(value);
     }
@@ -140,7 +145,7 @@ function layOut(values: Values, givenShape: Shape | undefined, dtype: DType): Ho
   if (!isDType(dtype))
     invalid(`${describe(dtype)} is not a dtype: ${Object.keys(DTYPES).join(", ")}.`);
   const { shape: nesting, flat } = flatten(values, dtype);
-  const shape = givenShape ? checkShape(givenShape) : nesting;
+  const shape = givenShape ? checkShape(givenShape).map(Number) : nesting;
   const size = sizeOf(shape);
   const length = arrayLength(dtype, size);
   if (flat.length !== size && flat.length !== length) {
@@ -169,6 +174,30 @@ function owned(host: HostTensor, values: Values): HostTensor {
   return { ...host, data };
 }
 
+/** Like `hostTensor`, but free sizes among the values stay free. */
+export function hostOrSizes(values: Values, shape: Shape | undefined, dtype: DType): HostTensor {
+  if (!holdsFreeSizes(values) || isComplex(dtype)) return hostTensor(values, shape, dtype);
+  const example = hostTensor(withSizes(values, exampleOf), shape, dtype);
+  return { ...example, data: asElements(Array.from(flatten(values, dtype).flat as number[])) };
+}
+
+/** Like `tensor`, but on the host, and free sizes among the values stay free. */
+export function fromValues(values: Values, shape: Shape | undefined, dtype: DType): Tensor {
+  const host = hostOrSizes(values, shape, dtype);
+  const sizes = sizesIn(host.data);
+  if (!sizes) return fromHost(host);
+  const spec = specOf(dtype, host.shape);
+  return new Tensor(
+    spec,
+    new SizeStorage(spec, sizes, () => hostTensor(sizes, undefined, dtype).data),
+  );
+}
+
+const holdsFreeSizes = (values: unknown, depth = 0): boolean =>
+  Array.isArray(values)
+    ? depth <= MAX_RANK && values.some((item) => holdsFreeSizes(item, depth + 1))
+    : isFree(values);
+
 /**
  * Makes a tensor from a scalar, nested arrays, or flat values and a shape. The values are copied.
  * Numbers default to float32, and a typed array to its own dtype. A value that an integer dtype
@@ -180,6 +209,8 @@ function owned(host: HostTensor, values: Values): HostTensor {
  * tfn.tensor([1, 2, 3, 4], [2], "complex64"); // 1+2j, 3+4j
  */
 export function tensor(values: Values, shape?: Shape | null, dtype?: DType): Tensor {
+  if (activeInterceptor() && holdsFreeSizes(values))
+    return fromValues(values, shape ?? undefined, dtype ?? naturalDType(values));
   const host = layOut(values, shape ?? undefined, dtype ?? naturalDType(values));
   const backend = backendIfAny();
   if (backend && ArrayBuffer.isView(host.data) && host.data.byteLength > MOST_BYTES_ON_HOST) {

@@ -5,11 +5,13 @@ import type { Attrs } from "../registry/op-def.ts";
 import { checkCall } from "../rules/call.ts";
 import type { Call } from "../rules/rule.ts";
 import { TfnError } from "../support/errors.ts";
+import { isInteger } from "../tensor/dtype.ts";
 import type { HostData } from "../tensor/host-tensor.ts";
 import { type Spec, specOf } from "../tensor/shape.ts";
 import { Storage } from "../tensor/storage.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { activeInterceptor, withInterceptor } from "./dispatch.ts";
+import { asElements, SizeStorage } from "./size-storage.ts";
 import type { Variable } from "./variable.ts";
 
 export interface Trace {
@@ -21,8 +23,12 @@ export interface Trace {
   writeVariable(variable: Variable, value: Tensor): void;
   /** Whether constants and shapes decide a loop, a branch or a list op. */
   canUnfold(op: string, inputs: readonly Tensor[], attrs: Attrs): boolean;
-  /** The elements of a value, if only constants and shapes decide them. */
+  /** The elements of a value, if only constants and fixed shapes decide them. */
   evaluate(id: ValueId): HostData | undefined;
+  /** The elements of a value that free sizes decide, at the example's sizes, which this pins. */
+  pin(id: ValueId): HostData | undefined;
+  /** The elements of such a value, as free sizes. */
+  sizesOf(id: ValueId, spec: Spec): HostData | undefined;
 }
 
 export const untraceable = (): TfnError =>
@@ -46,13 +52,14 @@ export class SymbolicStorage extends Storage {
   }
 
   override read(): HostData {
-    const data = this.trace.evaluate(this.value);
+    const data = this.trace.evaluate(this.value) ?? this.trace.pin(this.value);
     if (!data) throw untraceable();
     return data.slice();
   }
 }
 
-export const isSymbolic = (tensor: Tensor): boolean => tensor.storage instanceof SymbolicStorage;
+export const isSymbolic = ({ storage }: Tensor): boolean =>
+  storage instanceof SymbolicStorage || storage instanceof SizeStorage;
 
 let active: Trace | undefined;
 
@@ -84,7 +91,20 @@ export function knownElements(tensor: Tensor): HostData | undefined {
 /** The same for a storage. */
 export function elementsIn(storage: Storage): HostData | undefined {
   if (storage instanceof SymbolicStorage) return storage.trace.evaluate(storage.value);
-  return storage.isReadable ? storage.read() : undefined;
+  return storage.isReadable && !(storage instanceof SizeStorage) ? storage.read() : undefined;
+}
+
+/** `knownElements`, or else free sizes: what a rule is given. `numbersOf` reads either. */
+export function elementsOrSizes(tensor: Tensor): HostData | undefined {
+  using current = tensor.share();
+  const { storage, spec } = current;
+  // Rules compare fractions with plain arithmetic.
+  if (storage instanceof SizeStorage)
+    return isInteger(spec.dtype) ? asElements(storage.sizes) : storage.read();
+  const known = elementsIn(storage);
+  return known || !(storage instanceof SymbolicStorage)
+    ? known
+    : storage.trace.sizesOf(storage.value, spec);
 }
 
 /** `checkCall` for tensors, which may be traced. */
@@ -93,5 +113,5 @@ export const checkCallOn = (op: string, inputs: readonly Tensor[], attrs: Attrs)
     op,
     inputs.map(({ spec }) => spec),
     attrs,
-    (index) => knownElements(inputs[index]),
+    (index) => elementsOrSizes(inputs[index]),
   );

@@ -1,5 +1,6 @@
 /** Checks a call against the op's definition, and completes its attributes. */
 
+import { isFree } from "../sizes/scope.ts";
 import { invalid, unsupported } from "../support/errors.ts";
 import { type DType, isDType } from "../tensor/dtype.ts";
 import { isHostTensor } from "../tensor/host-tensor.ts";
@@ -162,12 +163,11 @@ export function bindAttrs(def: OpDef, dtypes: readonly DType[], given: Attrs): A
       const known = def.attrs.map((candidate) => candidate.name).join(", ") || "none";
       invalid(`has no attribute ${JSON.stringify(name)}. Its attributes: ${known}.`);
     }
-    checkAttr(attr, value);
     // The caller may go on to change its arrays, and these attributes are cached.
-    partial[name] =
-      Array.isArray(value) && attr.kind !== "func" && attr.kind !== "tensor"
-        ? structuredCopy(value)
-        : value;
+    const isOpaque = attr.kind === "func" || attr.kind === "tensor";
+    const own = isOpaque ? value : plainCopy(value, attr.kind);
+    checkAttr(attr, own);
+    partial[name] = own;
   }
   inferAttrs(def, dtypes, partial);
   const attrs: Record<string, AttrValue> = {};
@@ -181,5 +181,8 @@ export function bindAttrs(def: OpDef, dtypes: readonly DType[], given: Attrs): A
   return Object.freeze(attrs);
 }
 
-const structuredCopy = <T>(value: T): T =>
-  Array.isArray(value) ? (value.map(structuredCopy) as T) : value;
+/** A graph holds no free size: in a shape it is unknown, and elsewhere it is pinned. */
+function plainCopy<T>(value: T, kind: AttrKind): T {
+  if (isFree(value)) return (kind === "shape" ? -1 : Number(value)) as T;
+  return Array.isArray(value) ? (value.map((item) => plainCopy(item, kind)) as T) : value;
+}

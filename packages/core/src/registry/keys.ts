@@ -1,4 +1,6 @@
 /** Strings that are equal for equal things, for caches. */
+
+import { isFree, sizeKey } from "../sizes/scope.ts";
 import { type HostData, keyOfBytes } from "../tensor/host-tensor.ts";
 import type { Attrs } from "./op-def.ts";
 
@@ -15,6 +17,7 @@ export function attrKey(value: unknown): string {
   if (typeof value === "string") return `${value.length}"${value}`;
   if (typeof value !== "object" || value === null)
     return Object.is(value, -0) ? "-0" : String(value);
+  if (isFree(value)) return sizeKey(value as never);
   if (value instanceof Uint8Array) return `b${attrKey(keyOfBytes(value))}`;
   if (!Array.isArray(value)) return identityKey(value);
   let key = "[";

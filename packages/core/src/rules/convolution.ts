@@ -1,3 +1,4 @@
+import { settle } from "../sizes/derive.ts";
 import { invalid } from "../support/errors.ts";
 import { checkShape, formatShape, type Shape } from "../tensor/shape.ts";
 import { checkMatches } from "./movement-checks.ts";
@@ -32,8 +33,8 @@ function convolve(
   checkRank("input", { shape: image }, rankOf(kind));
   checkRank("filter", { shape: filter }, rankOf(kind));
   const window = slide(image, filter.slice(0, -2), attrs, isForward);
-  const [depth, count] = filter.slice(-2);
-  const channels = window.channels < 0 ? depth : window.channels;
+  const [depth, count] = filter.slice(-2).map(Number);
+  const channels = window.channels === -1 ? depth : settle(window.channels);
   const isDepthwise = kind === "depthwise";
   const groups = isDepthwise ? depth : channels / depth;
   const filters = isDepthwise ? depth * count : count;

@@ -1,3 +1,4 @@
+import { isLess, minus, plus, smaller } from "../sizes/arithmetic.ts";
 import { invalid } from "../support/errors.ts";
 import { formatShape, type Shape, sizeOf } from "../tensor/shape.ts";
 import { checkBetween, checkMatches } from "./movement-checks.ts";
@@ -37,7 +38,7 @@ function diagonalsOf(shape: Shape, [low, high]: [number, number]): Diagonals {
   const batch = checkRank("input", { shape }, 2, Infinity).slice(0, -2);
   const [rows, columns] = shape.slice(-2);
   for (const k of [low, high]) if (k !== 0) checkBetween("k", k, 1 - rows, columns - 1);
-  const length = Math.min(rows + Math.min(high, 0), columns - Math.max(low, 0));
+  const length = smaller(plus(rows, Math.min(high, 0)), minus(columns, Math.max(low, 0)));
   const packed = [...batch, ...(low < high ? [high - low + 1] : []), length];
   return { shapes: [packed], matrices: sizeOf(batch), rows, columns, low, high, length };
 }
@@ -101,9 +102,9 @@ export const diagonalRules: Rules = {
       const geometry = diagonalsOf(x.shape, [0, 0]);
       const reach = (name: string, operand: Operand, most: number): number => {
         const count = checkBetween(name, scalarOf(name, operand), -Infinity, most);
-        return count < 0 ? most : count;
+        return isLess(count, 0) ? most : count;
       };
-      const low = -reach("num_lower", lower, geometry.rows);
+      const low = minus(0, reach("num_lower", lower, geometry.rows));
       return {
         ...geometry,
         shapes: [x.shape],

@@ -1,6 +1,7 @@
 /** Ops that read or write where a tensor of indices says: gathers, scatters and segments. */
 
 import { MAX_LIST_LENGTH } from "../registry/bind.ts";
+import { isLess } from "../sizes/arithmetic.ts";
 import { invalid } from "../support/errors.ts";
 import { checkShape, formatShape, normalizeAxis, type Shape } from "../tensor/shape.ts";
 import { checkBetween, checkMatches, shapeAfter } from "./movement-checks.ts";
@@ -45,12 +46,12 @@ function gather(params: Operand, indices: Operand, givenAxis: number, batchDims:
 
 function scatter(shape: Shape, indices: Operand, updates: Operand, attrs: Policy): Indexed {
   const outer = checkRank("indices", indices, 2, Infinity).slice(0, -1);
-  const depth = indices.shape[outer.length];
+  const depth = Number(indices.shape[outer.length]);
   if (depth >= 0) {
     checkBetween("the last size of indices", depth, 1, shape.length);
     checkMatches("updates", updates.shape, [...outer, ...shape.slice(depth)]);
   }
-  if (indices.size > 0 && shape.includes(0)) {
+  if (isLess(0, indices.size) && shape.includes(0)) {
     invalid(`cannot scatter into the empty shape ${formatShape(shape)}.`);
   }
   const ignores = ignoresBadIndices(attrs);
@@ -82,9 +83,9 @@ export const indexingRules: Rules = {
   GatherNd: rule(([params, indices], attrs: Policy): Indexed => {
     const shape = checkRank("params", params, 1, Infinity);
     const outer = checkRank("indices", indices, 1, Infinity).slice(0, -1);
-    const depth = indices.shape[outer.length];
+    const depth = Number(indices.shape[outer.length]);
     if (depth >= 0) checkBetween("the last size of indices", depth, 0, shape.length);
-    if (params.size === 0 && outer.every((size) => size > 0)) {
+    if (params.size === 0 && outer.every((size) => isLess(0, size))) {
       invalid(`cannot gather from the empty shape ${formatShape(shape)}.`);
     }
     return {

@@ -1,4 +1,6 @@
 /** Checks of sizes and shapes, for the rules of ops that move elements or slide a window. */
+
+import { isAtMost, isLess, quotient, remainder, sameSize } from "../sizes/arithmetic.ts";
 import { invalid } from "../support/errors.ts";
 import { compatibleShapes, formatShape, type Shape } from "../tensor/shape.ts";
 import { checkRank, numbersOf, type Operand } from "./rule.ts";
@@ -10,14 +12,14 @@ export function onlyNumberOf(name: string, operand: Operand): number {
 }
 
 export function checkNotNegative(name: string, numbers: number[]): number[] {
-  if (numbers.some((number) => number < 0)) {
+  if (numbers.some((number) => isLess(number, 0))) {
     invalid(`${name} cannot be negative, but got [${numbers}].`);
   }
   return numbers;
 }
 
 export function checkBetween(name: string, value: number, least: number, most: number): number {
-  if (value >= least && value <= most) return value;
+  if (isAtMost(least, value) && isAtMost(value, most)) return value;
   return invalid(`${name} must be from ${least} to ${most}, but is ${value}.`);
 }
 
@@ -26,7 +28,7 @@ export function checkMatches(name: string, shape: Shape, wanted: Shape): number[
   if (!compatibleShapes(shape, wanted)) {
     invalid(`${name} must have shape ${formatShape(wanted)}, but has ${formatShape(shape)}.`);
   }
-  return shape.map((size, axis) => (size < 0 ? wanted[axis] : size));
+  return shape.map((size, axis) => (size === -1 ? wanted[axis] : size));
 }
 
 /** Requires `shape` to begin with `prefix`, and returns the rest of it. */
@@ -38,7 +40,8 @@ export function shapeAfter(name: string, shape: Shape, prefix: Shape): number[] 
 
 /** `size / parts`, which must be whole. An unknown size stays unknown. */
 export function divideSize(name: string, size: number, parts: number): number {
-  if (size < 0) return -1;
-  if (size % parts !== 0) invalid(`${name} is ${size}, which ${parts} does not divide.`);
-  return size / parts;
+  if (size === -1) return -1;
+  if (!sameSize(remainder(size, parts), 0))
+    invalid(`${name} is ${size}, which ${parts} does not divide.`);
+  return quotient(size, parts);
 }

@@ -1,4 +1,6 @@
 /** Pools, morphological dilation and local response normalisation. */
+
+import { sameSize } from "../sizes/arithmetic.ts";
 import { invalid } from "../support/errors.ts";
 import { checkShape, formatShape, type Shape, sizeOf } from "../tensor/shape.ts";
 import { checkMatches } from "./movement-checks.ts";
@@ -87,7 +89,7 @@ const maxGradient = (rank: number, order: 1 | 2): Rule<Pooling> =>
 
 function dilate([x, filter]: readonly Operand[], attrs: WindowAttrs & { rates: Shape }): Pooling {
   const [rows, columns, channels] = checkRank("filter", filter, 3);
-  if (checkRank("input", x, 4)[3] !== channels) {
+  if (!sameSize(checkRank("input", x, 4)[3], channels)) {
     invalid(
       `the input ${formatShape(x.shape)} and the filter ${formatShape(filter.shape)} disagree on the channels.`,
     );

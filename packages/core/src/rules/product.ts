@@ -74,7 +74,7 @@ function einsum(inputs: readonly Operand[], { equation }: { equation: string }):
       if (label[0] !== "." && !compatibleShapes([known], [shape[axis]])) {
         refuse(`gives ${label} two sizes, ${known} and ${shape[axis]}`);
       }
-      sizes.set(label, Math.max(known, shape[axis]));
+      if (known === -1) sizes.set(label, shape[axis]);
     });
     return labels;
   });

@@ -1,3 +1,4 @@
+import { sameSize } from "../sizes/arithmetic.ts";
 import { invalid } from "../support/errors.ts";
 import type { PartialShape } from "../tensor/shape.ts";
 import { checkRank, type Operand, type Rule, rule } from "./rule.ts";
@@ -22,6 +23,6 @@ export const ranked = (signature: string, ...shapes: PartialShape[]): Rule =>
 
 export function checkSameLength(names: string, a: Operand, b: Operand): void {
   const [first, second] = [a.shape[0], b.shape[0]];
-  if (first !== second)
+  if (!sameSize(first, second))
     invalid(`${names} must be equally long, but have ${first} and ${second} rows.`);
 }

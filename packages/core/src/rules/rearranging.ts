@@ -1,4 +1,18 @@
 /** Ops that reorder, repeat or pad the elements of one tensor. */
+
+import {
+  asAxisSize,
+  ceilQuotient,
+  isLess,
+  larger,
+  minus,
+  plus,
+  quotient,
+  remainder,
+  sameSize,
+  sumOf,
+  times,
+} from "../sizes/arithmetic.ts";
 import { invalid, unsupported } from "../support/errors.ts";
 import {
   checkShape,
@@ -28,6 +42,7 @@ import {
   viewed,
   wholeView,
 } from "./strided-view.ts";
+import { placesIn, reachOf } from "./window.ts";
 
 /** The sizes before and after each axis. */
 export type Paddings = readonly (readonly [number, number])[];
@@ -42,9 +57,10 @@ export interface PaddedView extends Padded, Viewed {}
 
 export const paddedShape = (shape: Shape, paddings: Paddings, sign = 1): number[] =>
   shape.map((size, axis) => {
-    const padded = size + sign * (paddings[axis][0] + paddings[axis][1]);
-    if (size >= 0 && padded < 0) invalid(`cannot take [${paddings[axis]}] off a size of ${size}.`);
-    return size < 0 ? -1 : padded;
+    if (size === -1) return -1;
+    const padded = plus(size, times(sign, sumOf(paddings[axis])));
+    if (isLess(padded, 0)) invalid(`cannot take [${paddings[axis]}] off a size of ${size}.`);
+    return padded;
   });
 
 function paddingsOf(name: string, operand: Operand, rank: number): [number, number][] {
@@ -61,7 +77,9 @@ const mirrorPad = (sign: number) =>
       const inner = sign > 0 ? x.shape : shape;
       if (sign < 0 && shape.includes(0)) invalid(`paddings [${paddings}] leave nothing.`);
       const edge = mode === "REFLECT" ? 1 : 0;
-      if (inner.some((size, axis) => size >= 0 && Math.max(...paddings[axis]) > size - edge)) {
+      const isTooNarrow = (size: number, axis: number): boolean =>
+        size !== -1 && isLess(minus(size, edge), larger(...paddings[axis]));
+      if (inner.some(isTooNarrow)) {
         invalid(`paddings [${paddings}] are too wide to mirror ${formatShape(inner)} (${mode}).`);
       }
       return { shapes: [shape], paddings, edge };
@@ -73,13 +91,13 @@ function reversed(shape: Shape, axes: readonly number[]): Viewed {
   if (new Set(axes).size < axes.length) invalid(`axes [${axes}] name an axis twice.`);
   return viewed(
     axes.reduce(
-      (view, axis) => narrowView(view, axis, shape[axis] - 1, shape[axis], -1),
+      (view, axis) => narrowView(view, axis, minus(shape[axis], 1), shape[axis], -1),
       wholeView(shape),
     ),
   );
 }
 
-const times = (size: number, count: number): number => (size < 0 ? -1 : size * count);
+const repeated = (size: number, count: number): number => (size === -1 ? -1 : times(size, count));
 
 function spaceAndBatch(x: Operand, blocks: number[], given: Operand, toBatch: boolean): PaddedView {
   const [batch, ...rest] = checkRank("input", x, blocks.length + 1, Infinity);
@@ -98,7 +116,7 @@ function spaceAndBatch(x: Operand, blocks: number[], given: Operand, toBatch: bo
       ...blockAxes.map((axis) => 2 * axis + 1),
       split.length - 1,
     ];
-    const shape = [times(batch, sizeOf(blocks)), ...grid, ...inner];
+    const shape = [repeated(batch, sizeOf(blocks)), ...grid, ...inner];
     return { ...viewed(permuteView(wholeView(split), perm), shape), paddings };
   }
   const images = divideSize("the batch size", batch, sizeOf(blocks));
@@ -109,7 +127,7 @@ function spaceAndBatch(x: Operand, blocks: number[], given: Operand, toBatch: bo
     ...blockAxes.flatMap((axis) => [blocks.length + 1 + axis, axis]),
     split.length - 1,
   ];
-  const whole = [images, ...grid.map((size, axis) => times(size, blocks[axis])), ...inner];
+  const whole = [images, ...grid.map((size, axis) => repeated(size, blocks[axis])), ...inner];
   const view = permuteView(wholeView(split), perm);
   return { ...viewed(view, paddedShape(whole, paddings, -1)), paddings };
 }
@@ -139,17 +157,17 @@ const spaceAndDepth = (toDepth: boolean) =>
             images,
             divideSize("the height", height, block),
             divideSize("the width", width, block),
-            times(depth, block * block),
+            repeated(depth, block * block),
           ]
         : [
             images,
-            times(height, block),
-            times(width, block),
+            repeated(height, block),
+            repeated(width, block),
             divideSize("the depth", depth, block * block),
           ];
       const split = toDepth
-        ? [images * shape[1], block, shape[2], block * depth]
-        : [images * height, width, block, block * shape[3]];
+        ? [times(images, shape[1]), block, shape[2], times(block, depth)]
+        : [times(images, height), width, block, times(block, shape[3])];
       return viewed(permuteView(wholeView(split), [0, 2, 1, 3]), shape);
     },
     { partial: true },
@@ -169,17 +187,25 @@ function patches([x]: readonly Operand[], attrs: PatchAttrs): PaddedView {
   const paddings = x.shape.map((size, axis): [number, number] => {
     const span = (ksizes[axis] - 1) * rates[axis] + 1;
     const step = steps[axis];
-    const count = Math.trunc((size - (attrs.padding === "SAME" ? 1 : span) + step) / step) + 0;
-    if (count < 0) invalid(`a patch that spans ${span} does not fit in ${formatShape(x.shape)}.`);
+    const count = placesIn(size, attrs.padding === "SAME" ? 1 : span, step);
+    if (count === -1)
+      invalid(`a patch that spans ${span} does not fit in ${formatShape(x.shape)}.`);
     counts.push(count);
-    const total = Math.max(0, (count - 1) * step + span - size);
-    return [Math.floor(total / 2), Math.ceil(total / 2)];
+    const total = larger(0, minus(reachOf(count, span, step), size));
+    return [quotient(total, 2), ceilQuotient(total, 2)];
   });
   const [image, row, column] = stridesOf(paddedShape(x.shape, paddings));
   const view: StridedView = {
     offset: 0,
     shape: [images, counts[1], counts[2], ksizes[1], ksizes[2], depth],
-    strides: [image, row * steps[1], column * steps[2], row * rates[1], column * rates[2], 1],
+    strides: [
+      image,
+      times(row, steps[1]),
+      times(column, steps[2]),
+      times(row, rates[1]),
+      times(column, rates[2]),
+      1,
+    ],
   };
   return { ...viewed(view, [...view.shape.slice(0, 3), sizeOf(view.shape.slice(3))]), paddings };
 }
@@ -205,13 +231,15 @@ export const rearrangingRules: Rules = {
     );
     return viewed(
       view,
-      shape.map((size, axis) => times(size, counts[axis])),
+      shape.map((size, axis) => repeated(size, counts[axis])),
     );
   }, bySecondInput),
   BroadcastTo: rule(([{ shape }, sizes]) => {
-    const target = checkShape(vectorOf("shape", sizes));
+    const target = checkShape(vectorOf("shape", sizes)).map(asAxisSize);
     const extra = target.length - shape.length;
-    if (extra < 0 || shape.some((size, i) => Math.abs(size) !== 1 && size !== target[i + extra])) {
+    const fits = (size: number, axis: number): boolean =>
+      size === 1 || size === -1 || sameSize(size, target[axis + extra]);
+    if (extra < 0 || !shape.every(fits)) {
       invalid(`cannot broadcast ${formatShape(shape)} to ${formatShape(target)}.`);
     }
     return viewed(broadcastView(shape, target));
@@ -245,9 +273,10 @@ export const rearrangingRules: Rules = {
       const shifts = shape.map(() => 0);
       numbersOf(axes).forEach((given, index) => {
         const axis = normalizeAxis(given, shape.length);
-        const size = Math.max(shape[axis], 1);
-        const amount = Number(BigInt((shift.host as BigInt64Array)[index]) % BigInt(size));
-        shifts[axis] = (shifts[axis] + amount + size) % size;
+        const size = larger(shape[axis], 1);
+        const exact = (shift.host as BigInt64Array)[index];
+        const amount = typeof exact === "bigint" ? Number(exact % BigInt(Number(size))) : exact;
+        shifts[axis] = remainder(plus(shifts[axis], amount), size);
       });
       return { shapes: [shape], shifts };
     },

@@ -1,6 +1,7 @@
 /** Reductions, scans, softmax and batch normalisation. */
 
 import type { Attrs } from "../registry/op-def.ts";
+import { isLess } from "../sizes/arithmetic.ts";
 import { invalid } from "../support/errors.ts";
 import { DTYPES, type DType } from "../tensor/dtype.ts";
 import { broadcastShapes, formatShape, normalizeAxis, type Shape } from "../tensor/shape.ts";
@@ -67,7 +68,7 @@ export const reductionRules: Rules = {
       const axis = axisOf(x, given);
       const { bytes, kind } = DTYPES[output_type];
       const most = 2 ** (8 * bytes - (kind === "int" ? 1 : 0)) - 1;
-      if (x.shape[axis] === 0 || x.shape[axis] > most) {
+      if (x.shape[axis] === 0 || isLess(most, x.shape[axis])) {
         invalid(`axis ${axis} of ${formatShape(x.shape)} must have from 1 to ${most} elements.`);
       }
       return { ...reduction(x.shape, [axis]), axis };

@@ -1,3 +1,4 @@
+import { isLess } from "../sizes/arithmetic.ts";
 import { invalid } from "../support/errors.ts";
 import { formatShape, type Shape, sameShape } from "../tensor/shape.ts";
 import {
@@ -38,7 +39,8 @@ export const KERNEL_RADII: ReadonlyMap<string, number> = new Map(
 );
 
 function positive(name: string, sizes: Shape): Shape {
-  if (!sizes.every((size) => size > 0)) invalid(`${name} must be positive, but is [${sizes}].`);
+  if (!sizes.every((size) => isLess(0, size)))
+    invalid(`${name} must be positive, but is [${sizes}].`);
   return sizes;
 }
 
@@ -103,7 +105,7 @@ function cropped(
 ): Shape {
   const [, channels] = checkImages("the images", image);
   const count = boxes.size === 0 && indices.size === 0 ? 0 : checkRank("boxes", boxes, 2)[0];
-  if (count > 0 || indices.size > 0) {
+  if (count !== 0 || indices.size !== 0) {
     checkShapeIs("boxes", boxes, [count, 4]);
     checkShapeIs("box_ind", indices, [count]);
   }
@@ -157,7 +159,7 @@ export const resizeRules: Rules = {
   CropAndResizeGradImage: rule(
     ([grads, boxes, indices, size]) => {
       const shape = vectorOf("image_size", size, 4);
-      if (shape[0] < 0) invalid(`image_size cannot be [${shape}].`);
+      if (isLess(shape[0], 0)) invalid(`image_size cannot be [${shape}].`);
       checkCropGradient(grads, { shape }, boxes, indices);
       return { shapes: [shape] };
     },

@@ -1,5 +1,6 @@
 /** Ops that order, search or compare the elements of a tensor. */
 
+import { isLess, minus } from "../sizes/arithmetic.ts";
 import { invalid } from "../support/errors.ts";
 import type { DType } from "../tensor/dtype.ts";
 import { normalizeAxis } from "../tensor/shape.ts";
@@ -19,7 +20,7 @@ import { withItem } from "./strided-view.ts";
 /** The size of the last axis, or no limit if it is unknown. */
 function rowLength(x: Operand): number {
   const length = checkRank("input", x, 1, Infinity)[x.shape.length - 1];
-  return length < 0 ? Infinity : length;
+  return length === -1 ? Infinity : length;
 }
 
 function unique([x, axes]: readonly Operand[]): Inferred & { axis: number } {
@@ -35,7 +36,7 @@ const partial = { partial: true };
 export const searchingRules: Rules = {
   TopKV2: rule(
     ([x, k], attrs: { index_type: DType }) => {
-      if (attrs.index_type === "int16" && x.size > 0) {
+      if (attrs.index_type === "int16" && isLess(0, x.size)) {
         checkBetween("the length of a row with int16 indices", rowLength(x), 0, 2 ** 15 - 1);
       }
       const shape = [...x.shape.slice(0, -1), checkBetween("k", scalarOf("k", k), 0, rowLength(x))];
@@ -46,7 +47,7 @@ export const searchingRules: Rules = {
   NthElement: rule(
     ([x, n]) => ({
       shapes: [x.shape.slice(0, -1)],
-      n: checkBetween("n", scalarOf("n", n), 0, rowLength(x) - 1),
+      n: checkBetween("n", scalarOf("n", n), 0, minus(rowLength(x), 1)),
     }),
     { values: [1], partial: true },
   ),

@@ -1,5 +1,15 @@
 /** Ops that read or relabel shapes, and ops that make a tensor from a description. */
 
+import {
+  asAxisSize,
+  ceilQuotient,
+  isAtMost,
+  isLess,
+  minus,
+  quotient,
+  sameSize,
+} from "../sizes/arithmetic.ts";
+import { isFree } from "../sizes/scope.ts";
 import { invalid } from "../support/errors.ts";
 import { DTYPES, type DType, isInteger } from "../tensor/dtype.ts";
 import { halfBits } from "../tensor/half.ts";
@@ -27,23 +37,24 @@ function reshaped(x: Operand, sizes: number[]): Shape {
   const refuse = (): never =>
     invalid(`cannot reshape ${formatShape(x.shape)} to [${sizes.join(", ")}].`);
   const open = sizes.indexOf(-1);
-  if (open !== sizes.lastIndexOf(-1) || sizes.some((size) => size < -1)) refuse();
-  if (x.size < 0) return sizes;
+  if (open !== sizes.lastIndexOf(-1) || sizes.some((size) => size !== -1 && isLess(size, 0)))
+    refuse();
+  if (x.size === -1) return sizes;
   if (open >= 0) {
     // Zeros on both sides cancel, so [0, 6] can become [0, 2, -1].
     const total = sizes.includes(0) ? sizeOf(x.shape.filter(Boolean)) : x.size;
     const shape = [...sizes];
-    shape[open] = Math.floor(total / sizeOf(sizes.filter((size) => size > 0)));
-    return sizeOf(shape) === x.size ? shape : refuse();
+    shape[open] = quotient(total, sizeOf(sizes.filter((size) => size !== 0 && size !== -1)));
+    return sameSize(sizeOf(shape), x.size) ? shape : refuse();
   }
-  return sizeOf(sizes) === x.size ? sizes : refuse();
+  return sameSize(sizeOf(sizes), x.size) ? sizes : refuse();
 }
 
 function squeezed({ shape }: Operand, given: readonly number[]): PartialShape {
   if (given.length === 0) return shape.includes(-1) ? null : shape.filter((size) => size !== 1);
   const axes = given.map((axis) => normalizeAxis(axis, shape.length));
   for (const axis of axes) {
-    if (Math.abs(shape[axis]) !== 1) {
+    if (shape[axis] !== 1 && shape[axis] !== -1) {
       invalid(`cannot squeeze axis ${axis} of ${formatShape(shape)}, because its size is not 1.`);
     }
   }
@@ -65,7 +76,9 @@ function rangeLength(inputs: readonly Operand[]): number {
     onlyNumberOf(name, inputs[index]),
   );
   const refuse = (): never => invalid(`cannot count from ${start} to ${limit} by ${delta}.`);
-  if (!(delta > 0 ? start <= limit : delta < 0 && start >= limit)) refuse();
+  const [low, high] = delta > 0 ? [start, limit] : [limit, start];
+  if (!(Math.abs(delta) > 0 && isAtMost(low, high))) refuse();
+  if ([start, limit, delta].some(isFree)) return ceilQuotient(minus(high, low), Math.abs(delta));
   if (isInteger(dtype)) {
     const [first, last, step] = inputs.map(({ host }) => BigInt((host as BigInt64Array)[0]));
     // Past this libtensorflow's count overflows.
@@ -103,7 +116,7 @@ export const shapeRules: Rules = {
   Reshape: rule(
     ([x, shape]) => {
       checkRank("shape", shape, 0, 1);
-      return { shapes: [reshaped(x, numbersOf(shape))] };
+      return { shapes: [reshaped(x, numbersOf(shape).map(asAxisSize))] };
     },
     { values: [1], partial: true },
   ),

@@ -1,6 +1,18 @@
 /** Ops that take blocks out of a tensor, or join blocks into one. */
 
 import { MAX_LIST_LENGTH } from "../registry/bind.ts";
+import {
+  ceilQuotient,
+  isAtMost,
+  isLess,
+  larger,
+  minus,
+  plus,
+  sameSize,
+  smaller,
+  sumOf,
+  times,
+} from "../sizes/arithmetic.ts";
 import { invalid } from "../support/errors.ts";
 import { checkShape, formatShape, normalizeAxis, type Shape, stridesOf } from "../tensor/shape.ts";
 import { checkBetween, checkMatches, divideSize, onlyNumberOf } from "./movement-checks.ts";
@@ -45,22 +57,25 @@ function stridedView(input: Shape, bounds: readonly Operand[], masks: Masks): St
     else if (has(newAxis, entry)) add(1, 0);
     else {
       const size = input[axis];
-      const step = steps[entry];
+      const step = Number(steps[entry]);
       const isIndex = has(masks.shrink_axis_mask, entry);
       if (step === 0 || (isIndex && step < 0)) invalid(`strides[${entry}] cannot be ${step}.`);
       const low = step > 0 ? 0 : -1;
-      const bound = (place: number): number =>
-        Math.min(Math.max(place < 0 ? place + size : place, low), size + low);
-      let start = begin < 0 ? begin + size : begin;
+      const high = plus(size, low);
+      const wrap = (place: number): number => (isLess(place, 0) ? plus(place, size) : place);
+      const bound = (place: number): number => smaller(larger(wrap(place), low), high);
+      const [first, last] = step > 0 ? [low, high] : [high, low];
+      let start = isIndex ? wrap(begin) : first;
       if (!isIndex) {
-        start = bound(has(masks.begin_mask, entry) ? -step * Infinity : begin);
-        const stop = bound(has(masks.end_mask, entry) ? step * Infinity : ends[entry]);
-        const length = Math.max(0, Math.ceil((stop - start) / step));
-        add(size < 0 ? -1 : length, step * inputStrides[axis]);
-      } else if (size >= 0 && !(start >= 0 && start < size)) {
+        if (!has(masks.begin_mask, entry)) start = bound(begin);
+        const stop = has(masks.end_mask, entry) ? last : bound(ends[entry]);
+        const distance = step > 0 ? minus(stop, start) : minus(start, stop);
+        const length = larger(0, ceilQuotient(distance, Math.abs(step)));
+        add(size === -1 ? -1 : length, times(step, inputStrides[axis]));
+      } else if (size !== -1 && (isLess(start, 0) || !isLess(start, size))) {
         invalid(`index ${begin} is out of range for axis ${axis} of ${formatShape(input)}.`);
       }
-      view.offset += start * inputStrides[axis++];
+      view.offset = plus(view.offset, times(start, inputStrides[axis++]));
     }
   });
   keepAxes(input.length);
@@ -76,8 +91,9 @@ function partViews(shape: Shape, axis: number, sizes: readonly number[]): Stride
   const whole = wholeView(shape);
   let end = 0;
   return sizes.map((size) => {
-    end += size;
-    return narrowView(whole, axis, end - size, size);
+    const start = end;
+    end = plus(start, size);
+    return narrowView(whole, axis, start, size);
   });
 }
 
@@ -93,7 +109,7 @@ function concat(parts: readonly Operand[], givenAxis: Operand): Parted {
     (known, { shape }, index) => checkMatches(`values[${index}]`, shape, withItem(known, axis, -1)),
     parts[0].shape,
   );
-  const total = sizes.includes(-1) ? -1 : sizes.reduce((sum, size) => sum + size);
+  const total = sizes.includes(-1) ? -1 : sumOf(sizes);
   const shape = withItem(common, axis, total);
   return { shapes: [shape], views: partViews(shape, axis, sizes), axis };
 }
@@ -105,8 +121,12 @@ export const slicingRules: Rules = {
       const given = vectorOf("size", size, shape.length);
       const sizes = shape.map((whole, axis) => {
         const start = starts[axis];
-        const length = given[axis] === -1 && whole >= 0 ? whole - start : given[axis];
-        if (start < 0 || (whole < 0 ? length < -1 : length < 0 || start + length > whole)) {
+        const length = given[axis] === -1 && whole !== -1 ? minus(whole, start) : given[axis];
+        const fits =
+          whole === -1
+            ? !isLess(length, -1)
+            : !isLess(length, 0) && isAtMost(plus(start, length), whole);
+        if (isLess(start, 0) || !fits) {
           invalid(`size [${given}] at [${starts}] does not fit in ${formatShape(shape)}.`);
         }
         return length;
@@ -133,7 +153,9 @@ export const slicingRules: Rules = {
       const view = stridedView(x.shape, rest, masks);
       const { shape } = rest[3];
       const extra = shape.length - view.shape.length;
-      const fits = shape.every((size, axis) => size === 1 || size === view.shape[axis - extra]);
+      const fits = shape.every(
+        (size, axis) => size === 1 || sameSize(size, view.shape[axis - extra]),
+      );
       if (!fits && !view.shape.includes(0)) {
         invalid(`cannot broadcast ${formatShape(shape)} to the slice, ${formatShape(view.shape)}.`);
       }
@@ -182,11 +204,11 @@ export const slicingRules: Rules = {
       const axis = normalizeAxis(onlyNumberOf("split_dim", dim), shape.length);
       const sizes = vectorOf("size_splits", splits, count);
       const open = sizes.indexOf(-1);
-      const rest = withoutItem(sizes, open).reduce((left, size) => left - size, shape[axis]);
-      const isKnown = shape[axis] >= 0;
+      const rest = minus(shape[axis], sumOf(withoutItem(sizes, open)));
+      const isKnown = shape[axis] !== -1;
       if (
-        sizes.some((size, index) => size < 0 && (index !== open || count === 1)) ||
-        (isKnown && (open < 0 ? rest !== 0 : rest < 0))
+        sizes.some((size, index) => isLess(size, 0) && (index !== open || count === 1)) ||
+        (isKnown && (open < 0 ? !sameSize(rest, 0) : isLess(rest, 0)))
       ) {
         invalid(`cannot split axis ${axis} of ${formatShape(shape)} into sizes [${sizes}].`);
       }

@@ -1,3 +1,4 @@
+import { asAxisSize, isLess, plus, quotient } from "../sizes/arithmetic.ts";
 import { invalid } from "../support/errors.ts";
 import { formatShape, type Shape } from "../tensor/shape.ts";
 import { checkRank, type Inferred, type Rule, type Rules, rule, vectorOf } from "./rule.ts";
@@ -12,15 +13,15 @@ const fourier = (kind: string, rank: number): Rule<FourierGeometry> =>
     ([x, given]) => {
       const shape = checkRank("the input", x, rank, Infinity);
       if (!given) return { shapes: [shape], lengths: shape.slice(-rank) };
-      const lengths = vectorOf("fft_length", given, rank);
+      const lengths = vectorOf("fft_length", given, rank).map(asAxisSize);
       // libtensorflow aborts on a length of 0, unless there is nothing to transform.
-      if (lengths.some((length) => length < Math.min(x.size, 1))) {
+      if (lengths.some((length) => isLess(length, x.size === 0 ? 0 : 1))) {
         invalid(`fft_length must be positive, but is [${lengths}].`);
       }
-      const bins = lengths.with(-1, (lengths[rank - 1] >> 1) + 1);
+      const bins = lengths.with(-1, plus(quotient(lengths[rank - 1], 2), 1));
       const [from, to] = kind === "RFFT" ? [lengths, bins] : [bins, lengths];
       const sizes = shape.slice(-rank);
-      if (sizes.some((size, axis) => size > 0 && size < from[axis])) {
+      if (sizes.some((size, axis) => size !== 0 && isLess(size, from[axis]))) {
         const needed = `fft_length [${lengths}] needs last axes of at least ${formatShape(from)}`;
         invalid(`${needed}, but the input has shape ${formatShape(shape)}. Pad it first.`);
       }

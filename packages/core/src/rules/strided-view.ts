@@ -1,4 +1,6 @@
 /** Most ops that move elements are a strided view of an input, or of the output. */
+
+import { isAtMost, plus, sameSize, times } from "../sizes/arithmetic.ts";
 import { broadcastStrides, type Shape, stridesOf } from "../tensor/shape.ts";
 import type { Inferred } from "./rule.ts";
 
@@ -29,7 +31,7 @@ export const broadcastView = (shape: Shape, target: Shape): StridedView => ({
 /** Whether its elements lie one after another, in order. */
 export function isContiguous({ shape, strides }: StridedView): boolean {
   const inOrder = stridesOf(shape);
-  return shape.every((size, axis) => size <= 1 || strides[axis] === inOrder[axis]);
+  return shape.every((size, axis) => isAtMost(size, 1) || sameSize(strides[axis], inOrder[axis]));
 }
 
 /** A copy of `items` with `item` at `index`. */
@@ -46,9 +48,9 @@ export const narrowView = (
   size: number,
   step = 1,
 ): StridedView => ({
-  offset: offset + start * strides[axis],
+  offset: plus(offset, times(start, strides[axis])),
   shape: withItem(shape, axis, size),
-  strides: withItem(strides, axis, strides[axis] * step),
+  strides: withItem(strides, axis, times(strides[axis], step)),
 });
 
 /** The block of `sizes` at `starts` in a row-major `shape`. */

@@ -1,4 +1,15 @@
 /** The geometry of a window that slides over an image, shared by convolutions and pools. */
+
+import {
+  ceilQuotient,
+  isLess,
+  larger,
+  minus,
+  plus,
+  quotient,
+  sumOf,
+  times,
+} from "../sizes/arithmetic.ts";
 import { invalid } from "../support/errors.ts";
 import { formatShape, type Shape } from "../tensor/shape.ts";
 
@@ -61,6 +72,17 @@ function explicitPads(rank: number, attrs: WindowAttrs): Shape[] {
   return spatial;
 }
 
+/** How far `count` windows reach that each cover `span`. */
+export const reachOf = (count: number, span: number, stride: number): number =>
+  plus(times(minus(count, 1), stride), span);
+
+/** How many windows fit. TensorFlow rounds towards zero, so only one far too large gives -1. */
+export function placesIn(length: number, span: number, stride: number): number {
+  const room = plus(minus(length, span), stride);
+  if (isLess(room, 0)) return isLess(-stride, room) ? 0 : -1;
+  return quotient(room, stride);
+}
+
 /**
  * Unknown sizes of the image stay unknown. Where SAME strides leave pixels over, TensorFlow's
  * forward 3-D ops skip half of them first, and all other ops start at the edge.
@@ -79,23 +101,22 @@ export function slide(
   const explicit = explicitPads(rank, attrs);
   const pads = explicit.map(([before]) => before);
   const output = input.map((length, axis) => {
-    if (length < 0 || size[axis] < 0) return -1;
-    const [stride, span] = [strides[axis], (size[axis] - 1) * dilations[axis] + 1];
+    if (length === -1 || size[axis] === -1) return -1;
+    const [stride, span] = [strides[axis], reachOf(size[axis], 1, dilations[axis])];
     if (attrs.padding === "SAME") {
-      const count = Math.ceil(length / stride);
-      const excess = (count - 1) * stride + span - length;
-      if (excess > 0 || (isForward && rank === 5 && excess < -1))
-        pads[axis] = Math.trunc(excess / 2);
+      const count = ceilQuotient(length, stride);
+      const excess = minus(reachOf(count, span, stride), length);
+      if (isForward && rank === 5 && isLess(excess, -1)) pads[axis] = ceilQuotient(excess, 2);
+      else if (span !== 1) pads[axis] = quotient(larger(excess, 0), 2);
       return count;
     }
-    // TensorFlow rounds towards zero, so a window that is slightly too large gives no output.
-    const count = Math.trunc((length + pads[axis] + explicit[axis][1] - span + stride) / stride);
-    if (count < 0) {
+    const count = placesIn(plus(length, sumOf(explicit[axis])), span, stride);
+    if (count === -1) {
       invalid(
         `a window of ${formatShape(size)}, dilated by ${formatShape(dilations)}, does not fit in an image of ${formatShape(input)}. Pad the image, or use SAME padding.`,
       );
     }
-    return Math.abs(count);
+    return count;
   });
   return { images, channels, input, output, size, strides, dilations, pads };
 }

@@ -1,7 +1,9 @@
+import { asAxisSize, isLess, sameSize, times } from "../sizes/arithmetic.ts";
+import { exampleOf, sizeKey } from "../sizes/scope.ts";
 import { invalid } from "../support/errors.ts";
 import { DTYPES, type DType } from "./dtype.ts";
 
-/** Sizes, outermost first. Only a traced tensor's shape can hold -1, for an unknown size. */
+/** Sizes, outermost first. Only a traced tensor's shape can hold a free size, or -1 for an unknown one. */
 export type Shape = readonly number[];
 /** A shape with -1 for each unknown size, or null if even the rank is unknown. */
 export type PartialShape = Shape | null;
@@ -27,7 +29,10 @@ const recentSpecs = new Array<Spec | undefined>(1024);
 export function specOf(dtype: DType, shape: PartialShape): Spec {
   if (shape === null) return newSpec(dtype, shape);
   let hash: number = DTYPES[dtype].code;
-  for (let axis = 0; axis < shape.length; axis++) hash = Math.imul(hash ^ shape[axis], 0x9e3779b1);
+  for (let axis = 0; axis < shape.length; axis++) {
+    if (typeof shape[axis] !== "number") return newSpec(dtype, shape.map(asAxisSize));
+    hash = Math.imul(hash ^ shape[axis], 0x9e3779b1);
+  }
   const slot = hash >>> 22;
   const recent = recentSpecs[slot];
   if (recent?.dtype === dtype && sameShape(recent.shape, shape)) return recent;
@@ -42,29 +47,30 @@ function newSpec(dtype: DType, shape: PartialShape): Spec {
     shape: Object.freeze(shape ? [...shape] : []),
     ranked: shape !== null,
     size,
-    byteLength: Math.max(size, 0) * DTYPES[dtype].bytes,
-    key: `${dtype}[${shape ?? "*"}]`,
+    byteLength: size === -1 ? 0 : times(size, DTYPES[dtype].bytes),
+    key: `${dtype}[${shape?.map(sizeKey) ?? "*"}]`,
   };
 }
 
 export function sizeOf(shape: Shape): number {
   let size = 1;
-  for (let axis = 0; axis < shape.length; axis++) size *= shape[axis];
+  for (let axis = 0; axis < shape.length; axis++) size = times(size, shape[axis]);
   return size;
 }
 
 /** Row-major strides, in elements. */
 export function stridesOf(shape: Shape): number[] {
   const strides = new Array<number>(shape.length);
-  for (let axis = shape.length - 1, stride = 1; axis >= 0; stride *= shape[axis--]) {
+  for (let axis = shape.length - 1, stride = 1; axis >= 0; axis--) {
     strides[axis] = stride;
+    stride = times(stride, shape[axis]);
   }
   return strides;
 }
 
 export function sameShape(a: Shape, b: Shape): boolean {
   if (a.length !== b.length) return false;
-  for (let axis = 0; axis < a.length; axis++) if (a[axis] !== b[axis]) return false;
+  for (let axis = 0; axis < a.length; axis++) if (!sameSize(a[axis], b[axis])) return false;
   return true;
 }
 
@@ -72,21 +78,26 @@ export function sameShape(a: Shape, b: Shape): boolean {
 export const compatibleShapes = (a: PartialShape, b: PartialShape): boolean =>
   a === null ||
   b === null ||
-  (a.length === b.length && a.every((size, axis) => size < 0 || b[axis] < 0 || size === b[axis]));
+  (a.length === b.length &&
+    a.every((size, axis) => size === -1 || b[axis] === -1 || sameSize(size, b[axis])));
 
 export const formatShape = (shape: PartialShape): string =>
-  shape === null ? "[...]" : `[${shape.map((size) => (size === -1 ? "?" : size)).join(", ")}]`;
+  shape === null
+    ? "[...]"
+    : `[${shape.map((size) => (size === -1 ? "?" : exampleOf(size))).join(", ")}]`;
 
 /** Checks a concrete shape that came from a caller, a file or a tensor's values. */
 export function checkShape(shape: Shape): Shape {
-  if (!Array.isArray(shape) || !shape.every((size) => Number.isSafeInteger(size) && size >= 0)) {
+  const isSize = (size: number): boolean =>
+    Number.isSafeInteger(exampleOf(size)) && !isLess(size, 0);
+  if (!Array.isArray(shape) || !shape.every(isSize)) {
     const show = (size: unknown): string => (typeof size === "string" ? `"${size}"` : String(size));
     const given = Array.isArray(shape) ? `[${shape.map(show)}]` : show(shape);
     invalid(`a shape is a list of non-negative integers, but got ${given}.`);
   }
   if (shape.length > MAX_RANK) invalid(`rank ${shape.length} is over the limit of ${MAX_RANK}.`);
   // Zeros are left out because libtensorflow overflows on the other sizes regardless.
-  if (!Number.isSafeInteger(sizeOf(shape.filter(Boolean)))) {
+  if (!Number.isSafeInteger(exampleOf(sizeOf(shape.filter(Boolean))))) {
     invalid(`shape ${formatShape(shape)} has too many elements.`);
   }
   return shape;
@@ -108,7 +119,7 @@ export function broadcastShapes(a: Shape, b: Shape): number[] {
     const right = b[axis - rank + b.length] ?? 1;
     if (left === right || right === 1) return left;
     if (left === 1 || left === -1) return right;
-    if (right === -1) return left;
+    if (right === -1 || sameSize(left, right)) return left;
     return invalid(
       `${formatShape(a)} and ${formatShape(b)} cannot be broadcast together (${left} vs ${right}).`,
     );

@@ -36,7 +36,7 @@ export function canUnfoldList(op: string, inputs: readonly Tensor[]): boolean {
   const args = opDefOf(op).inputs;
   return inputs.every((input, index) => {
     if (input.dtype === "variant") return !isSymbolic(input);
-    if (args[index]?.typeAttr === "element_dtype") return input.size >= 0;
+    if (args[index]?.typeAttr === "element_dtype") return input.size !== -1;
     return knownElements(input) !== undefined;
   });
 }

@@ -1,10 +1,11 @@
 import { withReadableBackend } from "../dispatch/backend.ts";
-import { hostTensor } from "../dispatch/create.ts";
+import { fromValues } from "../dispatch/create.ts";
 import { applyOp, type Interceptor, withInterceptor } from "../dispatch/dispatch.ts";
 import { type Implementation, runImplementation } from "../dispatch/implementation.ts";
+import { asElements, SizeStorage, sizesIn } from "../dispatch/size-storage.ts";
 import {
   eagerly,
-  elementsIn,
+  elementsOrSizes,
   isSymbolic,
   knownElements,
   SymbolicStorage,
@@ -15,21 +16,27 @@ import { Variable } from "../dispatch/variable.ts";
 import { constNode, GraphBuilder } from "../graph/builder.ts";
 import { interpret } from "../graph/interpreter.ts";
 import { prune } from "../graph/prune.ts";
+import { bindAttrs } from "../registry/bind.ts";
 import { isCall, isLoop, isStateful } from "../registry/effects.ts";
 import type { Graph, Node, ValueId, ValueType } from "../registry/graph.ts";
 import { dataKey, identityKey } from "../registry/keys.ts";
+import { opDefOf } from "../registry/lookup.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import { checkCall } from "../rules/call.ts";
 import { CallCache } from "../rules/call-cache.ts";
 import { isIdentity } from "../rules/identity.ts";
 import type { Call } from "../rules/rule.ts";
+import { isFree, type SizeScope, symbolOf } from "../sizes/scope.ts";
 import { blame } from "../support/errors.ts";
 import { isHandle } from "../tensor/dtype.ts";
-import type { HostData } from "../tensor/host-tensor.ts";
+import type { HostData, HostTensor } from "../tensor/host-tensor.ts";
 import { dispose, keep, tidy } from "../tensor/lifetime.ts";
 import { type Spec, specOf } from "../tensor/shape.ts";
 import type { Storage } from "../tensor/storage.ts";
-import { fromHost, Tensor, viewOf } from "../tensor/tensor.ts";
+import { Tensor, viewOf } from "../tensor/tensor.ts";
+import { SizeDependents } from "./size-dependents.ts";
+import { type Fold, foldSizes, holdsSizes } from "./size-folding.ts";
+import { SizeReader } from "./size-reading.ts";
 import { canUnfoldList, isStructural, refold, unfold } from "./structure.ts";
 
 export interface TraceOptions {
@@ -48,6 +55,13 @@ export interface TraceOptions {
   readonly unknownSize?: number;
   /** For a graph that may yet be differentiated. */
   readonly keepStopGradient?: boolean;
+  /**
+   * The scope of the free sizes in the inputs' shapes. The graph reads them from there, and holds
+   * for the sizes that the scope admits. Traces within this one may use them too.
+   */
+  readonly sizes?: SizeScope | undefined;
+  /** Free sizes stay in the graph's constants as they are. Only a compiler can use that. */
+  readonly embedsSizes?: boolean;
 }
 
 export interface TracedNode extends Node {
@@ -70,13 +84,14 @@ export interface Traced {
 
 /** Constants up to this size are folded at once. Larger ones are left for the backend to compute. */
 export const SMALL_CONSTANT_SIZE = 64;
-const isSmall = ({ size }: Spec): boolean => size >= 0 && size <= SMALL_CONSTANT_SIZE;
+const isSmall = ({ size }: Spec): boolean =>
+  !isFree(size) && size >= 0 && size <= SMALL_CONSTANT_SIZE;
 
 const literalKeys = new WeakMap<HostData, string>();
 
 /** Equal for small constants with the same elements, and for large ones with the same array. */
 export function literalKey(spec: Spec, data: HostData): string {
-  if (!isSmall(spec)) return spec.key + identityKey(data);
+  if (!isSmall(spec) && !sizesIn(data)) return spec.key + identityKey(data);
   if (spec.size <= 4) return spec.key + dataKey(data);
   // Printing a bias takes longer than tracing its layer.
   if (!literalKeys.has(data)) literalKeys.set(data, dataKey(data));
@@ -88,6 +103,16 @@ const isSmallConstant = (tensor: Tensor): boolean =>
   isSmall(tensor.spec) && !isSymbolic(tensor) && tensor.storage.isReadable;
 
 const computeNow = (body: () => Tensor[]): Tensor[] => eagerly(() => withReadableBackend(body));
+
+const foldWith =
+  (fold: TraceOptions["fold"]): Fold =>
+  (call, inputs) =>
+    fold?.(call, inputs) ?? computeNow(() => applyOp(call.op, inputs, call.attrs));
+
+const holdsFreeSizes = ({ storage }: Tensor): boolean => storage instanceof SizeStorage;
+
+/** The tracer whose inputs have a scope's sizes. */
+const owners = new WeakMap<SizeScope, Tracer>();
 
 /** Runs `body` on stand-ins for `inputs`, and returns the ops that it called as a graph. */
 export function trace(
@@ -112,10 +137,10 @@ export class Tracer implements Interceptor, Trace {
   private readonly options: TraceOptions;
   private readonly builder = new GraphBuilder<TracedNode>();
   /** Equal calls come back as one object. No input may be a variable. */
-  private readonly calls = new CallCache(
-    ({ storage }) => elementsIn(storage),
-    (call) => call,
-  );
+  private readonly calls = new CallCache(elementsOrSizes, (call) => call);
+  private readonly fold: Fold;
+  private readonly dependents: SizeDependents;
+  private readonly sizeReader: SizeReader | undefined;
   /** Values that do not depend on the inputs, with their elements once something has asked. */
   private readonly constants = new Map<ValueId, HostData | undefined>();
   private readonly foreign = new Map<string, ValueId>();
@@ -127,7 +152,20 @@ export class Tracer implements Interceptor, Trace {
   private isOpen = true;
 
   constructor(options: TraceOptions) {
+    const { sizes, embedsSizes } = options;
+    const { builder } = this;
     this.options = options;
+    this.fold = foldWith(options.fold);
+    this.dependents = new SizeDependents((id) => builder.producerOf(id), this.fold);
+    if (!sizes || embedsSizes) return;
+    owners.set(sizes, this);
+    this.sizeReader = new SizeReader({
+      constant: (value) => this.constantId(value),
+      add(op, inputs, dtypes, attrs = {}) {
+        const complete = bindAttrs(opDefOf(op), dtypes, attrs);
+        return builder.add({ op, name: op, inputs, attrs: complete }, 1)[0];
+      },
+    });
   }
 
   get unknownSize(): number | undefined {
@@ -150,10 +188,8 @@ export class Tracer implements Interceptor, Trace {
   }
 
   input(spec: Spec): Tensor {
-    return this.symbol(
-      spec,
-      this.builder.input({ dtype: spec.dtype, shape: spec.ranked ? spec.shape : null }),
-    );
+    const shape = spec.ranked ? spec.shape.map((size) => (isFree(size) ? -1 : size)) : null;
+    return this.symbol(spec, this.builder.input({ dtype: spec.dtype, shape }));
   }
 
   apply(op: string, given: readonly Tensor[], attrs: Attrs): Tensor[] {
@@ -173,13 +209,13 @@ export class Tracer implements Interceptor, Trace {
       !isStateful(call) &&
       !this.options.isOpaque?.(call) &&
       !call.outputs.some(({ dtype }) => isHandle(dtype));
-    if (isPure && call.outputs.every(isSmall) && inputs.every(isSmallConstant))
-      return this.options.fold?.(call, inputs) ?? computeNow(() => applyOp(op, inputs, attrs));
+    const folded = isPure && call.outputs.every(isSmall) && this.foldSmall(call, inputs);
+    if (folded) return folded;
     try {
       const expansion = this.options.expand?.(call);
       return expansion
         ? runImplementation(expansion, inputs, call)
-        : this.record(call, inputs, isPure);
+        : this.record(call, inputs, isPure, attrs);
     } catch (error) {
       throw blame(op, error);
     }
@@ -217,6 +253,20 @@ export class Tracer implements Interceptor, Trace {
     return this.constants.get(id);
   }
 
+  pin(id: ValueId): HostData | undefined {
+    if (!this.isOpen || !this.dependents.has(id)) return undefined;
+    using value = this.dependents.pinned(id);
+    return value.host();
+  }
+
+  sizesOf(id: ValueId, spec: Spec): HostData | undefined {
+    if (!this.isOpen || !this.dependents.has(id)) return undefined;
+    if (!isSmall(spec) || !holdsSizes(spec.dtype)) return this.pin(id);
+    const sizes = this.dependents.sizesOf(id, spec.size);
+    this.sizeReader?.noteElements(id, spec.dtype, sizes);
+    return asElements(sizes);
+  }
+
   finish(returned: readonly Tensor[]): Traced {
     const { captures, frozen } = this;
     const writes = [...this.writes];
@@ -235,15 +285,28 @@ export class Tracer implements Interceptor, Trace {
 
   close(hasFailed: boolean): void {
     this.isOpen = false;
+    if (this.sizeReader) owners.delete(this.options.sizes as SizeScope);
     dispose(this.variables);
     if (hasFailed) disposeCaptures(this.captures);
   }
 
+  private foldSmall(call: Call, inputs: readonly Tensor[]): Tensor[] | undefined {
+    if (inputs.every(isSmallConstant)) return this.fold(call, inputs);
+    const isOnSizes = inputs.every((input) => isSmallConstant(input) || holdsFreeSizes(input));
+    return isOnSizes ? foldSizes(call, inputs, this.fold) : undefined;
+  }
+
   private symbol(spec: Spec, id: ValueId): Tensor {
+    this.sizeReader?.noteShape(id, spec.dtype, spec.shape);
     return new Tensor(spec, new SymbolicStorage(this, id));
   }
 
-  private record(call: Call, inputs: readonly Tensor[], isPure: boolean): Tensor[] {
+  private record(
+    call: Call,
+    inputs: readonly Tensor[],
+    isPure: boolean,
+    given: Attrs = call.attrs,
+  ): Tensor[] {
     const { op, attrs, outputs } = call;
     const ids = inputs.map((input) => this.idOf(input));
     const results = this.builder.add(
@@ -252,9 +315,11 @@ export class Tracer implements Interceptor, Trace {
     );
     if (isPure && ids.every((id) => this.constants.has(id))) {
       for (const id of results) this.constants.set(id, undefined);
+    } else if (isPure && ids.every((id) => this.constants.has(id) || this.dependents.has(id))) {
+      for (const id of results) this.dependents.add(id);
     }
     // Branches and loops have no rule, but may declare their shapes.
-    const declared = attrs.output_shapes as readonly (number[] | null)[] | undefined;
+    const declared = given.output_shapes as readonly (number[] | null)[] | undefined;
     return outputs.map((spec, port) =>
       this.symbol(
         spec.ranked || !declared?.[port] ? spec : specOf(spec.dtype, declared[port]),
@@ -266,6 +331,7 @@ export class Tracer implements Interceptor, Trace {
   private idOf(tensor: Tensor): ValueId {
     const { spec, storage, dtype } = tensor;
     if (storage instanceof SymbolicStorage && storage.trace === this) return storage.value;
+    if (storage instanceof SizeStorage) return this.idOfSizes(tensor, storage.sizes);
     if (dtype === "variant" && storage.host) {
       const record = (op: string, inputs: Tensor[], attrs: Attrs = {}): Tensor => {
         const specs = inputs.map((input) => input.spec);
@@ -278,21 +344,44 @@ export class Tracer implements Interceptor, Trace {
       return this.idOf(refold(tensor, record));
     }
     const isCaptured = storage instanceof SymbolicStorage || isHandle(dtype) || !storage.isReadable;
-    // Keeping the data on the storage lets later traces find the weights already packed.
-    if (!isCaptured) storage.host ??= storage.read();
-    const data = storage.host as HostData;
-    const key = isCaptured ? spec.key + identityKey(storage) : literalKey(spec, data);
-    let id = this.foreign.get(key);
-    if (id === undefined) {
-      if (isCaptured) {
+    if (isCaptured) {
+      return this.once(spec.key + identityKey(storage), () => {
         this.captures.push(keep(tensor.share()));
-        id = this.idOf(this.input(spec));
-      } else {
-        [id] = this.builder.add(constNode({ dtype, shape: spec.shape, data }), 1);
-        this.constants.set(id, data);
-      }
-      this.foreign.set(key, id);
+        return this.idOf(this.input(spec));
+      });
     }
+    // Keeping the data on the storage lets later traces find the weights already packed.
+    storage.host ??= storage.read();
+    return this.constantId({ dtype, shape: spec.shape, data: storage.host });
+  }
+
+  private constantId(value: HostTensor): ValueId {
+    return this.once(literalKey(specOf(value.dtype, value.shape), value.data), () => {
+      const [id] = this.builder.add(constNode(value), 1);
+      this.constants.set(id, value.data);
+      return id;
+    });
+  }
+
+  private idOfSizes(tensor: Tensor, sizes: readonly number[]): ValueId {
+    const { spec, dtype, shape } = tensor;
+    const data = asElements(sizes);
+    const scope = symbolOf(sizes.find(isFree))?.scope as SizeScope;
+    const owner = scope === this.options.sizes ? this : owners.get(scope);
+    if (!owner) return this.constantId({ dtype, shape, data: tensor.host() });
+    return this.once(literalKey(spec, data), () => {
+      if (owner !== this) return this.idOf(owner.symbol(spec, owner.idOf(tensor)));
+      const id =
+        this.sizeReader?.read(sizes, shape, dtype) ??
+        this.builder.add(constNode({ dtype, shape, data }), 1)[0];
+      this.dependents.addLeaf({ id, spec, sizes });
+      return id;
+    });
+  }
+
+  private once(key: string, add: () => ValueId): ValueId {
+    const id = this.foreign.get(key) ?? add();
+    this.foreign.set(key, id);
     return id;
   }
 
@@ -314,11 +403,14 @@ export const isShapeOp = (op: string): boolean =>
   op === "Shape" || op === "ShapeN" || op === "Size" || op === "Rank";
 
 function foldShape({ op, outputs }: Call, inputs: readonly Tensor[]): Tensor[] | undefined {
-  if (!isShapeOp(op) || inputs.some(({ spec }) => (op === "Rank" ? !spec.ranked : spec.size < 0)))
+  if (
+    !isShapeOp(op) ||
+    inputs.some(({ spec }) => (op === "Rank" ? !spec.ranked : spec.size === -1))
+  )
     return undefined;
   return inputs.map(({ shape, size }, port) => {
     const values = op === "Size" ? size : op === "Rank" ? shape.length : shape;
-    return fromHost(hostTensor(values, undefined, outputs[port].dtype));
+    return fromValues(values, undefined, outputs[port].dtype);
   });
 }
 
