@@ -21,7 +21,7 @@ export const ORDER: Readonly<Record<string, readonly string[]>> = {
     "autodiff",
     ".",
   ],
-  models: ["model", "sources", "run", "formats", "save", "."],
+  models: ["model", "sources", "run", "formats", "precision", "save", "."],
   keras: ["train", "layers", "fit", "model", "hdf5", "formats", "save", "."],
   compiler: ["ir", "fused", "passes", "plan", "run", "."],
   cpu: ["lowering.ts", "commands", "movement", "elementwise", "dense", "lowerings", "."],

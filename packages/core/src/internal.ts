@@ -39,6 +39,17 @@ export { constNode, GraphBuilder } from "./graph/builder.ts";
 export { isConditionDType, runControlFlow } from "./graph/control-flow.ts";
 export { inline } from "./graph/inline.ts";
 export { checkArguments, interpret, interpretInSteps } from "./graph/interpreter.ts";
+export {
+  fromWeight,
+  isWorthNarrowing,
+  NarrowTensor,
+  narrowValueOf,
+  PIECE_WEIGHTS,
+  runLengthOf,
+  widen,
+  writeWeight,
+  writeWidening,
+} from "./graph/narrow.ts";
 export { prune } from "./graph/prune.ts";
 export {
   type Dequantization,

@@ -1,10 +1,12 @@
 /** Loads a model of any format: a graph, or layers. */
 import { activeBackend, invalid, throwIfAborted } from "@tfn/core/internal";
 import {
+  checkPrecision,
   type LayersFormats,
   type LoadOptions,
   type ModelSource,
   openEngine,
+  type Precision,
   parsingJson,
   type Resolve,
   withImported,
@@ -25,6 +27,17 @@ export const LAYERS_FORMATS: LayersFormats<Model> = {
   parseJson: async (file) => parsingJson(file, (await import("./formats/config.ts")).parseJson),
 };
 
+async function withPrecision(model: LayersModel, precision: Precision | undefined): Promise<Model> {
+  try {
+    if (precision)
+      await (await import("./formats/narrow-layers.ts")).narrowLayers(model, precision);
+    return model;
+  } catch (error) {
+    model.dispose();
+    throw error;
+  }
+}
+
 /** `loadModel`, but for how the host reads paths. */
 export async function loadModelWith(
   resolve: Resolve,
@@ -37,10 +50,12 @@ export async function loadModelWith(
       `loader is ${JSON.stringify(options.loader)}, but must be "auto", "importer" or "libtensorflow".`,
     );
   }
+  const { precision } = options;
+  checkPrecision(precision);
   const model = await withImported(from, options, resolve, LAYERS_FORMATS, async (imported) =>
     "lower" in imported
       ? new TrainableGraph(imported, await openEngine(imported, backend, options))
-      : imported,
+      : withPrecision(imported as LayersModel, precision),
   );
   if (options.signal?.aborted) model.dispose();
   throwIfAborted(options.signal);

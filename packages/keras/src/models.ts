@@ -6,6 +6,7 @@ export type {
   ModelInputs,
   ModelOutputs,
   ModelSource,
+  Precision,
   Progress,
   RunnableModel,
   RunOptions,

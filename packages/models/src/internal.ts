@@ -10,6 +10,7 @@ export { type LayersFormats, openEngine, withImported } from "./load.ts";
 export {
   APPLY_OPTIONS,
   checkModelCall,
+  checkPrecision,
   chooseSignature,
   describeTensor,
   disposedModel,
@@ -28,6 +29,8 @@ export {
   type ModelFormat,
   type ModelInputs,
   type ModelOutputs,
+  PRECISIONS,
+  type Precision,
   type Progress,
   type RunnableModel,
   type RunOptions,
@@ -36,6 +39,9 @@ export {
   type TensorInfo,
   type TensorQuantization,
 } from "./model/model.ts";
+export { apart } from "./precision/apart.ts";
+export { axesOf, channelsAlong, keptAxes } from "./precision/channels.ts";
+export { narrowed, type Use } from "./precision/choice.ts";
 export { type ImportedGraph, signatureGraphs } from "./run/imported-graph.ts";
 export { LoadedModel, Shared } from "./run/loaded-model.ts";
 export { missingOps, reachesOutside } from "./run/op-policy.ts";

@@ -6,7 +6,14 @@
  */
 
 import { TfnError } from "@tfn/core";
-import { type Backend, fromBinary, Message, SAVED_MODEL, throwIfAborted } from "@tfn/core/internal";
+import {
+  type Backend,
+  fromBinary,
+  Message,
+  SAVED_MODEL,
+  throwIfAborted,
+  unsupported,
+} from "@tfn/core/internal";
 import { importFrozenGraph } from "./formats/tensorflow/frozen-graph.ts";
 import { loadOpDefs } from "./formats/tensorflow/op-defs.ts";
 import { importSavedModel } from "./formats/tensorflow/saved-model.ts";
@@ -118,17 +125,38 @@ function advised({ code, message, file, op }: TfnError): TfnError {
   return new TfnError(code, `${reason} ${advice}`, { file, op });
 }
 
+async function openWithPrecision(
+  imported: ImportedGraph,
+  backend: Backend,
+  options: LoadOptions,
+): Promise<Engine> {
+  const { precision } = options;
+  const engine = await openGraphEngine(imported, backend, options);
+  try {
+    if (precision)
+      await (await import("./precision/graphs.ts")).narrowEngine(engine, imported, precision);
+    return engine;
+  } catch (error) {
+    engine.dispose();
+    throw error;
+  }
+}
+
 export async function openEngine(
   imported: ImportedGraph,
   backend: Backend,
   options: LoadOptions,
 ): Promise<Engine> {
-  const { loader = "auto" } = options;
+  const { loader = "auto", precision } = options;
+  if (precision && loader === "libtensorflow")
+    unsupported(
+      "libtensorflow's loader cannot change a model's precision. Leave out one of the two.",
+    );
   const openSession = () =>
     imported.openSession?.(backend) ??
     Promise.reject(new TfnError("UNSUPPORTED", "libtensorflow's loader reads only SavedModels."));
   const orSession = (error: TfnError) => {
-    if (loader !== "auto" || error.code !== "UNSUPPORTED") throw error;
+    if (loader !== "auto" || precision || error.code !== "UNSUPPORTED") throw error;
     // No check of ours reaches the ops that libtensorflow's loader runs.
     if (!options.trust)
       throw backend.loadSavedModel && imported.openSession ? advised(error) : error;
@@ -141,7 +169,7 @@ export async function openEngine(
     const engine =
       loader === "libtensorflow"
         ? openSession()
-        : openGraphEngine(imported, backend, options).catch(orSession);
+        : openWithPrecision(imported, backend, options).catch(orSession);
     return await engine;
   } catch (error) {
     throw blameFile(imported.file, "model", error);

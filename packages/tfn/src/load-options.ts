@@ -9,6 +9,7 @@ export const LOAD_OPTIONS: OptionNames<LoadOptions & QueueOptions> = {
   loader: true,
   signatures: true,
   outputs: true,
+  precision: true,
   trust: true,
   signal: true,
   onProgress: true,

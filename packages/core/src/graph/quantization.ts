@@ -41,7 +41,8 @@ function apply<V>(
   numbers: ArrayLike<number> = [],
   innerAxes = 0,
 ): V {
-  const data = Float32Array.from(numbers);
+  // Plans share packed weights by the identity of the arrays that they come from.
+  const data = numbers instanceof Float32Array ? numbers : Float32Array.from(numbers);
   if (op !== "Mul" && op !== "RealDiv" && data.every((number) => number === 0)) return x;
   const shape = data.length === 1 ? [] : [data.length, ...Array<number>(innerAxes).fill(1)];
   return to.one(op, [x, to.constant({ dtype: "float32", shape, data })]);

@@ -30,7 +30,7 @@ export class Storage {
   private backend: Memory | undefined;
   private handle: Handle;
   private copies: Map<Memory, Handle> | undefined = undefined;
-  private references = 0;
+  protected references = 0;
 
   /** Takes over `host` or `handle`. */
   constructor(spec: Spec, host: HostData | undefined, backend?: Memory, handle: Handle = 0) {

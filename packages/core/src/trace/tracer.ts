@@ -15,6 +15,7 @@ import {
 import { Variable } from "../dispatch/variable.ts";
 import { constNode, GraphBuilder } from "../graph/builder.ts";
 import { interpret } from "../graph/interpreter.ts";
+import { type NarrowTensor, narrowValueOf, writeWeight } from "../graph/narrow.ts";
 import { prune } from "../graph/prune.ts";
 import { bindAttrs } from "../registry/bind.ts";
 import { isCall, isLoop, isStateful } from "../registry/effects.ts";
@@ -33,7 +34,7 @@ import type { HostData, HostTensor } from "../tensor/host-tensor.ts";
 import { dispose, keep, tidy } from "../tensor/lifetime.ts";
 import { type Spec, specOf } from "../tensor/shape.ts";
 import type { Storage } from "../tensor/storage.ts";
-import { Tensor, viewOf } from "../tensor/tensor.ts";
+import { fromHost, Tensor, viewOf } from "../tensor/tensor.ts";
 import { SizeDependents } from "./size-dependents.ts";
 import { type Fold, foldSizes, holdsSizes } from "./size-folding.ts";
 import { SizeReader } from "./size-reading.ts";
@@ -332,6 +333,8 @@ export class Tracer implements Interceptor, Trace {
     const { spec, storage, dtype } = tensor;
     if (storage instanceof SymbolicStorage && storage.trace === this) return storage.value;
     if (storage instanceof SizeStorage) return this.idOfSizes(tensor, storage.sizes);
+    const narrow = narrowValueOf(tensor);
+    if (narrow) return this.idOfNarrow(narrow, spec.key + identityKey(storage));
     if (dtype === "variant" && storage.host) {
       const record = (op: string, inputs: Tensor[], attrs: Attrs = {}): Tensor => {
         const specs = inputs.map((input) => input.spec);
@@ -383,6 +386,13 @@ export class Tracer implements Interceptor, Trace {
     const id = this.foreign.get(key) ?? add();
     this.foreign.set(key, id);
     return id;
+  }
+
+  private idOfNarrow(narrow: NarrowTensor, key: string): ValueId {
+    const one = (op: string, inputs: readonly Tensor[], attrs: Attrs = {}): Tensor =>
+      this.apply(op, inputs, attrs)[0];
+    const write = (): ValueId => this.idOf(writeWeight({ constant: fromHost, one }, narrow));
+    return this.once(key, () => tidy(write));
   }
 
   /** A branch or loop unfolds when constants and shapes decide its way. */

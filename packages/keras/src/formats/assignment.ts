@@ -4,7 +4,7 @@ import { cast, tidy, type Variable } from "@tfn/core";
 import {
   checkAssignable,
   formatShape,
-  fromHost,
+  fromWeight,
   type HostTensor,
   invalid,
   type NumberArray,
@@ -19,8 +19,8 @@ export interface Matching {
   readonly isNew?: boolean;
 }
 
-const isSame = (a: HostTensor, b: HostTensor): boolean =>
-  (a.data as NumberArray).every((value, index) => Object.is(value, b.data[index]));
+const isSame = (a: HostTensor, { data }: HostTensor): boolean =>
+  (a.data as NumberArray).every((value, index) => Object.is(value, data[index]));
 
 export class Assignment {
   readonly values = new Map<Variable, HostTensor>();
@@ -60,7 +60,7 @@ export class Assignment {
     tidy(() => {
       const tensors = Array.from(
         this.values,
-        ([weight, value]) => [weight, cast(fromHost(value), weight.dtype)] as const,
+        ([weight, value]) => [weight, cast(fromWeight(value), weight.dtype)] as const,
       );
       for (const [weight, tensor] of tensors) weight.assign(tensor);
     });

@@ -69,7 +69,7 @@ export function matchByName(model: LayersModel, all: readonly NamedWeight[], to:
       values.delete(chosen);
       pending.delete(weight);
       claimed.set(chosen.name, weight);
-      to.add(weight, held(chosen), chosen.name);
+      to.add(weight, held(chosen.value), chosen.name);
     }
   };
   claimAll((values, scopes) => narrowed(within(values, scopes[0]), scopes));
@@ -82,7 +82,7 @@ export function matchByName(model: LayersModel, all: readonly NamedWeight[], to:
   for (const value of [...unclaimed.values()].flatMap((values) => [...values])) {
     // The converter stores a layer once for each model that shares it.
     const shared = claimed.get(value.name);
-    if (shared) to.add(shared, held(value), value.name);
+    if (shared) to.add(shared, held(value.value), value.name);
     else left.push(value.name);
   }
   if (left.length > 0) to.mismatch(`no layer takes the stored weights ${listNames(left)}.`);

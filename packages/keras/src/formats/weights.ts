@@ -1,14 +1,13 @@
 /** Matches the weights of a .keras or .weights.h5 file, which stores each layer under a path. */
 
-import { tidy } from "@tfn/core";
-import { toHost, withReadableBackend, zeroedArray } from "@tfn/core/internal";
+import { withReadableBackend, zeroedArray } from "@tfn/core/internal";
 import { listNames } from "@tfn/models/internal";
 import { type Hdf5, held, type StoredArray } from "../hdf5/file.ts";
 import { storedWeights } from "../layers/builtin/lora.ts";
 import type { Layer } from "../layers/layer.ts";
 import type { LayersModel } from "../model/model.ts";
 import type { Assignment } from "./assignment.ts";
-import { dequantizeKernel, isQuantizable } from "./quantized.ts";
+import { isQuantizable, readKernel } from "./quantized.ts";
 
 export type Datasets = Hdf5["datasets"];
 
@@ -54,13 +53,10 @@ export const isScratchOf = ({ kind, className, weights }: Layer): boolean =>
 const TRAINING_STATE =
   /(^|\/)(optimizer|metrics|compiled?_(metrics|loss)|loss_tracker|seed_generators?)\//;
 
-/** Gives the kernel as floats, and the other weights as they are. */
+/** Gives the kernel with its scales joined to it, and the other weights as they are. */
 function dequantized(layer: Layer, arrays: StoredArray[], to: Assignment): StoredArray[] {
   const values = arrays.map((array) => array.read());
-  const [kernel, roundsInput] = tidy(() => {
-    const { kernel, roundsInput } = withReadableBackend(() => dequantizeKernel(layer, values));
-    return [toHost(kernel), roundsInput] as const;
-  });
+  const { kernel, roundsInput } = withReadableBackend(() => readKernel(layer, values));
   if (to.matching.isNew) {
     layer.roundsInput = roundsInput;
     // Keras cannot train the integers that it stands for.

@@ -10,7 +10,11 @@ export interface StoredArray {
   read(): HostTensor;
 }
 
-export const held = (value: HostTensor): StoredArray => ({ ...value, read: () => value });
+export const held = (value: HostTensor): StoredArray => ({
+  dtype: value.dtype,
+  shape: value.shape,
+  read: () => value,
+});
 
 export interface Hdf5 {
   /** The texts of each group's attributes. The root is "". Mere labels are left out. */

@@ -6,6 +6,7 @@ import {
   invalid,
   isPlainObject,
   type OptionNames,
+  refuseName,
   sizeOf,
   untracked,
 } from "@tfn/core/internal";
@@ -14,6 +15,8 @@ import {
   DEFAULT_SIGNATURE,
   type ModelInputs,
   type ModelOutputs,
+  PRECISIONS,
+  type Precision,
   type RunOptions,
   type Signature,
   type Signatures,
@@ -214,3 +217,8 @@ export function checkModelCall(
 
 export const nameOutputs = (names: readonly string[], results: readonly Tensor[]): ModelOutputs =>
   Object.fromEntries(names.map((name, index) => [name, results[index]]));
+
+export function checkPrecision(precision: unknown): void {
+  if (precision !== undefined && !PRECISIONS.includes(precision as Precision))
+    refuseName("precision", precision, PRECISIONS);
+}

@@ -13,6 +13,11 @@ export type TensorQuantization =
       readonly axis: number;
     };
 
+/** How many bits a model's large weights have. */
+export type Precision = "float32" | "float16" | "int8";
+
+export const PRECISIONS: readonly Precision[] = ["float32", "float16", "int8"];
+
 /** What a signature says of one input or output. */
 export interface TensorInfo {
   readonly dtype: DType;
@@ -98,6 +103,12 @@ export interface LoadOptions {
   readonly signatures?: readonly string[] | undefined;
   /** Loads only these outputs. In a graph that has no signature, any tensor's name will do. */
   readonly outputs?: readonly string[] | undefined;
+  /**
+   * Rounds the large weights as they load, which changes the results a little. "float16" halves them.
+   * "int8" quarters them, and lets products round their inputs too, which is faster. "float32" widens
+   * those that the file has narrow. By default they stay as the file has them.
+   */
+  readonly precision?: Precision | undefined;
   /** Lets the model use ops that reach files, the network or Python, and links that leave its folder. */
   readonly trust?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;

@@ -14,6 +14,7 @@ import {
   interpret,
   invalid,
   type Node,
+  narrowValueOf,
   type Storage,
   throwIfAborted,
   untracked,
@@ -89,8 +90,9 @@ const uninitialized = (name: string, file: string): TfnError =>
     { file },
   );
 
-class GraphEngine implements Engine {
-  private readonly imported: ImportedGraph;
+export class GraphEngine implements Engine {
+  /** No more than this, since the rest may hold the model's files. */
+  private readonly imported: Pick<ImportedGraph, "file" | "lower">;
   private readonly assets: Assets;
   private readonly backend: Backend;
   private readonly trust: boolean | undefined;
@@ -99,6 +101,7 @@ class GraphEngine implements Engine {
   private latest:
     | { signature: string; given: readonly string[]; outputs: readonly string[]; key: string }
     | undefined;
+  private rewrite = (graph: Graph): Graph => graph;
   /** A Variable for each one that is only ever read, and a handle to every other resource. */
   readonly resources = new Map<string, Tensor>();
   /** Each signature's whole graph, which loading has lowered and checked, by its program's key. */
@@ -112,7 +115,7 @@ class GraphEngine implements Engine {
     backend: Backend,
     trust: boolean | undefined,
   ) {
-    this.imported = imported;
+    this.imported = { file: imported.file, lower: imported.lower };
     this.assets = assets;
     this.backend = backend;
     this.trust = trust;
@@ -145,6 +148,27 @@ class GraphEngine implements Engine {
   dispose(): void {
     this.programs.clear();
     dispose(this.resources);
+  }
+
+  /** Before any run: has every graph go through `rewrite`. */
+  rewriteGraphs(rewrite: (graph: Graph) => Graph): void {
+    this.rewrite = rewrite;
+    for (const [key, graph] of this.checked) this.checked.set(key, rewrite(graph));
+  }
+
+  /** Puts in the variables that are only read, as constants. */
+  withValues(graph: Graph, storageOf: StorageOf = presentValue): BoundGraph {
+    return bindResources(graph, (name): Binding => {
+      const resource = this.resourceNamed(name);
+      const { dtype, shape } = resource;
+      if (!(resource instanceof Variable)) return { dtype, shape };
+      const storage = storageOf(resource);
+      const narrow = narrowValueOf({ storage, shape });
+      if (narrow) return narrow;
+      // Keeping the data on the storage lets other programs find the weights already packed.
+      storage.host ??= storage.read();
+      return { dtype, shape, data: storage.host } satisfies HostTensor;
+    });
   }
 
   /** With the variables' values at the moment of the call. */
@@ -201,7 +225,7 @@ class GraphEngine implements Engine {
     const graph =
       checked ??
       parsing(imported.file, "graph", () =>
-        withAssets(flatten(imported.lower(signature, given, outputs)), this.assets),
+        this.rewrite(withAssets(flatten(imported.lower(signature, given, outputs)), this.assets)),
       );
     const nodes = nodesIn([graph]);
     const unfed = nodes.find(({ op }) => hasTrait(op, "placeholder"));
@@ -221,15 +245,9 @@ class GraphEngine implements Engine {
     const previous = program.compiled;
     if (previous && isCurrent(previous, storageOf)) return previous;
     const frozen = new Map<Variable, Storage>();
-    const bound = bindResources(program.graph, (name): Binding => {
-      const resource = this.resourceNamed(name);
-      const { dtype, shape } = resource;
-      if (!(resource instanceof Variable)) return { dtype, shape };
-      const storage = storageOf(resource);
-      frozen.set(resource, storage);
-      // Keeping the data on the storage lets other programs find the weights already packed.
-      storage.host ??= storage.read();
-      return { dtype, shape, data: storage.host } satisfies HostTensor;
+    const bound = this.withValues(program.graph, (variable) => {
+      frozen.set(variable, storageOf(variable));
+      return storageOf(variable);
     });
     const executable = withBackend(this.backend, () => this.backend.compile(bound.graph));
     program.compiled = {
@@ -253,7 +271,7 @@ export async function openGraphEngine(
   imported: ImportedGraph,
   backend: Backend,
   { trust, signal }: LoadOptions,
-): Promise<Engine> {
+): Promise<GraphEngine> {
   const lowered = signatureGraphs(imported);
   const assets = await readAssets(imported, lowered);
   const graphs = lowered.map((graph) => withAssets(graph, assets));

@@ -23,7 +23,11 @@ export interface ImportedGraph extends ModelInterface {
   /** The path or URL of its main file. */
   readonly file: string;
   /** The graph from some of a signature's inputs to some of its outputs. Any other input that it needs is a Placeholder node. */
-  lower(signature: string, inputs: readonly string[], outputs: readonly string[]): Graph;
+  readonly lower: (
+    signature: string,
+    inputs: readonly string[],
+    outputs: readonly string[],
+  ) => Graph;
   /** The graph that gives the variables and tables their first contents. */
   lowerSetUp(): Graph;
   readCheckpoint?(slices: readonly SavedSlice[]): Promise<HostTensor[]>;
@@ -31,6 +35,8 @@ export interface ImportedGraph extends ModelInterface {
   readonly assetPaths?: ReadonlySet<HostTensor>;
   /** Reads the asset that the graph knows by this path. */
   readAsset(path: string): Promise<Uint8Array>;
+  /** Has `lower` use other values for the file's constants from now on, so that the old ones can go. */
+  replaceConstants?(replace: (value: HostTensor) => HostTensor): void;
   describeVariable?(name: string): VariableOptions;
   /** Present if libtensorflow's own loader could read the model. */
   openSession?(backend: Backend): Promise<Engine>;

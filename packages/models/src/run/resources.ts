@@ -4,6 +4,7 @@ import type { DType } from "@tfn/core";
 import {
   type Attrs,
   type AttrValue,
+  bindAttrs,
   constNode,
   type Graph,
   GraphBuilder,
@@ -15,10 +16,13 @@ import {
   isGraph,
   isLoop,
   type Node,
+  type NodeWriter,
+  opDefOf,
   subgraphsOf,
   unsupported,
   type ValueId,
   type ValueType,
+  writeWeight,
 } from "@tfn/core/internal";
 
 /** The name of the variable or table that a node stands for, if it stands for one. */
@@ -63,6 +67,19 @@ type Read = (add: Add, inputs: readonly ValueId[], attrs: Attrs) => ValueId;
 
 const addConstant = (add: Add, value: HostTensor): ValueId =>
   add("Const", [], constNode(value).attrs);
+
+/** Adds a variable's value, which stays narrow if it is. */
+function addValue(add: Add, value: HostTensor): ValueId {
+  const to: NodeWriter<{ readonly id: ValueId; readonly dtype: DType }> = {
+    constant: (each) => ({ id: addConstant(add, each), dtype: each.dtype }),
+    one(op, inputs, attrs = {}) {
+      const dtypes = inputs.map(({ dtype }) => dtype);
+      const ids = inputs.map(({ id }) => id);
+      return { id: add(op, ids, bindAttrs(opDefOf(op), dtypes, attrs)), dtype: value.dtype };
+    },
+  };
+  return writeWeight(to, value).id;
+}
 
 /** The ops that read a variable, as ops on its value. */
 const READS = new Map<string, Read>(
@@ -154,7 +171,7 @@ export function bindResources(graph: Graph, bindingOf: (name: string) => Binding
       const name = resourceNameOf(node);
       if (name !== undefined) {
         const binding = bound(name);
-        const id = captured.get(name) ?? addConstant(add, binding as HostTensor);
+        const id = captured.get(name) ?? addValue(add, binding as HostTensor);
         if (binding.dtype !== "resource") plainValues.set(id, binding.dtype);
         return [id];
       }

@@ -9,6 +9,7 @@ import {
   Message,
   type NumberArray,
   SAVED_MODEL,
+  writeWeight,
 } from "@tfn/core/internal";
 import { DEFAULT_SIGNATURE } from "../../model/model.ts";
 import { flatten, type ImportedGraph } from "../../run/imported-graph.ts";
@@ -52,7 +53,7 @@ function constantsFrom(weights: Map<string, HostTensor>): Rewrite {
     if (weight) {
       const value = withDType(weight, node.attr<DType>("dtype", "type"));
       weights.set(node.name, value);
-      return [to.constant(value)];
+      return [writeWeight(to, value)];
     }
     const tensor = node.rawAttrs.get("value")?.message("tensor");
     const isInline =
@@ -128,9 +129,7 @@ export async function importGraphModel(
   const graphDefs = () => [json.modelTopology, json.modelInitializer].map(graphIn);
   await loadOpDefs(file, graphDefs, TFJS_OPS);
   const weights = await readWeights(modelFile, json.weightsManifest);
-  const byName = new Map(
-    weights.map(({ name, dtype, shape, data }) => [name, { dtype, shape, data }]),
-  );
+  const byName = new Map(weights.map(({ name, value }) => [name, value]));
   const rewrites = { ...TFJS_OPS, Const: constantsFrom(byName) };
   const signature = signatureIn(json.userDefinedMetadata?.signature ?? json.signature);
   const { graph, initializer, endpoints, presets } = parsing(file, "TF.js graph model", () => {
@@ -147,5 +146,8 @@ export async function importGraphModel(
     file,
     lowerSetUp: () => initializer.startLowering().finish("init", [], initOps),
     readAsset: (path) => source.readAsset(path),
+    replaceConstants(replace) {
+      for (const [name, value] of byName) byName.set(name, replace(value));
+    },
   };
 }

@@ -5,11 +5,12 @@ import {
   arrayOfBytes,
   checkShape,
   DTYPES,
-  type HostData,
   type HostTensor,
   invalid,
   isDType,
   isObject,
+  isWorthNarrowing,
+  NarrowTensor,
   type NumberArray,
   sizeOf,
   unsupported,
@@ -18,8 +19,10 @@ import {
 } from "@tfn/core/internal";
 import { invalidFile, type ModelFile, parsing } from "../../sources/source.ts";
 
-export interface NamedWeight extends HostTensor {
+export interface NamedWeight {
   readonly name: string;
+  readonly shape: Shape;
+  readonly value: HostTensor;
   /** "optimizer" for an optimizer's state. */
   readonly group?: string | undefined;
 }
@@ -78,36 +81,50 @@ class ShardReader {
   }
 }
 
-function readWeight(
-  { name, shape, dtype, quantization }: WeightEntry,
-  from: ShardReader,
-): HostData {
+function dequantized({ name, dtype, quantization }: WeightEntry, levels: HostTensor): HostTensor {
+  if (dtype !== "float32" && dtype !== "int32") invalid(`${dtype} weight ${name} is quantised.`);
+  const { shape, data } = levels;
+  const isHalf = levels.dtype === "float16" && dtype === "float32";
+  const staysNarrow = dtype === "float32" && isWorthNarrowing(shape);
+  if (isHalf && staysNarrow) return new NarrowTensor(levels);
+  if (isHalf) return { dtype, shape, data: widenHalves("float16", data as Uint16Array) };
+
+  const { scale, min } = quantization ?? {};
+  if (typeof scale !== "number" || typeof min !== "number") {
+    invalid(`weight ${name} is quantised to ${levels.dtype}, but has no scale and min.`);
+  }
+  if (staysNarrow && /^uint(8|16)$/.test(levels.dtype)) {
+    // The converter puts 0 on a level. Said as a zero point, it stays exactly 0.
+    const zeroPoint = Math.round(-min / scale);
+    const isOnLevel = Math.abs(zeroPoint) <= 0xffff && Math.abs(zeroPoint + min / scale) < 1e-4;
+    const shift = isOnLevel ? { zeroPoints: [zeroPoint] } : { offsets: [min] };
+    return new NarrowTensor(levels, { scales: [scale], ...shift });
+  }
+  const values = zeroedArray(dtype, shape) as NumberArray;
+  for (let index = 0; index < values.length; index++) {
+    const value = (data[index] as number) * scale + min;
+    values[index] = dtype === "int32" ? Math.round(value) : value;
+  }
+  return { dtype, shape, data: values };
+}
+
+function readWeight(entry: WeightEntry, from: ShardReader): HostTensor {
+  const { name, shape, dtype, quantization } = entry;
   const size = sizeOf(checkShape(shape));
   if (dtype === "string") {
     from.require(4 * size);
-    return Array.from({ length: size }, () =>
+    const data = Array.from({ length: size }, () =>
       from.take(arrayOfBytes("uint32", from.take(4))[0] as number),
     );
+    return { dtype, shape, data };
   }
   const stored = quantization?.dtype ?? dtype;
   if (![dtype, stored].every((type) => isDType(type) && !isObject(type))) {
     unsupported(`weight ${name} is stored as ${stored} for ${dtype}, which is not a TF.js form.`);
   }
   const data = arrayOfBytes(stored, from.take(size * DTYPES[stored].bytes));
-  if (!quantization) return data;
-  if (dtype !== "float32" && dtype !== "int32") invalid(`${dtype} weight ${name} is quantised.`);
-  if (stored === "float16" && dtype === "float32") return widenHalves(stored, data as Uint16Array);
-
-  const { scale, min } = quantization;
-  if (typeof scale !== "number" || typeof min !== "number") {
-    invalid(`weight ${name} is quantised to ${stored}, but has no scale and min.`);
-  }
-  const values = zeroedArray(dtype, shape) as NumberArray;
-  for (let index = 0; index < size; index++) {
-    const value = (data[index] as number) * scale + min;
-    values[index] = dtype === "int32" ? Math.round(value) : value;
-  }
-  return values;
+  const value = { dtype: stored, shape, data };
+  return quantization ? dequantized(entry, value) : value;
 }
 
 /** Enough for each of a group's shards, if all but the last have one size. A compressed response does not say. */
@@ -118,7 +135,7 @@ function likelyShardBytes({ paths, weights }: WeightsManifest[number]): number {
   return Math.ceil(total / Math.max(paths.length - 1, 1));
 }
 
-/** Downloads every shard at once. Quantised weights come back as their declared dtype. */
+/** Downloads every shard at once. Quantised weights have their declared dtype, and large ones stay narrow. */
 export async function readWeights(
   { source, name }: ModelFile,
   manifest: WeightsManifest = [],
@@ -148,8 +165,8 @@ export async function readWeights(
         mismatch("the file is truncated: the shards hold fewer bytes"),
       );
       for (const entry of group.weights) {
-        const { name, group, dtype, shape } = entry;
-        weights.push({ name: String(name), group, dtype, shape, data: readWeight(entry, reader) });
+        const { name, group, shape } = entry;
+        weights.push({ name: String(name), group, shape, value: readWeight(entry, reader) });
       }
       // Some converters pad the last shard to a whole word.
       if (reader.remaining > 3) throw mismatch(`the shards hold ${reader.remaining} more bytes`);
