@@ -8,13 +8,14 @@ TFN_SIMD_BEGIN
 
 TFN_KERNEL(Attention) {
   const Index length = c.length, stride = RoundUp(length, kLanes);
-  const Index blocks = CeilDiv(c.rows, std::min(4 * kTileRows, kAttentionStackFloats / stride));
-  const float cost = static_cast<float>(c.rows / blocks) * length * (c.depth + c.width + 32);
-  const auto run = [&](Index begin, Index end) HWY_ATTR {
-    alignas(64) float scores[kAttentionStackFloats + kLanes];
-    for (Index i = begin; i < end; ++i) {
-      const auto offset = [&](Index field) { return BatchOffset(c.batch, 6, field, i / blocks); };
-      const Range rows = Part(c.rows, blocks, i % blocks);
+  const Index tiles = CeilDiv(c.rows, kTileRows);
+  const Index most_rows = std::min(4 * kTileRows, kAttentionStackFloats / stride);
+  const float cost = static_cast<float>(kTileRows) * length * (c.depth + c.width + 32);
+  const auto attend = [&](Index matrix, Range all, float* scores) HWY_ATTR {
+    const auto offset = [&](Index field) { return BatchOffset(c.batch, 6, field, matrix); };
+    const Index height = EvenBlock(all.size(), most_rows, 1);
+    for (Index top = all.begin; top < all.end; top += height) {
+      const Range rows{top, std::min(top + height, all.end)};
       Product first = PackedProduct(context.Get<float>(c.q) + offset(1) + rows.begin * c.q_stride_m,
                                     c.q_stride_m, context.Get<float>(c.keys) + offset(2), scores,
                                     stride, rows.size(), stride, c.depth);
@@ -45,7 +46,15 @@ TFN_KERNEL(Attention) {
       MultiplyBlock(second);
     }
   };
-  ParallelFor(BatchCount(c.batch, 6) * blocks, cost / kMacsPerCycle, run);
+  const auto run = [&](Index begin, Index end) HWY_ATTR {
+    alignas(64) float scores[kAttentionStackFloats + kLanes];
+    ForEachRectangle({begin, end}, tiles, [&](Range matrices, Range some) HWY_ATTR {
+      for (Index matrix = matrices.begin; matrix < matrices.end; ++matrix) {
+        attend(matrix, Parts({0, c.rows}, tiles, some), scores);
+      }
+    });
+  };
+  context.ParallelFor(BatchCount(c.batch, 6) * tiles, cost / kMacsPerCycle, run);
 }
 
 TFN_SIMD_END

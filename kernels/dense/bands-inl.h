@@ -15,7 +15,7 @@ TFN_SIMD_BEGIN
 bool SuitsBands(const Window& w);
 
 // Computes the output, on all threads.
-void ConvolveBands(const Window& w, const Product& whole);
+void ConvolveBands(Context& context, const Window& w, const Product& whole);
 
 // Computes the filter's gradient from some lines of the output's, of which there is at least one.
 void SumBands(const Window& w, const Product& whole, Range lines);

@@ -71,7 +71,7 @@ bool SuitsBands(const Window& w) {
   return w.dilation_w == 1 && w.size_w > w.stride_w && MostPixels(w) >= kLeastPixels;
 }
 
-void ConvolveBands(const Window& w, const Product& whole) {
+void ConvolveBands(Context& context, const Window& w, const Product& whole) {
   const auto convolve = [&](Product& p, Index line, Index column) HWY_ATTR {
     const Index offset = (line * w.out_w + column) * whole.n;
     p.b = whole.b;
@@ -92,16 +92,9 @@ void ConvolveBands(const Window& w, const Product& whole) {
       p.y += p.y_repeat;
     }
   };
-  // A few long lines, as of a sound, are shared out by columns.
-  const Index lines = OutputLines(w);
-  const float pixel_cost = static_cast<float>(whole.k) * RoundUp(whole.n, kLanes) / kMacsPerCycle;
-  if (lines < 2 * ThreadCount() && w.out_w > lines) {
-    return ParallelFor(w.out_w, lines * pixel_cost, [&](Index begin, Index end) HWY_ATTR {
-      ForEachBand(w, whole.a, {0, lines}, {begin, end}, kPixelsInBand, convolve);
-    });
-  }
-  ParallelFor(lines, w.out_w * pixel_cost, [&](Index begin, Index end) HWY_ATTR {
-    ForEachBand(w, whole.a, {begin, end}, {0, w.out_w}, kPixelsInBand, convolve);
+  const float cost = static_cast<float>(whole.k) * RoundUp(whole.n, kLanes) / kMacsPerCycle;
+  SharePixels(context, OutputLines(w), w.out_w, cost, [&](Range lines, Range columns) HWY_ATTR {
+    ForEachBand(w, whole.a, lines, columns, kPixelsInBand, convolve);
   });
 }
 
@@ -181,7 +174,7 @@ TFN_KERNEL(ConvTransposeByPhases) {
     }
   };
   const float cost = static_cast<float>(w.out_w) * Taps(c) * k * CeilDiv(n, kLanes) / 2;
-  ParallelFor(OutputLines(w), cost, [&](Index begin, Index end) HWY_ATTR {
+  context.ParallelFor(OutputLines(w), cost, [&](Index begin, Index end) HWY_ATTR {
     ForEachBand(w, context.Get<float>(c.x), {begin, end}, {0, w.out_w}, kCellsInBand, convolve);
   });
 }

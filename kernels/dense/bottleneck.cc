@@ -7,8 +7,6 @@ TFN_SIMD_BEGIN
 namespace {
 
 constexpr In kAbsent{.slot = -1};
-// Each part expands the lines at its edges again, so parts are few and tall.
-constexpr Index kLeastLinesInExtraPart = 48, kMostPartsForThread = 4;
 
 Finish ExpandFinish(const BottleneckCommand& c, const Context& context) {
   return Resolve({c.expand_bias, c.expand_scales, c.expand_shifts, kAbsent, kAbsent, c.expand_low,
@@ -22,8 +20,10 @@ Finish FilterFinish(const BottleneckCommand& c, const Context& context) {
                  context);
 }
 
-// Computes some lines of one image.
-void RunLines(const BottleneckCommand& c, const Context& context, Index image, Range lines) {
+// Computes lines from `begin` on, and takes them from the range, until it or the image ends. A new
+// call would expand the lines at its edge again, so this one claims what follows while it can.
+void RunLines(const BottleneckCommand& c, const Context& context, Range& lines, Hand* hand) {
+  const Index image = lines.begin / c.out_h;
   const Index n = c.channels, in_row = c.in_w * n, out_row = c.out_w * n;
   const float* x = context.Get<float>(c.x) + image * c.in_h * c.in_w * c.in_channels;
   const Finish expanded = ExpandFinish(c, context), filtered = FilterFinish(c, context);
@@ -32,8 +32,10 @@ void RunLines(const BottleneckCommand& c, const Context& context, Index image, R
 
   // Input line i lies in line i % c.ring of the ring.
   Index next = 0;
-  for (Index top = lines.begin; top < lines.end; top += c.band) {
-    const Index rows = std::min<Index>(c.band, lines.end - top);
+  for (Index top = lines.begin % c.out_h, rows; top < c.out_h; top += rows, lines.begin += rows) {
+    if (lines.size() < c.band) lines.end = Extend(hand, lines.end);
+    rows = std::min<Index>({c.band, lines.size(), c.out_h - top});
+    if (rows == 0) return;
     const Index last = (top + rows - 1) * c.stride_h + (c.size_h - 1) * c.dilation_h - c.pad_h;
     const Index end = c.expand ? std::min<Index>(last + 1, c.in_h) : 0;
     next = std::max(next, top * c.stride_h - c.pad_h);
@@ -74,17 +76,12 @@ void RunLines(const BottleneckCommand& c, const Context& context, Index image, R
 }  // namespace
 
 TFN_KERNEL(Bottleneck) {
-  const Index lines = OutputLines(c), threads = ThreadCount();
-  const Index rounds =
-      std::clamp<Index>(lines / (kLeastLinesInExtraPart * threads), 1, kMostPartsForThread);
-  const Index parts = threads * rounds;
-  ParallelFor(parts, kCostOfOwnThread, [&](Index begin, Index end) HWY_ATTR {
-    const Index stop = Part(lines, parts, end - 1).end;
-    for (Index line = Part(lines, parts, begin).begin; line < stop;) {
-      const Index top = line % c.out_h, count = std::min(stop - line, c.out_h - top);
-      RunLines(c, context, line / c.out_h, {top, top + count});
-      line += count;
-    }
+  // A depthwise tap takes about as long as two terms of a product.
+  const float expanding = c.expand ? c.in_channels * c.stride_h * c.stride_w : 0;
+  const float terms = expanding + 2 * Taps(c) + (c.project ? c.out_channels : 0);
+  const float cost = terms * c.out_w * c.channels / kMacsPerCycle;
+  context.ParallelFor(OutputLines(c), cost, [&](Index begin, Index end, Hand* hand) HWY_ATTR {
+    for (Range lines{begin, end}; lines.size() > 0;) RunLines(c, context, lines, hand);
   });
 }
 

@@ -77,8 +77,8 @@ void AddWindowRow(const ConvTransposeCommand& c, const float* x, Index pixels, c
 
 }  // namespace
 
-void SumParts(const float* partials, Index parts, Index size, float* y) {
-  ParallelFor(size, parts / kAdditionsPerCycle, [&](Index begin, Index end) HWY_ATTR {
+void SumParts(Context& context, const float* partials, Index parts, Index size, float* y) {
+  context.ParallelFor(size, parts / kAdditionsPerCycle, [&](Index begin, Index end) HWY_ATTR {
     CopyRows(partials + begin, 0, y + begin, 0, 1, end - begin);
     for (Index i = 1; i < parts; ++i) AddTo(partials + i * size + begin, y + begin, end - begin);
   });
@@ -96,8 +96,10 @@ TFN_KERNEL(Conv) {
   first.window = &c;
   first.patch_channels = channels;
   first.finish = Resolve(c, context);
-  if (c.groups == 1 && k * n <= kMostBandWeights && SuitsBands(c)) return ConvolveBands(c, first);
-  MultiplyAll(first, c.groups, [&](Index group, Product& p) HWY_ATTR {
+  if (c.groups == 1 && k * n <= kMostBandWeights && SuitsBands(c)) {
+    return ConvolveBands(context, c, first);
+  }
+  MultiplyAll(&context, first, c.groups, [&](Index group, Product& p) HWY_ATTR {
     p.a += group * channels;
     p.b += group * (c.packed ? PackedSize(k, n) : n);
     p.y += group * n;
@@ -120,7 +122,8 @@ TFN_KERNEL(ConvFilterGrad) {
   const bool is_narrow = c.groups == 1 && std::max(channels, n) <= kMostBandChannels;
   const bool has_lines_to_share = c.parts > 1 && OutputLines(c) >= c.parts;
   if (is_narrow && has_lines_to_share && SuitsBands(c)) {
-    ParallelFor(c.parts, kCostOfOwnThread, [&](Index begin, Index end) HWY_ATTR {
+    const float cost = PackedSize(m, n) / kMacsPerCycle * first.k;
+    context.ParallelFor(c.parts, cost, [&](Index begin, Index end) HWY_ATTR {
       Product p = first;
       for (Index part = begin; part < end; ++part) {
         p.y = sums + part * size;
@@ -128,7 +131,7 @@ TFN_KERNEL(ConvFilterGrad) {
       }
     });
   } else {
-    MultiplyAll(first, Index{c.parts} * c.groups, [&](Index index, Product& p) HWY_ATTR {
+    MultiplyAll(&context, first, Index{c.parts} * c.groups, [&](Index index, Product& p) HWY_ATTR {
       const Index part = index / c.groups, group = index % c.groups;
       const Range range = Part(pixels, c.parts, part);
       p.first_pixel = range.begin;
@@ -138,7 +141,7 @@ TFN_KERNEL(ConvFilterGrad) {
       p.y += part * size + group * n;
     });
   }
-  if (c.parts > 1) SumParts(sums, c.parts, size, context.Get<float>(c.y));
+  if (c.parts > 1) SumParts(context, sums, c.parts, size, context.Get<float>(c.y));
 }
 
 // Each thread owns bands of y's lines, so overlapping windows never race.
@@ -149,7 +152,7 @@ TFN_KERNEL(ConvTranspose) {
   const Index bands = CeilDiv(c.in_h, tall), planes = Index{c.images} * c.in_d;
   const float cost = static_cast<float>(matrix) * c.groups * c.size_h * c.size_d * kPixelsInBand;
   const Finish finish = Resolve(c, context);
-  ParallelFor(planes * bands, cost / kMacsPerCycle, [&](Index begin, Index end) HWY_ATTR {
+  context.ParallelFor(planes * bands, cost / kMacsPerCycle, [&](Index begin, Index end) HWY_ATTR {
     for (Index i = begin; i < end; ++i) {
       const Index plane = i / bands, image = plane / c.in_d;
       const Range band = Part(c.in_h, bands, i % bands);

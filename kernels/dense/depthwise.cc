@@ -227,18 +227,25 @@ TFN_KERNEL(Depthwise) {
   const Finish finish = Resolve(c, context);
   const float* filter = context.Get<float>(c.filter);
   const Index in_row = Index{c.in_w} * c.channels, out_row = Index{c.out_w} * c.channels;
-  const Index height = c.transposed ? c.in_h : c.out_h, row = c.transposed ? in_row : out_row;
-  const Index source_size = c.transposed ? c.out_h * out_row : c.in_h * in_row;
-  const float cost = static_cast<float>(row) * Taps(c) / kLanes;
-  ParallelFor(c.images * height, cost, [&](Index begin, Index end) HWY_ATTR {
-    for (Index line = begin; line < end; ++line) {
-      const float* x = context.Get<float>(c.x) + line / height * source_size;
-      float* y = context.Get<float>(c.y) + line * row;
-      if (c.transposed) {
-        ConvolveTransposed(c, line % height, x, filter, y, finish);
-      } else {
-        Convolve(ForwardLine(c, line % height, x, filter, y), finish);
+  const float* x = context.Get<float>(c.x);
+  float* y = context.Get<float>(c.y);
+  const float cost = static_cast<float>(CeilDiv(c.channels, kLanes)) * Taps(c);
+  if (c.transposed) {
+    const auto convolve = [=, &c](Index begin, Index end) HWY_ATTR {
+      for (Index line = begin; line < end; ++line) {
+        ConvolveTransposed(c, line % c.in_h, x + line / c.in_h * c.out_h * out_row, filter,
+                           y + line * in_row, finish);
       }
+    };
+    return context.ParallelFor(Index{c.images} * c.in_h, c.in_w * cost, convolve);
+  }
+  SharePixels(context, OutputLines(c), c.out_w, cost, [=, &c](Range lines, Range columns) HWY_ATTR {
+    for (Index i = lines.begin; i < lines.end; ++i) {
+      DepthwiseLine line = ForwardLine(c, i % c.out_h, x + i / c.out_h * c.in_h * in_row, filter,
+                                       y + i * out_row + columns.begin * c.channels);
+      line.start += columns.begin * line.pixel_step;
+      line.pixels = columns.size();
+      Convolve(line, finish);
     }
   });
 }
@@ -247,7 +254,7 @@ TFN_KERNEL(DepthwiseFilterGrad) {
   const Index n = c.channels, size = Taps(c) * n, lines = OutputLines(c);
   float* partials = context.Get<float>(c.parts > 1 ? c.partials : c.y);
   const float cost = static_cast<float>(size) * c.out_w * lines / (c.parts * kLanes);
-  ParallelFor(c.parts, cost, [&](Index begin, Index end) HWY_ATTR {
+  context.ParallelFor(c.parts, cost, [&](Index begin, Index end) HWY_ATTR {
     std::memset(partials + begin * size, 0, (end - begin) * size * sizeof(float));
     for (Index part = begin; part < end; ++part) {
       const Range range = Part(lines, c.parts, part);
@@ -266,7 +273,7 @@ TFN_KERNEL(DepthwiseFilterGrad) {
       }
     }
   });
-  if (c.parts > 1) SumParts(partials, c.parts, size, context.Get<float>(c.y));
+  if (c.parts > 1) SumParts(context, partials, c.parts, size, context.Get<float>(c.y));
 }
 
 TFN_SIMD_END

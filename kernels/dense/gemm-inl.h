@@ -220,19 +220,22 @@ bool MultiplySparse(const Product& p);
 // Any product, on this thread, a block at a time.
 void MultiplyInBlocks(const Product& p);
 
+bool MayBeSparse(const Product& p);
+
 // Skips the zeros of a where that is quicker, and leaves the rest to `densely`.
 using Multiplier = void (*)(const Product& p);
 void Multiply(const Product& p, Multiplier densely);
 
 // `count` products of the same sizes as `first`, on all threads. `select` turns a copy of `first`
-// into the product with the given index.
+// into the product with the given index. With a context, the replay may pause between steps.
 using Selector = void (*)(const void* closure, Index index, Product& p);
-void MultiplyAll(const Product& first, Index count, Selector select, const void* closure);
+void MultiplyAll(Context* context, const Product& first, Index count, Selector select,
+                 const void* closure);
 
 template <typename Select>
-void MultiplyAll(const Product& first, Index count, const Select& select) {
+void MultiplyAll(Context* context, const Product& first, Index count, const Select& select) {
   MultiplyAll(
-      first, count,
+      context, first, count,
       [](const void* closure, Index index, Product& p)
           HWY_ATTR { (*static_cast<const Select*>(closure))(index, p); },
       &select);
@@ -248,7 +251,7 @@ void GatherRuns(const float* row, Index limit, Index at, Index step, Index count
                 float* to, Index to_stride);
 
 // y = the sum of `parts` arrays of `size` floats.
-void SumParts(const float* partials, Index parts, Index size, float* y);
+void SumParts(Context& context, const float* partials, Index parts, Index size, float* y);
 
 TFN_SIMD_END
 

@@ -94,7 +94,7 @@ void ArgMax(const WindowArgMaxCommand& c, const Context& context, Index pixel) {
 TFN_KERNEL(GenericGemm) {
   const Axpy axpy = AxpyFor(c.dtype);
   const Index bytes = ElementBytes(c.dtype);
-  ParallelFor(BatchCount(c.batch, 4) * c.m, 2.0f * c.n * c.k, [&](Index begin, Index end) {
+  context.ParallelFor(BatchCount(c.batch, 4) * c.m, 2.0f * c.n * c.k, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
       const Index matrix = i / c.m, row = i % c.m;
       const Index a = BatchOffset(c.batch, 4, 1, matrix) + row * c.a_stride_m;
@@ -124,7 +124,7 @@ TFN_KERNEL(GenericConv) {
                       : c.result == Result::kOutput ? pixels * c.filters
                                                     : Index{c.in_d} * c.in_h * c.in_w * c.channels;
   const float cost = 2.0f * pixels * k * c.filters * (by_taps ? c.images : taps);
-  ParallelFor(by_taps ? taps : c.images, cost, [&](Index begin, Index end) {
+  context.ParallelFor(by_taps ? taps : c.images, cost, [&](Index begin, Index end) {
     std::memset(y + begin * share * bytes, 0, (end - begin) * share * bytes);
     const Range images = by_taps ? Range{0, c.images} : Range{begin, end};
     const Range own_taps = by_taps ? Range{begin, end} : Range{0, taps};
@@ -154,9 +154,10 @@ TFN_KERNEL(WindowArgMax) {
                        : c.dtype == DType::kFloat64 ? ArgMax<double>
                        : c.dtype == DType::kInt64   ? ArgMax<int64_t>
                                                     : ArgMax<uint64_t>;
-  ParallelFor(OutputLines(c) * c.out_w, 4.0f * Taps(c) * c.channels, [&](Index begin, Index end) {
-    for (Index pixel = begin; pixel < end; ++pixel) arg_max(c, context, pixel);
-  });
+  context.ParallelFor(OutputLines(c) * c.out_w, 4.0f * Taps(c) * c.channels,
+                      [&](Index begin, Index end) {
+                        for (Index pixel = begin; pixel < end; ++pixel) arg_max(c, context, pixel);
+                      });
 }
 
 }  // namespace tfn

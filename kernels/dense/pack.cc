@@ -132,15 +132,17 @@ void GatherPatches(const Product& p, Index pixels, Index count, float* to, Index
 }
 
 TFN_KERNEL(PackMatrix) {
-  constexpr Index kColumns = 4 * kPanelWidth;
-  const Index blocks = CeilDiv(c.n, kColumns);
-  const float cost = static_cast<float>(c.k) * kColumns / 2;
-  ParallelFor(BatchCount(c.batch, 2) * blocks, cost, [&](Index begin, Index end) HWY_ATTR {
-    for (Index i = begin; i < end; ++i) {
-      const Index matrix = i / blocks, column = i % blocks * kColumns;
+  constexpr Index kPanelsAtOnce = 4;
+  const Index panels = CeilDiv(c.n, kPanelWidth);
+  const float cost = static_cast<float>(c.k) * std::min<Index>(c.n, kPanelWidth) / 2;
+  context.ParallelFor(BatchCount(c.batch, 2) * panels, cost, [&](Index begin, Index end) HWY_ATTR {
+    while (begin < end) {
+      const Index matrix = begin / panels, column = begin % panels * kPanelWidth;
+      const Index count = std::min({end - begin, panels - begin % panels, kPanelsAtOnce});
       Pack(context.Get<float>(c.b) + BatchOffset(c.batch, 2, 1, matrix) + column * c.stride_n,
-           c.stride_k, c.stride_n, c.k, std::min(kColumns, c.n - column),
+           c.stride_k, c.stride_n, c.k, std::min(count * kPanelWidth, c.n - column),
            context.Get<float>(c.packed) + matrix * PackedSize(c.k, c.n) + column * c.k);
+      begin += count;
     }
   });
 }

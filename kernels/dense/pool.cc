@@ -31,14 +31,14 @@ TFN_INLINE void ForEachPixel(const Window& w, const Box& box, Index channel, con
 // Calls `visit(box, pixels, offset in the output)` for each run of neighbouring pixels of the
 // output whose boxes have one shape.
 template <typename Visit>
-TFN_INLINE void ForEachRun(const Window& w, Index begin, Index end, const Visit& visit) {
+TFN_INLINE void ForEachRun(const Window& w, Range lines, Range columns, const Visit& visit) {
   const Range whole = Inside(-w.pad_w, w.stride_w, w.out_w, w.in_w - w.size_w + 1);
-  for (Index line = begin; line < end; ++line) {
+  for (Index line = lines.begin; line < lines.end; ++line) {
     const Line at = OutputLine(w, line);
     const Range deep = Inside(at.z, 1, w.size_d, w.in_d), down = Inside(at.y, 1, w.size_h, w.in_h);
     const Index first = InputLine(w, at, deep.begin, down.begin) * w.in_w;
-    for (Index x = 0, pixels; x < w.out_w; x += pixels) {
-      pixels = x == whole.begin ? std::max<Index>(whole.size(), 1) : 1;
+    for (Index x = columns.begin, pixels; x < columns.end; x += pixels) {
+      pixels = x >= whole.begin && x < whole.end ? std::min(whole.end, columns.end) - x : 1;
       const Index left = x * w.stride_w - w.pad_w;
       const Range across = Inside(left, 1, w.size_w, w.in_w);
       const Index corner = (first + left + across.begin) * w.channels;
@@ -144,9 +144,9 @@ TFN_NOINLINE void SpreadOverTwoByTwo(const Window& w, const float* x, const floa
 
 TFN_KERNEL(Pool) {
   TFN_NARROW_IF(Pool, c.channels < 16);
-  const float cost = static_cast<float>(c.out_w) * CeilDiv(c.channels, kLanes) * Taps(c);
-  ParallelFor(OutputLines(c), cost, [&](Index begin, Index end) HWY_ATTR {
-    ForEachRun(c, begin, end, [&](const Box& box, Index pixels, Index offset) HWY_ATTR {
+  const float cost = static_cast<float>(CeilDiv(c.channels, kLanes)) * Taps(c);
+  SharePixels(context, OutputLines(c), c.out_w, cost, [&](Range lines, Range columns) HWY_ATTR {
+    ForEachRun(c, lines, columns, [&](const Box& box, Index pixels, Index offset) HWY_ATTR {
       (c.average ? PoolRunFor<true>(c, box, pixels) : PoolRunFor<false>(c, box, pixels))(
           c, box, pixels, c.pads_with_zero && box.count() < Taps(c), context.Get<float>(c.x),
           context.Get<float>(c.y) + offset);
@@ -165,7 +165,7 @@ TFN_KERNEL(PoolGrad) {
   const bool halves = x && c.tie_width == 0 && w.in_d == 1 && Taps(w) == 4 && w.size_h == 2 &&
                       w.size_w == 2 && w.stride_h == 2 && w.stride_w == 2 && w.pad_h == 0 &&
                       w.pad_w == 0 && w.out_h == w.in_h / 2 && w.out_w == w.in_w / 2;
-  ParallelFor(w.images, cost, [&](Index begin, Index end) HWY_ATTR {
+  context.ParallelFor(w.images, cost, [&](Index begin, Index end) HWY_ATTR {
     for (Index i = begin; i < end; ++i) {
       if (!halves || (w.in_h | w.in_w) % 2) std::memset(dx + i * image, 0, image * sizeof(float));
       for (Index line = 0; halves && line < lines; ++line) {
@@ -173,7 +173,8 @@ TFN_KERNEL(PoolGrad) {
         SpreadOverTwoByTwo(w, x + at, dy + (i * lines + line) * w.out_w * n, dx + at);
       }
       if (halves) continue;
-      ForEachRun(w, i * lines, (i + 1) * lines, [&](Box box, Index pixels, Index offset) HWY_ATTR {
+      const Range own{i * lines, (i + 1) * lines};
+      ForEachRun(w, own, {0, w.out_w}, [&](Box box, Index pixels, Index offset) HWY_ATTR {
         for (; pixels > 0; --pixels, offset += n, box.offset += w.stride_w * n)
           for (Index channel = 0; channel < n; channel += kLanes) {
             VF gradient = hn::LoadU(df, dy + offset + channel);

@@ -17,4 +17,25 @@ Index BatchOffset(const List<int32_t>& axes, Index fields, Index field, Index in
   return offset;
 }
 
+Range Parts(Range whole, Index parts, Range some) {
+  return {whole.begin + Part(whole.size(), parts, some.begin).begin,
+          whole.begin + Part(whole.size(), parts, some.end).begin};
+}
+
+void RunRectangles(Context& context, Index lines, Index width, float cost,
+                   RectangleFunction function, const void* closure) {
+  // With this many lines for each thread, one more or less hardly matters.
+  constexpr Index kManyLines = 16;
+  context.InSteps(lines * width, cost, [&](Index first, Index last) {
+    const Index count = (last - first) / width, threads = ThreadsFor((last - first) * cost);
+    const bool has_whole_lines = first % width == 0 && last % width == 0;
+    const bool shares_evenly = count % threads == 0 || count >= kManyLines * threads;
+    const Index unit = has_whole_lines && shares_evenly ? width : 1;
+    ParallelFor((last - first) / unit, unit * cost, [=](Index begin, Index end) {
+      ForEachRectangle({first + begin * unit, first + end * unit}, width,
+                       [=](Range some, Range columns) { function(closure, some, columns); });
+    });
+  });
+}
+
 }  // namespace tfn

@@ -49,4 +49,37 @@ inline Range Part(Index count, Index parts, Index index) {
   return {begin, begin + size + (index < longer)};
 }
 
+// Some neighbouring parts as one, when `whole` is cut evenly.
+Range Parts(Range whole, Index parts, Range some);
+
+// Calls `body(lines, columns)` on up to three rectangles that cover some places of a grid, which
+// are numbered line by line.
+template <typename Body>
+TFN_INLINE void ForEachRectangle(Range places, Index width, const Body& body) {
+  for (Index begin = places.begin, end = places.end; begin < end;) {
+    const Index line = begin / width, column = begin % width;
+    const Index columns = std::min(width - column, end - begin);
+    const Index lines = columns == width ? (end - begin) / width : 1;
+    body(Range{line, line + lines}, Range{column, column + columns});
+    begin += lines * columns;
+  }
+}
+
+// Calls `body(lines, columns)` on rectangles that cover an image, on all threads. Each thread gets
+// as many pixels as it would get rows of a product, so that it finds them in its own cache.
+// `cost` is in cycles per pixel.
+using RectangleFunction = void (*)(const void* closure, Range lines, Range columns);
+void RunRectangles(Context& context, Index lines, Index width, float cost,
+                   RectangleFunction function, const void* closure);
+
+template <typename Body>
+void SharePixels(Context& context, Index lines, Index width, float cost, const Body& body) {
+  RunRectangles(
+      context, lines, width, cost,
+      [](const void* closure, Range some_lines, Range columns) {
+        (*static_cast<const Body*>(closure))(some_lines, columns);
+      },
+      &body);
+}
+
 }  // namespace tfn

@@ -160,7 +160,7 @@ struct Job {
     });
     const Product first = PackedProduct(scratch, TileSize(k), filter, products, TileSize(n),
                                         tiles.size(), RoundUp(n, kLanes), k);
-    MultiplyAll(first, kWinogradPlanes, [&](Index plane, Product& p) HWY_ATTR {
+    MultiplyAll(nullptr, first, kWinogradPlanes, [&](Index plane, Product& p) HWY_ATTR {
       p.a += plane * RowSize(k);
       p.b += plane * PackedSize(k, n);
       p.y += plane * RowSize(n);
@@ -177,7 +177,7 @@ struct Job {
 
 TFN_KERNEL(WinogradFilter) {
   const Index k = c.channels, n = c.filters, tap = k * n, plane = PackedSize(k, n);
-  ParallelFor(k, 40.0f * n / kLanes, [&](Index begin, Index end) HWY_ATTR {
+  context.ParallelFor(k, 40.0f * n / kLanes, [&](Index begin, Index end) HWY_ATTR {
     // By panels, so that each of the matrices is written in order.
     for (Index panel = 0; panel < n; panel += kPanelWidth) {
       for (Index row = begin; row < end; ++row) {
@@ -202,19 +202,25 @@ TFN_KERNEL(Winograd) {
   const Job job{c, context.Get<float>(c.x), context.Get<float>(c.filter), context.Get<float>(c.y),
                 Resolve(c, context)};
   const Index tiles = c.images * CeilDiv(c.out_h, kOutputs) * CeilDiv(c.out_w, kOutputs);
+  const Index floats = TileSize(c.channels) + TileSize(c.filters);
+  const float cost =
+      kWinogradPlanes * PackedSize(c.channels, c.filters) / kMacsPerCycle + floats / 4;
   if (c.tiles > 0) {
     const Index blocks = CeilDiv(tiles, c.tiles);
-    for (Index i = 0; i < blocks; ++i) {
-      job.Run(Part(tiles, blocks, i), context.Get<float>(c.scratch));
-    }
-    return;
+    return context.InSteps(blocks, c.tiles * cost, [&](Index begin, Index end) HWY_ATTR {
+      for (; begin < end; ++begin)
+        job.Run(Part(tiles, blocks, begin), context.Get<float>(c.scratch));
+    });
   }
-  const Index fitting = kWinogradStackFloats / (TileSize(c.channels) + TileSize(c.filters));
-  const Index block = std::min(fitting, 4 * kTileRows);
-  const Index blocks = std::min(tiles, RoundUp(CeilDiv(tiles, block), ThreadCount()));
-  ParallelFor(blocks, 1e5f, [&](Index begin, Index end) HWY_ATTR {
-    HWY_ALIGN float scratch[kWinogradStackFloats];
-    for (Index i = begin; i < end; ++i) job.Run(Part(tiles, blocks, i), scratch);
+  const Index most = std::min(kWinogradStackFloats / floats, 4 * kTileRows);
+  context.InSteps(tiles, cost, [&](Index first, Index last) HWY_ATTR {
+    const Index count = last - first;
+    const Index blocks = std::min(count, RoundUp(CeilDiv(count, most), ThreadCount()));
+    ParallelFor(blocks, count * cost / blocks, [&](Index begin, Index end) HWY_ATTR {
+      HWY_ALIGN float scratch[kWinogradStackFloats];
+      for (Index i = begin; i < end; ++i)
+        job.Run(Parts({first, last}, blocks, {i, i + 1}), scratch);
+    });
   });
 }
 

@@ -178,27 +178,28 @@ class Machine {
 
 TFN_KERNEL(Elementwise) {
   const Index block = c.block, per_span = c.span <= block ? 1 : (c.span - 1) / block + 1;
-  ParallelFor(c.spans * per_span, c.cost * std::min<Index>(block, c.span),
-              [&](Index begin, Index end) HWY_ATTR {
-                Machine machine(c, context);
-                Index span = begin == 0 ? 0 : begin / per_span, nth = begin - span * per_span;
-                const Index limit = end / per_span * c.span + end % per_span * block;
-                for (Index left = end - begin, taken; left > 0; left -= taken) {
-                  taken = std::min<Index>(std::min(left, per_span - nth), c.blocks_at_once);
-                  const Index start = span * c.span + nth * block;
-                  const Index count = std::min(taken * block, c.span - nth * block);
-                  // A last group may spill over whatever this thread has yet to write.
-                  const Index spill = -count & (kStepGroup - 1);
-                  if (spill <= limit - start - count) {
-                    machine.RunBlock(start, count, false);
-                  } else {
-                    const Index whole = count > kLongBlock ? count & -kStepGroup : 0;
-                    if (whole > 0) machine.RunBlock(start, whole, false);
-                    machine.RunBlock(start + whole, count - whole, true);
-                  }
-                  if ((nth += taken) == per_span) nth = 0, ++span;
-                }
-              });
+  context.ParallelFor(c.spans * per_span, c.cost * std::min<Index>(block, c.span),
+                      [&](Index begin, Index end) HWY_ATTR {
+                        Machine machine(c, context);
+                        Index span = begin == 0 ? 0 : begin / per_span,
+                              nth = begin - span * per_span;
+                        const Index limit = end / per_span * c.span + end % per_span * block;
+                        for (Index left = end - begin, taken; left > 0; left -= taken) {
+                          taken = std::min<Index>(std::min(left, per_span - nth), c.blocks_at_once);
+                          const Index start = span * c.span + nth * block;
+                          const Index count = std::min(taken * block, c.span - nth * block);
+                          // A last group may spill over whatever this thread has yet to write.
+                          const Index spill = -count & (kStepGroup - 1);
+                          if (spill <= limit - start - count) {
+                            machine.RunBlock(start, count, false);
+                          } else {
+                            const Index whole = count > kLongBlock ? count & -kStepGroup : 0;
+                            if (whole > 0) machine.RunBlock(start, whole, false);
+                            machine.RunBlock(start + whole, count - whole, true);
+                          }
+                          if ((nth += taken) == per_span) nth = 0, ++span;
+                        }
+                      });
 }
 
 TFN_SIMD_END

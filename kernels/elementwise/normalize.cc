@@ -112,7 +112,7 @@ TFN_NOINLINE void SoftmaxRow(const float* x, float* y, Index count) {
 }
 
 TFN_KERNEL(Softmax) {
-  ParallelFor(c.rows, 40 + 3.0f * c.length, [&](Index begin, Index end) {
+  context.ParallelFor(c.rows, 40 + 3.0f * c.length, [&](Index begin, Index end) {
     for (Index at = begin * c.length; at < end * c.length; at += c.length) {
       (c.log ? LogSoftmaxRow : SoftmaxRow)(context.Get<float>(c.x) + at,
                                            context.Get<float>(c.y) + at, c.length);
@@ -121,7 +121,7 @@ TFN_KERNEL(Softmax) {
 }
 
 TFN_KERNEL(LayerNorm) {
-  ParallelFor(c.rows, 40 + 1.5f * c.length, [&](Index begin, Index end) {
+  context.ParallelFor(c.rows, 40 + 1.5f * c.length, [&](Index begin, Index end) {
     for (Index at = begin * c.length; at < end * c.length; at += c.length) {
       NormalizeRow(context.Get<float>(c.x) + at, context.Get<float>(c.y) + at, c.length,
                    context.Get<float>(c.scale), context.Get<float>(c.offset), c.epsilon);

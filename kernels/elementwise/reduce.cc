@@ -154,7 +154,7 @@ TFN_KERNEL(Reduce) {
   const Index bytes = ElementBytes(c.dtype), inner = c.inner;
   const Index tile = std::min(inner, kTileBytes / bytes), tiles = CeilDiv(inner, tile);
   const Index parts = (c.length - 1) / c.part + 1;
-  ParallelFor(
+  context.ParallelFor(
       c.outer * parts * tiles, 2 + 0.1f * bytes * c.part * tile, [&](Index begin, Index end) {
         // Tasks that are whole slices of the input go in one call.
         const Index together = parts * tiles == 1 ? end - begin : 1;

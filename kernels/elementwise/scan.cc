@@ -29,7 +29,7 @@ void ForEachTile(const AlongAxis& c, Context& context, TileFunction function) {
   const Index most =
       std::min(lines, are_rows ? std::clamp<Index>(1024 / c.length, 1, kMostLines) : kMostLines);
   const Index tiles = CeilDiv(lines, most);
-  ParallelFor(slices * tiles, 2.0f * c.length * most, [&](Index begin, Index end) {
+  context.ParallelFor(slices * tiles, 2.0f * c.length * most, [&](Index begin, Index end) {
     for (Index task = begin; task < end; ++task) {
       const Index slice = task / tiles, line = task % tiles * most;
       function(c, context,

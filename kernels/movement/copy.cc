@@ -159,7 +159,7 @@ TFN_KERNEL(Copy) {
   for (int i = 0; i < rank; ++i) tiles *= axes[i].size;
   const float cost = 10 + tile_rows * (4 + tile_columns * (copy_tile == CopyRuns ? item / 8.f : 1));
 
-  ParallelFor(tiles, cost, [&](Index begin, Index end) {
+  context.ParallelFor(tiles, cost, [&](Index begin, Index end) {
     Index place[kMostAxes];
     const uint8_t* from = x;
     uint8_t* to = y;
@@ -189,7 +189,7 @@ TFN_KERNEL(Copy) {
 
 TFN_KERNEL(Band) {
   const Index width = c.width, columns = c.columns;
-  ParallelFor(c.matrices * c.rows, 40 + columns * width / 8, [&](Index begin, Index end) {
+  context.ParallelFor(c.matrices * c.rows, 40 + columns * width / 8, [&](Index begin, Index end) {
     const uint8_t* x = context.Get(c.x);
     uint8_t* y = context.Get(c.y);
     std::memset(y + begin * columns * width, 0, (end - begin) * columns * width);

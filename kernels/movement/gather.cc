@@ -89,7 +89,7 @@ TFN_NOINLINE void GatherSlices(uint8_t* y, const uint8_t* x, const uint32_t* pla
 
 TFN_KERNEL(Gather) {
   const Index bytes = Index{c.slice} * c.width, count = c.count;
-  ParallelFor(c.batches * c.outer * count, 3 + bytes / 8, [&](Index begin, Index end) {
+  context.ParallelFor(c.batches * c.outer * count, 3 + bytes / 8, [&](Index begin, Index end) {
     for (Index row = begin / count, i = begin % count; begin < end; ++row, i = 0) {
       const Index taken = std::min(count - i, end - begin);
       GatherSlices(context.Get(c.y) + begin * bytes, context.Get(c.x) + row * c.limit * bytes,
@@ -103,7 +103,7 @@ TFN_KERNEL(Gather) {
 TFN_KERNEL(ReverseSequence) {
   const Index bytes = Index{c.slice} * c.width;
   const int32_t* lengths = context.Get<int32_t>(c.lengths);
-  ParallelFor(c.slices, 30 + bytes / 8, [&](Index begin, Index end) {
+  context.ParallelFor(c.slices, 30 + bytes / 8, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
       const Index length = lengths[i / c.batch_stride % c.batches];
       const Index step = i / c.step_stride % c.steps;

@@ -152,7 +152,7 @@ TFN_KERNEL(TopK) {
     }
   };
   if (!fits_stack) return run(0, c.rows);
-  ParallelFor(c.rows, 2.f * c.length + 100.f * c.k, run);
+  context.ParallelFor(c.rows, 2.f * c.length + 100.f * c.k, run);
 }
 
 TFN_KERNEL(SearchSorted) {
@@ -165,7 +165,7 @@ TFN_KERNEL(SearchSorted) {
                       : c.dtype == DType::kInt64   ? search_as(int64_t{})
                                                    : search_as(uint64_t{});
   const Index width = ElementBytes(c.dtype);
-  ParallelFor(c.rows * c.count, 60, [&](Index begin, Index end) {
+  context.ParallelFor(c.rows * c.count, 60, [&](Index begin, Index end) {
     while (begin < end) {
       const Index row = begin / c.count;
       const Index taken = std::min(kSearchesAtOnce, std::min(end, (row + 1) * c.count) - begin);

@@ -80,13 +80,13 @@ class Context {
   // writes nothing outside `body`, and no `count` of its may depend on ThreadCount().
   template <typename Body>
   void InSteps(Index count, float cost, const Body& body) {
-    RunSteps(count, cost, Call<Body>, &body);
+    RunSteps(count, cost, CallOnRange<Body>, &body);
   }
 
   // A ParallelFor in such steps.
   template <typename Body>
   void ParallelFor(Index count, float cost, const Body& body) {
-    RunSharedSteps(count, cost, Call<Body>, &body);
+    RunSharedSteps(count, cost, CallOnRange<Body>, &body);
   }
 
   // Replays a nested list as turn `turn` of this command, on the kernel's own thread. False means
@@ -104,14 +104,9 @@ class Context {
 
  private:
   friend struct Replayer;
-  using Step = void (*)(const void* body, Index begin, Index end);
 
-  template <typename Body>
-  static void Call(const void* body, Index begin, Index end) {
-    (*static_cast<const Body*>(body))(begin, end);
-  }
-  void RunSteps(Index count, float cost, Step step, const void* body);
-  void RunSharedSteps(Index count, float cost, Step step, const void* body);
+  void RunSteps(Index count, float cost, RangeFunction step, const void* body);
+  void RunSharedSteps(Index count, float cost, RangeFunction step, const void* body);
 
   void* Address(In buffer) const {
     return static_cast<uint8_t*>(slots_[buffer.slot]) + buffer.byte_offset;

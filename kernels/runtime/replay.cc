@@ -137,9 +137,9 @@ TFN_COLD void Context::Fail(int64_t value, int64_t position) {
   lock_.Unlock();
 }
 
-void Context::RunSteps(Index count, float cost, Step step, const void* body) {
+void Context::RunSteps(Index count, float cost, RangeFunction step, const void* body) {
   if (count <= 0 || status_ == TFN_PAUSED) return;
-  if (replayer_.allowance() == 0) return step(body, 0, count);
+  if (replayer_.allowance() == 0) return step(body, 0, count, nullptr);
   const int64_t first = passed_;
   passed_ += count;
   const Index threads = ThreadCount();
@@ -152,17 +152,14 @@ void Context::RunSteps(Index count, float cost, Step step, const void* body) {
     const Index left = count - begin;
     const Index steps = std::clamp<double>(left * cost / (kStepCost * threads) + 0.5, 1, left);
     const Index size = std::min(left, RoundUp(left / steps, threads));
-    step(body, begin, begin + size);
+    step(body, begin, begin + size, nullptr);
     replayer_.spent += size * cost / threads;
     begin += size;
   }
 }
 
-void Context::RunSharedSteps(Index count, float cost, Step step, const void* body) {
-  InSteps(count, cost, [&](Index first, Index last) {
-    tfn::ParallelFor(last - first, cost,
-                     [&](Index begin, Index end) { step(body, first + begin, first + end); });
-  });
+void Context::RunSharedSteps(Index count, float cost, RangeFunction step, const void* body) {
+  InSteps(count, cost, [&](Index begin, Index end) { RunRanges(begin, end, cost, step, body); });
 }
 
 bool Context::resumes() const { return depth_ + 1 < replayer_.resumed_depth; }

@@ -29,6 +29,7 @@ const WORK: [string, string, Body][] = [
   ],
   ["many tiny products", "3x700x4x5 700x5x3", (x, w) => tfn.matMul(x, w)],
   ["a transposed product", "300x90 170x300", (x, w) => tfn.matMul(x, w, true, true)],
+  ["a product that is cut into steps", "300x700 700x810", (x, w) => tfn.matMul(x, w)],
   ["one row", "1x300 300x1003", (x, w) => tfn.matMul(x, w)],
   ["attention", "5x70x9 5x9x50 5x50x11", (q, k, v) => tfn.matMul(tfn.softmax(tfn.matMul(q, k)), v)],
   ["a convolution by lines", "1x61x63x3 3x3x3x17", (x, w) => op("Conv2D", [x, w], HALVING)],
