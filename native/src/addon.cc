@@ -191,7 +191,12 @@ Replay ToReplay(Environment& state, Args args) {
     Invalid("Expected an Int32Array.");
   }
   const std::span slots(reinterpret_cast<int32_t*>(bytes.data()), bytes.size() / sizeof(int32_t));
-  return Replay(state.tensors, slots, ToCount(args[1], kMaxArity), ToCount(args[2], kMaxArity));
+  Replay replay(state.tensors, slots, ToCount(args[1], kMaxArity), ToCount(args[2], kMaxArity));
+  if (args.Length() > 3) {
+    const bool resumes = !args[4].IsUndefined();
+    replay.Allow(ToCount(args[3], INT32_MAX), resumes ? ToBytes(args[4]) : std::span<char>());
+  }
+  return replay;
 }
 
 Napi::Value ReplaySync(Environment& state, Args args) {
@@ -201,8 +206,10 @@ Napi::Value ReplaySync(Environment& state, Args args) {
 }
 
 int64_t ReplayAsync(Environment& state, Args args) {
-  return state.jobs.Submit(std::make_unique<Replay>(ToReplay(state, args)), ToFunction(args[3]));
+  return state.replays.Submit(std::make_unique<Replay>(ToReplay(state, args)), ToFunction(args[5]));
 }
+
+void PauseReplay(Environment& state, Args args) { state.replays.Pause(ToCount(args[0])); }
 
 // SavedModels
 
@@ -344,6 +351,7 @@ Napi::Object ApiOf(Napi::Env env, Environment* state) {
   Define<StartKernels, kAlone>(api, "startKernels", state);
   Define<ReplaySync, kAlone>(api, "replay", state);
   Define<ReplayAsync, kAlone>(api, "replayAsync", state);
+  Define<PauseReplay, kAlone>(api, "pauseReplay", state);
   Define<LoadSavedModel>(api, "loadSavedModel", state);
   Define<RunSavedModel>(api, "runSavedModel", state);
   Define<DeleteSavedModel>(api, "deleteSavedModel", state);

@@ -26,7 +26,8 @@ struct Environment {
         exchange_array(Napi::Persistent(Napi::Float64Array::New(env, kExchangeLength))),
         exchange(exchange_array.Value().Data(), kExchangeLength),
         tensors(env),
-        jobs(env, job_threads) {}
+        jobs(env, job_threads),
+        replays(env, 1) {}
 
   // Comes before any use of TensorFlow. Our own kernels, and their tensors, do without.
   void Start() {
@@ -42,6 +43,8 @@ struct Environment {
   IdTable<PreparedOp> ops{"prepared op"};
   SavedModelTable models{"SavedModel"};
   JobPool jobs;
+  // Our kernels have a thread of their own, so that they never wait for TensorFlow's long jobs.
+  JobPool replays;
 
  private:
   static Owned<TFE_Context> NewContext(const std::string& config) {

@@ -58,6 +58,10 @@ void JobPool::Cancel(int64_t id) {
   }
 }
 
+void JobPool::Pause(int64_t id) {
+  if (const auto found = entries_.find(id); found != entries_.end()) found->second.job->Pause();
+}
+
 void JobPool::Stop() {
   {
     const std::lock_guard lock(mutex_);

@@ -20,6 +20,8 @@ class Job {
  public:
   virtual ~Job() = default;
   virtual void Run() = 0;
+  // Asks Run to end soon, with a result from which a later job can go on.
+  virtual void Pause() {}
   // Asks a Run in progress to end early, if it can do so without harming other jobs.
   virtual void Cancel() {}
   // Asks the same when no job's result is wanted any more.
@@ -45,6 +47,9 @@ class JobPool {
 
   // Drops the job's result, and the job itself if it has not begun. A finished job is ignored.
   void Cancel(int64_t id);
+
+  // A finished job is ignored.
+  void Pause(int64_t id);
 
   bool idle() const { return entries_.empty(); }
 

@@ -1,5 +1,6 @@
 #include "kernels.h"
 
+#include <cstring>
 #include <mutex>
 #include <system_error>
 #include <thread>
@@ -29,6 +30,16 @@ Replay::Replay(TensorTable& tensors, std::span<const int32_t> slots, int32_t sta
   }
 }
 
+void Replay::Allow(int32_t cycles, std::span<const char> progress) {
+  if (!progress.empty()) {
+    if (progress.size() != sizeof progress_) Invalid("Expected the progress of a replay.");
+    std::memcpy(&progress_, progress.data(), sizeof progress_);
+  }
+  progress_.allowance = cycles;
+}
+
+void Replay::Pause() { __atomic_store_n(&progress_.allowance, 1, __ATOMIC_RELAXED); }
+
 void Replay::Run() {
   const auto* commands = static_cast<const int32_t*>(addresses_[0]);
   // A command's second word is its length.
@@ -38,6 +49,11 @@ void Replay::Run() {
 
 Napi::Value Replay::Result(Napi::Env env) {
   if (status_ == TFN_OK) return env.Undefined();
+  if (status_ == TFN_PAUSED) {
+    auto words = Napi::Int32Array::New(env, sizeof progress_ / sizeof(int32_t));
+    std::memcpy(words.Data(), &progress_, sizeof progress_);
+    return words;
+  }
   progress_.places[0].command += start_;
   std::vector<double> fault{static_cast<double>(status_)};
   fault.insert(fault.end(), progress_.details, progress_.details + 2);

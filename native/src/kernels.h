@@ -20,8 +20,14 @@ class Replay : public Job {
   // `slots` holds the commands' own id, and then an id or -1 for each slot.
   Replay(TensorTable& tensors, std::span<const int32_t> slots, int32_t start, int32_t end);
 
+  // Lets it pause after this many cycles, and go on from `progress` unless that is empty.
+  void Allow(int32_t cycles, std::span<const char> progress);
+
   void Run() override;
-  // Undefined, or else the status, the two details, and the command's index in each list.
+  void Pause() override;
+  void Cancel() override { Pause(); }
+  // Undefined at the end, and the progress as an Int32Array after a pause. Otherwise the status,
+  // the two details, and the command's index in each list.
   Napi::Value Result(Napi::Env env) override;
 
  private:

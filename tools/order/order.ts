@@ -23,7 +23,7 @@ export const ORDER: Readonly<Record<string, readonly string[]>> = {
   ],
   models: ["model", "sources", "run", "formats", "precision", "save", "."],
   keras: ["train", "layers", "fit", "model", "hdf5", "formats", "save", "."],
-  compiler: ["ir", "fused", "passes", "plan", "run", "."],
+  compiler: ["ir", "fused", "passes", "schedule", "plan", "run", "."],
   cpu: ["lowering.ts", "commands", "movement", "elementwise", "dense", "lowerings", "."],
   wasm: ["."],
   native: ["traits.ts", "resources.ts", "guards", "."],

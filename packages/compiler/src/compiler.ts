@@ -29,12 +29,14 @@ import type { Device } from "./plan/device.ts";
 import { type Machine, Plan } from "./plan/plan.ts";
 import { type Route, routeOf } from "./plan/routes.ts";
 import { CompiledGraph, type Strategy } from "./run/compiled-graph.ts";
-import { KernelExecutable, RunQueue } from "./run/executable.ts";
+import { KernelExecutable } from "./run/executable.ts";
 import { type Fallback, fallbackRunner } from "./run/fallback.ts";
 import { hasOnlyOwnLists, listRunner } from "./run/lists.ts";
 import { literalRunner } from "./run/literal.ts";
 import { Segment } from "./run/segment.ts";
 import { Unrolling } from "./run/unrolling.ts";
+import { Admission, habitsOf } from "./schedule/admission.ts";
+import { Scheduler } from "./schedule/scheduler.ts";
 
 export interface CompilerOptions {
   readonly remote?: Device | undefined;
@@ -48,7 +50,7 @@ export interface CompilerOptions {
 export class Compiler {
   private readonly machine: Machine;
   private readonly fallback: Fallback | undefined;
-  private readonly queue = new RunQueue();
+  private readonly scheduler: Scheduler;
 
   constructor(backend: Backend, device: Device, { remote, fallback }: CompilerOptions = {}) {
     const machineOf = (own: Device): Machine => ({
@@ -58,6 +60,8 @@ export class Compiler {
     });
     this.machine = { ...machineOf(device), remote: remote && machineOf(remote) };
     this.fallback = fallback;
+    const now = device.now?.bind(device) ?? (() => performance.now());
+    this.scheduler = new Scheduler(now, () => device.breathe());
   }
 
   routeOf(op: string, attrs: Attrs): Route | undefined {
@@ -140,6 +144,12 @@ export class Compiler {
       fallback ? [] : nodes.flatMap(({ op }) => HOST_KERNELS.get(op)?.preload ?? []),
     );
     const preload = (): Promise<unknown> => Promise.all([...loaders].map((load) => load()));
-    return new KernelExecutable(machine, this.queue, runner, preload);
+    return new KernelExecutable({
+      backend: machine.backend,
+      scheduler: this.scheduler,
+      admission: new Admission(habitsOf(nodes)),
+      runner,
+      preload,
+    });
   }
 }

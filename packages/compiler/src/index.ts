@@ -56,6 +56,9 @@ export {
   type Device,
   type Fault,
   NO_BUFFER,
+  PAUSED,
+  type Progress,
+  type Replay,
 } from "./plan/device.ts";
 export { profileKernels } from "./plan/profile.ts";
 export type { Route } from "./plan/routes.ts";

@@ -174,6 +174,7 @@ export {
 export { coresWithinQuota } from "./support/cpu-quota.ts";
 export {
   blame,
+  cancelled,
   type ErrorContext,
   invalid,
   throwIfAborted,

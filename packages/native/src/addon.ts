@@ -72,7 +72,25 @@ export interface Addon extends DeviceAddon {
   startKernels(): Processor;
   /** `slots` holds the id of the commands, and then an id or -1 for each slot. */
   replay(slots: Int32Array, start: number, end: number): RawFault;
-  replayAsync(slots: Int32Array, start: number, end: number, done: JobCallback<RawFault>): JobId;
+  /** Pauses after about this many cycles, and then gives the progress to go on `from`. */
+  replay(
+    slots: Int32Array,
+    start: number,
+    end: number,
+    cycles: number,
+    from: Int32Array | undefined,
+  ): RawFault | Int32Array;
+  /** These run one after another. Each holds the memory that it uses. */
+  replayAsync(
+    slots: Int32Array,
+    start: number,
+    end: number,
+    cycles: number,
+    from: Int32Array | undefined,
+    done: JobCallback<RawFault | Int32Array>,
+  ): JobId;
+  /** Does nothing if the replay has ended. */
+  pauseReplay(job: JobId): void;
 
   loadSavedModel(
     folder: string,

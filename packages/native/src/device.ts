@@ -1,9 +1,17 @@
 import { setImmediate } from "node:timers/promises";
-import type { CommandList, Commands, Device, Fault } from "@tfn/compiler";
+import {
+  type CommandList,
+  type Commands,
+  type Device,
+  type Fault,
+  PAUSED,
+  type Progress,
+  type Replay,
+} from "@tfn/compiler";
 import type { TypedArray } from "@tfn/core";
 import { type Handle, type HostData, type Spec, specOf } from "@tfn/core/internal";
 import { type Cpu, cpuTarget } from "@tfn/cpu";
-import type { Addon, RawFault } from "./addon.ts";
+import type { Addon, JobCallback, JobId, RawFault } from "./addon.ts";
 import { runJob } from "./jobs.ts";
 import type { Runtime } from "./runtime.ts";
 import { translate } from "./status.ts";
@@ -11,6 +19,10 @@ import type { TensorBridge } from "./tensor-bridge.ts";
 
 /** Large weights are read in place, mostly once, to be packed. A copy aligns the small ones. */
 const SMALLEST_BORROWED_BYTES = 1 << 17;
+/** The allowance of a replay that pauses only when it is asked to. */
+const NO_LIMIT = 2 ** 31 - 1;
+/** Among a replay's ids, the arena's follows that of the commands. */
+const ARENA_ID = 1;
 
 function faultOf(raw: RawFault): Fault | undefined {
   if (!raw) return undefined;
@@ -66,8 +78,14 @@ export class NativeDevice implements Device<Int32Array> {
   }
 
   freeArena(arena: Handle): void {
-    this.dropSpareArena();
-    this.spareArena = arena;
+    const bytesOf = (block?: Handle): number => this.arenaSizes.get(block as Handle) ?? -1;
+    // Where runs overlap, the larger arena can serve both next time.
+    const [kept, dropped] =
+      bytesOf(arena) > bytesOf(this.spareArena)
+        ? [arena, this.spareArena]
+        : [this.spareArena, arena];
+    this.spareArena = kept;
+    if (dropped !== undefined) this.dropArena(dropped);
   }
 
   load({ code: words, count, slots: layout }: Commands<Int32Array>): CommandList {
@@ -89,11 +107,18 @@ export class NativeDevice implements Device<Int32Array> {
     return {
       replayPart,
       replay: (slots) => replayPart(slots, 0, count),
-      replayAsync(slots) {
+      replayBriefly: (slots, cycles, from) => {
         ids.set(slots, 1);
-        return runJob<RawFault>(addon, (done) => addon.replayAsync(ids, 0, count, done)).then(
-          faultOf,
-        );
+        try {
+          const raw = addon.replay(ids, 0, count, cycles, from);
+          return raw instanceof Int32Array ? raw : faultOf(raw);
+        } catch (error) {
+          throw translate(error);
+        }
+      },
+      replayElsewhere: (slots, from) => {
+        ids.set(slots, 1);
+        return this.replayElsewhere(ids.slice(), count, from);
       },
       dispose: () => {
         this.freeBlock(ids[0]);
@@ -113,10 +138,41 @@ export class NativeDevice implements Device<Int32Array> {
     return setImmediate();
   }
 
+  private replayElsewhere(ids: Int32Array, count: number, from: Progress | undefined): Replay {
+    const { addon } = this;
+    let progress = from;
+    let job: JobId | undefined;
+    const start = (done: JobCallback<RawFault | Progress>): JobId => {
+      job = addon.replayAsync(ids, 0, count, NO_LIMIT, progress, done);
+      return job;
+    };
+    const pause = (): void => void (job !== undefined && addon.pauseReplay(job));
+    return {
+      async go() {
+        const raw = await runJob(addon, start).finally(() => {
+          job = undefined;
+        });
+        if (!(raw instanceof Int32Array)) return faultOf(raw);
+        progress = raw;
+        return PAUSED;
+      },
+      pause,
+      dispose: () => {
+        // It writes to its arena until it has stopped, so that cannot become the spare.
+        if (job !== undefined) this.arenaSizes.delete(ids[ARENA_ID]);
+        pause();
+      },
+    };
+  }
+
   private dropSpareArena(): void {
     if (this.spareArena === undefined) return;
-    this.arenaSizes.delete(this.spareArena);
-    this.freeBlock(this.spareArena);
+    this.dropArena(this.spareArena);
     this.spareArena = undefined;
+  }
+
+  private dropArena(arena: Handle): void {
+    this.arenaSizes.delete(arena);
+    this.freeBlock(arena);
   }
 }

@@ -1,5 +1,6 @@
 /** Merges concurrent runs of a model into one, along the first axis. */
 import { concat, dispose, slice, type Tensor, TfnError, tidy } from "@tfn/core";
+import { cancelled } from "@tfn/core/internal";
 import type { ModelCall, ModelOutputs, RunOptions, Signatures } from "@tfn/models/internal";
 
 /** When concurrent runs are merged into one. */
@@ -86,7 +87,7 @@ export class Batcher {
         };
         cancel = () => {
           requests.delete(request);
-          reject(new TfnError("CANCELLED", "Cancelled.", { cause: signal?.reason }));
+          reject(cancelled(signal));
           if (requests.size > 0) return;
           unwanted.abort();
           if (this.open.get(key)?.requests === requests) this.start(key);

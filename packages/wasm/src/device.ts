@@ -1,11 +1,29 @@
-import type { CommandList, Commands, Device, Fault, Target } from "@tfn/compiler";
+import {
+  type CommandList,
+  type Commands,
+  type Device,
+  type Fault,
+  PAUSED,
+  type Progress,
+  type Replay,
+  type Target,
+} from "@tfn/compiler";
 import { TfnError, type TypedArray } from "@tfn/core";
 import type { Handle, HostData, Spec } from "@tfn/core/internal";
 import { cpuTarget } from "@tfn/cpu";
 import type { Channel } from "./channel.ts";
 import type { Heap } from "./heap.ts";
 import { type KernelExports, recoverFromTrap } from "./module.ts";
-import { faultAt, PROGRESS_WORDS, resetProgress } from "./progress.ts";
+import {
+  allow,
+  faultAt,
+  NO_LIMIT,
+  NO_PAUSE,
+  PAUSED_STATUS,
+  PROGRESS_WORDS,
+  progressAt,
+  setProgress,
+} from "./progress.ts";
 
 export interface Engine {
   readonly kernels: KernelExports;
@@ -65,11 +83,12 @@ export class WasmDevice implements Device<Int32Array> {
   }
 }
 
-/** One block: room for a failure and the slots, then the commands. */
+/** One block: a frame, which holds a replay's progress and its slots, and then the commands. */
 class WasmCommandList implements CommandList {
-  readonly replayAsync?: (slots: readonly Handle[]) => Promise<Fault | undefined>;
+  readonly replayElsewhere?: NonNullable<CommandList["replayElsewhere"]>;
   private readonly engine: Engine;
   private readonly commandCount: number;
+  private readonly frameBytes: number;
   private readonly frame: number;
   private readonly commands: number;
 
@@ -78,23 +97,13 @@ class WasmCommandList implements CommandList {
     { code: words, count: commandCount, slots: layout }: Commands<Int32Array>,
   ) {
     const { heap, runner } = engine;
-    const frameBytes = 4 * (PROGRESS_WORDS + layout.length);
     this.engine = engine;
     this.commandCount = commandCount;
-    this.frame = heap.allocate(frameBytes + words.byteLength);
-    this.commands = this.frame + frameBytes;
+    this.frameBytes = 4 * (PROGRESS_WORDS + layout.length);
+    this.frame = heap.allocate(this.frameBytes + words.byteLength);
+    this.commands = this.frame + this.frameBytes;
     heap.write(this.commands, words);
-    if (!runner) return;
-    this.replayAsync = async (slots) => {
-      // A frame of its own, because the caller's thread may replay this list meanwhile.
-      const frame = heap.allocate(frameBytes);
-      try {
-        const args = [this.commands, commandCount, this.fill(frame, slots), frame] as const;
-        return this.faultOf(await runner.ask<number>({ kind: "replay", args }), frame, 0);
-      } finally {
-        heap.free(frame);
-      }
-    };
+    if (runner) this.replayElsewhere = (slots, from) => this.replayOn(runner, slots, from);
   }
 
   replay(slots: readonly Handle[]): Fault | undefined {
@@ -102,13 +111,34 @@ class WasmCommandList implements CommandList {
   }
 
   replayPart(slots: readonly Handle[], start: number, end: number): Fault | undefined {
-    const { frame, engine } = this;
+    const { words } = this.engine.heap;
     let first = this.commands;
     // A command's second word is its length.
-    for (let index = 0; index < start; index++) first += 4 * engine.heap.words[(first >>> 2) + 1];
+    for (let index = 0; index < start; index++) first += 4 * words[(first >>> 2) + 1];
+    setProgress(words, this.frame, NO_PAUSE);
+    return this.faultOf(this.replayHere(first, end - start, slots), this.frame, start);
+  }
+
+  replayBriefly(
+    slots: readonly Handle[],
+    cycles: number,
+    from: Progress | undefined,
+  ): Fault | Progress | undefined {
+    const { frame } = this;
+    const { words } = this.engine.heap;
+    setProgress(words, frame, cycles, from);
+    const status = this.replayHere(this.commands, this.commandCount, slots);
+    return status === PAUSED_STATUS ? progressAt(words, frame) : this.faultOf(status, frame, 0);
+  }
+
+  dispose(): void {
+    this.engine.heap.free(this.frame);
+  }
+
+  private replayHere(first: number, count: number, slots: readonly Handle[]): number {
+    const { frame, engine } = this;
     try {
-      const status = engine.kernels.tfn_replay(first, end - start, this.fill(frame, slots), frame);
-      return this.faultOf(status, frame, start);
+      return engine.kernels.tfn_replay(first, count, this.fill(frame, slots), frame);
     } catch (error) {
       // The first instance's stack is the first thing in memory.
       recoverFromTrap(engine.kernels, engine.kernels.tfn_stack_bytes());
@@ -116,13 +146,38 @@ class WasmCommandList implements CommandList {
     }
   }
 
-  dispose(): void {
-    this.engine.heap.free(this.frame);
+  private replayOn(runner: Channel, slots: readonly Handle[], from: Progress | undefined): Replay {
+    const { heap } = this.engine;
+    // A frame of its own, because this list may be replayed again meanwhile.
+    const frame = heap.allocate(this.frameBytes);
+    const args = [this.commands, this.commandCount, this.fill(frame, slots), frame] as const;
+    setProgress(heap.words, frame, NO_LIMIT, from);
+    let going: Promise<number> | undefined;
+    const pause = (): void => allow(heap.words, frame, 1);
+    return {
+      go: async () => {
+        allow(heap.words, frame, NO_LIMIT);
+        going = runner.ask<number>({ kind: "replay", args });
+        try {
+          const status = await going;
+          return status === PAUSED_STATUS ? PAUSED : this.faultOf(status, frame, 0);
+        } finally {
+          going = undefined;
+        }
+      },
+      pause,
+      dispose() {
+        if (going) {
+          pause();
+          heap.keepUntil(going);
+        }
+        heap.free(frame);
+      },
+    };
   }
 
   private fill(frame: number, slots: readonly Handle[]): number {
     const { words } = this.engine.heap;
-    resetProgress(words, frame);
     const first = (frame >>> 2) + PROGRESS_WORDS;
     for (let slot = 0; slot < slots.length; slot++) words[first + slot] = slots[slot];
     return 4 * first;

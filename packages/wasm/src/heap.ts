@@ -9,6 +9,7 @@ export class Heap {
   private cachedWords: Int32Array;
   /** The end of the highest block so far. The views must reach it. */
   private top = 0;
+  private kept: number[] | undefined;
 
   constructor(memory: WebAssembly.Memory, kernels: KernelExports) {
     this.memory = memory;
@@ -38,7 +39,22 @@ export class Heap {
   }
 
   free(address: number): void {
-    this.kernels.tfn_free(address);
+    if (this.kept) this.kept.push(address);
+    else this.kernels.tfn_free(address);
+  }
+
+  /**
+   * Puts off all freeing until a replay that nobody waits for has stopped. Replays stop in the
+   * order in which they started.
+   */
+  keepUntil(stopped: Promise<unknown>): void {
+    const kept: number[] = [];
+    this.kept = kept;
+    const free = (): void => {
+      if (this.kept === kept) this.kept = undefined;
+      for (const address of kept) this.kernels.tfn_free(address);
+    };
+    stopped.then(free, free);
   }
 
   write(address: number, data: TypedArray): void {

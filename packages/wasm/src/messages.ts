@@ -20,18 +20,22 @@ export type Request =
       readonly contents?: Uint8Array | undefined;
     }
   | { readonly kind: "free"; readonly block: number }
-  | {
-      readonly kind: "run";
-      readonly commands: number;
-      readonly count: number;
-      readonly slots: readonly RemoteSlot[];
-    };
+  /** Starts a replay in that memory or, with no `task`, lets it go on after a pause. */
+  | { readonly kind: "run"; readonly replay: number; readonly task: RemoteTask | undefined }
+  | { readonly kind: "pause" | "drop"; readonly replay: number };
+
+export interface RemoteTask {
+  readonly commands: number;
+  readonly count: number;
+  readonly slots: readonly RemoteSlot[];
+}
 
 /** A stored block, an input's bytes, or the size of the arena or of a result. */
 export type RemoteSlot =
   number | Uint8Array | { readonly byteLength: number; readonly isResult: boolean };
 
 export interface RunAnswer {
+  readonly isPaused: boolean;
   readonly fault: Fault | undefined;
   readonly results: readonly Uint8Array<ArrayBuffer>[];
 }

@@ -7,6 +7,8 @@ import {
   type Commands,
   type Device,
   NO_BUFFER,
+  PAUSED,
+  type Replay,
   type Target,
 } from "@tfn/compiler";
 import { TfnError, type TypedArray } from "@tfn/core";
@@ -29,6 +31,7 @@ class RemoteDevice implements Device<Int32Array> {
   private readonly local: Device;
   private readonly heap: Heap;
   private nextBlock = FIRST_BLOCK;
+  private nextReplay = 0;
 
   constructor(channel: Channel, local: Device, heap: Heap) {
     this.channel = channel;
@@ -67,35 +70,56 @@ class RemoteDevice implements Device<Int32Array> {
     return {
       replay: onlyAsynchronous,
       replayPart: onlyAsynchronous,
-      replayAsync: async (handles) => {
-        const destinations: Handle[] = [];
-        const transfer: ArrayBuffer[] = [];
-        const slots = handles.map((handle, index): RemoteSlot => {
-          const { role, byteLength } = layout[index];
-          if (handle <= FIRST_BLOCK) return handle;
-          if (role === "result") destinations.push(handle);
-          if (role !== "input" || handle === NO_BUFFER)
-            return { byteLength, isResult: role === "result" };
-          const bytes = this.heap.read(
-            handle,
-            specOf("uint8", [byteLength]),
-          ) as Uint8Array<ArrayBuffer>;
-          transfer.push(bytes.buffer);
-          return bytes;
-        });
-        const { fault, results } = await this.channel.ask<RunAnswer>(
-          { kind: "run", commands, count, slots },
-          transfer,
-        );
-        results.forEach((bytes, index) => void this.heap.write(destinations[index], bytes));
-        return fault;
-      },
+      replayElsewhere: (handles) => this.replay(commands, { count, slots: layout }, handles),
       dispose: () => this.freeBlock(commands),
     };
   }
 
   breathe(): Promise<void> {
     return this.local.breathe();
+  }
+
+  private replay(
+    commands: Handle,
+    { count, slots: layout }: Omit<Commands, "code">,
+    handles: readonly Handle[],
+  ): Replay {
+    const { channel, heap } = this;
+    const replay = this.nextReplay++;
+    const destinations: Handle[] = [];
+    const transfer: ArrayBuffer[] = [];
+    const slotOf = (handle: Handle, index: number): RemoteSlot => {
+      const { role, byteLength } = layout[index];
+      if (handle <= FIRST_BLOCK) return handle;
+      if (role === "result") destinations.push(handle);
+      if (role !== "input" || handle === NO_BUFFER)
+        return { byteLength, isResult: role === "result" };
+      const bytes = heap.read(handle, specOf("uint8", [byteLength])) as Uint8Array<ArrayBuffer>;
+      transfer.push(bytes.buffer);
+      return bytes;
+    };
+    let isOpen = false;
+    return {
+      async go() {
+        const task = isOpen ? undefined : { commands, count, slots: handles.map(slotOf) };
+        isOpen = true;
+        const request = { kind: "run", replay, task } as const;
+        const { isPaused, fault, results } = await channel.ask<RunAnswer>(
+          request,
+          transfer.splice(0),
+        );
+        // Once it has been disposed, its results have nowhere to go.
+        if (isPaused || !isOpen) return PAUSED;
+        isOpen = false;
+        results.forEach((bytes, index) => void heap.write(destinations[index], bytes));
+        return fault;
+      },
+      pause: () => channel.tell({ kind: "pause", replay }),
+      dispose() {
+        if (isOpen) channel.tell({ kind: "drop", replay });
+        isOpen = false;
+      },
+    };
   }
 }
 

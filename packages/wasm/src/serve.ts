@@ -31,7 +31,11 @@ export function serve(
       case "free":
         return store.free(request.block);
       case "run":
-        return store.run(request.commands, request.count, request.slots);
+        return store.run(request.replay, request.task);
+      case "pause":
+        return store.pause(request.replay);
+      case "drop":
+        return store.drop(request.replay);
     }
   }
 

@@ -10,13 +10,34 @@ export interface Fault {
   readonly details?: readonly [number, number];
 }
 
+/** How far a replay had come when it paused. Only its list can read that. */
+export type Progress = Int32Array;
+
+export const PAUSED: unique symbol = Symbol("paused");
+
+/** A replay on another thread. One at a time is under way on a device. */
+export interface Replay {
+  /** Starts it, or lets it go on after a pause. */
+  go(): Promise<Fault | typeof PAUSED | undefined>;
+  /** Makes it pause within a few milliseconds, unless it ends first. */
+  pause(): void;
+  /** Stops it, if it is under way. Its list and its slots may be freed at once all the same. */
+  dispose(): void;
+}
+
 /** Commands that the kernels can replay. `slots` holds a tensor's handle or a block for each slot. */
 export interface CommandList {
   replay(slots: readonly Handle[]): Fault | undefined;
   /** Replays commands from `start` up to `end`, for the profiler. */
   replayPart(slots: readonly Handle[], start: number, end: number): Fault | undefined;
-  /** Replays on another thread. Absent if the host has none to offer. */
-  replayAsync?(slots: readonly Handle[]): Promise<Fault | undefined>;
+  /** Pauses after about this many cycles of work. Absent if `replay` never takes long. */
+  replayBriefly?(
+    slots: readonly Handle[],
+    cycles: number,
+    from: Progress | undefined,
+  ): Fault | Progress | undefined;
+  /** Absent if the host has no other thread to offer. */
+  replayElsewhere?(slots: readonly Handle[], from: Progress | undefined): Replay;
   dispose(): void;
 }
 

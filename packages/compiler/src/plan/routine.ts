@@ -1,7 +1,8 @@
 import { TfnError } from "@tfn/core";
 import { type Handle, isProfiling } from "@tfn/core/internal";
+import { SMALLEST_COUNTED_BYTES } from "../schedule/scheduler.ts";
 import { ARENA_SLOT, type Assembly, footprintOf, type Origin } from "./assembler.ts";
-import type { CommandList, Device, Fault } from "./device.ts";
+import type { CommandList, Device, Fault, Progress, Replay } from "./device.ts";
 import { replayProfiled } from "./profile.ts";
 import type { Pacer, Task } from "./task.ts";
 
@@ -9,6 +10,9 @@ import type { Pacer, Task } from "./task.ts";
 const SHORTEST_OFFLOAD_MS = 0.25;
 /** Until a list has been timed, this many bytes stand for that long. */
 const SMALLEST_OFFLOAD_BYTES = 1 << 16;
+/** On the caller's thread, a list looks at the clock after this much work, and leaves after this long. */
+const BRIEF_CYCLES = 1e6;
+const LONGEST_STAY_MS = 0.5;
 
 /** An assembly's commands, loaded on a device. The caller fills every slot but the arena's. */
 export class Routine {
@@ -38,25 +42,43 @@ export class Routine {
   }
 
   *runPaced(slots: Handle[], pacer: Pacer | undefined): Task<void> {
-    if (!pacer) return this.run(slots);
-    const start = pacer.now();
-    const staysHere = (this.isQuick || isProfiling()) && !this.device.isRemote;
-    if (staysHere || !this.list?.replayAsync) this.run(slots);
-    else {
-      this.openArena(slots);
-      try {
-        yield* pacer.wait(this.list.replayAsync(slots).then((fault) => this.check(fault)));
-      } finally {
-        this.closeArena(slots);
-      }
-    }
-    const end = pacer.now();
-    this.isQuick = end - start < SHORTEST_OFFLOAD_MS;
-    if (pacer.isDueAt(end)) yield* pacer.wait();
+    const { list, device } = this;
+    if (!pacer || !list) return this.run(slots);
+    if (!device.isRemote && (isProfiling() || !list.replayBriefly)) this.run(slots);
+    else if (this.arenaBytes < SMALLEST_COUNTED_BYTES) yield* this.replayPaced(list, slots, pacer);
+    else yield* pacer.withRoom(this.arenaBytes, this.replayPaced(list, slots, pacer));
+    if (pacer.isDue) yield* pacer.wait();
   }
 
   dispose(): void {
     this.list?.dispose();
+  }
+
+  /**
+   * A list that was quick may turn a loop for hours on other inputs. So it starts on this thread,
+   * but moves to another if it takes long. Where there is none, it pauses for the event loop.
+   */
+  private *replayPaced(list: CommandList, slots: Handle[], pacer: Pacer): Task<void> {
+    const start = pacer.busyMs;
+    this.openArena(slots);
+    try {
+      let outcome: Fault | Progress | undefined;
+      let staysHere = list.replayBriefly && (this.isQuick || !list.replayElsewhere);
+      let progress: Progress | undefined;
+      while (staysHere) {
+        outcome = list.replayBriefly?.(slots, BRIEF_CYCLES, progress);
+        if (!(outcome instanceof Int32Array)) break;
+        progress = outcome;
+        if (list.replayElsewhere) staysHere = pacer.busyMs - start < LONGEST_STAY_MS;
+        else if (pacer.isDue) yield* pacer.wait();
+      }
+      if (!staysHere)
+        outcome = yield* pacer.complete(list.replayElsewhere?.(slots, progress) as Replay);
+      this.check(outcome as Fault | undefined);
+    } finally {
+      this.closeArena(slots);
+    }
+    this.isQuick = pacer.busyMs - start < SHORTEST_OFFLOAD_MS;
   }
 
   private openArena(slots: Handle[]): void {

@@ -12,35 +12,31 @@ import {
   whenReadable,
   withBackend,
 } from "@tfn/core/internal";
-import type { Device } from "./device.ts";
+import type { Run } from "../schedule/run.ts";
+import type { Scheduler } from "../schedule/scheduler.ts";
+import { type Fault, PAUSED, type Replay } from "./device.ts";
 
 export type Task<Result> = Generator<Promise<unknown>, Result, void>;
 
-/** The longest that an asynchronous run keeps its caller's thread, between steps. */
-const SLICE_MS = 4;
-
-/** Tells a task when to pause. A synchronous task has none. */
+/** Tells a task when to pause, and for what. A synchronous task has none. */
 export class Pacer {
-  private readonly device: Device;
   readonly signal: AbortSignal | undefined;
-  private sliceEnd: number;
+  private readonly scheduler: Scheduler;
+  private readonly run: Run;
 
-  constructor(device: Device, signal: AbortSignal | undefined) {
-    this.device = device;
-    this.signal = signal;
-    this.sliceEnd = this.now() + SLICE_MS;
+  constructor(scheduler: Scheduler, run: Run) {
+    this.scheduler = scheduler;
+    this.run = run;
+    this.signal = run.signal;
   }
 
-  now(): number {
-    return this.device.now?.() ?? performance.now();
+  /** A clock that stands still while the run waits for others. */
+  get busyMs(): number {
+    return this.run.busyMs;
   }
 
   get isDue(): boolean {
-    return this.isDueAt(this.now());
-  }
-
-  isDueAt(time: number): boolean {
-    return time > this.sliceEnd;
+    return this.scheduler.isDue;
   }
 
   /** Pauses until the tensors can be read, if they cannot be at once. */
@@ -49,10 +45,62 @@ export class Pacer {
     if (fetching) yield* this.wait(fetching);
   }
 
-  *wait(work: Promise<unknown> = this.device.breathe()): Task<void> {
+  /** Pauses for `work`, or else to let the event loop turn. */
+  *wait(work?: Promise<unknown>): Task<void> {
+    if (!work) return yield* this.waitFor(this.scheduler.nextSlice(this.run));
     yield work;
     throwIfAborted(this.signal);
-    this.sliceEnd = this.now() + SLICE_MS;
+    this.scheduler.startSlice();
+  }
+
+  /** Pauses for a turn that depends on other runs. */
+  *waitFor(turn: Promise<unknown>): Task<void> {
+    yield this.run.waitFor(turn);
+    throwIfAborted(this.signal);
+  }
+
+  /** Counts the task as the making of a plan, whose time says nothing of later runs. */
+  *planning<Result>(task: Task<Result>): Task<Result> {
+    const end = this.run.beginPlan();
+    try {
+      return yield* task;
+    } finally {
+      end();
+    }
+  }
+
+  /** Starts the task once there is room for its arena. */
+  *withRoom<Result>(arenaBytes: number, task: Task<Result>): Task<Result> {
+    const room = this.scheduler.roomFor(arenaBytes);
+    const turn = room.enter(this.run);
+    try {
+      if (turn) yield* this.waitFor(turn);
+      return yield* task;
+    } finally {
+      room.leave(this.run);
+    }
+  }
+
+  /** Sees a replay through, in as many turns on the kernels' threads as it takes. */
+  *complete(replay: Replay): Task<Fault | undefined> {
+    const { run } = this;
+    const { threads } = this.scheduler;
+    try {
+      for (;;) {
+        const turn = threads.request(run);
+        if (turn) yield* this.waitFor(turn);
+        let outcome: Awaited<ReturnType<Replay["go"]>>;
+        const going = replay.go().then((given) => {
+          outcome = given;
+        });
+        threads.started(() => replay.pause());
+        yield* this.wait(run.unlessCancelled(going));
+        if (outcome !== PAUSED) return outcome;
+      }
+    } finally {
+      replay.dispose();
+      threads.leave(run);
+    }
   }
 }
 

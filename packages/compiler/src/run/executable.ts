@@ -1,67 +1,47 @@
 import { type Tensor, TfnError } from "@tfn/core";
-import { type Executable, throwIfAborted, track, untracked, withBackend } from "@tfn/core/internal";
-import type { Machine } from "../plan/plan.ts";
-import { finishLater, finishNow, Pacer } from "../plan/task.ts";
+import {
+  type Backend,
+  type Executable,
+  throwIfAborted,
+  track,
+  untracked,
+  withBackend,
+} from "@tfn/core/internal";
+import { finishLater, finishNow, Pacer, type Task } from "../plan/task.ts";
+import type { Admission } from "../schedule/admission.ts";
+import { Run } from "../schedule/run.ts";
+import type { Scheduler } from "../schedule/scheduler.ts";
 import type { Runner } from "./compiled-graph.ts";
 
-/** Asynchronous runs take turns, so only one arena is alive and state changes in call order. */
-export class RunQueue {
-  private last: Promise<unknown> = Promise.resolve();
-  private unfinished = 0;
-
-  /**
-   * A job that is cancelled while it waits rejects at once, and never starts. One that cannot be
-   * cancelled, and has nobody to wait for, starts within this call.
-   */
-  add<Result>(
-    job: () => Result | Promise<Result>,
-    signal: AbortSignal | undefined,
-  ): Result | Promise<Result> {
-    if (this.unfinished === 0 && !signal) {
-      const outcome = job();
-      if (outcome instanceof Promise) this.append(outcome);
-      return outcome;
-    }
-    return new Promise((resolve, reject) => {
-      const cancel = (): void =>
-        reject(new TfnError("CANCELLED", "Cancelled.", { cause: signal?.reason }));
-      signal?.addEventListener("abort", cancel);
-      const turn = this.last.then(() => {
-        signal?.removeEventListener("abort", cancel);
-        throwIfAborted(signal);
-        return job();
-      });
-      this.append(turn);
-      turn.then(resolve, reject);
-    });
-  }
-
-  private append(outcome: Promise<unknown>): void {
-    const finish = (): void => void this.unfinished--;
-    this.unfinished++;
-    this.last = outcome.then(finish, finish);
-  }
+interface Parts {
+  readonly backend: Backend;
+  readonly scheduler: Scheduler;
+  readonly admission: Admission;
+  readonly runner: Runner;
+  /** Loads the host ops that the graph needs. */
+  readonly preload: () => Promise<unknown>;
 }
 
 export class KernelExecutable implements Executable {
-  private readonly machine: Machine;
-  private readonly queue: RunQueue;
+  private readonly backend: Backend;
+  private readonly scheduler: Scheduler;
+  private readonly admission: Admission;
   private readonly runner: Runner;
-  private readonly preload: () => Promise<unknown>;
-  private isLoaded = false;
+  private preload: Parts["preload"] | undefined;
   private runsInFlight = 0;
   private isDisposed = false;
 
-  constructor(machine: Machine, queue: RunQueue, runner: Runner, preload: () => Promise<unknown>) {
-    this.machine = machine;
-    this.queue = queue;
+  constructor({ backend, scheduler, admission, runner, preload }: Parts) {
+    this.backend = backend;
+    this.scheduler = scheduler;
+    this.admission = admission;
     this.runner = runner;
     this.preload = preload;
   }
 
   runSync(inputs: readonly Tensor[]): Tensor[] {
     this.checkAlive();
-    const results = withBackend(this.machine.backend, () =>
+    const results = withBackend(this.backend, () =>
       untracked(() => finishNow(this.runner.run(inputs, undefined))),
     );
     results.forEach(track);
@@ -71,31 +51,47 @@ export class KernelExecutable implements Executable {
   async run(inputs: readonly Tensor[], signal?: AbortSignal): Promise<Tensor[]> {
     this.checkAlive();
     throwIfAborted(signal);
-    const { backend, device } = this.machine;
-    const held: Tensor[] = [];
-    this.runsInFlight++;
-    try {
-      untracked(() => {
-        for (const input of inputs) held.push(input.share());
-      });
-      const start = (): Tensor[] | Promise<Tensor[]> => {
-        this.isLoaded = true;
-        return finishLater(this.runner.run(held, new Pacer(device, signal)), backend);
-      };
-      const outcome = this.queue.add(
-        this.isLoaded ? start : () => this.preload().then(start),
-        signal,
-      );
-      return outcome instanceof Promise ? await outcome : outcome;
-    } finally {
-      for (const input of held) input.dispose();
-      if (--this.runsInFlight === 0 && this.isDisposed) this.runner.dispose();
-    }
+    const outcome = finishLater(this.runInTurn(inputs, signal), this.backend);
+    return outcome instanceof Promise ? await outcome : outcome;
   }
 
   dispose(): void {
     if (!this.isDisposed && this.runsInFlight === 0) this.runner.dispose();
     this.isDisposed = true;
+  }
+
+  private *runInTurn(inputs: readonly Tensor[], signal: AbortSignal | undefined): Task<Tensor[]> {
+    const { scheduler, admission } = this;
+    const start = scheduler.now();
+    const run = new Run(scheduler.now, start, signal);
+    const pacer = new Pacer(scheduler, run);
+    const sizeClass = admission.classOf(inputs);
+    const lanes = admission.lanesFor(run, inputs, sizeClass);
+    const held: Tensor[] = [];
+    this.runsInFlight++;
+    scheduler.begin(start);
+    try {
+      for (const input of inputs) held.push(input.share());
+      let turns: Promise<void>[] | undefined;
+      for (const lane of lanes) {
+        const turn = lane.enter(run);
+        if (turn) turns = [...(turns ?? []), turn];
+      }
+      // A run that can be cancelled does not start within the call, so it can be before it starts.
+      if (turns || signal) yield* pacer.waitFor(Promise.all(turns ?? []));
+      run.expectedMs = sizeClass.quickestMs;
+      if (this.preload) yield* pacer.waitFor(this.preload());
+      this.preload = undefined;
+      if (scheduler.isShared && pacer.isDue) yield* pacer.wait();
+      const results = yield* this.runner.run(held, pacer);
+      sizeClass.record(run.ranMs);
+      return results;
+    } finally {
+      for (const lane of lanes) lane.leave(run);
+      scheduler.end(run);
+      for (const input of held) input.dispose();
+      if (--this.runsInFlight === 0 && this.isDisposed) this.runner.dispose();
+    }
   }
 
   private checkAlive(): void {

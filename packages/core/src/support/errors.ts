@@ -75,6 +75,9 @@ export function blame(op: string, error: unknown): unknown {
   return new TfnError(error.code, error.message, { op, cause: error.cause });
 }
 
+export const cancelled = (signal: AbortSignal | undefined): TfnError =>
+  new TfnError("CANCELLED", "Cancelled.", { cause: signal?.reason });
+
 export function throwIfAborted(signal: AbortSignal | undefined): void {
-  if (signal?.aborted) throw new TfnError("CANCELLED", "Cancelled.", { cause: signal.reason });
+  if (signal?.aborted) throw cancelled(signal);
 }
