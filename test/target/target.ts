@@ -45,12 +45,13 @@ class ClosureEncoder implements Encoder<Code> {
     return (fields as Fields).buffers;
   }
 
-  finish(locate: (buffer: Value) => Address): Code {
-    return this.commands.map(({ name, run, buffers }) => ({
+  finish(locate: (buffer: Value) => Address): () => Code {
+    const code = this.commands.map(({ name, run, buffers }) => ({
       name,
       run,
       buffers: buffers.map((buffer) => ({ ...buffer, ...locate(buffer) })),
     }));
+    return () => code;
   }
 }
 

@@ -46,7 +46,6 @@ export {
   integers,
   numberOf,
   reshape,
-  roundUp,
   scalar,
   transpose,
 } from "./ir/values.ts";

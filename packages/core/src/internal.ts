@@ -26,7 +26,7 @@ export {
 } from "./dispatch/dispatch.ts";
 export { op } from "./dispatch/execute-op.ts";
 export { type Implementation, implement, runImplementation } from "./dispatch/implementation.ts";
-export { sizesIn } from "./dispatch/size-storage.ts";
+export { asElements, sizesIn } from "./dispatch/size-storage.ts";
 export {
   activeTrace,
   eagerly,
@@ -141,7 +141,7 @@ export {
   type Viewed,
   wholeView,
 } from "./rules/strided-view.ts";
-export { isChannelsFirst, type SlidingWindow, type WindowAttrs } from "./rules/window.ts";
+export { isChannelsFirst, reachOf, type SlidingWindow, type WindowAttrs } from "./rules/window.ts";
 export {
   asAxisSize,
   ceilQuotient,
@@ -159,7 +159,17 @@ export {
   times,
 } from "./sizes/arithmetic.ts";
 export { decide, derive, deriveAll, plainKey, settle, withSizes } from "./sizes/derive.ts";
-export { exampleOf, FREE_MARK, isFree, SizeScope, type Sizing, sizeKey } from "./sizes/scope.ts";
+export {
+  exampleOf,
+  FREE_MARK,
+  isFree,
+  readingAt,
+  SizeScope,
+  type Sizing,
+  sizeKey,
+  unlessSettled,
+} from "./sizes/scope.ts";
+export { matchPattern, type Pattern, Variation } from "./sizes/variation.ts";
 export { checkType } from "./support/arguments.ts";
 export { BoundedCache } from "./support/bounded-cache.ts";
 export {

@@ -1,7 +1,16 @@
 /** Turns any Einsum into one strided, batched matrix product, copying only where strides cannot do. */
 
 import { type Shape, TfnError } from "@tfn/core";
-import { type Contraction, isComplex, numbersOf, sizeOf, stridesOf } from "@tfn/core/internal";
+import {
+  type Contraction,
+  isComplex,
+  isLess,
+  numbersOf,
+  sameSize,
+  sizeOf,
+  stridesOf,
+  times,
+} from "@tfn/core/internal";
 import { type Builder, type Instruction, isConstant, producerOf, type Value } from "../ir/ir.ts";
 import { cast, filled, integers, reshape, transpose } from "../ir/values.ts";
 import { type Axis, buildLinear, type Product } from "./linear.ts";
@@ -85,8 +94,8 @@ function merge(axes: readonly Axis[]): Axis[] {
   for (const axis of axes) {
     const { size, a, b, y } = axis;
     const outer = merged.at(-1);
-    if (outer?.a === a * size && outer.b === b * size && outer.y === y * size) {
-      merged[merged.length - 1] = { ...axis, size: outer.size * size };
+    if (outer?.a === times(a, size) && outer.b === times(b, size) && outer.y === times(y, size)) {
+      merged[merged.length - 1] = { ...axis, size: times(outer.size, size) };
     } else merged.push(axis);
   }
   return merged;
@@ -106,7 +115,7 @@ function planProduct(sizes: Sizes, a: Labels, b: Labels, y: Labels): Product | u
       y: strideIn(y, label),
     }));
   const summed = merge(axesOf(without(a, y)));
-  const rows = merge(axesOf(without(y, b))).sort((p, q) => p.size - q.size);
+  const rows = merge(axesOf(without(y, b))).sort((p, q) => (isLess(p.size, q.size) ? -1 : 1));
   const columns = merge(axesOf(without(y, a)));
   if (summed.length > 1 || (columns.length > 0 && columns.at(-1)?.y !== 1)) return undefined;
   // The longest axis of rows and the innermost of columns make the matrix. The others are batch axes.
@@ -140,7 +149,7 @@ function multiply(
         if (!operation) continue;
         const x = arrange(build, sizes, a, left).value;
         const weights = arrange(build, sizes, b, right).value;
-        const isFinal = labels === result && sizeOf(shape) === sizeOf(sizes(labels));
+        const isFinal = labels === result && sameSize(sizeOf(shape), sizeOf(sizes(labels)));
         const linear = { operation, x, weights, shape: isFinal ? shape : sizes(labels) };
         return { value: buildLinear(build, linear), labels };
       }
@@ -155,7 +164,7 @@ function plainProduct({ op, attrs, inputs }: Instruction): Product | undefined {
   if (!isPlain || inputs.some((input) => producerOf(input, "Transpose"))) return undefined;
   const [m, k] = inputs[0].shape;
   const n = inputs[1].shape[1];
-  if (Math.min(m, k, n) < 2) return undefined;
+  if ([m, k, n].includes(1)) return undefined;
   return {
     kind: "product",
     m: { size: m, a: k, b: 0, y: n },
@@ -182,7 +191,7 @@ export function buildContraction(instruction: Instruction<Contraction>, build: B
   const known = new Map<string, number>();
   inputs.forEach((input, index) => {
     for (const [axis, size] of input.shape.entries()) {
-      if (size > 1) known.set(inputLabels[index][axis], size);
+      if (size !== 1) known.set(inputLabels[index][axis], size);
     }
   });
   const sizes: Sizes = (labels) => labels.map((label) => known.get(label) as number);

@@ -1,5 +1,12 @@
 /** Brings every kind of convolution, and its gradients, to a Linear or a FilterGradient. */
-import type { Convolution, WindowAttrs } from "@tfn/core/internal";
+import {
+  asAxisSize,
+  type Convolution,
+  isLess,
+  quotient,
+  sameSize,
+  type WindowAttrs,
+} from "@tfn/core/internal";
 import { type Builder, fusedOp, type Instruction, type Value } from "../ir/ir.ts";
 import { broadcast, filled, integers, reshape } from "../ir/values.ts";
 import { fromChannelsLast, inputImage, outputImageOf, toChannelsLast } from "./images.ts";
@@ -11,8 +18,8 @@ type Call = Instruction<Convolution, WindowAttrs>;
 /** A depthwise convolution with a multiplier is one without, over repeated channels. */
 function withoutMultiplier({ window, filters, groups }: Geometry): [Geometry, repeats: number] {
   const widened = { window: { ...window, channels: filters }, filters, groups: filters };
-  return groups > 1 && groups === window.channels && isDepthwise(widened)
-    ? [widened, filters / groups]
+  return isLess(1, groups) && sameSize(groups, window.channels) && isDepthwise(widened)
+    ? [widened, asAxisSize(quotient(filters, groups))]
     : [{ window, filters, groups }, 1];
 }
 

@@ -1,6 +1,6 @@
 /** A matrix product or convolution with its epilogue: the one form that passes grow. */
 import type { Shape } from "@tfn/core";
-import type { SlidingWindow } from "@tfn/core/internal";
+import { isLess, type SlidingWindow, sameSize } from "@tfn/core/internal";
 import { type Builder, fusedOp, fusedProducerOf, type Value } from "../ir/ir.ts";
 
 /** What follows the clamp. `leaky` takes its slopes, one per channel, from `slopes`. */
@@ -41,7 +41,10 @@ export interface Filtering {
 }
 
 export const isDepthwise = ({ window, filters, groups }: Omit<Filtering, "kind">): boolean =>
-  groups > 1 && window.channels === groups && filters === groups && window.size.length === 2;
+  isLess(1, groups) &&
+  sameSize(window.channels, groups) &&
+  sameSize(filters, groups) &&
+  window.size.length === 2;
 
 interface Geometry<Operation> {
   readonly operation: Operation;

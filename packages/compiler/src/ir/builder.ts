@@ -4,11 +4,13 @@ import {
   attrsKey,
   type Call,
   checkCall,
+  FREE_MARK,
   type HostData,
   type HostTensor,
   identityKey,
   literalKey,
   NO_ATTRS,
+  plainKey,
   type Spec,
   specOf,
 } from "@tfn/core/internal";
@@ -127,23 +129,18 @@ export abstract class IrBuilder implements Builder {
 
 const newValue = (spec: Spec): IrValue => new IrValue(spec);
 
-/** Like JSON, which is slower and would write NaN and both infinities alike. */
-function geometryKey(value: unknown): string {
-  if (typeof value === "string") return `${value.length}"${value}`;
-  if (typeof value !== "object" || value === null) return `${value}`;
-  let key = "";
-  if (Array.isArray(value)) for (const item of value) key += `${geometryKey(item)},`;
-  else for (const name in value) key += `${name}=${geometryKey(value[name as never])};`;
-  return `[${key}]`;
-}
-
 function constantKeyOf(instruction: IrInstruction): string {
   const { op, attrs, geometry, isFused, inputs } = instruction;
-  let key = `${op}{${isFused ? geometryKey(geometry) : attrsKey(attrs)}}(`;
+  let key = `${op}{${isFused ? plainKey(geometry) : attrsKey(attrs)}}(`;
   for (const { constantKey } of inputs) key += `${constantKey} `;
   key += ")";
-  return key.length > LONGEST_CONSTANT_KEY ? identityKey(instruction) : key;
+  if (key.length <= LONGEST_CONSTANT_KEY) return key;
+  return identityKey(instruction) + (key.includes(FREE_MARK) ? FREE_MARK : "");
 }
+
+/** Whether a constant has to be computed anew for each choice of the free sizes. */
+export const dependsOnSizes = ({ constantKey }: Value): boolean =>
+  constantKey?.includes(FREE_MARK) ?? false;
 
 export const isConstantInstruction = ({ outputs }: Instruction): boolean =>
   outputs[0]?.constantKey !== undefined;

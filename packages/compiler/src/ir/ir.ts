@@ -1,4 +1,4 @@
-/** A straight-line program over concrete shapes: what passes rewrite and lowerings read. */
+/** A straight-line program over shapes whose sizes are plain or free: what passes rewrite and lowerings read. */
 
 import type { DType, Shape } from "@tfn/core";
 import type { Attrs, HostData, HostTensor, Spec } from "@tfn/core/internal";

@@ -2,7 +2,7 @@ import {
   attrsKey,
   type Call,
   type HostTensor,
-  specOf,
+  type Spec,
   type Traced,
   type TracedNode,
 } from "@tfn/core/internal";
@@ -51,10 +51,10 @@ export class Program extends IrBuilder implements Listing, Rewriter {
   private readonly orphans: IrInstruction[] = [];
   private readonly dropped = new Set<IrInstruction>();
 
-  constructor(graph: Traced["graph"], target: Target) {
+  constructor(graph: Traced["graph"], inputSpecs: readonly Spec[], target: Target) {
     super();
     this.target = target;
-    this.inputs = graph.inputs.map(({ dtype, shape }) => new IrValue(specOf(dtype, shape)));
+    this.inputs = inputSpecs.map((spec) => new IrValue(spec));
     const values = [...this.inputs];
     for (const { name, attrs, call, inputs: ids } of graph.nodes as readonly TracedNode[]) {
       if (!call) {

@@ -1,7 +1,7 @@
 /** All that the compiler knows of a processor: what it runs, and how. */
 
 import type { DType, Shape } from "@tfn/core";
-import type { Attrs, Implementation } from "@tfn/core/internal";
+import type { Attrs, Implementation, Sizing } from "@tfn/core/internal";
 import type { Builder, FusedOp, Instruction, Value } from "./ir.ts";
 
 export interface Target {
@@ -44,7 +44,8 @@ export interface Address {
 export interface Encoder<Code = unknown> {
   /** Appends a command, and gives the buffers that it reads or writes. */
   add(kernel: Kernel, fields: unknown): readonly Value[];
-  finish(locate: (buffer: Value) => Address): Code;
+  /** Fields and addresses may hold free sizes, so this gives what makes the code for each choice. */
+  finish(locate: (buffer: Value) => Address): (sizing: Sizing) => Code;
 }
 
 /** Words a fault that a kernel found in the data, from the two numbers that it reported. */

@@ -1,13 +1,13 @@
 /** Shorthands for building on values. */
 import type { DType, Shape } from "@tfn/core";
-import { hostTensor, numbersOf, sameShape } from "@tfn/core/internal";
+import { hostOrSizes, numbersOf, sameShape, sizesIn } from "@tfn/core/internal";
 import type { Builder, Value } from "./ir.ts";
 
 export const integers = (build: Builder, numbers: readonly number[], shape?: Shape): Value =>
-  build.literal(hostTensor(Int32Array.from(numbers), shape));
+  build.literal(hostOrSizes(numbers, shape, "int32"));
 
 export const scalar = (build: Builder, number: number | bigint, dtype: DType): Value =>
-  build.literal(hostTensor(number, [], dtype));
+  build.literal(hostOrSizes(number, [], dtype));
 
 export const reshape = (build: Builder, x: Value, shape: Shape): Value =>
   sameShape(x.shape, shape) ? x : build.op("Reshape", [x, integers(build, shape)])[0];
@@ -21,14 +21,11 @@ export const broadcast = (build: Builder, x: Value, shape: Shape): Value =>
   sameShape(x.shape, shape) ? x : build.op("BroadcastTo", [x, integers(build, shape)])[0];
 
 export const filled = (build: Builder, number: number, shape: Shape, dtype: DType): Value =>
-  broadcast(build, build.literal(hostTensor(number, undefined, dtype)), shape);
+  broadcast(build, build.literal(hostOrSizes(number, undefined, dtype)), shape);
 
 export const cast = (build: Builder, x: Value, dtype: DType): Value =>
   x.dtype === dtype ? x : build.op("Cast", [x], { DstT: dtype })[0];
 
-export const roundUp = (size: number, multiple: number): number =>
-  Math.ceil(size / multiple) * multiple;
-
-/** NaN unless `value` is a literal with one element. */
+/** NaN unless `value` is a literal with one element, which is no free size. */
 export const numberOf = (value: Value): number =>
-  value.host && value.size === 1 ? numbersOf(value)[0] : Number.NaN;
+  value.host && value.size === 1 && !sizesIn(value.host) ? numbersOf(value)[0] : Number.NaN;

@@ -1,4 +1,4 @@
-import { isComplex, isInteger, numbersOf, sameShape } from "@tfn/core/internal";
+import { isComplex, isInteger, numbersOf, sameShape, sizesIn } from "@tfn/core/internal";
 import { ACTIVATION, NORMALIZE } from "../fused/ops.ts";
 import type { Builder, Instruction, Value } from "../ir/ir.ts";
 import type { Rewriter } from "../ir/target.ts";
@@ -8,6 +8,7 @@ import { asLayerNorm, asSoftmax } from "./normalization.ts";
 
 const isAll = (value: Value, number: number): boolean =>
   value.host !== undefined &&
+  !sizesIn(value.host) &&
   // The first element settles it for nearly all weights.
   Object.is(numbersOf({ dtype: value.dtype, host: value.host.slice(0, 1) })[0], number) &&
   numbersOf(value).every((element) => Object.is(element, number));

@@ -1,6 +1,6 @@
 /** Joins two products and the softmax between them. */
 
-import { broadcastStrides, stridesOf } from "@tfn/core/internal";
+import { broadcastStrides, sameSize, stridesOf } from "@tfn/core/internal";
 import { type Axis, type Linear, linearOf, type Product } from "../fused/linear.ts";
 import { ATTEND } from "../fused/ops.ts";
 import { hasSoleUser, type Instruction, producerOf, type Value } from "../ir/ir.ts";
@@ -19,7 +19,7 @@ function bareProductOf(value: Value): Linear<Product> | undefined {
 /** The operands of the binary op that made a value, if it has one user. A full-sized one is first. */
 function operandsOf(value: Value, ...ops: string[]): readonly Value[] | undefined {
   const inputs = hasSoleUser(value) ? producerOf(value, ...ops)?.inputs : undefined;
-  return inputs && (inputs[0].size === value.size ? inputs : [inputs[1], inputs[0]]);
+  return inputs && (sameSize(inputs[0].size, value.size) ? inputs : [inputs[1], inputs[0]]);
 }
 
 interface Masked {
@@ -52,7 +52,7 @@ function asScores(logits: Value) {
   const { unmasked, mask, filler } = asMasked(logits);
   const { unscaled, scale } = asScaled(unmasked);
   if (!Number.isFinite(scale) || Number.isNaN(filler)) return undefined;
-  if (!hasSoleUser(unscaled) || unscaled.size !== logits.size) return undefined;
+  if (!hasSoleUser(unscaled) || !sameSize(unscaled.size, logits.size)) return undefined;
   const scores = bareProductOf(unscaled);
   if (!scores) return undefined;
   // An earlier pass may have folded the mask into the product. That is only so if nothing follows it.
@@ -69,11 +69,13 @@ function asScores(logits: Value) {
 function alignAxes(first: Product, second: Product, logits: Value, mask: Value | undefined) {
   const strides = stridesOf(logits.shape);
   const stridesInMask =
-    mask && mask.size < logits.size ? broadcastStrides(mask.shape, logits.shape) : strides;
-  const keyCount = logits.shape.at(-1);
+    mask && !sameSize(mask.size, logits.size)
+      ? broadcastStrides(mask.shape, logits.shape)
+      : strides;
+  const keyCount = logits.shape.at(-1) as number;
   const sumsAlongKeys =
-    first.n.size === keyCount &&
-    second.k.size === keyCount &&
+    sameSize(first.n.size, keyCount) &&
+    sameSize(second.k.size, keyCount) &&
     second.k.a === 1 &&
     stridesInMask.at(-1) === 1;
   if (!sumsAlongKeys || first.batch.length !== second.batch.length) return undefined;
@@ -81,8 +83,12 @@ function alignAxes(first: Product, second: Product, logits: Value, mask: Value |
   const maskStrides: number[] = [];
   const aligned: Axis[] = [];
   for (const { size, y } of [first.m, ...first.batch]) {
-    const place = strides.findIndex((stride, axis) => stride === y && logits.shape[axis] === size);
-    const twin = [second.m, ...second.batch].find((axis) => axis.size === size && axis.a === y);
+    const place = strides.findIndex(
+      (stride, axis) => sameSize(stride, y) && sameSize(logits.shape[axis], size),
+    );
+    const twin = [second.m, ...second.batch].find(
+      (axis) => sameSize(axis.a, y) && sameSize(axis.size, size),
+    );
     if (place < 0 || !twin) return undefined;
     maskStrides.push(stridesInMask[place]);
     aligned.push(twin);

@@ -1,6 +1,6 @@
 /** Joins elementwise ops into programs that pass over memory once. */
 
-import type { Attrs } from "@tfn/core/internal";
+import { type Attrs, sameSize } from "@tfn/core/internal";
 import { CHAIN } from "../fused/ops.ts";
 import { type Instruction, isConstant, type Value } from "../ir/ir.ts";
 import type { Rewriter } from "../ir/target.ts";
@@ -38,7 +38,7 @@ export function asChain(root: Instruction, build: Rewriter): readonly Value[] | 
     if (value.isOutput || outsiders.length > 0 || next === root) results.push(value);
     for (const { producer, size } of next.inputs) {
       // A smaller value would be computed again for each element that it is broadcast to.
-      if (producer && size === value.size && canLink(producer)) candidates.add(producer);
+      if (producer && canLink(producer) && sameSize(size, value.size)) candidates.add(producer);
     }
   }
   if (members.length < 2) return undefined;

@@ -1,5 +1,5 @@
 /** Folds the elementwise op that follows a Linear into its epilogue. */
-import { sameShape, sizeOf } from "@tfn/core/internal";
+import { quotient, remainder, sameShape, sameSize, sizeOf } from "@tfn/core/internal";
 import type { Linear } from "../fused/linear.ts";
 import { ACTIVATION, type Activation } from "../fused/ops.ts";
 import { type Builder, type Instruction, isConstant, type Value } from "../ir/ir.ts";
@@ -23,11 +23,11 @@ function perColumn(linear: Linear, value: Value): ((build: Builder) => Value) | 
   const first = value.shape.findIndex((size) => size !== 1);
   const tail = first < 0 ? [] : value.shape.slice(first);
   if (!sameShape(tail, linear.shape.slice(linear.shape.length - tail.length))) return undefined;
-  if (value.size === columns) return (build) => reshape(build, value, [columns]);
-  if (columns % value.size !== 0 || !isConstant(value)) return undefined;
+  if (sameSize(value.size, columns)) return (build) => reshape(build, value, [columns]);
+  if (!isConstant(value) || !sameSize(remainder(columns, value.size), 0)) return undefined;
   return (build) => {
     const rows = broadcast(build, reshape(build, value, [value.size]), [
-      columns / value.size,
+      quotient(columns, value.size),
       value.size,
     ]);
     return reshape(build, rows, [columns]);
@@ -43,7 +43,7 @@ const add: Fold = (linear, { others: [other] }, build) => {
   if (linear.residual) return column && { offsets: column(build) };
   if (column && !linear.shifts)
     return linear.bias || linear.scales ? { shifts: column(build) } : { bias: column(build) };
-  return other.size === sizeOf(linear.shape) ? { residual: other } : undefined;
+  return sameSize(other.size, sizeOf(linear.shape)) ? { residual: other } : undefined;
 };
 
 const subtract: Fold = (linear, use, build) =>

@@ -13,7 +13,7 @@ export function hoistProducts(
   build: Rewriter,
 ): undefined {
   const [sequence] = inputs;
-  const isOfSteps = op === "Unpack" && sequence.shape.length === 3 && sequence.size > 0;
+  const isOfSteps = op === "Unpack" && sequence.shape.length === 3 && sequence.size !== 0;
   if (!isOfSteps || outputs.length < 2 || attrs.axis === 2 || attrs.axis === -1) return;
   if (!build.target.lowerings.has("BatchMatMulV2")) return;
   for (const first of readersOf(outputs[0])) {

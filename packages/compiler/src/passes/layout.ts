@@ -1,9 +1,20 @@
 /** Folds the copies around a Linear or a pool into its strides and padding. */
 
-import { numbersOf, type SlidingWindow, sameShape, stridesOf } from "@tfn/core/internal";
+import {
+  isAtMost,
+  minus,
+  numbersOf,
+  plus,
+  reachOf,
+  type SlidingWindow,
+  sameShape,
+  sameSize,
+  stridesOf,
+} from "@tfn/core/internal";
 import { inputImage } from "../fused/images.ts";
 import type { Axis, Linear } from "../fused/linear.ts";
 import { hasSoleUser, type Instruction, producerOf, type Value } from "../ir/ir.ts";
+import { numberOf } from "../ir/values.ts";
 
 export const RESHAPES: readonly string[] = ["Reshape", "Squeeze", "ExpandDims", "Identity"];
 
@@ -42,11 +53,12 @@ export function withoutPad(
   const pad = producerOf(padded, "Pad", "PadV2");
   if (!pad || !isImageOf(window, padded)) return undefined;
   const [x, paddings, filler] = pad.inputs;
-  const isSpatial = x.shape[0] === window.images && x.shape.at(-1) === window.channels;
-  const padsWithZero = !filler || (filler.host !== undefined && numbersOf(filler)[0] === 0);
+  const isSpatial =
+    sameSize(x.shape[0], window.images) && sameSize(x.shape[x.shape.length - 1], window.channels);
+  const padsWithZero = !filler || numberOf(filler) === 0;
   if (!isSpatial || !padsWithZero || x.size === 0) return undefined;
   const added = extend(spatial(befores(paddings)), window, 0);
-  const pads = window.pads.map((own, axis) => own + added[axis]);
+  const pads = window.pads.map((own, axis) => plus(own, added[axis]));
   return { x, window: { ...window, input: sidesOf(x, window), pads } };
 }
 
@@ -61,8 +73,11 @@ export const isUnpadded = ({
 }: SlidingWindow): boolean =>
   input.every(
     (length, axis) =>
-      pads[axis] === 0 &&
-      (output[axis] - 1) * strides[axis] + (size[axis] - 1) * dilations[axis] < length,
+      sameSize(pads[axis], 0) &&
+      isAtMost(
+        reachOf(output[axis], reachOf(size[axis], 1, dilations[axis]), strides[axis]),
+        length,
+      ),
   );
 
 /** TensorFlow writes a dilated convolution as a plain one between SpaceToBatchND and its inverse. */
@@ -77,7 +92,7 @@ export function asDilated(linear: Linear, toSpace: Instruction): Partial<Linear>
   const isPlain =
     isUnpadded(window) &&
     window.strides.every((stride) => stride === 1) &&
-    x.size > 0 &&
+    x.size !== 0 &&
     block.size === x.shape.length - 2 &&
     sameShape(numbersOf(block), numbersOf(inverse)) &&
     convolved.shape.length === x.shape.length &&
@@ -86,7 +101,7 @@ export function asDilated(linear: Linear, toSpace: Instruction): Partial<Linear>
   if (!isPlain || !hasSoleUser(batched)) return undefined;
   const factors = extend(numbersOf(block), window, 1);
   const cropped = befores(crops);
-  const pads = befores(paddings).map((pad, axis) => pad - cropped[axis]);
+  const pads = befores(paddings).map((pad, axis) => minus(pad, cropped[axis]));
   const dilated = {
     ...window,
     images: x.shape[0],
@@ -107,13 +122,15 @@ export function asTransposed(linear: Linear, transpose: Instruction): Partial<Li
   const newStrides = stridesOf(transpose.outputs[0].shape);
   const moved: Axis[] = [];
   for (const axis of [operation.m, operation.n, ...operation.batch]) {
-    const place = order.findIndex((old) => shape[old] === axis.size && oldStrides[old] === axis.y);
+    const place = order.findIndex(
+      (old) => sameSize(oldStrides[old], axis.y) && sameSize(shape[old], axis.size),
+    );
     if (axis.size === 1) moved.push(axis);
     else if (place >= 0) moved.push({ ...axis, y: newStrides[place] });
     else return undefined;
   }
   const [m, n, ...batch] = moved;
   // A product writes whole rows.
-  const isWritable = n.y === 1 && [m, ...batch].every(({ y }) => y > 0);
+  const isWritable = n.y === 1 && [m, ...batch].every(({ y }) => y !== 0);
   return isWritable ? { operation: { ...operation, m, batch } } : undefined;
 }

@@ -17,7 +17,7 @@ import { FOLDS } from "./epilogue.ts";
 import { asDilated, asTransposed, isUnpadded, RESHAPES, withoutPad } from "./layout.ts";
 
 const isFloat32 = ({ outputs }: Instruction): boolean =>
-  outputs.length === 1 && outputs[0].dtype === "float32" && outputs[0].size > 0;
+  outputs.length === 1 && outputs[0].dtype === "float32" && outputs[0].size !== 0;
 
 /** What changes in `linear`, the instruction's input `port`, if it does the instruction's work too. */
 function absorb(
@@ -70,8 +70,8 @@ export function foldPad(instruction: Instruction, build: Rewriter): readonly Val
   const average = POOLS.get(op);
   if (average === undefined || isChannelsFirst(attrs as never)) return undefined;
   const { window } = instruction.geometry as Pooling;
-  const folded = isUnpadded(window) ? withoutPad(inputs[0], window) : undefined;
-  if (!folded) return undefined;
+  const folded = withoutPad(inputs[0], window);
+  if (!folded || !isUnpadded(window)) return undefined;
   const geometry = { window: folded.window, average, padsWithZero: true };
   if (!canFuse(build.target, FLOAT_POOL, geometry)) return undefined;
   return build.fused(FLOAT_POOL, [folded.x], geometry, outputs);

@@ -2,10 +2,11 @@
 
 import type { Shape } from "@tfn/core";
 import {
-  hostTensor,
+  hostOrSizes,
   isContiguous,
   type Parted,
   sameShape,
+  sameSize,
   type Transposed,
   type Viewed,
 } from "@tfn/core/internal";
@@ -14,10 +15,11 @@ import { type Builder, type Instruction, producerOf, type Value } from "../ir/ir
 const RESHAPES = ["Reshape", "Squeeze", "ExpandDims", "EnsureShape", "DeepCopy"];
 const VIEWS = ["Transpose", "Slice", "StridedSlice", "Tile", "BroadcastTo", "ReverseV2"];
 const JOINS = ["ConcatV2", "Pack"];
+const GROWS = ["Pad", "PadV2", "MirrorPad", ...JOINS];
 const SPLITS = ["Split", "SplitV", "Unpack"];
 
 const integers = (build: Builder, values: readonly number[]): Value =>
-  build.literal(hostTensor(values, undefined, "int64"));
+  build.literal(hostOrSizes(values, undefined, "int64"));
 
 function reshape(build: Builder, x: Value, shape: Shape): Value {
   const source = producerOf(x, ...RESHAPES)?.inputs[0] ?? x;
@@ -49,10 +51,8 @@ export function mergeMoves(instruction: Instruction, build: Builder): readonly V
     if (perm.every((axis, place) => axis === place)) return [source];
     return build.op(op, [source, integers(build, perm)]);
   }
-  if (x?.size === y.size) {
-    const keepsOrder = VIEWS.includes(op)
-      ? isContiguous((geometry as Viewed).views[0])
-      : ["Pad", "PadV2", "MirrorPad", ...JOINS].includes(op);
+  if ((VIEWS.includes(op) || GROWS.includes(op)) && sameSize(x.size, y.size)) {
+    const keepsOrder = GROWS.includes(op) || isContiguous((geometry as Viewed).views[0]);
     // Later stages match a Transpose that only moves axes of size 1, so it stays: it is an alias.
     if (keepsOrder && (op !== "Transpose" || sameShape(x.shape, y.shape))) {
       return [reshape(build, x, y.shape)];

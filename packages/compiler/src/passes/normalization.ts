@@ -1,6 +1,6 @@
 /** Recognises layer normalisation and softmax in pieces. */
 
-import { type Reduction, sameShape } from "@tfn/core/internal";
+import { quotient, type Reduction, sameShape, sameSize } from "@tfn/core/internal";
 import { NORMALIZE } from "../fused/ops.ts";
 import { type Builder, hasSoleUser, producerOf, type Value } from "../ir/ir.ts";
 import { numberOf } from "../ir/values.ts";
@@ -12,7 +12,7 @@ function reducedRows(value: Value, op: string): Value | undefined {
   const reduction = producerOf<Reduction>(source, op);
   if (!reduction || !sameShape(value.shape, reduction.geometry.kept)) return undefined;
   const [x] = reduction.inputs;
-  const first = value.shape.findIndex((size, axis) => size !== x.shape[axis]);
+  const first = value.shape.findIndex((size, axis) => !sameSize(size, x.shape[axis]));
   return first >= 0 && value.shape.slice(first).every((size) => size === 1) ? x : undefined;
 }
 
@@ -55,10 +55,10 @@ export function asLayerNorm(y: Value, build: Builder): readonly Value[] | undefi
     const deviation = asDeviation(root);
     if (!deviation || !sameShape(deviation.x.shape, y.shape)) continue;
     const { x, mean, epsilon, power } = deviation;
-    const length = x.size / mean.size;
+    const length = quotient(x.size, mean.size);
     const isRow = ({ shape, size }: Value): boolean =>
-      size === length &&
-      shape.every((each, axis) => each === 1 || mean.shape.at(axis - shape.length) === 1);
+      shape.every((each, axis) => each === 1 || mean.shape.at(axis - shape.length) === 1) &&
+      sameSize(size, length);
     // In a batch of one, everything is the size of a row. Weights are what is left at the ends.
     const weights = ingredients(y, [x]).filter(
       (part) => part !== x && isRow(part) && ingredients(part).length === 1,

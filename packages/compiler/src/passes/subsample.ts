@@ -3,7 +3,15 @@
  * before it need not compute them. Going backward, the stride moves up to the first wider window.
  */
 
-import { type SlidingWindow, sameShape, sizeOf } from "@tfn/core/internal";
+import {
+  isAtMost,
+  isLess,
+  reachOf,
+  type SlidingWindow,
+  sameShape,
+  sameSize,
+  sizeOf,
+} from "@tfn/core/internal";
 import { inputImage, outputImageOf } from "../fused/images.ts";
 import { buildLinear, convolutionOf, type Filtering, type Linear } from "../fused/linear.ts";
 import { FLOAT_POOL } from "../fused/ops.ts";
@@ -12,8 +20,11 @@ import { canFuse, type Rewriter } from "../ir/target.ts";
 
 const skipsPixels = ({ size, pads, input, output, strides }: SlidingWindow): boolean =>
   sizeOf(size) === 1 &&
-  sizeOf(output) < sizeOf(input) &&
-  pads.every((pad, axis) => pad === 0 && (output[axis] - 1) * strides[axis] < input[axis]);
+  isLess(sizeOf(output), sizeOf(input)) &&
+  pads.every(
+    (pad, axis) =>
+      sameSize(pad, 0) && isAtMost(reachOf(output[axis], 1, strides[axis]), input[axis]),
+  );
 
 const withWindow = (linear: Linear<Filtering>, changes: Partial<SlidingWindow>): Filtering => ({
   ...linear.operation,
@@ -23,8 +34,8 @@ const withWindow = (linear: Linear<Filtering>, changes: Partial<SlidingWindow>):
 const PER_AXIS = ["input", "output", "size", "strides", "dilations", "pads"] as const;
 
 const sameWindow = (a: SlidingWindow, b: SlidingWindow): boolean =>
-  a.images === b.images &&
-  a.channels === b.channels &&
+  sameSize(a.images, b.images) &&
+  sameSize(a.channels, b.channels) &&
   PER_AXIS.every((field) => sameShape(a[field], b[field]));
 
 /** The window that skips pixels of `image`, if each of `results` is a convolution of it by that one. */

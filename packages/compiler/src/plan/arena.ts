@@ -1,8 +1,68 @@
+import { deriveAll } from "@tfn/core/internal";
+
 export interface Lifetime {
   readonly byteLength: number;
   /** The first and last commands that touch the buffer. */
   readonly first: number;
   readonly last: number;
+}
+
+/** The gaps between the buffers that are alive, lowest first. The last one never ends. */
+class Gaps {
+  private readonly starts = [0];
+  private readonly ends = [Number.POSITIVE_INFINITY];
+
+  take(size: number): number {
+    const { starts, ends } = this;
+    let index = 0;
+    while (ends[index] - starts[index] < size) index++;
+    const start = starts[index];
+    starts[index] += size;
+    if (starts[index] === ends[index]) this.remove(index);
+    return start;
+  }
+
+  give(start: number, end: number): void {
+    const { starts, ends } = this;
+    let next = 0;
+    while (starts[next] < end) next++;
+    if (starts[next] === end) starts[next] = start;
+    else {
+      starts.splice(next, 0, start);
+      ends.splice(next, 0, end);
+    }
+    if (next === 0 || ends[next - 1] < start) return;
+    starts[next] = starts[next - 1];
+    this.remove(next - 1);
+  }
+
+  private remove(index: number): void {
+    this.starts.splice(index, 1);
+    this.ends.splice(index, 1);
+  }
+}
+
+/** Outside `planArena`, so that it holds nothing but numbers. */
+function placer(lifetimes: readonly Lifetime[], alignment: number) {
+  const byLast = [...lifetimes.keys()].sort((a, b) => lifetimes[a].last - lifetimes[b].last);
+  return (byteLengths: readonly number[]): number[] => {
+    const gaps = new Gaps();
+    const offsets: number[] = [];
+    const ends: number[] = [];
+    let arenaBytes = 0;
+    for (let index = 0, dead = 0; index < lifetimes.length; index++) {
+      for (; lifetimes[byLast[dead]].last < lifetimes[index].first; dead++) {
+        const old = byLast[dead];
+        if (ends[old] > offsets[old]) gaps.give(offsets[old], ends[old]);
+      }
+      const size = Math.ceil(byteLengths[index] / alignment) * alignment;
+      offsets.push(size > 0 ? gaps.take(size) : 0);
+      ends.push(offsets[index] + size);
+      arenaBytes = Math.max(arenaBytes, ends[index]);
+    }
+    offsets.push(arenaBytes);
+    return offsets;
+  };
 }
 
 /**
@@ -12,21 +72,8 @@ export interface Lifetime {
 export function planArena(
   lifetimes: readonly Lifetime[],
   alignment: number,
-): {
-  offsets: number[];
-  byteLength: number;
-} {
-  let live: { start: number; end: number; last: number }[] = [];
-  let byteLength = 0;
-  const offsets = lifetimes.map((buffer) => {
-    const size = Math.ceil(buffer.byteLength / alignment) * alignment;
-    live = live.filter(({ last }) => last >= buffer.first);
-    let start = 0;
-    let index = 0;
-    while (index < live.length && live[index].start - start < size) start = live[index++].end;
-    live.splice(index, 0, { start, end: start + size, last: buffer.last });
-    byteLength = Math.max(byteLength, start + size);
-    return start;
-  });
-  return { offsets, byteLength };
+): { offsets: number[]; byteLength: number } {
+  const byteLengths = lifetimes.map(({ byteLength }) => byteLength);
+  const offsets = deriveAll(byteLengths, placer(lifetimes, alignment));
+  return { offsets, byteLength: offsets[lifetimes.length] };
 }

@@ -1,47 +1,22 @@
 /** Lowers a listing to commands, and decides where each of its values lives. */
 
 import { type DType, type Shape, TfnError } from "@tfn/core";
-import { blame, type HostData, type Spec, specOf } from "@tfn/core/internal";
+import { blame, larger, plus, type Spec, sameSize, sizeKey, specOf } from "@tfn/core/internal";
 import { IrBuilder, type IrInstruction, IrValue, isConstantInstruction } from "../ir/builder.ts";
 import { fusedOp, type Value } from "../ir/ir.ts";
 import type { Listing } from "../ir/program.ts";
 import type { Address, Emitter, Encoder, Explain, Kernel, Lower, Target } from "../ir/target.ts";
 import { planArena } from "./arena.ts";
-import type { Commands } from "./device.ts";
+import { ARENA_SLOT, type Draft, type Origin, type Result } from "./assembly.ts";
 
-export const ARENA_SLOT = 0;
-
-/** A result is a slot's buffer, which an input or another result may share, or else a literal. */
-export type Result = { readonly spec: Spec } & (
-  | { readonly slot: number }
-  | { readonly literal: HostData }
-);
-
-export interface Origin {
-  readonly op: string;
-  readonly node: string;
-  readonly command: string;
-  readonly explain: Explain | undefined;
-}
-
-/** Slots are the arena, then the inputs, then `buffers`, then `constants`. */
-export interface Assembly extends Commands {
-  readonly origins: readonly Origin[];
-  readonly arenaBytes: number;
-  /** Whether any command reads each input. */
-  readonly readsInput: readonly boolean[];
-  /** What each run allocates for its results. */
-  readonly buffers: readonly Spec[];
+export interface Assembled {
+  readonly draft: Draft;
+  /** What the last slots must hold. */
   readonly constants: readonly IrValue[];
-  readonly results: readonly Result[];
 }
-
-/** The memory that a run touches: a rough measure of how long it takes. */
-export const footprintOf = ({ slots }: Assembly): number =>
-  slots.reduce((sum, { byteLength }) => sum + byteLength, 0);
 
 /** With `ownBuffers`, every result has a buffer to itself. */
-export function assemble(listing: Listing, target: Target, ownBuffers = false): Assembly {
+export function assemble(listing: Listing, target: Target, ownBuffers = false): Assembled {
   const assembler = new Assembler(target);
   for (const instruction of listing.instructions) assembler.added(instruction);
   return assembler.link(listing, ownBuffers);
@@ -126,7 +101,7 @@ class Assembler extends IrBuilder implements Emitter {
     this.views.set(view, { base: value as IrValue, byteOffset });
     // Constant too, so that packing it is still done ahead of time.
     if (value.constantKey !== undefined) {
-      view.constantKey = `${value.constantKey}@${byteOffset}${view.key}`;
+      view.constantKey = `${value.constantKey}@${sizeKey(byteOffset)}${view.key}`;
       view.producer = {
         op: VIEW.name,
         name: "",
@@ -149,7 +124,7 @@ class Assembler extends IrBuilder implements Emitter {
     let byteOffset = 0;
     for (let view = this.views.get(base); view; view = this.views.get(base)) {
       base = view.base;
-      byteOffset += view.byteOffset;
+      byteOffset = plus(byteOffset, view.byteOffset);
     }
     return { base, byteOffset };
   }
@@ -158,7 +133,9 @@ class Assembler extends IrBuilder implements Emitter {
   private needsCopy(output: IrValue): boolean {
     const { base, byteOffset } = this.placeOf(output);
     const isWhole =
-      byteOffset === 0 && base.byteLength === output.byteLength && base.dtype === output.dtype;
+      base.dtype === output.dtype &&
+      sameSize(base.byteLength, output.byteLength) &&
+      sameSize(byteOffset, 0);
     return !isWhole || base.constantKey !== undefined;
   }
 
@@ -172,7 +149,7 @@ class Assembler extends IrBuilder implements Emitter {
       let { base } = this.placeOf(output);
       if (this.needsCopy(output) || (ownBuffers && slots.has(base))) {
         base = new IrValue(spec);
-        if (spec.size > 0) this.target.copy(this, output, base);
+        if (spec.size !== 0) this.target.copy(this, output, base);
       }
       if (!slots.has(base)) {
         addSlot(slots, base);
@@ -206,7 +183,7 @@ class Assembler extends IrBuilder implements Emitter {
     return { constants, touched, lifetimes };
   }
 
-  link({ inputs, outputs }: Listing, ownBuffers: boolean): Assembly {
+  link({ inputs, outputs }: Listing, ownBuffers: boolean): Assembled {
     const slots: Slots = new Map();
     for (const input of inputs) addSlot(slots, input);
     const { buffers, results } = this.placeResults(outputs, slots, ownBuffers);
@@ -218,12 +195,12 @@ class Assembler extends IrBuilder implements Emitter {
       const { base, byteOffset } = this.placeOf(buffer);
       return {
         slot: slots.get(base) ?? ARENA_SLOT,
-        byteOffset: byteOffset + (offsets.get(base) ?? 0),
+        byteOffset: plus(byteOffset, offsets.get(base) ?? 0),
       };
     };
     const { origins } = this;
-    return {
-      code: this.encoder.finish(locate),
+    const draft: Draft = {
+      encode: this.encoder.finish(locate),
       count: origins.length,
       slots: [
         { role: "arena", byteLength: arena.byteLength },
@@ -236,11 +213,11 @@ class Assembler extends IrBuilder implements Emitter {
       ],
       origins,
       // An empty temporary still needs an address that is safe to read.
-      arenaBytes: lifetimes.size > 0 ? Math.max(arena.byteLength, 1) : 0,
+      arenaBytes: lifetimes.size > 0 ? larger(arena.byteLength, 1) : 0,
       readsInput: inputs.map((input) => touched.has(input)),
       buffers,
-      constants,
       results,
     };
+    return { draft, constants };
   }
 }

@@ -1,10 +1,10 @@
-import { type Handle, liveConstants } from "@tfn/core/internal";
+import { exampleOf, type Handle, liveConstants } from "@tfn/core/internal";
 import { LINEAR } from "../fused/linear.ts";
 import { LINEAR_OPS } from "../fused/linear-ops.ts";
-import { type IrInstruction, IrValue, inDependencyOrder } from "../ir/builder.ts";
-import { assemble } from "./assembler.ts";
+import { type IrInstruction, type IrValue, inDependencyOrder } from "../ir/builder.ts";
+import { assemblyAt } from "./assembly.ts";
+import { assembleApart, computeBlocks } from "./constant-steps.ts";
 import { type Device, NO_BUFFER } from "./device.ts";
-import { Routine } from "./routine.ts";
 import type { Pacer, Task } from "./task.ts";
 
 /** But for products, steps on weights only pass over them once, and do that faster than another thread can answer. */
@@ -91,32 +91,20 @@ export class ConstantPool {
     blockOf: (value: IrValue) => Handle,
     pacer: Pacer | undefined,
   ): Task<Handle[]> {
-    const { device } = this;
-    const inputs = step.inputs.map(({ spec, host }) => Object.assign(new IrValue(spec), { host }));
-    const outputs = step.outputs.map(({ spec }) => new IrValue(spec));
-    const assembly = assemble(
-      { inputs, outputs, instructions: [{ ...step, inputs, outputs }] },
-      device.target,
-      true,
-    );
-    const tables = yield* this.lease(assembly.constants, pacer);
-    const results: Handle[] = [];
-    let routine: Routine | undefined;
+    const { draft, reads, constants } = assembleApart([step], step.outputs, this.device.target);
+    const tables = yield* this.lease(constants, pacer);
     try {
-      const sources = step.inputs.map((input, index) =>
-        assembly.readsInput[index] ? blockOf(input) : NO_BUFFER,
+      const blocks = [...reads.map(blockOf), ...tables.blocks];
+      const isProduct = LINEAR_OPS.has(step.op) || step.op === LINEAR.name;
+      const quickBytes = isProduct ? undefined : QUICK_STEP_BYTES;
+      return yield* computeBlocks(
+        this.device,
+        assemblyAt(draft, exampleOf),
+        blocks,
+        pacer,
+        quickBytes,
       );
-      for (const { byteLength } of assembly.buffers) results.push(device.allocateBlock(byteLength));
-      routine = new Routine(
-        device,
-        assembly,
-        LINEAR_OPS.has(step.op) || step.op === LINEAR.name ? undefined : QUICK_STEP_BYTES,
-      );
-      yield* routine.runPaced([NO_BUFFER, ...sources, ...results, ...tables.blocks], pacer);
-      return results.splice(0);
     } finally {
-      for (const block of results) device.freeBlock(block);
-      routine?.dispose();
       tables.release();
     }
   }

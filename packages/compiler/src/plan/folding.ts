@@ -15,6 +15,8 @@ import { type Machine, Plan } from "./plan.ts";
 import { routeOf } from "./routes.ts";
 
 const MAX_PLANS = 256;
+/** A trace with free sizes goes on folding for each new size, for as long as its model lives. */
+const MAX_KNOWN_NODES = 1 << 14;
 
 function keyOf({ op, attrs, inputs }: Call, tensors: readonly Tensor[]): string {
   let key = `${op} ${attrsKey(attrs)}`;
@@ -40,8 +42,9 @@ export class Folder {
   newFold(): TraceOptions["fold"] {
     // Its results could not be read at once, so the tracer turns to the backend beside it.
     if (!this.machine.backend.read) return undefined;
-    const known = new KeyTrie<HostTensor[]>();
+    let known = new KeyTrie<HostTensor[]>();
     return (call, inputs) => {
+      if (known.census.nodes > MAX_KNOWN_NODES) known = new KeyTrie();
       let node = known.child(call);
       for (const input of inputs) node = node.byData(input.host());
       node.entry ??= this.compute(call, inputs);

@@ -2,6 +2,7 @@ import { Tensor } from "@tfn/core";
 import {
   type Backend,
   type Call,
+  exampleOf,
   type Handle,
   type PreparedOp,
   type Spec,
@@ -9,7 +10,8 @@ import {
   specOf,
 } from "@tfn/core/internal";
 import { IrValue } from "../ir/builder.ts";
-import { ARENA_SLOT, type Assembly, assemble, type Result } from "./assembler.ts";
+import { type Assembled, assemble } from "./assembler.ts";
+import { ARENA_SLOT, type Assembly, assemblyAt, type Result } from "./assembly.ts";
 import type { ConstantPool, Lease } from "./constants.ts";
 import { type Device, NO_BUFFER } from "./device.ts";
 import { Routine } from "./routine.ts";
@@ -40,8 +42,18 @@ export class Plan implements PreparedOp {
   /** The cache that owns the plan, and each run in flight. */
   private holds = 1;
 
-  static *make(machine: Machine, assembly: Assembly, pacer: Pacer | undefined): Task<Plan> {
-    const constants = yield* machine.constants.lease(assembly.constants, pacer);
+  /** For a listing that has no free sizes. */
+  static *make(
+    machine: Machine,
+    { draft, constants }: Assembled,
+    pacer: Pacer | undefined,
+  ): Task<Plan> {
+    const assembly = assemblyAt(draft, exampleOf);
+    return Plan.holding(machine, assembly, yield* machine.constants.lease(constants, pacer));
+  }
+
+  /** Takes over the lease, even if it fails. */
+  static holding(machine: Machine, assembly: Assembly, constants: Lease): Plan {
     try {
       return new Plan(machine, assembly, constants);
     } catch (error) {
@@ -58,8 +70,8 @@ export class Plan implements PreparedOp {
     );
     const outputs = call.outputs.map((spec) => new IrValue(spec));
     const instructions = [{ op, name: op, attrs, geometry, isFused: false, inputs, outputs }];
-    const assembly = assemble({ inputs, instructions, outputs }, machine.device.target);
-    return finishNow(Plan.make(machine, assembly, undefined));
+    const assembled = assemble({ inputs, instructions, outputs }, machine.device.target);
+    return finishNow(Plan.make(machine, assembled, undefined));
   }
 
   private constructor({ backend, device }: Machine, assembly: Assembly, constants: Lease) {

@@ -5,19 +5,25 @@ import {
   type Call,
   dataKey,
   fromHost,
+  fromValues,
   type Graph,
+  type HostData,
   type Implementation,
   interpretInSteps,
+  isAtMost,
   isProfiling,
+  type SizeScope,
+  type Spec,
+  sizesIn,
   type Traced,
   Tracer,
-  toHost,
 } from "@tfn/core/internal";
 import { isFence } from "../ir/fence.ts";
 import { Program } from "../ir/program.ts";
 import type { Target } from "../ir/target.ts";
 import { passesFor } from "../passes/index.ts";
-import { assemble, footprintOf } from "./assembler.ts";
+import { type Assembled, assemble } from "./assembler.ts";
+import { footprintOf } from "./assembly.ts";
 import type { Folder } from "./folding.ts";
 import { type Machine, Plan } from "./plan.ts";
 import { routeOf } from "./routes.ts";
@@ -35,12 +41,19 @@ export interface Planning {
   readonly maxSteps?: number;
 }
 
+/** What planning knows of an input. Its shape and its elements may hold free sizes. */
+export interface Operand {
+  readonly spec: Spec;
+  /** Only if they decide a shape. */
+  readonly elements: HostData | undefined;
+}
+
 /** Smaller plans finish before a message would arrive, and a loop would send one for each step. */
 const SMALLEST_REMOTE_BYTES = 1 << 18;
 const SMALLEST_REMOTE_LOOP_BYTES = 1 << 22;
 
 /** A worker's commands cannot be timed one by one, so a profile gets a plan on this thread. */
-const remoteFor = ({ remote }: Machine, pacer: Pacer | undefined): Machine | undefined =>
+export const remoteFor = ({ remote }: Machine, pacer: Pacer | undefined): Machine | undefined =>
   pacer && !isProfiling() ? remote : undefined;
 
 /** Equal for the runs that one plan can serve. */
@@ -59,26 +72,31 @@ export function planKey(
 
 function expand(target: Target, { op, attrs, outputs }: Call): Implementation | undefined {
   const route = routeOf(target, op, attrs);
-  if (route && route.kind !== "host" && outputs.every(({ size }) => size >= 0))
+  if (route && route.kind !== "host" && outputs.every(({ size }) => size !== -1))
     return route.implementation;
   throw new TfnError("INTERNAL", "cannot be planned, because it depends on the data.");
 }
 
 /** The graph's ops for these shapes, with rare ones decomposed and shape arithmetic folded. */
 function* traceFor(
-  { machine, graph, decidesShapes, folder, maxSteps = Number.POSITIVE_INFINITY }: Planning,
-  inputs: readonly Tensor[],
+  { machine, graph, folder, maxSteps = Number.POSITIVE_INFINITY }: Planning,
+  operands: readonly Operand[],
+  sizes: SizeScope | undefined,
   pacer: Pacer | undefined,
 ): Task<Traced["graph"]> {
   const tracer = new Tracer({
     expand: (call) => expand(machine.device.target, call),
     fold: folder?.newFold(),
     isOpaque: isFence,
+    sizes,
+    embedsSizes: true,
   });
-  const parameters = inputs.map(({ spec }) => tracer.input(spec));
-  const args = inputs.map((input, index) =>
-    decidesShapes[index] ? fromHost(toHost(input)) : parameters[index],
-  );
+  const parameters = operands.map(({ spec }) => tracer.input(spec));
+  const args = operands.map(({ spec: { dtype, shape }, elements: data }, index) => {
+    const free = sizesIn(data);
+    if (free) return fromValues(free, shape, dtype);
+    return data ? fromHost({ dtype, shape, data }) : parameters[index];
+  });
   const steps = interpretInSteps(graph, args, true);
   let results: Tensor[] = [];
   try {
@@ -98,21 +116,38 @@ function* traceFor(
   }
 }
 
+/** Commands for the operands, and the machine that is to run them. */
+export function* assembleFor(
+  planning: Planning,
+  operands: readonly Operand[],
+  sizes: SizeScope | undefined,
+  pacer: Pacer | undefined,
+): Task<[Assembled, Machine]> {
+  const { machine, isNested } = planning;
+  const remote = remoteFor(machine, pacer);
+  const { target } = machine.device;
+  const specs = operands.map(({ spec }) => spec);
+  const program = new Program(yield* traceFor(planning, operands, sizes, pacer), specs, target);
+  for (const pass of passesFor(target)) {
+    program.apply(pass);
+    if (pacer?.isDue) yield* pacer.wait();
+  }
+  const assembled = assemble(program, target);
+  const smallest = isNested ? SMALLEST_REMOTE_LOOP_BYTES : SMALLEST_REMOTE_BYTES;
+  const isRemote = remote && isAtMost(smallest, footprintOf(assembled.draft));
+  return [assembled, isRemote ? remote : machine];
+}
+
+/** A plan for these inputs' shapes alone. */
 export function* makePlan(
   planning: Planning,
   inputs: readonly Tensor[],
   pacer: Pacer | undefined,
 ): Task<Plan> {
-  const { machine, isNested } = planning;
-  const remote = remoteFor(machine, pacer);
-  const { target } = machine.device;
-  const program = new Program(yield* traceFor(planning, inputs, pacer), target);
-  for (const pass of passesFor(target)) {
-    program.apply(pass);
-    if (pacer?.isDue) yield* pacer.wait();
-  }
-  const assembly = assemble(program, target);
-  const isLarge =
-    footprintOf(assembly) >= (isNested ? SMALLEST_REMOTE_LOOP_BYTES : SMALLEST_REMOTE_BYTES);
-  return yield* Plan.make((isLarge && remote) || machine, assembly, pacer);
+  const operands = inputs.map((input, index) => ({
+    spec: input.spec,
+    elements: planning.decidesShapes[index] ? input.host() : undefined,
+  }));
+  const [assembled, machine] = yield* assembleFor(planning, operands, undefined, pacer);
+  return yield* Plan.make(machine, assembled, pacer);
 }

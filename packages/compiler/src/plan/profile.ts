@@ -1,5 +1,5 @@
 import { type Handle, type ProfileEvent, recordInto, timed } from "@tfn/core/internal";
-import type { Origin } from "./assembler.ts";
+import type { Origin } from "./assembly.ts";
 import type { CommandList, Fault } from "./device.ts";
 
 /** Times every kernel command that runs before `work` settles. They run on the caller's thread. */

@@ -1,7 +1,7 @@
 import { TfnError } from "@tfn/core";
 import { type Handle, isProfiling } from "@tfn/core/internal";
 import { SMALLEST_COUNTED_BYTES } from "../schedule/scheduler.ts";
-import { ARENA_SLOT, type Assembly, footprintOf, type Origin } from "./assembler.ts";
+import { ARENA_SLOT, type Assembly, footprintOf, type Origin } from "./assembly.ts";
 import type { CommandList, Device, Fault, Progress, Replay } from "./device.ts";
 import { replayProfiled } from "./profile.ts";
 import type { Pacer, Task } from "./task.ts";

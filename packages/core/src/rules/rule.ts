@@ -1,5 +1,5 @@
 import type { Attrs, OpDef } from "../registry/op-def.ts";
-import { isFree } from "../sizes/scope.ts";
+import { isFree, unlessSettled } from "../sizes/scope.ts";
 import { invalid } from "../support/errors.ts";
 import { type DType, isHalf } from "../tensor/dtype.ts";
 import { widenHalves } from "../tensor/half.ts";
@@ -60,7 +60,8 @@ export interface Call<Geometry = unknown, A = Attrs> {
 /** The elements of an input that the rule lists in `values`. */
 export function numbersOf({ dtype, host }: Pick<Operand, "dtype" | "host">): number[] {
   // Free sizes stand in a plain array.
-  if (Array.isArray(host) && host.some(isFree)) return host.slice();
+  if (Array.isArray(host) && host.some(isFree))
+    return (host as unknown as number[]).map(unlessSettled);
   const data = isHalf(dtype) ? widenHalves(dtype, host as Uint16Array) : (host as TypedArray);
   const numbers = new Array<number>(data.length);
   for (let index = 0; index < data.length; index++) numbers[index] = Number(data[index]);

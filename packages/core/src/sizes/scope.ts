@@ -13,6 +13,17 @@ export type Sizing = (size: number) => number;
 export const FREE_MARK = "§";
 
 let nextKey = 0;
+let reading: Sizing | undefined;
+
+/** Within `body`, plain arithmetic reads free sizes at `sizing`. For wording an error in a later run. */
+export function readingAt<T>(sizing: Sizing, body: () => T): T {
+  reading = sizing;
+  try {
+    return body();
+  } finally {
+    reading = undefined;
+  }
+}
 
 /**
  * It is typed as `number`, so that shapes have one type. The functions in arithmetic.ts keep it
@@ -37,7 +48,7 @@ export class FreeSize {
   }
 
   valueOf(): number {
-    return this.scope.pin(this);
+    return reading?.(this as unknown as number) ?? this.scope.pin(this);
   }
 
   toString(): string {

@@ -2,12 +2,41 @@
 
 import type { Address, Encoder, Kernel, Value } from "@tfn/compiler";
 import type { DType } from "@tfn/core";
-import { DTYPES } from "@tfn/core/internal";
+import { DTYPES, exampleOf, isFree, type Sizing } from "@tfn/core/internal";
 import { checkWord } from "./limits.ts";
 import type { Command, FieldKind, Layout } from "./schema.ts";
 
 const float = new Float32Array(1);
 const floatBits = new Int32Array(float.buffer);
+
+function bitsOf(number: number): number {
+  float[0] = number;
+  return floatBits[0];
+}
+
+/** A word that may depend on free sizes. */
+interface Blank {
+  readonly position: number;
+  readonly kind: "i32" | "u32" | "f32";
+  readonly size: number;
+  /** For an address, the bytes after it. */
+  readonly reach: number;
+}
+
+function fillIn(words: Int32Array, { position, kind, size, reach }: Blank, sizing: Sizing): void {
+  const value = sizing(size);
+  if (kind !== "f32") checkWord(value + sizing(reach), kind);
+  words[position] = kind === "f32" ? bitsOf(value) : value;
+}
+
+/** Outside the class, so that it does not hold the commands' buffers, and with them the program. */
+const filler =
+  (fixed: Int32Array, blanks: readonly Blank[]) =>
+  (sizing: Sizing): Int32Array => {
+    const words = blanks.length > 0 ? fixed.slice() : fixed;
+    for (const blank of blanks) fillIn(words, blank, sizing);
+    return words;
+  };
 
 interface Field {
   readonly name: string;
@@ -34,6 +63,7 @@ export class WordEncoder implements Encoder<Int32Array> {
   /** Each buffer that a command names, and where its two words are. */
   private readonly buffers: Value[] = [];
   private readonly positions: number[] = [];
+  private readonly blanks: Blank[] = [];
 
   add(kernel: Kernel, given: unknown): readonly Value[] {
     const { opcode, layout } = kernel as Command;
@@ -57,26 +87,33 @@ export class WordEncoder implements Encoder<Int32Array> {
     return this.buffers.slice(firstBuffer);
   }
 
-  finish(locate: (buffer: Value) => Address): Int32Array {
+  finish(locate: (buffer: Value) => Address): (sizing: Sizing) => Int32Array {
     const words = new Int32Array(this.words);
-    this.buffers.forEach((buffer, index) => {
-      const { slot, byteOffset } = locate(buffer);
-      checkWord(byteOffset + buffer.byteLength, "u32");
-      words[this.positions[index]] = slot;
-      words[this.positions[index] + 1] = byteOffset;
-    });
-    return words;
+    for (const [index, buffer] of this.buffers.entries()) {
+      const { slot, byteOffset: size } = locate(buffer);
+      const position = this.positions[index] + 1;
+      words[position - 1] = slot;
+      const blank = { position, kind: "u32", size, reach: buffer.byteLength } as const;
+      if (isFree(size) || isFree(blank.reach)) this.blanks.push(blank);
+      else fillIn(words, blank, exampleOf);
+    }
+    return filler(words, this.blanks);
   }
 
   private put(kind: FieldKind, value: unknown): void {
     const { words } = this;
     if (typeof kind !== "string") words.push(kind.indexOf(value as string));
-    else if (kind === "i32" || kind === "u32") words.push(checkWord(Number(value), kind));
+    else if (isFree(value)) {
+      this.blanks.push({
+        position: words.push(0) - 1,
+        kind: kind as Blank["kind"],
+        size: value as number,
+        reach: 0,
+      });
+    } else if (kind === "i32" || kind === "u32") words.push(checkWord(Number(value), kind));
     else if (kind === "dtype") words.push(DTYPES[value as DType].code);
-    else if (kind === "f32") {
-      float[0] = value as number;
-      words.push(floatBits[0]);
-    } else {
+    else if (kind === "f32") words.push(bitsOf(value as number));
+    else {
       if (value !== undefined) {
         this.buffers.push(value as Value);
         this.positions.push(words.length);

@@ -1,7 +1,7 @@
 /** What the kernels' 32-bit arithmetic can reach. Every command passes here as it is assembled. */
 
 import { TfnError } from "@tfn/core";
-import { formatShape, type Spec } from "@tfn/core/internal";
+import { formatShape, isAtMost, isLess, type Spec } from "@tfn/core/internal";
 import type { Processor } from "../lowering.ts";
 
 /** Kernels multiply a buffer's sizes together in 32 bits. */
@@ -18,8 +18,8 @@ function refuse(what: string, limit: string): never {
 
 /** For whatever a command reads or writes. */
 export function checkBuffer(buffer: Omit<Spec, "key" | "ranked">, { id }: Processor): void {
-  const isTooLong = id <= LAST_WASM_TARGET && buffer.byteLength > MAX_WASM_BYTES;
-  if (buffer.size <= MAX_ELEMENTS && !isTooLong) return;
+  const isTooLong = id <= LAST_WASM_TARGET && isLess(MAX_WASM_BYTES, buffer.byteLength);
+  if (isAtMost(buffer.size, MAX_ELEMENTS) && !isTooLong) return;
   const limit = isTooLong ? "2,047 MiB in WebAssembly" : "2^31 elements";
   refuse(`${buffer.dtype} ${formatShape(buffer.shape)}`, limit);
 }

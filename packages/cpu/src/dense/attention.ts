@@ -1,4 +1,5 @@
 import { ATTEND } from "@tfn/compiler";
+import { isAtMost } from "@tfn/core/internal";
 import { ATTENTION, ATTENTION_STACK_FLOATS } from "../commands/dense.ts";
 import { lowers } from "../lowering.ts";
 import { packWeights } from "./product.ts";
@@ -35,5 +36,6 @@ export const lowerAttention = lowers(
       }),
     });
   },
-  ({ first }) => first.m.size >= LEAST_ROWS && first.n.size <= ATTENTION_STACK_FLOATS,
+  ({ first }) =>
+    isAtMost(LEAST_ROWS, first.m.size) && isAtMost(first.n.size, ATTENTION_STACK_FLOATS),
 );

@@ -16,7 +16,17 @@ import {
   type Linear,
   type Value,
 } from "@tfn/compiler";
-import { type SlidingWindow, sizeOf } from "@tfn/core/internal";
+import {
+  ceilQuotient,
+  isAtMost,
+  isLess,
+  plus,
+  reachOf,
+  type SlidingWindow,
+  sizeOf,
+  smaller,
+  times,
+} from "@tfn/core/internal";
 import { BOTTLENECK, BOTTLENECK_STACK_FLOATS } from "../commands/dense.ts";
 import { lowers } from "../lowering.ts";
 import { packFilter, pointwiseProduct } from "./convolution.ts";
@@ -83,17 +93,19 @@ function stepOf(value: Value, suits: (operation: Filtering, weights: Value) => u
 }
 
 const isPointwise = (operation: Filtering, weights: Value): boolean =>
-  pointwiseProduct(operation) !== undefined && isConstant(weights) && weights.size <= MOST_WEIGHTS;
+  pointwiseProduct(operation) !== undefined &&
+  isConstant(weights) &&
+  isAtMost(weights.size, MOST_WEIGHTS);
 
 function planLines(window: SlidingWindow, expands: boolean): Omit<Bottleneck, "steps"> | undefined {
   const { input, output, size, strides, dilations, channels } = window;
   const [, inputWidth] = input;
   const [outputHeight, outputWidth] = output;
-  const windowHeight = (size[0] - 1) * dilations[0] + 1;
-  const band = Math.min(Math.ceil(LEAST_PIXELS_IN_BAND / outputWidth), outputHeight);
-  const ring = expands ? (band - 1) * strides[0] + windowHeight : 0;
-  const floats = (ring * inputWidth + band * outputWidth) * channels;
-  return floats <= BOTTLENECK_STACK_FLOATS ? { band, ring } : undefined;
+  const windowHeight = reachOf(size[0], 1, dilations[0]);
+  const band = smaller(ceilQuotient(LEAST_PIXELS_IN_BAND, outputWidth), outputHeight);
+  const ring = expands ? reachOf(band, windowHeight, strides[0]) : 0;
+  const floats = times(plus(times(ring, inputWidth), times(band, outputWidth)), channels);
+  return isAtMost(floats, BOTTLENECK_STACK_FLOATS) ? { band, ring } : undefined;
 }
 
 /** The 1x1 convolution that feeds only `depthwise`, if its lines fit on the stack. */
@@ -113,7 +125,7 @@ export function joinBottleneck(
   const depthwise = stepOf(project?.x ?? y, isDepthwise);
   if (!depthwise) return undefined;
   const { window } = depthwise.operation;
-  if (sizeOf(inputImage(window)) < LEAST_FLOATS) return undefined;
+  if (isLess(sizeOf(inputImage(window)), LEAST_FLOATS)) return undefined;
   if (project && project.operation.window.channels !== window.channels) return undefined;
 
   const expand = expansionBefore(depthwise);

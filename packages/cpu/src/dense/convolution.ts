@@ -8,7 +8,7 @@ import {
   type Product,
   type Value,
 } from "@tfn/compiler";
-import { sizeOf } from "@tfn/core/internal";
+import { sameSize, sizeOf, times } from "@tfn/core/internal";
 import {
   CONV,
   CONV_TRANSPOSE,
@@ -32,14 +32,17 @@ export function pointwiseProduct({
   const { images, channels, input, output, size, strides, pads } = window;
   const isPointwise = input.every(
     (length, axis) =>
-      size[axis] === 1 && strides[axis] === 1 && pads[axis] === 0 && output[axis] === length,
+      size[axis] === 1 &&
+      strides[axis] === 1 &&
+      sameSize(pads[axis], 0) &&
+      sameSize(output[axis], length),
   );
   if (!isPointwise || groups > 1) return undefined;
   const [k, n] = kind === "forward" ? [channels, filters] : [filters, channels];
   const [strideK, strideN] = kind === "forward" ? [filters, 1] : [1, filters];
   return {
     kind: "product",
-    m: { size: images * sizeOf(input), a: k, b: 0, y: n },
+    m: { size: times(images, sizeOf(input)), a: k, b: 0, y: n },
     n: { size: n, a: 0, b: strideN, y: 1 },
     k: { size: k, a: 1, b: strideK, y: 0 },
     batch: [],

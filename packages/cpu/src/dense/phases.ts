@@ -8,7 +8,7 @@ import {
   transpose,
   type Value,
 } from "@tfn/compiler";
-import { sizeOf } from "@tfn/core/internal";
+import { isAtMost, sizeOf } from "@tfn/core/internal";
 import type { Emitter, Processor } from "../lowering.ts";
 import { windowFields } from "./window.ts";
 
@@ -27,7 +27,7 @@ export function suitsPhases({ window, filters, groups }: Filtering, { lanes }: P
   const overlaps = size[0] >= strides[0] && size[1] > strides[1];
   const isSmall = terms <= MOST_TERMS && terms * channels <= MOST_WEIGHTS;
   const fillsHalfAVector = channels > lanes / 2;
-  return isPlain && overlaps && isSmall && fillsHalfAVector && output[1] >= LEAST_WIDTH;
+  return isPlain && overlaps && isSmall && fillsHalfAVector && isAtMost(LEAST_WIDTH, output[1]);
 }
 
 /** A [filters, channels] matrix for each tap: phase by phase, and from last to first within each. */

@@ -1,5 +1,5 @@
-import { fusedOp, isConstant, type Linear, type Product, roundUp, type Value } from "@tfn/compiler";
-import { stridesOf } from "@tfn/core/internal";
+import { fusedOp, isConstant, type Linear, type Product, type Value } from "@tfn/compiler";
+import { isLess, roundUp, stridesOf, times } from "@tfn/core/internal";
 import { type EPILOGUE, GEMM, GENERIC_GEMM, PACK_MATRIX } from "../commands/dense.ts";
 import type { Fields } from "../commands/schema.ts";
 import { type Emitter, lowers } from "../lowering.ts";
@@ -18,7 +18,7 @@ export const lowerPack = lowers(PACK, ({ geometry, inputs, outputs }, emit) =>
 export function pack(emit: Emitter, b: Value, matrices: Matrices): Value {
   const { k, n, batch } = matrices;
   const sizes = batch.filter((_, index) => index % 2 === 0);
-  const shape = [...sizes, k * roundUp(n, emit.target.lanes)];
+  const shape = [...sizes, times(k, roundUp(n, emit.target.lanes))];
   return emit.fused(PACK, [b], matrices, [{ dtype: "float32", shape }])[0];
 }
 
@@ -55,7 +55,7 @@ export function emitProduct(emit: Emitter, linear: Linear<Product>, y: Value): v
   const { m, n, k, batch } = linear.operation;
   const isFloat32 = y.dtype === "float32";
   // One or two columns that run along k are multiplied as they are, by dot products.
-  const packed = isFloat32 && isConstant(linear.weights) && (n.size > 2 || k.b !== 1);
+  const packed = isFloat32 && isConstant(linear.weights) && (isLess(2, n.size) || k.b !== 1);
   const [b, batchStrides] = packed
     ? packWeights(emit, linear.weights, linear.operation)
     : [linear.weights, batch.map((axis) => axis.b)];

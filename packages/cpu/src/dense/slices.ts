@@ -9,10 +9,23 @@ import {
   integers,
   isConstant,
   LINEAR,
-  numberOf,
   reshape,
   type Value,
 } from "@tfn/compiler";
+import {
+  asAxisSize,
+  derive,
+  isAtMost,
+  isFree,
+  isLess,
+  minus,
+  type Parted,
+  quotient,
+  sameSize,
+  settle,
+  sumOf,
+  times,
+} from "@tfn/core/internal";
 import { type Bottleneck, JOINED } from "./bottleneck.ts";
 
 const MIB = 2 ** 20;
@@ -35,24 +48,24 @@ function convolvesEachAlone({ op, geometry, inputs }: Instruction, images: numbe
       ? (geometry as Bottleneck).steps.filter((step) => step !== undefined)
       : [geometry as Detached];
   const { operation } = steps[0];
-  if (operation.kind === "product" || operation.window.images !== images) return false;
+  if (operation.kind === "product" || !sameSize(operation.window.images, images)) return false;
   const roles = steps.flatMap((step) => step.roles);
   return inputs.every((input, port) => {
     const isImage = roles[port] === "x" || roles[port] === "residual";
     if (isImage) return !isConstant(input);
-    return isConstant(input) && input.byteLength <= MOST_WEIGHT_BYTES;
+    return isConstant(input) && isAtMost(input.byteLength, MOST_WEIGHT_BYTES);
   });
 }
 
 /** Whether it treats each of `images` images alone, so that its inputs that vary may be sliced. */
 function isSliceable(instruction: Instruction, images: number): boolean {
-  const { op, inputs, outputs } = instruction;
+  const { op, inputs, outputs, geometry } = instruction;
   const { shape } = outputs[0];
-  if (shape.length < IMAGE_RANK || shape[0] !== images) return false;
+  if (shape.length < IMAGE_RANK || !sameSize(shape[0], images)) return false;
   if (WINDOWED.includes(op)) return inputs.slice(1).every(isConstant);
   if (op === "ConcatV2") {
     const parts = inputs.slice(0, -1);
-    const joinsBatches = numberOf(inputs[parts.length]) % shape.length === 0;
+    const joinsBatches = (geometry as Parted).axis === 0;
     return !joinsBatches && !parts.some(isConstant);
   }
   return (op === LINEAR.name || op === JOINED.name) && convolvesEachAlone(instruction, images);
@@ -60,7 +73,7 @@ function isSliceable(instruction: Instruction, images: number): boolean {
 
 /** A copy of a fused op's geometry, with its windows set to another number of images. */
 function withImages(part: unknown, images: number): unknown {
-  if (typeof part !== "object" || part === null) return part;
+  if (typeof part !== "object" || part === null || isFree(part)) return part;
   if (Array.isArray(part)) return part.map((item) => withImages(item, images));
   return Object.fromEntries(
     Object.entries(part).map(([key, value]) => [
@@ -96,7 +109,9 @@ function buildSlice(
   const made = new Map<Value, Value>();
   const sliceOf = (value: Value): Value => {
     // A fused op's operand may have any shape, so long as its elements are in order.
-    const rest = value.shape[0] === images ? value.shape.slice(1) : [value.size / images];
+    const rest = sameSize(value.shape[0], images)
+      ? value.shape.slice(1)
+      : [quotient(value.size, images)];
     const begin = [first, ...rest.map(() => 0)];
     const size = [count, ...rest];
     const whole = reshape(build, value, [images, ...rest]);
@@ -113,22 +128,35 @@ function buildSlice(
   return made.get(result) as Value;
 }
 
-export function sliceBatch(last: Instruction, build: Builder): readonly Value[] | undefined {
-  const batchBytes = last.inputs[0]?.byteLength ?? 0;
-  if (batchBytes < LEAST_BATCH_BYTES || last.outputs.length !== 1) return undefined;
-  const { shape, byteLength } = last.outputs[0];
-  const [images] = shape;
-  if (images < 2 || !isSliceable(last, images)) return undefined;
-  const run = runEndingAt(last, images);
-  const innerBytes = run.slice(0, -1).map(({ outputs }) => outputs[0].byteLength);
-  const count = Math.min(Math.ceil(Math.max(...innerBytes) / SLICE_BYTES), images, MOST_SLICES);
-  const keptInCache = innerBytes.reduce((sum, bytes) => sum + bytes, 0);
+function countSlices({
+  innerBytes,
+  images,
+  byteLength,
+}: {
+  innerBytes: number[];
+  images: number;
+  byteLength: number;
+}): number {
   // Joining the slices reads the result and writes it again.
   const costOfJoining = 2 * byteLength;
-  if (count < 2 || keptInCache < costOfJoining) return undefined;
-  const start = (index: number): number => Math.floor((index * images) / count);
+  if (sumOf(innerBytes) < costOfJoining) return 1;
+  return Math.min(Math.ceil(Math.max(...innerBytes) / SLICE_BYTES), images, MOST_SLICES);
+}
+
+export function sliceBatch(last: Instruction, build: Builder): readonly Value[] | undefined {
+  if (last.outputs.length !== 1) return undefined;
+  const { shape, byteLength } = last.outputs[0];
+  const [images] = shape;
+  if (shape.length < IMAGE_RANK || isLess(images, 2)) return undefined;
+  if (isLess(last.inputs[0].byteLength, LEAST_BATCH_BYTES) || !isSliceable(last, images))
+    return undefined;
+  const run = runEndingAt(last, images);
+  const innerBytes = run.slice(0, -1).map(({ outputs }) => outputs[0].byteLength);
+  const count = settle(derive({ innerBytes, images, byteLength }, countSlices));
+  if (count < 2) return undefined;
+  const start = (index: number): number => quotient(times(index, images), count);
   const slices = Array.from({ length: count }, (_, index) =>
-    buildSlice(build, run, start(index), start(index + 1) - start(index)),
+    buildSlice(build, run, start(index), asAxisSize(minus(start(index + 1), start(index)))),
   );
   return build.op("ConcatV2", [...slices, integers(build, [0], [])], { N: count });
 }

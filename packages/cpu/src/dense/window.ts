@@ -1,5 +1,5 @@
 import { TfnError } from "@tfn/core";
-import { type SlidingWindow, sizeOf } from "@tfn/core/internal";
+import { isAtMost, isLess, type SlidingWindow, sizeOf, sumOf, times } from "@tfn/core/internal";
 import type { WINDOW } from "../commands/dense.ts";
 
 type WindowFields = Record<keyof typeof WINDOW, number>;
@@ -7,13 +7,23 @@ type WindowFields = Record<keyof typeof WINDOW, number>;
 export function windowFields(window: SlidingWindow): WindowFields {
   const { images, channels, input, output, size, pads } = window;
   // A step that is never taken may be of any size, which the kernels' 32 bits would not hold.
-  const strides = window.strides.map((stride, axis) => (output[axis] > 1 ? stride : 1));
-  const dilations = window.dilations.map((dilation, axis) => (size[axis] > 1 ? dilation : 1));
-  const spans = input.map(
-    (length, axis) =>
-      length + output[axis] * strides[axis] + size[axis] * dilations[axis] + pads[axis],
+  const strides = window.strides.map((stride, axis) => (isLess(1, output[axis]) ? stride : 1));
+  const dilations = window.dilations.map((dilation, axis) =>
+    isLess(1, size[axis]) ? dilation : 1,
   );
-  if (Math.max(sizeOf(size), Math.max(...spans) * channels) >= 2 ** 31) {
+  const spans = input.map((length, axis) =>
+    sumOf([
+      length,
+      times(output[axis], strides[axis]),
+      times(size[axis], dilations[axis]),
+      pads[axis],
+    ]),
+  );
+  if (
+    [sizeOf(size), ...spans.map((span) => times(span, channels))].some((count) =>
+      isAtMost(2 ** 31, count),
+    )
+  ) {
     throw new TfnError(
       "RESOURCE_EXHAUSTED",
       "the window or its padding spans 2^31 values or more.",

@@ -1,14 +1,18 @@
 /** Which 3x3 convolutions go by Winograd's 2x2 tiles. */
 
+import { type Filtering, fusedOp, isConstant, type Linear, type Value } from "@tfn/compiler";
+import type { Shape } from "@tfn/core";
 import {
-  type Filtering,
-  fusedOp,
-  isConstant,
-  type Linear,
+  ceilQuotient,
+  decide,
+  isAtMost,
+  isLess,
   roundUp,
-  type Value,
-} from "@tfn/compiler";
-import { type SlidingWindow, sizeOf } from "@tfn/core/internal";
+  type SlidingWindow,
+  sizeOf,
+  smaller,
+  times,
+} from "@tfn/core/internal";
 import {
   WINOGRAD,
   WINOGRAD_FILTER,
@@ -39,13 +43,13 @@ export const lowerWinogradFilter = lowers(TRANSFORM_FILTER, ({ geometry, inputs,
   emit.command(WINOGRAD_FILTER, { ...geometry, filter: inputs[0], packed: outputs[0] }),
 );
 
-const tilesInImage = ({ output }: SlidingWindow): number =>
-  sizeOf(output.map((length) => Math.ceil(length / 2)));
+const tilesInImage = (output: Shape): number =>
+  sizeOf(output.map((length) => ceilQuotient(length, 2)));
 
 const isPlain3x3 = ({ size, strides, dilations, pads }: SlidingWindow): boolean =>
   size.length === 2 &&
   size.every((taps, axis) => taps === 3 && strides[axis] === 1 && dilations[axis] === 1) &&
-  pads.every((pad) => pad <= 2);
+  pads.every((pad) => isAtMost(pad, 2));
 
 /**
  * Only fixed weights repay their transform. The number of images plays no part, so that an image's
@@ -57,13 +61,22 @@ export function suitsWinograd(
 ): boolean {
   const { window, filters, groups } = operation;
   if (!isPlain3x3(window) || groups > 1 || filters < lanes || !isConstant(weights)) return false;
-  const floats = window.channels * roundUp(filters, lanes);
+  return decide({ output: window.output, channels: window.channels, filters, lanes }, isCheaper);
+}
+
+function isCheaper({
+  output,
+  channels,
+  filters,
+  lanes,
+}: { output: Shape } & Record<"channels" | "filters" | "lanes", number>): boolean {
+  const floats = channels * roundUp(filters, lanes);
   const reading = floats > MOST_CACHED_FLOATS ? READ_A_FLOAT_FROM_MEMORY : 0;
   const multiply = (rows: number): number => floats * Math.max(rows / (2 * lanes), reading);
-  const tiles = tilesInImage(window);
-  const vectors = Math.ceil(window.channels / lanes) + Math.ceil(filters / lanes);
+  const tiles = tilesInImage(output);
+  const vectors = Math.ceil(channels / lanes) + Math.ceil(filters / lanes);
   const cost = WINOGRAD_PLANES * (multiply(tiles) + tiles * vectors * TRANSFORM_A_VECTOR);
-  return cost < MOST_RELATIVE_COST * TAPS * multiply(sizeOf(window.output));
+  return cost < MOST_RELATIVE_COST * TAPS * multiply(sizeOf(output));
 }
 
 export function emitWinograd(emit: Emitter, linear: Linear<Filtering>, y: Value): void {
@@ -75,9 +88,10 @@ export function emitWinograd(emit: Emitter, linear: Linear<Filtering>, y: Value)
   ]);
   const rows = roundUp(channels, lanes) + roundUp(filters, lanes) + 2 * WINOGRAD_SKEW;
   const tileFloats = WINOGRAD_PLANES * rows + 2 * WINOGRAD_SKEW;
-  const count = window.images * tilesInImage(window);
-  const isPrivate = LEAST_TILES * tileFloats <= WINOGRAD_STACK_FLOATS && count > SHARED_TILES;
-  const tiles = isPrivate ? 0 : Math.min(count, SHARED_TILES);
+  const count = times(window.images, tilesInImage(window.output));
+  const isPrivate =
+    LEAST_TILES * tileFloats <= WINOGRAD_STACK_FLOATS && isLess(SHARED_TILES, count);
+  const tiles = isPrivate ? 0 : smaller(count, SHARED_TILES);
   emit.command(WINOGRAD, {
     ...epilogueFields(linear),
     ...windowFields(window),

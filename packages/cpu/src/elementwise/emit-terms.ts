@@ -1,10 +1,20 @@
 import type { Explain, Value } from "@tfn/compiler";
 import type { DType, Shape } from "@tfn/core";
-import { broadcastStrides, DTYPES, hostTensor, isComplex } from "@tfn/core/internal";
+import {
+  broadcastStrides,
+  DTYPES,
+  deriveAll,
+  hostOrSizes,
+  isComplex,
+  remainder,
+  sameSize,
+  sizeKey,
+  times,
+} from "@tfn/core/internal";
 import { BLOCK_BYTES, ELEMENTWISE, MAX_BLOCK, STEP_GROUP, STEPS } from "../commands/elementwise.ts";
 import type { Emitter } from "../lowering.ts";
 import { type Operation, pairUp } from "./pairs.ts";
-import { read, type Term } from "./term.ts";
+import { isNumber, read, type Term } from "./term.ts";
 
 /** Rows at least this long are read where they lie, and shorter ones are gathered into blocks. */
 const LONG_ROW = 192;
@@ -28,10 +38,10 @@ function walkOf(input: Shape, output: Shape): Walk {
   for (let axis = output.length - 1, covered = 1; axis >= 0; axis--) {
     if (output[axis] === 1) continue;
     const last = axes.at(-1);
-    if (last && last[0] * last[1] === strides[axis]) last[0] *= output[axis];
+    if (last && times(last[0], last[1]) === strides[axis]) last[0] = times(last[0], output[axis]);
     else axes.push([output[axis], strides[axis]]);
-    covered *= output[axis];
-    if (strides[axis] > 0) period = covered;
+    covered = times(covered, output[axis]);
+    if (strides[axis] !== 0) period = covered;
   }
   return { axes: axes.length > 0 ? axes : [[1, 1]], period };
 }
@@ -44,11 +54,11 @@ function linearize(
   const program = new Map<Term, Operation>();
   const constants = new Map<string, Term>();
   const constant = (number: number, dtype: DType): Term => {
-    const key = dtype + number;
+    const key = dtype + sizeKey(number);
     if (!constants.has(key)) {
       const data = isComplex(dtype)
         ? Float64Array.of(number, 0)
-        : hostTensor(number, [], dtype).data;
+        : hostOrSizes(number, [], dtype).data;
       constants.set(key, read(emit.literal({ dtype, shape: [], data })));
     }
     return constants.get(key) as Term;
@@ -56,7 +66,7 @@ function linearize(
   const visit = (term: Term): Term => {
     if (term.operands && !program.has(term)) {
       const operands = term.operands.map((operand) =>
-        visit(typeof operand === "number" ? constant(operand, term.dtype) : operand),
+        visit(isNumber(operand) ? constant(operand, term.dtype) : operand),
       );
       program.set(term, { term, step: term.step as string, operands });
     } else if (term.value && !inputs.includes(term)) inputs.push(term);
@@ -86,18 +96,28 @@ function allocate(pinned: readonly Term[], program: readonly Operation[]) {
   return { registerOf, registers };
 }
 
-/** Cuts the output into blocks in which the inputs seldom need gathering. */
-function divide(size: number, walks: readonly Walk[], mostGroups: number) {
+interface Division {
+  readonly size: number;
+  /** Each input's period, and the length of its innermost run. */
+  readonly inputs: readonly (readonly number[])[];
+  readonly mostGroups: number;
+}
+
+/**
+ * Cuts the output into blocks in which the inputs seldom need gathering. Gives the length of a
+ * block, that of a span, and the number of spans.
+ */
+function divide({ size, inputs, mostGroups }: Division): number[] {
   let block = Math.min(MAX_BLOCK, Math.max(Math.floor(mostGroups), 1) * STEP_GROUP);
   let span = size;
-  for (const { axes, period } of walks) {
+  for (const [period, run] of inputs) {
     // A block that holds whole periods finds them still in their register.
     let whole = period;
     while (whole % STEP_GROUP > 0) whole *= 2;
     if (whole <= block && period * MANY_PERIODS <= size) block -= block % whole;
-    else if (axes[0][0] >= LONG_ROW) span = Math.min(span, axes[0][0]);
+    else if (run >= LONG_ROW) span = Math.min(span, run);
   }
-  return { block, span, spans: size / span };
+  return [block, span, size / span];
 }
 
 const isCheap = ({ step }: Operation): boolean => STEPS.indexOf(step) < STEPS.indexOf("mod");
@@ -120,16 +140,18 @@ export function emitTerms(
   const widest = Math.max(...[...registerOf.keys()].map(bytesOf));
   const { shape, size } = outputs[0];
   const walks = inputs.map((input) => walkOf(input.shape as Shape, shape));
-  const division = divide(size, walks, BLOCK_BYTES / (registers * widest * STEP_GROUP));
+  const runs = walks.map(({ period, axes }) => [period, axes[0][0]]);
+  const mostGroups = BLOCK_BYTES / (registers * widest * STEP_GROUP);
+  const [block, span, spans] = deriveAll({ size, inputs: runs, mostGroups }, divide);
   const uniform = inputs.filter((input, index) => {
     const [width, stride] = walks[index].axes[0];
     return (
       stride === 0 &&
-      width % division.span === 0 &&
       input.dtype === "float32" &&
       program.every(
         (each) => !each.operands.includes(input) || (isCheap(each) && each.step !== "cast"),
-      )
+      ) &&
+      (width === size || sameSize(remainder(width, span), 0))
     );
   });
   const isWhole = ({ axes }: Walk): boolean => axes.length === 1 && axes[0][1] === 1;
@@ -140,7 +162,9 @@ export function emitTerms(
   emit.command(
     ELEMENTWISE,
     {
-      ...division,
+      block,
+      span,
+      spans,
       blocksAtOnce: needsNoRegisters ? LONGEST_STREAM : 1,
       inputs: inputs.map(({ value }) => value as Value),
       outputs,
@@ -161,7 +185,7 @@ export function emitTerms(
       ]),
       anyStep: "cast",
       registers,
-      registerBytes: division.block * widest,
+      registerBytes: times(block, widest),
       cost: program.reduce((cycles, each) => cycles + (isCheap(each) ? 0.1 : 0.7) * widest, 0),
     },
     explain,

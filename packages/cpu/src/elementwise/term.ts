@@ -2,7 +2,7 @@
 
 import type { Value } from "@tfn/compiler";
 import type { DType, Shape } from "@tfn/core";
-import { DTYPES } from "@tfn/core/internal";
+import { DTYPES, isFree } from "@tfn/core/internal";
 import { STEPS } from "../commands/elementwise.ts";
 
 /** Either a tensor that is read, or a step on other terms. */
@@ -23,6 +23,9 @@ export const read = (value: Value, shape: Shape = value.shape): Term => ({
   shape,
 });
 
+export const isNumber = (operand: Term | number): operand is number =>
+  typeof operand === "number" || isFree(operand);
+
 /** A number takes the dtype of the terms that it meets. */
 export type Step = (...operands: (Term | number)[]) => Term;
 
@@ -30,7 +33,7 @@ export const steps: Readonly<Record<string, Step>> = Object.fromEntries(
   STEPS.map((step) => [
     step,
     (...operands: (Term | number)[]): Term => ({
-      dtype: (operands.find((operand) => typeof operand !== "number") as Term).dtype,
+      dtype: (operands.find((operand) => !isNumber(operand)) as Term).dtype,
       step,
       operands,
     }),

@@ -1,4 +1,5 @@
 import { cast, integers, type Lowering, type Lowerings } from "@tfn/compiler";
+import { quotient } from "@tfn/core/internal";
 import { RECOLOR } from "../commands/image.ts";
 import { lowering } from "../lowering.ts";
 import { writeAs } from "./precision.ts";
@@ -8,7 +9,7 @@ const recolor = (change: (typeof RECOLOR.layout.change)[number]): Lowering =>
     const isWide = images.dtype === "float64";
     const x = isWide ? images : cast(emit, images, "float32");
     writeAs(emit, output, x.dtype, (y) =>
-      emit.command(RECOLOR, { x, y, pixels: x.size / 3, change, amount, isWide }),
+      emit.command(RECOLOR, { x, y, pixels: quotient(x.size, 3), change, amount, isWide }),
     );
   });
 

@@ -7,12 +7,17 @@ import {
   broadcastView,
   forOps,
   isHalf,
+  isLess,
+  minus,
   narrowView,
   type Padded,
   type PaddedView,
   type Paddings,
   paddedShape,
+  plus,
   type StridedView,
+  sameSize,
+  times,
   type Viewed,
   wholeView,
 } from "@tfn/core/internal";
@@ -32,7 +37,7 @@ const extracting = (source: number): Lowering =>
 
 const joining = (first: number): Lowering =>
   moving(({ inputs, outputs: [y], geometry: { views } }: Instruction<Viewed>, emit) => {
-    const whole = views.findIndex((_, part) => inputs[first + part].size === y.size);
+    const whole = views.findIndex((_, part) => sameSize(inputs[first + part].size, y.size));
     if (whole >= 0) return emit.alias(y, inputs[first + whole]);
     views.forEach((view, part) => {
       copyInto(emit, inputs[first + part], y, view);
@@ -61,9 +66,9 @@ function pad(
   copyInto(emit, x, y, block);
   for (let axis = paddings.length - 1; axis >= 0; axis--) {
     const [before, after] = paddings[axis];
-    block = narrowView(block, axis, -before, y.shape[axis]);
+    block = narrowView(block, axis, minus(0, before), y.shape[axis]);
     writeBorder(narrowView(block, axis, 0, before), block, axis, false);
-    writeBorder(narrowView(block, axis, y.shape[axis] - after, after), block, axis, true);
+    writeBorder(narrowView(block, axis, minus(y.shape[axis], after), after), block, axis, true);
   }
 }
 
@@ -94,7 +99,7 @@ export const copyLowerings: Lowerings = {
   ...forOps("ConcatV2 Pack", joining(0)),
   Concat: joining(1),
   StridedSliceGrad: moving(({ inputs, outputs: [y], geometry }: Instruction<Viewed>, emit) => {
-    if (inputs[4].size < y.size) fill(emit, undefined, y);
+    if (isLess(inputs[4].size, y.size)) fill(emit, undefined, y);
     copyInto(emit, inputs[4], y, geometry.views[0]);
   }),
   TensorStridedSliceUpdate: moving(
@@ -107,9 +112,9 @@ export const copyLowerings: Lowerings = {
     ({ inputs: [x], outputs: [y], geometry }: Instruction<{ shifts: number[] }>, emit) => {
       const whole = wholeView(x.shape);
       const rolled = geometry.shifts.reduce((source, shift, axis) => {
-        if (shift === 0) return source;
+        if (sameSize(shift, 0)) return source;
         const target = emit.temporary(x.dtype, x.shape);
-        const rest = x.shape[axis] - shift;
+        const rest = minus(x.shape[axis], shift);
         const part = (start: number, size: number): StridedView =>
           narrowView(whole, axis, start, size);
         copy(emit, source, part(0, rest), target, part(shift, rest));
@@ -122,7 +127,7 @@ export const copyLowerings: Lowerings = {
   ...forOps(
     "Pad PadV2",
     moving(({ inputs: [x, , filler], outputs: [y], geometry }: Instruction<Padded>, emit) => {
-      if (x.size === y.size) emit.alias(y, x);
+      if (sameSize(x.size, y.size)) emit.alias(y, x);
       else pad(emit, x, y, geometry.paddings, (border) => fill(emit, filler, y, border));
     }),
   ),
@@ -131,7 +136,9 @@ export const copyLowerings: Lowerings = {
       const { paddings, edge } = geometry;
       pad(emit, x, y, paddings, (border, block, axis, isAfter) => {
         const size = border.shape[axis];
-        const start = isAfter ? y.shape[axis] - size - 1 - edge : 2 * size - 1 + edge;
+        const start = isAfter
+          ? minus(y.shape[axis], plus(size, 1 + edge))
+          : plus(times(2, size), edge - 1);
         copy(emit, y, narrowView(block, axis, start, size, -1), y, border);
       });
     },
@@ -169,11 +176,11 @@ export const copyLowerings: Lowerings = {
   LinSpace: lowering(({ inputs: [start, stop], outputs: [y] }: Instruction, emit) => {
     const { dtype, size: count } = y;
     if (count === 1) return emit.alias(y, start);
-    const steps = scalar(emit, count - 1, dtype);
+    const steps = scalar(emit, minus(count, 1), dtype);
     const [step] = emit.op("RealDiv", [...emit.op("Sub", [stop, start]), steps]);
     emit.command(RAMP, { start, step, y, dtype, count });
     // Both ends are exact.
     fill(emit, start, y, blockView(y.shape, [0], [1]));
-    fill(emit, stop, y, blockView(y.shape, [count - 1], [1]));
+    fill(emit, stop, y, blockView(y.shape, [minus(count, 1)], [1]));
   }),
 };

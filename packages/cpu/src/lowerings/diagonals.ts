@@ -1,5 +1,14 @@
 import type { Instruction, Lowerings } from "@tfn/compiler";
-import { type Diagonals, forOps, type StridedView } from "@tfn/core/internal";
+import {
+  type Diagonals,
+  forOps,
+  larger,
+  minus,
+  plus,
+  type StridedView,
+  smaller,
+  times,
+} from "@tfn/core/internal";
 import { BAND } from "../commands/movement.ts";
 import { lowering } from "../lowering.ts";
 import { copy, copyInto, fill, widthOf } from "../movement/copy.ts";
@@ -13,15 +22,19 @@ function diagonalViews({ geometry, attrs }: DiagonalOp): [StridedView, StridedVi
   const count = high - low + 1;
   return Array.from({ length: count }, (_, index) => {
     const k = high - index;
-    const size = Math.max(0, Math.min(rows + Math.min(k, 0), columns - Math.max(k, 0)));
+    const size = larger(0, smaller(plus(rows, Math.min(k, 0)), minus(columns, Math.max(k, 0))));
     const isLeft = (k >= 0 && above === "LEFT") || (k <= 0 && below === "LEFT");
     const shape = [matrices, size];
     return [
-      { offset: k > 0 ? k : -k * columns, shape, strides: [rows * columns, columns + 1] },
       {
-        offset: index * length + (isLeft ? 0 : length - size),
+        offset: k > 0 ? k : times(-k, columns),
         shape,
-        strides: [count * length, 1],
+        strides: [times(rows, columns), plus(columns, 1)],
+      },
+      {
+        offset: plus(times(index, length), isLeft ? 0 : minus(length, size)),
+        shape,
+        strides: [times(count, length), 1],
       },
     ];
   });

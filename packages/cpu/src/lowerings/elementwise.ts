@@ -7,7 +7,7 @@ import {
   NORMALIZE,
 } from "@tfn/compiler";
 import type { DType } from "@tfn/core";
-import { type Attrs, DTYPES, hostTensor, type Pointwise } from "@tfn/core/internal";
+import { type Attrs, DTYPES, hostTensor, type Pointwise, quotient } from "@tfn/core/internal";
 import { LAYER_NORM } from "../commands/elementwise.ts";
 import { emitTerms, materialize } from "../elementwise/emit-terms.ts";
 import { ELEMENTWISE_OPS, faultOf, termOf } from "../elementwise/formulas.ts";
@@ -59,7 +59,14 @@ export const fusedElementwiseLowerings = [
   }),
   lowers(NORMALIZE, ({ inputs: [x, ...rest], outputs: [y], geometry }, emit) => {
     const [scale, offset] = geometry.hasScale ? rest : [undefined, ...rest];
-    emit.command(LAYER_NORM, { ...geometry, x, y, scale, offset, rows: x.size / geometry.length });
+    emit.command(LAYER_NORM, {
+      ...geometry,
+      x,
+      y,
+      scale,
+      offset,
+      rows: quotient(x.size, geometry.length),
+    });
   }),
   lowers(CHAIN, ({ inputs, outputs, geometry }, emit) => {
     const terms = inputs.map((input) => read(input));

@@ -15,8 +15,12 @@ import {
   type Indexed,
   isHalf,
   isInteger,
+  plus,
+  quotient,
+  sameSize,
   sizeOf,
   stridesOf,
+  times,
 } from "@tfn/core/internal";
 import { type COMBINERS, GATHER, REVERSE_SEQUENCE, SCATTER } from "../commands/movement.ts";
 import type { Fields } from "../commands/schema.ts";
@@ -34,7 +38,8 @@ type ScatterFields = Partial<Fields<typeof SCATTER.layout>> & {
 
 /** y starts as `initial`: a tensor, a scalar, or else zeros. */
 function scatter(emit: Emitter, y: Value, initial: Value | undefined, fields: ScatterFields): void {
-  const { x, places, combiner, batches = 1, slice = 1 } = fields;
+  const { x, places, combiner } = fields;
+  const { batches = 1, slice = 1 } = fields as { batches?: number; slice?: number };
   if (y.size === 0) return;
   if (isHalf(y.dtype) && combiner !== "assign") {
     const wide = emit.temporary("float32", y.shape);
@@ -43,7 +48,7 @@ function scatter(emit: Emitter, y: Value, initial: Value | undefined, fields: Sc
     emit.alias(y, cast(emit, wide, y.dtype));
     return;
   }
-  if (initial?.size === y.size) copyInto(emit, initial, y);
+  if (initial && sameSize(initial.size, y.size)) copyInto(emit, initial, y);
   else fill(emit, initial, y);
   if (places.size === 0) return;
   emit.command(SCATTER, {
@@ -51,12 +56,12 @@ function scatter(emit: Emitter, y: Value, initial: Value | undefined, fields: Sc
     dtype: y.dtype,
     sources: undefined,
     prefersX: false,
-    limit: y.size / Number(batches) / Number(slice),
+    limit: quotient(y.size, times(batches, slice)),
     batches,
-    count: places.size / Number(batches),
+    count: quotient(places.size, batches),
     slice,
     xStride: slice,
-    yBatchStride: y.size / Number(batches),
+    yBatchStride: quotient(y.size, batches),
     yStride: slice,
     yStep: 0,
     ...fields,
@@ -70,9 +75,9 @@ function gather({ inputs, outputs: [y], geometry }: Instruction<Indexed>, emit: 
   const batches = sizeOf(x.shape.slice(0, batchRank));
   const outer = sizeOf(x.shape.slice(batchRank, axis));
   const slice = sizeOf(x.shape.slice(axis + depth));
-  const count = y.size / (batches * outer * slice);
+  const count = quotient(y.size, sizeOf([batches, outer, slice]));
   const skips = ignoresBadIndices ? "all" : undefined;
-  const places = locate(emit, indices, limits, { skips }, batches * count);
+  const places = locate(emit, indices, limits, { skips }, times(batches, count));
   const limit = sizeOf(limits);
   emit.command(GATHER, { x, places, y, width: widthOf(x), batches, outer, limit, count, slice });
 }
@@ -115,7 +120,13 @@ const unsortedSegments = (combiner: Combiner): Lowering =>
     const identity = scalar(emit, identityOf(combiner, y.dtype), y.dtype);
     if (x.size === 0) return fill(emit, identity, y);
     const places = locate(emit, ids, [y.shape[0]], { name: "segment_ids", skips: "negative" });
-    scatter(emit, y, identity, { x, places, combiner, prefersX: true, slice: x.size / ids.size });
+    scatter(emit, y, identity, {
+      x,
+      places,
+      combiner,
+      prefersX: true,
+      slice: quotient(x.size, ids.size),
+    });
   }, checking);
 
 function sparseSegments({ op, inputs, outputs: [y] }: Instruction, emit: Emitter): void {
@@ -124,7 +135,7 @@ function sparseSegments({ op, inputs, outputs: [y] }: Instruction, emit: Emitter
   const places = locate(emit, ids, [segments], { name: "segment_ids", sorted: true });
   const sources = locate(emit, indices, [x.shape[0]]);
   if (y.size === 0) return;
-  const sums = emit.temporary(y.dtype, [segments, y.size / segments]);
+  const sums = emit.temporary(y.dtype, [segments, quotient(y.size, segments)]);
   scatter(emit, sums, undefined, { x, sources, places, combiner: "add", slice: sums.shape[1] });
   if (op === "SparseSegmentSumWithNumSegments") {
     emit.alias(y, sums);
@@ -141,12 +152,12 @@ function sparseSegments({ op, inputs, outputs: [y] }: Instruction, emit: Emitter
 function bincount({ inputs, outputs: [y], attrs }: Instruction, emit: Emitter): void {
   const [input, , weights] = inputs;
   const bins = y.shape[y.shape.length - 1];
-  const isWeighted = weights.size > 0 && !attrs.binary_output;
+  const isWeighted = weights.size !== 0 && !attrs.binary_output;
   scatter(emit, y, undefined, {
     x: isWeighted ? weights : scalar(emit, 1, y.dtype),
     places: locate(emit, input, [bins], { name: "input", skips: "large" }),
     combiner: attrs.binary_output ? "assign" : "add",
-    batches: y.size / bins,
+    batches: quotient(y.size, bins),
     xStride: isWeighted,
   });
 }
@@ -183,13 +194,15 @@ export const indexingLowerings: Lowerings = {
       xStride: 0,
       yStride,
       // Along the last axis, one long batch is quicker than many of one index each.
-      ...(yStride === 1 ? { yStep: limit } : { yStep: 1, batches: indices.size / yStride }),
+      ...(yStride === 1
+        ? { yStep: limit }
+        : { yStep: 1, batches: quotient(indices.size, yStride) }),
     });
   }),
   ReverseSequence: lowering(
     ({ inputs: [x, given], outputs: [y], attrs }: Instruction<unknown, SequenceAxes>, emit) => {
       const { seq_dim: stepAxis, batch_dim: batchAxis } = attrs;
-      const lengths = locate(emit, given, [x.shape[stepAxis] + 1], { name: "seq_lengths" });
+      const lengths = locate(emit, given, [plus(x.shape[stepAxis], 1)], { name: "seq_lengths" });
       if (y.size === 0) return;
       const strides = stridesOf(x.shape);
       const slice = strides[Math.max(stepAxis, batchAxis)];
@@ -198,12 +211,12 @@ export const indexingLowerings: Lowerings = {
         lengths,
         y,
         width: widthOf(x),
-        slices: x.size / slice,
+        slices: quotient(x.size, slice),
         slice,
         batches: x.shape[batchAxis],
-        batchStride: strides[batchAxis] / slice,
+        batchStride: quotient(strides[batchAxis], slice),
         steps: x.shape[stepAxis],
-        stepStride: strides[stepAxis] / slice,
+        stepStride: quotient(strides[stepAxis], slice),
       });
     },
     { ...checking, movesElements: true },

@@ -8,7 +8,7 @@ import {
   type Value,
 } from "@tfn/compiler";
 import type { DType } from "@tfn/core";
-import { isComplex, isInteger, sizeOf } from "@tfn/core/internal";
+import { isComplex, isInteger, quotient, sizeOf } from "@tfn/core/internal";
 import { FACTOR } from "../commands/linalg.ts";
 import { type Emitter, lowering } from "../lowering.ts";
 
@@ -30,7 +30,10 @@ function factor(routine: Routine, { inputs, outputs, attrs }: Instruction, emit:
   const isWanted = (port: number): boolean => hasVectors || port === 0;
   // The kernel writes the shorter side's vectors even when they are not wanted.
   const buffers = outputs.map(({ dtype, size }, port) =>
-    room(isWanted(port) ? size / (batch || 1) : short * short, isInteger(dtype) ? "int32" : wide),
+    room(
+      isWanted(port) ? quotient(size, batch || 1) : short * short,
+      isInteger(dtype) ? "int32" : wide,
+    ),
   );
   if (routine === "svd" || routine === "eigh") {
     buffers.push(room((2 * long + short + 1) * short + 2 * (long + short)));
@@ -50,7 +53,7 @@ function factor(routine: Routine, { inputs, outputs, attrs }: Instruction, emit:
       batch,
       rows,
       columns,
-      strides: buffers.map(({ byteLength }) => (batch ? byteLength / batch : 0)),
+      strides: buffers.map(({ byteLength }) => (batch ? quotient(byteLength, batch) : 0)),
       width: widest.shape.at(-1) ?? 0,
       isAdjoint: attrs.adjoint === true,
       isComplex: wide === "complex128",

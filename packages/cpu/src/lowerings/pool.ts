@@ -11,7 +11,6 @@ import {
   fusedOp,
   type Instruction,
   inputImage,
-  integers,
   isNotHalf,
   type Lowering,
   type Lowerings,
@@ -25,7 +24,7 @@ import type { DType, Shape } from "@tfn/core";
 import {
   DTYPES,
   forOps,
-  hostTensor,
+  hostOrSizes,
   isHalf,
   isInteger,
   type Pooling,
@@ -96,7 +95,7 @@ function argMax(
 /** Adds each of `dy` to its flat position in zeros of `shape`. */
 function scatter(build: Builder, dy: Value, index: Value, shape: Shape): Value {
   const [positions, updates] = [reshape(build, index, [dy.size, 1]), reshape(build, dy, [dy.size])];
-  const size = build.literal(hostTensor([sizeOf(shape)], undefined, index.dtype));
+  const size = build.literal(hostOrSizes([sizeOf(shape)], undefined, index.dtype));
   return reshape(build, build.op("ScatterNd", [positions, updates, size])[0], shape);
 }
 
@@ -168,8 +167,9 @@ const dilationGradient = (by: 0 | 1): Lowering =>
 function imageStarts(build: Builder, { inputs: [x], attrs }: Call): Value {
   const [images, ...image] = x.shape;
   const step = attrs.include_batch_in_index ? 0 : sizeOf(image);
-  const starts = Array.from({ length: images }, (_, index) => index * step);
-  return cast(build, integers(build, starts, [images, 1, 1, 1]), "int64");
+  const bounds = [0, images, 1].map((bound) => scalar(build, bound, "int64"));
+  const [starts] = build.op("Mul", [...build.op("Range", bounds), scalar(build, step, "int64")]);
+  return reshape(build, starts, [images, 1, 1, 1]);
 }
 
 const averageGradient = onImages(([, dy], window, build) =>

@@ -6,7 +6,7 @@ import {
   scalar,
   type Value,
 } from "@tfn/compiler";
-import { DTYPES, forOps, isHalf } from "@tfn/core/internal";
+import { DTYPES, forOps, isHalf, isLess } from "@tfn/core/internal";
 import {
   PHILOX_SEED,
   RANDOM_CLASSES,
@@ -80,7 +80,7 @@ export const randomLowerings: Lowerings = {
       const y = emit.temporary("int32", [count]);
       emit.command(RANDOM_PERMUTATION, { ...streamOf(emit, source), y, count }, explain);
       const axis = scalar(emit, 0, "int32");
-      emit.alias(output, count > 1 ? emit.op("GatherV2", [value, y, axis])[0] : value);
+      emit.alias(output, isLess(1, count) ? emit.op("GatherV2", [value, y, axis])[0] : value);
     },
     { movesElements: true },
   ),

@@ -1,13 +1,17 @@
 import { filled, type Instruction, type Lowering, type Lowerings, type Value } from "@tfn/compiler";
 import type { DType, Shape } from "@tfn/core";
 import {
+  ceilQuotient,
   DTYPES,
   forOps,
   isComplex,
   isInteger,
+  isLess,
   type OnAxis,
+  quotient,
   type Reduction,
   sizeOf,
+  times,
 } from "@tfn/core/internal";
 import { ARG_REDUCE, type FOLDS, REDUCE, SCAN, SOFTMAX } from "../commands/elementwise.ts";
 import { emitTerms, materialize } from "../elementwise/emit-terms.ts";
@@ -39,15 +43,20 @@ function foldAxes(emit: Emitter, input: Value, fold: Fold, from: Shape, kept: Sh
   const shape = [...from];
   let x = input;
   for (let start = 0; start < shape.length; start++) {
-    if (shape[start] === kept[start]) continue;
+    if (shape[start] === 1 || kept[start] !== 1) continue;
     let end = start;
     while (kept[end] === 1) end++;
     let { outer, length, inner } = around(shape, start, end);
     shape.fill(1, start, end);
     const isVector = hasVectorFold(dtype, fold);
-    while (length > 1) {
-      const part = isVector ? Math.min(length, inner === 1 ? ROW_PART : COLUMN_PART) : length;
-      const y = emit.temporary(dtype, [outer, Math.ceil(length / part), inner]);
+    while (length !== 1) {
+      const most = inner === 1 ? ROW_PART : COLUMN_PART;
+      const part = isVector && isLess(most, length) ? most : length;
+      const y = emit.temporary(dtype, [
+        outer,
+        part === length ? 1 : ceilQuotient(length, part),
+        inner,
+      ]);
       const fields = { x, y, dtype, fold, outer, length, inner };
       if (isVector) emit.command(REDUCE, { ...fields, part });
       else emit.command(SCAN, { ...fields, reverse: false, gives: "total" });
@@ -93,13 +102,17 @@ const reduction = (
         isComplex(dtype) && fold === "sum"
           ? foldAxes(
               emit,
-              emit.view(terms, "float64", [2 * x.size]),
+              emit.view(terms, "float64", [times(2, x.size)]),
               fold,
               [...x.shape, 2],
               [...kept, 2],
             )
           : foldAxes(emit, terms, fold, x.shape, kept);
-      finish(emit, y, after(read(emit.view(total, dtype, y.shape)), x.size / y.size, y.dtype));
+      finish(
+        emit,
+        y,
+        after(read(emit.view(total, dtype, y.shape)), quotient(x.size, y.size), y.dtype),
+      );
     },
   );
 

@@ -9,9 +9,11 @@ import {
 import type { Shape } from "@tfn/core";
 import {
   DTYPES,
+  deriveAll,
   forOps,
   hostTensor,
   isFloat,
+  isLess,
   KERNEL_RADII,
   type ResizeAttributes,
   type ResizeGeometry,
@@ -46,6 +48,30 @@ export const lowerResizeTaps = lowers(TAPS, ({ geometry, outputs: [taps] }, emit
   emit.command(RESIZE_TAPS, { ...geometry, taps }),
 );
 
+interface Sampling extends Record<"inSize" | "outSize" | "translation" | "radius", number> {
+  readonly filter: Filter;
+  readonly alignCorners: boolean;
+  readonly antialias: boolean;
+  readonly scale: number | undefined;
+}
+
+/** The step between samples, the first one's offset, the filter's stretch, and its number of taps. */
+function measureTaps(sampling: Sampling): number[] {
+  const { filter, inSize, outSize, alignCorners, antialias, scale, translation, radius } = sampling;
+  const corners = alignCorners && inSize > 1 && outSize > 1 ? 1 : 0;
+  const step = fround(scale ? 1 / scale : (inSize - corners) / (outSize - corners));
+  const offset = scale ? -step * translation : 0;
+  const stretch = antialias ? Math.max(step, 1) : 1;
+  const widths: Partial<Record<Filter, number>> = {
+    nearest: 1,
+    bilinear: 2,
+    bicubic: 4,
+    area: Math.ceil(step) + 2,
+  };
+  const width = widths[filter] ?? Math.min(2 * Math.ceil(fround(radius * stretch)) + 1, inSize);
+  return [step, offset, stretch, width];
+}
+
 /** The table, of shape [outSize, width, 2], for axis 1 or 2. `given` overrides `kernel_type`. */
 function tapsOf(
   emit: Emitter,
@@ -58,18 +84,11 @@ function tapsOf(
   const filter = given ?? (attrs.kernel_type?.toLowerCase() as Filter);
   const { align_corners: alignCorners = false, half_pixel_centers: halfPixel = false } = attrs;
   const scale = given ? undefined : geometry.scale?.[axis - 1];
-  const corners = alignCorners && inSize > 1 && outSize > 1 ? 1 : 0;
-  const step = fround(scale ? 1 / scale : (inSize - corners) / (outSize - corners));
-  const offset = scale ? -step * (geometry.translation?.[axis - 1] ?? 0) : 0;
+  const translation = geometry.translation?.[axis - 1] ?? 0;
   const radius = KERNEL_RADII.get(filter) ?? 0;
-  const stretch = attrs.antialias ? Math.max(step, 1) : 1;
-  const widths: Partial<Record<Filter, number>> = {
-    nearest: 1,
-    bilinear: 2,
-    bicubic: 4,
-    area: Math.ceil(step) + 2,
-  };
-  const width = widths[filter] ?? Math.min(2 * Math.ceil(fround(radius * stretch)) + 1, inSize);
+  const { antialias = false } = attrs;
+  const sampling = { filter, inSize, outSize, alignCorners, antialias, scale, translation, radius };
+  const [step, offset, stretch, width] = deriveAll(sampling, measureTaps);
   return emit.fused(
     TAPS,
     [],
@@ -205,7 +224,7 @@ export const resizeLowerings: Lowerings = {
         emit.command(PROJECT, {
           ...pictures(cast(emit, images, dtype), y),
           transforms,
-          transformStride: transforms.size > 8 ? 8 : 0,
+          transformStride: isLess(8, transforms.size) ? 8 : 0,
           fill: cast(emit, cast(emit, fill, images.dtype), dtype),
           edge: (attrs.fill_mode as string).toLowerCase() as "constant",
           isNearest,

@@ -1,5 +1,14 @@
 import { cast, type Instruction, type Lowerings } from "@tfn/compiler";
-import { forOps, hostTensor } from "@tfn/core/internal";
+import {
+  forOps,
+  hostTensor,
+  isAtMost,
+  isLess,
+  plus,
+  quotient,
+  smaller,
+  times,
+} from "@tfn/core/internal";
 import {
   IN_TOP_K,
   SEARCH_SORTED,
@@ -13,11 +22,13 @@ import { locate } from "../movement/locate.ts";
 
 function topK({ inputs: [x], outputs: [values, indices] }: Instruction, emit: Emitter): void {
   const length = x.shape[x.shape.length - 1];
-  const rows = x.size / length;
-  const k = values.size / rows;
+  const rows = quotient(x.size, length);
+  const k = quotient(values.size, rows);
   // Each sort makes room for at least k more, so the time stays linear in the row's length.
-  const capacity = k <= TOP_K_MOST_INSERTED ? k : Math.min(length, 2 * k + 64);
-  const scratch = emit.temporary("int64", [capacity > TOP_K_STACK_CANDIDATES ? 4 * capacity : 1]);
+  const capacity = isAtMost(k, TOP_K_MOST_INSERTED) ? k : smaller(length, plus(times(2, k), 64));
+  const scratch = emit.temporary("int64", [
+    isLess(TOP_K_STACK_CANDIDATES, capacity) ? times(4, capacity) : 1,
+  ]);
   const { dtype } = x;
   const indexWidth = widthOf(indices);
   emit.command(TOP_K, {

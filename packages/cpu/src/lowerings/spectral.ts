@@ -1,11 +1,16 @@
 import { fusedOp, type Instruction, type Lowerings, type Value } from "@tfn/compiler";
 import {
+  derive,
   type FourierGeometry,
   forOps,
   hasTrait,
   isComplex,
+  larger,
+  sameSize,
   sizeOf,
+  smaller,
   spectralRules,
+  times,
 } from "@tfn/core/internal";
 import { FOURIER, FOURIER_MAX_RADIX, FOURIER_TABLE } from "../commands/spectral.ts";
 import { type Emitter, lowering, lowers } from "../lowering.ts";
@@ -30,10 +35,10 @@ function transform(
   length: number,
   isInverse: boolean,
 ): void {
-  const size = workingSize(length);
+  const size = derive(length, workingSize);
   const [outer, inner] = [sizeOf(x.shape.slice(0, axis)), sizeOf(x.shape.slice(axis + 1))];
-  const slots = Math.max(1, Math.min(outer * inner, emit.target.threads));
-  const tableType = { dtype: "complex128", shape: [size === length ? 1 : 4, size] } as const;
+  const slots = larger(1, smaller(times(outer, inner), emit.target.threads));
+  const tableType = { dtype: "complex128", shape: [sameSize(size, length) ? 1 : 4, size] } as const;
   emit.command(FOURIER, {
     length,
     size,

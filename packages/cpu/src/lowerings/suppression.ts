@@ -1,5 +1,5 @@
 import { cast, type Explain, type Instruction, type Lowerings } from "@tfn/compiler";
-import { forOps } from "@tfn/core/internal";
+import { forOps, plus, smaller, times } from "@tfn/core/internal";
 import { SUPPRESS, SUPPRESS_CLASSES } from "../commands/image.ts";
 import { lowering } from "../lowering.ts";
 
@@ -35,7 +35,7 @@ export const suppressionLowerings: Lowerings = {
       const [keptBoxes, keptScores, keptClasses, keptCount] = outputs;
       const [images, count, classes] = scores.shape;
       const total = keptScores.shape[1];
-      const limit = Math.min(geometry.perClass, count, total);
+      const limit = [geometry.perClass, count, total].reduce(smaller);
       const given = { boxes, scores, iouThreshold, scoreThreshold };
       const sizes = { images, count, classes, limit, total };
       const kept = { keptBoxes, keptScores, keptClasses, keptCount };
@@ -45,7 +45,7 @@ export const suppressionLowerings: Lowerings = {
           ...given,
           ...sizes,
           ...kept,
-          candidates: emit.temporary("int32", [count + limit * classes, 3]),
+          candidates: emit.temporary("int32", [plus(count, times(limit, classes)), 3]),
           indices: emit.temporary("int32", [limit]),
           boxesPerAnchor: boxes.shape[2],
           clips: attrs.clip_boxes as boolean,

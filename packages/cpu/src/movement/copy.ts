@@ -1,11 +1,16 @@
 /** Turns a pair of strided views into the Copy command that runs fastest. */
 
 import type { Value } from "@tfn/compiler";
+import type { Shape } from "@tfn/core";
 import {
+  asAxisSize,
   broadcastView,
   DTYPES,
+  exampleOf,
   isContiguous,
+  isFree,
   type StridedView,
+  times,
   wholeView,
 } from "@tfn/core/internal";
 import { COPY } from "../commands/movement.ts";
@@ -19,17 +24,20 @@ interface Axis {
 
 export const widthOf = ({ dtype }: Value): number => DTYPES[dtype].bytes;
 
+/** Any order of the axes copies the same, so the example's strides may choose it for all sizes. */
+const reachOf = (stride: number): number => Math.abs(exampleOf(stride));
+
 /** As few axes as can be, in the order that writes y from start to end. */
-function mergedAxes(from: StridedView, to: StridedView): Axis[] {
+function mergedAxes(shape: Shape, from: StridedView, to: StridedView): Axis[] {
   const merged: Axis[] = [];
-  const axes = to.shape
+  const axes = shape
     .map((size, axis) => ({ size, x: from.strides[axis], y: to.strides[axis] }))
-    .filter(({ size }) => size > 1)
-    .sort((a, b) => Math.abs(b.y) - Math.abs(a.y));
+    .filter(({ size }) => size !== 1)
+    .sort((a, b) => reachOf(b.y) - reachOf(a.y));
   for (const axis of axes) {
     const outer = merged[merged.length - 1];
-    if (outer?.x === axis.x * axis.size && outer.y === axis.y * axis.size) {
-      axis.size *= outer.size;
+    if (outer?.x === times(axis.x, axis.size) && outer.y === times(axis.y, axis.size)) {
+      axis.size = times(axis.size, outer.size);
       merged.pop();
     }
     merged.push(axis);
@@ -45,19 +53,20 @@ export function copy(
   y: Value,
   to: StridedView = wholeView(from.shape),
 ): void {
-  if (to.shape.includes(0)) return;
+  const shape = to.shape.map(asAxisSize);
+  if (shape.includes(0)) return;
   const width = widthOf(y);
-  const axes = mergedAxes(from, to);
+  const axes = mergedAxes(shape, from, to);
   let item = 1;
   const run = axes[axes.length - 1];
   // A run that one load can move becomes one item.
-  if (run?.x === 1 && run.y === 1 && 16 % (run.size * width) === 0) {
+  if (run?.x === 1 && run.y === 1 && !isFree(run.size) && 16 % (run.size * width) === 0) {
     item = run.size;
     axes.pop();
   }
   const columns = axes.pop() ?? { size: 1, x: item, y: item };
   // For a transpose, the plane pairs the axis that is contiguous in x with the one that is in y.
-  const contiguous = Math.abs(columns.x) > item ? axes.findIndex((axis) => axis.x === item) : -1;
+  const contiguous = reachOf(columns.x) > item ? axes.findIndex((axis) => axis.x === item) : -1;
   const [rows = { size: 1, x: 0, y: 0 }] = axes.splice(contiguous, 1);
   emit.command(COPY, {
     x,
@@ -86,5 +95,5 @@ export const fill = (
 export function extract(emit: Emitter, x: Value, view: StridedView, output: Value): void {
   if (output.size === 0) return;
   if (!isContiguous(view)) copy(emit, x, view, output);
-  else emit.alias(output, emit.view(x, output.dtype, output.shape, view.offset * widthOf(x)));
+  else emit.alias(output, emit.view(x, output.dtype, output.shape, times(view.offset, widthOf(x))));
 }

@@ -1,5 +1,6 @@
 import type { Explain, Value } from "@tfn/compiler";
 import type { Shape } from "@tfn/core";
+import { quotient } from "@tfn/core/internal";
 import { CHECK_INDICES, LOCATE } from "../commands/movement.ts";
 import type { Emitter } from "../lowering.ts";
 
@@ -26,7 +27,7 @@ export function locate(
   indices: Value,
   limits: Shape,
   { name = "indices", skips, sorted = false }: LocateOptions = {},
-  count: number = indices.size / limits.length,
+  count: number = quotient(indices.size, limits.length),
 ): Value {
   const { dtype, shape } = indices;
   const explain: Explain = (index, position) => {
