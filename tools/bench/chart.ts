@@ -1,6 +1,7 @@
 /** Draws each standard work's ratio, beside its target, as an SVG. */
-import { compare } from "./report.ts";
-import { type Side, TARGETS } from "./roster.ts";
+import { onSide, ratioOf } from "./report.ts";
+import type { Side } from "./roster.ts";
+import { STANDARD_TARGETS } from "./targets.ts";
 import type { Result } from "./work.ts";
 
 const [LABEL, PLOT, ROW, TOP] = [100, 290, 26, 52];
@@ -13,7 +14,7 @@ const xOf = (ratio: number): number =>
   Math.round(LABEL + (PLOT * Math.log(Math.max(ratio, LEAST) / LEAST)) / Math.log(MOST / LEAST));
 
 function panel(results: readonly Result[], side: Side): string[] {
-  const works = Object.entries(TARGETS[side]);
+  const works = Object.entries(STANDARD_TARGETS[side]);
   const bottom = TOP + works.length * ROW;
   const grid = [1, 2, 4, 8, 16, 32, 64].map(
     (ratio) =>
@@ -22,7 +23,7 @@ function panel(results: readonly Result[], side: Side): string[] {
   const rows = works.flatMap(([work, target], index) => {
     const y = TOP + index * ROW;
     const bars = COLORS.map((color, offset) => {
-      const x = xOf(compare(results, side, work, offset + 1).ratio ?? 1);
+      const x = xOf(ratioOf(onSide(results, side), work, offset + 1) ?? 1);
       return `<rect x="${Math.min(x, xOf(1))}" y="${y + 4 + 9 * offset}" width="${Math.abs(x - xOf(1))}" height="8" fill="${color}"/>`;
     });
     return [
@@ -41,7 +42,7 @@ function panel(results: readonly Result[], side: Side): string[] {
 export function chartOf(results: readonly Result[]): string {
   const [width, height] = [
     2 * (LABEL + PLOT) + 20,
-    TOP + Object.keys(TARGETS.wasm).length * ROW + 24,
+    TOP + Object.keys(STANDARD_TARGETS.wasm).length * ROW + 24,
   ];
   const caption =
     "The fastest peer's time over tfn's. Dark: one thread. Light: two. Red: the target.";

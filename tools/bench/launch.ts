@@ -1,11 +1,11 @@
 /** Runs one job in a fresh process or page, and collects its rows. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { setTimeout } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
 import type { Page } from "playwright-core";
@@ -18,6 +18,8 @@ import type { Job, Row } from "./work.ts";
 const HERE = import.meta.dirname;
 /** The browser gets tfn as Node does: built, unless the source's condition is on. */
 const IS_BUILT = !import.meta.resolve("tfn").endsWith(".ts");
+
+type Report = (row: Row) => void;
 
 const adapterOf = ({ adapter }: Job): string => join(HERE, `peers/${adapter}.js`);
 
@@ -38,7 +40,13 @@ function nodeChildIn(folder: string): string {
   return outfile;
 }
 
-async function inProcess(folder: string, peer: Peer, job: Job, rows: Row[]): Promise<void> {
+async function inProcess(
+  folder: string,
+  peer: Peer,
+  job: Job,
+  report: Report,
+  signal: AbortSignal,
+): Promise<void> {
   const [program, ...args] =
     peer.host === "python"
       ? [installPython(folder), join(HERE, "python/bench.py")]
@@ -54,14 +62,16 @@ async function inProcess(folder: string, peer: Peer, job: Job, rows: Row[]): Pro
   const start = Date.now();
   const child = spawn(program, args, {
     cwd: folder,
+    signal,
+    killSignal: "SIGKILL",
     env: peer.isOurs ? process.env : env,
   });
   child.stdin.end(JSON.stringify({ ...job, adapterUrl: pathToFileURL(adapterOf(job)) }));
   createInterface({ input: child.stdout }).on("line", (line) => {
-    if (line.startsWith("ROW ")) rows.push(sinceStart(JSON.parse(line.slice(4)), start));
+    if (line.startsWith("ROW ")) report(sinceStart(JSON.parse(line.slice(4)), start));
   });
-  const [log, [code, signal]] = await Promise.all([text(child.stderr), once(child, "close")]);
-  if (code !== 0) throw new Error(`exit ${code ?? signal}: ${log.slice(-300)}`);
+  const [log, [code, killer]] = await Promise.all([text(child.stderr), once(child, "close")]);
+  if (code !== 0) throw new Error(`exit ${code ?? killer}: ${log.slice(-300)}`);
 }
 
 /** Of the page and its workers: the busiest renderer, but for that of Chromium's own interface. Linux only. */
@@ -75,9 +85,14 @@ async function peakMiB(page: Page): Promise<number> {
   return peakMiBOf(id);
 }
 
-async function inBrowser(folder: string, job: Job, rows: Row[]): Promise<void> {
+async function inBrowser(
+  folder: string,
+  job: Job,
+  report: Report,
+  signal: AbortSignal,
+): Promise<void> {
   // Written beside the peers' packages, with one adapter in it, so that a page downloads only its own.
-  const entry = join(folder, "page.js");
+  const entry = join(folder, `page-${process.pid}.js`);
   const imports = `import { measure } from ${JSON.stringify(join(HERE, "measure.ts"))};
     import { open } from ${JSON.stringify(adapterOf(job))};`;
   const bytes = "async (path) => new Uint8Array(await (await fetch(path)).arrayBuffer())";
@@ -98,35 +113,60 @@ async function inBrowser(folder: string, job: Job, rows: Row[]): Promise<void> {
     minify: true,
     built: IS_BUILT,
     nodePaths: [folders.node_modules],
-  });
+  }).finally(() => rmSync(entry));
   try {
     let start = 0;
     await page.exposeFunction("report", async (row: Row) => {
-      rows.push(sinceStart(job.cold ? { ...row, peakMiB: await peakMiB(page) } : row, start));
+      report(sinceStart(job.cold ? { ...row, peakMiB: await peakMiB(page) } : row, start));
     });
     // jax-js sizes its pool from this.
     await page.addInitScript(
       `Object.defineProperty(navigator, "hardwareConcurrency", { value: ${job.threads}, configurable: true })`,
     );
     // Chromium is still busy starting.
-    await setTimeout(700);
+    if (job.cold) await sleep(700);
     start = Date.now();
     await page.reload();
-    await call("run", job);
+    signal.throwIfAborted();
+    await Promise.race([call("run", job), once(signal, "abort")]);
+    signal.throwIfAborted();
   } finally {
     await close();
   }
 }
 
-export async function launch(folder: string, peer: Peer, job: Job): Promise<Row[]> {
-  const rows: Row[] = [];
+/** Some peers spin for ever on some files. */
+const MOST_SILENT_MS = 20_000;
+const TRAINING_MS = 120_000;
+
+/** Ends early if the peer crashes or hangs, with that as its last row. */
+async function attempt(folder: string, peer: Peer, job: Job): Promise<Row[]> {
+  const [rows, stopper] = [[] as Row[], new AbortController()];
+  const patience =
+    (job.works[0].kind === "lengths" ? TRAINING_MS : MOST_SILENT_MS) + 2 * job.budgetMs;
+  const watchdog = setTimeout(() => stopper.abort(), patience);
+  const report = (row: Row): void => {
+    rows.push(row);
+    watchdog.refresh();
+  };
   try {
     await (peer.host === "browser"
-      ? inBrowser(folder, job, rows)
-      : inProcess(folder, peer, job, rows));
+      ? inBrowser(folder, job, report, stopper.signal)
+      : inProcess(folder, peer, job, report, stopper.signal));
   } catch (error) {
-    for (const { name } of job.works.slice(rows.length))
-      rows.push({ work: name, error: (error as Error).message.slice(0, 400) });
+    const reason = stopper.signal.aborted ? "it hangs" : (error as Error).message.slice(0, 400);
+    if (rows.length < job.works.length)
+      report({ work: job.works[rows.length].name, error: reason });
+  } finally {
+    clearTimeout(watchdog);
   }
+  return rows;
+}
+
+/** A crash or a hang costs the peer only that work. */
+export async function launch(folder: string, peer: Peer, job: Job): Promise<Row[]> {
+  const rows: Row[] = [];
+  while (rows.length < job.works.length)
+    rows.push(...(await attempt(folder, peer, { ...job, works: job.works.slice(rows.length) })));
   return rows;
 }

@@ -1,16 +1,16 @@
 /** Measures tfn beside its peers. docs/performance.md has the method. */
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { BENCH_FOLDER } from "../bootstrap/python.js";
 import { chartOf } from "./chart.ts";
 import { launch } from "./launch.ts";
+import { type Section, writeInto } from "./markdown.ts";
 import { median } from "./measure.ts";
-import { errorsTable, tableOf } from "./report.ts";
 import { PEERS } from "./roster.ts";
+import { sectionsOf } from "./sections.ts";
 import { installPeers } from "./setup.ts";
-import { sizesTable } from "./sizes-report.ts";
 import { SUITES } from "./suites.ts";
 import type { Result, Row, Work } from "./work.ts";
 
@@ -21,19 +21,32 @@ const { values: flags } = parseArgs({
     tfjs: { type: "boolean" },
     work: { type: "string", default: "" },
     threads: { type: "string", default: "1,2" },
-    chart: { type: "string" },
     budget: { type: "string", default: "500" },
     rounds: { type: "string", default: "1" },
+    /** The page whose tables to replace. Its chart has the same name, and ends in .svg. */
+    write: { type: "string" },
+    /** Shows each suite's last results again, and measures nothing. */
+    last: { type: "boolean" },
   },
 });
-const LEAST_COLD_ROUNDS = 5;
 /** With --tfjs, one TF.js program runs on @tfn/tfjs and on the backends that it replaces. */
 const defaults = flags.tfjs
   ? { suites: "standard,fit,kernels", peers: "tfn-tfjs-native,tfjs-node,tfn-tfjs-wasm,tfjs-wasm" }
   : { suites: "standard,cold" };
+/** Those whose tables docs/performance.md has places for. */
+const ALL = "standard,cold,sizes,generate,lengths,quantized,tflite,precision,serving";
+
+const folder = resolve(BENCH_FOLDER);
+const threadCounts = flags.threads.split(",").map(Number);
+/** The places in it are for tfn's own interface. */
+const page = flags.tfjs ? undefined : flags.write;
+const wanted = new RegExp(flags.work);
+
 /** Suites that measure tfn alone, and make their own tables. */
-const TABLES: Readonly<Record<string, (folder: string) => Promise<string>>> = {
-  scaling: async (folder) => (await import("./scaling.ts")).scalingTable(folder),
+const TABLES: Readonly<Record<string, () => Promise<string>>> = {
+  scaling: async () => (await import("./scaling.ts")).scalingTable(folder),
+  serving: async () =>
+    (await import("./serving/main.ts")).servingTable(folder, threadCounts, wanted),
 };
 
 function chosen(list: string, known: object): string[] {
@@ -42,12 +55,6 @@ function chosen(list: string, known: object): string[] {
   console.error(`Unknown: ${unknown.join(", ")}. Choose from: ${Object.keys(known).join(", ")}.`);
   return process.exit(2);
 }
-
-const folder = resolve(BENCH_FOLDER);
-const suites = chosen(flags.suites ?? defaults.suites, { ...SUITES, ...TABLES });
-const threadCounts = flags.threads.split(",").map(Number);
-const wanted = new RegExp(flags.work);
-installPeers(folder);
 
 async function runPeer(
   name: string,
@@ -64,7 +71,7 @@ async function runPeer(
     );
   if (works.length === 0) return [];
   const job = {
-    adapter: peer.adapter,
+    adapter: (cold && peer.coldAdapter) || peer.adapter,
     options: peer.options,
     threads,
     works,
@@ -85,40 +92,62 @@ function medians(rounds: readonly Result[]): Result[] {
   });
 }
 
-console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}`);
-for (const suite of suites) {
-  if (suite in TABLES) {
-    console.log(`\n${await TABLES[suite](folder)}`);
-    continue;
-  }
-  const named = flags.peers ?? defaults.peers ?? SUITES[suite].peers;
+async function measureSuite(suite: string, works: readonly Work[]): Promise<Result[]> {
+  const { peers: usual, leastRounds = 1 } = SUITES[suite];
+  const named = flags.peers ?? defaults.peers ?? usual;
   const peers = named ? chosen(named, PEERS) : Object.keys(PEERS);
-  const works = (await SUITES[suite].works(folder, wanted)).filter(({ name }) => wanted.test(name));
   const isCold = suite === "cold";
-  const rounds = Math.max(Number(flags.rounds), isCold ? LEAST_COLD_ROUNDS : 1);
   const rows: Result[] = [];
-  for (const threads of isCold ? threadCounts.slice(0, 1) : threadCounts) {
-    // Peers take turns, so that a machine whose speed drifts favours none of them.
-    for (const peer of Array.from({ length: rounds }, () => peers).flat()) {
-      if (process.stderr.isTTY) console.error(`${suite}: ${peer}, ${threads} threads`);
-      for (const row of await runPeer(peer, threads, works, isCold))
-        rows.push({ ...row, peer, threads });
+  // Peers and thread counts take turns, so that a machine whose speed drifts favours none of them.
+  for (let round = 0; round < Math.max(Number(flags.rounds), leastRounds); round++) {
+    for (const peer of peers) {
+      for (const threads of isCold ? threadCounts.slice(0, 1) : threadCounts) {
+        if (process.stderr.isTTY) console.error(`${suite}: ${peer}, ${threads} threads`);
+        for (const row of await runPeer(peer, threads, works, isCold))
+          rows.push({ ...row, peer, threads });
+      }
     }
   }
-  const results = medians(rows);
-  for (const side of ["wasm", "native"] as const) {
-    const own = results.filter(({ peer }) => PEERS[peer].side === side);
-    if (own.length === 0) continue;
-    console.log(
-      `\n${suite === "sizes" ? sizesTable(own, side) : tableOf(own, works, side, suite)}`,
-    );
-    if (SUITES[suite].showsErrors) console.log(`\n${errorsTable(own)}`);
+  return medians(rows);
+}
+
+function show(section: Section): void {
+  console.log(`\n### ${section.title}\n\n${section.text}`);
+  if (page) writeInto(page, section);
+}
+
+/** Measures and keeps what it finds, or with --last, reads that. */
+async function kept<T>(suite: string, measure: () => Promise<T>): Promise<T> {
+  const path = join(folder, `${suite}.json`);
+  if (flags.last) return JSON.parse(readFileSync(path, "utf8"));
+  const found = await measure();
+  writeFileSync(path, JSON.stringify(found));
+  return found;
+}
+
+async function runSuite(suite: string): Promise<void> {
+  if (suite in TABLES) {
+    show({ name: suite, title: suite, text: await kept(suite, TABLES[suite]) });
+    return;
   }
+  const works = (await SUITES[suite].works(folder, wanted)).filter(({ name }) => wanted.test(name));
+  const results = await kept(suite, () => measureSuite(suite, works));
+  for (const section of sectionsOf(suite, works, results)) show(section);
   for (const { peer, work, threads, error } of results) {
-    if (error && threads === threadCounts[0])
-      console.log(`- ${peer} fails ${work}: ${error.split("\n")[0]}`);
+    if (error && (threads === threadCounts[0] || PEERS[peer].isOurs))
+      console.log(`- ${peer} fails ${work} at ${threads} threads: ${error.split("\n")[0]}`);
   }
-  writeFileSync(join(folder, `${suite}.json`), JSON.stringify(results));
-  if (suite === "standard" && flags.chart) writeFileSync(flags.chart, chartOf(results));
+  if (suite === "standard" && page)
+    writeFileSync(page.replace(/(\.md)?$/, ".svg"), chartOf(results));
   if (results.some(({ peer, error }) => error && PEERS[peer].isOurs)) process.exitCode = 1;
+}
+
+const listed = flags.suites === "all" ? ALL : (flags.suites ?? defaults.suites);
+const suites = chosen(listed, { ...SUITES, ...TABLES });
+installPeers(folder);
+console.log(`${cpus()[0].model}, ${cpus().length} cores, Node ${process.version}`);
+for (const suite of suites) {
+  const start = performance.now();
+  await runSuite(suite);
+  console.log(`\n${suite} took ${((performance.now() - start) / 1000).toFixed(0)} s.`);
 }

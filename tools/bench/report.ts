@@ -1,38 +1,33 @@
-/** Turns results into the Markdown tables that docs/performance.md holds. */
-import { PEERS, type Side, TARGETS, TFJS_TARGETS } from "./roster.ts";
+/** Turns results into the tables that docs/performance.md holds. */
+import { figure, markdownTable, marked } from "./markdown.ts";
+import { PEERS, type Side } from "./roster.ts";
+import { type Goal, goalsOf, THREAD_GAIN } from "./targets.ts";
 import type { Result, Work } from "./work.ts";
 
-export interface Comparison {
-  readonly work: string;
-  readonly threads: number;
-  /** The fastest peer's time over ours. */
-  readonly ratio: number | undefined;
-}
-
-export const figure = (value: number): string =>
-  value >= 100 ? value.toFixed(0) : `${Number(value.toPrecision(3))}`;
 export const distinct = <T>(items: readonly T[]): T[] => [...new Set(items)];
 
-export function compare(
+export const onSide = (results: readonly Result[], side: Side): Result[] =>
+  results.filter(({ peer }) => PEERS[peer].side === side);
+
+/** A cell with one figure for each thread count. */
+export const byThreads = (results: readonly Result[], cell: (threads: number) => string): string =>
+  distinct(results.map(({ threads }) => threads))
+    .map(cell)
+    .filter(Boolean)
+    .join(" / ");
+
+/** Of one side's results: a peer's time over ours. By default, the fastest peer's. */
+export function ratioOf(
   results: readonly Result[],
-  side: Side,
   work: string,
   threads: number,
-): Comparison {
-  const rows = results.filter(
-    (row) => PEERS[row.peer].side === side && row.work === work && row.threads === threads,
-  );
+  against?: string,
+): number | undefined {
+  const rows = results.filter((row) => row.work === work && row.threads === threads && !row.error);
   const own = rows.find(({ peer }) => PEERS[peer].isOurs)?.ms;
-  const best = Math.min(...rows.flatMap(({ peer, ms }) => (PEERS[peer].isOurs ? [] : (ms ?? []))));
-  return { work, threads, ratio: own && Number.isFinite(best) ? best / own : undefined };
-}
-
-export function markdownTable(rows: readonly (readonly string[])[]): string {
-  const widths = rows[0].map((_, column) => Math.max(3, ...rows.map((row) => row[column].length)));
-  const line = (row: readonly string[]): string =>
-    `| ${row.map((cell, column) => (column ? cell.padStart(widths[column]) : cell.padEnd(widths[column]))).join(" | ")} |`;
-  const rule = widths.map((width, column) => "-".repeat(width - 1) + (column ? ":" : "-"));
-  return [rows[0], rule, ...rows.slice(1)].map(line).join("\n");
+  const rivals = rows.filter(({ peer }) => (against ? peer === against : !PEERS[peer].isOurs));
+  const best = Math.min(...rivals.flatMap(({ ms }) => ms ?? []));
+  return own && Number.isFinite(best) ? best / own : undefined;
 }
 
 function cellOf(row: Result | undefined, isCold: boolean): string {
@@ -55,57 +50,85 @@ function splitPasses(results: readonly Result[]): Result[] {
   );
 }
 
-/** Of one side's results. A cell holds one figure for each thread count. */
+/** A ratio is judged as it is shown. */
+export const ratioCell = (ratio: number | undefined, least = 0): string =>
+  ratio ? marked(ratio.toFixed(2), Number(ratio.toFixed(2)) >= least) : "";
+
+function meanLine(results: readonly Result[], works: readonly string[], goal: Goal): string {
+  const ratios = (threads: number): number[] =>
+    works.flatMap((work) => ratioOf(results, work, threads, goal.against) ?? []);
+  const count = ratios(results[0].threads).length;
+  if (count === 0) return "";
+  const mean = byThreads(results, (threads) => {
+    const logs = ratios(threads).map(Math.log);
+    return ratioCell(Math.exp(logs.reduce((sum, log) => sum + log, 0) / logs.length), goal.mean);
+  });
+  const least = byThreads(results, (threads) => ratioCell(Math.min(...ratios(threads))));
+  const target = goal.mean ? `, for a target of ${goal.mean}` : "";
+  return `Of ${count} ratios, the geometric mean is ${mean}${target}. The least is ${least}.`;
+}
+
+/** Of one side's results. The brief form has only the works in which tfn misses or fails. */
 export function tableOf(
   results: readonly Result[],
   all: readonly Work[],
-  side: Side,
   suite: string,
-): string {
+): { text: string; brief: string } {
   const own = splitPasses(results);
   const peers = distinct(own.map(({ peer }) => peer));
-  const counts = distinct(own.map(({ threads }) => threads));
   const works = distinct(own.map(({ work }) => work));
-  const each = (cell: (threads: number) => string): string =>
-    counts.map(cell).filter(Boolean).join(" / ");
-  const ratioOf = (work: string, threads: number): number | undefined =>
-    compare(own, side, work, threads).ratio;
-  const isTfjs =
-    peers.map((peer) => PEERS[peer]).find(({ isOurs }) => isOurs)?.adapter === "tfn-tfjs";
-  const hasTargets = suite === "standard" || (isTfjs && suite !== "cold");
-  const targetOf = (work: string): number | undefined =>
-    isTfjs
-      ? TFJS_TARGETS[(all.find(({ name }) => name === work) as Work).kind]
-      : TARGETS[side][work];
+  const isTfjs = peers.find((peer) => PEERS[peer].isOurs)?.startsWith("tfn-tfjs") === true;
+  const goals = goalsOf(suite, PEERS[peers[0]].side, isTfjs);
 
+  const timeCell = (work: string, peer: string): string =>
+    byThreads(own, (threads) =>
+      cellOf(
+        own.find((row) => row.peer === peer && row.work === work && row.threads === threads),
+        suite === "cold",
+      ),
+    );
+  const goalCells = (name: string, { against, least }: Goal): string[] => {
+    const work = all.find((each) => each.name === name.split(", ")[0]) as Work;
+    const ratios = byThreads(own, (threads) =>
+      ratioCell(ratioOf(own, name, threads, against), least?.(work, threads)),
+    );
+    return least ? [ratios, `${least(work, 1) ?? ""}`] : [ratios];
+  };
+  const goalTitles = ({ against, least }: Goal): string[] => [
+    against ? `Against ${against}` : "Ratio",
+    ...(least ? ["Target"] : []),
+  ];
+  const head = ["Work", ...peers, ...goals.flatMap(goalTitles)];
   const rows = works.map((work) => [
     work,
-    ...peers.map((peer) =>
-      each((threads) =>
-        cellOf(
-          own.find((row) => row.peer === peer && row.work === work && row.threads === threads),
-          suite === "cold",
-        ),
+    ...peers.map((peer) => timeCell(work, peer)),
+    ...goals.flatMap((goal) => goalCells(work, goal)),
+  ]);
+  const means = goals.filter(({ mean }) => mean || suite === "kernels");
+  const summary = means.map((goal) => meanLine(own, works, goal));
+  const withRows = (shown: readonly string[][]): string =>
+    [shown.length > 0 && markdownTable([head, ...shown]), ...summary].filter(Boolean).join("\n\n");
+  const missed = rows.filter((row) => row[1].includes("fails") || row.join().includes("**"));
+  return { text: withRows(rows), brief: withRows(missed) };
+}
+
+/** Each peer's time on one thread over its time on two. Empty unless both were measured. */
+export function threadGainTable(results: readonly Result[]): string {
+  const msOf = (work: string, peer: string, threads: number): number =>
+    Number(
+      results.find((row) => row.work === work && row.peer === peer && row.threads === threads)?.ms,
+    );
+  const rows = distinct(results.map(({ peer }) => peer)).map((peer) => [
+    peer,
+    ...THREAD_GAIN.works.map((work) =>
+      ratioCell(
+        msOf(work, peer, 1) / msOf(work, peer, 2),
+        PEERS[peer].isOurs ? THREAD_GAIN.least : 0,
       ),
     ),
-    each((threads) => ratioOf(work, threads)?.toFixed(2) ?? ""),
-    ...(hasTargets ? [`${targetOf(work) ?? ""}`] : []),
   ]);
-  const ratios = (threads: number): number[] =>
-    works.flatMap((work) => ratioOf(work, threads) ?? []);
-  const mean = each((threads) =>
-    Math.exp(
-      ratios(threads).reduce((sum, ratio, _, all) => sum + Math.log(ratio) / all.length, 0),
-    ).toFixed(2),
-  );
-  const least = each((threads) => Math.min(...ratios(threads)).toFixed(2));
-  const table = markdownTable([
-    ["Work", ...peers, "Ratio", ...(hasTargets ? ["Target"] : [])],
-    ...rows,
-  ]);
-  const summary =
-    ratios(counts[0]).length > 0 ? `\n\nRatios: geometric mean ${mean}, least ${least}.` : "";
-  return `### ${side}, ${suite}: median ms at ${counts.join(" / ")} threads\n\n${table}${summary}`;
+  const filled = rows.filter((row) => row.slice(1).some(Boolean));
+  return filled.length > 0 ? markdownTable([["Peer", ...THREAD_GAIN.works], ...filled]) : "";
 }
 
 /** Each peer's largest difference from TensorFlow's float32 result, over that result's largest value. */

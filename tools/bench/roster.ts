@@ -1,4 +1,4 @@
-/** Who is measured, on what, and against which targets. */
+/** Who is measured, and on what. */
 import type { Kind } from "./work.ts";
 
 export type Side = "wasm" | "native";
@@ -7,6 +7,8 @@ export interface Peer {
   readonly host: "node" | "browser" | "python";
   /** Its module in peers/, or its name in python/bench.py. */
   readonly adapter: string;
+  /** In its place for a cold start: one that imports no more than it needs. */
+  readonly coldAdapter?: string | undefined;
   readonly options?: Readonly<Record<string, unknown>>;
   readonly kinds: readonly Kind[];
   /** The table that it appears in. */
@@ -27,18 +29,30 @@ const BEYOND_TFJS: Kind[] = [...FREE_SIZES, "tflite"];
 const ours = (side: Side, host: Peer["host"], options: Peer["options"], kinds: Kind[]): Peer => ({
   host,
   adapter: "tfn",
+  coldAdapter: "tfn-cold",
   options,
   kinds,
   side,
   isOurs: true,
+});
+const underTfjs = (side: Side, host: Peer["host"]): Peer => ({
+  ...ours(side, host, { backend: side }, TFJS),
+  adapter: "tfn-tfjs",
+  coldAdapter: undefined,
 });
 
 /** On each side, ratios are those of the first of our own that is run. */
 export const PEERS: Readonly<Record<string, Peer>> = {
   "tfn-wasm": ours("wasm", "browser", { backend: "wasm" }, [...ALL, ...BEYOND_TFJS]),
   "tfn-wasm-node": ours("wasm", "node", { backend: "wasm" }, [...STANDARD, ...BEYOND_TFJS]),
-  "tfn-tfjs-wasm": { ...ours("wasm", "browser", { backend: "wasm" }, TFJS), adapter: "tfn-tfjs" },
-  "tfjs-wasm": { host: "browser", adapter: "tfjs-wasm", kinds: TFJS, side: "wasm" },
+  "tfn-tfjs-wasm": underTfjs("wasm", "browser"),
+  "tfjs-wasm": {
+    host: "browser",
+    adapter: "tfjs-wasm",
+    coldAdapter: "tfjs-wasm-cold",
+    kinds: TFJS,
+    side: "wasm",
+  },
   litert: { host: "browser", adapter: "litert", kinds: LITERT, side: "wasm" },
   "ort-web": { host: "browser", adapter: "ort-web", kinds: ONNX, side: "wasm" },
   "jax-js": {
@@ -55,10 +69,7 @@ export const PEERS: Readonly<Record<string, Peer>> = {
     { backend: "native", engine: "libtensorflow" },
     STANDARD,
   ),
-  "tfn-tfjs-native": {
-    ...ours("native", "node", { backend: "native" }, TFJS),
-    adapter: "tfn-tfjs",
-  },
+  "tfn-tfjs-native": underTfjs("native", "node"),
   "tfjs-node": { host: "node", adapter: "tfjs-node", kinds: TFJS, side: "native" },
   "tfjs-node-sm": {
     host: "node",
@@ -75,41 +86,4 @@ export const PEERS: Readonly<Record<string, Peer>> = {
     side: "native",
   },
   "litert-native": { host: "python", adapter: "litert", kinds: LITERT, side: "native" },
-};
-
-/** The fastest peer's time over ours. */
-export const TARGETS: Readonly<Record<Side, Readonly<Record<string, number>>>> = {
-  wasm: {
-    mobilenetv2: 1.5,
-    resnet50: 1.6,
-    bert_mini: 1.3,
-    lstm: 1.2,
-    matmul1024: 1.15,
-    matmul128: 1.25,
-    gelu1m: 2,
-    softmax1024: 1.1,
-    add4: 2,
-    train_mlp: 4,
-    train_cnn: 20,
-  },
-  native: {
-    mobilenetv2: 1.1,
-    resnet50: 1.3,
-    bert_mini: 1.1,
-    lstm: 1,
-    matmul1024: 1,
-    gelu1m: 2,
-    add4: 2,
-    train_mlp: 1.7,
-    train_cnn: 1.5,
-  },
-};
-
-/** The same, for a TF.js program on @tfn/tfjs. */
-export const TFJS_TARGETS: Readonly<Partial<Record<Kind, number>>> = {
-  op: 1,
-  kernel: 1,
-  fit: 1.3,
-  model: 2,
-  case: 2,
 };

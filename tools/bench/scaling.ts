@@ -3,8 +3,8 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as tfn from "tfn";
+import { markdownTable } from "./markdown.ts";
 import { medianMs } from "./measure.ts";
-import { markdownTable } from "./report.ts";
 
 type Row = [what: string, wasm: string, native: string];
 const BACKENDS = ["wasm", "native"] as const;
@@ -131,5 +131,5 @@ export async function scalingTable(folder: string): Promise<string> {
       ),
     );
   }
-  return `### scaling, at ${tfn.backend().threads} threads\n\n${markdownTable([["Work", "wasm", "native"], ...rows])}`;
+  return markdownTable([[`At ${tfn.backend().threads} threads`, "wasm", "native"], ...rows]);
 }

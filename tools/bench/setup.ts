@@ -25,6 +25,9 @@ export function exportOnce(folder: string, script: string, last: string): void {
 export const exportStandard = (folder: string): void =>
   exportOnce(folder, "export.py", "models/train_cnn/meta.json");
 
+export const exportSizes = (folder: string): void =>
+  exportOnce(folder, "export_sizes.py", "sizes/works.json");
+
 export function installPeers(folder: string): void {
   mkdirSync(folder, { recursive: true });
 

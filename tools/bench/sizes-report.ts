@@ -1,48 +1,48 @@
-/** The table of what a new size costs, over the same size again. */
-import { distinct, figure, markdownTable } from "./report.ts";
-import { PEERS, type Side } from "./roster.ts";
+/** The tables of what a new size costs, over the same size again. */
+import { figure, markdownTable, marked } from "./markdown.ts";
+import { byThreads, distinct } from "./report.ts";
+import { PEERS } from "./roster.ts";
 import type { Result } from "./work.ts";
 
 const [MOST_RATIO, ALLOWANCE_MS] = [1.25, 0.1];
 const MOST_SAVED_OVER_KERAS = 1.2;
-const RECURRENT = ["gru", "tagger"];
+const RECURRENT = ["gru", "tagger", "reader"];
 
-const marked = (value: number, isMet: boolean): string =>
-  isMet ? value.toFixed(2) : `**${value.toFixed(2)}**`;
-
-function cellOf(row: Result | undefined): string {
-  if (!row) return "";
-  return row.error ? "fails" : `${figure(row.firstMs!)} / ${figure(row.ms!)}`;
-}
-
-function ratioOf({ firstMs, ms }: Partial<Result> = {}): string {
-  if (!firstMs || !ms) return "";
-  return marked(firstMs / ms, firstMs <= MOST_RATIO * ms + ALLOWANCE_MS);
-}
-
-function tableAt(results: readonly Result[]): string {
+/** Of one side's results. The brief form leaves out `predict` and `jit` where they meet the target. */
+export function sizesTable(results: readonly Result[]): { text: string; brief: string } {
   const peers = distinct(results.map(({ peer }) => peer));
   const ours = peers.find((peer) => PEERS[peer].isOurs);
-  const find = (work: string, peer = ours): Result | undefined =>
-    results.find((row) => row.work === work && row.peer === peer);
+  const find = (work: string, threads: number, peer = ours): Result | undefined =>
+    results.find((row) => row.work === work && row.peer === peer && row.threads === threads);
+  const cell = (work: string, show: (row: Required<Result>) => string, peer = ours): string =>
+    byThreads(results, (threads) => {
+      const row = find(work, threads, peer);
+      return row?.error ? "fails" : row ? show(row as Required<Result>) : "";
+    });
+
+  const rivals = peers.filter((peer) => peer !== ours);
+  const head = ["Work", "New", "Again", "New over again", ...rivals.map((peer) => `${peer}, new`)];
   const rows = distinct(results.map(({ work }) => work)).map((work) => [
     work,
-    ...peers.map((peer) => cellOf(find(work, peer))),
-    ratioOf(find(work)),
+    cell(work, ({ firstMs }) => figure(firstMs)),
+    cell(work, ({ ms }) => figure(ms)),
+    cell(work, ({ firstMs, ms }) =>
+      marked((firstMs / ms).toFixed(2), firstMs <= MOST_RATIO * ms + ALLOWANCE_MS),
+    ),
+    ...rivals.map((peer) => cell(work, ({ firstMs }) => figure(firstMs), peer)),
   ]);
   const formats = RECURRENT.flatMap((name) => {
-    const ratio = Number(find(`${name}/saved_model`)?.ms) / Number(find(`${name}/keras`)?.ms);
-    return ratio ? `${name} ${marked(ratio, ratio <= MOST_SAVED_OVER_KERAS)}` : [];
+    const ratios = byThreads(results, (threads) => {
+      const [saved, keras] = ["saved_model", "keras"].map((at) => find(`${name}/${at}`, threads));
+      const ratio = Number(saved?.ms) / Number(keras?.ms);
+      return ratio ? marked(ratio.toFixed(2), ratio <= MOST_SAVED_OVER_KERAS) : "";
+    });
+    return ratios ? `${name} ${ratios}` : [];
   });
-  const table = markdownTable([["Work", ...peers, "Ours, new over again"], ...rows]);
-  return formats.length > 0 ? `${table}\n\nSavedModel over .keras: ${formats.join(", ")}.` : table;
+  const line = formats.length > 0 ? `\n\nSavedModel over .keras: ${formats.join(", ")}.` : "";
+  const notable = rows.filter((row) => !/predict|jit/.test(row[0]) || /\*|fails/.test(row.join()));
+  return {
+    text: markdownTable([head, ...rows]) + line,
+    brief: markdownTable([head, ...notable]) + line,
+  };
 }
-
-/** Of one side's results. Bold marks a missed target. */
-export const sizesTable = (results: readonly Result[], side: Side): string =>
-  distinct(results.map(({ threads }) => threads))
-    .map((count) => {
-      const table = tableAt(results.filter(({ threads }) => threads === count));
-      return `### ${side}, sizes, ${count} threads: median ms at a new size / again\n\n${table}`;
-    })
-    .join("\n\n");

@@ -146,25 +146,45 @@ export interface Suite {
   readonly peers?: string;
   /** Whether the results are approximate, so that the table gives their errors. */
   readonly showsErrors?: boolean;
+  /** Whether docs/performance.md gets its tables' brief forms. */
+  readonly isLong?: boolean;
+  /** For work that a process can do only once. */
+  readonly leastRounds?: number;
 }
 
 /** Ours, and the peers that are the fastest at something. */
 const FASTEST = "tfn-wasm,litert,ort-web,tfn-native,ort-node,pytf,litert-native";
 
+const STARTERS = "tfn-wasm,tfjs-wasm,litert,ort-web,tfn-native,ort-node,tfjs-node";
+const EVERY_ENGINE =
+  "tfn-wasm,tfjs-wasm,litert,ort-web,jax-js,tfn-native,tfjs-node,tfjs-node-sm,ort-node,pytf,litert-native";
+
 export const SUITES: Readonly<Record<string, Suite>> = {
-  standard: { works: standardWorks },
-  cold: { works: (folder) => standardWorks(folder).filter(({ name }) => name === "mobilenetv2") },
+  standard: { works: standardWorks, peers: EVERY_ENGINE },
+  cold: {
+    works: (folder) => standardWorks(folder).filter(({ name }) => name === "mobilenetv2"),
+    peers: STARTERS,
+    leastRounds: 5,
+  },
   cases: { works: caseWorks("tfjs", "case") },
   fit: { works: fitWorks },
   kernels: { works: kernelWorks },
-  sizes: { works: (folder) => exportedWorks(folder, "sizes", "sizes"), peers: FASTEST },
-  generate: { works: (folder) => exportedWorks(folder, "sizes", "generate"), peers: FASTEST },
+  sizes: {
+    works: (folder) => exportedWorks(folder, "sizes", "sizes"),
+    peers: FASTEST,
+    isLong: true,
+  },
+  generate: {
+    works: (folder) => exportedWorks(folder, "sizes", "generate"),
+    peers: FASTEST,
+    leastRounds: 3,
+  },
   lengths: { works: (folder) => exportedWorks(folder, "sizes", "lengths"), peers: FASTEST },
   quantized: {
     works: (folder) => exportedWorks(folder, "quantized", "tflite"),
     peers: FASTEST,
     showsErrors: true,
   },
-  tflite: { works: caseWorks("tflite", "tflite"), peers: FASTEST },
+  tflite: { works: caseWorks("tflite", "tflite"), peers: FASTEST, isLong: true },
   precision: { works: precisionWorks, peers: FASTEST, showsErrors: true },
 };

@@ -90,11 +90,9 @@ function trainer(work, inputs, weights) {
   return { step: () => take(step(images, answers))[0] };
 }
 
-export async function open({ options, threads, cold }) {
+export async function open({ options, threads }) {
   await tfn.init({ ...options, threads });
   if (tfn.backend().threads !== threads) throw new Error(`got ${tfn.backend().threads} threads`);
-  // A cold start is compared with TF.js on the same file.
-  const file = cold ? "tfjs/model.json" : "saved_model";
   return {
     async prepare(work, inputs, weights, calls) {
       if (work.kind === "train") return trainer(work, inputs, weights);
@@ -105,7 +103,7 @@ export async function open({ options, threads, cold }) {
           inputs,
           tfn.jit((x) => gelu(tfn, x)),
         );
-      const path = work.model ?? `models/${work.name}/${file}`;
+      const path = work.model ?? `models/${work.name}/saved_model`;
       const model = await tfn.loadModel(
         path,
         work.narrowed && { precision: work.narrowed.precision },

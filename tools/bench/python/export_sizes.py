@@ -18,6 +18,8 @@ NETWORKS = {
     'encoder': ([(1, 9), (2, 17), (5, 50)], [(2 + (d + 1) % 3, 144 // (2 + (d + 1) % 3) + d // 3) for d in NEAR]),
     'audio': ([(2, 1000, 1), (1, 4321, 1), (1, 20000, 1)], [(1, 16000 + 101 * d, 1) for d in NEAR]),
     'tagger': ([(1, 5), (3, 11), (5, 90)], [(4, 60 + d) for d in NEAR]),
+    'reader': ([(2, 32, 20, 1), (1, 32, 77, 1), (1, 32, 400, 1)], [(1, 32, 256 + 3 * d, 1) for d in NEAR]),
+    'unet': ([(2, 8, 12, 3), (1, 36, 20, 3), (1, 128, 128, 3)], [(1, 96 + 4 * (d // 6), 96 + 4 * ((d + 3) % 6 - 3), 3) for d in NEAR]),
 }
 
 
@@ -83,4 +85,6 @@ def gpt_work(words=256, batch=32, lengths=range(21, 65)):
             'outputs': [dump(f'{folder}/', 'losses', np.array(losses, 'f4'))]}
 
 
+# For the serving suite, which trains and saves it.
+keras.applications.ResNet50(weights=None).save(f'{folder_for("")}/resnet50.keras')
 write_works(OUT, [*decoder_works(), *(work for name, shapes in NETWORKS.items() for work in network_works(name, *shapes)), gpt_work()])

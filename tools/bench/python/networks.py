@@ -54,6 +54,30 @@ def tagger():
     return finish(x, L.Dense(9, 'softmax')(h))
 
 
+def reader():
+    """Reads a line of text, of any width, from its picture."""
+    x = h = keras.Input([32, None, 1], name='x')
+    for filters in (16, 32):
+        h = L.MaxPooling2D(2)(L.ReLU()(L.BatchNormalization()(L.Conv2D(filters, 3, padding='same')(h))))
+    h = L.Reshape([-1, 8 * 32])(L.Permute([2, 1, 3])(h))
+    h = L.GRU(48, return_sequences=True)(L.Bidirectional(L.GRU(48, return_sequences=True))(h))
+    return finish(x, L.Dense(40, 'softmax')(h))
+
+
+def unet():
+    """Its images' sides are multiples of four."""
+    x = h = keras.Input([None, None, 3], name='x')
+    block = lambda h, filters: L.Activation('swish')(L.GroupNormalization(4)(L.Conv2D(filters, 3, padding='same')(h)))
+    skips = []
+    for filters in (8, 16):
+        skips.append(block(h, filters))
+        h = L.AveragePooling2D(2)(skips[-1])
+    h = block(h, 32)
+    for skip in reversed(skips):
+        h = block(L.Concatenate()([L.UpSampling2D()(h), skip]), skip.shape[-1])
+    return finish(x, L.Conv2D(1, 1, activation='sigmoid')(h))
+
+
 def gpt(words, places, width=64, heads=4):
     """It also takes each token's position."""
     inputs = [keras.Input([None], dtype='int32', name=name) for name in ('x', 'places')]
