@@ -23,7 +23,7 @@ import { openGraphEngine } from "./run/graph-engine.ts";
 import type { ImportedGraph } from "./run/imported-graph.ts";
 import type { Engine } from "./run/loaded-model.ts";
 import { locate, type ModelSource, type Resolve } from "./sources/locate.ts";
-import { findModel, isArchive, kindOf } from "./sources/recognize.ts";
+import { findModel, isArchive, isTfliteName, kindOf } from "./sources/recognize.ts";
 import {
   blameFile,
   invalidFile,
@@ -34,6 +34,8 @@ import {
 } from "./sources/source.ts";
 
 const MAX_NESTED_ARCHIVES = 2;
+
+const tflite = () => import("./formats/tflite/model.ts");
 
 /** Reads the files that hold layers, of which this package knows nothing. */
 export interface LayersFormats<Layers> {
@@ -89,12 +91,14 @@ async function importFrom<Layers>(
       const kind = await kindOf(found);
       if (kind === "json") return await importJson(found, layers);
       if (kind === "hdf5") return await layers.loadH5(found);
-      if (kind === "tflite")
-        return await (await import("./formats/tflite/model.ts")).importTflite(found);
+      if (kind === "tflite") return await (await tflite()).importTflite(found);
       if (!isArchive(kind)) return await importProto(found, kind);
       if (archives === MAX_NESTED_ARCHIVES)
         throw invalidFile(file, `archives are nested over ${MAX_NESTED_ARCHIVES} deep.`);
-      found = await findModel(await (await import("./sources/archive.ts")).unpack(found, kind), "");
+      const unpacked = await (await import("./sources/archive.ts")).unpack(found, kind);
+      const bundled = (await unpacked.list())?.filter(isTfliteName) ?? [];
+      if (bundled.length > 1) return await (await tflite()).importBundle(found, unpacked);
+      found = await findModel(unpacked, "");
     } catch (error) {
       throw error instanceof TfnError ? error : blameFile(file, "model", error);
     }

@@ -17,6 +17,8 @@ const MAX_FOLDER_DEPTH = 8;
 
 const otherFiles = () => import("./other-files.ts");
 
+export const isTfliteName = (name: string): boolean => /\.(tflite|task)$/i.test(name);
+
 export const isArchive = (kind: FileKind): kind is ArchiveKind =>
   kind === "zip" || kind === "tar" || kind === "gzip";
 

@@ -1,112 +1,29 @@
-/** From a file's subgraphs to graphs of TensorFlow's ops. */
+/** From a subgraph's ops to TensorFlow's. */
 
-import { type DType, TfnError } from "@tfn/core";
-import { type Graph, invalid, sizeOf, zeroedArray } from "@tfn/core/internal";
+import { TfnError } from "@tfn/core";
+import { invalid, sizeOf, zeroedArray } from "@tfn/core/internal";
 import { foreignOp } from "../../run/op-policy.ts";
 import type { Value } from "../tensorflow/emitter.ts";
-import { itemOf, type OperatorDef, type Subgraph, type TfliteFile } from "./file/file.ts";
+import type { OperatorDef } from "./file/file.ts";
 import type { TensorDef } from "./file/tensors.ts";
-import { translationOf } from "./ops/index.ts";
-import { narrow, Operation, type Scope } from "./ops/operation.ts";
-import { variableNameOf } from "./ops/state.ts";
-import { Writer } from "./ops/writer.ts";
-
-const MOST_NESTING = 64;
-
-/** What the graphs of one file share. */
-export class FileLowering {
-  private readonly file: TfliteFile;
-  private readonly functions = new Map<string, Graph>();
-  private readonly variableTypes = new Map<string, DType>();
-  private readonly stateNames = new Map<TensorDef, string>();
-  private depth = 0;
-
-  constructor(file: TfliteFile) {
-    this.file = file;
-    for (const { operators, tensors } of file.subgraphs) {
-      this.findVariableTypes(operators);
-      for (const tensor of tensors)
-        if (tensor.isVariable) this.stateNames.set(tensor, `state ${this.stateNames.size}`);
-    }
-  }
-
-  /** Gives states their zeros, and runs the subgraphs that CALL_ONCE names. */
-  setUp(): Graph {
-    const lowering = new Lowering(this);
-    const { to } = lowering;
-    for (const state of this.stateNames.keys()) {
-      const zero = to.numbers(state.scaling?.zeroPoints[0] ?? 0, state.dtype);
-      lowering.assign(state, to.one("Fill", [to.ints(state.shape), zero]));
-    }
-    const indices = this.file.subgraphs
-      .flatMap(({ operators }) => operators)
-      .filter(({ op, isCustom }) => op === "CALL_ONCE" && !isCustom)
-      .map((operator) => operator.options("CallOnce").subgraph);
-    for (const index of new Set(indices)) to.call(this.functionAt(index, false), []);
-    return to.finish("set_up", []);
-  }
-
-  functionAt(index: number, isCondition: boolean): Graph {
-    const key = `${index} ${isCondition}`;
-    let graph = this.functions.get(key);
-    if (graph) return graph;
-    if (this.depth === MOST_NESTING)
-      invalid(`the subgraphs call themselves, or are nested over ${MOST_NESTING} deep.`);
-    const subgraph = itemOf(this.file.subgraphs, index, "subgraph");
-    const lowering = new Lowering(this);
-    const { to } = lowering;
-    for (const input of subgraph.inputs) lowering.feed(input, to.input(input));
-    this.depth++;
-    try {
-      const results = lowering.run(subgraph, subgraph.outputs);
-      // To TensorFlow, a condition with an axis is true whatever it holds.
-      graph = to.finish(
-        subgraph.name,
-        isCondition ? results.map((each) => to.reshape(each, [])) : results,
-      );
-    } finally {
-      this.depth--;
-    }
-    this.functions.set(key, graph);
-    return graph;
-  }
-
-  variableType(operator: OperatorDef): DType {
-    return this.variableTypes.get(variableNameOf(operator)) ?? "float32";
-  }
-
-  stateName(state: TensorDef): string {
-    return (
-      this.stateNames.get(state) ?? invalid(`tensor ${state.name} is not marked as a variable.`)
-    );
-  }
-
-  /** A handle does not say what it holds, but the ops that use it do. */
-  private findVariableTypes(operators: readonly OperatorDef[]): void {
-    const names = new Map<TensorDef | undefined, string>();
-    for (const operator of operators) {
-      const { op, inputs, outputs } = operator;
-      if (op === "VAR_HANDLE") names.set(outputs[0], variableNameOf(operator));
-      const contents = op === "READ_VARIABLE" ? outputs[0] : op === "ASSIGN_VARIABLE" && inputs[1];
-      const name = names.get(inputs[0]);
-      if (contents && name !== undefined) this.variableTypes.set(name, contents.dtype);
-    }
-  }
-}
+import { type FileScope, narrow, Operation, type Scope } from "./ops/operation.ts";
+import type { Writer } from "./ops/writer.ts";
+import { translationOf } from "./translations.ts";
 
 const isWidening = ({ op, isCustom, outputs }: OperatorDef): boolean =>
   !isCustom && op === "DEQUANTIZE" && outputs[0].dtype === "float32";
 
 /** Writes one graph. */
 export class Lowering implements Scope {
-  readonly to: Writer = new Writer();
-  private readonly file: FileLowering;
+  readonly file: FileScope;
+  readonly to: Writer;
   private readonly values = new Map<TensorDef, Value>();
   private readonly fed = new Set<TensorDef>();
   private readonly origins = new Map<TensorDef, TensorDef>();
 
-  constructor(file: FileLowering) {
+  constructor(file: FileScope, to: Writer) {
     this.file = file;
+    this.to = to;
   }
 
   feed(tensor: TensorDef, value: Value): void {
@@ -115,7 +32,7 @@ export class Lowering implements Scope {
   }
 
   /** Translates every op. Those that `results` do not need are dropped when the graph is finished. */
-  run({ operators }: Subgraph, results: readonly TensorDef[]): Value[] {
+  run(operators: readonly OperatorDef[], results: readonly TensorDef[]): Value[] {
     for (const operator of operators) this.add(operator);
     return results.map((tensor) => this.valueOf(tensor));
   }
@@ -142,14 +59,6 @@ export class Lowering implements Scope {
 
   assign(state: TensorDef, value: Value): void {
     this.to.emit("AssignVariableOp", [this.handleOf(state), value]);
-  }
-
-  functionAt(index: number, isCondition: boolean): Graph {
-    return this.file.functionAt(index, isCondition);
-  }
-
-  variableType(operator: OperatorDef): DType {
-    return this.file.variableType(operator);
   }
 
   private handleOf(state: TensorDef): Value {

@@ -13,6 +13,7 @@ export interface OperatorDef {
   /** A builtin's name, or that of a custom op. */
   readonly op: string;
   readonly isCustom: boolean;
+  readonly version: number;
   /** Undefined for an optional one that is left out. */
   readonly inputs: readonly (TensorDef | undefined)[];
   readonly outputs: readonly TensorDef[];
@@ -52,7 +53,7 @@ const LEFT_OUT = -1;
 export const itemOf = <T>(items: readonly T[], index: number, what: string): T =>
   items[index] ?? invalid(`the file is corrupt: it refers to ${what} ${index} of ${items.length}.`);
 
-type Code = Pick<OperatorDef, "op" | "isCustom">;
+type Code = Pick<OperatorDef, "op" | "isCustom" | "version">;
 
 function readOperator(
   file: FlatBuffer,
@@ -62,10 +63,11 @@ function readOperator(
 ): OperatorDef {
   const { largeOptionsOffset: offset, largeOptionsSize: size } = stored;
   const tensorAt = (index: number): TensorDef => itemOf(tensors, index, "tensor");
-  const { op, isCustom } = itemOf(codes, stored.code, "op");
+  const { op, isCustom, version } = itemOf(codes, stored.code, "op");
   return {
     op,
     isCustom,
+    version,
     inputs: stored.inputs.map((index) => (index === LEFT_OUT ? undefined : tensorAt(index))),
     outputs: stored.outputs.map(tensorAt),
     intermediates: stored.intermediates.map(tensorAt),
@@ -87,10 +89,11 @@ export function readFile(bytes: Uint8Array): TfliteFile {
   const buffers = model.buffers.map(({ data, offset, size }) =>
     offset > 1 ? file.span(offset, size) : data,
   );
-  const codes = model.operatorCodes.map(({ smallCode, code, customName }): Code => {
+  const codes = model.operatorCodes.map(({ smallCode, code, customName, version }): Code => {
     const number = Math.max(smallCode, code);
     const op = OP_NAMES[number] ?? `builtin op ${number}`;
-    return op === "CUSTOM" ? { op: customName, isCustom: true } : { op, isCustom: false };
+    const isCustom = op === "CUSTOM";
+    return { op: isCustom ? customName : op, isCustom, version };
   });
   const reader = new TensorReader(file, buffers);
   const subgraphs = model.subgraphs.map((stored: Fields<typeof SUBGRAPH>, place): Subgraph => {

@@ -128,6 +128,7 @@ export class FlatBuffer {
     const layout = table - buffer.readInt32(table);
     this.check(layout, OFFSET_BYTES);
     this.spend(this.span(layout, buffer.readInt16(layout)));
+    this.check(table, buffer.readUint16(layout + 2));
     return table as Table;
   }
 

@@ -105,6 +105,8 @@ export const OPTIONS = {
   Random: [114, { seed: [0, "int64"], seed2: [1, "int64"] }],
   Bucketize: [115, { boundaries: [0, ["float32"]] }],
   Gelu: [116, { isApproximate: [0, "bool"] }],
+  Composite: [LATER + 21, { subgraph: [1, "int32"] }],
+  Case: [LATER + 23, { branches: [0, ["int32"]] }],
 } as const satisfies Record<string, readonly [type: number, fields: Schema]>;
 
 export type OptionsName = keyof typeof OPTIONS;

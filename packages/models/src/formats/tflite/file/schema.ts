@@ -26,16 +26,10 @@ export const TENSOR_TYPES: readonly (DType | "int4")[] = [
   "bfloat16",
 ];
 
-export const BLOCKWISE = {
-  type: 2,
-  fields: { scales: [0, "int32"], zeroPoints: [1, "int32"], blockSize: [2, "int32"] },
-} as const;
-
 const QUANTIZATION = {
   scales: [2, ["float32"]],
   zeroPoints: [3, ["int64"]],
   detailsType: [4, "uint8"],
-  details: [5, "table"],
   axis: [6, "int32"],
 } as const;
 
@@ -70,6 +64,7 @@ export const TENSOR = {
   isVariable: [5, "bool"],
   sparsity: [6, SPARSITY],
   shapeSignature: [7, ["int32"]],
+  hasRank: [8, "bool"],
 } as const;
 
 export const OPERATOR = {
@@ -97,6 +92,7 @@ export const SUBGRAPH = {
 const OPERATOR_CODE = {
   smallCode: [0, "int8"],
   customName: [1, "string"],
+  version: [2, "int32", 1],
   code: [3, "int32"],
 } as const;
 

@@ -1,6 +1,6 @@
 /** What a file says of its tensors, checked, and the elements of those that are constants. */
 
-import { type DType, type Shape, TfnError } from "@tfn/core";
+import { type DType, type PartialShape, type Shape, TfnError } from "@tfn/core";
 import {
   arrayOfBytes,
   checkShape,
@@ -33,8 +33,8 @@ export interface TensorDef {
   readonly dtype: DType;
   /** With the inputs as the file declares them. [] may also be a rank that it does not know. */
   readonly shape: Shape;
-  /** The same with -1 for each size that is meant to vary. */
-  readonly shapeSignature: Shape;
+  /** The same with -1 for each size that is meant to vary, or null if the rank may. */
+  readonly shapeSignature: PartialShape;
   readonly scaling: Scaling | undefined;
   /** The state of a recurrent op, which lasts from one run to the next. */
   readonly isVariable: boolean;
@@ -108,7 +108,8 @@ export class TensorReader {
     const data = this.elementsOf(stored, dtype, shape);
     const constant = data && { dtype, shape, data };
     const scaling = scalingOf(stored, dtype);
-    return { name, dtype, shape, shapeSignature: signature, scaling, isVariable, constant };
+    const shapeSignature = shape.length > 0 || stored.hasRank ? signature : null;
+    return { name, dtype, shape, shapeSignature, scaling, isVariable, constant };
   }
 
   /** Counts against the limit on the memory that a file's tensors may take. */

@@ -122,7 +122,7 @@ export const ARITHMETIC: Translations = {
   PRELU(op) {
     const { to } = op;
     const x = op.real(0);
-    return to.one("SelectV2", [to.math("Greater", x, 0), x, to.times(x, op.real(1))]);
+    return to.select(to.math("Greater", x, 0), x, to.times(x, op.real(1)));
   },
   GELU: (op) => gelu(op.to, op.real(0), op.options("Gelu").isApproximate),
   SOFTMAX(op) {

@@ -11,17 +11,36 @@ import {
   unsupported,
 } from "@tfn/core/internal";
 import type { Value } from "../../tensorflow/emitter.ts";
-import type { OperatorDef, Options } from "../file/file.ts";
+import type { OperatorDef, Options, Subgraph } from "../file/file.ts";
 import type { OptionsName } from "../file/options.ts";
 import type { Scaling, TensorDef } from "../file/tensors.ts";
+import type { Accumulator } from "./accumulators.ts";
 import type { Writer } from "./writer.ts";
 
 /** A result in float32 is quantised if the file's tensor is. Any other must have its dtype. */
 export type Translation = (operation: Operation) => Value | readonly Value[];
 export type Translations = Readonly<Record<string, Translation>>;
 
+/** What a subgraph is to the loop that runs it. */
+export interface Role {
+  readonly isCondition?: boolean;
+  /** The carried tensors that are passed as lists. */
+  readonly lists?: readonly Accumulator[];
+}
+
+/** What a translation may ask of the file that it is in. */
+export interface FileScope {
+  subgraphAt(index: number): Subgraph;
+  functionOf(subgraph: Subgraph, role?: Role): Graph;
+  functionNamed(name: string): Graph;
+  /** The dtype of the variable that a VAR_HANDLE names. */
+  variableType(handle: OperatorDef): DType;
+  stateName(state: TensorDef): string;
+}
+
 /** What a translation may ask of the subgraph that it is in. */
 export interface Scope {
+  readonly file: FileScope;
   readonly to: Writer;
   /** As the file stores it: a quantised tensor's integers. */
   valueOf(tensor: TensorDef): Value;
@@ -29,10 +48,6 @@ export interface Scope {
   originOf(tensor: TensorDef): TensorDef;
   /** Gives new contents to a recurrent op's state. */
   assign(state: TensorDef, value: Value): void;
-  /** Another subgraph as a function. A condition's result is made a scalar. */
-  functionAt(index: number, isCondition: boolean): Graph;
-  /** The dtype of the variable that a VAR_HANDLE names. */
-  variableType(operator: OperatorDef): DType;
 }
 
 /** For a tensor that has `innerAxes` behind that of its scales. */
@@ -137,25 +152,43 @@ export class Operation {
 
   /** A product's weights in float32. They are moved first, while they are narrow. */
   weights(port: number, layout?: Layout, dataPort = 0): Value {
-    const { to } = this;
-    const given = this.input(port);
-    const origin = this.scope.originOf(given);
-    const { scaling, shape } = origin;
-    let stored = this.scope.valueOf(origin);
-    const isDynamicRange = given.scaling !== undefined && this.input(dataPort).dtype === "float32";
-    // The first converters wrote the signed weights of such an op as uint8.
-    if (isDynamicRange && stored.dtype === "uint8" && scaling?.zeroPoints[0] === 0)
-      stored = to.one("Bitcast", [stored], { type: "int8" });
-    const moved = layout?.move(stored) ?? stored;
-    if (!scaling) return origin === given ? moved : dequantize(to, moved);
-    const innerAxes =
-      scaling.scales.length === 1
-        ? 0
-        : (layout?.innerAxes(scaling.axis) ?? shape.length - 1 - scaling.axis);
-    return dequantize(to, moved, {
-      ...along(scaling, innerAxes),
-      quantizesActivations: isDynamicRange,
-    });
+    const { scaling, shape } = this.scope.originOf(this.input(port));
+    const stored = this.narrowWeights(port, dataPort);
+    const isByChannel = scaling !== undefined && scaling.scales.length > 1;
+    const innerAxes = isByChannel
+      ? (layout?.innerAxes(scaling.axis) ?? shape.length - 1 - scaling.axis)
+      : 0;
+    return this.widenWeights(
+      layout?.move(stored) ?? stored,
+      scaling && along(scaling, innerAxes),
+      port,
+      dataPort,
+    );
+  }
+
+  /** The same for several matrices, one below the other. */
+  stackedWeights(ports: readonly number[]): Value {
+    const origins = ports.map((port) => this.scope.originOf(this.input(port)));
+    const [{ dtype, scaling, shape }] = origins;
+    if (origins.some((each) => each.dtype !== dtype || !each.constant || each.scaling?.axis))
+      return this.to.concat(
+        ports.map((port) => this.weights(port)),
+        0,
+      );
+    const byRow = (key: "scales" | "zeroPoints"): number[] =>
+      origins.flatMap(({ scaling, shape: [length] }) =>
+        Array.from({ length }, (_, row) => scaling?.[key][row] ?? scaling?.[key][0] ?? 0),
+      );
+    const quantization = scaling && {
+      scales: byRow("scales"),
+      zeroPoints: byRow("zeroPoints"),
+      innerAxes: shape.length - 1,
+    };
+    const stored = this.to.concat(
+      ports.map((port) => this.narrowWeights(port, 0)),
+      0,
+    );
+    return this.widenWeights(stored, quantization, ports[0], 0);
   }
 
   /** The same with its axes in another order. */
@@ -177,5 +210,32 @@ export class Operation {
     const levels = to.numbersOf(stored);
     if (!levels) return dequantize(to, stored, { scales });
     return to.numbers(levels.map((level, index) => level * (scales[index] ?? scales[0])));
+  }
+
+  /** Whether integer weights meet float data, which TFLite rounds as it comes. */
+  private isDynamicRange(port: number, dataPort: number): boolean {
+    return this.input(port).scaling !== undefined && this.input(dataPort).dtype === "float32";
+  }
+
+  private narrowWeights(port: number, dataPort: number): Value {
+    const origin = this.scope.originOf(this.input(port));
+    const stored = this.scope.valueOf(origin);
+    // The first converters wrote the signed weights of such an op as uint8.
+    const isSigned = this.isDynamicRange(port, dataPort) && origin.scaling?.zeroPoints[0] === 0;
+    return isSigned && stored.dtype === "uint8"
+      ? this.to.one("Bitcast", [stored], { type: "int8" })
+      : stored;
+  }
+
+  private widenWeights(
+    stored: Value,
+    quantization: Quantization | undefined,
+    port: number,
+    dataPort: number,
+  ): Value {
+    if (!quantization)
+      return stored.dtype === this.input(port).dtype ? stored : dequantize(this.to, stored);
+    const quantizesActivations = this.isDynamicRange(port, dataPort);
+    return dequantize(this.to, stored, { ...quantization, quantizesActivations });
   }
 }

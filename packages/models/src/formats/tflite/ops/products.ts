@@ -4,7 +4,7 @@ import { type Attrs, invalid, unsupported } from "@tfn/core/internal";
 import type { Value } from "../../tensorflow/emitter.ts";
 import { activate, type Operation, type Translations } from "./operation.ts";
 
-interface Window {
+export interface Window {
   readonly isValid: boolean;
   readonly strideH: number;
   readonly strideW: number;

@@ -1,7 +1,7 @@
 /** Shorthand for the small formulas that translations write. */
 
 import type { DType } from "@tfn/core";
-import { hostTensor, type NumberArray } from "@tfn/core/internal";
+import { type Attrs, hasTrait, hostTensor, type NumberArray } from "@tfn/core/internal";
 import { Emitter, type Value } from "../../tensorflow/emitter.ts";
 
 type Numbers = number | readonly number[] | readonly (readonly number[])[];
@@ -9,6 +9,19 @@ type Numbers = number | readonly number[] | readonly (readonly number[])[];
 export type Term = Value | number;
 
 export class Writer extends Emitter {
+  private readonly prefix: string;
+
+  /** `prefix` goes before the names of variables and tables. */
+  constructor(prefix = "") {
+    super();
+    this.prefix = prefix;
+  }
+
+  override emit(op: string, inputs: readonly Value[], attrs: Attrs = {}): Value[] {
+    const name = hasTrait(op, "namesResource") && attrs.shared_name;
+    return super.emit(op, inputs, name ? { ...attrs, shared_name: this.prefix + name } : attrs);
+  }
+
   numbers(values: Numbers, dtype: DType | undefined = "float32"): Value {
     return this.constant(hostTensor(values, undefined, dtype));
   }
@@ -55,8 +68,7 @@ export class Writer extends Emitter {
   /** A size may be a value with one element. */
   reshape(x: Value, shape: readonly Term[]): Value {
     const constant = this.constantOf(x);
-    const isKnown = shape.every((size) => typeof size === "number" && size >= 0);
-    if (isKnown && constant?.data.length === 1 && shape.length === 0)
+    if (constant?.data.length === 1 && shape.length === 0)
       return this.constant({ ...constant, shape: [] });
     return this.one("Reshape", [x, this.vector(shape)]);
   }
@@ -89,6 +101,19 @@ export class Writer extends Emitter {
 
   expand(x: Value, axis: number): Value {
     return this.one("ExpandDims", [x, this.ints(axis)]);
+  }
+
+  squeeze(x: Value, axis: number): Value {
+    return this.one("Squeeze", [x], { squeeze_dims: [axis] });
+  }
+
+  slice(x: Value, begin: readonly number[], size: readonly number[]): Value {
+    return this.one("Slice", [x, this.ints(begin), this.ints(size)]);
+  }
+
+  select(condition: Value, x: Value, otherwise: Term): Value {
+    const other = typeof otherwise === "number" ? this.numbers(otherwise, x.dtype) : otherwise;
+    return this.one("SelectV2", [condition, x, other]);
   }
 
   reduce(op: string, x: Value, axes: Numbers, keepsRank = false): Value {
