@@ -102,6 +102,37 @@ TFN_NOINLINE void Tiles(const Product& p, Index row, Index row_end, Index first_
   }
 }
 
+// One row by a packed b, which comes from memory. Panels that lie far apart are taken together, so
+// that each of the streams is long enough to be prefetched. Returns how many columns it did.
+[[maybe_unused]] TFN_NOINLINE Index MultiplyByStreams(const Product& p) {
+  constexpr Index kStreams = kWideVectors / kPanelVectors;
+  const Index columns = p.n / (kStreams * kPanelWidth) * kPanelWidth, gap = columns * p.packed_k;
+  for (Index first = 0; first < columns; first += kPanelWidth) {
+    const float* b = p.b + first * p.packed_k + p.packed_row * kPanelWidth;
+    const float* a = p.a;
+    for (Index done = 0; done < p.k; done += p.piece) {
+      VF sums[kWideVectors];
+      TFN_UNROLL for (Index j = 0; j < kWideVectors; ++j) sums[j] = hn::Zero(df);
+      const float* end = b + std::min(p.piece, p.k - done) * kPanelWidth;
+      for (; b != end; a += p.a_stride_k, b += kPanelWidth) {
+        const VF factor = hn::Set(df, *a);
+        TFN_UNROLL for (Index j = 0; j < kWideVectors; ++j) {
+          const VF right = hn::LoadU(df, b + j / kPanelVectors * gap + j % kPanelVectors * kLanes);
+          sums[j] = hn::MulAdd(factor, right, sums[j]);
+        }
+      }
+      VF panels[kStreams][1][kPanelVectors];
+      hwy::CopySameSize(&sums, &panels);
+      for (Index i = 0, column = first; i < kStreams; ++i, column += columns) {
+        if (p.accumulates || done > 0) AddRows(p.y + column, 0, panels[i]);
+        if (done + p.piece >= p.k) FinishTile(p.finish, column, column, 0, panels[i]);
+        hwy::CopyBytes<sizeof(panels[i])>(panels[i], p.y + column);
+      }
+    }
+  }
+  return kStreams * columns;
+}
+
 // Calls the instance of Tiles for `rows` and `vectors`.
 template <Index kRows = kTileRows, Index kVectors = kPanelVectors>
 TFN_INLINE void SelectTiles(Index rows, Index vectors, const Product& p, Index row, Index row_end,
@@ -126,7 +157,9 @@ TFN_NOINLINE void MultiplyRows(const Product& p, Index rows, Index row, Index ro
     if (rows > 6) return kTall[rows - 7](p, row, row_end, 0, p.n);
   }
   Index column = 0;
-  if (rows <= 2 && p.n >= kWideVectors / 2 * kLanes) {
+  if (kPanelVectors == 2 && p.m == 1 && p.b_stride_n == 0 && p.piece > 0 && p.runs == 1) {
+    column = MultiplyByStreams(p);
+  } else if (rows <= 2 && p.n >= kWideVectors / 2 * kLanes) {
     column = p.n - p.n % (kWideVectors / rows * kLanes);
     (rows == 1 ? Tiles<1, kWideVectors> : Tiles<2, kWideVectors / 2>)(p, row, row_end, 0, column);
   }

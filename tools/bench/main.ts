@@ -45,6 +45,8 @@ const wanted = new RegExp(flags.work);
 /** Suites that measure tfn alone, and make their own tables. */
 const TABLES: Readonly<Record<string, () => Promise<string>>> = {
   scaling: async () => (await import("./scaling.ts")).scalingTable(folder),
+  "many-threads": async () =>
+    (await import("./many-threads/main.ts")).manyThreadsTable(folder, wanted),
   serving: async () =>
     (await import("./serving/main.ts")).servingTable(folder, threadCounts, wanted),
 };

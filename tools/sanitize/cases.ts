@@ -18,7 +18,7 @@ const names = familyNames().filter(
 );
 await preloadKernels();
 const native = createNativeBackend({ threads: 2, engine: "libtensorflow" });
-if (!readFileSync("/proc/self/maps", "utf8").includes(`${process.env.TFN_SANITIZED_ADDON}`)) {
+if (!readFileSync("/proc/self/maps", "utf8").includes(`${process.env.TFN_OTHER_ADDON}`)) {
   throw new Error("The sanitized addon is not the one that was loaded.");
 }
 const wasm = await createWasmBackend({ threads: 1 });

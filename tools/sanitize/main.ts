@@ -24,7 +24,7 @@ const env = {
   ASAN_OPTIONS:
     "detect_leaks=0:allocator_may_return_null=1:new_delete_type_mismatch=0:alloc_dealloc_mismatch=0:malloc_context_size=4",
   UBSAN_OPTIONS: "halt_on_error=1:print_stacktrace=1",
-  TFN_SANITIZED_ADDON: join(sanitizedBuild(values.march), "Release/tfn.node"),
+  TFN_OTHER_ADDON: join(sanitizedBuild(values.march), "Release/tfn.node"),
   // The packaged copy has a C++ runtime of its own, which needs RTLD_DEEPBIND.
   TFN_LIBTENSORFLOW: join(TOOLCHAIN, "lib/libtensorflow.so.2"),
 };

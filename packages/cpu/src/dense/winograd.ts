@@ -27,7 +27,9 @@ import { windowFields } from "./window.ts";
 const TAPS = 9;
 /** With fewer tiles at once, reading the filter takes longer than multiplying by it. */
 const LEAST_TILES = 12;
-const SHARED_TILES = 60;
+/** Up to this many tiles for each thread, they share out the filter, so that each reads a part. */
+const SHARED_TILES = 30;
+const MOST_SHARED_TILES = 240;
 /** A larger filter comes from memory on each run. */
 const MOST_CACHED_FLOATS = 64 * 1024;
 /** The filter grows by three quarters, so a small gain is not worth it. */
@@ -82,16 +84,16 @@ function isCheaper({
 export function emitWinograd(emit: Emitter, linear: Linear<Filtering>, y: Value): void {
   const { window, filters } = linear.operation;
   const { channels } = window;
-  const { lanes } = emit.target;
+  const { lanes, threads } = emit.target;
   const [filter] = emit.fused(TRANSFORM_FILTER, [linear.weights], { channels, filters }, [
     { dtype: "float32", shape: [WINOGRAD_PLANES, channels, roundUp(filters, lanes)] },
   ]);
   const rows = roundUp(channels, lanes) + roundUp(filters, lanes) + 2 * WINOGRAD_SKEW;
   const tileFloats = WINOGRAD_PLANES * rows + 2 * WINOGRAD_SKEW;
   const count = times(window.images, tilesInImage(window.output));
-  const isPrivate =
-    LEAST_TILES * tileFloats <= WINOGRAD_STACK_FLOATS && isLess(SHARED_TILES, count);
-  const tiles = isPrivate ? 0 : smaller(count, SHARED_TILES);
+  const most = Math.min(SHARED_TILES * Math.max(threads, 2), MOST_SHARED_TILES);
+  const isPrivate = LEAST_TILES * tileFloats <= WINOGRAD_STACK_FLOATS && isLess(most, count);
+  const tiles = isPrivate ? 0 : smaller(count, most);
   emit.command(WINOGRAD, {
     ...epilogueFields(linear),
     ...windowFields(window),
