@@ -228,7 +228,7 @@ onEachBackend(() => {
       expect(new Set(sums.flat())).toEqual(new Set([0, 6]));
     });
 
-    test("the inputs are projected once, and a dynamic trace loops", () => {
+    test("the inputs are projected once, and a trace loops", () => {
       using layer = layers.lstm({ units: 2 });
       const opsFor = (length, keepDynamic) => {
         const traced = trace(
@@ -238,8 +238,8 @@ onEachBackend(() => {
         );
         return traced.graph.nodes.map(({ op }) => op);
       };
-      expect(opsFor(10, false).filter((op) => op === "MatMul")).toHaveLength(11);
-      expect(opsFor(1000, true)).toEqual(opsFor(10, true));
+      expect(opsFor(10, false).filter((op) => op === "MatMul")).toHaveLength(1);
+      expect(opsFor(1000, false)).toEqual(opsFor(10, false));
     });
   });
 

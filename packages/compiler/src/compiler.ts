@@ -5,36 +5,38 @@ import {
   applyOp,
   type Backend,
   type Call,
+  COUNTED_LOOP,
   type Executable,
+  expandLoops,
   type Graph,
   HOST_KERNELS,
   type HostTensor,
   inline,
   isControlFlow,
   isListOp,
-  isLoop,
   isObject,
   isShapeOp,
   isStateful,
-  isStructural,
   type Node,
   type PreparedOp,
+  recognizeLoops,
   runImplementation,
   timed,
   unsupported,
   withBackend,
 } from "@tfn/core/internal";
+import { LOOP } from "./fused/loop.ts";
 import { ConstantPool } from "./plan/constants.ts";
 import type { Device } from "./plan/device.ts";
 import { type Machine, Plan } from "./plan/plan.ts";
 import { type Route, routeOf } from "./plan/routes.ts";
-import { CompiledGraph, type Strategy } from "./run/compiled-graph.ts";
+import { CompiledGraph, type Runner, type Strategy } from "./run/compiled-graph.ts";
 import { KernelExecutable } from "./run/executable.ts";
 import { type Fallback, fallbackRunner } from "./run/fallback.ts";
 import { hasOnlyOwnLists, listRunner } from "./run/lists.ts";
 import { literalRunner } from "./run/literal.ts";
+import { canPlanLoop, LoopSegment } from "./run/loops.ts";
 import { Segment } from "./run/segment.ts";
-import { Unrolling } from "./run/unrolling.ts";
 import { Admission, habitsOf } from "./schedule/admission.ts";
 import { Scheduler } from "./schedule/scheduler.ts";
 
@@ -104,9 +106,13 @@ export class Compiler {
   }
 
   /** Whether the node would run on our kernels, planned with its neighbours. */
-  readonly canPlan = (node: Node): boolean => {
+  readonly canPlan = (node: Pick<Node, "op" | "attrs">): boolean => {
     // Planning folds these away, so they need no kernel.
     if (isShapeOp(node.op)) return !isObject(node.attrs.T as DType);
+    if (node.op === COUNTED_LOOP)
+      return (
+        this.machine.device.target.fusedLowerings.has(LOOP.name) && canPlanLoop(node, this.canPlan)
+      );
     const kind = this.routeOf(node.op, node.attrs)?.kind;
     return (
       (kind === "lowering" || kind === "decomposition") &&
@@ -117,27 +123,9 @@ export class Compiler {
 
   compile(source: Graph): Executable {
     const { machine, fallback, canPlan } = this;
-    const graph = inline(source);
+    const graph = expandLoops(recognizeLoops(inline(source), canPlan), canPlan);
     const nodes = allNodesOf(graph);
-    const mayUnroll =
-      nodes.some(({ op }) => isLoop(op)) &&
-      hasOnlyOwnLists(graph) &&
-      nodes.every((node) => node.op === "Const" || isStructural(node.op) || canPlan(node));
-    const keepsLists = fallback !== undefined && hasOnlyOwnLists(graph);
-    const runnerOf: Strategy["runnerOf"] = (part, isNested) => {
-      if ("segment" in part)
-        return new Segment({
-          machine,
-          graph: part.segment,
-          decidesShapes: part.decidesShapes,
-          isNested,
-        });
-      if (part.op === "Const") return literalRunner(part.attrs.value as HostTensor);
-      if (keepsLists && isListOp(part.op)) return listRunner(part);
-      return fallback && fallbackRunner(machine.device.target, fallback, part);
-    };
-    const compiled = new CompiledGraph(graph, { canPlan, runnerOf });
-    const runner = mayUnroll ? new Unrolling(compiled, { machine, graph, canPlan }) : compiled;
+    const runner = this.runnerFor(graph);
 
     // A fallback has its own codecs.
     const loaders = new Set(
@@ -151,5 +139,25 @@ export class Compiler {
       runner,
       preload,
     });
+  }
+
+  private runnerFor(graph: Graph): Runner {
+    const { machine, fallback, canPlan } = this;
+    const keepsLists = fallback !== undefined && hasOnlyOwnLists(graph);
+    const runnerOf: Strategy["runnerOf"] = (part, isNested) => {
+      if ("segment" in part) {
+        const { segment, decidesShapes } = part;
+        const planning = { machine, graph: segment, decidesShapes, isNested };
+        const planned = new Segment(planning);
+        if (!segment.nodes.some(({ op }) => op === COUNTED_LOOP)) return planned;
+        return new LoopSegment(planning, planned, () =>
+          this.runnerFor(inline(expandLoops(segment))),
+        );
+      }
+      if (part.op === "Const") return literalRunner(part.attrs.value as HostTensor);
+      if (keepsLists && isListOp(part.op)) return listRunner(part);
+      return fallback && fallbackRunner(machine.device.target, fallback, part);
+    };
+    return new CompiledGraph(graph, { canPlan, runnerOf });
   }
 }

@@ -17,6 +17,7 @@ export {
   type Product,
 } from "./fused/linear.ts";
 export { builtBy, isNotHalf, linearLowerings } from "./fused/linear-ops.ts";
+export { LOOP } from "./fused/loop.ts";
 export { ACTIVATION, ATTEND, CHAIN, FLOAT_POOL, NORMALIZE } from "./fused/ops.ts";
 export {
   type Builder,

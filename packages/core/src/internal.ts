@@ -3,6 +3,7 @@
 export { poolUndilated } from "./api/dilation.ts";
 export { asTensor, compose } from "./api/operands.ts";
 export { stateVariable } from "./api/random-state.ts";
+export { scan } from "./api/scan.ts";
 export { DECOMPOSITIONS } from "./decompositions/index.ts";
 export {
   activeBackend,
@@ -39,6 +40,8 @@ export { constNode, GraphBuilder } from "./graph/builder.ts";
 export { isConditionDType, runControlFlow } from "./graph/control-flow.ts";
 export { inline } from "./graph/inline.ts";
 export { checkArguments, interpret, interpretInSteps } from "./graph/interpreter.ts";
+export { expandLoops } from "./graph/loop-expansion.ts";
+export { recognizeLoops } from "./graph/loop-recognition.ts";
 export {
   fromWeight,
   isWorthNarrowing,
@@ -78,11 +81,13 @@ export { SAVED_MODEL } from "./proto/schemas/saved-model.ts";
 export { decodeDType, decodeFullShape, decodeShape, TensorDecoder } from "./proto/tensor.ts";
 export { encodeMessage, type Fields } from "./proto/write.ts";
 export { argTypes, bindAttrs, groupByArg } from "./registry/bind.ts";
+export { COUNTED_LOOP, type LoopAttrs, loopInputsOf } from "./registry/counted-loop.ts";
 export { hasEffects, isCall, isControlFlow, isLoop, isStateful } from "./registry/effects.ts";
 export {
   allNodesOf,
   type Graph,
   isGraph,
+  mapFunctions,
   type Node,
   subgraphsOf,
   type ValueId,
@@ -108,7 +113,7 @@ export { checkCall } from "./rules/call.ts";
 export type { Convolution } from "./rules/convolution.ts";
 export type { Diagonals } from "./rules/diagonals.ts";
 export type { Pointwise } from "./rules/elementwise.ts";
-export { RULES } from "./rules/index.ts";
+export { cannotFail, RULES } from "./rules/index.ts";
 export type { Indexed } from "./rules/indexing.ts";
 export type { Pooling } from "./rules/pool.ts";
 export type { Contraction } from "./rules/product.ts";

@@ -13,6 +13,7 @@ import { lowerWinogradFilter } from "./dense/winograd.ts";
 import type { Cpu, Processor } from "./lowering.ts";
 import { canLink, fusedElementwiseLowerings, MAX_OPERANDS } from "./lowerings/elementwise.ts";
 import { LOWERINGS } from "./lowerings/index.ts";
+import { lowerLoop } from "./lowerings/loop.ts";
 import { fusedPoolLowerings } from "./lowerings/pool.ts";
 import { lowerResizeTaps } from "./lowerings/resize.ts";
 import { lowerFourierTable } from "./lowerings/spectral.ts";
@@ -22,6 +23,7 @@ const FUSED_LOWERINGS: ReadonlyMap<string, FusedLowering> = new Map([
   lowerFilterGradient,
   lowerAttention,
   lowerBottleneck,
+  lowerLoop,
   lowerPack,
   lowerWinogradFilter,
   lowerResizeTaps,

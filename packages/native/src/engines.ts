@@ -7,6 +7,7 @@ import {
   type Call,
   clearOpCache,
   type Executable,
+  expandLoops,
   type Graph,
   inline,
   invalid,
@@ -98,7 +99,7 @@ export class Engines {
 
   compile(graph: Graph): Executable {
     return this.runsAsFunction(graph)
-      ? compileFunction(this.runtime, graph)
+      ? compileFunction(this.runtime, expandLoops(graph))
       : this.compiler.compile(graph);
   }
 
@@ -135,6 +136,6 @@ export class Engines {
   /** Nothing checks the ops inside a function. But only this process's CPU has another engine. */
   private runsAsFunction(graph: Graph): boolean {
     if (!this.reasonToAvoidKernels) return false;
-    return this.runtime.place.name !== HOST || unsafeInFunction(graph).length === 0;
+    return this.runtime.place.name !== HOST || unsafeInFunction(expandLoops(graph)).length === 0;
   }
 }

@@ -3,6 +3,7 @@ import {
   type Attrs,
   attrsKey,
   type Call,
+  COUNTED_LOOP,
   checkCall,
   FREE_MARK,
   type HostData,
@@ -14,7 +15,6 @@ import {
   type Spec,
   specOf,
 } from "@tfn/core/internal";
-import { isFence } from "./fence.ts";
 import {
   type BufferType,
   type Builder,
@@ -114,9 +114,16 @@ export abstract class IrBuilder implements Builder {
     });
   }
 
+  /** The same instruction, on other inputs of the same shapes. */
+  repeat(instruction: IrInstruction, inputs: readonly Value[]): readonly IrValue[] {
+    const outputs = instruction.outputs.map(({ spec }) => newValue(spec));
+    return this.instruct({ ...instruction, inputs: inputs.slice() as IrValue[], outputs });
+  }
+
   private instruct(instruction: IrInstruction): readonly IrValue[] {
-    const { inputs, outputs } = instruction;
-    const key = inputs.every(isConstant) && !isFence(instruction) && constantKeyOf(instruction);
+    const { op, inputs, outputs } = instruction;
+    // A loop computes only the histories that are used, so it cannot be shared between plans.
+    const key = inputs.every(isConstant) && op !== COUNTED_LOOP && constantKeyOf(instruction);
     for (let port = 0; port < outputs.length; port++) {
       const output = outputs[port];
       output.producer = instruction;
@@ -152,7 +159,7 @@ export function inDependencyOrder(
 ): IrInstruction[] {
   const order: IrInstruction[] = [];
   const seen = new Set<IrInstruction>();
-  // An explicit stack, because an unrolled loop is a very long chain.
+  // An explicit stack, because a deep graph is a very long chain.
   const stack: IrInstruction[] = [];
   const nextInputs: number[] = [];
   const visit = (instruction: IrInstruction | undefined): void => {

@@ -2,18 +2,16 @@ import {
   attrsKey,
   type Call,
   type HostTensor,
-  type Spec,
   type Traced,
   type TracedNode,
 } from "@tfn/core/internal";
 import {
   IrBuilder,
   type IrInstruction,
-  IrValue,
+  type IrValue,
   inDependencyOrder,
   isConstantInstruction,
 } from "./builder.ts";
-import { isFence } from "./fence.ts";
 import type { Value } from "./ir.ts";
 import type { Pass, Rewriter, Target } from "./target.ts";
 
@@ -28,7 +26,6 @@ const isUsed = ({ users, isOutput }: IrValue): boolean => isOutput || users.leng
 
 /** An instruction that makes this call already: gradients and exports both repeat themselves. */
 function twinOf({ op, attrs }: Call, inputs: readonly IrValue[]): IrInstruction | undefined {
-  if (isFence({ op, attrs })) return undefined;
   let fewest = inputs[0]?.users;
   for (const { users } of inputs) if (users.length < fewest.length) fewest = users;
   return fewest?.find(
@@ -51,10 +48,10 @@ export class Program extends IrBuilder implements Listing, Rewriter {
   private readonly orphans: IrInstruction[] = [];
   private readonly dropped = new Set<IrInstruction>();
 
-  constructor(graph: Traced["graph"], inputSpecs: readonly Spec[], target: Target) {
+  constructor(graph: Traced["graph"], parameters: readonly IrValue[], target: Target) {
     super();
     this.target = target;
-    this.inputs = inputSpecs.map((spec) => new IrValue(spec));
+    this.inputs = parameters;
     const values = [...this.inputs];
     for (const { name, attrs, call, inputs: ids } of graph.nodes as readonly TracedNode[]) {
       if (!call) {

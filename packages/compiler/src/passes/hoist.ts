@@ -1,12 +1,7 @@
-/** An unrolled recurrent layer multiplies each step's input by the same weights. One product does. */
+/** A recurrent layer that was exported unrolled multiplies each step's input by the same weights. One product does. */
 
-import { isFence } from "../ir/fence.ts";
-import { type Instruction, isConstant, type Value } from "../ir/ir.ts";
+import { type Instruction, isConstant } from "../ir/ir.ts";
 import type { Rewriter } from "../ir/target.ts";
-
-/** Hoisting changes no bit, so it may look through the fence in front of each turn. */
-const readersOf = ({ users }: Value): Instruction[] =>
-  users.flatMap((user) => (isFence(user) ? user.outputs[0].users : user));
 
 export function hoistProducts(
   { op, inputs, outputs, attrs }: Instruction,
@@ -16,7 +11,7 @@ export function hoistProducts(
   const isOfSteps = op === "Unpack" && sequence.shape.length === 3 && sequence.size !== 0;
   if (!isOfSteps || outputs.length < 2 || attrs.axis === 2 || attrs.axis === -1) return;
   if (!build.target.lowerings.has("BatchMatMulV2")) return;
-  for (const first of readersOf(outputs[0])) {
+  for (const first of outputs[0].users) {
     const weights = first.inputs[1];
     if (first.op !== "MatMul" || !isConstant(weights) || weights.dtype !== "float32") continue;
     const flips = first.attrs.transpose_b;
@@ -25,7 +20,7 @@ export function hoistProducts(
       user.inputs[1].constantKey === weights.constantKey &&
       !user.attrs.transpose_a &&
       user.attrs.transpose_b === flips;
-    const products = outputs.flatMap((step) => readersOf(step).find(isAlike) ?? []);
+    const products = outputs.flatMap((step) => step.users.find(isAlike) ?? []);
     if (products.length < outputs.length) continue;
     const whole = build.op("BatchMatMulV2", [sequence, weights], { adj_y: flips });
     for (const [step, part] of build.op(op, whole, attrs).entries()) {

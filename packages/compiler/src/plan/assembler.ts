@@ -1,13 +1,23 @@
 /** Lowers a listing to commands, and decides where each of its values lives. */
 
 import { type DType, type Shape, TfnError } from "@tfn/core";
-import { blame, larger, plus, type Spec, sameSize, sizeKey, specOf } from "@tfn/core/internal";
+import {
+  blame,
+  COUNTED_LOOP,
+  larger,
+  plus,
+  type Spec,
+  sameSize,
+  sizeKey,
+  specOf,
+} from "@tfn/core/internal";
 import { IrBuilder, type IrInstruction, IrValue, isConstantInstruction } from "../ir/builder.ts";
 import { fusedOp, type Value } from "../ir/ir.ts";
 import type { Listing } from "../ir/program.ts";
 import type { Address, Emitter, Encoder, Explain, Kernel, Lower, Target } from "../ir/target.ts";
 import { planArena } from "./arena.ts";
 import { ARENA_SLOT, type Draft, type Origin, type Result } from "./assembly.ts";
+import { lowerLoop } from "./loop.ts";
 
 export interface Assembled {
   readonly draft: Draft;
@@ -42,6 +52,15 @@ const lowerView: Lower<{ readonly byteOffset: number }> = (
   emit,
 ) => emit.alias(y, emit.view(inputs[0], y.dtype, y.shape, geometry.byteOffset));
 
+const OWN_LOWERINGS = new Map<string, Lower<never, never, never>>([
+  [VIEW.name, lowerView],
+  [
+    COUNTED_LOOP,
+    (loop, emit: Emitter) =>
+      lowerLoop(loop, emit as Assembler, (body) => assemble(body, emit.target, true)),
+  ],
+]);
+
 class Assembler extends IrBuilder implements Emitter {
   readonly target: Target;
   private readonly encoder: Encoder;
@@ -73,8 +92,7 @@ class Assembler extends IrBuilder implements Emitter {
     try {
       // A lowering's own work may grow with its results, so it is spared those that cannot be.
       for (const output of outputs) this.target.checkSize(output);
-      const lower =
-        op === VIEW.name ? lowerView : (isFused ? fusedLowerings : lowerings).get(op)?.lower;
+      const lower = OWN_LOWERINGS.get(op) ?? (isFused ? fusedLowerings : lowerings).get(op)?.lower;
       if (!lower) throw new TfnError("INTERNAL", `${op} has no lowering.`);
       lower(instruction as never, this as never);
     } catch (error) {

@@ -1,14 +1,12 @@
 /** From a graph and its inputs' shapes to a plan: trace, fuse, assemble. */
 
-import { dispose, type Tensor, TfnError } from "@tfn/core";
+import { dispose, type Tensor } from "@tfn/core";
 import {
-  type Call,
   dataKey,
   fromHost,
   fromValues,
   type Graph,
   type HostData,
-  type Implementation,
   interpretInSteps,
   isAtMost,
   isProfiling,
@@ -18,15 +16,14 @@ import {
   type Traced,
   Tracer,
 } from "@tfn/core/internal";
-import { isFence } from "../ir/fence.ts";
+import { IrValue } from "../ir/builder.ts";
 import { Program } from "../ir/program.ts";
-import type { Target } from "../ir/target.ts";
 import { passesFor } from "../passes/index.ts";
 import { type Assembled, assemble } from "./assembler.ts";
 import { footprintOf } from "./assembly.ts";
+import { expand } from "./expansion.ts";
 import type { Folder } from "./folding.ts";
 import { type Machine, Plan } from "./plan.ts";
-import { routeOf } from "./routes.ts";
 import type { Pacer, Task } from "./task.ts";
 
 export interface Planning {
@@ -37,8 +34,6 @@ export interface Planning {
   /** The graph is a loop's body, or a branch. */
   readonly isNested: boolean;
   readonly folder?: Folder;
-  /** Planning fails rather than take more of the interpreter's steps than this. */
-  readonly maxSteps?: number;
 }
 
 /** What planning knows of an input. Its shape and its elements may hold free sizes. */
@@ -70,16 +65,9 @@ export function planKey(
   return key;
 }
 
-function expand(target: Target, { op, attrs, outputs }: Call): Implementation | undefined {
-  const route = routeOf(target, op, attrs);
-  if (route && route.kind !== "host" && outputs.every(({ size }) => size !== -1))
-    return route.implementation;
-  throw new TfnError("INTERNAL", "cannot be planned, because it depends on the data.");
-}
-
 /** The graph's ops for these shapes, with rare ones decomposed and shape arithmetic folded. */
 function* traceFor(
-  { machine, graph, folder, maxSteps = Number.POSITIVE_INFINITY }: Planning,
+  { machine, graph, folder }: Planning,
   operands: readonly Operand[],
   sizes: SizeScope | undefined,
   pacer: Pacer | undefined,
@@ -87,7 +75,6 @@ function* traceFor(
   const tracer = new Tracer({
     expand: (call) => expand(machine.device.target, call),
     fold: folder?.newFold(),
-    isOpaque: isFence,
     sizes,
     embedsSizes: true,
   });
@@ -97,10 +84,10 @@ function* traceFor(
     if (free) return fromValues(free, shape, dtype);
     return data ? fromHost({ dtype, shape, data }) : parameters[index];
   });
-  const steps = interpretInSteps(graph, args, true);
+  const steps = interpretInSteps(graph, args);
   let results: Tensor[] = [];
   try {
-    for (let taken = 0; taken < maxSteps; taken++) {
+    for (;;) {
       const step = tracer.within(() => steps.next());
       if (step.done) {
         results = step.value;
@@ -108,7 +95,6 @@ function* traceFor(
       }
       if (pacer?.isDue) yield* pacer.wait();
     }
-    throw new TfnError("RESOURCE_EXHAUSTED", "The graph is too long to plan.");
   } finally {
     steps.return([]);
     tracer.close(false);
@@ -126,8 +112,8 @@ export function* assembleFor(
   const { machine, isNested } = planning;
   const remote = remoteFor(machine, pacer);
   const { target } = machine.device;
-  const specs = operands.map(({ spec }) => spec);
-  const program = new Program(yield* traceFor(planning, operands, sizes, pacer), specs, target);
+  const inputs = operands.map(({ spec }) => new IrValue(spec));
+  const program = new Program(yield* traceFor(planning, operands, sizes, pacer), inputs, target);
   for (const pass of passesFor(target)) {
     program.apply(pass);
     if (pacer?.isDue) yield* pacer.wait();

@@ -18,7 +18,7 @@ import type { Runner } from "./compiled-graph.ts";
 /** Another engine, behind the backend's eager ops, for the nodes that our kernels do not run. */
 export interface Fallback {
   /** Whether it should have a node that our kernels could run too. */
-  claims(node: Node): boolean;
+  claims(node: Pick<Node, "op" | "attrs">): boolean;
   /** Throws if the call is unsafe. One that it does not admit runs eagerly. */
   admits(call: Call, inputs: readonly Tensor[]): boolean;
   compile(graph: Graph): Executable;

@@ -10,11 +10,10 @@ import {
   isStateful,
   type Node,
   opDefOf,
-  RULES,
   type Step,
   type ValueId,
-  valueInputsOf,
 } from "@tfn/core/internal";
+import { decisiveValues, valueEdges } from "./decisive.ts";
 
 export interface SegmentStep extends Step {
   readonly segment: Graph;
@@ -23,9 +22,6 @@ export interface SegmentStep extends Step {
 }
 
 export type Part = SegmentStep | Node;
-
-const valueEdges = ({ op, attrs, inputs }: Node): number[] =>
-  valueInputsOf(RULES.get(op), attrs, inputs.length);
 
 /**
  * Each node gets the earliest stage that it can: even stages run node by node, and each odd stage
@@ -116,12 +112,7 @@ function extract(
     node.outputs.forEach((id, port) => void inner.set(id, results[port]));
   }
 
-  const decisive = new Set<ValueId>();
-  for (const node of [...nodes].reverse()) {
-    const passesOn = !isShapeOp(node.op) && node.outputs.some((id) => decisive.has(id));
-    for (const id of passesOn ? node.inputs : valueEdges(node).map((index) => node.inputs[index]))
-      decisive.add(id);
-  }
+  const decisive = decisiveValues(nodes);
   return {
     inputs,
     outputs,

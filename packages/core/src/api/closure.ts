@@ -65,7 +65,7 @@ function underTape(tape: Interceptor, originals: Map<Variable, Tensor>): Interce
 }
 
 export function traceClosure(
-  parameters: readonly Tensor[],
+  parameters: readonly Pick<Tensor, "spec">[],
   body: (parameters: Tensor[]) => readonly Tensor[],
 ): Closure {
   const outer = activeInterceptor();

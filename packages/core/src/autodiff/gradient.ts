@@ -38,6 +38,11 @@ export type InputGradient = Tensor | (() => Tensor | null) | null | undefined;
 
 export interface Gradient {
   readonly saves: Saves;
+  /** Gives a call to make in the op's place, whose further outputs are for `backward` alone. */
+  readonly widen?: (
+    inputs: readonly Tensor[],
+    attrs: Attrs,
+  ) => { readonly inputs: readonly Tensor[]; readonly attrs: Attrs };
   /** Runs inside `tidy`. `dy` is the gradient by the first output. One tensor is for input 0. */
   readonly backward: (
     dy: Tensor,

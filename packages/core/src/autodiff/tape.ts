@@ -13,6 +13,7 @@ import { runImplementation } from "../dispatch/implementation.ts";
 import { activeTrace, checkCallOn } from "../dispatch/symbolic.ts";
 import { Variable } from "../dispatch/variable.ts";
 import { bindAttrs } from "../registry/bind.ts";
+import { COUNTED_LOOP, type LoopAttrs } from "../registry/counted-loop.ts";
 import { isControlFlow } from "../registry/effects.ts";
 import { opDefOf } from "../registry/lookup.ts";
 import type { Attrs } from "../registry/op-def.ts";
@@ -196,6 +197,7 @@ export class Tape implements Interceptor, Disposable {
   apply(op: string, inputs: readonly Tensor[], attrs: Attrs): Tensor[] {
     for (const input of inputs) if (input instanceof Variable) this.notice(input);
     const isTracked = inputs.some(({ id }) => this.tracked.has(id));
+    if (op === COUNTED_LOOP) return this.applyLoop(inputs, attrs as LoopAttrs, isTracked);
     const unfolded = canUnfold(op, inputs, attrs) && unfold(op, inputs, attrs);
     if (unfolded) {
       // Its elements are followed by their own ids. Following the list as well makes it an error,
@@ -229,6 +231,17 @@ export class Tape implements Interceptor, Disposable {
   recordCustom(gradient: Gradient, inputs: readonly Tensor[], output: Tensor): void {
     this.record("customGrad", undefined, gradient, inputs, [output]);
     this.outer?.recordCustom?.(gradient, inputs, output);
+  }
+
+  private applyLoop(given: readonly Tensor[], declared: LoopAttrs, isTracked: boolean): Tensor[] {
+    const gradient = this.table.get(COUNTED_LOOP) ?? undefined;
+    return tidy(() => {
+      const widened = isTracked ? gradient?.widen?.(given, declared) : undefined;
+      const { inputs, attrs } = widened ?? { inputs: given, attrs: declared };
+      const outputs = withInterceptor(this.outer, () => applyOp(COUNTED_LOOP, inputs, attrs));
+      this.record(COUNTED_LOOP, attrs, gradient, inputs, outputs);
+      return outputs.slice(0, declared.Tout.length);
+    });
   }
 
   private record(

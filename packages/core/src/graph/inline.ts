@@ -1,6 +1,6 @@
+import { COUNTED_LOOP } from "../registry/counted-loop.ts";
 import { isCall, isControlFlow, isLoop, isStateful } from "../registry/effects.ts";
-import { type Graph, isGraph, type Node, type ValueId } from "../registry/graph.ts";
-import type { AttrValue } from "../registry/op-def.ts";
+import { type Graph, mapFunctions, type Node, type ValueId } from "../registry/graph.ts";
 import { hasTrait } from "../registry/traits.ts";
 import { isIdentity } from "../rules/identity.ts";
 import { GraphBuilder } from "./builder.ts";
@@ -52,6 +52,10 @@ class Inliner {
       return inputs;
     if (isCall(op)) return this.splice(node.attrs.f as Graph, inputs);
     if (isLoop(op)) return this.addLoop(node, inputs);
+    if (op === COUNTED_LOOP) {
+      const attrs = mapFunctions(node.attrs, (body) => inline(body, this.options));
+      return this.builder.add({ ...node, inputs, attrs }, node.outputs.length);
+    }
     if (isControlFlow(op)) return this.addBranch(node, inputs);
     const outputs = this.builder.add({ ...node, inputs }, node.outputs.length);
     if (
@@ -113,14 +117,10 @@ class Inliner {
 
   private addBranch(node: Node, [selector, ...args]: readonly ValueId[]): readonly ValueId[] {
     const moved = args.map((id) => this.constants.has(id));
-    const rewrite = (value: unknown): unknown => {
-      if (Array.isArray(value)) return value.map(rewrite);
-      return isGraph(value) ? this.specialize(value, args, moved) : value;
+    const attrs = {
+      ...mapFunctions(node.attrs, (branch) => this.specialize(branch, args, moved)),
+      Tin: without(node.attrs.Tin as string[], moved),
     };
-    const attrs = Object.fromEntries(
-      Object.entries(node.attrs).map(([name, value]) => [name, rewrite(value) as AttrValue]),
-    );
-    attrs.Tin = without(node.attrs.Tin as string[], moved);
     return this.builder.add(
       { ...node, inputs: [selector, ...without(args, moved)], attrs },
       node.outputs.length,

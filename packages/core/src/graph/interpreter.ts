@@ -1,11 +1,9 @@
 import { applyOp } from "../dispatch/dispatch.ts";
 import { activeTrace } from "../dispatch/symbolic.ts";
-import { isControlFlow } from "../registry/effects.ts";
 import type { Graph, Node, ValueId } from "../registry/graph.ts";
 import { invalid } from "../support/errors.ts";
 import type { HostTensor } from "../tensor/host-tensor.ts";
 import { fromHost, type Tensor } from "../tensor/tensor.ts";
-import { runControlFlow } from "./control-flow.ts";
 import { Frame, lastUses } from "./schedule.ts";
 
 const schedules = new WeakMap<Graph, ValueId[][]>();
@@ -22,21 +20,18 @@ export function checkArguments(graph: Graph, inputs: readonly Tensor[]): void {
 }
 
 /** A trace names what it records after the node. */
-function applyNode({ op, name, attrs }: Node, inputs: readonly Tensor[]): Tensor[] {
+export function applyNode({ op, name, attrs }: Node, inputs: readonly Tensor[]): Tensor[] {
+  if (op === "Const") return [fromHost(attrs.value as HostTensor)];
   const trace = activeTrace();
   return trace ? trace.naming(name, () => applyOp(op, inputs, attrs)) : applyOp(op, inputs, attrs);
 }
 
 const NODES_PER_STEP = 64;
 
-/**
- * `interpret`, for a caller that wants to pause along the way. With `entersBodies` it runs loops and
- * branches itself, and pauses inside them too.
- */
+/** `interpret`, for a caller that wants to pause along the way. */
 export function* interpretInSteps(
   graph: Graph,
   inputs: readonly Tensor[],
-  entersBodies = false,
 ): Generator<void, Tensor[], void> {
   checkArguments(graph, inputs);
   const dying = schedules.get(graph) ?? lastUses(graph.nodes, graph.inputs.length, graph.outputs);
@@ -45,25 +40,13 @@ export function* interpretInSteps(
   try {
     for (let index = 0; index < graph.nodes.length; index++) {
       const node = graph.nodes[index];
-      const { op, attrs } = node;
-      const args = frame.get(node.inputs);
-      let results: Tensor[];
-      if (entersBodies && isControlFlow(op))
-        results = yield* runControlFlow(op, args, attrs, enter);
-      else if (op === "Const") results = [fromHost(attrs.value as HostTensor)];
-      else results = applyNode(node, args);
-      frame.advance(node, results, dying[index]);
+      frame.advance(node, applyNode(node, frame.get(node.inputs)), dying[index]);
       if ((index + 1) % NODES_PER_STEP === 0) yield;
     }
     return frame.results(graph.outputs);
   } finally {
     frame.dispose();
   }
-}
-
-function* enter(body: Graph, args: readonly Tensor[]): Generator<void, Tensor[], void> {
-  yield;
-  return yield* interpretInSteps(body, args, true);
 }
 
 /**

@@ -1,10 +1,12 @@
+import { COUNTED_LOOP } from "./counted-loop.ts";
 import { type Graph, type Node, subgraphsOf } from "./graph.ts";
 import { opDefIfAny } from "./lookup.ts";
 import { hasTrait } from "./traits.ts";
 
 type Use = Pick<Node, "op" | "attrs">;
 
-export const isControlFlow = (op: string): boolean => hasTrait(op, "controlFlow");
+export const isControlFlow = (op: string): boolean =>
+  hasTrait(op, "controlFlow") || op === COUNTED_LOOP;
 export const isCall = (op: string): boolean => hasTrait(op, "call");
 export const isLoop = (op: string): boolean => hasTrait(op, "loop");
 

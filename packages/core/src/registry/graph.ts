@@ -47,6 +47,18 @@ export function subgraphsOf(attrs: Attrs): Graph[] {
   return graphs;
 }
 
+/** Attributes with `replace` applied to each function in them. */
+export function mapFunctions(attrs: Attrs, replace: (graph: Graph, attr: string) => Graph): Attrs {
+  if (subgraphsOf(attrs).length === 0) return attrs;
+  const inValue = (attr: string, value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map((item) => inValue(attr, item));
+    return isGraph(value) ? replace(value, attr) : value;
+  };
+  return Object.fromEntries(
+    Object.entries(attrs).map(([attr, value]) => [attr, inValue(attr, value)]),
+  ) as Attrs;
+}
+
 /** A graph's nodes, with those inside its calls, loops and branches. */
 export function allNodesOf(root: Graph): Node[] {
   const graphs = new Set([root]);

@@ -57,6 +57,10 @@ export const TRAITS = {
   /** On integers, a zero divisor is an error. */
   divides: "Div RealDiv FloorDiv TruncateDiv Mod FloorMod TruncateMod",
   checksNumerics: "CheckNumerics CheckNumericsV2",
+  /** Some elements are an error for it, unlike for the rest of its family. */
+  checksElements: `CheckNumerics CheckNumericsV2 SparseSoftmaxCrossEntropyWithLogits ReverseSequence
+    InvertPermutation UnravelIndex MaxPoolGradWithArgmax MaxPoolGradGradWithArgmax
+    FakeQuantWithMinMaxVars FakeQuantWithMinMaxVarsPerChannel`,
   inverseTransform: "IFFT IFFT2D IFFT3D IRFFT IRFFT2D IRFFT3D",
 } as const;
 

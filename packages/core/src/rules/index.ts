@@ -1,3 +1,6 @@
+import type { Node } from "../registry/graph.ts";
+import { hasTrait } from "../registry/traits.ts";
+import { type DType, isFloat } from "../tensor/dtype.ts";
 import { colorRules } from "./color.ts";
 import { convolutionRules } from "./convolution.ts";
 import { diagonalRules } from "./diagonals.ts";
@@ -44,3 +47,22 @@ export const RULES: ReadonlyMap<string, Rule> = opTable(
   productRules,
   identityRules,
 );
+
+const INFALLIBLE = [
+  elementwiseRules,
+  reductionRules,
+  rearrangingRules,
+  slicingRules,
+  shapeRules,
+  convolutionRules,
+  poolRules,
+  productRules,
+];
+
+/** Whether the op is known to accept any elements, once its rule has accepted the shapes. */
+export function cannotFail({ op, attrs }: Pick<Node, "op" | "attrs">): boolean {
+  const checksIntegers = (hasTrait(op, "divides") || op === "Pow") && !isFloat(attrs.T as DType);
+  return (
+    !checksIntegers && !hasTrait(op, "checksElements") && INFALLIBLE.some((rules) => op in rules)
+  );
+}

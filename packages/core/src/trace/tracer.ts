@@ -18,6 +18,7 @@ import { interpret } from "../graph/interpreter.ts";
 import { type NarrowTensor, narrowValueOf, writeWeight } from "../graph/narrow.ts";
 import { prune } from "../graph/prune.ts";
 import { bindAttrs } from "../registry/bind.ts";
+import { COUNTED_LOOP, type LoopAttrs } from "../registry/counted-loop.ts";
 import { isCall, isLoop, isStateful } from "../registry/effects.ts";
 import type { Graph, Node, ValueId, ValueType } from "../registry/graph.ts";
 import { dataKey, identityKey } from "../registry/keys.ts";
@@ -35,6 +36,7 @@ import { dispose, keep, tidy } from "../tensor/lifetime.ts";
 import { type Spec, specOf } from "../tensor/shape.ts";
 import type { Storage } from "../tensor/storage.ts";
 import { fromHost, Tensor, viewOf } from "../tensor/tensor.ts";
+import { traceLoopBody } from "./loop-body.ts";
 import { SizeDependents } from "./size-dependents.ts";
 import { type Fold, foldSizes, holdsSizes } from "./size-folding.ts";
 import { SizeReader } from "./size-reading.ts";
@@ -46,8 +48,6 @@ export interface TraceOptions {
   readonly expand?: (call: Call) => Implementation | undefined;
   /** Computes a call on small constants, or leaves it to the backend's eager ops. */
   readonly fold?: ((call: Call, inputs: readonly Tensor[]) => Tensor[] | undefined) | undefined;
-  /** Such a call is recorded even if its inputs are constants, and its results are not. */
-  readonly isOpaque?: (call: Call) => boolean;
   /** Variables that are only read become constants. The trace is stale once one is assigned. */
   readonly freezeVariables?: boolean;
   /** Records Shape ops, loops and lists as they are, for a graph that will meet other shapes. */
@@ -199,6 +199,7 @@ export class Tracer implements Interceptor, Trace {
       : given;
     const isKept = op === "StopGradient" && this.options.keepStopGradient;
     if (isIdentity(op) && !isKept) return inputs.map((input) => viewOf(input));
+    if (op === COUNTED_LOOP) return tidy(() => this.recordLoop(inputs, attrs as LoopAttrs));
     const unfolded =
       isStructural(op) && this.canUnfold(op, inputs, attrs) && unfold(op, inputs, attrs);
     if (unfolded) return unfolded;
@@ -206,10 +207,7 @@ export class Tracer implements Interceptor, Trace {
     const call = this.calls.get(op, inputs, attrs);
     const shapes = this.options.keepDynamic ? undefined : foldShape(call, inputs);
     if (shapes) return shapes;
-    const isPure =
-      !isStateful(call) &&
-      !this.options.isOpaque?.(call) &&
-      !call.outputs.some(({ dtype }) => isHandle(dtype));
+    const isPure = !isStateful(call) && !call.outputs.some(({ dtype }) => isHandle(dtype));
     const folded = isPure && call.outputs.every(isSmall) && this.foldSmall(call, inputs);
     if (folded) return folded;
     try {
@@ -295,6 +293,22 @@ export class Tracer implements Interceptor, Trace {
     if (inputs.every(isSmallConstant)) return this.fold(call, inputs);
     const isOnSizes = inputs.every((input) => isSmallConstant(input) || holdsFreeSizes(input));
     return isOnSizes ? foldSizes(call, inputs, this.fold) : undefined;
+  }
+
+  private recordLoop(given: readonly Tensor[], declared: LoopAttrs): Tensor[] {
+    const { options } = this;
+    // Unless they are embedded, a body gets its free sizes from this trace.
+    const forBody = (): Tracer =>
+      new Tracer({ ...options, sizes: options.embedsSizes ? options.sizes : undefined });
+    const loop = options.keepDynamic ? undefined : traceLoopBody(given, declared, forBody);
+    const { inputs, attrs } = loop ?? { inputs: given, attrs: declared };
+    const call = {
+      ...this.calls.get(COUNTED_LOOP, inputs, attrs),
+      geometry: loop && { count: loop.count },
+      outputs: attrs.Tout.map((dtype, port) => specOf(dtype, attrs.output_shapes[port] ?? null)),
+    };
+    options.expand?.(call);
+    return this.record(call, inputs, false);
   }
 
   private symbol(spec: Spec, id: ValueId): Tensor {

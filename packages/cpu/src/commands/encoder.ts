@@ -29,12 +29,15 @@ function fillIn(words: Int32Array, { position, kind, size, reach }: Blank, sizin
   words[position] = kind === "f32" ? bitsOf(value) : value;
 }
 
+type Code = (sizing: Sizing) => Int32Array;
+
 /** Outside the class, so that it does not hold the commands' buffers, and with them the program. */
 const filler =
-  (fixed: Int32Array, blanks: readonly Blank[]) =>
+  (fixed: Int32Array, blanks: readonly Blank[], nested: ReadonlyMap<number, Code>) =>
   (sizing: Sizing): Int32Array => {
-    const words = blanks.length > 0 ? fixed.slice() : fixed;
+    const words = blanks.length + nested.size > 0 ? fixed.slice() : fixed;
     for (const blank of blanks) fillIn(words, blank, sizing);
+    for (const [position, code] of nested) words.set(code(sizing), position);
     return words;
   };
 
@@ -64,6 +67,8 @@ export class WordEncoder implements Encoder<Int32Array> {
   private readonly buffers: Value[] = [];
   private readonly positions: number[] = [];
   private readonly blanks: Blank[] = [];
+  /** The lists that are other commands' code, by where they start. */
+  private readonly nested = new Map<number, Code>();
 
   add(kernel: Kernel, given: unknown): readonly Value[] {
     const { opcode, layout } = kernel as Command;
@@ -71,15 +76,19 @@ export class WordEncoder implements Encoder<Int32Array> {
     const { words } = this;
     const firstBuffer = this.buffers.length;
     const start = words.push(opcode, 0) - 2;
-    const lists: { position: number; kind: FieldKind; items: readonly unknown[] }[] = [];
+    const lists: { position: number; kind: FieldKind; items: readonly unknown[]; code?: Code }[] =
+      [];
     for (const { name, kind, isList } of fieldsOf(layout)) {
       if (isList) {
-        const items = fields[name] as readonly unknown[];
-        lists.push({ position: words.length, kind, items });
+        const list = fields[name] as readonly unknown[] | Code;
+        const code = typeof list === "function" ? list : undefined;
+        const items = code ? Array(code(exampleOf).length).fill(0) : (list as unknown[]);
+        lists.push({ position: words.length, kind, items, code });
         words.push(0, items.length);
       } else this.put(kind, fields[name]);
     }
-    for (const { position, kind, items } of lists) {
+    for (const { position, kind, items, code } of lists) {
+      if (code) this.nested.set(words.length, code);
       words[position] = words.length - position;
       for (const item of items) this.put(kind, item);
     }
@@ -97,7 +106,7 @@ export class WordEncoder implements Encoder<Int32Array> {
       if (isFree(size) || isFree(blank.reach)) this.blanks.push(blank);
       else fillIn(words, blank, exampleOf);
     }
-    return filler(words, this.blanks);
+    return filler(words, this.blanks, this.nested);
   }
 
   private put(kind: FieldKind, value: unknown): void {

@@ -16,6 +16,7 @@
  */
 import type { Kernel, Value } from "@tfn/compiler";
 import type { DType } from "@tfn/core";
+import type { Sizing } from "@tfn/core/internal";
 
 interface FieldTypes {
   in: Value;
@@ -25,7 +26,8 @@ interface FieldTypes {
   u32: number;
   f32: number;
   dtype: DType;
-  "i32[]": readonly number[];
+  /** The function is a nested list's code. */
+  "i32[]": readonly number[] | ((sizing: Sizing) => Int32Array);
   "f32[]": readonly number[];
   "in[]": readonly Value[];
   "out[]": readonly Value[];

@@ -6,13 +6,13 @@ import {
   type HostTensor,
   identityKey,
   isControlFlow,
+  mapFunctions,
   NarrowTensor,
   type Node,
   type ValueId,
   writeWeight,
 } from "@tfn/core/internal";
 import { Emitter } from "../formats/tensorflow/emitter.ts";
-import { mapFunctions } from "../run/resources.ts";
 
 const LEVELS = /^(float16|u?int(8|16))$/;
 

@@ -5,10 +5,11 @@ import {
   type Graph,
   type HostTensor,
   isControlFlow,
+  mapFunctions,
   type Node,
 } from "@tfn/core/internal";
 import type { ImportedGraph } from "./imported-graph.ts";
-import { constantsOf, graphsIn, mapFunctions } from "./resources.ts";
+import { constantsOf, graphsIn } from "./resources.ts";
 
 /** Each asset's contents, by the constant that holds its path. */
 export type Assets = ReadonlyMap<HostTensor | undefined, HostTensor>;

@@ -3,7 +3,6 @@
 import type { DType } from "@tfn/core";
 import {
   type Attrs,
-  type AttrValue,
   bindAttrs,
   constNode,
   type Graph,
@@ -13,8 +12,8 @@ import {
   hostTensor,
   invalid,
   isControlFlow,
-  isGraph,
   isLoop,
+  mapFunctions,
   type Node,
   type NodeWriter,
   opDefOf,
@@ -47,20 +46,6 @@ export const constantsOf = ({ nodes }: Graph): Map<ValueId, HostTensor> =>
       op === "Const" ? [[outputs[0], attrs.value as HostTensor]] : [],
     ),
   );
-
-/** Copies attributes, with `replace` applied to each function in them. */
-export function mapFunctions(
-  attrs: Attrs,
-  replace: (graph: Graph, attr: string) => Graph,
-): Record<string, AttrValue> {
-  const inValue = (attr: string, value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map((item) => inValue(attr, item));
-    return isGraph(value) ? replace(value, attr) : value;
-  };
-  return Object.fromEntries(
-    Object.entries(attrs).map(([attr, value]) => [attr, inValue(attr, value) as AttrValue]),
-  );
-}
 
 type Add = (op: string, inputs: readonly ValueId[], attrs: Attrs) => ValueId;
 type Read = (add: Add, inputs: readonly ValueId[], attrs: Attrs) => ValueId;
@@ -182,7 +167,9 @@ export function bindResources(graph: Graph, bindingOf: (name: string) => Binding
 
       const extra = capturesOf(subgraphsOf(node.attrs));
       const types = extra.map((each) => bound(each).dtype);
-      const attrs = mapFunctions(node.attrs, (body, attr) => rewrite(body, extra, attr === "body"));
+      const attrs = {
+        ...mapFunctions(node.attrs, (body, attr) => rewrite(body, extra, attr === "body")),
+      };
       const loops = isLoop(node.op);
       const typesAttr = loops ? "T" : "Tin";
       attrs[typesAttr] = [...(attrs[typesAttr] as DType[]), ...types];

@@ -9,6 +9,7 @@ import {
   type AttrValue,
   attrsKey,
   dataKey,
+  expandLoops,
   type Graph,
   type HostTensor,
   hostTensor,
@@ -164,8 +165,14 @@ function mergeGraphs(graphs: readonly Graph[], batched: readonly number[] = []):
 }
 
 /** For a body that never reads a shape, such as an imported graph. */
-export const traceAsDeclared = (inputs: readonly ValueType[], body: Body): Trace =>
-  trace(inputs, body, { name: "forward", keepDynamic: true, keepStopGradient: true });
+export function traceAsDeclared(inputs: readonly ValueType[], body: Body): Trace {
+  const traced = trace(inputs, body, {
+    name: "forward",
+    keepDynamic: true,
+    keepStopGradient: true,
+  });
+  return { ...traced, graph: expandLoops(traced.graph) };
+}
 
 export function traceForAnySize(inputs: readonly ValueType[], body: Body): Trace {
   const shapes = inputs.map(({ shape }) => shape ?? []);

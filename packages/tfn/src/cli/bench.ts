@@ -26,7 +26,7 @@ interface Budget {
   readonly ms: number;
 }
 
-/** Long enough for a model's loops to be unrolled, and for V8 to optimise WebAssembly. */
+/** Long enough for V8 to optimise WebAssembly. */
 const WARM_UP: Budget = { least: 1, most: 20, ms: 2000 };
 const TIMED: Budget = { least: 5, most: 1000, ms: 3000 };
 const PROFILED: Budget = { least: 1, most: 10, ms: 1000 };

@@ -8,6 +8,7 @@ import { cast, scalar } from "../../api/creation.ts";
 import { equal, greater } from "../../api/logic.ts";
 import { executeOp, op } from "../../dispatch/execute-op.ts";
 import { interpret } from "../../graph/interpreter.ts";
+import { COUNTED_LOOP } from "../../registry/counted-loop.ts";
 import { isControlFlow, isStateful } from "../../registry/effects.ts";
 import { type Graph, subgraphsOf } from "../../registry/graph.ts";
 import type { Attrs } from "../../registry/op-def.ts";
@@ -23,6 +24,7 @@ import {
   type Step,
 } from "../gradient.ts";
 import { pullBack, zerosFor } from "../tape.ts";
+import { countedLoopGradient } from "./counted-loop.ts";
 
 function refuse(cause: string): never {
   throw new TfnError(
@@ -136,4 +138,5 @@ function ofLoop(_: Tensor, inputs: readonly Tensor[], step: Step): InputGradient
 export const controlFlowGradients = (): Gradients => ({
   ...forOps("If StatelessIf Case StatelessCase", gradient("inputs", ofBranches)),
   ...forOps("While StatelessWhile", gradient("inputs", ofLoop)),
+  [COUNTED_LOOP]: countedLoopGradient(),
 });

@@ -8,7 +8,7 @@ import {
   sameShape,
   unsupported,
 } from "@tfn/core/internal";
-import { type Cell, scan } from "../cell.ts";
+import { type Cell, scanCell } from "../cell.ts";
 import { builtin, exactRank, type LayerFactory, optionsFor } from "../define.ts";
 import type { CallContext, FileForm, Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
@@ -36,7 +36,7 @@ export const loopOptions = {
   returnState: false,
   goBackwards: false,
   stateful: false,
-  /** Kept for Keras. Whether a loop is unrolled is tfn's own choice. */
+  /** Kept for Keras. It changes nothing. */
   unroll: false,
   zeroOutputForMask: false,
   /** Sequences and their masks, in and out, have the steps first and the batch second. */
@@ -164,25 +164,28 @@ export function buildLoop(layer: Layer<LoopConfig>, shape: Shape, cell: Cell): F
     const step = cell.stepper(initial, training, call.constants);
     const mask = call.mask && stepMasks(call.mask, steps.shape[0], zeros[0].rank);
     const masked = mask && maskedOutputOf(layer, initial === zeros);
-    const { carried, history } = scan(
+    // Where the output is not simply one of the states, it is carried after them.
+    const hasOwnOutput = (masked && masked !== "state") || steps.shape[0] === 0;
+    const outputAt = hasOwnOutput ? initial.length : cell.outputState;
+    const results = scanCell(
       mask ? [projected, mask] : [projected],
-      [zeros[cell.outputState], ...initial],
-      ([x, isUsed], [previous, ...states]) => {
-        const next = step(x, states);
-        const output = next[cell.outputState];
-        if (!isUsed) return [output, ...next];
-        const kept = next.map((state, index) => where(isUsed, state, states[index]));
-        if (masked === "state") return [kept[cell.outputState], ...kept];
-        return [where(isUsed, output, masked === "zero" ? 0 : previous), ...kept];
+      hasOwnOutput ? [...initial, zeros[cell.outputState]] : initial,
+      ([x, isUsed], carried) => {
+        const next = step(x, carried.slice(0, initial.length));
+        if (!isUsed) return next;
+        const kept = next.map((state, index) => where(isUsed, state, carried[index]));
+        if (!hasOwnOutput) return kept;
+        const masking = masked === "zero" ? 0 : carried[outputAt];
+        return [...kept, where(isUsed, next[cell.outputState], masking)];
       },
-      config.returnSequences,
+      config.returnSequences ? outputAt : undefined,
     );
-    layer.states.forEach((state, index) => void state.assign(carried[index + 1]));
+    layer.states.forEach((state, index) => void state.assign(results[index]));
     // The cell may have a dtype of its own.
-    const [last, ...states] = carried.map((value) => cast(value, layer.dtype));
-    const output = history
-      ? withMask(cast(moveAxis(history, 1, time), layer.dtype), masks[0])
-      : last;
+    const states = initial.map((_, index) => cast(results[index], layer.dtype));
+    const output = config.returnSequences
+      ? withMask(cast(moveAxis(results.at(-1) as Tensor, 0, time), layer.dtype), masks[0])
+      : cast(results[outputAt], layer.dtype);
     return config.returnState ? [output, ...reordered(states, stateCounts)] : output;
   };
 }
