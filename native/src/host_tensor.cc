@@ -4,7 +4,7 @@
 #include <cstring>
 #include <new>
 
-#include "huge_blocks.h"
+#include "large_blocks.h"
 
 namespace tfn {
 namespace {
@@ -88,7 +88,7 @@ Memory NewMemory(size_t bytes) {
             operator delete(data, kAlignment);
           }};
 #else
-  if (bytes >= HugeBlocks::kPageBytes) return HugeBlocks::Take(bytes + kOverreadBytes);
+  if (bytes >= LargeBlocks::kLeastBytes) return LargeBlocks::Take(bytes + kOverreadBytes);
 #endif
   return {static_cast<char*>(operator new(bytes + kOverreadBytes, kAlignment)),
           [](char* data) { operator delete(data, kAlignment); }};

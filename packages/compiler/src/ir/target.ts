@@ -61,6 +61,11 @@ export interface Emitter<T extends Target = Target> extends Builder {
   view(value: Value, dtype: DType, shape: Shape, byteOffset?: number): Value;
   /** Makes an output stand for `value`'s bytes, in place of writing it. */
   alias(output: Value, value: Value): void;
+  /**
+   * Has the commands that made `part` write it straight into the output `whole`. False if it lies
+   * where it must stay, and so has to be copied.
+   */
+  house(part: Value, whole: Value, byteOffset: number): boolean;
 }
 
 /** Writes or aliases every output. Not called if all the outputs are empty; inputs may be. */

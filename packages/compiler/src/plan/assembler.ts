@@ -27,7 +27,7 @@ export interface Assembled {
 
 /** With `ownBuffers`, every result has a buffer to itself. */
 export function assemble(listing: Listing, target: Target, ownBuffers = false): Assembled {
-  const assembler = new Assembler(target);
+  const assembler = new Assembler(target, listing.inputs);
   for (const instruction of listing.instructions) assembler.added(instruction);
   return assembler.link(listing, ownBuffers);
 }
@@ -63,6 +63,7 @@ const OWN_LOWERINGS = new Map<string, Lower<never, never, never>>([
 
 class Assembler extends IrBuilder implements Emitter {
   readonly target: Target;
+  private readonly inputs: ReadonlySet<Value>;
   private readonly encoder: Encoder;
   /** These two have an entry for each command. */
   private readonly origins: Origin[] = [];
@@ -70,8 +71,9 @@ class Assembler extends IrBuilder implements Emitter {
   private readonly views = new Map<Value, Place>();
   private current: IrInstruction | undefined;
 
-  constructor(target: Target) {
+  constructor(target: Target, inputs: readonly Value[]) {
     super();
+    this.inputs = new Set(inputs);
     this.target = target;
     this.encoder = target.newEncoder();
   }
@@ -135,6 +137,15 @@ class Assembler extends IrBuilder implements Emitter {
 
   alias(output: Value, value: Value): void {
     this.views.set(output, { base: value as IrValue, byteOffset: 0 });
+  }
+
+  house(part: Value, whole: Value, byteOffset: number): boolean {
+    const { base } = this.placeOf(part);
+    const isMovable = base !== whole && base.constantKey === undefined && !this.inputs.has(base);
+    if (!isMovable || base.isOutput || part.isOutput || base.byteLength !== part.byteLength)
+      return false;
+    this.views.set(base, { base: whole as IrValue, byteOffset });
+    return true;
   }
 
   private placeOf(value: Value): Place {

@@ -4,7 +4,6 @@ import {
   type HostData,
   hostTensor,
   isFree,
-  readingAt,
   type Sizing,
   type Spec,
   sizesIn,
@@ -32,6 +31,8 @@ export interface Origin {
 /** Slots are the arena, then the inputs, then `buffers`, then the constants. */
 export interface Assembly extends Commands {
   readonly origins: readonly Origin[];
+  /** An origin's `explain` may read free sizes. */
+  readonly sizing: Sizing;
   readonly arenaBytes: number;
   /** Whether any command reads each input. */
   readonly readsInput: readonly boolean[];
@@ -45,7 +46,7 @@ export const footprintOf = ({ slots }: Pick<Assembly, "slots">): number =>
   sumOf(slots.map(({ byteLength }) => byteLength));
 
 /** An assembly whose sizes may be free. It holds nothing of the program that it was made from. */
-export interface Draft extends Omit<Assembly, "code"> {
+export interface Draft extends Omit<Assembly, "code" | "sizing"> {
   encode(sizing: Sizing): unknown;
 }
 
@@ -64,12 +65,6 @@ function resultAt(result: Result, sizing: Sizing): Result {
   return { spec, literal: elementsAt(spec, result.literal, sizing) };
 }
 
-function originAt(origin: Origin, sizing: Sizing): Origin {
-  const { explain } = origin;
-  if (!explain) return origin;
-  return { ...origin, explain: (...details) => readingAt(sizing, () => explain(...details)) };
-}
-
 /** All that is left to do for a new size. */
 export const assemblyAt = (draft: Draft, sizing: Sizing): Assembly => ({
   code: draft.encode(sizing),
@@ -77,7 +72,8 @@ export const assemblyAt = (draft: Draft, sizing: Sizing): Assembly => ({
   slots: draft.slots.map((slot) =>
     isFree(slot.byteLength) ? { role: slot.role, byteLength: sizing(slot.byteLength) } : slot,
   ),
-  origins: draft.origins.map((origin) => originAt(origin, sizing)),
+  origins: draft.origins,
+  sizing,
   arenaBytes: sizing(draft.arenaBytes),
   readsInput: draft.readsInput,
   buffers: draft.buffers.map((spec) => specAt(spec, sizing)),

@@ -6,7 +6,7 @@ import type { Target } from "../ir/target.ts";
 import { type Assembled, assemble } from "./assembler.ts";
 import type { Assembly } from "./assembly.ts";
 import { type Device, NO_BUFFER } from "./device.ts";
-import { Routine } from "./routine.ts";
+import { type Pace, Routine } from "./routine.ts";
 import type { Pacer, Task } from "./task.ts";
 
 export interface AssembledApart extends Assembled {
@@ -46,7 +46,7 @@ export function* computeBlocks(
   assembly: Assembly,
   blocks: readonly Handle[],
   pacer: Pacer | undefined,
-  quickBytes?: number,
+  pace: Pace,
 ): Task<Handle[]> {
   let taken = 0;
   const sources = assembly.readsInput.map((isRead) => (isRead ? blocks[taken++] : NO_BUFFER));
@@ -54,7 +54,7 @@ export function* computeBlocks(
   let routine: Routine | undefined;
   try {
     for (const { byteLength } of assembly.buffers) results.push(device.allocateBlock(byteLength));
-    routine = new Routine(device, assembly, quickBytes);
+    routine = new Routine(device, assembly, pace);
     yield* routine.runPaced([NO_BUFFER, ...sources, ...results, ...blocks.slice(taken)], pacer);
     return results.splice(0);
   } finally {

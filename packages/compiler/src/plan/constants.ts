@@ -5,6 +5,7 @@ import { type IrInstruction, type IrValue, inDependencyOrder } from "../ir/build
 import { assemblyAt } from "./assembly.ts";
 import { assembleApart, computeBlocks } from "./constant-steps.ts";
 import { type Device, NO_BUFFER } from "./device.ts";
+import { paceOf } from "./routine.ts";
 import type { Pacer, Task } from "./task.ts";
 
 /** But for products, steps on weights only pass over them once, and do that faster than another thread can answer. */
@@ -96,14 +97,9 @@ export class ConstantPool {
     try {
       const blocks = [...reads.map(blockOf), ...tables.blocks];
       const isProduct = LINEAR_OPS.has(step.op) || step.op === LINEAR.name;
-      const quickBytes = isProduct ? undefined : QUICK_STEP_BYTES;
-      return yield* computeBlocks(
-        this.device,
-        assemblyAt(draft, exampleOf),
-        blocks,
-        pacer,
-        quickBytes,
-      );
+      const assembly = assemblyAt(draft, exampleOf);
+      const pace = paceOf(assembly, isProduct ? undefined : QUICK_STEP_BYTES);
+      return yield* computeBlocks(this.device, assembly, blocks, pacer, pace);
     } finally {
       tables.release();
     }

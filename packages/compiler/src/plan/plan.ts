@@ -14,7 +14,7 @@ import { type Assembled, assemble } from "./assembler.ts";
 import { ARENA_SLOT, type Assembly, assemblyAt, type Result } from "./assembly.ts";
 import type { ConstantPool, Lease } from "./constants.ts";
 import { type Device, NO_BUFFER } from "./device.ts";
-import { Routine } from "./routine.ts";
+import { type Pace, Routine } from "./routine.ts";
 import { finishNow, type Pacer, type Task } from "./task.ts";
 
 /** Where plans run. */
@@ -53,9 +53,9 @@ export class Plan implements PreparedOp {
   }
 
   /** Takes over the lease, even if it fails. */
-  static holding(machine: Machine, assembly: Assembly, constants: Lease): Plan {
+  static holding(machine: Machine, assembly: Assembly, constants: Lease, pace?: Pace): Plan {
     try {
-      return new Plan(machine, assembly, constants);
+      return new Plan(machine, assembly, constants, pace);
     } catch (error) {
       constants.release();
       throw error;
@@ -74,10 +74,15 @@ export class Plan implements PreparedOp {
     return finishNow(Plan.make(machine, assembled, undefined));
   }
 
-  private constructor({ backend, device }: Machine, assembly: Assembly, constants: Lease) {
+  private constructor(
+    { backend, device }: Machine,
+    assembly: Assembly,
+    constants: Lease,
+    pace?: Pace,
+  ) {
     this.backend = backend;
     this.device = device;
-    this.routine = new Routine(device, assembly);
+    this.routine = new Routine(device, assembly, pace);
     this.constants = constants;
     this.readsInput = assembly.readsInput;
     this.buffers = assembly.buffers;

@@ -1,5 +1,5 @@
 import { TfnError } from "@tfn/core";
-import { type Handle, isProfiling } from "@tfn/core/internal";
+import { type Handle, isProfiling, readingAt, type Sizing } from "@tfn/core/internal";
 import { SMALLEST_COUNTED_BYTES } from "../schedule/scheduler.ts";
 import { ARENA_SLOT, type Assembly, footprintOf, type Origin } from "./assembly.ts";
 import type { CommandList, Device, Fault, Progress, Replay } from "./device.ts";
@@ -14,20 +14,31 @@ const SMALLEST_OFFLOAD_BYTES = 1 << 16;
 const BRIEF_CYCLES = 1e6;
 const LONGEST_STAY_MS = 0.5;
 
+/** Whether a list was quick when it last ran. A new size's list goes by that of the size before. */
+export interface Pace {
+  isQuick: boolean;
+}
+
+export const paceOf = (assembly: Assembly, quickBytes = SMALLEST_OFFLOAD_BYTES): Pace => ({
+  isQuick: footprintOf(assembly) < quickBytes,
+});
+
 /** An assembly's commands, loaded on a device. The caller fills every slot but the arena's. */
 export class Routine {
   private readonly device: Device;
   private readonly origins: readonly Origin[];
+  private readonly sizing: Sizing;
   private readonly arenaBytes: number;
   private readonly list: CommandList | undefined;
-  private isQuick: boolean;
+  private readonly pace: Pace;
 
-  constructor(device: Device, assembly: Assembly, quickBytes = SMALLEST_OFFLOAD_BYTES) {
+  constructor(device: Device, assembly: Assembly, pace: Pace = paceOf(assembly)) {
     this.device = device;
     this.origins = assembly.origins;
+    this.sizing = assembly.sizing;
     this.arenaBytes = assembly.arenaBytes;
     this.list = assembly.count > 0 ? device.load(assembly) : undefined;
-    this.isQuick = footprintOf(assembly) < quickBytes;
+    this.pace = pace;
   }
 
   run(slots: Handle[]): void {
@@ -63,7 +74,7 @@ export class Routine {
     this.openArena(slots);
     try {
       let outcome: Fault | Progress | undefined;
-      let staysHere = list.replayBriefly && (this.isQuick || !list.replayElsewhere);
+      let staysHere = list.replayBriefly && (this.pace.isQuick || !list.replayElsewhere);
       let progress: Progress | undefined;
       while (staysHere) {
         outcome = list.replayBriefly?.(slots, BRIEF_CYCLES, progress);
@@ -78,7 +89,7 @@ export class Routine {
     } finally {
       this.closeArena(slots);
     }
-    this.isQuick = pacer.busyMs - start < SHORTEST_OFFLOAD_MS;
+    this.pace.isQuick = pacer.busyMs - start < SHORTEST_OFFLOAD_MS;
   }
 
   private openArena(slots: Handle[]): void {
@@ -92,7 +103,8 @@ export class Routine {
   private check(fault: Fault | undefined): void {
     if (!fault) return;
     const { op, command, explain } = this.origins[fault.command];
-    if (!fault.details) {
+    const { details } = fault;
+    if (!details) {
       throw new TfnError(
         "INTERNAL",
         `the kernels lack the command ${command}. Were they built from other sources?`,
@@ -100,8 +112,8 @@ export class Routine {
       );
     }
     const message =
-      explain?.(...fault.details) ??
-      `bad value ${fault.details[0]} at position ${fault.details[1]}.`;
+      readingAt(this.sizing, () => explain?.(...details)) ??
+      `bad value ${details[0]} at position ${details[1]}.`;
     throw new TfnError("INVALID_ARGUMENT", message, { op });
   }
 }

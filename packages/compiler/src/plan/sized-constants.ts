@@ -18,6 +18,7 @@ import { assembleApart, computeBlocks } from "./constant-steps.ts";
 import type { Lease } from "./constants.ts";
 import type { Device } from "./device.ts";
 import type { Machine } from "./plan.ts";
+import type { Pace } from "./routine.ts";
 import type { Pacer, Task } from "./task.ts";
 
 const isComputed = (value: IrValue): boolean => dependsOnSizes(value) && !value.host;
@@ -27,6 +28,7 @@ const isListed = (value: IrValue): boolean => dependsOnSizes(value) && !isComput
 interface Recipe {
   readonly draft: Draft;
   readonly reads: SizedConstants;
+  readonly pace: Pace;
 }
 
 function* recipeFor(
@@ -38,7 +40,11 @@ function* recipeFor(
   const roots = values.map(({ producer }) => producer as IrInstruction);
   const steps = inDependencyOrder(roots, (value) => !isComputed(value));
   const { draft, reads, constants } = assembleApart(steps, values, machine.device.target);
-  return { draft, reads: yield* SizedConstants.make(machine, [...reads, ...constants], pacer) };
+  return {
+    draft,
+    pace: { isQuick: true },
+    reads: yield* SizedConstants.make(machine, [...reads, ...constants], pacer),
+  };
 }
 
 export class SizedConstants {
@@ -104,7 +110,7 @@ export class SizedConstants {
         const assembly = assemblyAt(recipe.draft, sizing);
         const reads = yield* recipe.reads.at(sizing, pacer);
         try {
-          own.push(...(yield* computeBlocks(device, assembly, reads.blocks, pacer)));
+          own.push(...(yield* computeBlocks(device, assembly, reads.blocks, pacer, recipe.pace)));
         } finally {
           reads.release();
         }

@@ -2,6 +2,7 @@ import type { SizeScope, Sizing } from "@tfn/core/internal";
 import { assemblyAt, type Draft } from "./assembly.ts";
 import { type Machine, Plan } from "./plan.ts";
 import { assembleFor, type Operand, type Planning } from "./planning.ts";
+import { type Pace, paceOf } from "./routine.ts";
 import { SizedConstants } from "./sized-constants.ts";
 import type { Pacer, Task } from "./task.ts";
 
@@ -10,6 +11,7 @@ export class Template {
   private readonly machine: Machine;
   private readonly draft: Draft;
   private readonly constants: SizedConstants;
+  private pace: Pace | undefined;
 
   static *make(
     planning: Planning,
@@ -34,7 +36,8 @@ export class Template {
   /** The plan must be disposed before the template. */
   *planAt(sizing: Sizing, pacer: Pacer | undefined): Task<Plan> {
     const assembly = assemblyAt(this.draft, sizing);
-    return Plan.holding(this.machine, assembly, yield* this.constants.at(sizing, pacer));
+    this.pace ??= paceOf(assembly);
+    return Plan.holding(this.machine, assembly, yield* this.constants.at(sizing, pacer), this.pace);
   }
 
   dispose(): void {

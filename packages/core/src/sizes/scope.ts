@@ -4,6 +4,7 @@
  * comparison on that way. What the code made then holds for all sizes that compare alike.
  */
 import { TfnError } from "../support/errors.ts";
+import { type Condition, evaluateAll, flatten } from "./evaluation.ts";
 import { constantOf, evaluate, keyOf, type Polynomial } from "./polynomial.ts";
 
 /** Gives the value of a size, free or plain, for one choice of a scope's variables. */
@@ -86,13 +87,6 @@ export interface Atom {
   compute(sizing: Sizing, variables: readonly number[]): number;
 }
 
-/** The values that a size may take. */
-interface Condition {
-  least: number;
-  most: number;
-  readonly excluded: number[];
-}
-
 export class SizeScope {
   readonly atoms: Atom[] = [];
   /** The variables, by number, on whose values plain arithmetic has been done. */
@@ -103,6 +97,7 @@ export class SizeScope {
   private readonly atomsByKey = new Map<string, number>();
   private readonly variables = new Map<Atom, number>();
   private readonly conditions = new Map<FreeSize, Condition>();
+  private program: Float64Array | undefined;
   private isClosed = false;
 
   /** The next variable. It stands for sizes of 2 or more: the others change what shapes mean. */
@@ -134,6 +129,7 @@ export class SizeScope {
       const example = evaluate(polynomial, (index) => this.atoms[index].example);
       size = new FreeSize(this, polynomial, example, this.sizes.size);
       this.sizes.set(key, size);
+      this.program = undefined;
     }
     return size.isSettled ? size.example : (size as unknown as number);
   }
@@ -145,6 +141,7 @@ export class SizeScope {
     this.checkOpen();
     const condition = this.conditions.get(symbol) ?? { least, most, excluded: [] };
     this.conditions.set(symbol, condition);
+    this.program = undefined;
     condition.least = Math.max(condition.least, least);
     condition.most = Math.min(condition.most, most);
     const isPossible = (value: number): boolean =>
@@ -182,24 +179,14 @@ export class SizeScope {
 
   /** The sizes for other values of the variables, or undefined if a condition fails there. */
   at(variables: readonly number[]): Sizing | undefined {
-    const atomValues = new Array<number>(this.atoms.length);
-    const values = new Array<number>(this.sizes.size);
-    const unknown = (index: number): number => {
-      atomValues[index] ??= this.atoms[index].compute(sizing, variables);
-      return atomValues[index];
-    };
-    const sizing: Sizing = (size) => {
-      if (typeof size === "number") return size;
-      const { index, polynomial } = size as FreeSize;
-      values[index] ??= evaluate(polynomial, unknown);
-      return values[index];
-    };
-    // In order, so that an atom is computed only where the conditions before it hold.
-    for (const [size, { least, most, excluded }] of this.conditions) {
-      const value = sizing(size as unknown as number);
-      if (!(value >= least && value <= most) || excluded.includes(value)) return undefined;
-    }
-    return sizing;
+    this.program ??= flatten(
+      [...this.sizes.values()].map((size) => [size.polynomial, this.conditions.get(size)]),
+    );
+    const values = new Float64Array(this.sizes.size);
+    const sizing: Sizing = (size) =>
+      typeof size === "number" ? size : values[(size as FreeSize).index];
+    const unknown = (index: number): number => this.atoms[index].compute(sizing, variables);
+    return evaluateAll(this.program, unknown, values) ? sizing : undefined;
   }
 
   private checkOpen(): void {

@@ -137,9 +137,8 @@ function countSlices({
   images: number;
   byteLength: number;
 }): number {
-  // Joining the slices reads the result and writes it again.
-  const costOfJoining = 2 * byteLength;
-  if (sumOf(innerBytes) < costOfJoining) return 1;
+  // The result passes through the cache anyway, so there must be more than that to keep in it.
+  if (sumOf(innerBytes) < 2 * byteLength) return 1;
   return Math.min(Math.ceil(Math.max(...innerBytes) / SLICE_BYTES), images, MOST_SLICES);
 }
 

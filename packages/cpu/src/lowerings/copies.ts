@@ -6,6 +6,7 @@ import {
   blockView,
   broadcastView,
   forOps,
+  isContiguous,
   isHalf,
   isLess,
   minus,
@@ -40,7 +41,10 @@ const joining = (first: number): Lowering =>
     const whole = views.findIndex((_, part) => sameSize(inputs[first + part].size, y.size));
     if (whole >= 0) return emit.alias(y, inputs[first + whole]);
     views.forEach((view, part) => {
-      copyInto(emit, inputs[first + part], y, view);
+      const x = inputs[first + part];
+      const isHoused =
+        x.size !== 0 && isContiguous(view) && emit.house(x, y, times(view.offset, widthOf(y)));
+      if (!isHoused) copyInto(emit, x, y, view);
     });
   });
 

@@ -5,6 +5,7 @@
 #endif
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 #include <mutex>
 #include <new>
@@ -12,25 +13,27 @@
 
 namespace tfn {
 
-// Large buffers. They lie on huge pages, which take fewer faults and spread evenly over the cache's
-// sets. The allocator would hand a freed one back to the system, whose clearing of the next costs
-// more than most ops do, so the last few are kept. Any thread may free one.
-class HugeBlocks {
+// Large buffers. The largest lie on huge pages, which take fewer faults and spread evenly over the
+// cache's sets. The allocator would hand a freed one back to the system, whose clearing of the next
+// costs more than most ops do, so the last few are kept. Any thread may free one.
+class LargeBlocks {
  public:
-  static constexpr size_t kPageBytes = 2 << 20;
+  static constexpr size_t kLeastBytes = 128 << 10;
 
   static std::shared_ptr<char> Take(size_t bytes) {
-    const size_t capacity = (bytes + kPageBytes - 1) / kPageBytes * kPageBytes;
+    // Few capacities, so that a tensor that grows with each call finds the block of the last.
+    const size_t step = bytes < kPageBytes ? std::bit_floor(bytes) / 4 : kPageBytes;
+    const size_t capacity = (bytes + step - 1) / step * step;
     char* data = Spares().Reuse(capacity);
-    if (!data) data = static_cast<char*>(operator new(capacity, kAlignment));
+    if (!data) data = static_cast<char*>(operator new(capacity, AlignmentOf(capacity)));
 #ifdef MADV_HUGEPAGE
-    madvise(data, bytes / kPageBytes * kPageBytes, MADV_HUGEPAGE);
+    if (bytes >= kPageBytes) madvise(data, bytes / kPageBytes * kPageBytes, MADV_HUGEPAGE);
 #endif
     return {data, [capacity](char* data) { Spares().Keep({data, capacity}); }};
   }
 
  private:
-  static constexpr std::align_val_t kAlignment{kPageBytes};
+  static constexpr size_t kPageBytes = 2 << 20;
   static constexpr size_t kMostSpareBytes = 64 << 20;
 
   struct Block {
@@ -38,12 +41,16 @@ class HugeBlocks {
     size_t bytes;
   };
 
+  static std::align_val_t AlignmentOf(size_t bytes) {
+    return std::align_val_t{bytes < kPageBytes ? 64 : kPageBytes};
+  }
+
   // So that keeping a block never allocates.
-  HugeBlocks() { spares_.reserve(kMostSpareBytes / kPageBytes); }
+  LargeBlocks() { spares_.reserve(kMostSpareBytes / kLeastBytes); }
 
   // Never destroyed, because tensors may be freed while the process exits.
-  static HugeBlocks& Spares() {
-    static auto* const spares = new HugeBlocks;
+  static LargeBlocks& Spares() {
+    static auto* const spares = new LargeBlocks;
     return *spares;
   }
 
@@ -62,7 +69,7 @@ class HugeBlocks {
   }
 
   void Keep(Block block) {
-    if (block.bytes > kMostSpareBytes) return operator delete(block.data, kAlignment);
+    if (block.bytes > kMostSpareBytes) return operator delete(block.data, AlignmentOf(block.bytes));
     const std::lock_guard lock(mutex_);
     ShrinkTo(kMostSpareBytes - block.bytes);
     spares_.push_back(block);
@@ -71,7 +78,7 @@ class HugeBlocks {
 
   void ShrinkTo(size_t bytes) {
     while (spare_bytes_ > bytes) {
-      operator delete(spares_.front().data, kAlignment);
+      operator delete(spares_.front().data, AlignmentOf(spares_.front().bytes));
       spare_bytes_ -= spares_.front().bytes;
       spares_.erase(spares_.begin());
     }
