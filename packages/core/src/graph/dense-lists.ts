@@ -10,18 +10,19 @@ interface Access {
   readonly operands: readonly ValueId[];
 }
 
-/** What a loop gives for a list that it writes: a row of each for every turn. */
-export interface Writes {
-  readonly items: ValueId;
-  /** Absent if the turns write the rows in order. "first" if they all write row 0. */
-  readonly places: ValueId | "first" | undefined;
+/** A write in each turn of a loop: its values in the body, or else their histories. */
+export interface Write {
+  readonly item: ValueId;
+  readonly index: ValueId | "turn" | "zero";
+  /** A write past the end makes the list longer. */
+  readonly grows: boolean;
 }
 
 const VERBS = new Map([
   ["TensorListGetItem", "read"],
-  ["TensorListGather", "read"],
+  ["TensorListGather", "gather"],
   ["TensorArrayReadV3", "read"],
-  ["TensorArrayGatherV3", "read"],
+  ["TensorArrayGatherV3", "gather"],
   ["TensorListStack", "stack"],
   ["TensorListLength", "count"],
   ["TensorArraySizeV3", "count"],
@@ -55,31 +56,43 @@ export class DenseLists extends TypedBuilder {
     const stack = this.stacks.get(list);
     if (stack !== undefined && verb === "stack") return [stack];
     if (stack !== undefined && verb === "count") return [this.sizeAlong(stack, 0)];
-    if (stack !== undefined && verb === "read")
+    if (stack !== undefined && (verb === "read" || verb === "gather"))
       return this.emit("GatherV2", [stack, operands[0], this.integers(0)], {}, node.name);
     const outputs = this.copy(node, inputs);
     if (node.op === "TensorListFromTensor" && !isHandle(this.dtypes[inputs[0]]))
       this.stacks.set(outputs[0], inputs[0]);
-    const isBlank = this.producerOf(list)?.op === "TensorArrayV3";
-    if (verb === "scatter" && isBlank && this.countsFromZero(operands[0]))
+    if (verb === "scatter" && this.isBlank(list) && this.countsFromZero(operands[0]))
       this.stacks.set(outputs[0], operands[1]);
     return outputs;
   }
 
-  sizeAlong(x: ValueId, axis: number): ValueId {
-    return this.op("GatherV2", this.op("Shape", x), this.integers(axis), this.integers(0));
+  /** Whether `written` can tell what becomes of the list. */
+  canWrite(list: ValueId): boolean {
+    const { op = "", inputs = [] } = this.producerOf(list) ?? {};
+    if (this.stacks.has(list) || this.isBlank(list)) return true;
+    // tf.scan writes its first item before the loop.
+    const earlier = this.accessOf(op, inputs);
+    return earlier?.verb === "write" && !this.grows(list) && this.isBlank(earlier.list);
   }
 
-  /** Whether `written` can tell what becomes of the list. */
-  canWrite(list: ValueId, verb: string): boolean {
+  isEmpty(list: ValueId): boolean {
     const { op, inputs = [] } = this.producerOf(list) ?? {};
-    if (verb === "push") return op === "EmptyTensorList" && this.integersAt(inputs[1])?.[0] === -1;
-    return op === "TensorListReserve" || op === "TensorArrayV3" || op === "TensorListFromTensor";
+    return op === "EmptyTensorList" && this.integersAt(inputs[1])?.[0] === -1;
+  }
+
+  /** Whether the op that made it lets it grow. */
+  grows(list: ValueId): boolean {
+    const { op = "", inputs = [], attrs } = this.producerOf(list) ?? {};
+    const array =
+      op.startsWith("TensorArray") && op !== "TensorArrayV3" && this.producerOf(inputs[0]);
+    return Boolean(
+      attrs?.resize_if_index_out_of_bounds || (array ? array.attrs : attrs)?.dynamic_size,
+    );
   }
 
   /** The list after a loop's writes. */
-  written(list: ValueId, writes: Writes, grows: boolean): ValueId {
-    const stack = this.stackAfter(list, writes, grows);
+  written(list: ValueId, writes: Write): ValueId {
+    const stack = this.isEmpty(list) ? writes.item : this.stackAfter(list, writes);
     const result =
       this.dtypes[list] === "variant"
         ? this.op("TensorListFromTensor", stack, this.integers(-1))
@@ -88,39 +101,45 @@ export class DenseLists extends TypedBuilder {
     return result;
   }
 
-  private stackAfter(list: ValueId, { items, places }: Writes, grows: boolean): ValueId {
-    const { op, inputs, attrs } = this.producerOf(list) as Node;
-    if (op === "EmptyTensorList") return items;
-    const from = (x: ValueId, start: ValueId): ValueId => {
-      const bounds = [this.op("Pack", start), this.integers([0]), this.integers([1])];
-      return this.emit("StridedSlice", [x, ...bounds], { end_mask: 1 })[0];
+  private isBlank(list: ValueId): boolean {
+    const op = this.producerOf(list)?.op;
+    return op === "TensorListReserve" || op === "TensorArrayV3";
+  }
+
+  private stackAfter(list: ValueId, { item, index, grows }: Write): ValueId {
+    const rows = index === "zero" ? this.rowsFrom(item, this.integers(-1)) : item;
+    const rowShape = this.rowsFrom(this.op("Shape", rows), this.integers(1));
+    const shapeOf = (length: ValueId): ValueId =>
+      this.op("ConcatV2", this.op("Pack", length), rowShape, this.integers(0));
+    const blanks = (length: ValueId): ValueId => this.zeros(shapeOf(length), this.dtypes[rows]);
+    const scatter = (into: ValueId, places: ValueId, items: ValueId): ValueId =>
+      this.op(
+        "TensorScatterUpdate",
+        into,
+        this.op("Reshape", places, this.integers([-1, 1])),
+        items,
+      );
+    const stackOf = (earlier: ValueId): ValueId => {
+      const { op, inputs } = this.producerOf(earlier) as Node;
+      if (this.isBlank(earlier)) return blanks(inputs[inputs.length - 1]);
+      if (this.stacks.has(earlier)) return this.stacks.get(earlier) as ValueId;
+      const { list: blank, operands } = this.accessOf(op, inputs) as Access;
+      return scatter(stackOf(blank), operands[0], this.op("Pack", operands[1]));
     };
-    const before = this.stacks.get(list);
-    const rows = places === "first" ? from(items, this.integers(-1)) : items;
+    const before = stackOf(list);
+    if (typeof index === "number") return scatter(before, index, rows);
     const count = this.sizeAlong(rows, 0);
-    const given = before === undefined ? inputs.at(-1) : this.sizeAlong(before, 0);
-    const length =
-      grows || attrs.dynamic_size
-        ? this.op("Maximum", given as ValueId, count)
-        : (given as ValueId);
-    const shapeOf = (first: ValueId): ValueId => {
-      const rest = from(this.op("Shape", rows), this.integers(1));
-      return this.op("ConcatV2", this.op("Pack", first), rest, this.integers(0));
-    };
-    if (typeof places === "number") {
-      const indices = this.op("ExpandDims", places, this.integers(1));
-      return before === undefined
-        ? this.op("ScatterNd", indices, rows, shapeOf(length))
-        : this.op("TensorScatterUpdate", before, indices, rows);
-    }
-    // With too many rows, either of these fails, as a write past the end would have.
-    const unwritten = this.op("Sub", length, count);
-    const [zero] = this.emit("Cast", [this.integers(0)], { DstT: this.dtypes[rows] });
-    const rest =
-      before === undefined
-        ? this.op("Fill", shapeOf(unwritten), zero)
-        : this.op("Reshape", from(before, count), shapeOf(unwritten));
+    const left = this.op("Sub", this.sizeAlong(before, 0), count);
+    const unwritten = grows ? this.op("Maximum", left, this.integers(0)) : left;
+    // With too many rows this fails, as a write past the end would have.
+    const checked = this.op("Shape", blanks(unwritten));
+    const rest = this.op("Reshape", this.rowsFrom(before, count), checked);
     return this.op("ConcatV2", rows, rest, this.integers(0));
+  }
+
+  private rowsFrom(x: ValueId, start: ValueId): ValueId {
+    const bounds = [this.op("Pack", start), this.integers([0]), this.integers([1])];
+    return this.emit("StridedSlice", [x, ...bounds], { end_mask: 1 })[0];
   }
 
   private countsFromZero(indices: ValueId): boolean {

@@ -56,6 +56,14 @@ export class TypedBuilder extends GraphBuilder {
     return this.copy(constNode(hostTensor(values, undefined, "int32")), [])[0];
   }
 
+  zeros(shape: ValueId, DstT: DType): ValueId {
+    return this.op("Fill", shape, ...this.emit("Cast", [this.integers(0)], { DstT }));
+  }
+
+  sizeAlong(x: ValueId, axis: number): ValueId {
+    return this.op("GatherV2", this.op("Shape", x), this.integers(axis), this.integers(0));
+  }
+
   /** Whether it is the int32 scalar 0. */
   isZero(id: ValueId): boolean {
     const value = this.producerOf(id)?.attrs.value as HostTensor | undefined;

@@ -1,6 +1,6 @@
 /** Traces a CountedLoop's body for its inputs' shapes, and hoists the work that needs no state. */
-import { activeInterceptor } from "../dispatch/dispatch.ts";
-import { op } from "../dispatch/execute-op.ts";
+import { activeInterceptor, NO_ATTRS } from "../dispatch/dispatch.ts";
+import { executeOp, op } from "../dispatch/execute-op.ts";
 import { elementsOrSizes, knownElements, SymbolicStorage } from "../dispatch/symbolic.ts";
 import { applyNode } from "../graph/interpreter.ts";
 import { type LoopCall, loopCall, type Parameter } from "../graph/loop-call.ts";
@@ -42,6 +42,8 @@ class Body {
   /** For the values that depend on the turn, but not on the state. */
   private readonly rows = new Map<Storage, Rows>();
   private readonly products = new Set<Tensor>();
+  /** The parts of each concatenation. */
+  private readonly joins = new Map<Tensor, readonly Tensor[]>();
   readonly turn: Tensor;
 
   constructor(tracer: BodyTracer, count: number) {
@@ -70,10 +72,13 @@ class Body {
   add(node: Node, args: readonly Tensor[]): Tensor[] {
     if (!args.some((x) => this.varies(x)) && !isStateful(node)) return applyNode(node, args);
     if (this.readsRow(node, args)) return [this.rowOf(args[0])];
+    const parted = this.multiplyInParts(node, args);
+    if (parted) return [parted];
     const inputs = args.map((x) => this.inside(x));
     const results = this.tracer.within(() => applyNode(node, inputs));
     const rows = args.map(({ storage }) => this.rows.get(storage));
     const [y] = results;
+    if (node.op === "ConcatV2") this.joins.set(y, args.slice(0, -1));
     if (!y || !hasShape(y) || args.some((x, at) => this.varies(x) && !rows[at])) return results;
     const all = forAllTurns({ node, args, rows, shape: y.shape, count: this.count });
     if (!all || !isLess(times(this.count, y.spec.byteLength), MOST_HOISTED_BYTES)) return results;
@@ -86,6 +91,20 @@ class Body {
     const row = this.rowOf(all());
     this.products.add(row);
     return [row];
+  }
+
+  /** TensorFlow 1's cells join the input and the state, for one product. Apart, the input's is hoisted. */
+  private multiplyInParts(node: Node, [joined, weights]: readonly Tensor[]): Tensor | undefined {
+    const { op, attrs } = node;
+    const [input, state, ...others] = (op === "MatMul" && this.joins.get(joined)) || [];
+    if (!state || others.length > 0 || attrs.transpose_a || attrs.transpose_b) return undefined;
+    const isSideBySide = input.shape[0] === joined.shape[0] && state.shape[0] === joined.shape[0];
+    const isHoistable = this.rows.has(input.storage) && !this.varies(weights);
+    if (!isSideBySide || !isHoistable || joined.dtype !== "float32") return undefined;
+    const depths = [input.shape[1], state.shape[1]];
+    const parts = executeOp("SplitV", [weights, depths, 0], { num_split: 2 });
+    const terms = [input, state].map((x, at) => this.add(node, [x, parts[at]])[0]);
+    return this.add({ ...node, op: "AddV2", attrs: NO_ATTRS }, terms.reverse())[0];
   }
 
   private varies({ storage }: Tensor): boolean {
