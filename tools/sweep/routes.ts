@@ -3,6 +3,7 @@ import * as tfn from "@tfn/core";
 import { type DType, dispose, type Tensor } from "@tfn/core";
 import {
   activeBackend,
+  atOnce,
   encodeMessage,
   GRAPH,
   isInteger,
@@ -71,7 +72,7 @@ async function file(call: SweepCall, data: Tensor[]): Promise<Tensor[]> {
   } finally {
     traced.dispose();
   }
-  const files = { "model.pb": encodeMessage(GRAPH, "GraphDef", writer.fields()) };
+  const files = { "model.pb": encodeMessage(GRAPH, "GraphDef", atOnce(writer.fields())) };
   using loaded = await loadModel(files, { outputs });
   return Object.values(await loaded.run(feeds));
 }

@@ -38,7 +38,7 @@ export {
 export { checkAssignable, randomStream } from "./dispatch/variable.ts";
 export { constNode, GraphBuilder } from "./graph/builder.ts";
 export { isConditionDType, runControlFlow } from "./graph/control-flow.ts";
-export { inline } from "./graph/inline.ts";
+export { inline, inlineInSteps } from "./graph/inline.ts";
 export { checkArguments, interpret, interpretInSteps } from "./graph/interpreter.ts";
 export { expandLoops } from "./graph/loop-expansion.ts";
 export { recognizeLoops } from "./graph/loop-recognition.ts";
@@ -79,7 +79,7 @@ export { GRAPH } from "./proto/schemas/graph.ts";
 export { CONFIG, RUNTIME } from "./proto/schemas/runtime.ts";
 export { SAVED_MODEL } from "./proto/schemas/saved-model.ts";
 export { decodeDType, decodeFullShape, decodeShape, TensorDecoder } from "./proto/tensor.ts";
-export { encodeMessage, type Fields } from "./proto/write.ts";
+export { encodeMessage, encodeMessageInParts, type Fields } from "./proto/write.ts";
 export { argTypes, bindAttrs, groupByArg } from "./registry/bind.ts";
 export { COUNTED_LOOP, type LoopAttrs, loopInputsOf } from "./registry/counted-loop.ts";
 export { hasEffects, isCall, isControlFlow, isLoop, isStateful } from "./registry/effects.ts";
@@ -181,8 +181,12 @@ export {
   atOnce,
   breathe,
   breatheIfDue,
+  byteLengthOf,
   copyBytes,
+  copyOfBytes,
   inSlices,
+  joinBytes,
+  mapInSteps,
   PIECE_BYTES,
   type Work,
 } from "./support/breathing.ts";
@@ -224,6 +228,7 @@ export {
 export { widenHalves } from "./tensor/half.ts";
 export {
   arrayOfBytes,
+  arrayOfBytesInSteps,
   bytesOfArray,
   bytesOfRaw,
   dataViewOf,

@@ -47,7 +47,7 @@ export { LoadedModel, Shared } from "./run/loaded-model.ts";
 export { missingOps, reachesOutside } from "./run/op-policy.ts";
 export { findResources, nodesIn } from "./run/resources.ts";
 export { BUNDLE_PREFIX, encodeBundle } from "./save/bundle.ts";
-export { type Files, joinBytes, zip } from "./save/files.ts";
+export { type Files, zip } from "./save/files.ts";
 export { isModel, programOf, type Saveable, type SavedFunction } from "./save/program.ts";
 export { openCheckpoint, unzip } from "./save/reopen.ts";
 export { encodeSavedModel } from "./save/saved-model.ts";
@@ -63,6 +63,7 @@ export {
   Loading,
   type ModelFile,
   parsing,
+  parsingInSlices,
   parsingJson,
   Source,
   startsWith,

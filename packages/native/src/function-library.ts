@@ -1,4 +1,4 @@
-import { encodeMessage, GRAPH, type Graph, subgraphsOf } from "@tfn/core/internal";
+import { atOnce, encodeMessage, GRAPH, type Graph, subgraphsOf } from "@tfn/core/internal";
 import { functionDef } from "@tfn/models/internal";
 import type { Addon } from "./addon.ts";
 import { anonymize } from "./resources.ts";
@@ -54,7 +54,7 @@ export class FunctionLibrary {
     const entry = { name: `tfn_${crypto.randomUUID().replaceAll("-", "")}`, users: 0 };
     const anonymous = { ...graph, nodes: graph.nodes.map(anonymize) };
     this.addon.addFunction(
-      encodeMessage(GRAPH, "FunctionDef", functionDef(anonymous, entry.name, this.nameOf)),
+      encodeMessage(GRAPH, "FunctionDef", atOnce(functionDef(anonymous, entry.name, this.nameOf))),
     );
     this.entries.set(graph, entry);
     return entry;

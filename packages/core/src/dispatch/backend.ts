@@ -2,7 +2,6 @@ import type { Graph } from "../registry/graph.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import type { Call } from "../rules/rule.ts";
 import { TfnError } from "../support/errors.ts";
-import type { TypedArray } from "../tensor/host-tensor.ts";
 import type { Spec } from "../tensor/shape.ts";
 import type { Handle, Memory } from "../tensor/storage.ts";
 import type { Tensor } from "../tensor/tensor.ts";
@@ -58,8 +57,6 @@ export interface Backend extends Memory {
 
   /** Numeric and uninitialised. */
   allocate(spec: Spec): Handle;
-  /** Gives `use` the tensor's own memory, until it returns. Absent if `read` is. */
-  lend?<Result>(handle: Handle, spec: Spec, use: (values: TypedArray) => Result): Result;
 
   /** `attrs` is complete. */
   supports(op: string, attrs: Attrs): boolean;

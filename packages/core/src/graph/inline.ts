@@ -3,6 +3,7 @@ import { isCall, isControlFlow, isLoop, isStateful } from "../registry/effects.t
 import { type Graph, mapFunctions, type Node, type ValueId } from "../registry/graph.ts";
 import { hasTrait } from "../registry/traits.ts";
 import { isIdentity } from "../rules/identity.ts";
+import { atOnce, type Work } from "../support/breathing.ts";
 import { GraphBuilder } from "./builder.ts";
 
 export interface InlineOptions {
@@ -16,10 +17,13 @@ export interface InlineOptions {
  * Inlines calls, drops identities and dead nodes, and moves the constants that are passed to a
  * loop or branch inside it, where a compiler can pack them ahead of time.
  */
-export function inline(graph: Graph, options: InlineOptions = {}): Graph {
+export const inline = (graph: Graph, options?: InlineOptions): Graph =>
+  atOnce(inlineInSteps(graph, options));
+
+export function* inlineInSteps(graph: Graph, options: InlineOptions = {}): Work<Graph> {
   const inliner = new Inliner(options);
   const inputs = graph.inputs.map((type) => inliner.builder.input(type));
-  return inliner.builder.finish(graph.name, inliner.splice(graph, inputs));
+  return inliner.builder.finish(graph.name, yield* inliner.splice(graph, inputs));
 }
 
 class Inliner {
@@ -32,13 +36,14 @@ class Inliner {
     this.options = options;
   }
 
-  splice(graph: Graph, args: readonly ValueId[]): ValueId[] {
+  *splice(graph: Graph, args: readonly ValueId[]): Work<ValueId[]> {
     const values = [...args];
     for (const node of graph.nodes) {
-      const results = this.add(
-        node,
-        node.inputs.map((id) => values[id]),
-      );
+      const inputs = node.inputs.map((id) => values[id]);
+      const results = isCall(node.op)
+        ? yield* this.splice(node.attrs.f as Graph, inputs)
+        : this.add(node, inputs);
+      yield;
       node.outputs.forEach((id, port) => {
         values[id] = results[port];
       });
@@ -50,7 +55,6 @@ class Inliner {
     const { op } = node;
     if (isIdentity(op) && !(this.options.keepGradientStops && hasTrait(op, "stopsGradient")))
       return inputs;
-    if (isCall(op)) return this.splice(node.attrs.f as Graph, inputs);
     if (isLoop(op)) return this.addLoop(node, inputs);
     if (op === COUNTED_LOOP) {
       const attrs = mapFunctions(node.attrs, (body) => inline(body, this.options));
@@ -93,7 +97,7 @@ class Inliner {
     const parameters = body.inputs.map((type, index) =>
       moved[index] ? inner.importConstant(this, args[index]) : inner.builder.input(type),
     );
-    const results = inner.splice(body, parameters);
+    const results = atOnce(inner.splice(body, parameters));
     return inner.builder.finish(body.name, dropsResults ? without(results, moved) : results);
   }
 

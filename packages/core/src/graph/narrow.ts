@@ -100,6 +100,14 @@ export class NarrowStorage extends Storage {
     return atOnce(widen(this.value));
   }
 
+  override readInSteps(): Work<Float32Array> {
+    return widen(this.value);
+  }
+
+  override get isSlowToRead(): boolean {
+    return true;
+  }
+
   override handleOn(backend: Memory): Handle {
     const { spec } = this;
     this.#copy ??= new Storage(

@@ -11,6 +11,7 @@ export const PIECE_BYTES: number = 1 << 21;
 const { setImmediate } = globalThis as { setImmediate?: (callback: () => void) => void };
 
 let sliceStart = 0;
+let lastTurn = Promise.resolve();
 
 /** Resolves after the event loop has had a turn. Timers are slow, and slower in a hidden tab. */
 export const breathe = (): Promise<void> =>
@@ -24,9 +25,11 @@ export const breathe = (): Promise<void> =>
 // Node takes milliseconds to load `performance`. The date, unlike that, may be set back.
 const isDue = (): boolean => Math.abs(Date.now() - sliceStart) >= SLICE_MS;
 
+/** Each caller gets a turn of the event loop to itself, or their slices would add up. */
 export async function breatheIfDue(): Promise<void> {
   if (!isDue()) return;
-  await breathe();
+  lastTurn = lastTurn.then(breathe);
+  await lastTurn;
   sliceStart = Date.now();
 }
 
@@ -50,4 +53,36 @@ export function* copyBytes(source: Uint8Array, target: Uint8Array, offset = 0): 
     target.set(source.subarray(start, start + PIECE_BYTES), offset + start);
     yield;
   }
+}
+
+export function* copyOfBytes(source: Uint8Array): Work<Uint8Array<ArrayBuffer>> {
+  const copy = new Uint8Array(source.length);
+  yield* copyBytes(source, copy);
+  return copy;
+}
+
+export function* joinBytes(parts: readonly Uint8Array[]): Work<Uint8Array<ArrayBuffer>> {
+  const whole = new Uint8Array(byteLengthOf(parts));
+  let offset = 0;
+  for (const part of parts) {
+    yield* copyBytes(part, whole, offset);
+    offset += part.length;
+  }
+  return whole;
+}
+
+export const byteLengthOf = (parts: readonly Uint8Array[]): number =>
+  parts.reduce((total, { length }) => total + length, 0);
+
+/** `Array.map`, with a pause after each item. */
+export function* mapInSteps<Item, Result>(
+  items: Iterable<Item>,
+  map: (item: Item, index: number) => Result,
+): Work<Result[]> {
+  const results: Result[] = [];
+  for (const item of items) {
+    results.push(map(item, results.length));
+    yield;
+  }
+  return results;
 }

@@ -1,3 +1,4 @@
+import { atOnce, copyOfBytes, type Work } from "../support/breathing.ts";
 import { invalid, TfnError } from "../support/errors.ts";
 import { DTYPES, type DType, isComplex } from "./dtype.ts";
 import { formatShape, type Shape, sizeOf } from "./shape.ts";
@@ -68,9 +69,12 @@ export const viewArray = (
 ): TypedArray => new (arrayClassOf(dtype))(buffer, byteOffset, arrayLength(dtype, size));
 
 /** Little-endian bytes as elements: a view where they are aligned, and a copy elsewhere. */
-export function arrayOfBytes(dtype: DType, bytes: Uint8Array): TypedArray {
+export const arrayOfBytes = (dtype: DType, bytes: Uint8Array): TypedArray =>
+  atOnce(arrayOfBytesInSteps(dtype, bytes));
+
+export function* arrayOfBytesInSteps(dtype: DType, bytes: Uint8Array): Work<TypedArray> {
   const aligned = bytes.byteOffset % arrayClassOf(dtype).BYTES_PER_ELEMENT === 0;
-  const { buffer, byteOffset } = aligned ? bytes : new Uint8Array(bytes);
+  const { buffer, byteOffset } = aligned ? bytes : yield* copyOfBytes(bytes);
   return viewArray(dtype, buffer, byteOffset, bytes.length / DTYPES[dtype].bytes);
 }
 

@@ -1,6 +1,13 @@
+import { inSlices, PIECE_BYTES, type Work } from "../support/breathing.ts";
 import { TfnError } from "../support/errors.ts";
-import { isHandle } from "./dtype.ts";
-import type { HostData, HostObject } from "./host-tensor.ts";
+import { isHandle, isObject } from "./dtype.ts";
+import {
+  bytesOfArray,
+  type HostData,
+  type HostObject,
+  type TypedArray,
+  zeroedArray,
+} from "./host-tensor.ts";
 import { live } from "./memory.ts";
 import type { Spec } from "./shape.ts";
 
@@ -16,8 +23,13 @@ export interface Memory {
   read?(handle: Handle, spec: Spec): HostData;
   /** For a backend whose memory is slow to reach. */
   readAsync?(handle: Handle, spec: Spec): Promise<HostData>;
+  /** Gives `use` the tensor's own memory, until it returns. Absent if `read` is. */
+  lend?<Result>(handle: Handle, spec: Spec, use: (values: TypedArray) => Result): Result;
   release(handle: Handle): void;
 }
+
+/** A smaller tensor is copied in microseconds. */
+const SMALLEST_READ_IN_STEPS = 1 << 15;
 
 /**
  * Immutable elements, shared by counting between the tensors that view them. They start on the
@@ -72,7 +84,30 @@ export class Storage {
   }
 
   readAsync(): HostData | Promise<HostData> {
+    if (this.isSlowToRead && this.spec.byteLength > PIECE_BYTES)
+      return inSlices(this.readInSteps());
     return this.host ?? this.backend?.readAsync?.(this.handle, this.spec) ?? this.read();
+  }
+
+  /** `read`, a piece at a time. The caller keeps a count on the storage meanwhile. */
+  *readInSteps(): Work<HostData> {
+    const { backend, handle, spec } = this;
+    if (!this.isSlowToRead) return this.read();
+    const copy = zeroedArray(spec.dtype, spec.shape);
+    for (let start = 0; start < spec.byteLength; start += PIECE_BYTES) {
+      backend?.lend?.(handle, spec, (values) =>
+        bytesOfArray(copy).set(bytesOfArray(values).subarray(start, start + PIECE_BYTES), start),
+      );
+      yield;
+    }
+    return copy;
+  }
+
+  /** Whether `read` would take a while to copy the elements, on this thread. */
+  get isSlowToRead(): boolean {
+    const { host, backend, spec } = this;
+    if (host || !backend?.lend || backend.readAsync) return false;
+    return spec.byteLength >= SMALLEST_READ_IN_STEPS && !isObject(spec.dtype);
   }
 
   /** Copies the elements to the host, so that it is readable from then on. */

@@ -1,3 +1,4 @@
+import { inSlices } from "../support/breathing.ts";
 import { invalid, TfnError } from "../support/errors.ts";
 import { type DType, isHalf, isHandle } from "./dtype.ts";
 import { formatTensor, type NestedArray, nest } from "./format.ts";
@@ -172,12 +173,14 @@ export const fromHandle = (spec: Spec, backend: Memory, handle: Handle): Tensor 
 export const viewOf = (tensor: Tensor, spec: Spec = tensor.spec): Tensor =>
   new Tensor(spec, tensor.storage);
 
-/** Borrowed, like `Tensor.host`. */
 /** `toHost`, for any backend. The value is that of the moment of the call, and `tensor` may then go. */
 export function toHostAsync(tensor: Tensor): Promise<HostTensor> {
   const { dtype, shape, storage } = tensor;
-  if (storage.isReadable) return Promise.resolve(toHost(tensor));
-  const reading = Promise.resolve(storage.retain().readAsync())
+  if (storage.isReadable && !storage.isSlowToRead) return Promise.resolve(toHost(tensor));
+  storage.retain();
+  const reading = Promise.resolve(
+    storage.isSlowToRead ? inSlices(storage.readInSteps()) : storage.readAsync(),
+  )
     .then((data) => ({ dtype, shape, data }))
     .finally(() => storage.release());
   // A caller may throw before it comes to wait for this.
@@ -185,6 +188,7 @@ export function toHostAsync(tensor: Tensor): Promise<HostTensor> {
   return reading;
 }
 
+/** Borrowed, like `Tensor.host`. */
 export const toHost = (tensor: Tensor): HostTensor => ({
   dtype: tensor.dtype,
   shape: tensor.shape,

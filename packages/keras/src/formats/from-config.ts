@@ -1,3 +1,4 @@
+import { atOnce } from "@tfn/core/internal";
 import type { LayersModel } from "../model/model.ts";
 import { readModel } from "./read-model.ts";
 import { readFunction } from "./read-tf-function.ts";
@@ -10,4 +11,5 @@ import { readFunction } from "./read-tf-function.ts";
  * using twin = tfn.modelFromConfig(tfn.modelToConfig(model));
  * twin.setWeights(model.weights);
  */
-export const modelFromConfig = (config: object): LayersModel => readModel(config, readFunction);
+export const modelFromConfig = (config: object): LayersModel =>
+  atOnce(readModel(config, readFunction));

@@ -1,11 +1,12 @@
 /** Loads the kinds of file that hold a Keras model. */
 import type { TfnError } from "@tfn/core";
-import { unsupported } from "@tfn/core/internal";
+import { breatheIfDue, unsupported } from "@tfn/core/internal";
 import {
   invalidFile,
   type ModelFile,
   type NamedWeight,
   parsing,
+  parsingInSlices,
   parsingJson,
   readWeights,
   type WeightsManifest,
@@ -51,12 +52,16 @@ async function assemble(
   inConfig(() => refuseKeras1(kerasVersion));
   const readFunction = await functionReaderFor(config);
   async function attempt(): Promise<LayersModel> {
-    const model = inConfig(() =>
+    const model = await parsingInSlices(
+      file,
+      "Keras config",
       readModel(config, readFunction, { kerasVersion, awaitsValues: true }),
     );
     try {
       const assignment = new Assignment({ isNew: true });
+      await breatheIfDue();
       await match(model, assignment);
+      await breatheIfDue();
       assignment.commit();
       inConfig(() => checkVocabularies(model));
       return model;

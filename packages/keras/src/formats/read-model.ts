@@ -1,7 +1,7 @@
 /** Builds layers and models from Keras's JSON. */
 
 import { TfnError } from "@tfn/core";
-import { invalid } from "@tfn/core/internal";
+import { atOnce, invalid, type Work } from "@tfn/core/internal";
 import { differs, isLineage } from "../layers/differences.ts";
 import type { Layer } from "../layers/layer.ts";
 import { type Ports, sortPorts } from "../layers/ports.ts";
@@ -62,26 +62,29 @@ class ModelReader implements LayerReader {
 
   readonly freezeLater = (layer: Layer): void => void this.frozen.push(layer);
 
-  readonly readInner = (json: LayerJson): Layer => {
+  readonly readInner = (json: LayerJson): Layer => atOnce(this.inner(json));
+
+  private *inner(json: LayerJson): Work<Layer> {
     if (!json?.config) invalid("a layer in it has no config.");
     const id = json.shared_object_id ?? (json.config.shared_object_id as number | undefined);
     const known = id === undefined ? undefined : this.shared.get(id);
     if (known) return known;
     const layer = isModel(json)
-      ? this.model(json)
+      ? yield* this.model(json)
       : this.adopt(readLayer(withOwnName(json), this), json);
     if (id !== undefined) this.shared.set(id, layer);
+    yield;
     return layer;
-  };
+  }
 
-  model(entry: LayerJson, isOutermost = false): LayersModel {
+  *model(entry: LayerJson, isOutermost = false): Work<LayersModel> {
     const json = withOwnName(entry);
     const { config } = json;
     if (!Array.isArray(config))
       honouredPart(`model "${config.name}"`, "option", config, MODEL_OPTIONS, HARMLESS_IN_MODELS);
     const model = isFunctional(json)
-      ? this.adopt(this.functional(config, isOutermost), json)
-      : this.sequential(json, isOutermost);
+      ? this.adopt(yield* this.functional(config, isOutermost), json)
+      : yield* this.sequential(json, isOutermost);
     if (config.trainable !== false) return model;
     // Each layer has its own flag. Keras 3 overrules them only in the model that it trains.
     const overrules =
@@ -99,23 +102,23 @@ class ModelReader implements LayerReader {
     return layer;
   }
 
-  private sequential(json: LayerJson, isOutermost: boolean): LayersModel {
+  private *sequential(json: LayerJson, isOutermost: boolean): Work<LayersModel> {
     const model = this.adopt(sequential({ name: json.config.name as string | undefined }), json);
     const start = declaredInput(json) ?? (isOutermost ? builtInput(json) : undefined);
     if (start) model.add(start);
     for (const entry of rowOf(json))
-      if (entry.class_name !== "InputLayer") model.add(this.readInner(entry));
+      if (entry.class_name !== "InputLayer") model.add(yield* this.inner(entry));
     return model;
   }
 
-  private functional(config: JsonObject, isOutermost: boolean): LayersModel {
+  private *functional(config: JsonObject, isOutermost: boolean): Work<LayersModel> {
     const entries = config.layers as LayerJson[];
     const nameOf = (entry: LayerJson): string => String(entry.name ?? entry.config.name);
     const calls = new Map(entries.map((entry) => [nameOf(entry), [] as SymbolicTensor[][]]));
     const layers = new Map<LayerJson, Layer>();
     for (const entry of entries) {
       if (entry.class_name === "InputLayer") calls.get(nameOf(entry))?.push([readInput(entry)]);
-      else if (!isOperation(entry)) layers.set(entry, this.readInner(entry));
+      else if (!isOperation(entry)) layers.set(entry, yield* this.inner(entry));
     }
     const earlier = new Map(entries.map((entry) => [nameOf(entry), entry.tfn_earlier_calls]));
     const resolver =
@@ -152,6 +155,7 @@ class ModelReader implements LayerReader {
                 : this.readFunction(withOwnName(entry), call, resolve),
             );
             hasAdvanced = true;
+            yield;
           }
         } catch (error) {
           if (error !== NOT_YET) throw error;
@@ -213,11 +217,11 @@ interface ReadOptions {
 }
 
 /** A failure leaves nothing allocated. */
-export function readModel(
+export function* readModel(
   json: unknown,
   readFunction: FunctionReader,
   { kerasVersion, awaitsValues = false }: ReadOptions = {},
-): LayersModel {
+): Work<LayersModel> {
   const given = json as LayerJson;
   if (!isJsonObject(given) || typeof given.class_name !== "string" || !given.config) {
     invalid("this is not a Keras model's config.");
@@ -230,7 +234,8 @@ export function readModel(
   }
   const reader = new ModelReader(originOf(given, kerasVersion), readFunction, awaitsValues);
   try {
-    const model = reader.model(given, true);
+    const model = yield* reader.model(given, true);
+    yield;
     model.stopAwaitingValues();
     for (const wrapper of reader.frozen) wrapper.freezeShallowly();
     if (!model.wiring)

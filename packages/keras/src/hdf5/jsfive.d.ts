@@ -1,8 +1,14 @@
 /** The part of jsfive that plain.ts uses. The package has no types of its own. */
 declare module "jsfive" {
+  /** An object's header. */
+  export interface DataObjects {
+    readonly msgs: readonly ReadonlyMap<"type" | "flags" | "offset_to_message", number>[];
+  }
+
   export class Group {
     readonly keys: string[];
     readonly attrs: Record<string, unknown>;
+    readonly _dataobjects: DataObjects;
     get(name: string): Group | Dataset | null;
   }
 
@@ -10,7 +16,7 @@ declare module "jsfive" {
     readonly shape: number[];
     /** In NumPy's notation, for numbers. */
     readonly dtype: unknown;
-    readonly value: number[];
+    readonly _dataobjects: DataObjects;
   }
 
   export class File extends Group {

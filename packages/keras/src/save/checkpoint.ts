@@ -9,6 +9,7 @@ import {
   fromHost,
   type HostTensor,
   hostTensor,
+  inSlices,
   invalid,
   sameShape,
   stateVariable,
@@ -77,7 +78,10 @@ export async function encodeCheckpoint(
   const values = await Promise.all([...variables.values(), stateVariable()].map(toHostAsync));
   const tensors = new Map([...manifest.keys, RANDOM_STATE].map((key, at) => [key, values[at]]));
   tensors.set(MANIFEST, described);
-  return new Map([["checkpoint", [checkpointPointer()]], ...encodeBundle(tensors)]);
+  return new Map([
+    ["checkpoint", [checkpointPointer()]],
+    ...(await inSlices(encodeBundle(tensors))),
+  ]);
 }
 
 async function readSaved(source: Source): Promise<[Manifest, Map<string, HostTensor>]> {

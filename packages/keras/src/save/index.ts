@@ -1,6 +1,6 @@
 /** Saving to bytes, which works on every host. */
-import { checkNoOptions } from "@tfn/core/internal";
-import { joinBytes, type Saveable, zip } from "@tfn/models/internal";
+import { checkNoOptions, inSlices, joinBytes } from "@tfn/core/internal";
+import { type Files, type Saveable, zip } from "@tfn/models/internal";
 import { type CheckpointOptions, encodeCheckpoint } from "./checkpoint.ts";
 import type { TrainingState } from "./inventory.ts";
 import { encodeModel, type SaveFormat } from "./model-files.ts";
@@ -9,6 +9,9 @@ export type { Saveable, SavedFunction } from "@tfn/models/internal";
 export type { CheckpointOptions, RestoreOptions } from "./checkpoint.ts";
 export type { TrainingState } from "./inventory.ts";
 export type { SaveFormat } from "./model-files.ts";
+
+const zipToBytes = async (files: Promise<Files>): Promise<Uint8Array<ArrayBuffer>> =>
+  inSlices(joinBytes(await zip(await files)));
 
 /**
  * A zip of a SavedModel's folder, or a .keras file. `loadModel` reads both.
@@ -23,7 +26,7 @@ export async function modelToBytes(
   ...none: []
 ): Promise<Uint8Array<ArrayBuffer>> {
   checkNoOptions("modelToBytes", none);
-  return joinBytes(await zip(await encodeModel(model, format)));
+  return zipToBytes(encodeModel(model, format));
 }
 
 /**
@@ -36,4 +39,4 @@ export async function modelToBytes(
 export const checkpointToBytes = async (
   state: TrainingState,
   options?: CheckpointOptions,
-): Promise<Uint8Array<ArrayBuffer>> => joinBytes(await zip(await encodeCheckpoint(state, options)));
+): Promise<Uint8Array<ArrayBuffer>> => zipToBytes(encodeCheckpoint(state, options));

@@ -1,4 +1,4 @@
-import { invalid, unsupported } from "@tfn/core/internal";
+import { inSlices, invalid, unsupported } from "@tfn/core/internal";
 import {
   encodeSavedModel,
   type Files,
@@ -14,7 +14,7 @@ export type SaveFormat = "saved_model" | "keras";
 
 /** The weights are read before this first waits, so training may go on meanwhile. */
 export async function encodeModel(source: Saveable, format: SaveFormat): Promise<Files> {
-  if (format === "saved_model") return encodeSavedModel(await programOf(source));
+  if (format === "saved_model") return inSlices(encodeSavedModel(await programOf(source)));
   if (format !== "keras")
     invalid(`format is ${JSON.stringify(format)}, but must be "saved_model" or "keras".`);
   if (!isModel(source) || !("layers" in source))

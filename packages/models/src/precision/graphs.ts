@@ -75,7 +75,7 @@ export async function narrowEngine(
   const graphs: Graph[] = [];
   for (const graph of engine.checked.values()) {
     await breatheIfDue();
-    graphs.push(flatten(engine.withValues(graph).graph));
+    graphs.push(await inSlices(flatten(engine.withValues(graph).graph)));
   }
   await breatheIfDue();
   const narrow = await inSlices(narrowing(graphs, precision));

@@ -3,14 +3,17 @@
 import { dispose, type Tensor, TfnError, tidy, Variable } from "@tfn/core";
 import {
   activeBackend,
+  atOnce,
   type Backend,
   BoundedCache,
+  breatheIfDue,
   DECOMPOSITIONS,
   type Executable,
   type Graph,
   HOST_KERNELS,
   type HostTensor,
   hasTrait,
+  inSlices,
   interpret,
   invalid,
   type Node,
@@ -225,7 +228,12 @@ export class GraphEngine implements Engine {
     const graph =
       checked ??
       parsing(imported.file, "graph", () =>
-        this.rewrite(withAssets(flatten(imported.lower(signature, given, outputs)), this.assets)),
+        this.rewrite(
+          withAssets(
+            atOnce(flatten(atOnce(imported.lower(signature, given, outputs)))),
+            this.assets,
+          ),
+        ),
       );
     const nodes = nodesIn([graph]);
     const unfed = nodes.find(({ op }) => hasTrait(op, "placeholder"));
@@ -272,11 +280,12 @@ export async function openGraphEngine(
   backend: Backend,
   { trust, signal }: LoadOptions,
 ): Promise<GraphEngine> {
-  const lowered = signatureGraphs(imported);
+  const lowered = await inSlices(signatureGraphs(imported));
   const assets = await readAssets(imported, lowered);
   const graphs = lowered.map((graph) => withAssets(graph, assets));
   const resources = findResources(graphs);
-  const setUp = planSetUp(imported, resources.keys());
+  const setUp = await inSlices(planSetUp(imported, resources.keys()));
+  await breatheIfDue();
   const nodes = [...nodesIn(graphs), ...backendNodesOf(setUp)];
   checkOps(nodes, imported.file, backend, trust);
   if (!backend.hasEveryOp) {
@@ -288,6 +297,7 @@ export async function openGraphEngine(
 
   using store = new ResourceStore(backend.beside ?? backend);
   await runSetUp(setUp, imported, store, trust === true && backend.hasEveryOp === true);
+  await breatheIfDue();
   throwIfAborted(signal);
   const engine = new GraphEngine(imported, assets, backend, trust);
   Object.entries(imported.signatures).forEach(([name, signature], index) => {

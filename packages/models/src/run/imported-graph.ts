@@ -5,9 +5,10 @@ import {
   type Backend,
   type Graph,
   type HostTensor,
-  inline,
+  inlineInSteps,
   isLoop,
   subgraphsOf,
+  type Work,
 } from "@tfn/core/internal";
 import type { Signature } from "../model/model.ts";
 import type { Engine, ModelInterface } from "./loaded-model.ts";
@@ -27,9 +28,9 @@ export interface ImportedGraph extends ModelInterface {
     signature: string,
     inputs: readonly string[],
     outputs: readonly string[],
-  ) => Graph;
+  ) => Work<Graph>;
   /** The graph that gives the variables and tables their first contents. */
-  lowerSetUp(): Graph;
+  lowerSetUp(): Work<Graph>;
   readCheckpoint?(slices: readonly SavedSlice[]): Promise<HostTensor[]>;
   /** The constants that hold the paths of the model's own files. */
   readonly assetPaths?: ReadonlySet<HostTensor>;
@@ -58,12 +59,12 @@ function inlinedSize(graph: Graph, sizes: Map<Graph, number>): number {
 }
 
 /** Inlines calls, and moves each variable and table into the loops and branches that use it. */
-export function flatten(graph: Graph): Graph {
+export function flatten(graph: Graph): Work<Graph> {
   if (inlinedSize(graph, new Map()) > MAX_INLINED_NODES) {
     const message = `with its functions inlined, the graph is past the limit of ${MAX_INLINED_NODES} nodes.`;
     throw new TfnError("RESOURCE_EXHAUSTED", message);
   }
-  return inline(graph, {
+  return inlineInSteps(graph, {
     isConstant: (node) => resourceNameOf(node) !== undefined,
     keepGradientStops: true,
   });
@@ -76,7 +77,9 @@ export const usualNamesOf = ({ inputs, outputs }: Signature): [string[], string[
 ];
 
 /** Each signature's graph, between its usual names. */
-export const signatureGraphs = (imported: ImportedGraph): Graph[] =>
-  Object.entries(imported.signatures).map(([name, signature]) =>
-    flatten(imported.lower(name, ...usualNamesOf(signature))),
-  );
+export function* signatureGraphs(imported: ImportedGraph): Work<Graph[]> {
+  const graphs: Graph[] = [];
+  for (const [name, signature] of Object.entries(imported.signatures))
+    graphs.push(yield* flatten(yield* imported.lower(name, ...usualNamesOf(signature))));
+  return graphs;
+}

@@ -2,6 +2,7 @@
 
 import type { Tensor, TfnError } from "@tfn/core";
 import {
+  breatheIfDue,
   constNode,
   decodeText,
   Frame,
@@ -17,6 +18,7 @@ import {
   prune,
   subgraphsOf,
   type ValueId,
+  type Work,
 } from "@tfn/core/internal";
 import { parsing } from "../sources/source.ts";
 import { flatten, type ImportedGraph } from "./imported-graph.ts";
@@ -31,10 +33,10 @@ import {
 } from "./resources.ts";
 
 /** The part of the set-up that bears on some resources. */
-export function planSetUp(imported: ImportedGraph, wanted: Iterable<string>): Graph {
+export function* planSetUp(imported: ImportedGraph, wanted: Iterable<string>): Work<Graph> {
   const needed = new Set(wanted);
   if (needed.size === 0) return { name: "set_up", inputs: [], nodes: [], outputs: [] };
-  const whole = flatten(imported.lowerSetUp());
+  const whole = yield* flatten(yield* imported.lowerSetUp());
   const names = new Map(whole.nodes.map((node) => [node.outputs[0], resourceNameOf(node)]));
   const isNeeded = (name: string | undefined): boolean => needed.has(name as string);
   const mustRun = (node: Node): boolean =>
@@ -44,6 +46,7 @@ export function planSetUp(imported: ImportedGraph, wanted: Iterable<string>): Gr
         nodesIn(subgraphsOf(node.attrs)).map(resourceNameOf).some(isNeeded)));
   // A table may be filled from a file whose path is in a variable, which is then needed too.
   for (;;) {
+    yield;
     const graph = { ...whole, ...prune(whole.nodes, [], [], mustRun) };
     const count = needed.size;
     for (const name of findResources([graph]).keys()) needed.add(name);
@@ -145,8 +148,10 @@ export async function runSetUp(
 
   const dying = lastUses(graph.nodes, makers.length, []);
   try {
-    for (const [index, node] of graph.nodes.entries())
+    for (const [index, node] of graph.nodes.entries()) {
+      await breatheIfDue();
       frame.advance(node, await run(node).catch((error) => byBackend(node, error)), dying[index]);
+    }
   } finally {
     frame.dispose();
   }

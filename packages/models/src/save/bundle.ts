@@ -9,10 +9,12 @@ import {
   encodeText,
   type HostTensor,
   keyOfBytes,
+  mapInSteps,
+  type Work,
 } from "@tfn/core/internal";
 import { PbfWriter } from "pbf";
 import { shapeProto } from "../formats/tensorflow/encode-attr.ts";
-import { maskedChecksum } from "../formats/tensorflow/sorted-table.ts";
+import { maskedChecksum, maskedChecksumInSteps } from "../formats/tensorflow/sorted-table.ts";
 import type { Files } from "./files.ts";
 
 export const BUNDLE_PREFIX = "variables/variables";
@@ -37,9 +39,9 @@ function append(bytes: number[], ...parts: Iterable<number>[]): void {
 const NOT_COMPRESSED = 0;
 
 /** Appends a block in which no key is abbreviated, and gives its position and size. */
-function writeBlock(table: number[], entries: readonly Entry[]): Uint8Array {
+function* writeBlock(table: number[], entries: readonly Entry[]): Work<Uint8Array> {
   const start = table.length;
-  const restarts = entries.map(([key, value]) => {
+  const restarts = yield* mapInSteps(entries, ([key, value]) => {
     const offset = table.length - start;
     append(table, varints([0, key.length, value.length]), key, value);
     return offset;
@@ -52,12 +54,15 @@ function writeBlock(table: number[], entries: readonly Entry[]): Uint8Array {
   return varints([start, size]);
 }
 
-function encodeSortedTable(entries: readonly Entry[]): Uint8Array {
+function* encodeSortedTable(entries: readonly Entry[]): Work<Uint8Array> {
   const table: number[] = [];
-  const sorted = entries.toSorted(([a], [b]) => (keyOfBytes(a) < keyOfBytes(b) ? -1 : 1));
-  const data = writeBlock(table, sorted);
-  const filters = writeBlock(table, []);
-  const index = writeBlock(table, [[sorted[sorted.length - 1][0], data]]);
+  const sorted = entries
+    .map((entry) => [keyOfBytes(entry[0]), entry] as const)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([, entry]) => entry);
+  const data = yield* writeBlock(table, sorted);
+  const filters = yield* writeBlock(table, []);
+  const index = yield* writeBlock(table, [[sorted[sorted.length - 1][0], data]]);
   const handles = new Uint8Array(HANDLES_BYTES);
   handles.set([...filters, ...index]);
   append(table, handles, words(TABLE_MAGIC));
@@ -65,21 +70,21 @@ function encodeSortedTable(entries: readonly Entry[]): Uint8Array {
 }
 
 /** Strings are stored as their lengths, a checksum of those, and then their bytes. */
-function storedForm({ dtype, data }: HostTensor): { parts: Uint8Array[]; checksum: number } {
+function* storedForm({ dtype, data }: HostTensor): Work<{ parts: Uint8Array[]; checksum: number }> {
   if (dtype !== "string") {
     const parts = [bytesOfArray(data as TypedArray)];
-    return { parts, checksum: maskedChecksum(parts) };
+    return { parts, checksum: yield* maskedChecksumInSteps(parts) };
   }
   const strings = data as Uint8Array[];
   const lengths = Uint32Array.from(strings, ({ length }) => length);
   const rest = [words([maskedChecksum([bytesOfArray(lengths)])]), ...strings];
   return {
     parts: [varints(lengths), ...rest],
-    checksum: maskedChecksum([bytesOfArray(lengths), ...rest]),
+    checksum: yield* maskedChecksumInSteps([bytesOfArray(lengths), ...rest]),
   };
 }
 
-export function encodeBundle(tensors: ReadonlyMap<string, HostTensor>): Files {
+export function* encodeBundle(tensors: ReadonlyMap<string, HostTensor>): Work<Files> {
   const header = encodeMessage(CHECKPOINT, "BundleHeaderProto", {
     numShards: 1,
     version: { producer: 1 },
@@ -88,7 +93,7 @@ export function encodeBundle(tensors: ReadonlyMap<string, HostTensor>): Files {
   const shard: Uint8Array[] = [];
   let end = 0;
   for (const [key, value] of tensors) {
-    const { parts, checksum } = storedForm(value);
+    const { parts, checksum } = yield* storedForm(value);
     const offset = end;
     for (const part of parts) {
       shard.push(part);
@@ -104,7 +109,7 @@ export function encodeBundle(tensors: ReadonlyMap<string, HostTensor>): Files {
     entries.push([encodeText(key), entry]);
   }
   return new Map([
-    [`${BUNDLE_PREFIX}.index`, [encodeSortedTable(entries)]],
+    [`${BUNDLE_PREFIX}.index`, [yield* encodeSortedTable(entries)]],
     [`${BUNDLE_PREFIX}.data-00000-of-00001`, shard],
   ]);
 }

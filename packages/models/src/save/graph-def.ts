@@ -1,7 +1,14 @@
 /** Collects a GraphDef: the nodes that a session feeds and fetches, and the functions that they call. */
 
 import type { DType } from "@tfn/core";
-import type { Attrs, Fields, Graph, ValueType } from "@tfn/core/internal";
+import {
+  type Attrs,
+  type Fields,
+  type Graph,
+  mapInSteps,
+  type ValueType,
+  type Work,
+} from "@tfn/core/internal";
 import { attrEntries } from "../formats/tensorflow/encode-attr.ts";
 import { functionDef, typedAttrs } from "../formats/tensorflow/encode-function.ts";
 import { inPythonsIdioms } from "./idioms.ts";
@@ -39,17 +46,17 @@ export class GraphDefWriter {
     return this.add(op, op, inputs, { f, Tin: f.inputs.map(({ dtype }) => dtype), Tout });
   }
 
-  fields(): Fields<"GraphDef"> {
-    const node = Array.from(this.nodes, ([name, [op, input, attrs]]) => ({
+  *fields(): Work<Fields<"GraphDef">> {
+    const node = yield* mapInSteps(this.nodes, ([name, [op, input, attrs]]) => ({
       name,
       op,
       input,
       attr: attrEntries(typedAttrs(op, attrs), this.nameOf),
     }));
     // Describing a function names those that it calls, which this loop then reaches.
-    const functions = Array.from(this.functions, ([graph, name]) =>
-      functionDef(inPythonsIdioms(graph), name, this.nameOf),
-    );
+    const functions: Fields<"FunctionDef">[] = [];
+    for (const [graph, name] of this.functions)
+      functions.push(yield* functionDef(yield* inPythonsIdioms(graph), name, this.nameOf));
     return {
       node,
       library: { function: functions },

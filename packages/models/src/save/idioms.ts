@@ -1,5 +1,5 @@
 /** Respells ops as Python's exports have them, where TFLite's converter understands no other way. */
-import { type Graph, hostTensor, type Node, type ValueId } from "@tfn/core/internal";
+import { type Graph, hostTensor, type Node, type ValueId, type Work } from "@tfn/core/internal";
 import { Emitter, type Value } from "../formats/tensorflow/emitter.ts";
 
 /** SplitV's sizes are int64 by default, and the converter takes only int32. */
@@ -13,7 +13,7 @@ function sliceSize(to: Emitter, shape: Value, axis: number): Value {
   return to.one("StridedSlice", [shape, ...bounds], { shrink_axis_mask: 1 });
 }
 
-export function inPythonsIdioms(graph: Graph): Graph {
+export function* inPythonsIdioms(graph: Graph): Work<Graph> {
   const to = new Emitter();
   const values = new Map(graph.inputs.map((type, id) => [id, to.input(type, type.shape)]));
   const shapes = new Set(graph.nodes.flatMap(({ op, outputs }) => (op === "Shape" ? outputs : [])));
@@ -37,6 +37,7 @@ export function inPythonsIdioms(graph: Graph): Graph {
     to.name = node.name;
     const results = respell(node, node.inputs.map(lookUp));
     for (const [port, id] of node.outputs.entries()) values.set(id, results[port]);
+    yield;
   }
   return to.finish(graph.name, graph.outputs.map(lookUp));
 }

@@ -1,6 +1,13 @@
 /** The tree of Python objects that `tf.saved_model.load` rebuilds. */
 
-import { CHECKPOINT, DTYPES, encodeMessage, type Fields } from "@tfn/core/internal";
+import {
+  CHECKPOINT,
+  DTYPES,
+  encodeMessageInParts,
+  type Fields,
+  joinBytes,
+  type Work,
+} from "@tfn/core/internal";
 import { shapeProto } from "../formats/tensorflow/encode-attr.ts";
 import type { Port, SavedVariable } from "./program.ts";
 
@@ -140,13 +147,15 @@ export class ObjectGraph {
   }
 
   /** The TrackableObjectGraph, by which Python matches the checkpoint's values to the objects. */
-  encodeForCheckpoint(): Uint8Array {
+  *encodeForCheckpoint(): Work<Uint8Array> {
     const nodes = Array.from(this.ids.keys(), (object) => {
       const { checkpointKey } = object;
       const attributes = checkpointKey ? [{ name: "VARIABLE_VALUE", checkpointKey }] : [];
       return { children: this.childrenOf(object), attributes };
     });
-    return encodeMessage(CHECKPOINT, "TrackableObjectGraph", { nodes });
+    return yield* joinBytes(
+      yield* encodeMessageInParts(CHECKPOINT, "TrackableObjectGraph", { nodes }),
+    );
   }
 
   private childrenOf({ children = [] }: PythonObject): Fields<"ObjectReference">[] {

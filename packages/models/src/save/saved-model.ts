@@ -5,12 +5,14 @@
 
 import {
   DTYPES,
-  encodeMessage,
+  encodeMessageInParts,
   type Fields,
   type Graph,
   type HostTensor,
   hostTensor,
+  mapInSteps,
   SAVED_MODEL,
+  type Work,
 } from "@tfn/core/internal";
 import { Emitter, type Value } from "../formats/tensorflow/emitter.ts";
 import { shapeProto } from "../formats/tensorflow/encode-attr.ts";
@@ -74,7 +76,7 @@ function reordered(endpoint: Endpoint, name: string, order: readonly Port[]): Gr
 }
 
 /** The function of a checkpoint's path and the variables' handles that saves or restores them. */
-function saverFunction(job: "save" | "restore", values: readonly HostTensor[]): Graph {
+function* saverFunction(job: "save" | "restore", values: readonly HostTensor[]): Work<Graph> {
   const to = new Emitter();
   const path = to.input({ dtype: "string" });
   const handles = values.map(() => to.input(HANDLE));
@@ -83,12 +85,13 @@ function saverFunction(job: "save" | "restore", values: readonly HostTensor[]): 
     to.constant(hostTensor([...values.keys()].map(text), [values.length], "string")),
   );
   if (job === "save") {
-    const read = handles.map((of, at) => to.one("ReadVariableOp", [of], { dtype: dtypes[at] }));
+    const read = yield* mapInSteps(handles, (of, at) =>
+      to.one("ReadVariableOp", [of], { dtype: dtypes[at] }),
+    );
     to.emit("SaveV2", [path, ...where, ...read], { dtypes });
   } else {
     const restored = to.emit("RestoreV2", [path, ...where], { dtypes });
-    for (const [at, handle] of handles.entries())
-      to.emit("AssignVariableOp", [handle, restored[at]]);
+    yield* mapInSteps(handles, (handle, at) => to.emit("AssignVariableOp", [handle, restored[at]]));
   }
   return to.finish(job, [to.one("Identity", [path])]);
 }
@@ -141,11 +144,11 @@ class SavedModelWriter {
     this.objects = new ObjectGraph(root, this.functions);
   }
 
-  files(): Files {
-    const saver = this.addSaver();
+  *files(): Work<Files> {
+    const saver = yield* this.addSaver();
     const metaGraph: Fields<"MetaGraphDef"> = {
       metaInfoDef: { tags: ["serve"], tensorflowVersion: "2.19.0", strippedDefaultAttrs: true },
-      graphDef: this.graph.fields(),
+      graphDef: yield* this.graph.fields(),
       saverDef: saver && {
         filenameTensorName: saver[0],
         saveTensorName: saver[1],
@@ -162,14 +165,14 @@ class SavedModelWriter {
       ]),
       objectGraphDef: this.objects.fields(),
     };
-    const message = encodeMessage(SAVED_MODEL, "SavedModel", {
+    const message = yield* encodeMessageInParts(SAVED_MODEL, "SavedModel", {
       savedModelSchemaVersion: 1,
       metaGraphs: [metaGraph],
     });
     const tensors = new Map(this.variables.map(({ value }, index) => [keyOf(index), value]));
-    const data = [this.objects.encodeForCheckpoint()];
+    const data = [yield* this.objects.encodeForCheckpoint()];
     tensors.set("_CHECKPOINTABLE_OBJECT_GRAPH", { dtype: "string", shape: [], data });
-    return new Map([["saved_model.pb", [message]], ...encodeBundle(tensors)]);
+    return new Map([["saved_model.pb", message], ...(yield* encodeBundle(tensors))]);
   }
 
   private objectsOf(resources: readonly Resource[]): PythonObject[] {
@@ -253,22 +256,23 @@ class SavedModelWriter {
   }
 
   /** Gives the names of the path's tensor, the saving tensor and the restoring op. */
-  private addSaver(): string[] | undefined {
+  private *addSaver(): Work<string[] | undefined> {
     if (this.variables.length === 0) return undefined;
     const path = this.graph.add("saver_filename", "Placeholder", [], {
       dtype: "string",
       shape: [],
     });
     const values = this.variables.map(({ value }) => value);
-    const [save, restore] = (["save", "restore"] as const).map((job) =>
-      this.graph.call(
-        saverFunction(job, values),
-        [path, ...this.nodesOf(this.variables)],
-        ["string"],
-      ),
-    );
+    const call = (saver: Graph): string =>
+      this.graph.call(saver, [path, ...this.nodesOf(this.variables)], ["string"]);
+    const save = call(yield* saverFunction("save", values));
+    const restore = call(yield* saverFunction("restore", values));
     return [`${path}:0`, `${save}:0`, restore];
   }
 }
 
-export const encodeSavedModel = (program: Program): Files => new SavedModelWriter(program).files();
+export function* encodeSavedModel(program: Program): Work<Files> {
+  const writer = new SavedModelWriter(program);
+  yield;
+  return yield* writer.files();
+}

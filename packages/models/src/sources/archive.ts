@@ -1,8 +1,9 @@
 /** Unpacks a zip or a tar, gzipped or not, into memory. Nothing is ever written to disk. */
 
 import { TfnError } from "@tfn/core";
-import { invalid, throwIfAborted } from "@tfn/core/internal";
+import { breatheIfDue, inSlices, invalid, throwIfAborted } from "@tfn/core/internal";
 import type { FileEntry } from "@zip.js/zip.js";
+import { checksumOf, loadCrc32 } from "./checksums.ts";
 import { memoryFolder } from "./folders.ts";
 import { mostUnpackedBytes } from "./limits.ts";
 import { blameFile, type ModelFile, Source } from "./source.ts";
@@ -43,7 +44,8 @@ class Unpacked {
     const { source } = this.archive;
     let filled = 0;
     return new WritableStream({
-      write(chunk) {
+      async write(chunk) {
+        await breatheIfDue();
         throwIfAborted(source.loading.signal);
         bytes.set(chunk, filled);
         filled += chunk.length;
@@ -63,10 +65,9 @@ function storedBytes(zip: Uint8Array, { offset, uncompressedSize }: FileEntry): 
 }
 
 async function unzip(bytes: Uint8Array, into: Unpacked): Promise<void> {
-  const [{ ZipReader, Uint8ArrayReader }, { default: crc32 }] = await Promise.all([
-    import("./zip-reader.ts"),
-    import("crc-32"),
-  ]);
+  const { ZipReader, Uint8ArrayReader } = await import("./zip-reader.ts");
+  await breatheIfDue();
+  const crc32 = await loadCrc32();
   const reader = new ZipReader(new Uint8ArrayReader(bytes), { useWebWorkers: false });
   const entries: FileEntry[] = [];
   for await (const entry of reader.getEntriesGenerator()) {
@@ -77,7 +78,7 @@ async function unzip(bytes: Uint8Array, into: Unpacked): Promise<void> {
     const isStored = entry.compressionMethod === 0 && !entry.encrypted;
     const file = isStored ? storedBytes(bytes, entry) : new Uint8Array(entry.uncompressedSize);
     if (!isStored) await entry.getData(into.streamTo(file));
-    if (crc32.buf(file) >>> 0 !== entry.crc32) {
+    if ((await inSlices(checksumOf([file], crc32))) !== entry.crc32) {
       invalid(
         `${entry.filename} fails its checksum, so the file is corrupt. Copy or download it again.`,
       );

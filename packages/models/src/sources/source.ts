@@ -1,7 +1,7 @@
 /** A model's files, wherever they are. */
 
 import { TfnError } from "@tfn/core";
-import { decodeText, throwIfAborted } from "@tfn/core/internal";
+import { decodeText, inSlices, throwIfAborted, type Work } from "@tfn/core/internal";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { LoadOptions } from "../model/model.ts";
 
@@ -245,6 +245,10 @@ export function parsing<T>(file: string, what: string, parse: () => T): T {
     throw blameFile(file, what, error);
   }
 }
+
+/** `parsing`, for a parser that takes long. It lets the event loop turn. */
+export const parsingInSlices = <T>(file: string, what: string, work: Work<T>): Promise<T> =>
+  inSlices(work).catch((error) => Promise.reject(blameFile(file, what, error)));
 
 /** The decoder drops the byte order mark that an editor on Windows adds. */
 export const parsingJson = (

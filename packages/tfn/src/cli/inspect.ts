@@ -1,4 +1,5 @@
 import {
+  atOnce,
   type Backend,
   type Graph,
   type HostTensor,
@@ -113,7 +114,7 @@ function verdictOf(
 function reportOn(model: Model | ImportedGraph, backends: Record<string, Backend | Error>): Report {
   const isGraph = "lower" in model;
   const graphs = isGraph
-    ? parsing(model.file, "model", () => signatureGraphs(model))
+    ? parsing(model.file, "model", () => atOnce(signatureGraphs(model)))
     : traceLayers(model);
   const nodes = nodesIn(graphs);
   const specs = (isGraph ? weightsOf(graphs) : model.variables).map(({ dtype, shape }) =>

@@ -2,7 +2,7 @@
 
 import type { DType, Shape } from "@tfn/core";
 import {
-  arrayOfBytes,
+  arrayOfBytesInSteps,
   bytesOfArray,
   CHECKPOINT,
   DTYPES,
@@ -15,13 +15,15 @@ import {
   isObject,
   keyOfBytes,
   Message,
+  mapInSteps,
   sameShape,
   sizeOf,
   unsupported,
+  type Work,
 } from "@tfn/core/internal";
 import { PbfReader } from "pbf";
 import type { SavedSlice } from "../../run/imported-graph.ts";
-import { type ByteRange, parsing, type Source } from "../../sources/source.ts";
+import { type ByteRange, parsing, parsingInSlices, type Source } from "../../sources/source.ts";
 import {
   assemble,
   type Box,
@@ -31,7 +33,7 @@ import {
   overlap,
   parseSlice,
 } from "./slices.ts";
-import { maskedChecksum, readSortedTable } from "./sorted-table.ts";
+import { maskedChecksumInSteps, readSortedTable } from "./sorted-table.ts";
 
 const PREFIX = "variables/variables";
 const MAX_SHARDS = 99_999;
@@ -46,17 +48,17 @@ interface Stored extends ByteRange {
   value?: HostTensor;
 }
 
-function checkSum(parts: readonly Uint8Array[], { name, checksum }: Stored): void {
-  if (maskedChecksum(parts) === checksum) return;
+function* checkSum(parts: readonly Uint8Array[], { name, checksum }: Stored): Work<void> {
+  if ((yield* maskedChecksumInSteps(parts)) === checksum) return;
   invalid(`${name} fails its checksum, so the file is corrupt. Copy or download it again.`);
 }
 
 /** Strings are stored as their lengths, a checksum of those, and then their bytes. */
-function decodeStrings(stored: Stored, bytes: Uint8Array): Uint8Array[] {
+function* decodeStrings(stored: Stored, bytes: Uint8Array): Work<Uint8Array[]> {
   const pbf = new PbfReader(bytes);
   const count = Math.min(sizeOf(stored.shape), bytes.length);
   const lengths = Uint32Array.from({ length: count }, () => pbf.readVarint());
-  checkSum([bytesOfArray(lengths), bytes.subarray(pbf.pos)], stored);
+  yield* checkSum([bytesOfArray(lengths), bytes.subarray(pbf.pos)], stored);
   let end = pbf.pos + 4;
   const strings = Array.from(lengths, (length) => {
     end += length;
@@ -67,11 +69,16 @@ function decodeStrings(stored: Stored, bytes: Uint8Array): Uint8Array[] {
   return strings;
 }
 
-function decode(stored: Stored, bytes: Uint8Array): HostTensor {
-  const { dtype, shape } = stored;
-  if (dtype === "string") return { dtype, shape, data: decodeStrings(stored, bytes) };
-  checkSum([bytes], stored);
-  return { dtype, shape, data: arrayOfBytes(dtype, bytes) };
+function* decodeAll(parts: readonly Stored[], bytes: readonly Uint8Array[]): Work<void> {
+  for (const [index, part] of parts.entries()) {
+    const { dtype, shape } = part;
+    if (dtype === "string") {
+      part.value = { dtype, shape, data: yield* decodeStrings(part, bytes[index]) };
+    } else {
+      yield* checkSum([bytes[index]], part);
+      part.value = { dtype, shape, data: yield* arrayOfBytesInSteps(dtype, bytes[index]) };
+    }
+  }
 }
 
 const extentsOf = (slice: Message<"TensorSliceProto">): Extents =>
@@ -111,7 +118,10 @@ export class Checkpoint {
   /** Reads only the bytes that these need, from all shards at once. */
   async read(slices: readonly SavedSlice[]): Promise<HostTensor[]> {
     const stored = new Map<string, Stored>();
-    const plans = parseIndex(this.source, () => slices.map((slice) => this.plan(slice, stored)));
+    const plans = await parseIndexInSlices(
+      this.source,
+      mapInSteps(slices, (slice) => this.plan(slice, stored)),
+    );
     const byShard = new Map<number, Stored[]>();
     for (const part of stored.values()) {
       if (!byShard.get(part.shard)?.push(part)) byShard.set(part.shard, [part]);
@@ -119,8 +129,9 @@ export class Checkpoint {
     await Promise.all(
       [...byShard].map(([shard, parts]) => this.readShard(this.shards[shard], parts)),
     );
-    return parseIndex(this.source, () =>
-      plans.map(({ wanted, parts }) =>
+    return parseIndexInSlices(
+      this.source,
+      mapInSteps(plans, ({ wanted, parts }) =>
         assemble(
           wanted,
           parts.map(({ box, part }) => ({ box, value: part.value as HostTensor })),
@@ -139,9 +150,7 @@ export class Checkpoint {
       );
     });
     const bytes = await this.source.readRanges(name, parts);
-    parsing(this.source.locate(name), "checkpoint", () => {
-      for (const [index, part] of parts.entries()) part.value = decode(part, bytes[index]);
-    });
+    await parsingInSlices(this.source.locate(name), "checkpoint", decodeAll(parts, bytes));
   }
 
   private plan(
@@ -201,3 +210,6 @@ export class Checkpoint {
 
 const parseIndex = <T>(source: Source, parse: () => T): T =>
   parsing(source.locate(`${PREFIX}.index`), "checkpoint index", parse);
+
+const parseIndexInSlices = <T>(source: Source, work: Work<T>): Promise<T> =>
+  parsingInSlices(source.locate(`${PREFIX}.index`), "checkpoint index", work);

@@ -11,9 +11,11 @@ import {
   isCall,
   isControlFlow,
   isStateful,
+  mapInSteps,
   type Node,
   opDefOf,
   type ValueId,
+  type Work,
 } from "@tfn/core/internal";
 import { attrEntries, type FunctionNamer, type TypedAttr } from "./encode-attr.ts";
 
@@ -59,11 +61,11 @@ const argsOf = (stem: string, values: readonly { dtype: DType }[]): Fields<"ArgD
  * TensorFlow runs nodes in any order that their edges allow, so each stateful node gets a control
  * edge from the one before it, and the function waits for the last.
  */
-export function functionDef(
+export function* functionDef(
   graph: Graph,
   name: string,
   nameOf: FunctionNamer,
-): Fields<"FunctionDef"> {
+): Work<Fields<"FunctionDef">> {
   const values = new Map<ValueId, Value>(
     graph.inputs.map(({ dtype }, id) => [id, { reference: `input_${id}`, dtype }]),
   );
@@ -71,7 +73,7 @@ export function functionDef(
     values.get(id) ?? invalid(`graph ${graph.name} uses value ${id} before any node makes it.`);
 
   let lastStateful: string | undefined;
-  const nodeDef = graph.nodes.map((node, index): Fields<"NodeDef"> => {
+  const nodeDef = yield* mapInSteps(graph.nodes, (node, index): Fields<"NodeDef"> => {
     const label = nodeName(node, index);
     const input = node.inputs.map((id) => lookUp(id).reference);
     if (isStateful(node)) {

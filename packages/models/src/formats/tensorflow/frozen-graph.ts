@@ -1,24 +1,24 @@
 import { invalid, type Message } from "@tfn/core/internal";
 import { DEFAULT_SIGNATURE } from "../../model/model.ts";
 import type { ImportedGraph } from "../../run/imported-graph.ts";
-import { type ModelFile, parsing } from "../../sources/source.ts";
+import { type ModelFile, parsing, parsingInSlices } from "../../sources/source.ts";
 import { GraphDef } from "./graph-def.ts";
 import { guessEndpoints, SignedGraph } from "./signatures.ts";
 
 /** The names that TensorFlow 1 gives the ops which initialise variables and tables. */
 const INITIALIZERS = ["init", "init_all_tables"];
 
-export function importFrozenGraph(
+export async function importFrozenGraph(
   { source, name }: ModelFile,
   message: Message<"GraphDef">,
-): ImportedGraph {
+): Promise<ImportedGraph> {
   const file = source.locate(name);
-  const [graph, endpoints] = parsing(file, "GraphDef", () => {
-    const graph = new GraphDef(message);
+  const graph = await parsingInSlices(file, "GraphDef", GraphDef.read(message));
+  const endpoints = parsing(file, "GraphDef", () => {
     if (graph.nodes.all.length === 0 || graph.nodes.all.some(({ op }) => !/^[\w>.-]+$/.test(op))) {
       invalid("this is a protocol buffer, but not a GraphDef. For a SavedModel, load its folder.");
     }
-    return [graph, guessEndpoints(graph, String)] as const;
+    return guessEndpoints(graph, String);
   });
   const all = new Map([[DEFAULT_SIGNATURE, endpoints]]);
   const signed = new SignedGraph(graph, all, source.loading.options, { isOpen: true });

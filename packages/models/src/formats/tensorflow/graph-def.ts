@@ -2,13 +2,16 @@
 
 import type { DType, PartialShape } from "@tfn/core";
 import {
+  atOnce,
   decodeDType,
   type Graph,
   hasTrait,
   invalid,
   type Message,
+  mapInSteps,
   opDefIfAny,
   unsupported,
+  type Work,
 } from "@tfn/core/internal";
 import { AttrDecoder } from "./decode-attr.ts";
 import { legacyRewrite, type Rewrite, type Rewrites } from "./legacy-ops.ts";
@@ -30,28 +33,33 @@ const dtypeOf = (arg: Message<"ArgDef">): DType => decodeDType(arg.number("type"
 export const isPlaceholder = ({ op }: NodeDef): boolean => hasTrait(op, "placeholder");
 
 export class GraphDef {
-  readonly nodes: NodeSet;
-  readonly functions: ReadonlyMap<string, Message<"FunctionDef">>;
+  readonly nodes: NodeSet = new NodeSet();
+  readonly functions = new Map<string, Message<"FunctionDef">>();
   private readonly rewrites: Rewrites;
   private readonly check: ((node: NodeDef) => void) | undefined;
-  private readonly decoder = new AttrDecoder((name) => this.functionNamed(name));
+  private readonly decoder = new AttrDecoder((name) => atOnce(this.functionNamed(name)));
   private readonly lowered = new Map<string, Graph>();
   private readonly inProgress = new Set<string>();
   private readonly producerVersion: number;
 
   /** `rewrites` replace ops that are particular to the file's format. `check` sees each node that is used. */
-  constructor(
+  static *read(
     message: Message<"GraphDef">,
     rewrites: Rewrites = {},
     check?: (node: NodeDef) => void,
-  ) {
+  ): Work<GraphDef> {
+    const graph = new GraphDef(message.message("versions").number("producer"), rewrites, check);
+    yield* mapInSteps(message.message("library").messages("function"), (each) =>
+      graph.functions.set(nameOf(each.message("signature")), each),
+    );
+    yield* mapInSteps(message.messages("node"), (node) => graph.addNode(node));
+    return graph;
+  }
+
+  private constructor(producerVersion: number, rewrites: Rewrites, check: GraphDef["check"]) {
     this.check = check;
     this.rewrites = rewrites;
-    this.producerVersion = message.message("versions").number("producer");
-    const definitions = message.message("library").messages("function");
-    this.functions = new Map(definitions.map((each) => [nameOf(each.message("signature")), each]));
-    this.nodes = new NodeSet(message.messages("node"), this.decoder);
-    for (const node of this.nodes.all) node.link(tensorName);
+    this.producerVersion = producerVersion;
   }
 
   addNode(message: Message<"NodeDef">): NodeDef {
@@ -65,12 +73,12 @@ export class GraphDef {
       this.check?.(node);
       return this.rewriteFor(node.op)(to, node, inputs);
     };
-    return new Lowering({ nodes, rewrite });
+    return new Lowering({ nodes, rewrite, lowerCallees: (node) => this.lowerCallees(node) });
   }
 
   /** The nodes of a function, without their edges. */
-  bodyOf(definition: Message<"FunctionDef">): NodeSet {
-    return new NodeSet(definition.messages("nodeDef"), this.decoder);
+  bodyOf(definition: Message<"FunctionDef">): Work<NodeSet> {
+    return new NodeSet().addAll(definition.messages("nodeDef"), this.decoder);
   }
 
   /** What the file says of a tensor, or undefined if there is no such tensor. */
@@ -96,10 +104,16 @@ export class GraphDef {
     const callee = this.functions.get(op);
     if (!callee) return legacyRewrite(op) ?? asItIs;
     const results = argsOf(callee, "outputArg").map(dtypeOf);
-    return (to, _node, inputs) => to.call(this.functionNamed(op), inputs, results);
+    return (to, _node, inputs) => to.call(atOnce(this.functionNamed(op)), inputs, results);
   }
 
-  private functionNamed(name: string): Graph {
+  private *lowerCallees(node: NodeDef): Work<void> {
+    if (Object.hasOwn(this.rewrites, node.op)) return;
+    for (const name of this.functions.has(node.op) ? [node.op] : node.callees())
+      yield* this.functionNamed(name);
+  }
+
+  private *functionNamed(name: string): Work<Graph> {
     let graph = this.lowered.get(name);
     if (graph) return graph;
     const definition =
@@ -108,7 +122,7 @@ export class GraphDef {
     if (this.inProgress.size >= MAX_NESTING) throw tooDeep();
     this.inProgress.add(name);
     try {
-      graph = this.lowerFunction(name, definition);
+      graph = yield* this.lowerFunction(name, definition);
     } finally {
       this.inProgress.delete(name);
     }
@@ -116,8 +130,8 @@ export class GraphDef {
     return graph;
   }
 
-  private lowerFunction(name: string, definition: Message<"FunctionDef">): Graph {
-    const nodes = this.bodyOf(definition);
+  private *lowerFunction(name: string, definition: Message<"FunctionDef">): Work<Graph> {
+    const nodes = yield* this.bodyOf(definition);
     const lowering = this.startLowering(nodes);
     const parameters = new Map<string, TensorName>();
     for (const arg of argsOf(definition, "inputArg")) {
@@ -130,7 +144,7 @@ export class GraphDef {
     }
     const resolve = (input: string): TensorName =>
       parameters.get(input) ?? this.resolveOutput(nodes, input);
-    for (const node of nodes.all) node.link(resolve);
+    yield* mapInSteps(nodes.all, (node) => node.link(resolve));
 
     const returned = definition.stringMap("ret");
     const results = argsOf(definition, "outputArg").map((arg) =>
@@ -143,7 +157,7 @@ export class GraphDef {
     const stateful = nodes.all.filter(({ op }) => opDefIfAny(op)?.isStateful);
     const hasRegions = nodes.all.some(({ op }) => op === "Merge");
     const targets = hasRegions ? effects : [...effects, ...stateful.map((node) => node.name)];
-    return lowering.finish(name, results, targets);
+    return yield* lowering.finish(name, results, targets);
   }
 
   /** Inside a function, a tensor is "node:output:index". */

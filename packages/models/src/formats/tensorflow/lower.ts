@@ -1,7 +1,7 @@
 /** Puts the part of a TensorFlow graph that some results need into running order, as a Graph. */
 
 import { type DType, TfnError } from "@tfn/core";
-import { type Graph, hostTensor, invalid, unsupported } from "@tfn/core/internal";
+import { type Graph, hostTensor, invalid, unsupported, type Work } from "@tfn/core/internal";
 import { carriedType, Emitter, type Value } from "./emitter.ts";
 import type { Rewrite } from "./legacy-ops.ts";
 import {
@@ -25,6 +25,8 @@ export const tooDeep = (): TfnError =>
 export interface Scope {
   readonly nodes: NodeSet;
   readonly rewrite: Rewrite;
+  /** Lowers the functions that a node calls, which `rewrite` would do without a pause. */
+  readonly lowerCallees: (node: NodeDef) => Work<void>;
   /** How many loops and branches enclose it. */
   readonly depth?: number;
 }
@@ -50,7 +52,7 @@ export class Lowering {
   }
 
   /** Emits what `fetches` and the nodes in `targets` need. References come back unread. */
-  fetch(fetches: readonly TensorName[], targets: readonly string[] = []): Value[] {
+  *fetch(fetches: readonly TensorName[], targets: readonly string[] = []): Work<Value[]> {
     const { nodes } = this.scope;
     const cut = { has: (name: TensorName) => this.feeds.has(name) || this.finished.has(name) };
     const roots = nodes.behind(fetches, targets, cut);
@@ -68,23 +70,24 @@ export class Lowering {
       if (region) return [region];
       return byIndex(nodes.behind(step.inputs, step.controls, cut));
     };
-    inDependencyOrder<Step>(
-      byIndex(roots),
-      needs,
-      (step) => this.results.has(step),
-      (step) => {
-        this.to.name = step.name;
-        if ("variables" in step) this.lowerLoop(step);
-        else if ("selector" in step) this.lowerConditional(step);
-        else this.results.set(step, this.lowerNode(step));
-        if (!("op" in step)) this.results.set(step, []);
-      },
-    );
+    yield;
+    const isDone = (step: Step): boolean => this.results.has(step);
+    for (const step of inDependencyOrder<Step>(byIndex(roots), needs, isDone)) {
+      this.to.name = step.name;
+      if ("variables" in step) yield* this.lowerLoop(step);
+      else if ("selector" in step) yield* this.lowerConditional(step);
+      else {
+        yield* this.scope.lowerCallees(step);
+        this.results.set(step, this.lowerNode(step));
+      }
+      if (!("op" in step)) this.results.set(step, []);
+      yield;
+    }
     return fetches.map((tensor) => this.valueOf(tensor));
   }
 
-  finish(name: string, fetches: readonly TensorName[], targets?: readonly string[]): Graph {
-    const results = this.fetch(fetches, targets).map((value) => this.to.read(value));
+  *finish(name: string, fetches: readonly TensorName[], targets?: readonly string[]): Work<Graph> {
+    const results = (yield* this.fetch(fetches, targets)).map((value) => this.to.read(value));
     return this.to.finish(name, results);
   }
 
@@ -116,17 +119,19 @@ export class Lowering {
     return inner;
   }
 
-  private lowerLoop({ name, variables, invariants, exits, predicate }: Loop): void {
+  private *lowerLoop({ name, variables, invariants, exits, predicate }: Loop): Work<void> {
     const parameters = [...variables.map(({ merge }) => merge), ...invariants];
     const args = [
       ...variables.map(({ enter }) => this.to.read(this.valueOf(enter))),
       ...[...invariants].map((tensor) => this.valueOf(tensor)),
     ];
-    const cond = this.nested(parameters, args).finish(`${name}/cond`, [predicate as TensorName]);
+    const cond = yield* this.nested(parameters, args).finish(`${name}/cond`, [
+      predicate as TensorName,
+    ]);
     const inner = this.nested(parameters, args);
     // The condition has been computed already, and may have effects.
     inner.feed(predicate as TensorName, inner.to.constant(hostTensor(true)));
-    const next = inner.fetch([...variables.map((variable) => variable.next), ...invariants]);
+    const next = yield* inner.fetch([...variables.map((variable) => variable.next), ...invariants]);
     const body = inner.to.finish(
       `${name}/body`,
       next.map((value, index) => (index < variables.length ? inner.to.read(value) : value)),
@@ -139,22 +144,29 @@ export class Lowering {
       this.results.set(exit, [results[ports.get(merge) as number]]);
   }
 
-  private lowerConditional({ name, selector, merges, captures, controls }: Conditional): void {
+  private *lowerConditional({
+    name,
+    selector,
+    merges,
+    captures,
+    controls,
+  }: Conditional): Work<void> {
     const args = [...captures].map((tensor) => this.valueOf(tensor));
     const choices = [...merges.values()];
     let Tout: DType[] = [];
-    const branches = choices[0].map((_, branch) => {
+    const branches: Graph[] = [];
+    for (const branch of choices[0].keys()) {
       const inner = this.nested([...captures], args);
       for (const control of controls) inner.finished.add(`${control}:0`);
       const taken = choices.map((tensors) => tensors[branch]);
-      const results = inner.fetch(taken).map((value) => inner.to.read(value));
+      const results = (yield* inner.fetch(taken)).map((value) => inner.to.read(value));
       // A Merge's second output says which of its inputs it took.
       for (const [merge, tensors] of merges) {
         results.push(inner.branchIndex(merge.inputs.indexOf(tensors[branch])));
       }
       Tout = results.map(({ dtype }) => dtype as DType);
-      return inner.to.finish(`${name}/${branch}`, results);
-    });
+      branches.push(inner.to.finish(`${name}/${branch}`, results));
+    }
     const choice = this.to.read(this.valueOf(selector));
     const shared = { Tin: args.map(carriedType) as DType[], Tout, output_shapes: [] };
     const [else_branch, then_branch] = branches;

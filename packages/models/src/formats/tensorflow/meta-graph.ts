@@ -2,6 +2,7 @@
 
 import type { DType, VariableOptions } from "@tfn/core";
 import {
+  breatheIfDue,
   fromBinary,
   type Graph,
   type HostTensor,
@@ -9,10 +10,11 @@ import {
   invalid,
   Message,
   SAVED_MODEL,
+  type Work,
 } from "@tfn/core/internal";
 import { flatten } from "../../run/imported-graph.ts";
 import { findResources } from "../../run/resources.ts";
-import { type ModelFile, parsing, type Source } from "../../sources/source.ts";
+import { type ModelFile, parsing, parsingInSlices, type Source } from "../../sources/source.ts";
 import type { Callables } from "./callables.ts";
 import { Emitter } from "./emitter.ts";
 import { GraphDef } from "./graph-def.ts";
@@ -73,26 +75,43 @@ export class MetaGraph {
   private readonly tracked: ReadonlyMap<NodeDef, TrackedVariable>;
 
   /** `Methods` is needed if the model `lacksSignatures`. */
-  constructor(
-    { source, name }: ModelFile,
+  static async read(
+    modelFile: ModelFile,
     savedModel: Message<"SavedModel">,
     Methods?: typeof Callables,
-  ) {
+  ): Promise<MetaGraph> {
+    const { source, name } = modelFile;
     const file = source.locate(name);
-    const parse = <T>(body: () => T): T => parsing(file, "SavedModel", body);
-    const { options } = source.loading;
-    const metaGraphs = parse(() => {
+    const metaGraphs = parsing(file, "SavedModel", () => {
       const all = savedModel.messages("metaGraphs");
       return all.map(tagsOf).length > 0
         ? all
         : invalid("the file holds no graph: it is truncated.");
     });
-    const message = chooseByTags(metaGraphs, options.tags);
+    const message = chooseByTags(metaGraphs, source.loading.options.tags);
+    const graph = await parsingInSlices(
+      file,
+      "SavedModel",
+      GraphDef.read(message.message("graphDef")),
+    );
+    await breatheIfDue();
+    return new MetaGraph(modelFile, message, graph, Methods);
+  }
+
+  private constructor(
+    { source, name }: ModelFile,
+    message: Message<"MetaGraphDef">,
+    graph: GraphDef,
+    Methods: typeof Callables | undefined,
+  ) {
+    const file = source.locate(name);
+    const parse = <T>(body: () => T): T => parsing(file, "SavedModel", body);
+    const { options } = source.loading;
     this.source = source;
     this.file = file;
     this.message = message;
     this.tags = tagsOf(message);
-    this.graph = parse(() => new GraphDef(message.message("graphDef")));
+    this.graph = graph;
     this.collections = parse(() => message.map("collectionDef"));
     this.assets = parse(() => this.readAssets());
 
@@ -114,18 +133,18 @@ export class MetaGraph {
   }
 
   /** What libtensorflow's loader runs: the restore op, then the init op. */
-  lowerLoadingOps(): Graph[] {
+  *lowerLoadingOps(): Work<Graph[]> {
     const saver = this.message.message("saverDef");
     const restore = this.signed.startLowering();
     const prefix = restore.to.constant(this.ownPath("variables/variables"));
     restore.feed(tensorName(saver.string("filenameTensorName")), prefix);
     return [
-      restore.finish(
+      yield* restore.finish(
         "restore",
         [],
         this.hasSaver ? [nodeNameOf(tensorName(saver.string("restoreOpName")))] : [],
       ),
-      this.signed.startLowering().finish("init", [], this.initOps()),
+      yield* this.signed.startLowering().finish("init", [], this.initOps()),
     ];
   }
 
@@ -133,9 +152,9 @@ export class MetaGraph {
    * The restore op can miss variables that Keras 3 wraps. Python restores by the tree of objects
    * instead, and so do we for those.
    */
-  lowerSetUp(): Graph {
-    const steps = this.lowerLoadingOps();
-    const restored = findResources([flatten(steps[0])]);
+  *lowerSetUp(): Work<Graph> {
+    const steps = yield* this.lowerLoadingOps();
+    const restored = findResources([yield* flatten(steps[0])]);
     const to = new Emitter();
     const text = (value: string | string[]) => to.constant(hostTensor(value));
     for (const [node, { checkpointKey }] of this.tracked) {
@@ -145,6 +164,7 @@ export class MetaGraph {
       const dtypes = [node.attr("dtype", "type") as DType];
       const value = to.one("RestoreV2", [text(""), text([checkpointKey]), text([""])], { dtypes });
       to.emit("AssignVariableOp", [handle, value]);
+      yield;
     }
     for (const step of steps) to.call(step, []);
     return to.finish("set_up", []);

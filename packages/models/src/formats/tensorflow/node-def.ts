@@ -8,9 +8,11 @@ import {
   argTypes,
   invalid,
   type Message,
+  mapInSteps,
   opDefIfAny,
+  type Work,
 } from "@tfn/core/internal";
-import type { AttrDecoder } from "./decode-attr.ts";
+import { type AttrDecoder, asList } from "./decode-attr.ts";
 
 /** "node:port", always with the port. */
 export type TensorName = string;
@@ -80,6 +82,16 @@ export class NodeDef {
     );
   }
 
+  /** The names of the functions in the op's attributes. */
+  callees(): string[] {
+    const attrs = opDefIfAny(this.op)?.attrs.filter(({ kind }) => kind === "func") ?? [];
+    return attrs.flatMap(({ name, list }) => {
+      const value = this.rawAttrs.get(name);
+      const functions = value && (list ? value.message("list") : asList(value)).messages("func");
+      return functions?.map((each) => each.string("name")) ?? [];
+    });
+  }
+
   /** The dtypes of each of the op's outputs, or undefined if the registry lacks the op. */
   outputTypes(): DType[][] | undefined {
     const def = opDefIfAny(this.op);
@@ -94,8 +106,9 @@ export class NodeSet {
   readonly all: NodeDef[] = [];
   private readonly byName = new Map<string, NodeDef>();
 
-  constructor(messages: readonly Message<"NodeDef">[], decoder: AttrDecoder) {
-    for (const message of messages) this.add(message, decoder);
+  *addAll(messages: readonly Message<"NodeDef">[], decoder: AttrDecoder): Work<this> {
+    yield* mapInSteps(messages, (message) => this.add(message, decoder));
+    return this;
   }
 
   add(message: Message<"NodeDef">, decoder: AttrDecoder): NodeDef {
@@ -139,19 +152,21 @@ export class NodeSet {
   }
 }
 
-/** Visits each item after those that it needs. A graph may be far deeper than the call stack. */
-export function inDependencyOrder<T extends { readonly name: string }>(
+/**
+ * Gives each item after those that it needs. It must be done before the next is asked for. A graph
+ * may be far deeper than the call stack.
+ */
+export function* inDependencyOrder<T extends { readonly name: string }>(
   roots: readonly T[],
   needs: (item: T) => readonly T[],
   isDone: (item: T) => boolean,
-  visit: (item: T) => void,
-): void {
+): Generator<T> {
   const open = new Set<T>();
   const stack = roots.toReversed();
   while (stack.length > 0) {
     const item = stack[stack.length - 1];
     if (isDone(item)) stack.pop();
-    else if (open.delete(item)) visit(item);
+    else if (open.delete(item)) yield item;
     else {
       open.add(item);
       for (const needed of needs(item).toReversed()) {

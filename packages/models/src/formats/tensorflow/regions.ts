@@ -62,12 +62,8 @@ export function nestedNodes(nodes: NodeSet): Set<NodeDef> {
     depths.set(node, depth + Number(opens) - Number(closes));
   }
   if (nodes.all.some(isSwitch)) {
-    inDependencyOrder(
-      nodes.all,
-      (node) => forwardNeeds(nodes, node),
-      (node) => depths.has(node),
-      visit,
-    );
+    const needs = (node: NodeDef): NodeDef[] => forwardNeeds(nodes, node);
+    for (const node of inDependencyOrder(nodes.all, needs, (each) => depths.has(each))) visit(node);
   }
   return new Set(nodes.all.filter((node) => (depths.get(node) ?? 0) > 0));
 }
@@ -189,12 +185,9 @@ export class Regions {
   private guardsOf(tensor: TensorName): Guards {
     if (this.feeds.has(tensor)) return UNGUARDED;
     const node = this.nodes.named(nodeNameOf(tensor));
-    inDependencyOrder(
-      [node],
-      (item) => forwardNeeds(this.nodes, item, this.feeds),
-      (item) => this.guards.has(item),
-      (item) => this.guards.set(item, this.combineGuards(item)),
-    );
+    const needs = (item: NodeDef): NodeDef[] => forwardNeeds(this.nodes, item, this.feeds);
+    for (const item of inDependencyOrder([node], needs, (each) => this.guards.has(each)))
+      this.guards.set(item, this.combineGuards(item));
     const guards = this.guards.get(node) as Guards;
     if (!isSwitch(node)) return guards;
     const selector = this.origin(node.inputs[1]);

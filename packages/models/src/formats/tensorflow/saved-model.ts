@@ -1,5 +1,5 @@
 import { TfnError } from "@tfn/core";
-import { type Message, unsupported } from "@tfn/core/internal";
+import { breatheIfDue, type Message, unsupported } from "@tfn/core/internal";
 import type { ImportedGraph } from "../../run/imported-graph.ts";
 import { isLfsPointer, type ModelFile, parsing } from "../../sources/source.ts";
 import { Checkpoint } from "./checkpoint.ts";
@@ -14,7 +14,8 @@ export async function importSavedModel(
   const methods = parsing(file, "SavedModel", () => lacksSignatures(message))
     ? await import("./callables.ts")
     : undefined;
-  const metaGraph = new MetaGraph(modelFile, message, methods?.Callables);
+  const metaGraph = await MetaGraph.read(modelFile, message, methods?.Callables);
+  await breatheIfDue();
   const variables = metaGraph.describeVariables();
   const assets = new Map([...metaGraph.assets.values()].map((name) => [source.locate(name), name]));
 

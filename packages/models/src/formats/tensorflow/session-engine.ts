@@ -2,11 +2,13 @@
 
 import { type Tensor, TfnError } from "@tfn/core";
 import {
+  atOnce,
   type Backend,
   type Graph,
   type HostTensor,
   hasEffects,
   hasTrait,
+  inSlices,
   isControlFlow,
   type Message,
   type Node,
@@ -72,7 +74,7 @@ function opsOfSignatures({ signed: { graph, endpoints } }: MetaGraph): Use[] {
   const enter = (definition: Message<"FunctionDef"> | undefined): void => {
     if (!definition || entered.has(definition)) return;
     entered.add(definition);
-    for (const node of graph.bodyOf(definition).all) nodes.add(node);
+    for (const node of atOnce(graph.bodyOf(definition)).all) nodes.add(node);
   };
   // TensorFlow may call one of these in place of another that implements the same interface.
   for (const definition of graph.functions.values()) {
@@ -213,7 +215,9 @@ export async function openSession(metaGraph: MetaGraph, backend: Backend): Promi
     throw new TfnError("UNSUPPORTED", message, { file });
   }
   const ops = opsOfSignatures(metaGraph);
-  const loadingOps = metaGraph.lowerLoadingOps().map(flatten);
+  const loadingOps: Graph[] = [];
+  for (const graph of await inSlices(metaGraph.lowerLoadingOps()))
+    loadingOps.push(await inSlices(flatten(graph)));
   if (!source.loading.options.trust) {
     const loading = loadingOps.flatMap((graph) => withoutOwnReads(graph, ownPaths, loadingOps));
     checkStaysInside([...ops, ...loading], file);

@@ -1,5 +1,12 @@
 /** A GraphDef seen through its signatures: the part that SavedModels, frozen graphs and TF.js graphs share. */
-import { decodeShape, type Graph, hasTrait, invalid, type Message } from "@tfn/core/internal";
+import {
+  decodeShape,
+  type Graph,
+  hasTrait,
+  invalid,
+  type Message,
+  type Work,
+} from "@tfn/core/internal";
 import type { LoadOptions, Signatures, TensorInfo } from "../../model/model.ts";
 import { chooseEndpoints, describeEndpoints, type EndpointsOf } from "../../run/endpoints.ts";
 import type { ImportedGraph } from "../../run/imported-graph.ts";
@@ -136,7 +143,11 @@ export class SignedGraph {
     };
   }
 
-  private lower(signature: string, inputs: readonly string[], outputs: readonly string[]): Graph {
+  private lower(
+    signature: string,
+    inputs: readonly string[],
+    outputs: readonly string[],
+  ): Work<Graph> {
     const endpoints = this.endpoints.get(signature) as Endpoints;
     const lowering = this.startLowering();
     const { to } = lowering;

@@ -1,10 +1,11 @@
 /// <reference path="./untyped.d.ts" />
 /** The LevelDB table that indexes a checkpoint, and the checksums that both use. */
 
-import { dataViewOf, invalid, keyOfBytes } from "@tfn/core/internal";
+import { atOnce, dataViewOf, invalid, keyOfBytes, type Work } from "@tfn/core/internal";
 import crc32c from "crc-32/crc32c.js";
 import { PbfReader } from "pbf";
 import snappy from "snappyjs/snappy_decompressor.js";
+import { checksumOf } from "../../sources/checksums.ts";
 
 const FOOTER_BYTES = 48;
 // Not a string: minifiers unescape those, and a page with no charset then misreads them.
@@ -13,8 +14,11 @@ const MAX_KEY_BYTES = 8192;
 const MAX_SNAPPY_RATIO = 32;
 
 /** CRC-32C, rotated and offset as it is in the files. */
-export function maskedChecksum(parts: readonly Uint8Array[]): number {
-  const crc = parts.reduce((seed, part) => crc32c.buf(part, seed), 0);
+export const maskedChecksum = (parts: readonly Uint8Array[]): number =>
+  atOnce(maskedChecksumInSteps(parts));
+
+export function* maskedChecksumInSteps(parts: readonly Uint8Array[]): Work<number> {
+  const crc = yield* checksumOf(parts, crc32c.buf);
   return (((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0;
 }
 

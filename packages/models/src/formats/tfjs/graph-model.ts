@@ -2,6 +2,7 @@
 
 import type { DType } from "@tfn/core";
 import {
+  atOnce,
   fromJson,
   type HostTensor,
   hostTensor,
@@ -13,7 +14,7 @@ import {
 } from "@tfn/core/internal";
 import { DEFAULT_SIGNATURE } from "../../model/model.ts";
 import { flatten, type ImportedGraph } from "../../run/imported-graph.ts";
-import { type ModelFile, parsing } from "../../sources/source.ts";
+import { type ModelFile, parsing, parsingInSlices } from "../../sources/source.ts";
 import type { Emitter } from "../tensorflow/emitter.ts";
 import { GraphDef, isPlaceholder } from "../tensorflow/graph-def.ts";
 import type { Rewrite } from "../tensorflow/legacy-ops.ts";
@@ -110,9 +111,10 @@ function tablesOf(
       const output =
         outputs.get(resourceIdOf(input)) ??
         invalid("the initializer lacks one of the graph's tables.");
-      const graph = flatten(
-        initializer.startLowering().finish("table", [tensorName(output.string("name"))]),
-      );
+      const lowering = initializer
+        .startLowering()
+        .finish("table", [tensorName(output.string("name"))]);
+      const graph = atOnce(flatten(atOnce(lowering)));
       const maker = graph.nodes.find(({ outputs: [id] }) => id === graph.outputs[0]);
       const make = (to: Emitter) => to.one(maker?.op ?? "", [], maker?.attrs);
       return [tensorName(input.string("name")), make];
@@ -132,11 +134,13 @@ export async function importGraphModel(
   const byName = new Map(weights.map(({ name, value }) => [name, value]));
   const rewrites = { ...TFJS_OPS, Const: constantsFrom(byName) };
   const signature = signatureIn(json.userDefinedMetadata?.signature ?? json.signature);
-  const { graph, initializer, endpoints, presets } = parsing(file, "TF.js graph model", () => {
-    const graph = new GraphDef(graphIn(json.modelTopology), rewrites, check);
-    const initializer = new GraphDef(graphIn(json.modelInitializer), rewrites, check);
+  const what = "TF.js graph model";
+  const read = (topology: unknown): Promise<GraphDef> =>
+    parsingInSlices(file, what, GraphDef.read(graphIn(topology), rewrites, check));
+  const [graph, initializer] = [await read(json.modelTopology), await read(json.modelInitializer)];
+  const { endpoints, presets } = parsing(file, what, () => {
     const presets = tablesOf(initializer, signature, signatureIn(json.initializerSignature));
-    return { graph, initializer, presets, endpoints: endpointsOf(graph, signature) };
+    return { presets, endpoints: endpointsOf(graph, signature) };
   });
   const all = new Map([[DEFAULT_SIGNATURE, endpoints]]);
   const initOps = initializer.nodes.all.map((node) => node.name);

@@ -3,6 +3,7 @@
 import type { DType, Shape } from "@tfn/core";
 import {
   arrayOfBytes,
+  arrayOfBytesInSteps,
   checkShape,
   DTYPES,
   type HostTensor,
@@ -10,14 +11,16 @@ import {
   isDType,
   isObject,
   isWorthNarrowing,
+  joinBytes,
   NarrowTensor,
   type NumberArray,
   sizeOf,
   unsupported,
+  type Work,
   widenHalves,
   zeroedArray,
 } from "@tfn/core/internal";
-import { invalidFile, type ModelFile, parsing } from "../../sources/source.ts";
+import { invalidFile, type ModelFile, parsing, parsingInSlices } from "../../sources/source.ts";
 
 export interface NamedWeight {
   readonly name: string;
@@ -59,17 +62,13 @@ class ShardReader {
     if (size > this.remaining) throw this.truncated();
   }
 
-  take(size: number): Uint8Array {
+  *take(size: number): Work<Uint8Array> {
     this.require(size);
     this.remaining -= size;
-    const first = this.next(size);
-    if (first.length === size) return first;
-    const joined = new Uint8Array(size);
-    for (let part = first, filled = 0; filled < size; part = this.next(size - filled)) {
-      joined.set(part, filled);
-      filled += part.length;
-    }
-    return joined;
+    const parts = [this.next(size)];
+    for (let left = size - parts[0].length; left > 0; left -= parts[parts.length - 1].length)
+      parts.push(this.next(left));
+    return parts.length === 1 ? parts[0] : yield* joinBytes(parts);
   }
 
   private next(most: number): Uint8Array {
@@ -108,21 +107,21 @@ function dequantized({ name, dtype, quantization }: WeightEntry, levels: HostTen
   return { dtype, shape, data: values };
 }
 
-function readWeight(entry: WeightEntry, from: ShardReader): HostTensor {
+function* readWeight(entry: WeightEntry, from: ShardReader): Work<HostTensor> {
   const { name, shape, dtype, quantization } = entry;
   const size = sizeOf(checkShape(shape));
   if (dtype === "string") {
     from.require(4 * size);
-    const data = Array.from({ length: size }, () =>
-      from.take(arrayOfBytes("uint32", from.take(4))[0] as number),
-    );
+    const data: Uint8Array[] = [];
+    while (data.length < size)
+      data.push(yield* from.take(arrayOfBytes("uint32", yield* from.take(4))[0] as number));
     return { dtype, shape, data };
   }
   const stored = quantization?.dtype ?? dtype;
   if (![dtype, stored].every((type) => isDType(type) && !isObject(type))) {
     unsupported(`weight ${name} is stored as ${stored} for ${dtype}, which is not a TF.js form.`);
   }
-  const data = arrayOfBytes(stored, from.take(size * DTYPES[stored].bytes));
+  const data = yield* arrayOfBytesInSteps(stored, yield* from.take(size * DTYPES[stored].bytes));
   const value = { dtype: stored, shape, data };
   return quantization ? dequantized(entry, value) : value;
 }
@@ -151,9 +150,9 @@ export async function readWeights(
     paths.map((group, index) => Promise.all(group.map((path) => download(path, sizes[index])))),
   );
 
-  const weights: NamedWeight[] = [];
-  parse(() => {
-    manifest.forEach((group, index) => {
+  function* readAll(): Work<NamedWeight[]> {
+    const weights: NamedWeight[] = [];
+    for (const [index, group] of manifest.entries()) {
       const mismatch = (problem: string): Error => {
         // All shards but the last have one size, so a shorter one is the one that was cut.
         const odd = shards[index].findIndex(({ length }, at, all) => length < all[at + 1]?.length);
@@ -166,11 +165,13 @@ export async function readWeights(
       );
       for (const entry of group.weights) {
         const { name, group, shape } = entry;
-        weights.push({ name: String(name), group, shape, value: readWeight(entry, reader) });
+        weights.push({ name: String(name), group, shape, value: yield* readWeight(entry, reader) });
+        yield;
       }
       // Some converters pad the last shard to a whole word.
       if (reader.remaining > 3) throw mismatch(`the shards hold ${reader.remaining} more bytes`);
-    });
-  });
-  return weights;
+    }
+    return weights;
+  }
+  return parsingInSlices(source.locate(name), "weights manifest", readAll());
 }

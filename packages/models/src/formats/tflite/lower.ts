@@ -1,7 +1,7 @@
 /** From a subgraph's ops to TensorFlow's. */
 
 import { TfnError } from "@tfn/core";
-import { invalid, sizeOf, zeroedArray } from "@tfn/core/internal";
+import { atOnce, invalid, mapInSteps, sizeOf, type Work, zeroedArray } from "@tfn/core/internal";
 import { foreignOp } from "../../run/op-policy.ts";
 import type { Value } from "../tensorflow/emitter.ts";
 import type { OperatorDef } from "./file/file.ts";
@@ -33,7 +33,11 @@ export class Lowering implements Scope {
 
   /** Translates every op. Those that `results` do not need are dropped when the graph is finished. */
   run(operators: readonly OperatorDef[], results: readonly TensorDef[]): Value[] {
-    for (const operator of operators) this.add(operator);
+    return atOnce(this.runInSteps(operators, results));
+  }
+
+  *runInSteps(operators: readonly OperatorDef[], results: readonly TensorDef[]): Work<Value[]> {
+    yield* mapInSteps(operators, (operator) => this.add(operator));
     return results.map((tensor) => this.valueOf(tensor));
   }
 

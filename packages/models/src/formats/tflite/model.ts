@@ -1,6 +1,6 @@
 /** Imports a .tflite file, or a bundle of them such as MediaPipe's .task. */
 
-import { invalid } from "@tfn/core/internal";
+import { invalid, mapInSteps } from "@tfn/core/internal";
 import { chooseEndpoints, describeEndpoints } from "../../run/endpoints.ts";
 import type { ImportedGraph } from "../../run/imported-graph.ts";
 import { isTfliteName, kindOf } from "../../sources/recognize.ts";
@@ -23,9 +23,9 @@ function asImported(
     resizesInputs: true,
     lower: (signature, inputs, outputs) =>
       (callables.get(signature) as Callable).lower(inputs, outputs),
-    lowerSetUp() {
+    *lowerSetUp() {
       const to = new Writer();
-      for (const member of members) to.call(member.lowerSetUp(), []);
+      yield* mapInSteps(members, (member) => to.call(member.lowerSetUp(), []));
       return to.finish("set_up", []);
     },
     readAsset: (path) => source.readAsset(path),

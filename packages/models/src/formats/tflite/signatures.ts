@@ -1,6 +1,6 @@
 /** The ways to call one .tflite file. */
 
-import { completeRegistry, findOpDef, type Graph, isAbridged } from "@tfn/core/internal";
+import { completeRegistry, findOpDef, type Graph, isAbridged, type Work } from "@tfn/core/internal";
 import { DEFAULT_SIGNATURE, type TensorInfo, type TensorQuantization } from "../../model/model.ts";
 import type { EndpointsOf } from "../../run/endpoints.ts";
 import type { ModelFile } from "../../sources/source.ts";
@@ -17,7 +17,7 @@ export interface Endpoint extends TensorInfo {
 export interface Callable extends EndpointsOf<Endpoint> {
   /** Any tensor of its subgraph. */
   tensorNamed(name: string): Endpoint | undefined;
-  lower(inputs: readonly string[], outputs: readonly string[]): Graph;
+  lower(inputs: readonly string[], outputs: readonly string[]): Work<Graph>;
 }
 
 export interface Member {
@@ -76,7 +76,7 @@ function callableOf(
       const tensor = find(name);
       return tensor && endpointOf(tensor);
     },
-    lower(given, wanted) {
+    *lower(given, wanted) {
       const lowering = file.start();
       const { to } = lowering;
       for (const [name, tensor] of inputs) {
@@ -89,7 +89,7 @@ function callableOf(
         lowering.feed(tensor, to.input(tensor));
       }
       const results = wanted.map((name) => outputs.get(name) ?? (find(name) as TensorDef));
-      return to.finish(key, lowering.run(subgraph.operators, results));
+      return to.finish(key, yield* lowering.runInSteps(subgraph.operators, results));
     },
   };
 }
