@@ -2,6 +2,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { build } from "esbuild";
 import { chromium } from "playwright-core";
 import { afterAll, describe, expect, test } from "vitest";
 import { CASES, expectRight } from "../hosts/models.ts";
@@ -25,6 +26,45 @@ test("a bundle in one file starts the modules that a split one loads lazily", as
   const cases = Object.values(CASES);
   using site = await serveSite({ root, cases });
   expectRight(await visit(browser, site, "inPage"), { name: "wasm" }, cases);
+});
+
+describe("an uncommon op", () => {
+  const program = (from: string, before = "") => `import { init, raw, loadRareOps } from "${from}";
+    await init();
+    ${before}
+    const report = (body) => fetch("/report", { method: "POST", body: JSON.stringify(body) });
+    try {
+      await report({ found: raw.StaticRegexFullMatch({ input: "aa", pattern: "a+" }).arraySync() });
+    } catch ({ message }) {
+      await report({ message });
+    }`;
+
+  async function run(root: string, text: string) {
+    writeFileSync(join(root, "eager.js"), text);
+    writeFileSync(join(root, "eager.html"), '<script type="module" src="eager.js"></script>');
+    using site = await serveSite({ root, cases: [] });
+    const [page, report] = [await browser.newPage(), site.nextReport()];
+    await page.goto(`${site.origin}/eager.html`);
+    return await report.finally(() => page.close());
+  }
+
+  test("is there at once for a bundle that calls ops", async () => {
+    const stdin = { contents: program("tfn"), resolveDir: APP };
+    const { outputFiles } = await build({ stdin, bundle: true, format: "esm", write: false });
+    expect(await run(SITES.esbuild, outputFiles[0].text)).toEqual({ found: true });
+  });
+
+  test("needs loadRareOps in run.js, which says so", async () => {
+    const [root, from] = [SITES["script tag"], "./web/run.js"];
+    expect((await run(root, program(from))).message).toContain("loadRareOps");
+    expect(await run(root, program(from, "await loadRareOps();"))).toEqual({ found: true });
+  });
+
+  test("loads with a model that has it", async () => {
+    const cases = [CASES.classifier];
+    using site = await serveSite({ root: SITES["script tag"], cases });
+    expectRight(await visit(browser, site, "inPage"), { name: "wasm" }, cases);
+  });
 });
 
 describe("an op that WebAssembly lacks", () => {

@@ -184,12 +184,13 @@ export async function measure(open: Open, job: Job, io: Io): Promise<void> {
       const runner = await peer.prepare(work, inputs, weights, calls);
       const method = METHODS[work.kind] ?? repeatedly;
       const expected = (): Promise<Loaded[]> => load(io, work.outputs);
-      // A model that LiteRT.js keeps holds threads of a small pool, and a later one would hang.
-      const close = (): unknown => runner.close?.();
-      Object.assign(row, await method({ job, work, runner, calls, expected }).finally(close));
+      Object.assign(row, await method({ job, work, runner, calls, expected }));
+      await runner.close?.();
     } catch (error) {
       row.error = String((error as Error)?.message ?? error).slice(0, 200);
     }
     await io.report(row);
+    // The rest get a fresh start: after a failure, LiteRT.js may hang on a sound file.
+    if (row.error) return;
   }
 }

@@ -3,6 +3,13 @@ import type { Options } from "tsup";
 /** Compiles `using` down, which Node 20 cannot parse. */
 export const TARGET = "es2022";
 
+/**
+ * Parsing is most of what importing tfn costs. Names stay, for stack traces, and lines stay short,
+ * because Node prints the line of an uncaught error.
+ */
+const compact: Options["esbuildOptions"] = (options) =>
+  Object.assign(options, { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 });
+
 /** How every package is bundled. A few big chunks, shared by the entries, start fastest in Node. */
 export const bundle = (entry: string[], overrides: Options = {}): Options => ({
   entry,
@@ -13,6 +20,7 @@ export const bundle = (entry: string[], overrides: Options = {}): Options => ({
   removeNodeProtocol: false,
   splitting: true,
   sourcemap: true,
+  esbuildOptions: compact,
   clean: true,
   silent: true,
   ...overrides,

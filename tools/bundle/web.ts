@@ -18,6 +18,16 @@ const binariesBeside: Plugin = {
   },
 };
 
+/** run.js has `raw` for the odd step around a model, and leaves those kernels to `loadRareOps`. */
+const withoutUncommon: Plugin = {
+  name: "without-uncommon",
+  setup(bundler) {
+    bundler.onLoad({ filter: /modules[/\\]api[/\\](raw|any-op)\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(/^.*\bsupplyUncommon\b.*$/gm, ""),
+    }));
+  },
+};
+
 export async function writeWebFolder(): Promise<void> {
   const sources: string[] = [];
   // Apart, because chunks that they shared would bring run.js what only tfn.js uses.
@@ -31,7 +41,7 @@ export async function writeWebFolder(): Promise<void> {
       splitting: true,
       minify: true,
       metafile: true,
-      plugins: [binariesBeside],
+      plugins: name === "run" ? [binariesBeside, withoutUncommon] : [binariesBeside],
     });
     sources.push(...Object.keys(metafile.inputs));
   }

@@ -5,6 +5,7 @@ export {
   dispose,
   executeOp,
   keep,
+  loadRareOps,
   memory,
   raw,
   Tensor,

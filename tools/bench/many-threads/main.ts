@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { TOOLCHAIN } from "../../../native/paths.ts";
-import { markdownTable } from "../report.ts";
+import { markdownTable } from "../markdown.ts";
 import { exportStandard } from "../setup.ts";
 import type { Parts } from "./child.ts";
 

@@ -2,7 +2,7 @@
 /** The public names that belong to no larger group. */
 export { type BackendInfo, backend } from "../dispatch/backend.ts";
 export { type Scalar, type TensorLike, tensor, type Values } from "../dispatch/create.ts";
-export { executeOp, type OpAttrs, type OpInput } from "../dispatch/execute-op.ts";
+export type { OpAttrs, OpInput } from "../dispatch/execute-op.ts";
 export { Variable, type VariableOptions, variable } from "../dispatch/variable.ts";
 export { loadRareOps } from "../host/on-demand.ts";
 export { type ErrorCode, TfnError } from "../support/errors.ts";
@@ -14,5 +14,4 @@ export { maskOf, withMask } from "../tensor/mask.ts";
 export { type MemoryInfo, memory } from "../tensor/memory.ts";
 export type { PartialShape, Shape } from "../tensor/shape.ts";
 export { Tensor, type TensorData } from "../tensor/tensor.ts";
-export { raw } from "./raw.ts";
 export { tensorInPlace, withData } from "./zero-copy.ts";

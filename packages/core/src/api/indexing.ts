@@ -1,11 +1,14 @@
 /** Gathers, scatters and segments. An index out of range is an error. */
 import type { TensorLike } from "../dispatch/create.ts";
 import { op } from "../dispatch/execute-op.ts";
+import { supplyUncommon } from "../host/uncommon.ts";
 import { unary } from "../ops/apply.ts";
 import { invalid } from "../support/errors.ts";
 import { formatShape, normalizeAxis, type Shape, sameShape, sizeOf } from "../tensor/shape.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { asTensor, compose } from "./operands.ts";
+
+supplyUncommon();
 
 /**
  * Picks slices along `axis`. The first `batchDims` axes of `x` and `indices` are matched up.

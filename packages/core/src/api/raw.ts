@@ -1,9 +1,12 @@
 import { executeOp, type OpAttrs, type OpInput } from "../dispatch/execute-op.ts";
+import { supplyUncommon } from "../host/uncommon.ts";
 import { opDefIfAny, opDefOf } from "../registry/lookup.ts";
 import { type ArgDef, isList, type OpDef } from "../registry/op-def.ts";
 import { isAbridged, opNames } from "../registry/snapshot.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import type { RawOps } from "./raw.gen.ts";
+
+supplyUncommon();
 
 type RawArgs = Readonly<Record<string, unknown>>;
 

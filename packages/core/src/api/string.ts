@@ -5,9 +5,12 @@
  */
 import type { TensorLike } from "../dispatch/create.ts";
 import { executeOp, op } from "../dispatch/execute-op.ts";
+import { supplyUncommon } from "../host/uncommon.ts";
 import { unary } from "../ops/apply.ts";
 import type { DType } from "../tensor/dtype.ts";
 import type { Tensor } from "../tensor/tensor.ts";
+
+supplyUncommon();
 
 /**
  * Splits each string of a vector at any byte of `delimiter`, giving a sparse matrix of the pieces.

@@ -109,13 +109,7 @@ function needsNoConversion(def: OpDef, inputs: readonly OpInput[]): inputs is re
   return inputs.length > 0;
 }
 
-/**
- * Runs any op in TensorFlow's registry. Inputs come in the op's order, a list input as a nested
- * array. Type and count attributes are inferred, and defaults filled in.
- *
- * @example
- * const [joined] = tfn.executeOp("ConcatV2", [[[1, 2], [3]], 0]);
- */
+/** api/any-op.ts describes it. */
 export function executeOp(
   op: string,
   inputs: readonly OpInput[],

@@ -1,12 +1,27 @@
-/** Stand-ins for the kernels in rare/, which a page downloads only for a model that uses one. */
+/** Stand-ins for the kernels in rare/ and uncommon.ts, which a page downloads only for a model that uses one. */
 
-import { type Implementations, implement } from "../dispatch/implementation.ts";
+import {
+  type Implementation,
+  type Implementations,
+  implement,
+} from "../dispatch/implementation.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import { type Call, forOps } from "../rules/rule.ts";
 import { TfnError } from "../support/errors.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { notReady } from "./state/handle.ts";
+import { supplied, supply } from "./supplied.ts";
 
-let loaded: Implementations | undefined;
+async function load(loading: Promise<{ kernels: Implementations }>): Promise<void> {
+  try {
+    supply((await loading).kernels);
+  } catch (cause) {
+    throw new TfnError("IO", `could not load the rare ops: ${cause}`, { cause });
+  }
+}
+
+const loadRare = (): Promise<void> => load(import("./rare/index.ts"));
+const loadUncommon = (): Promise<void> => load(import("./uncommon.ts"));
 
 /**
  * Loads the WASM ops that a page downloads on demand, so that they can be called eagerly.
@@ -16,25 +31,34 @@ let loaded: Implementations | undefined;
  * await tfn.loadRareOps();
  */
 export async function loadRareOps(): Promise<void> {
-  try {
-    loaded ??= (await import("./rare/index.ts")).kernels;
-  } catch (cause) {
-    throw new TfnError("IO", `could not load the rare ops: ${cause}`, { cause });
-  }
+  await Promise.all([loadRare(), loadUncommon()]);
 }
 
+const run = (inputs: readonly Tensor[], call: Call): Tensor[] =>
+  supplied[call.op]?.run(inputs, call as never) ??
+  notReady("call `await tfn.loadRareOps()` first.");
+
 const onDemand = (names: string, supports: (attrs: Attrs) => boolean): Implementations =>
-  forOps(
-    names,
-    implement(
-      (inputs, call: Call) =>
-        loaded?.[call.op].run(inputs, call as never) ??
-        notReady("call `await tfn.loadRareOps()` first."),
-      { preload: loadRareOps, supports },
-    ),
-  );
+  forOps(names, implement(run, { preload: loadRareOps, supports }));
+
+const UNCOMMON = `ParseExample ParseExampleV2 ParseSingleExample SparseCross SparseCrossV2
+  SparseCrossHashed RaggedTensorToTensor RaggedTensorToSparse RaggedRange RaggedGather RaggedBincount
+  SparseBincount SparseToDense SparseFillEmptyRows SparseReshape SparseReorder SparseConcat SparseSlice
+  SparseTensorDenseAdd SparseTensorDenseMatMul SparseReduceSum RegexReplace StaticRegexReplace
+  RegexFullMatch StaticRegexFullMatch UnicodeDecode UnicodeDecodeWithOffsets UnicodeTranscode
+  UnicodeEncode StringToHashBucket StringToHashBucketFast StringToHashBucketStrong Fingerprint
+  EncodeBase64 DecodeBase64 DecodeRaw DecodePaddedRaw ResourceApplyGradientDescent
+  ResourceApplyMomentum ResourceApplyKerasMomentum ResourceApplyAdagrad ResourceApplyAdagradV2
+  ResourceApplyAdadelta ResourceApplyRMSProp ResourceApplyAdam`.split(/\s+/);
+
+/** Until its kernel has come, it is taken to support everything. */
+function uncommon(op: string): [string, Implementation] {
+  const supports = (attrs: Attrs): boolean => supplied[op]?.supports?.(attrs) ?? true;
+  return [op, implement(run, { preload: loadUncommon, supports })];
+}
 
 export const onDemandKernels: Implementations = {
+  ...Object.fromEntries(UNCOMMON.map(uncommon)),
   ...onDemand(
     `DecodeWav AudioSpectrogram Mfcc CTCGreedyDecoder CTCBeamSearchDecoder
     QuantizeAndDequantizeV2 QuantizeAndDequantizeV3 QuantizeAndDequantizeV4 RaggedTensorToVariant
