@@ -81,7 +81,8 @@ test("a large batch goes through convolutions in slices, with the same result", 
   const [want, got] = [network, compiled].map((run) => tfn.tidy(() => run(x)));
   expect(valuesOf(tfn.max(tfn.abs(tfn.sub(got, want))))).toEqual([0]);
   const events = await profileKernels(() => compiled(x).dispose());
-  expect(events.filter(({ command }) => command === "Conv")).toHaveLength(3);
+  // The loop takes the whole slices, and the commands after it the images that are left.
+  expect(events.slice(0, 2).map(({ command }) => command)).toEqual(["Loop", "Conv"]);
 });
 
 const families = await loadFamilies(["products", "convolutions"]);

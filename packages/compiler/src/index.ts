@@ -20,6 +20,7 @@ export { builtBy, isNotHalf, linearLowerings } from "./fused/linear-ops.ts";
 export { LOOP } from "./fused/loop.ts";
 export { ACTIVATION, ATTEND, CHAIN, FLOAT_POOL, NORMALIZE } from "./fused/ops.ts";
 export {
+  type BufferType,
   type Builder,
   type FusedOp,
   fusedOp,

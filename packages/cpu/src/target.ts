@@ -8,7 +8,7 @@ import { joinBottleneck, lowerBottleneck } from "./dense/bottleneck.ts";
 import { lowerFilterGradient } from "./dense/filter-gradient.ts";
 import { lowerLinear } from "./dense/linear.ts";
 import { lowerPack } from "./dense/product.ts";
-import { sliceBatch } from "./dense/slices.ts";
+import { lowerSliced, sliceBatch } from "./dense/slices.ts";
 import { lowerWinogradFilter } from "./dense/winograd.ts";
 import type { Cpu, Processor } from "./lowering.ts";
 import { canLink, fusedElementwiseLowerings, MAX_OPERANDS } from "./lowerings/elementwise.ts";
@@ -24,6 +24,7 @@ const FUSED_LOWERINGS: ReadonlyMap<string, FusedLowering> = new Map([
   lowerAttention,
   lowerBottleneck,
   lowerLoop,
+  lowerSliced,
   lowerPack,
   lowerWinogradFilter,
   lowerResizeTaps,

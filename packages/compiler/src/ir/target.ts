@@ -59,6 +59,17 @@ export interface Emitter<T extends Target = Target> extends Builder {
   temporary(dtype: DType, shape: Shape): Value;
   /** The bytes of `value` from `byteOffset` on, as another dtype or shape. */
   view(value: Value, dtype: DType, shape: Shape, byteOffset?: number): Value;
+  /**
+   * Has a loop in the kernels fill the first `count` parts of `output`, each from the same part of
+   * `inputs`. `shapes` are those of a part of each input.
+   */
+  inParts(
+    count: number,
+    inputs: readonly Value[],
+    shapes: readonly Shape[],
+    output: Value,
+    buildPart: (parts: readonly Value[], build: Builder) => Value,
+  ): void;
   /** Makes an output stand for `value`'s bytes, in place of writing it. */
   alias(output: Value, value: Value): void;
   /**

@@ -11,13 +11,14 @@ import {
   sizeKey,
   specOf,
 } from "@tfn/core/internal";
+import type { Move } from "../fused/loop.ts";
 import { IrBuilder, type IrInstruction, IrValue, isConstantInstruction } from "../ir/builder.ts";
-import { fusedOp, type Value } from "../ir/ir.ts";
+import { type Builder, fusedOp, type Value } from "../ir/ir.ts";
 import type { Listing } from "../ir/program.ts";
 import type { Address, Emitter, Encoder, Explain, Kernel, Lower, Target } from "../ir/target.ts";
 import { planArena } from "./arena.ts";
 import { ARENA_SLOT, type Draft, type Origin, type Result } from "./assembly.ts";
-import { lowerLoop } from "./loop.ts";
+import { emitLoop, lowerLoop } from "./loop.ts";
 
 export interface Assembled {
   readonly draft: Draft;
@@ -135,6 +136,27 @@ class Assembler extends IrBuilder implements Emitter {
     return view;
   }
 
+  inParts(
+    count: number,
+    inputs: readonly Value[],
+    shapes: readonly Shape[],
+    output: Value,
+    buildPart: (parts: readonly Value[], build: Builder) => Value,
+  ): void {
+    const parts = inputs.map(({ dtype }, port) => new IrValue(specOf(dtype, shapes[port])));
+    const body = new Assembler(this.target, parts);
+    const result = buildPart(parts, body) as IrValue;
+    const { draft, constants } = body.link({ inputs: parts, outputs: [result] }, true);
+    const moves = [...parts, result].map(
+      ({ byteLength }, at): Move => ({
+        slot: ARENA_SLOT + 1 + at,
+        kind: "row",
+        amount: byteLength,
+      }),
+    );
+    emitLoop(this, draft, { count, reverse: false, moves }, [...inputs, output, ...constants]);
+  }
+
   alias(output: Value, value: Value): void {
     this.views.set(output, { base: value as IrValue, byteOffset: 0 });
   }
@@ -212,7 +234,7 @@ class Assembler extends IrBuilder implements Emitter {
     return { constants, touched, lifetimes };
   }
 
-  link({ inputs, outputs }: Listing, ownBuffers: boolean): Assembled {
+  link({ inputs, outputs }: Omit<Listing, "instructions">, ownBuffers: boolean): Assembled {
     const slots: Slots = new Map();
     for (const input of inputs) addSlot(slots, input);
     const { buffers, results } = this.placeResults(outputs, slots, ownBuffers);

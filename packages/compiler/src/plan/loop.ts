@@ -147,7 +147,6 @@ export function lowerLoop(
   const { instructions, outputs: results } = program;
   const { draft, constants } = assemble({ inputs: moving, instructions, outputs: results });
 
-  const arena = emit.temporary("int64", [ceilQuotient(draft.arenaBytes, 8)]);
   const firstInput = ARENA_SLOT + 1;
   const firstResult = firstInput + moving.length;
   const carries = states.map(
@@ -170,14 +169,24 @@ export function lowerLoop(
     })),
   ];
   if (draft.readsInput[0]) moves.push({ slot: firstInput, kind: "number", amount: 0 });
-  const loop: Loop = { count, reverse, code: draft.encode, commands: draft.count, moves };
   const buffers = [
-    arena,
     turn,
     ...states,
     ...rows.map(({ buffer }) => buffer),
     ...fixed.compute(constants, emit),
   ];
-  const fused = { ...instruction, op: LOOP.name, geometry: loop, inputs: buffers, isFused: true };
-  target.fusedLowerings.get(LOOP.name)?.lower(fused as never, emit as never);
+  emitLoop(emit, draft, { count, reverse, moves }, buffers);
+}
+
+/** `buffers` fill the body's slots after that of its arena. */
+export function emitLoop(
+  emit: Emitter,
+  body: Draft,
+  turns: Omit<Loop, "code" | "commands">,
+  buffers: readonly Value[],
+): void {
+  const arena = emit.temporary("int64", [ceilQuotient(body.arenaBytes, 8)]);
+  const geometry: Loop = { ...turns, code: body.encode, commands: body.count };
+  const loop = { geometry, inputs: [arena, ...buffers] };
+  emit.target.fusedLowerings.get(LOOP.name)?.lower(loop as never, emit as never);
 }

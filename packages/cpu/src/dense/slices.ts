@@ -1,31 +1,31 @@
 /** Takes a large batch through a run of convolutions a few images at a time, to keep them in cache. */
 
 import {
+  type BufferType,
   type Builder,
   type Detached,
   FLOAT_POOL,
   fusedOp,
   type Instruction,
-  integers,
   isConstant,
   LINEAR,
-  reshape,
   type Value,
 } from "@tfn/compiler";
+import type { Shape } from "@tfn/core";
 import {
   asAxisSize,
-  derive,
   isAtMost,
   isFree,
   isLess,
+  larger,
   minus,
   type Parted,
   quotient,
   sameSize,
-  settle,
   sumOf,
   times,
 } from "@tfn/core/internal";
+import { lowers } from "../lowering.ts";
 import { type Bottleneck, JOINED } from "./bottleneck.ts";
 
 const MIB = 2 ** 20;
@@ -34,9 +34,8 @@ const LEAST_BATCH_BYTES = 8 * MIB;
 const SLICE_BYTES = 4 * MIB;
 /** Each slice reads the weights again. */
 const MOST_WEIGHT_BYTES = MIB;
-/** These bound the time that planning takes. */
+/** This bounds the time that planning takes. */
 const MOST_STEPS = 48;
-const MOST_SLICES = 32;
 
 const IMAGE_RANK = 4;
 const WINDOWED = ["MaxPool", "AvgPool", FLOAT_POOL.name, "ResizeBilinear", "ResizeNearestNeighbor"];
@@ -97,65 +96,92 @@ function runEndingAt(last: Instruction, images: number): Instruction[] {
   return [...run].reverse();
 }
 
-/** Repeats `run` for `count` of its images, from `first` on. */
-function buildSlice(
-  build: Builder,
-  run: readonly Instruction[],
-  first: number,
-  count: number,
-): Value {
-  const [result] = run[run.length - 1].outputs;
-  const [images] = result.shape;
-  const made = new Map<Value, Value>();
-  const sliceOf = (value: Value): Value => {
-    // A fused op's operand may have any shape, so long as its elements are in order.
-    const rest = sameSize(value.shape[0], images)
-      ? value.shape.slice(1)
-      : [quotient(value.size, images)];
-    const begin = [first, ...rest.map(() => 0)];
-    const size = [count, ...rest];
-    const whole = reshape(build, value, [images, ...rest]);
-    return build.op("Slice", [whole, integers(build, begin), integers(build, size)])[0];
-  };
-  for (const { op, attrs, isFused, geometry, inputs, outputs } of run) {
-    const operands = inputs.map((x) => (isConstant(x) ? x : (made.get(x) ?? sliceOf(x))));
-    const type = { dtype: outputs[0].dtype, shape: [count, ...outputs[0].shape.slice(1)] };
-    const [y] = isFused
-      ? build.fused(fusedOp(op), operands, withImages(geometry, count), [type])
-      : build.op(op, operands, attrs);
-    made.set(outputs[0], y);
-  }
-  return made.get(result) as Value;
+/** Values are numbered: the fused op's inputs, then the result of each step. */
+interface Step extends Pick<Instruction, "op" | "attrs" | "isFused" | "geometry">, BufferType {
+  readonly operands: readonly number[];
 }
 
-function countSlices({
-  innerBytes,
-  images,
-  byteLength,
-}: {
-  innerBytes: number[];
-  images: number;
-  byteLength: number;
-}): number {
-  // The result passes through the cache anyway, so there must be more than that to keep in it.
-  if (sumOf(innerBytes) < 2 * byteLength) return 1;
-  return Math.min(Math.ceil(Math.max(...innerBytes) / SLICE_BYTES), images, MOST_SLICES);
+interface Sliced {
+  readonly steps: readonly Step[];
+  /** In a slice. The last one also takes those that are left over. */
+  readonly images: number;
 }
+
+const SLICED = fusedOp<Sliced>("Sliced");
+
+function buildSteps(
+  build: Builder,
+  steps: readonly Step[],
+  inputs: readonly Value[],
+  images: number,
+): Value {
+  const values = [...inputs];
+  for (const { op, attrs, isFused, geometry, operands, dtype, shape } of steps) {
+    const given = operands.map((index) => values[index]);
+    const [y] = isFused
+      ? build.fused(fusedOp(op), given, withImages(geometry, images), [
+          { dtype, shape: shape.with(0, images) },
+        ])
+      : build.op(op, given, attrs);
+    values.push(y);
+  }
+  return values[values.length - 1];
+}
+
+export const lowerSliced = lowers(
+  SLICED,
+  ({ geometry: { steps, images }, inputs, outputs: [y] }, emit) => {
+    const [total] = y.shape;
+    const batches = inputs.filter((input) => !isConstant(input));
+    const buildSlice = (parts: readonly Value[], build: Builder, count: number): Value =>
+      buildSteps(
+        build,
+        steps,
+        inputs.map((input) => parts[batches.indexOf(input)] ?? input),
+        count,
+      );
+    // A fused op's operand may have any shape, so long as its elements are in order.
+    const shapeOf = ({ shape, size }: Value, count: number): Shape =>
+      sameSize(shape[0], total) ? shape.with(0, count) : [count, quotient(size, total)];
+
+    const turns = minus(quotient(total, images), 1);
+    const shapes = batches.map((batch) => shapeOf(batch, images));
+    emit.inParts(turns, batches, shapes, y, (parts, build) => buildSlice(parts, build, images));
+
+    const done = times(turns, images);
+    const left = asAxisSize(minus(total, done));
+    const offsetIn = ({ byteLength }: Value): number => times(done, quotient(byteLength, total));
+    const restOf = (value: Value): Value =>
+      emit.view(value, value.dtype, shapeOf(value, left), offsetIn(value));
+    const last = buildSlice(batches.map(restOf), emit, left);
+    if (!emit.house(last, y, offsetIn(y))) emit.target.copy(emit, last, restOf(y));
+  },
+);
 
 export function sliceBatch(last: Instruction, build: Builder): readonly Value[] | undefined {
   if (last.outputs.length !== 1) return undefined;
   const { shape, byteLength } = last.outputs[0];
-  const [images] = shape;
-  if (shape.length < IMAGE_RANK || isLess(images, 2)) return undefined;
-  if (isLess(last.inputs[0].byteLength, LEAST_BATCH_BYTES) || !isSliceable(last, images))
-    return undefined;
-  const run = runEndingAt(last, images);
-  const innerBytes = run.slice(0, -1).map(({ outputs }) => outputs[0].byteLength);
-  const count = settle(derive({ innerBytes, images, byteLength }, countSlices));
-  if (count < 2) return undefined;
-  const start = (index: number): number => quotient(times(index, images), count);
-  const slices = Array.from({ length: count }, (_, index) =>
-    buildSlice(build, run, start(index), asAxisSize(minus(start(index + 1), start(index)))),
-  );
-  return build.op("ConcatV2", [...slices, integers(build, [0], [])], { N: count });
+  const [total] = shape;
+  if (shape.length < IMAGE_RANK || isLess(total, 2) || !isSliceable(last, total)) return undefined;
+  if (isLess(last.inputs[0].byteLength, LEAST_BATCH_BYTES)) return undefined;
+  const run = runEndingAt(last, total);
+  const made = run.map(({ outputs }) => outputs[0]);
+  const innerBytes = made.slice(0, -1).map((value) => quotient(value.byteLength, total));
+  // The result passes through the cache anyway, so there must be more than that to keep in it.
+  if (isLess(sumOf(innerBytes), times(2, quotient(byteLength, total)))) return undefined;
+  const images = asAxisSize(larger(quotient(SLICE_BYTES, innerBytes.reduce(larger)), 1));
+  if (isLess(total, times(2, images))) return undefined;
+
+  const inputs = [...new Set(run.flatMap((step) => step.inputs))].filter((x) => !made.includes(x));
+  const values = [...inputs, ...made];
+  const steps = run.map(({ op, attrs, isFused, geometry, inputs, outputs: [y] }) => ({
+    op,
+    attrs,
+    isFused,
+    geometry,
+    dtype: y.dtype,
+    shape: y.shape,
+    operands: inputs.map((input) => values.indexOf(input)),
+  }));
+  return build.fused(SLICED, inputs, { steps, images }, last.outputs);
 }
