@@ -230,16 +230,14 @@ onEachBackend(() => {
 
     test("the inputs are projected once, and a trace loops", () => {
       using layer = layers.lstm({ units: 2 });
-      const opsFor = (length, keepDynamic) => {
-        const traced = trace(
-          [{ dtype: "float32", shape: [1, length, 3] }],
-          ([x]) => [layer.call(x)],
-          { keepDynamic },
-        );
+      const opsFor = (length) => {
+        const traced = trace([{ dtype: "float32", shape: [1, length, 3] }], ([x]) => [
+          layer.call(x),
+        ]);
         return traced.graph.nodes.map(({ op }) => op);
       };
-      expect(opsFor(10, false).filter((op) => op === "MatMul")).toHaveLength(1);
-      expect(opsFor(1000, false)).toEqual(opsFor(10, false));
+      expect(opsFor(10).filter((op) => op === "MatMul")).toHaveLength(1);
+      expect(opsFor(1000)).toEqual(opsFor(10));
     });
   });
 

@@ -1,4 +1,4 @@
-import { activeBackend, trace } from "@tfn/core/internal";
+import { activeBackend, tracesOnExamples } from "@tfn/core/internal";
 import * as tfn from "tfn";
 import { describe, expect, test } from "vitest";
 import { onEachBackend } from "../api/backends.ts";
@@ -47,19 +47,19 @@ onEachBackend(() => {
       }
     });
 
-    test("in a dynamic trace that meets another batch size", async () => {
+    test("in a trace that meets another batch size", async () => {
       using file = await open(family);
       const { model, inputs, expected } = file;
-      const types = Object.values(inputs).map(({ dtype, shape }) => ({ dtype, shape }));
-      const traced = trace(types, (values) => model.call(values), {
-        keepDynamic: true,
+      const types = Object.values(inputs).map(({ dtype, shape }) => ({
+        dtype,
+        shape: shape.with(0, -1),
+      }));
+      const [example] = tracesOnExamples(types, (values) => model.call(values), {
         freezeVariables: true,
       });
-      const graph = {
-        ...traced.graph,
-        inputs: traced.graph.inputs.map(({ dtype }) => ({ dtype, shape: null })),
-      };
-      const executable = activeBackend().compile(graph);
+      const { traced } = example;
+      expect(example.isSymbolic).toBe(true);
+      const executable = activeBackend().compile(traced.graph);
       const samples = Object.values(expected.inputs).map(firstSample).map(tensorOf);
       const results = executable.runSync([...samples, ...traced.captures]);
       for (const held of [executable, traced, ...samples]) held.dispose();

@@ -85,7 +85,8 @@ onEngines(["wasm", "native"], (engine) => {
 
     test.each([
       [({ x }) => tfn.mul(x, 1 / x.shape[0]), /an input of Mul/],
-      [({ x }) => tfn.reshape(x, [-1, x.shape[1]]), /an input of Reshape/],
+      [({ x }) => tfn.add(x, x.shape[1] - 1), /what it does.*tfn\.sizes/],
+      [({ x }) => (x.shape[1] < 8 ? tfn.neg(x) : x), /what it does/],
       [({ x }) => (x.shape[0] > 100 ? tfn.neg(x) : x), /the list of its ops/],
     ])("a size that would be frozen in is refused (%#)", async (call, message) => {
       const saved = { inputs: { x: { shape: [null, null] } }, call };

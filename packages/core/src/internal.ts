@@ -4,6 +4,8 @@ export { poolUndilated } from "./api/dilation.ts";
 export { asTensor, compose } from "./api/operands.ts";
 export { stateVariable } from "./api/random-state.ts";
 export { scan } from "./api/scan.ts";
+export { Traces } from "./api/traces.ts";
+export { variableGradsInSteps } from "./autodiff/grad.ts";
 export { DECOMPOSITIONS } from "./decompositions/index.ts";
 export {
   activeBackend,
@@ -23,6 +25,7 @@ export {
   applyOp,
   clearOpCache,
   NO_ATTRS,
+  passingOn,
   withInterceptor,
 } from "./dispatch/dispatch.ts";
 export { op } from "./dispatch/execute-op.ts";
@@ -32,8 +35,11 @@ export {
   activeTrace,
   eagerly,
   elementsOrSizes,
+  followsFromSizes,
   isSymbolic,
   knownElements,
+  SMALL_CONSTANT_SIZE,
+  withDataSizes,
 } from "./dispatch/symbolic.ts";
 export { checkAssignable, randomStream } from "./dispatch/variable.ts";
 export { constNode, GraphBuilder } from "./graph/builder.ts";
@@ -69,6 +75,7 @@ export { sequenceExampleKernels } from "./host/rare/sequence-example.ts";
 export { imageFormatOf } from "./image/codecs.ts";
 export { reduce, unary } from "./ops/apply.ts";
 export { clip } from "./ops/arithmetic.ts";
+export { ratio } from "./ops/ratio.ts";
 export { type IndexItem, type Span, sliceMasks, subscript } from "./ops/subscript.ts";
 export { fromJson, parseNumber } from "./proto/json-message.ts";
 export { type Encoded, fromBinary, Message } from "./proto/message.ts";
@@ -164,6 +171,7 @@ export {
   times,
 } from "./sizes/arithmetic.ts";
 export { decide, derive, deriveAll, plainKey, settle, withSizes } from "./sizes/derive.ts";
+export { unwatched } from "./sizes/reading.ts";
 export {
   exampleOf,
   FREE_MARK,
@@ -184,10 +192,13 @@ export {
   byteLengthOf,
   copyBytes,
   copyOfBytes,
+  inOneStep,
   inSlices,
   joinBytes,
   mapInSteps,
   PIECE_BYTES,
+  type Surround,
+  surrounded,
   type Work,
 } from "./support/breathing.ts";
 export { coresWithinQuota } from "./support/cpu-quota.ts";
@@ -246,6 +257,7 @@ export {
   type MemoryReporter,
   safetyNet,
   setMemoryReporter,
+  tidyInSteps,
   track,
   untracked,
 } from "./tensor/lifetime.ts";
@@ -274,11 +286,12 @@ export {
   viewOf,
   whenReadable,
 } from "./tensor/tensor.ts";
+export { type ExampleTrace, tracesOnExamples } from "./trace/examples.ts";
+export { callUserCode } from "./trace/free-sizes.ts";
 export { isListOp, isStructural } from "./trace/structure.ts";
 export {
   isShapeOp,
   literalKey,
-  SMALL_CONSTANT_SIZE,
   type Traced,
   type TracedNode,
   type TraceOptions,

@@ -35,7 +35,7 @@ const OPTIONS = { name: "closure", keepStopGradient: true };
  */
 function underTape(tape: Interceptor, originals: Map<Variable, Tensor>): Interceptor {
   const tracer = activeInterceptor();
-  const ownTrace = activeTrace();
+  const ownTrace: unknown = activeTrace();
   const standIns = new Map<string, Variable>();
   const capture = (input: Tensor): Tensor => {
     const { id, storage } = input;

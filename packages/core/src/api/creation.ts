@@ -9,6 +9,7 @@ import { applyOp } from "../dispatch/dispatch.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
 import { checkRank } from "../rules/rule.ts";
+import { isLess, smaller } from "../sizes/arithmetic.ts";
 import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
 import { checkOptions } from "../support/options.ts";
@@ -139,7 +140,7 @@ export const clone = (x: TensorLike): Tensor => unary("Identity", x);
 export const range = (
   start: number | bigint,
   stop: number | bigint,
-  step: number | bigint = stop < start ? -1 : 1,
+  step: number | bigint = isLess(stop as number, start as number) ? -1 : 1,
   dtype: DType = naturalDType(start),
 ): Tensor => op("Range", [start, stop, step], { Tidx: dtype });
 
@@ -171,7 +172,7 @@ export const eye = (
   compose("eye", [], () =>
     op("MatrixSetDiagV3", [
       zeros([...checkType("batchShape", batchShape, "array"), rows, columns], dtype),
-      ones([...batchShape, Math.min(rows, columns)], dtype),
+      ones([...batchShape, smaller(rows, columns)], dtype),
       0,
     ]),
   );
@@ -216,7 +217,7 @@ export const meshgrid = (
     if (indexing !== "xy" && indexing !== "ij")
       invalid(`indexing must be "xy" or "ij", but is ${indexing}.`);
     const rowVector = indexing === "xy" ? 1 : 0;
-    const shape = [vectors[rowVector].size, vectors[1 - rowVector].size];
+    const shape = [vectors[rowVector].spec.size, vectors[1 - rowVector].spec.size];
     return vectors.map((vector, index) =>
       op("BroadcastTo", [op("Reshape", [vector, index === rowVector ? [-1, 1] : [1, -1]]), shape]),
     );

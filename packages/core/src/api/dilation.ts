@@ -1,6 +1,7 @@
 import { executeOp, op } from "../dispatch/execute-op.ts";
 import { checkRank } from "../rules/rule.ts";
 import { slide, type WindowAttrs } from "../rules/window.ts";
+import { larger, minus, plus, roundUp, times } from "../sizes/arithmetic.ts";
 import { isFloat } from "../tensor/dtype.ts";
 import type { Shape } from "../tensor/shape.ts";
 import type { Tensor } from "../tensor/tensor.ts";
@@ -17,14 +18,14 @@ function undilated(
 ): Tensor {
   const { input, output, size, strides, dilations, pads } = slide(x.shape, window, attrs);
   const paddings = dilations.map((rate, axis) => {
-    const read = (output[axis] - 1) * strides[axis] + (size[axis] - 1) * rate + 1;
-    const present = pads[axis] + input[axis];
-    return [pads[axis], Math.ceil(Math.max(read, present) / rate) * rate - present];
+    const read = plus(times(minus(output[axis], 1), strides[axis]), (size[axis] - 1) * rate + 1);
+    const present = plus(pads[axis], input[axis]);
+    return [pads[axis], minus(roundUp(larger(read, present), rate), present)];
   });
   const interleaved = op("SpaceToBatchND", [x, dilations, paddings]);
   const crops = dilations.map(() => [0, 0]);
   const dense = op("BatchToSpaceND", [plain(interleaved), dilations, crops]);
-  const end = [0, ...output.map((count, axis) => count * strides[axis])];
+  const end = [0, ...output.map((count, axis) => times(count, strides[axis]))];
   return op("StridedSlice", [dense, end.map(() => 0), end, [1, ...strides]], { end_mask: 1 });
 }
 

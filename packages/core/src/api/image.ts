@@ -3,9 +3,11 @@
  *
  * @module
  */
+
 import type { TensorLike } from "../dispatch/create.ts";
 import { executeOp, op } from "../dispatch/execute-op.ts";
 import { checkRank } from "../rules/rule.ts";
+import { sameSize } from "../sizes/arithmetic.ts";
 import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
 import { checkOptions } from "../support/options.ts";
@@ -60,7 +62,7 @@ export function resize(images: TensorLike, size: Size, options: ResizeOptions = 
     if (method === "bicubic" && !antialias) return op("ResizeBicubic", [x, size], attrs);
     const kernel_type =
       method === "bilinear" ? "triangle" : method === "bicubic" ? "keyscubic" : method;
-    const scale = [size[0] / x.shape[1], size[1] / x.shape[2]];
+    const scale = op("RealDiv", [size, x.shape.slice(1, 3)], { T: "float32" });
     return op("ScaleAndTranslate", [x, size, scale, [0, 0]], { kernel_type, antialias });
   });
 }
@@ -189,7 +191,7 @@ export function flipUpDown(images: TensorLike): Tensor {
 }
 
 function checkChannels(x: Tensor, channels: number): void {
-  if (x.shape.at(-1) !== channels)
+  if (!sameSize(x.shape.at(-1) ?? 0, channels))
     invalid(`the last axis must be ${channels}, but the shape is [${x.shape}].`);
 }
 

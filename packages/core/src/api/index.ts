@@ -15,6 +15,7 @@ export * from "./random.ts";
 export * from "./reductions.ts";
 export * from "./shapes.ts";
 export * as signal from "./signal.ts";
+export * as sizes from "./sizes.ts";
 export * from "./slicing.ts";
 export * from "./sorting.ts";
 export * from "./spectral.ts";

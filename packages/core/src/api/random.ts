@@ -1,7 +1,10 @@
 /** Random tensors. They come from stateless ops, so both backends draw the same numbers. */
+
 import { type TensorLike, tensor } from "../dispatch/create.ts";
 import { executeOp, op } from "../dispatch/execute-op.ts";
 import { activeTrace } from "../dispatch/symbolic.ts";
+import { isAtMost, minus } from "../sizes/arithmetic.ts";
+import { unwatched } from "../sizes/reading.ts";
 import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
 import { type DType, isFloat, isInteger } from "../tensor/dtype.ts";
@@ -184,14 +187,14 @@ export function truncatedNormal(
 function drawClasses(rows: Tensor, count: number, seed: Tensor, normalized: boolean): Tensor {
   const [batch, classes] = rows.shape;
   // On several rows this op's results depend on libtensorflow's threads, and on long ones it is slow.
-  if (batch === 1 && classes <= 1024 && !normalized) {
+  if (batch === 1 && isAtMost(classes, 1024) && !normalized) {
     return op("StatelessMultinomial", [rows, count, seed], { output_dtype: "int32" });
   }
   const shares = op("Cast", [normalized ? rows : op("Softmax", [rows])], { DstT: "float64" });
   const totals = op("Cumsum", [shares, 1]);
   const units = randomUniform([batch, count], 0, 1, "float64", seed);
-  const targets = op("Mul", [units, op("GatherV2", [totals, [classes - 1], 1])]);
-  return op("Minimum", [op("UpperBound", [totals, targets]), classes - 1]);
+  const targets = op("Mul", [units, op("GatherV2", [totals, [minus(classes, 1)], 1])]);
+  return op("Minimum", [op("UpperBound", [totals, targets]), minus(classes, 1)]);
 }
 
 /**
@@ -251,9 +254,9 @@ export function dropout(
     const input = x instanceof Tensor ? x.share() : tensor(x);
     if (!isFloat(input.dtype)) invalid(`dropout needs floats, but got ${input.dtype}.`);
     if (rate === 0) return input;
+    const own = unwatched(() => input.shape);
     const shape =
-      noiseShape?.map((size, axis) => size ?? input.shape[axis + input.rank - noiseShape.length]) ??
-      input.shape;
+      noiseShape?.map((size, axis) => size ?? own[axis + input.rank - noiseShape.length]) ?? own;
     const isKept = op("GreaterEqual", [randomUniform(shape, 0, 1, "float32", seed), rate]);
     return op("SelectV2", [isKept, op("Mul", [input, 1 / (1 - rate)]), 0]);
   });

@@ -3,9 +3,11 @@
  *
  * @module
  */
+
 import { type TensorLike, tensor } from "../dispatch/create.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { checkRank } from "../rules/rule.ts";
+import { larger, minus } from "../sizes/arithmetic.ts";
 import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
 import type { Tensor } from "../tensor/tensor.ts";
@@ -65,7 +67,7 @@ export function frame(
     checkLength("frameStep", frameStep);
     checkType("padEnd", padEnd, "boolean");
     const length = checkRank("the signal", x, 1, Infinity)[x.rank - 1];
-    const starts = Math.max(0, padEnd ? length : length - frameLength + 1);
+    const starts = larger(0, padEnd ? length : minus(length, frameLength - 1));
     const paddings = x.shape.map(() => [0, 0]).with(-1, [0, frameLength]);
     const padded = padEnd ? op("PadV2", [x, paddings, padValue]) : x;
     const range = (end: number, step: number): Tensor =>

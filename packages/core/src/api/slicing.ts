@@ -3,6 +3,8 @@
 import type { TensorLike } from "../dispatch/create.ts";
 import { executeOp, op } from "../dispatch/execute-op.ts";
 import { type IndexItem, subscript } from "../ops/subscript.ts";
+import { unspelled } from "../sizes/reading.ts";
+import { isFree } from "../sizes/scope.ts";
 import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
 import { normalizeAxis } from "../tensor/shape.ts";
@@ -16,7 +18,8 @@ function parseSubscripts(subscripts: string): IndexItem[] {
   const items = subscripts.replace(/\s/g, "").split(",");
   if (items.length > MOST_SUBSCRIPTS)
     invalid(`${items.length} subscripts are over the limit of ${MOST_SUBSCRIPTS}.`);
-  const bound = (text: string | undefined): number | null => (text ? Number(text) : null);
+  const bound = (text: string | undefined): number | null =>
+    text ? unspelled(Number(text)) : null;
   return items.map((item) => {
     const [isRange, start, stop, step] = RANGE.exec(item) ?? [];
     if (isRange) return { start: bound(start), stop: bound(stop), step: bound(step) };
@@ -110,7 +113,10 @@ export const stack = (tensors: readonly TensorLike[], axis = 0): Tensor =>
  */
 export const unstack = (x: TensorLike, axis = 0): Tensor[] =>
   compose("unstack", [x], (value) =>
-    executeOp("Unpack", [value], { axis, num: value.shape[normalizeAxis(axis, value.rank)] }),
+    executeOp("Unpack", [value], {
+      axis,
+      num: Number(value.shape[normalizeAxis(axis, value.rank)]),
+    }),
   );
 
 /**
@@ -120,8 +126,8 @@ export const unstack = (x: TensorLike, axis = 0): Tensor[] =>
  * tfn.split([1, 2, 3], [1, -1]); // [[1], [2, 3]]
  */
 export const split = (x: TensorLike, parts: number | readonly number[], axis = 0): Tensor[] =>
-  typeof parts === "number"
-    ? executeOp("Split", [axis, x], { num_split: parts })
+  typeof parts === "number" || isFree(parts)
+    ? executeOp("Split", [axis, x], { num_split: Number(parts) })
     : executeOp("SplitV", [x, parts, axis], {
         num_split: checkType("split's sizes", parts, "array").length,
       });

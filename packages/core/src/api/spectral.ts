@@ -3,9 +3,11 @@
  *
  * @module
  */
+
 import type { TensorLike } from "../dispatch/create.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { checkRank } from "../rules/rule.ts";
+import { isLess, larger, minus, plus, quotient, times } from "../sizes/arithmetic.ts";
 import { isComplex } from "../tensor/dtype.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { compose } from "./operands.ts";
@@ -21,8 +23,8 @@ const transform = (name: string, x: TensorLike): Tensor =>
 const lastSize = (x: Tensor): number => checkRank("the input", x, 1, Infinity)[x.rank - 1];
 
 function padLast(x: Tensor, size: number): Tensor {
-  const missing = size - lastSize(x);
-  return missing > 0 ? op("Pad", [x, x.shape.map(() => [0, 0]).with(-1, [0, missing])]) : x;
+  const missing = minus(size, lastSize(x));
+  return isLess(0, missing) ? op("Pad", [x, x.shape.map(() => [0, 0]).with(-1, [0, missing])]) : x;
 }
 
 /**
@@ -88,8 +90,8 @@ export function rfft(x: TensorLike, fftLength?: number): Tensor {
 export function irfft(x: TensorLike, fftLength?: number): Tensor {
   return compose("irfft", [x], (given) => {
     const bins = asComplex(given);
-    const length = fftLength ?? Math.max(1, 2 * (lastSize(bins) - 1));
+    const length = fftLength ?? larger(1, times(2, minus(lastSize(bins), 1)));
     const Treal = bins.dtype === "complex128" ? "float64" : "float32";
-    return op("IRFFT", [padLast(bins, (length >> 1) + 1), [length]], { Treal });
+    return op("IRFFT", [padLast(bins, plus(quotient(length, 2), 1)), [length]], { Treal });
   });
 }

@@ -1,11 +1,13 @@
 /** Ways to change a gradient. Neither needs the table, so layers can use them in any bundle. */
+
 import { asTensor, listOf } from "../api/operands.ts";
 import type { TensorLike } from "../dispatch/create.ts";
 import { activeInterceptor } from "../dispatch/dispatch.ts";
 import { invalid } from "../support/errors.ts";
 import { tidy } from "../tensor/lifetime.ts";
-import { formatShape } from "../tensor/shape.ts";
+import { formatShape, sameShape } from "../tensor/shape.ts";
 import { Tensor, viewOf } from "../tensor/tensor.ts";
+import { callUserCode } from "../trace/free-sizes.ts";
 import { gradient } from "./gradient.ts";
 
 /** What a function given to `customGrad` returns. */
@@ -22,8 +24,8 @@ function checkPartials(partials: readonly (Tensor | null)[], inputs: readonly Te
   if (partials.length !== inputs.length)
     invalid(`gradFunc returned ${partials.length} gradients for ${inputs.length} inputs.`);
   partials.forEach((dx, index) => {
-    const { dtype, shape, spec } = inputs[index];
-    if (dx === null || dx?.spec?.key === spec.key) return;
+    const { dtype, shape } = inputs[index];
+    if (dx === null || (dx?.dtype === dtype && sameShape(dx.shape, shape))) return;
     const given = dx instanceof Tensor ? `${dx.dtype} ${formatShape(dx.shape)}` : typeof dx;
     invalid(
       `input ${index} is ${dtype} ${formatShape(shape)}, but gradFunc returned ${given} for it.`,
@@ -56,7 +58,7 @@ export const customGrad =
       const backward = gradient(
         saved.map((_, index) => inputs.length + index),
         (dy, held) => {
-          const partials = listOf(gradFunc(dy, held.slice(inputs.length)));
+          const partials = listOf(callUserCode(gradFunc, dy, held.slice(inputs.length)));
           checkPartials(partials, inputs);
           return [...partials, ...saved.map(() => null)];
         },

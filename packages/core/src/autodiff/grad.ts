@@ -6,8 +6,9 @@ import { withInterceptor } from "../dispatch/dispatch.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { Variable } from "../dispatch/variable.ts";
 import { checkType } from "../support/arguments.ts";
+import { atOnce, inOneStep, surrounded, type Work } from "../support/breathing.ts";
 import { invalid, TfnError } from "../support/errors.ts";
-import { tidy } from "../tensor/lifetime.ts";
+import { tidy, tidyInSteps } from "../tensor/lifetime.ts";
 import { maskOf, withMask } from "../tensor/mask.ts";
 import { formatShape } from "../tensor/shape.ts";
 import { Tensor } from "../tensor/tensor.ts";
@@ -23,27 +24,22 @@ function checkDifferentiable(what: string, { dtype }: Tensor): void {
   );
 }
 
-/** Runs `body` under the tape. Its temporaries are freed before the backward pass needs memory. */
-function forward(tape: Tape, body: () => Tensor): Tensor {
-  return tidy(() =>
-    withInterceptor(tape, () => {
-      const result: unknown = body();
-      if (result instanceof Tensor) {
-        checkDifferentiable("The function's result", result);
-        checkShapeKnown(result);
-        return result.share();
-      }
-      if (result instanceof Promise) result.catch(() => {});
-      const kind =
-        result instanceof Promise
-          ? "a promise"
-          : Array.isArray(result)
-            ? "an array"
-            : typeof result;
-      return invalid(`A function to differentiate must return a tensor, but returned ${kind}.`);
-    }),
-  );
+function* checkedResult(steps: Work<unknown>): Work<Tensor> {
+  const result = yield* steps;
+  if (result instanceof Tensor) {
+    checkDifferentiable("The function's result", result);
+    checkShapeKnown(result);
+    return result.share();
+  }
+  if (result instanceof Promise) result.catch(() => {});
+  const kind =
+    result instanceof Promise ? "a promise" : Array.isArray(result) ? "an array" : typeof result;
+  return invalid(`A function to differentiate must return a tensor, but returned ${kind}.`);
 }
+
+/** Runs `steps` under the tape. Their temporaries are freed before the backward pass needs memory. */
+const forward = (tape: Tape, steps: Work<Tensor>): Work<Tensor> =>
+  tidyInSteps(surrounded((body) => withInterceptor(tape, body), checkedResult(steps)));
 
 function seedFor(value: Tensor, dy: TensorLike | undefined): Tensor {
   if (dy === undefined) return op("Fill", [value.shape, 1], { T: value.dtype });
@@ -73,7 +69,12 @@ export const valueAndGrads =
         tape.watch(source);
         return source;
       });
-      const value = forward(tape, () => f(...sources));
+      const value = atOnce(
+        forward(
+          tape,
+          inOneStep(() => f(...sources)),
+        ),
+      );
       const found = tape.gradients([value], [seedFor(value, dy)], sources);
       return { value, grads: found.map((dx, index) => dx ?? zerosFor(sources[index])) };
     });
@@ -131,34 +132,38 @@ export function variableGrads(
   variables?: readonly Variable[],
 ): { value: Tensor; grads: Map<Variable, Tensor> } {
   checkType("The loss to differentiate", loss, "function");
+  return tidy(() => atOnce(variableGradsInSteps(inOneStep(loss), variables)));
+}
+
+/** Use inside `tidy`. */
+export function* variableGradsInSteps(
+  loss: Work<Tensor>,
+  variables?: readonly Variable[],
+): Work<{ value: Tensor; grads: Map<Variable, Tensor> }> {
   if (
     variables != null &&
     !(Array.isArray(variables) && variables.every((item) => item instanceof Variable))
   ) {
     invalid("The variables to differentiate by must be an array of what `tfn.variable` returns.");
   }
-  return tidy(() => {
-    using tape = new Tape(gradientTable(), !variables);
-    const chosen = variables?.filter(({ trainable }) => trainable);
-    for (const variable of chosen ?? []) {
-      checkDifferentiable(`The variable "${variable.name}"`, variable);
-      tape.watch(variable);
-    }
-    const value = forward(tape, loss);
-    if (value.rank > 0)
-      invalid(
-        `A loss must be a scalar, but has shape ${formatShape(value.shape)}. Take its \`mean\`.`,
-      );
-    const sources = chosen ?? [...tape.variables];
-    const found = tape.gradients([value], [seedFor(value, undefined)], sources);
-    const grads = new Map(
-      found.flatMap((dx, index) => (dx ? [[sources[index], dx] as const] : [])),
+  using tape = new Tape(gradientTable(), !variables);
+  const chosen = variables?.filter(({ trainable }) => trainable);
+  for (const variable of chosen ?? []) {
+    checkDifferentiable(`The variable "${variable.name}"`, variable);
+    tape.watch(variable);
+  }
+  const value = yield* forward(tape, loss);
+  if (value.rank > 0)
+    invalid(
+      `A loss must be a scalar, but has shape ${formatShape(value.shape)}. Take its \`mean\`.`,
     );
-    if (grads.size > 0) return { value, grads };
-    const cause =
-      variables && sources.length === 0
-        ? `none of the ${variables.length} given is trainable`
-        : "compute it from them inside the function, by ops that have gradients, and without reading their data";
-    throw new TfnError("NO_GRADIENT", `The loss depends on no trainable variable: ${cause}.`);
-  });
+  const sources = chosen ?? [...tape.variables];
+  const found = yield* tape.gradientsInSteps([value], [seedFor(value, undefined)], sources);
+  const grads = new Map(found.flatMap((dx, index) => (dx ? [[sources[index], dx] as const] : [])));
+  if (grads.size > 0) return { value, grads };
+  const cause =
+    variables && sources.length === 0
+      ? `none of the ${variables.length} given is trainable`
+      : "compute it from them inside the function, by ops that have gradients, and without reading their data";
+  throw new TfnError("NO_GRADIENT", `The loss depends on no trainable variable: ${cause}.`);
 }

@@ -18,6 +18,9 @@ import { isControlFlow } from "../registry/effects.ts";
 import { opDefOf } from "../registry/lookup.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import { hasTrait } from "../registry/traits.ts";
+import { sameSize } from "../sizes/arithmetic.ts";
+import { unwatched } from "../sizes/reading.ts";
+import { atOnce, type Work } from "../support/breathing.ts";
 import { blame, TfnError } from "../support/errors.ts";
 import { keep, tidy } from "../tensor/lifetime.ts";
 import { sameShape } from "../tensor/shape.ts";
@@ -64,7 +67,7 @@ export function sumTo(dy: Tensor, { shape }: Tensor): Tensor {
   if (sameShape(dy.shape, shape)) return dy;
   const extra = dy.rank - shape.length;
   const axes = dy.shape.flatMap((size, axis) =>
-    axis < extra || size !== shape[axis - extra] ? [axis] : [],
+    axis < extra || !sameSize(size, shape[axis - extra]) ? [axis] : [],
   );
   const sum = axes.every((axis) => dy.shape[axis] === 1) ? dy : run("Sum", [dy, axes]);
   return sameShape(sum.shape, shape) ? sum : run("Reshape", [sum, shape]);
@@ -72,8 +75,8 @@ export function sumTo(dy: Tensor, { shape }: Tensor): Tensor {
 
 export const zerosFor = ({ shape, dtype }: Tensor): Tensor => run("Fill", [shape, 0], { T: dtype });
 
-export function checkShapeKnown({ size }: Tensor): void {
-  if (size >= 0) return;
+export function checkShapeKnown({ spec: { size } }: Tensor): void {
+  if (size !== -1) return;
   throw new TfnError(
     "TRACING",
     "Under jit a gradient needs shapes that are known while tracing, but here one depends on data. " +
@@ -272,6 +275,14 @@ export class Tape implements Interceptor, Disposable {
     seeds: readonly (Tensor | undefined)[],
     sources: readonly Tensor[],
   ): (Tensor | undefined)[] {
+    return atOnce(this.gradientsInSteps(targets, seeds, sources));
+  }
+
+  *gradientsInSteps(
+    targets: readonly Tensor[],
+    seeds: readonly (Tensor | undefined)[],
+    sources: readonly Tensor[],
+  ): Work<(Tensor | undefined)[]> {
     using sums = new Sums();
     seeds.forEach((seed, index) => {
       if (seed && this.tracked.has(targets[index].id)) sums.add(targets[index].id, seed);
@@ -282,7 +293,7 @@ export class Tape implements Interceptor, Disposable {
       try {
         if (!dys.some(Boolean)) continue;
         tidy(() => {
-          differentiate(entry, dys, this.table).forEach(
+          unwatched(() => differentiate(entry, dys, this.table)).forEach(
             (dx, index) => void (dx && sums.add(inputs[index].id, dx)),
           );
         });
@@ -292,6 +303,7 @@ export class Tape implements Interceptor, Disposable {
         for (const dy of dys) dy?.dispose();
         release(entry);
       }
+      yield;
     }
     return sources.map(({ id }) => sums.get(id)?.share());
   }

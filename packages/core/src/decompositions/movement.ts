@@ -4,6 +4,7 @@ import { type Implementations, implement } from "../dispatch/implementation.ts";
 import type { Padded } from "../rules/rearranging.ts";
 import type { Call } from "../rules/rule.ts";
 import { withItem } from "../rules/strided-view.ts";
+import { minus, plus, sameSize } from "../sizes/arithmetic.ts";
 import { isComplex } from "../tensor/dtype.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 
@@ -16,12 +17,12 @@ function sliceAxis(x: Tensor, axis: number, start: number, size: number): Tensor
 function mirrorPadGrad([dy]: readonly Tensor[], call: Call<Padded & { edge: number }>): Tensor[] {
   const { paddings, edge } = call.geometry;
   const dx = paddings.reduce((x, [before, after], axis) => {
-    const size = x.shape[axis] - before - after;
+    const size = minus(x.shape[axis], plus(before, after));
     const fold = (sum: Tensor, start: number, width: number, target: number): Tensor => {
-      if (width === 0) return sum;
+      if (sameSize(width, 0)) return sum;
       const mirrored = op("ReverseV2", [sliceAxis(x, axis, start, width), [axis]]);
       const around = paddings.map((_, i) =>
-        i === axis ? [target, size - target - width] : [0, 0],
+        i === axis ? [target, minus(size, plus(target, width))] : [0, 0],
       );
       // Negative zero is the one number that changes nothing when it is added.
       const filler = tensor(
@@ -32,7 +33,7 @@ function mirrorPadGrad([dy]: readonly Tensor[], call: Call<Padded & { edge: numb
       return op("AddV2", [sum, op("PadV2", [mirrored, around, filler])]);
     };
     const folded = fold(sliceAxis(x, axis, before, size), 0, before, edge);
-    return fold(folded, before + size, after, size - after - edge);
+    return fold(folded, plus(before, size), after, minus(size, plus(after, edge)));
   }, dy);
   return [dx];
 }
@@ -45,8 +46,8 @@ export const movementDecompositions: Implementations = {
   MirrorPadGrad: implement(mirrorPadGrad),
   NthElement: implement(([x], { geometry, attrs, outputs }: Call<{ n: number }>) => {
     const axis = x.rank - 1;
-    const k = attrs.reverse ? geometry.n + 1 : x.shape[axis] - geometry.n;
-    const last = sliceAxis(op("TopKV2", [x, k]), axis, k - 1, 1);
+    const k = attrs.reverse ? geometry.n + 1 : minus(x.shape[axis], geometry.n);
+    const last = sliceAxis(op("TopKV2", [x, k]), axis, minus(k, 1), 1);
     return [op("Reshape", [last, outputs[0].shape])];
   }),
   Bucketize: implement(([x], { attrs }: Call<unknown, { boundaries: number[] }>) => {

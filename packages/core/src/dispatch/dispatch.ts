@@ -36,6 +36,18 @@ export function withInterceptor<T>(inner: Interceptor | undefined, body: () => T
   }
 }
 
+/** An interceptor that sees only the ops, and leaves the rest to `outer`. */
+export const passingOn = (
+  outer: Interceptor | undefined,
+  apply: Interceptor["apply"],
+): Interceptor =>
+  ({
+    apply,
+    notice: outer?.notice?.bind(outer),
+    follows: outer?.follows?.bind(outer),
+    recordCustom: outer?.recordCustom?.bind(outer),
+  }) as Interceptor;
+
 const MAX_PREPARED_OPS = 8192;
 const MAX_CACHED_NODES = 65536;
 

@@ -4,10 +4,11 @@ import type { ValueId } from "../registry/graph.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import { checkCall } from "../rules/call.ts";
 import type { Call } from "../rules/rule.ts";
+import { isFree } from "../sizes/scope.ts";
 import { TfnError } from "../support/errors.ts";
 import { isInteger } from "../tensor/dtype.ts";
 import type { HostData } from "../tensor/host-tensor.ts";
-import { type Spec, specOf } from "../tensor/shape.ts";
+import { type Shape, type Spec, specOf } from "../tensor/shape.ts";
 import { Storage } from "../tensor/storage.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { activeInterceptor, withInterceptor } from "./dispatch.ts";
@@ -15,7 +16,6 @@ import { asElements, SizeStorage } from "./size-storage.ts";
 import type { Variable } from "./variable.ts";
 
 export interface Trace {
-  readonly unknownSize: number | undefined;
   /** Gives `name` to the nodes that `body` records. */
   naming<T>(name: string, body: () => T): T;
   /** The variable's value at this point of the trace. Borrowed. */
@@ -23,6 +23,14 @@ export interface Trace {
   writeVariable(variable: Variable, value: Tensor): void;
   /** Whether constants and shapes decide a loop, a branch or a list op. */
   canUnfold(op: string, inputs: readonly Tensor[], attrs: Attrs): boolean;
+  /** See `withDataSizes`. */
+  withDataSizes(tensor: Tensor, shape: Shape): Tensor | undefined;
+}
+
+/** What a trace knows of its values. */
+export interface TracedValues {
+  /** Whether only constants and sizes decide it. */
+  isKnown(id: ValueId): boolean;
   /** The elements of a value, if only constants and fixed shapes decide them. */
   evaluate(id: ValueId): HostData | undefined;
   /** The elements of a value that free sizes decide, at the example's sizes, which this pins. */
@@ -38,14 +46,19 @@ export const untraceable = (): TfnError =>
       "function given to `jit`, and read or use the result outside.",
   );
 
+/** Constants up to this size are folded at once. Larger ones are left for the backend to compute. */
+export const SMALL_CONSTANT_SIZE = 64;
+export const isSmall = ({ size }: Spec): boolean =>
+  !isFree(size) && size >= 0 && size <= SMALL_CONSTANT_SIZE;
+
 const NO_BYTES: Spec = specOf("uint8", [0]);
 
 /** Stands in for the elements of a value in a graph that is being traced. */
 export class SymbolicStorage extends Storage {
-  readonly trace: Trace;
+  readonly trace: TracedValues;
   readonly value: ValueId;
 
-  constructor(trace: Trace, value: ValueId) {
+  constructor(trace: TracedValues, value: ValueId) {
     super(NO_BYTES, undefined);
     this.trace = trace;
     this.value = value;
@@ -74,6 +87,17 @@ export function withTrace<T>(trace: Trace | undefined, body: () => T): T {
     active = outer;
   }
 }
+
+/**
+ * `x` with the shape `shape`, and a new free size for each -1 in that. Undefined unless the trace
+ * is only for its shapes or for saving: one that is run could not check such a size beforehand.
+ */
+export const withDataSizes = (x: Tensor, shape: Shape): Tensor | undefined =>
+  active?.withDataSizes(x, shape);
+
+/** Whether it is a size or a short list of them: small, and decided by constants and shapes. */
+export const followsFromSizes = ({ spec, storage }: Tensor): boolean =>
+  isSmall(spec) && (!(storage instanceof SymbolicStorage) || storage.trace.isKnown(storage.value));
 
 /** Runs ops at once, even inside `jit` or `grad`: to initialise a variable, say. */
 export const eagerly = <T>(body: () => T): T =>

@@ -71,7 +71,7 @@ export class Variable extends Tensor {
 
   /** @internal `assign`, for the run that has claimed it. */
   store(next: Tensor): void {
-    if (next.spec.key !== this.spec.key && (next.dtype !== this.dtype || next.size >= 0)) {
+    if (next.spec.key !== this.spec.key && (next.dtype !== this.dtype || next.size !== -1)) {
       const given = `${next.dtype} ${formatShape(next.spec.shape)}`;
       invalid(
         `${this.name} is ${this.dtype} ${formatShape(this.shape)}, and cannot be assigned ${given}.`,

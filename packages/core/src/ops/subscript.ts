@@ -1,5 +1,8 @@
 /** NumPy's subscripts, as one StridedSlice. */
+
 import { op } from "../dispatch/execute-op.ts";
+import { plus } from "../sizes/arithmetic.ts";
+import { isFree } from "../sizes/scope.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 
 export interface Span {
@@ -10,8 +13,10 @@ export interface Span {
 /** One item of a NumPy index: a position, a span, "...", or null for a new axis. */
 export type IndexItem = number | Span | "..." | null;
 
+const isIndex = (item: IndexItem): item is number => typeof item === "number" || isFree(item);
+
 function spanOf(item: IndexItem): Span {
-  if (typeof item === "number") return { start: item, stop: item + 1 };
+  if (isIndex(item)) return { start: item, stop: plus(item, 1) };
   return item && item !== "..." ? item : {};
 }
 
@@ -24,7 +29,7 @@ export function sliceMasks(items: readonly IndexItem[]): Record<string, number> 
     end_mask: bits((item) => spanOf(item).stop == null),
     ellipsis_mask: bits((item) => item === "..."),
     new_axis_mask: bits((item) => item === null),
-    shrink_axis_mask: bits((item) => typeof item === "number"),
+    shrink_axis_mask: bits((item) => isIndex(item)),
   };
 }
 

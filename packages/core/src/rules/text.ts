@@ -1,4 +1,5 @@
 import type { Attrs } from "../registry/op-def.ts";
+import { plus } from "../sizes/arithmetic.ts";
 import { invalid, TfnError, unsupported } from "../support/errors.ts";
 import { DTYPES, type DType, isComplex, isFloat, isObject } from "../tensor/dtype.ts";
 import { decodeText } from "../tensor/host-tensor.ts";
@@ -64,7 +65,7 @@ function checkReplacement({ replacement_char }: Attrs): void {
 
 function decodedShapes([{ size }]: readonly Operand[], attrs: Attrs): Inferred {
   checkReplacement(attrs);
-  return { shapes: [[size + 1], [-1], [-1]] };
+  return { shapes: [[plus(size, 1)], [-1], [-1]] };
 }
 
 export const textRules: Rules = {

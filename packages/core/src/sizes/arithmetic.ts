@@ -125,7 +125,7 @@ export function sameSize(a: number, b: number): boolean {
 /** `a < b`, which for a free size becomes a condition of its scope. */
 export function isLess(a: number, b: number): boolean {
   const scope = arePlain(a, b) ? undefined : scopeOf(a, b);
-  if (!scope) return a < b;
+  if (!scope || a === -Infinity || b === Infinity) return exampleOf(a) < exampleOf(b);
   const { sign, free, bound } = differenceOf(a, b, scope);
   // The first whole number on the upper side of the comparison.
   const border = sign > 0 ? Math.ceil(bound) : Math.floor(bound) + 1;
@@ -136,7 +136,7 @@ export function isLess(a: number, b: number): boolean {
 }
 
 export const isAtMost = (a: number, b: number): boolean =>
-  arePlain(a, b) ? a <= b : !isLess(b, a);
+  arePlain(a, b) ? a <= b : a === -Infinity || b === Infinity || !isLess(b, a);
 
 /** As a shape holds it: 0 and 1 are plain numbers, so that `===` and broadcasting see them. */
 export const asAxisSize = (size: number): number =>

@@ -3,9 +3,11 @@
  * there. So code takes the way that it would take with numbers, and the scope notes every
  * comparison on that way. What the code made then holds for all sizes that compare alike.
  */
+
 import { TfnError } from "../support/errors.ts";
 import { type Condition, evaluateAll, flatten } from "./evaluation.ts";
 import { constantOf, evaluate, keyOf, type Polynomial } from "./polynomial.ts";
+import { watch } from "./reading.ts";
 
 /** Gives the value of a size, free or plain, for one choice of a scope's variables. */
 export type Sizing = (size: number) => number;
@@ -49,10 +51,15 @@ export class FreeSize {
   }
 
   valueOf(): number {
-    return reading?.(this as unknown as number) ?? this.scope.pin(this);
+    if (reading) return reading(this as unknown as number);
+    if (watch?.scope !== this.scope) return this.scope.pin(this);
+    // An audit will check, for each size, whatever comes of it.
+    watch.hasSeenRead = true;
+    return this.example;
   }
 
   toString(): string {
+    if (watch?.scope === this.scope) watch.spelled.set(this.example, this as never);
     return `${this.valueOf()}`;
   }
 

@@ -1,4 +1,5 @@
 /** How long work on the caller's thread, such as loading and saving, lets the event loop turn. */
+import { throwIfAborted } from "./errors.ts";
 
 /** Work that may be paused wherever it yields. */
 export type Work<Result> = Generator<void, Result, void>;
@@ -40,11 +41,42 @@ export function atOnce<Result>(work: Work<Result>): Result {
   }
 }
 
-export async function inSlices<Result>(work: Work<Result>): Promise<Result> {
+/** Cancelled work is unwound as by an error. */
+export async function inSlices<Result>(work: Work<Result>, signal?: AbortSignal): Promise<Result> {
   for (;;) {
     if (isDue()) await breatheIfDue();
+    try {
+      throwIfAborted(signal);
+    } catch (error) {
+      work.throw(error);
+      throw error;
+    }
     const step = work.next();
     if (step.done) return step.value;
+  }
+}
+
+export function* inOneStep<Result>(body: () => Result): Work<Result> {
+  const result = body();
+  yield;
+  return result;
+}
+
+/** Runs `body` in some surroundings, such as under a tape, and then restores those from before. */
+export type Surround = <T>(body: () => T) => T;
+
+/** Other work may run between two steps, so the surroundings are set up anew for each. */
+export function* surrounded<Result>(surround: Surround, work: Work<Result>): Work<Result> {
+  const advance = (): IteratorResult<void, Result> => work.next();
+  for (let next = advance; ; ) {
+    const step = surround(next);
+    if (step.done) return step.value;
+    try {
+      yield;
+      next = advance;
+    } catch (error) {
+      next = () => work.throw(error);
+    }
   }
 }
 

@@ -1,4 +1,5 @@
 /** Who frees a tensor that its owner does not: the enclosing `tidy`, or else the collector. */
+import { surrounded, type Work } from "../support/breathing.ts";
 import { invalid } from "../support/errors.ts";
 import { live, liveConstants } from "./memory.ts";
 import type { Storage } from "./storage.ts";
@@ -88,16 +89,18 @@ export function keep<T extends Tensor>(tensor: T): T {
   return tensor;
 }
 
-/** Runs `body` outside every `tidy`, for code that manages its tensors itself. */
-export function untracked<T>(body: () => T): T {
+function withScope<T>(inner: Tensor[] | undefined, body: () => T): T {
   const outer = scope;
-  scope = undefined;
+  scope = inner;
   try {
     return body();
   } finally {
     scope = outer;
   }
 }
+
+/** Runs `body` outside every `tidy`, for code that manages its tensors itself. */
+export const untracked = <T>(body: () => T): T => withScope(undefined, body);
 
 const isTensor = (value: unknown): value is Tensor =>
   (value as Tensor | undefined)?.watchIndex !== undefined;
@@ -144,11 +147,28 @@ export function tidy<T>(body: () => T): T {
     return result;
   } finally {
     scope = outer;
-    for (const tensor of made) {
-      if (tensor.isDisposed || kept.has(tensor)) continue;
-      if (results?.has(tensor)) track(tensor);
-      else tensor.dispose();
-    }
+    sweep(made, results);
+  }
+}
+
+/** `tidy`, for work that may pause. */
+export function* tidyInSteps<T>(steps: Work<T>): Work<T> {
+  const made: Tensor[] = [];
+  let results: Set<Tensor> | undefined;
+  try {
+    const result = yield* surrounded((body) => withScope(made, body), steps);
+    results = tensorsIn(result);
+    return result;
+  } finally {
+    sweep(made, results);
+  }
+}
+
+function sweep(made: readonly Tensor[], results: ReadonlySet<Tensor> | undefined): void {
+  for (const tensor of made) {
+    if (tensor.isDisposed || kept.has(tensor)) continue;
+    if (results?.has(tensor)) track(tensor);
+    else tensor.dispose();
   }
 }
 

@@ -1,3 +1,4 @@
+import { noteRead, watch as sizeWatch, watchedShape } from "../sizes/reading.ts";
 import { inSlices } from "../support/breathing.ts";
 import { invalid, TfnError } from "../support/errors.ts";
 import { type DType, isHalf, isHandle } from "./dtype.ts";
@@ -48,7 +49,7 @@ export class Tensor implements Disposable {
 
   /** The size of each axis. A scalar's is `[]`. */
   get shape(): Shape {
-    if (this.spec.ranked) return this.spec.shape;
+    if (this.spec.ranked) return sizeWatch ? watchedShape(this.spec.shape) : this.spec.shape;
     throw new TfnError(
       "TRACING",
       "This tensor's shape depends on data, so a trace cannot know it.",
@@ -57,12 +58,12 @@ export class Tensor implements Disposable {
 
   /** The number of axes. */
   get rank(): number {
-    return this.shape.length;
+    return this.spec.ranked ? this.spec.shape.length : this.shape.length;
   }
 
   /** The number of elements. */
   get size(): number {
-    return this.spec.size;
+    return noteRead(this.spec.size);
   }
 
   /** Whether it has been freed. Its dtype and shape can still be read. */

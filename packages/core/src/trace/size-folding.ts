@@ -1,5 +1,7 @@
 /** A graph's own arithmetic on shapes, done on free sizes. */
+
 import { fromValues, hostTensor } from "../dispatch/create.ts";
+import { op } from "../dispatch/execute-op.ts";
 import { SizeStorage } from "../dispatch/size-storage.ts";
 import { groupByArg } from "../registry/bind.ts";
 import { type Call, forOps, numbersOf, opTable } from "../rules/rule.ts";
@@ -14,6 +16,7 @@ import {
   sumOf,
   times,
 } from "../sizes/arithmetic.ts";
+import { exampleOf } from "../sizes/scope.ts";
 import type { DType } from "../tensor/dtype.ts";
 import { tidy } from "../tensor/lifetime.ts";
 import { sizeOf } from "../tensor/shape.ts";
@@ -89,4 +92,22 @@ export function foldSizes(call: Call, inputs: readonly Tensor[], fold: Fold): Te
   if (!results?.flat().every((size) => isLess(size, limit) && isLess(-limit, size)))
     return undefined;
   return outputs.map(({ dtype, shape }, port) => fromValues(results[port], shape, dtype));
+}
+
+/** Up to here, float32 counts in ones as an integer does. */
+const MOST_EXACT = 2 ** 24;
+
+/** A range of floats up to a free size, counted in integers so that its length is that size. */
+export function rangeOfSizes(inputs: readonly Tensor[]): Tensor | undefined {
+  const [{ dtype }] = inputs;
+  const isBound = ({ spec, storage }: Tensor): boolean =>
+    spec.dtype === dtype && spec.size === 1 && (storage instanceof SizeStorage || !!storage.host);
+  if (dtype !== "float32" && dtype !== "float64") return undefined;
+  if (!inputs.some(({ storage }) => storage instanceof SizeStorage) || !inputs.every(isBound))
+    return undefined;
+  const bounds = inputs.flatMap(elementsOf);
+  const isExact = (bound: number): boolean =>
+    Number.isInteger(exampleOf(bound)) && isLess(bound, MOST_EXACT) && isLess(-MOST_EXACT, bound);
+  if (!bounds.every(isExact)) return undefined;
+  return tidy(() => op("Cast", [op("Range", bounds, { Tidx: "int32" })], { DstT: dtype }));
 }

@@ -6,10 +6,12 @@ import { asElements, SizeStorage, sizesIn } from "../dispatch/size-storage.ts";
 import {
   eagerly,
   elementsOrSizes,
+  isSmall,
   isSymbolic,
   knownElements,
   SymbolicStorage,
   type Trace,
+  type TracedValues,
   withTrace,
 } from "../dispatch/symbolic.ts";
 import { Variable } from "../dispatch/variable.ts";
@@ -28,19 +30,24 @@ import { checkCall } from "../rules/call.ts";
 import { CallCache } from "../rules/call-cache.ts";
 import { isIdentity } from "../rules/identity.ts";
 import type { Call } from "../rules/rule.ts";
+import { SizeWatch, unwatched, withWatch } from "../sizes/reading.ts";
 import { isFree, type SizeScope, symbolOf } from "../sizes/scope.ts";
+import { atOnce, inOneStep, surrounded, type Work } from "../support/breathing.ts";
 import { blame } from "../support/errors.ts";
 import { isHandle } from "../tensor/dtype.ts";
 import type { HostData, HostTensor } from "../tensor/host-tensor.ts";
-import { dispose, keep, tidy } from "../tensor/lifetime.ts";
-import { type Spec, specOf } from "../tensor/shape.ts";
+import { dispose, keep, tidy, tidyInSteps } from "../tensor/lifetime.ts";
+import { type Shape, type Spec, specOf } from "../tensor/shape.ts";
 import type { Storage } from "../tensor/storage.ts";
 import { fromHost, Tensor, viewOf } from "../tensor/tensor.ts";
 import { traceLoopBody } from "./loop-body.ts";
 import { SizeDependents } from "./size-dependents.ts";
-import { type Fold, foldSizes, holdsSizes } from "./size-folding.ts";
+import { withDerivedShapes } from "./size-deriving.ts";
+import { type Fold, foldSizes, holdsSizes, rangeOfSizes } from "./size-folding.ts";
 import { SizeReader } from "./size-reading.ts";
 import { canUnfoldList, isStructural, refold, unfold } from "./structure.ts";
+
+export type Snapshot = ReadonlyMap<Variable, Tensor>;
 
 export interface TraceOptions {
   readonly name?: string;
@@ -50,10 +57,12 @@ export interface TraceOptions {
   readonly fold?: ((call: Call, inputs: readonly Tensor[]) => Tensor[] | undefined) | undefined;
   /** Variables that are only read become constants. The trace is stale once one is assigned. */
   readonly freezeVariables?: boolean;
+  /** What the frozen variables held when the trace was asked for. */
+  readonly snapshot?: Snapshot | undefined;
   /** Records Shape ops, loops and lists as they are, for a graph that will meet other shapes. */
   readonly keepDynamic?: boolean;
-  /** The example that a dynamic trace takes for a size that depends on the data. */
-  readonly unknownSize?: number;
+  /** Makes a free size for one that depends on the data. */
+  readonly sizeByData?: () => number;
   /** For a graph that may yet be differentiated. */
   readonly keepStopGradient?: boolean;
   /**
@@ -83,11 +92,6 @@ export interface Traced {
   dispose(): void;
 }
 
-/** Constants up to this size are folded at once. Larger ones are left for the backend to compute. */
-export const SMALL_CONSTANT_SIZE = 64;
-const isSmall = ({ size }: Spec): boolean =>
-  !isFree(size) && size >= 0 && size <= SMALL_CONSTANT_SIZE;
-
 const literalKeys = new WeakMap<HostData, string>();
 
 /** Equal for small constants with the same elements, and for large ones with the same array. */
@@ -116,29 +120,38 @@ const holdsFreeSizes = ({ storage }: Tensor): boolean => storage instanceof Size
 const owners = new WeakMap<SizeScope, Tracer>();
 
 /** Runs `body` on stand-ins for `inputs`, and returns the ops that it called as a graph. */
-export function trace(
+export const trace = (
   inputs: readonly ValueType[],
   body: (inputs: Tensor[]) => readonly Tensor[],
   options: TraceOptions = {},
-): Traced {
+): Traced => atOnce(traceInSteps(inputs, (values) => inOneStep(() => body(values)), options));
+
+export function* traceInSteps(
+  inputs: readonly ValueType[],
+  body: (inputs: Tensor[]) => Work<readonly Tensor[]>,
+  options: TraceOptions,
+): Work<Traced> {
   const tracer = new Tracer(options);
   let traced: Traced | undefined;
+  function* steps(): Work<void> {
+    const parameters = inputs.map(({ dtype, shape }) => tracer.input(specOf(dtype, shape)));
+    traced = tracer.finish(yield* surrounded((step) => tracer.within(step), body(parameters)));
+  }
   try {
-    tidy(() => {
-      const parameters = inputs.map(({ dtype, shape }) => tracer.input(specOf(dtype, shape)));
-      traced = tracer.finish(tracer.within(() => body(parameters)));
-    });
+    yield* tidyInSteps(steps());
     return traced as Traced;
   } finally {
     tracer.close(traced === undefined);
   }
 }
 
-export class Tracer implements Interceptor, Trace {
+export class Tracer implements Interceptor, Trace, TracedValues {
   private readonly options: TraceOptions;
   private readonly builder = new GraphBuilder<TracedNode>();
   /** Equal calls come back as one object. No input may be a variable. */
   private readonly calls = new CallCache(elementsOrSizes, (call) => call);
+  /** The calls whose rules did plain arithmetic on a free size. */
+  private readonly readPlainly = new WeakSet<Call>();
   private readonly fold: Fold;
   private readonly dependents: SizeDependents;
   private readonly sizeReader: SizeReader | undefined;
@@ -167,10 +180,6 @@ export class Tracer implements Interceptor, Trace {
         return builder.add({ op, name: op, inputs, attrs: complete }, 1)[0];
       },
     });
-  }
-
-  get unknownSize(): number | undefined {
-    return this.options.unknownSize;
   }
 
   /** Records the ops that `body` calls. */
@@ -204,7 +213,12 @@ export class Tracer implements Interceptor, Trace {
       isStructural(op) && this.canUnfold(op, inputs, attrs) && unfold(op, inputs, attrs);
     if (unfolded) return unfolded;
 
-    const call = this.calls.get(op, inputs, attrs);
+    const counted = op === "Range" && rangeOfSizes(inputs);
+    if (counted) return [counted];
+
+    const call = this.sizeReader
+      ? this.checkOnSizes(op, inputs, attrs)
+      : this.calls.get(op, inputs, attrs);
     const shapes = this.options.keepDynamic ? undefined : foldShape(call, inputs);
     if (shapes) return shapes;
     const isPure = !isStateful(call) && !call.outputs.some(({ dtype }) => isHandle(dtype));
@@ -223,7 +237,7 @@ export class Tracer implements Interceptor, Trace {
   readVariable(variable: Variable): Tensor {
     let current = this.variables.get(variable);
     if (!current) {
-      const { spec, storage } = variable;
+      const { spec, storage } = this.options.snapshot?.get(variable) ?? variable;
       if (this.options.freezeVariables) this.frozen.set(variable, storage);
       else this.captures.push(variable);
       current = keep(this.options.freezeVariables ? new Tensor(spec, storage) : this.input(spec));
@@ -236,6 +250,17 @@ export class Tracer implements Interceptor, Trace {
     this.variables.get(variable)?.dispose();
     this.variables.set(variable, keep(viewOf(value, variable.spec)));
     this.writes.add(variable);
+  }
+
+  withDataSizes(tensor: Tensor, shape: Shape): Tensor | undefined {
+    const { sizeByData } = this.options;
+    if (!sizeByData) return undefined;
+    const sized = shape.map((size) => (size === -1 ? sizeByData() : size));
+    return this.symbol(specOf(tensor.dtype, sized), this.idOf(tensor));
+  }
+
+  isKnown(id: ValueId): boolean {
+    return this.constants.has(id) || this.dependents.has(id);
   }
 
   evaluate(id: ValueId): HostData | undefined {
@@ -289,6 +314,26 @@ export class Tracer implements Interceptor, Trace {
     if (hasFailed) disposeCaptures(this.captures);
   }
 
+  /** The graph keeps no geometry, so a rule's plain arithmetic matters only for its results' shapes. */
+  private checkOnSizes(op: string, inputs: readonly Tensor[], attrs: Attrs): Call {
+    const watch = new SizeWatch(this.options.sizes as SizeScope);
+    const call = withWatch(watch, () => this.calls.get(op, inputs, attrs));
+    if (watch.hasSeenRead) this.readPlainly.add(call);
+    if (!this.readPlainly.has(call)) return call;
+    const values = inputs.map((input, at) => (call.inputs[at].host ? this.sizesIn(input) : null));
+    return unwatched(() => withDerivedShapes(call, values));
+  }
+
+  /** Null for a constant, and for a long list, which this pins. */
+  private sizesIn({ storage, spec }: Tensor): readonly number[] | null {
+    if (storage instanceof SizeStorage) return storage.sizes;
+    if (!(storage instanceof SymbolicStorage)) return null;
+    if (storage.trace === this && isSmall(spec) && this.dependents.has(storage.value))
+      return this.dependents.sizesOf(storage.value, spec.size);
+    unwatched(() => storage.read());
+    return null;
+  }
+
   private foldSmall(call: Call, inputs: readonly Tensor[]): Tensor[] | undefined {
     if (inputs.every(isSmallConstant)) return this.fold(call, inputs);
     const isOnSizes = inputs.every((input) => isSmallConstant(input) || holdsFreeSizes(input));
@@ -330,7 +375,7 @@ export class Tracer implements Interceptor, Trace {
     );
     if (isPure && ids.every((id) => this.constants.has(id))) {
       for (const id of results) this.constants.set(id, undefined);
-    } else if (isPure && ids.every((id) => this.constants.has(id) || this.dependents.has(id))) {
+    } else if (isPure && ids.every((id) => this.isKnown(id))) {
       for (const id of results) this.dependents.add(id);
     }
     // Branches and loops have no rule, but may declare their shapes.

@@ -1,6 +1,6 @@
 /** `fit`'s `classWeight`. */
 import { add, argMax, cast, mul, squeeze, sub, sum, type Tensor } from "@tfn/core";
-import { invalid, isPlainObject, op } from "@tfn/core/internal";
+import { invalid, isLess, isPlainObject, op } from "@tfn/core/internal";
 import type { ResolvedLoss } from "./losses.ts";
 import type { FitOptions } from "./types.ts";
 
@@ -20,7 +20,7 @@ export function classTable(classWeight: FitOptions["classWeight"]): string | und
 export function weightsOfClasses(table: string, y: Tensor, loss: ResolvedLoss | undefined): Tensor {
   const weights: number[] = JSON.parse(table);
   const last = y.rank > 1 ? y.shape[y.rank - 1] : undefined;
-  const isOneHot = last !== undefined && last > 1 && !loss?.name.startsWith("sparse");
+  const isOneHot = last !== undefined && isLess(1, last) && !loss?.name.startsWith("sparse");
   const classes = isOneHot ? argMax(y, -1) : last === 1 ? squeeze(y, -1) : y;
   const whole = cast(classes.dtype.includes("float") ? op("Round", [classes]) : classes, "int32");
   const chosen = op("OneHot", [whole, weights.length, 1, 0], { T: "float32" });

@@ -14,9 +14,9 @@ import {
   tidy,
   unstack,
   type Variable,
-  variableGrads,
 } from "@tfn/core";
 import {
+  atOnce,
   type Backend,
   BoundedCache,
   Claim,
@@ -31,11 +31,13 @@ import {
   trace,
   unsupported,
   untracked,
+  variableGradsInSteps,
+  type Work,
   withBackend,
 } from "@tfn/core/internal";
 import type { Optimizer } from "../train/optimizer.ts";
 import { type Columns, countExamples, type Data } from "./batches.ts";
-import { needsEagerSteps, statesOf } from "./inputs.ts";
+import { statesOf } from "./inputs.ts";
 import { lossValues, reduceLoss } from "./losses.ts";
 import { notCompiled } from "./session.ts";
 import { asLayers, setups } from "./setup.ts";
@@ -108,7 +110,7 @@ class DataParallelTrainer extends Trainer {
     super(model, options);
     this.backends = backends;
     const obstacle =
-      ((options.runEagerly || needsEagerSteps(model)) && "it runs eagerly") ||
+      ((!this.compiled || this.early) && "it runs eagerly") ||
       (statesOf(model).length > 0 && "it carries state from batch to batch") ||
       (this.heads.some(({ loss }) => loss?.options.reduction === "sum") && "its loss is a sum");
     if (obstacle) unsupported(`The model's batches cannot be split between devices: ${obstacle}.`);
@@ -156,8 +158,8 @@ class DataParallelTrainer extends Trainer {
     this.update.dispose();
   }
 
-  protected override descend(_optimizer: Optimizer, loss: () => Tensor): Tensor {
-    const { value, grads } = variableGrads(loss, [...this.model.variables]);
+  protected override *descend(_optimizer: Optimizer, loss: Work<Tensor>): Work<Tensor> {
+    const { value, grads } = yield* variableGradsInSteps(loss, [...this.model.variables]);
     this.gradients = grads;
     return value;
   }
@@ -241,13 +243,14 @@ class DataParallelTrainer extends Trainer {
     const key = JSON.stringify([
       mode.trainable,
       mode.classWeights,
+      asLayers(this.model)?.earlyPart.learnedKey,
       mapTensors(data, ({ spec }) => spec.key),
     ]);
     const cached = this.programs.get(key);
     if (cached) return cached;
     const traced = trace(columns, (parameters) => {
       const shard = mapTensors(data, () => parameters.shift()!) as Data;
-      const results = this.compute(shard, mode);
+      const results = atOnce(this.compute(shard, mode));
       const weight = this.shardWeight ?? fill([], countExamples(shard), "float32");
       return [weight, ...results, ...this.gradients.values()];
     });

@@ -1,7 +1,9 @@
 import { TfnError, type Variable } from "@tfn/core";
 import {
+  breatheIfDue,
   checkType,
   claimOn,
+  inSlices,
   invalid,
   isFloat,
   nearestName,
@@ -14,7 +16,6 @@ import { classTable } from "./class-weights.ts";
 import { optimizerOf } from "./compiled.ts";
 import { progressFor } from "./progress.ts";
 import {
-  breatheIfDue,
   notCompiled,
   optionsOf,
   ranDry,
@@ -166,6 +167,7 @@ class Fit implements FitRun {
       const batch = totals.steps;
       if (classWeights && trainer.headCount > 1)
         invalid("classWeight needs a model with one output. Use sampleWeight instead.");
+      if (!state) await inSlices(trainer.buildOptimizer());
       if (hearsBatches) await this.tell((to) => to.onBatchBegin?.(batch, {}, this));
       state ??= [trainer.modeFor(true, classWeights), trainer.prepareToTrain()];
       const results = await this.step(data, ...state, `epoch ${epoch + 1}, batch ${batch + 1}`);

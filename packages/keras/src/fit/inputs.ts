@@ -1,7 +1,8 @@
-import type { DType, Tensor, Variable } from "@tfn/core";
+import type { DType, FreeAxes, Tensor, Variable } from "@tfn/core";
 import { invalid, isPlainObject } from "@tfn/core/internal";
 import { chooseSignature, missingInput, type TensorInfo } from "@tfn/models/internal";
 import type { Writer } from "../layers/differences.ts";
+import { freeAxesOf } from "../layers/symbolic-tensor.ts";
 import { type Columns, castColumns, columnsOf } from "./batches.ts";
 import { asLayers } from "./setup.ts";
 import type { Model } from "./types.ts";
@@ -14,12 +15,6 @@ export const statesOf = (model: Model): Variable[] =>
   asLayers(model)
     ?.family()
     .flatMap(({ states }) => states) ?? [];
-
-/** Layers that work on text give shapes that depend on the data. */
-export const needsEagerSteps = (model: Model): boolean =>
-  asLayers(model)
-    ?.family()
-    .some(({ kind }) => kind.runsEagerly) ?? false;
 
 /** In values that are given by name, replaces layers' names by those that the signature lists. */
 export function withListedNames(model: Model, side: "inputs" | "outputs", given: unknown): unknown {
@@ -57,6 +52,11 @@ export class Inputs {
   /** The size of batch that the model insists on, if any. */
   get fixedBatch(): number | undefined {
     return this.infos.map(({ shape }) => shape?.[0] ?? -1).find((size) => size > 0);
+  }
+
+  /** For each input. */
+  get freeAxes(): FreeAxes[] {
+    return this.infos.map(freeAxesOf);
   }
 
   has(name: string): boolean {

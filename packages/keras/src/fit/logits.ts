@@ -3,7 +3,14 @@
  * from those: from clipped probabilities, a confident mistake would have no gradient.
  */
 import { dispose, keep, reshape, type Tensor } from "@tfn/core";
-import { activeInterceptor, applyOp, isFloat, withInterceptor } from "@tfn/core/internal";
+import {
+  activeInterceptor,
+  applyOp,
+  isFloat,
+  passingOn,
+  sameShape,
+  withInterceptor,
+} from "@tfn/core/internal";
 
 /** What probabilities were made of. */
 export interface Source {
@@ -33,16 +40,7 @@ export class LogitsFinder implements Disposable {
       this.note(op, inputs, outputs);
       return outputs;
     };
-    const { notice, follows, recordCustom } = outer ?? {};
-    return withInterceptor(
-      {
-        apply,
-        notice: notice?.bind(outer),
-        follows: follows?.bind(outer),
-        recordCustom: recordCustom?.bind(outer),
-      },
-      body,
-    );
+    return withInterceptor(passingOn(outer, apply), body);
   }
 
   /** The logits have the shape of the predictions. Use inside `tidy`. */
@@ -51,7 +49,7 @@ export class LogitsFinder implements Disposable {
     if (!source) return undefined;
     const { activation, logits } = source;
     // Rows of another length are not the rows that were normalised.
-    if (activation === "Softmax" && logits.shape.at(-1) !== predictions.shape.at(-1))
+    if (activation === "Softmax" && !sameShape(logits.shape.slice(-1), predictions.shape.slice(-1)))
       return undefined;
     return { activation, logits: reshape(logits, predictions.shape) };
   }

@@ -1,5 +1,12 @@
-import { dispose, jit, tidy } from "@tfn/core";
-import { invalid, isPlainObject, op, tensorsIn, whenReadable } from "@tfn/core/internal";
+import { dispose, tidy } from "@tfn/core";
+import {
+  breatheIfDue,
+  invalid,
+  isPlainObject,
+  op,
+  tensorsIn,
+  whenReadable,
+} from "@tfn/core/internal";
 import type { ModelOutputs } from "@tfn/models/internal";
 import {
   countExamples,
@@ -9,9 +16,8 @@ import {
   partsOf,
   sliceFeed,
 } from "./batches.ts";
-import { Inputs, needsEagerSteps } from "./inputs.ts";
+import { Inputs } from "./inputs.ts";
 import {
-  breatheIfDue,
   buildFrom,
   DEFAULT_BATCH,
   optionsOf,
@@ -39,20 +45,13 @@ export async function evaluate(model: Model, args: readonly unknown[]): Promise<
   return await session.evaluate(feed, options.steps);
 }
 
-/** `run` compiles the weights in, and would do so again after every step of a model in training. */
 function runBatch(
   model: Model,
   inputs: ModelOutputs,
   { signal, signature }: PredictOptions,
 ): Promise<ModelOutputs> {
-  const setup = setups.get(model);
-  const layers = asLayers(model);
-  if (!layers) return model.run(inputs, { signal, signature });
-  if (!setup || needsEagerSteps(model)) return layers.infer(inputs, { signal, signature });
-  setup.predictor ??= jit((values, name) =>
-    layers.apply(values, { signature: name, training: false }),
-  );
-  return setup.predictor.run([inputs, signature], { signal });
+  const options = { signal, signature };
+  return asLayers(model)?.infer(inputs, options, setups.has(model)) ?? model.run(inputs, options);
 }
 
 export async function predict(model: Model, [x, given]: readonly unknown[]): Promise<unknown> {

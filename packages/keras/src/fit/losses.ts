@@ -1,6 +1,6 @@
 /** Computes the loss that `compile` names, and checks labels against it. */
 import { cast, mul, notEqual, reshape, type Tensor } from "@tfn/core";
-import { invalid, isObject, numbersOf } from "@tfn/core/internal";
+import { callUserCode, invalid, isObject, numbersOf } from "@tfn/core/internal";
 import { differs, type Writer } from "../layers/differences.ts";
 import { classNumberLoss, oneHotLosses, yesOrNoLosses } from "../train/crossentropy.ts";
 import { firstBadLabel, type LossOptions, reduceLosses, withLastAxisOf } from "../train/labels.ts";
@@ -68,7 +68,11 @@ const usersOwn =
   (loss: LossFunction): BuiltIn =>
   (labels, predictions) => {
     // Labels [n] would broadcast against predictions [n, 1].
-    const values = loss(withLastAxisOf(labels, predictions.shape) ?? labels, predictions);
+    const values = callUserCode(
+      loss,
+      withLastAxisOf(labels, predictions.shape) ?? labels,
+      predictions,
+    );
     return values?.spec ? values : invalid("A loss or metric function must return a tensor.");
   };
 

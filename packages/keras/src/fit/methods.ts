@@ -11,8 +11,7 @@ export function forgetSteps(model: Model): void {
   const setup = setups.get(model);
   if (!setup) return;
   setup.trainer?.[Symbol.dispose]();
-  setup.predictor?.dispose();
-  setup.trainer = setup.predictor = undefined;
+  setup.trainer = undefined;
 }
 
 export function forgetTraining(model: Model): void {

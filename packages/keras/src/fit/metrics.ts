@@ -17,7 +17,7 @@ import {
   type Tensor,
   zeros,
 } from "@tfn/core";
-import { invalid, op, sizeOf } from "@tfn/core/internal";
+import { callUserCode, invalid, isLess, op, sameSize, sizeOf } from "@tfn/core/internal";
 import { differs, type Writer } from "../layers/differences.ts";
 import type { AddedMetric } from "../layers/kind.ts";
 import { fitLabels } from "../train/labels.ts";
@@ -48,7 +48,7 @@ function weightedSums(given: Tensor, { y, weights, writer }: Measured): Tensor {
   const sums = op("Pack", [[sum(weights ? mul(each, shares) : each), sum(shares)]]);
   // It matters where batches hold sequences of different lengths.
   const steps = differs(writer, "averagesMetricsOverSteps") ? 1 : sizeOf(each.shape.slice(1));
-  return steps > 1 ? div(sums, steps) : sums;
+  return isLess(1, steps) ? div(sums, steps) : sums;
 }
 
 export const meanOf = ([total, weight]: Float64Array): number => ratio(total, weight);
@@ -99,7 +99,7 @@ const anyMatches =
   (batch) => {
     const { y, p } = batch;
     if (p.rank < 2 || p.shape.at(-1) === 1) return binaryMatches(threshold)(batch);
-    if (y.size !== p.size) return sparseMatches(batch);
+    if (!sameSize(y.size, p.size)) return sparseMatches(batch);
     return (threshold === null ? fromOneHot(sparseMatches) : binaryMatches(threshold))(batch);
   };
 
@@ -139,7 +139,7 @@ const ofLoss = (loss: ResolvedLoss): Formula => ({
 export function resolveMetric(given: MetricLike, writer: Writer): Formula {
   if (isOwnMetric(given))
     return {
-      measure: ({ y, p, weights }) => given.measure(y, p, weights),
+      measure: ({ y, p, weights }) => callUserCode(given.measure.bind(given), y, p, weights),
       result: (sums) => given.result(sums),
     };
   if (typeof given === "function") return ofLoss(resolveLoss(given, writer));

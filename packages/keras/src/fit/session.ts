@@ -2,6 +2,7 @@
 
 import { dispose, Tensor, TfnError, tensor, tidy } from "@tfn/core";
 import {
+  breatheIfDue,
   checkOptions,
   claimOn,
   invalid,
@@ -24,22 +25,6 @@ import { Trainer } from "./trainer.ts";
 import type { Logs, Model } from "./types.ts";
 
 export const DEFAULT_BATCH = 32;
-/** The longest that steps follow one another without a turn of the event loop. */
-const SLICE_MS = 8;
-
-let sliceEnd = 0;
-
-/** A message comes sooner than a timer, and is not slowed in a hidden tab. */
-export async function breatheIfDue(): Promise<void> {
-  if (performance.now() < sliceEnd) return;
-  const { port1, port2 } = new MessageChannel();
-  await new Promise((resolve) => {
-    port1.onmessage = resolve;
-    port2.postMessage(0);
-  });
-  port1.close();
-  sliceEnd = performance.now() + SLICE_MS;
-}
 
 /** Refuses misspelt options, and counts that are not whole numbers. */
 export function optionsOf<Options extends object>(

@@ -1,6 +1,7 @@
 /** What `compile` was told for each model, and what training has made of it since. */
-import type { Jitted } from "@tfn/core";
+
 import type { ApplyOptions, ModelInputs, ModelOutputs, RunOptions } from "@tfn/models/internal";
+import type { EarlyPart } from "../layers/early.ts";
 import type { CallOptions } from "../layers/kind.ts";
 import type { Layer } from "../layers/layer.ts";
 import type { Network } from "../layers/network.ts";
@@ -15,7 +16,6 @@ interface Setup {
   /** One that was made from a name, and so goes with the model. */
   ownOptimizer?: Optimizer | undefined;
   trainer?: Trainer | undefined;
-  predictor?: Jitted<[ModelOutputs, string | undefined], ModelOutputs> | undefined;
 }
 
 export const setups = new WeakMap<Model, Setup>();
@@ -24,11 +24,12 @@ export const setups = new WeakMap<Model, Setup>();
 interface OfLayers {
   readonly wiring: Network | undefined;
   readonly outputs: readonly SymbolicTensor[];
+  readonly earlyPart: EarlyPart;
   readonly addsLoss: boolean;
   readonly addedMetricNames: readonly string[];
   portName(side: Side, name: string): string;
   withAliases(outputs: ModelOutputs): ModelOutputs;
-  infer(inputs: ModelInputs, options: RunOptions): Promise<ModelOutputs>;
+  infer(inputs: ModelInputs, options: RunOptions, isInTraining: boolean): Promise<ModelOutputs>;
   apply(inputs: ModelInputs, options: ApplyOptions & CallOptions): ModelOutputs;
 }
 

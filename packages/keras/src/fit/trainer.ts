@@ -1,10 +1,9 @@
 /** One step of training or evaluation, compiled, and the totals that steps add up to. */
+
 import {
   add,
   cast,
   dispose,
-  type Jitted,
-  jit,
   keep,
   maskOf,
   mul,
@@ -16,22 +15,31 @@ import {
 } from "@tfn/core";
 import {
   activeBackend,
+  atOnce,
+  Claim,
+  inOneStep,
   mapTensors,
   op,
+  surrounded,
+  Traces,
   tensorsIn,
   throwIfAborted,
+  untracked,
+  type Work,
   whenReadable,
   withReadableBackend,
 } from "@tfn/core/internal";
 import { checkModelCall } from "@tfn/models/internal";
 import { differs } from "../layers/differences.ts";
+import type { EarlyPart } from "../layers/early.ts";
 import type { AddedMetric } from "../layers/kind.ts";
+import { freeAxesOf } from "../layers/symbolic-tensor.ts";
 import type { Optimizer } from "../train/optimizer.ts";
-import { type Columns, countExamples, type Data, type RawBatch } from "./batches.ts";
+import { type Columns, castColumns, countExamples, type Data, type RawBatch } from "./batches.ts";
 import { weightsOfClasses } from "./class-weights.ts";
 import { optimizerOf } from "./compiled.ts";
 import { type Head, headsOf } from "./heads.ts";
-import { Inputs, needsEagerSteps, statesOf, writerOf } from "./inputs.ts";
+import { Inputs, statesOf, writerOf } from "./inputs.ts";
 import { LogitsFinder } from "./logits.ts";
 import { areLogits, lossValues, type Outcome, product, reduceLoss } from "./losses.ts";
 import { addedSums, meanOf } from "./metrics.ts";
@@ -60,6 +68,9 @@ export interface Measure extends Outcome {
 /** What a model's layers add to its loss and its metrics. */
 type Added = { readonly losses: Tensor[]; readonly metrics: AddedMetric[] };
 
+/** The last two are the results of the layers that have run before the step, and their key. */
+type Arguments = [data: Data, mode: Mode, early: readonly Tensor[], learned: string | undefined];
+
 export class Trainer implements Disposable {
   readonly inputs: Inputs;
   protected readonly model: Model;
@@ -70,7 +81,9 @@ export class Trainer implements Disposable {
   private readonly addedMetricNames: readonly string[];
   /** For training, and for evaluation. */
   private readonly lastSteps = new Map<boolean, { size: number; ms: number }>();
-  private compiled: Jitted<[Data, Mode], Tensor[]> | undefined;
+  /** Undefined if the steps run op by op. */
+  protected compiled: Traces<Arguments, Tensor[]> | undefined;
+  protected readonly early: EarlyPart | undefined;
 
   constructor(model: Model, options: CompileOptions) {
     this.model = model;
@@ -82,8 +95,21 @@ export class Trainer implements Disposable {
     const rivals = differs(writerOf(model), "logsLoneOutputLoss") ? this.outputNames : withLoss;
     this.itemized = rivals.length > 1 ? withLoss : [];
     this.addedMetricNames = asLayers(model)?.addedMetricNames ?? [];
-    const isEager = options.runEagerly || needsEagerSteps(model);
-    this.compiled = isEager ? undefined : jit(this.compute.bind(this));
+    const early = asLayers(model)?.earlyPart;
+    this.early = early?.results.length ? early : undefined;
+    if (options.runEagerly || this.early?.isPreprocessing === false) return;
+    const byOutput = this.heads.map(({ info }) => freeAxesOf(info));
+    this.compiled = new Traces(
+      (...[data, mode, values]: Arguments) => this.compute(data, mode, values),
+      {
+        name: "step",
+        freeAxes: [
+          [this.inputs.freeAxes, byOutput, byOutput],
+          null,
+          early?.results.map(freeAxesOf),
+        ],
+      },
+    );
   }
 
   get headCount(): number {
@@ -151,14 +177,26 @@ export class Trainer implements Disposable {
     isShort: boolean,
     signal: AbortSignal | undefined,
   ): Promise<Tensor[]> {
+    const { compiled, early } = this;
+    const fetching = compiled && early && whenReadable(tensorsIn(data[0]));
+    if (fetching) await fetching;
+    const values = compiled ? untracked(() => this.runEarly(data[0], mode.training)) : [];
     try {
-      if (this.compiled && isShort) return this.compiled(data, mode);
-      if (this.compiled) return await this.compiled.run([data, mode], { signal });
+      const args: Arguments = [data, mode, values, asLayers(this.model)?.earlyPart.learnedKey];
+      const tracing = compiled?.prepare(args, signal);
+      if (tracing) {
+        // The step has begun, so nothing else may assign what it will.
+        using _claim = new Claim(mode.training ? this.prepareToTrain() : []);
+        await tracing;
+      } else if (compiled && isShort) return compiled.runSync(args);
+      if (compiled) return await compiled.run(args, signal);
     } catch (error) {
-      // Only a trace shows whether an imported graph has shapes that depend on the data.
-      if (asLayers(this.model) || (error as TfnError).code !== "TRACING") throw error;
-      this.compiled?.dispose();
+      // Only a trace shows whether the data decide a shape that a gradient needs.
+      if ((asLayers(this.model) && !early) || (error as TfnError).code !== "TRACING") throw error;
+      compiled?.dispose();
       this.compiled = undefined;
+    } finally {
+      dispose(values);
     }
     // Op by op anything may be read, so it runs where that needs no waiting.
     if (activeBackend().beside) {
@@ -167,10 +205,32 @@ export class Trainer implements Disposable {
         tensorsIn([data, model.variables, statesOf(model), mode.optimizer.variables]),
       );
     }
-    return withReadableBackend(() => tidy(() => this.compute(data, mode)));
+    return withReadableBackend(() => tidy(() => atOnce(this.compute(data, mode))));
   }
 
-  private forward(x: Columns, training: boolean, added: Added): Tensor[] {
+  private runEarly(x: Columns, training: boolean): Tensor[] {
+    const { early } = this;
+    if (!early) return [];
+    const symbols = asLayers(this.model)?.wiring?.inputs ?? [];
+    return tidy(() => {
+      const typed = castColumns(
+        x,
+        symbols.map(({ dtype }) => dtype),
+      ) as Tensor[];
+      return early.run(
+        new Map(symbols.map((symbol, at) => [symbol, typed[at]])),
+        early.results,
+        training,
+      );
+    });
+  }
+
+  private *forward(
+    x: Columns,
+    values: readonly Tensor[],
+    training: boolean,
+    added: Added,
+  ): Work<Tensor[]> {
     const { model, heads, inputs } = this;
     const [layers, { signature }, named] = [asLayers(model), inputs, inputs.byName(x)];
     const outputs = heads.map(({ name }) => name);
@@ -181,13 +241,18 @@ export class Trainer implements Disposable {
     using _checked = checkModelCall(model.signatures, named);
     // Unlike `apply`, this leaves the masks on the outputs.
     const ordered = inputs.names.map((name) => named[name]);
-    const results = layers.invoke(ordered, { training, ...added });
+    const early = new Map(values.map((value, at) => [this.early?.results[at], value]));
+    const results = yield* layers.invokeInSteps(ordered, { training, early, ...added });
     const penalty = layers.weightPenalty();
     if (penalty) added.losses.push(penalty);
     return outputs.map((name) => results[this.outputNames.indexOf(name)]);
   }
 
-  protected compute([x, y, given]: Data, { training, optimizer, classWeights }: Mode): Tensor[] {
+  protected *compute(
+    [x, y, given]: Data,
+    { training, optimizer, classWeights }: Mode,
+    early: readonly Tensor[] = [],
+  ): Work<Tensor[]> {
     const { heads } = this;
     const labels = y as Tensor[];
     const weights = heads.map(({ loss }, at) =>
@@ -202,10 +267,12 @@ export class Trainer implements Disposable {
     const measures: Measure[] = [];
     const itemized: Tensor[] = [];
     const addedMetrics: AddedMetric[] = [];
-    const totalLoss = (): Tensor => {
+    const added: Added = { losses: [], metrics: [] };
+    const forward = this.forward(x, early, training, added);
+    const isItemized = (head: Head): boolean => this.itemized.includes(head);
+    function* totalLoss(): Work<Tensor> {
       using finder = new LogitsFinder();
-      const added: Added = { losses: [], metrics: [] };
-      const outputs = finder.watch(() => this.forward(x, training, added));
+      const outputs = yield* surrounded((step) => finder.watch(step), forward);
       addedMetrics.push(...hold(added.metrics));
       const parts = heads.flatMap((head, at) => {
         const [{ loss, weight }, p] = [head, outputs[at]];
@@ -214,15 +281,16 @@ export class Trainer implements Disposable {
         if (!loss) return [];
         const weighting = { sampleWeight: weights[at], mask: measure.mask };
         const reduced = reduceLoss(loss, lossValues(loss, measure), labels[at], weighting);
-        if (this.itemized.includes(head)) itemized.push(hold(reduced));
+        if (isItemized(head)) itemized.push(hold(reduced));
         return [weight === 1 ? reduced : mul(reduced, weight)];
       });
       return [...parts, ...added.losses].reduce((total, next) =>
         add(total, cast(next, total.dtype)),
       );
-    };
+    }
     try {
-      const total = training ? this.descend(optimizer, totalLoss) : totalLoss();
+      const total = yield* training ? this.descend(optimizer, totalLoss()) : totalLoss();
+      yield;
       const losses = [total, ...itemized].map((loss) => cast(loss, "float32"));
       return [
         op("Pack", [losses]),
@@ -251,6 +319,15 @@ export class Trainer implements Disposable {
     );
   }
 
+  /** For a large model this is the slow part of `prepareToTrain`. */
+  *buildOptimizer(): Work<void> {
+    const optimizer = optimizerOf(this.model) as Optimizer;
+    for (const variable of this.model.variables) {
+      if (variable.trainable && !optimizer.slotsOf(variable))
+        yield* inOneStep(() => optimizer.build([variable]));
+    }
+  }
+
   /** The variables that a step may change, with the optimizer's state made. */
   prepareToTrain(): Variable[] {
     const { model } = this;
@@ -269,9 +346,9 @@ export class Trainer implements Disposable {
     return [...trainable, ...statistics, ...optimizer.stepState, ...statesOf(model)];
   }
 
-  protected descend(optimizer: Optimizer, loss: () => Tensor): Tensor {
+  protected *descend(optimizer: Optimizer, loss: Work<Tensor>): Work<Tensor> {
     const { model } = this;
-    const value = optimizer.minimize(loss, [...model.variables]);
+    const value = yield* optimizer.minimizeInSteps(loss, [...model.variables]);
     asLayers(model)?.applyConstraints();
     return value;
   }

@@ -1,7 +1,16 @@
 /** Reads the weights that `model.quantize("int8")` and `"int4"` leave. */
 
-import type { Shape, Tensor } from "@tfn/core";
-import { broadcastTo, cast, gather, mul, sub, tidy } from "@tfn/core";
+import {
+  broadcastTo,
+  cast,
+  gather,
+  mul,
+  reshape,
+  type Shape,
+  sub,
+  type Tensor,
+  tidy,
+} from "@tfn/core";
 import {
   fromHost,
   type HostTensor,
@@ -15,7 +24,6 @@ import {
 import { storedWeights } from "../layers/builtin/lora.ts";
 import type { Layer } from "../layers/layer.ts";
 import { inAxisOrder } from "../layers/math.ts";
-import { reshape } from "../layers/sizes.ts";
 
 /** Whether a layer's config asks for its inputs to be rounded, where it says. */
 const roundings = new WeakMap<Layer, boolean>();

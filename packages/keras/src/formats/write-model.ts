@@ -23,7 +23,8 @@ import { writeCall } from "./write-call.ts";
 import { writeOption, writeValue } from "./write-values.ts";
 
 /** Keras's constructors for these take no dtype for their computation. */
-const TAKES_NO_DTYPE = /^(Discretization|HashedCrossing|Pipeline)$/;
+const TAKES_NO_DTYPE =
+  /^(Discretization|HashedCrossing|Hashing|IntegerLookup|Pipeline|StringLookup|TextVectorization)$/;
 
 function policyOf(layer: Layer): string {
   const { integerDtype, halfPolicy, dtype, departures } = layer;
@@ -45,7 +46,7 @@ function commonOptions(layer: Layer): JsonObject {
     return { sparse: false, ...(halfPolicy && { dtype: halfPolicy.replace("mixed_", "") }) };
   if (kind.inputs === "operands") return {};
   // Layers that give integers or strings work out their own dtype.
-  const takesDtype = !kind.runsEagerly && !TAKES_NO_DTYPE.test(className);
+  const takesDtype = !TAKES_NO_DTYPE.test(className);
   return {
     ...(!lacksTrainable(className) && { trainable: isTrainable(layer) }),
     ...(takesDtype && { dtype: policyOf(layer) }),

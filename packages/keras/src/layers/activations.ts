@@ -25,8 +25,7 @@ import {
   where,
 } from "@tfn/core";
 import { clip, op, reduce } from "@tfn/core/internal";
-import { softmaxOver } from "./math.ts";
-import { positions, sizesOf } from "./sizes.ts";
+import { positions, softmaxOver } from "./math.ts";
 
 export type ActivationFunction = (x: Tensor) => Tensor;
 
@@ -62,7 +61,7 @@ export function gelu(x: Tensor, approximate = false): Tensor {
 /** As Keras computes it: its threshold adds up the running totals, so a row need not sum to 1. */
 function sparsemax(x: Tensor): Tensor {
   const sorted = op("TopKV2", [x, x.shape[x.rank - 1]]);
-  const counts = cast(add(positions(sizesOf(x)[x.rank - 1]), 1), x.dtype);
+  const counts = cast(add(positions(x.shape[x.rank - 1]), 1), x.dtype);
   const totals = op("Cumsum", [sorted, -1]);
   const support = cast(greater(sorted, div(sub(totals, 1), counts)), x.dtype);
   const sum = (values: Tensor): Tensor => reduce("Sum", values, -1, true);

@@ -2,7 +2,6 @@
 import { dispose, type Tensor, TfnError } from "@tfn/core";
 import { scan } from "@tfn/core/internal";
 import { enclosing, handingDown } from "./enclosing.ts";
-import type { Size } from "./sizes.ts";
 
 /** From one step's projected input and the states, to the next states. */
 export type Step = (projected: Tensor, states: readonly Tensor[]) => Tensor[];
@@ -12,8 +11,8 @@ export interface Cell {
   /** Which state is the output. */
   readonly outputState: number;
   /** Takes one step or, with time as the first axis, all. `sizes` are its dropout masks'. */
-  projector(sizes: readonly Size[], training: boolean): (x: Tensor) => Tensor;
-  stateSizes(projected: readonly Size[]): (readonly Size[])[];
+  projector(sizes: readonly number[], training: boolean): (x: Tensor) => Tensor;
+  stateSizes(projected: readonly number[]): (readonly number[])[];
   /** For a stack of cells, how many of the states each has. */
   readonly stateCounts?: readonly number[];
   /** Made once for a sequence, so that every step has the same dropout masks. */

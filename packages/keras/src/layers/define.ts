@@ -1,7 +1,13 @@
 /** Declaring a kind of layer, and the options that many kinds share. */
 
 import type { Shape, Tensor, Variable } from "@tfn/core";
-import { blame, checkOptions, type OptionNames, refuseName } from "@tfn/core/internal";
+import {
+  blame,
+  callUserCode,
+  checkOptions,
+  type OptionNames,
+  refuseName,
+} from "@tfn/core/internal";
 import { ACTIVATIONS, type ActivationFunction, type ActivationName } from "./activations.ts";
 import type { Initializer } from "./initializers.ts";
 import type { Behavior, CommonOptions, LayerKind } from "./kind.ts";
@@ -102,7 +108,7 @@ export const activationOption = (fallback: ActivationName): Field<Activation> =>
 
 export function activationOf(owner: Layer, key = "activation"): ActivationFunction {
   const activation = (owner.config as Schema)[key] as Activation;
-  if (typeof activation === "function") return activation;
+  if (typeof activation === "function") return (x) => callUserCode(activation, x);
   if (typeof activation === "string") return lookUp("activation", ACTIVATIONS, activation);
   owner.addLayer(snakeCase(key), activation);
   return (x) => activation.call(x);

@@ -1,9 +1,12 @@
 import {
+  broadcastTo,
   type DType,
   executeOp,
+  fill,
   mul,
   randomNormal,
   randomUniform,
+  reshape,
   type Shape,
   where as select,
   type Tensor,
@@ -15,7 +18,6 @@ import { formatShape, invalid, normalizeAxis, op, type Spec, sizeOf } from "@tfn
 import { type FourierOptions, fourierKernel } from "./fourier-kernel.ts";
 import { inAxisOrder as transpose } from "./math.ts";
 import { type Described, described, describer, lookUp, snakeCase } from "./options.ts";
-import { broadcastTo, fill, reshape } from "./sizes.ts";
 
 /** A name such as "he_normal", what `initializers` gives, or a function that makes the value. */
 export type Initializer = string | Described | ((shape: Shape, dtype: DType) => Tensor);

@@ -1,5 +1,6 @@
 /** What a kind of layer declares, and what its computation is given. */
 import type { Shape, Tensor } from "@tfn/core";
+import type { Work } from "@tfn/core/internal";
 import type { Cell } from "./cell.ts";
 import type { Writer } from "./differences.ts";
 import type { Layer } from "./layer.ts";
@@ -45,6 +46,8 @@ export interface Forward {
   (inputs: Tensor[], context: CallContext): Tensor | Tensor[];
   /** Present on a layer that `rnn` can loop over. */
   readonly cell?: Cell;
+  /** @internal Present on a model: the same computation, layer by layer. */
+  inSteps?(inputs: Tensor[], context: CallContext): Work<Tensor[]>;
 }
 
 /** The config keys and call arguments, in camelCase, that a file may hold beside the honoured ones. */
@@ -95,8 +98,10 @@ export interface Behavior<Config> {
   readonly inputs?: "list" | "arguments" | "operands";
   /** It adds its input to the model's losses or metrics. */
   readonly adds?: "loss" | "metric";
-  /** It works on strings or gives shapes that depend on the data, so `run` leaves it uncompiled. */
-  readonly runsEagerly?: boolean;
+  /** Whether the data decide the shapes that it gives, so that it runs before a compiled step. */
+  runsEagerly?(config: Config): boolean;
+  /** What `adapt` replaces, if that is no variable, and so is compiled in. */
+  learned?(config: Config): object | null;
   /** Sets the layer's statistics or vocabulary from sample data. */
   adapt?(layer: Layer<Config>, data: Tensor): void;
 }

@@ -11,14 +11,21 @@ import {
   type Variable,
 } from "@tfn/core";
 import {
+  atOnce,
   checkAssignable,
   checkOptions,
+  exampleOf,
   formatShape,
   invalid,
   isFloat,
   isObject,
+  type Surround,
   sameShape,
+  surrounded,
+  tidyInSteps,
   unsupported,
+  unwatched,
+  type Work,
 } from "@tfn/core/internal";
 import { checkArguments } from "./arguments.ts";
 import { type Difference, differs, type Lineage, rowOf, type Writer } from "./differences.ts";
@@ -302,11 +309,16 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
   }
 
   /** @internal */
-  invoke(given: readonly Tensor[], options: CallOptions = {}): Tensor[] {
+  invoke(given: readonly Tensor[], options?: CallOptions): Tensor[] {
+    return unwatched(() => atOnce(this.invokeInSteps(given, options)));
+  }
+
+  /** @internal A model pauses between its layers. */
+  *invokeInSteps(given: readonly Tensor[], options: CallOptions = {}): Work<Tensor[]> {
     if (!given.every((input) => input instanceof Tensor)) {
       this.explaining(() => invalid("takes tensors, or symbolic tensors, and nothing else."));
     }
-    const forward = this.build(given.map(({ shape }) => shape));
+    const forward = this.build(given.map(({ shape }) => shape.map(exampleOf)));
     const outer = enclosing();
     const {
       isMaskPositional,
@@ -317,16 +329,25 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
       ...args
     } = options;
     const masks = masksSeenBy(this, given, args.mask);
-    const body = (): [Tensor[], ...unknown[]] => {
-      const inputs = given.map((x) => this.castInput(x));
-      const results = [forward(inputs, { training: training ?? false, masks, args })].flat();
-      const outputs = passMasks(this, results, given[0], masks[0], isMaskPositional);
+    const context = { training: training ?? false, masks, args };
+    const inputs = (): Tensor[] => given.map((x) => this.castInput(x));
+    const conclude = (results: Tensor | Tensor[]): [Tensor[], ...unknown[]] => {
+      const outputs = passMasks(this, [results].flat(), given[0], masks[0], isMaskPositional);
       losses?.push(...this.activityPenalties(outputs));
       return [outputs, losses, metrics];
     };
-    return handingDown({ training, losses, metrics }, () =>
-      this.explaining(() => tidy(body)[0], given),
-    );
+    const surround: Surround = (body) =>
+      handingDown({ training, losses, metrics }, () => this.explaining(body, given));
+    const { inSteps } = forward;
+    if (!inSteps) {
+      const [outputs] = surround(() => tidy(() => conclude(forward(inputs(), context))));
+      yield;
+      return outputs;
+    }
+    const layerByLayer = function* () {
+      return conclude(yield* inSteps(inputs(), context));
+    };
+    return (yield* surrounded(surround, tidyInSteps(layerByLayer())))[0];
   }
 
   /**
@@ -438,7 +459,8 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     try {
       return body();
     } catch (error) {
-      if (!(error instanceof TfnError) || error.message.startsWith('Layer "')) throw error;
+      if (!(error instanceof TfnError) || error.code === "CANCELLED") throw error;
+      if (error.message.startsWith('Layer "')) throw error;
       const shapes = inputs
         ? `, given ${inputs.map(({ shape }) => formatShape(shape)).join(", ")}`
         : "";

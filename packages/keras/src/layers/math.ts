@@ -9,6 +9,8 @@ import {
   log,
   max,
   mean,
+  reshape,
+  type Shape,
   square,
   squaredDifference,
   stopGradient,
@@ -17,7 +19,17 @@ import {
   type Tensor,
   transpose,
 } from "@tfn/core";
-import { type IndexItem, normalizeAxis, subscript, unary } from "@tfn/core/internal";
+import {
+  type IndexItem,
+  normalizeAxis,
+  op,
+  sizeOf,
+  specOf,
+  subscript,
+  times,
+  unary,
+  viewOf,
+} from "@tfn/core/internal";
 
 /** For tables of ops. */
 export const unaryOp =
@@ -97,3 +109,34 @@ export const withChannelsLast = (
   format === "channels_last"
     ? body(x)
     : moveAxis(body(moveAxis(x, channelAxis, -1)), -1, channelAxis);
+
+/** 0 to size - 1. */
+export const positions = (size: number): Tensor => op("Range", [0, size, 1], { Tidx: "int32" });
+
+/** Before and after amounts, as the matrix that padding ops take. */
+export const inPairs = (amounts: readonly number[]): number[][] =>
+  range(0, amounts.length / 2).map((axis) => amounts.slice(2 * axis, 2 * axis + 2));
+
+/** Tells a trace the shape of a result that it could not work out. */
+export const assumeShape = (x: Tensor, shape: Shape): Tensor =>
+  x.size === -1 ? viewOf(x, specOf(x.dtype, shape)) : x;
+
+/** Repeats each element along an axis. */
+export function repeatAlong(x: Tensor, axis: number, count: number): Tensor {
+  if (count === 1) return x;
+  const sizes = x.shape;
+  const tiled = op("Tile", [
+    expandDims(x, axis + 1),
+    repeated(x.rank + 1, 1).with(axis + 1, count),
+  ]);
+  return reshape(tiled, sizes.with(axis, times(sizes[axis], count)));
+}
+
+/** Runs `body` with the first `count` axes merged into one. */
+export function withMergedAxes(x: Tensor, count: number, body: (x: Tensor) => Tensor): Tensor {
+  if (count === 1) return body(x);
+  const sizes = x.shape;
+  const leading = sizes.slice(0, count);
+  const y = body(reshape(x, [sizeOf(leading), ...sizes.slice(count)]));
+  return reshape(y, [...leading, ...y.shape.slice(1)]);
+}

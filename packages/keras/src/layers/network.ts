@@ -1,5 +1,5 @@
 /** The wiring of a model: which nodes run, and in what order. */
-import { invalid } from "@tfn/core/internal";
+import { atOnce, inOneStep, invalid, type Work } from "@tfn/core/internal";
 import type { Layer } from "./layer.ts";
 import {
   type CallArgs,
@@ -102,19 +102,20 @@ function maskConsumers(nodes: readonly LayerNode[]): Network["consumers"] {
 }
 
 /** Runs the nodes that `outputs` need. `release` is given each value after its last use. */
-export function evaluate<Value>(
+export function* evaluateInSteps<Value>(
   known: ReadonlyMap<SymbolicTensor, Value>,
   outputs: readonly SymbolicTensor[],
-  run: (node: LayerNode, inputs: Value[], args: CallArgs) => readonly Value[],
+  run: (node: LayerNode, inputs: Value[], args: CallArgs) => Work<readonly Value[]>,
   release?: (value: Value) => void,
-): Value[] {
+): Work<Value[]> {
   const nodes = nodesBetween([...known.keys()], outputs);
   const values = new Map(known);
   const valueFor = (symbol: SymbolicTensor): Value => values.get(symbol) as Value;
   const lastUses = new Map(nodes.flatMap((node) => node.sources.map((source) => [source, node])));
   for (const kept of [...known.keys(), ...outputs]) lastUses.delete(kept);
   for (const node of nodes) {
-    const results = run(node, node.inputs.map(valueFor), replaceSymbols(node.args, valueFor));
+    const args = replaceSymbols(node.args, valueFor);
+    const results = yield* run(node, node.inputs.map(valueFor), args);
     node.outputs.forEach((symbol, port) => {
       if (!known.has(symbol)) values.set(symbol, results[port]);
     });
@@ -123,3 +124,9 @@ export function evaluate<Value>(
   }
   return outputs.map(valueFor);
 }
+
+export const evaluate = <Value>(
+  known: ReadonlyMap<SymbolicTensor, Value>,
+  outputs: readonly SymbolicTensor[],
+  run: (node: LayerNode, inputs: Value[], args: CallArgs) => readonly Value[],
+): Value[] => atOnce(evaluateInSteps(known, outputs, (...call) => inOneStep(() => run(...call))));

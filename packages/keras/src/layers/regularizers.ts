@@ -2,7 +2,7 @@
 
 import type { Tensor } from "@tfn/core";
 import { add, div, maximum, mul, sub } from "@tfn/core";
-import { clip, formatShape, invalid, op, reduce } from "@tfn/core/internal";
+import { callUserCode, clip, formatShape, invalid, op, reduce } from "@tfn/core/internal";
 import type { Role } from "./described.ts";
 import { type Axes, range, sumOfSquares, unitLength } from "./math.ts";
 import { type Described, described, describer, lookUp } from "./options.ts";
@@ -90,7 +90,7 @@ const PROJECTIONS: Table = {
 const applier =
   (kind: Role, table: Table) =>
   (given: Regularizer, x: Tensor): Tensor => {
-    if (typeof given === "function") return given(x);
+    if (typeof given === "function") return callUserCode(given, x);
     const { className, config } = described(kind, given);
     return lookUp(kind, table, className)(x, config as never);
   };

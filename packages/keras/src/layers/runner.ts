@@ -4,20 +4,22 @@ import {
   cast,
   type DType,
   dispose,
-  type Jitted,
-  jit,
   maskOf,
   type Tensor,
   tidy,
+  type Variable,
   withMask,
 } from "@tfn/core";
 import {
+  atOnce,
   invalid,
   isPlainObject,
+  surrounded,
+  Traces,
   throwIfAborted,
   untracked,
+  type Work,
   whenReadable,
-  withReadableBackend,
 } from "@tfn/core/internal";
 import {
   type ApplyOptions,
@@ -31,67 +33,50 @@ import {
   type RunOptions,
   type Signatures,
 } from "@tfn/models/internal";
-import { enclosing, handingDown } from "./enclosing.ts";
+import { computeWithAdded, type Values } from "./compute.ts";
+import { EarlyPart } from "./early.ts";
+import { handingDown } from "./enclosing.ts";
 import type { CallOptions } from "./kind.ts";
-import { handOn } from "./mask-rules.ts";
-import { evaluate, type Network, nodesBetween } from "./network.ts";
+import type { Layer } from "./layer.ts";
+import { type Network, nodesBetween } from "./network.ts";
 import type { PortNames } from "./ports.ts";
 import { declaredDtypes } from "./precision.ts";
-import type { CallArgs, LayerNode, SymbolicTensor } from "./symbolic-tensor.ts";
+import { freeAxesOf, type SymbolicTensor } from "./symbolic-tensor.ts";
 
 export type Side = "inputs" | "outputs";
 
-type Values = ReadonlyMap<SymbolicTensor, Tensor>;
-
-/** The results may be the caller's own tensors. */
-function compute(
-  { consumers }: Network,
-  known: Values,
-  outputs: readonly SymbolicTensor[],
-): Tensor[] {
-  const run = (node: LayerNode, inputs: Tensor[], args: CallArgs): Tensor[] => {
-    const seen = inputs.map((x, at) => {
-      const consumer = maskOf(x) && consumers?.get(node)?.[at];
-      return consumer && !consumer.differs("keepsConsumedMasks") ? x.share() : x;
-    });
-    return handOn(node.layer, seen, node.layer.invoke(seen, args));
-  };
-  return evaluate(known, outputs, run, dispose);
-}
-
-/** Also runs the added losses and metrics, if a caller collects them and has given every input. */
-export function computeWithAdded(
-  network: Network,
-  known: Values,
-  outputs: readonly SymbolicTensor[],
-): Tensor[] {
-  const { losses, metrics } = enclosing();
-  const isWanted = (losses || metrics) && network.inputs.every((symbol) => known.has(symbol));
-  const added = (isWanted && network.added) || [];
-  return compute(network, known, [...outputs, ...added]).slice(0, outputs.length);
-}
-
-/** Where the compiled part starts, with each value and its mask; then the outputs' names, and `training`. */
+/** The value of each place where the compiled part may start; the outputs' names; and the rest of its key. */
 type Arguments = [
-  starts: [index: number, value: Tensor, mask: Tensor | undefined][],
+  starts: (Tensor | undefined)[],
   outputs: readonly string[],
   training: false | undefined,
+  learned: string,
 ];
+
+interface Manner {
+  readonly training?: false;
+  /** Its weights may change between any two runs, so they are not compiled in. */
+  readonly isInTraining?: boolean;
+}
+
+/** A model of fewer layers is traced within the call, which takes a few milliseconds. */
+const LEAST_LAYERS_TO_PACE = 24;
 
 export class Runner {
   readonly signatures: Signatures;
   readonly names: Readonly<Record<Side, PortNames>>;
+  readonly early: EarlyPart;
   private readonly network: Network;
   private readonly inputs: ReadonlyMap<string, SymbolicTensor>;
   private readonly outputs: ReadonlyMap<string, SymbolicTensor>;
-  /** The nodes that cannot be compiled. They run first, and the rest start from their results. */
-  private readonly eagerNodes: ReadonlySet<LayerNode>;
   private readonly starts: readonly SymbolicTensor[];
-  private readonly compiled: Jitted<Arguments, Tensor[]>;
+  private readonly folded: Traces<Arguments, Tensor[]>;
+  private readonly unfolded: Traces<Arguments, Tensor[]>;
+  private readonly isPaced: boolean;
   private readonly isStateful: boolean;
   private readonly dtypeOf: (symbol: SymbolicTensor) => DType;
   /** The last run in flight of a stateful model, which still needs its variables. */
-  pending: Promise<unknown> | undefined;
+  private pending: Promise<unknown> | undefined;
 
   constructor(network: Network, names: Runner["names"], isStateful: boolean) {
     this.network = network;
@@ -110,18 +95,21 @@ export class Runner {
     this.signatures = {
       [DEFAULT_SIGNATURE]: { inputs: describe(this.inputs), outputs: describe(this.outputs) },
     };
-    const eager = network.nodes.filter(({ layer }) =>
-      layer.family().some(({ kind }) => kind.runsEagerly),
-    );
-    this.eagerNodes = new Set(eager);
-    this.starts = [...network.inputs, ...eager.flatMap(({ outputs }) => outputs)];
-    const model = (...[starts, wanted, training]: Arguments): Tensor[] => {
-      const known = new Map(
-        starts.map(([at, value, mask]) => [this.starts[at], withMask(value, mask)]),
-      );
-      return handingDown({ training }, () => this.results(known, wanted).map((y) => y.share()));
+    this.early = new EarlyPart(network);
+    this.starts = [...network.inputs, ...this.early.results];
+    this.isPaced = !isStateful && this.family().length >= LEAST_LAYERS_TO_PACE;
+    const model = (...[starts, wanted, training]: Arguments): Work<Tensor[]> => {
+      const known = new Map(starts.flatMap((x, at) => (x ? [[this.starts[at], x] as const] : [])));
+      return surrounded((step) => handingDown({ training }, step), this.results(known, wanted));
     };
-    this.compiled = jit(model, { constantWeights: !isStateful });
+    const options = { name: "model", freeAxes: [this.starts.map(freeAxesOf)] };
+    this.folded = new Traces(model, { ...options, constantWeights: true });
+    this.unfolded = new Traces(model, options);
+  }
+
+  /** Settles when the runs that still need the layers themselves have ended. */
+  get busy(): Promise<unknown> | undefined {
+    return this.pending ?? this.folded.making ?? this.unfolded.making;
   }
 
   apply(inputs: ModelInputs | undefined, options: ApplyOptions & CallOptions<never>): ModelOutputs {
@@ -129,7 +117,7 @@ export class Runner {
     const [results] = tidy(
       () =>
         [
-          this.results(this.valuesOf(call), call.outputs).map((y) => y.share()),
+          atOnce(this.results(this.valuesOf(call), call.outputs)),
           options.losses,
           options.metrics,
         ] as const,
@@ -140,13 +128,13 @@ export class Runner {
   async run(
     inputs: ModelInputs | undefined,
     options: RunOptions,
-    training?: false,
+    manner: Manner = {},
   ): Promise<ModelOutputs> {
     throwIfAborted(options.signal);
     using call = this.check(inputs, options);
-    const fetching = this.eagerNodes.size > 0 && whenReadable([...call.inputs.values()]);
+    const fetching = this.early.results.length > 0 && whenReadable([...call.inputs.values()]);
     if (fetching) await fetching;
-    const start = (): Promise<Tensor[]> => this.start(call, options, training);
+    const start = (): Promise<Tensor[]> => this.start(call, options, manner);
     if (!this.isStateful) return this.byName(call, await start(), options);
     // Each run starts from the state that the one before it leaves.
     const results = this.pending?.then(start, start) ?? start();
@@ -159,44 +147,46 @@ export class Runner {
   }
 
   dispose(): void {
-    this.compiled.dispose();
+    this.folded.dispose();
+    this.unfolded.dispose();
   }
 
-  private start(
+  private async start(
     call: ModelCall,
-    options: RunOptions,
-    training: false | undefined,
+    { signal }: RunOptions,
+    { training, isInTraining }: Manner,
   ): Promise<Tensor[]> {
+    const { early, folded, unfolded, isPaced } = this;
     const known = this.valuesOf(call);
-    const needed =
-      this.eagerNodes.size > 0 ? nodesBetween([...known.keys()], this.named(call.outputs)) : [];
-    const early = needed
-      .filter((node) => this.eagerNodes.has(node))
-      .flatMap(({ outputs }) => outputs);
-    const computeEarly = (): Tensor[] => tidy(() => compute(this.network, known, early));
-    const values = early.length > 0 ? untracked(() => withReadableBackend(computeEarly)) : [];
-    early.forEach((symbol, index) => void known.set(symbol, values[index]));
+    const wanted = early.neededFor(this.named(call.outputs));
+    const values = untracked(() => early.run(known, wanted, training));
+    wanted.forEach((symbol, index) => void known.set(symbol, values[index]));
+    const starts = this.starts.map((symbol) => known.get(symbol));
+    const args: Arguments = [starts, call.outputs, training, early.learnedKey];
     try {
-      const starts = [...known].map(([symbol, x]): Arguments[0][0] => [
-        this.starts.indexOf(symbol),
-        x,
-        maskOf(x),
-      ]);
-      return this.compiled.run([starts, call.outputs, training], { signal: options.signal });
+      if (!this.isStateful && !isInTraining) {
+        const weights = (): Variable[] => this.family().flatMap(({ weights }) => weights);
+        return await (isPaced ? folded.runPaced(args, signal, weights) : folded.run(args, signal));
+      }
+      if (isPaced) await unfolded.prepare(args, signal);
+      return await unfolded.run(args, signal);
     } finally {
       dispose(values);
     }
   }
 
+  private family(): Layer[] {
+    return this.network.layers.flatMap((layer) => layer.family());
+  }
+
   /** Casts only where a half-precision model differs from what it computes in. */
-  private results(given: Values, names: readonly string[]): Tensor[] {
+  private *results(given: Values, names: readonly string[]): Work<Tensor[]> {
     const convert = (symbol: SymbolicTensor, x: Tensor, dtype: DType): Tensor =>
       this.dtypeOf(symbol) === symbol.dtype ? x : withMask(cast(x, dtype), maskOf(x));
     const known = new Map([...given].map(([at, x]) => [at, convert(at, x, at.dtype)]));
     const wanted = this.named(names);
-    return computeWithAdded(this.network, known, wanted).map((y, port) =>
-      convert(wanted[port], y, this.dtypeOf(wanted[port])),
-    );
+    const results = yield* computeWithAdded(this.network, known, wanted);
+    return results.map((y, port) => convert(wanted[port], y, this.dtypeOf(wanted[port])).share());
   }
 
   private byName(call: ModelCall, results: Tensor[], { outputs }: ApplyOptions): ModelOutputs {

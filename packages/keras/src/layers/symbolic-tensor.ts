@@ -1,12 +1,12 @@
 /** The values from which a functional model is wired, and how their shapes are found. */
-import { type DType, type Shape, type Tensor, TfnError } from "@tfn/core";
+import { type DType, type FreeAxes, type Shape, type Tensor, TfnError } from "@tfn/core";
 import {
-  activeTrace,
+  type ExampleTrace,
   formatShape,
   isHostTensor,
   isPlainObject,
   type Spec,
-  trace,
+  tracesOnExamples,
   type ValueType,
 } from "@tfn/core/internal";
 import type { Layer } from "./layer.ts";
@@ -69,6 +69,10 @@ export class SymbolicTensor implements Typed {
   }
 }
 
+/** The axes whose sizes may vary. */
+export const freeAxesOf = ({ shape }: ValueType): FreeAxes =>
+  shape?.flatMap((size, axis) => (size === -1 ? [axis] : [])) ?? "all";
+
 /** The symbolic tensors in some arrays and objects, in order. */
 export function symbolsIn(value: unknown): SymbolicTensor[] {
   if (value instanceof SymbolicTensor) return [value];
@@ -94,40 +98,26 @@ function sourcesOf(inputs: readonly SymbolicTensor[], args: CallArgs): SymbolicT
   return [...sources];
 }
 
-// By the number of unknown axes: sizes with many divisors, whose product still fits an int32.
-const EXAMPLE_SIZES = [5040, 5040, 240, 24];
-
-/** What a dynamic trace should take for a size that depends on the data. */
-export const exampleOfUnknownSize = (): number => activeTrace()?.unknownSize ?? EXAMPLE_SIZES[0];
-
 export type Run = (valueFor: (symbol: SymbolicTensor) => Tensor) => Tensor[];
 
-function traceExample(
-  sources: readonly SymbolicTensor[],
-  shapes: Shape[],
-  run: Run,
-  scale: number,
-) {
-  const unknowns = shapes.map((shape) => shape.filter((size, axis) => axis && size < 0).length);
-  const unknownSize = scale * EXAMPLE_SIZES[Math.min(Math.max(0, ...unknowns), 3)];
-  const types = sources.map(({ dtype }, index) => ({
-    dtype,
-    shape: shapes[index].map((size, axis) => (size >= 0 ? size : axis ? unknownSize : 1 + scale)),
-  }));
-  const traced = trace(types, (values) => run((symbol) => values[sources.indexOf(symbol)]), {
-    keepDynamic: true,
-    unknownSize,
-  });
-  traced.dispose();
-  return traced.resultSpecs;
-}
-
-/** Traces a call with two examples of each unknown size. An output size that differs is unknown. */
+/** An output's size is -1 if it follows an unknown size of an input. */
 export function inferOutputs(inputs: readonly SymbolicTensor[], args: CallArgs, run: Run): Typed[] {
   const sources = sourcesOf(inputs, args);
   const infer = (shapes: Shape[]): Typed[] => {
-    const [first, second] = [1, 2].map((scale) => traceExample(sources, shapes, run, scale));
-    return first.map((spec, port) => ({ dtype: spec.dtype, shape: agreed(spec, second[port]) }));
+    const types = sources.map(({ dtype }, index) => ({ dtype, shape: shapes[index] }));
+    const body = (values: Tensor[]): Tensor[] => run((symbol) => values[sources.indexOf(symbol)]);
+    const found: Typed[][] = [];
+    for (const example of tracesOnExamples(types, body)) {
+      example.traced.dispose();
+      found.push(example.traced.resultSpecs.map((spec) => typeOf(spec, example)));
+      // Plain arithmetic on a size leaves no symbol behind, but another example shows it.
+      if (example.isSymbolic || found.length === 2) break;
+    }
+    const [first, second = first] = found;
+    return first.map(({ dtype, shape }, port) => ({
+      dtype,
+      shape: shape.map((size, axis) => (size === second[port].shape[axis] ? size : -1)),
+    }));
   };
   const shapes = sources.map(({ shape }) => shape);
   try {
@@ -145,12 +135,12 @@ export function inferOutputs(inputs: readonly SymbolicTensor[], args: CallArgs, 
   }
 }
 
-function agreed(first: Spec, second: Spec): Shape {
-  if (!first.ranked) {
+function typeOf({ dtype, shape, ranked }: Spec, example: ExampleTrace): Typed {
+  if (!ranked) {
     throw new TfnError(
       "TRACING",
       "an output's rank depends on the data, so it cannot join a model.",
     );
   }
-  return first.shape.map((size, axis) => (size === second.shape[axis] ? size : -1));
+  return { dtype, shape: example.declared(shape) };
 }

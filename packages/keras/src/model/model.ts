@@ -1,5 +1,6 @@
 import { cast, type Shape, type Tensor, type Variable, withMask } from "@tfn/core";
 import {
+  atOnce,
   checkOptions,
   compatibleShapes,
   formatShape,
@@ -7,6 +8,7 @@ import {
   isPlainObject,
   live,
   sameShape,
+  unwatched,
 } from "@tfn/core/internal";
 import {
   APPLY_OPTIONS,
@@ -23,6 +25,8 @@ import {
 } from "@tfn/models/internal";
 import * as training from "../fit/methods.ts";
 import type { Model } from "../fit/types.ts";
+import { computeWithAdded, type Values } from "../layers/compute.ts";
+import type { EarlyPart } from "../layers/early.ts";
 import { handingDown } from "../layers/enclosing.ts";
 import { input } from "../layers/input.ts";
 import type { CallOptions, Forward, LayerKind } from "../layers/kind.ts";
@@ -30,7 +34,7 @@ import { Layer } from "../layers/layer.ts";
 import { connect, evaluate, type Network } from "../layers/network.ts";
 import type { Schema } from "../layers/options.ts";
 import { alignWith, listPorts, PortNames, type Ports } from "../layers/ports.ts";
-import { computeWithAdded, Runner, type Side } from "../layers/runner.ts";
+import { Runner, type Side } from "../layers/runner.ts";
 import { SymbolicTensor, type Typed } from "../layers/symbolic-tensor.ts";
 import { type LoadedWeights, type LoadWeightsOptions, loadWeights } from "./load-weights.ts";
 import { summarize } from "./summary.ts";
@@ -171,8 +175,17 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
   }
 
   /** @internal `run`, as Keras's `predict` has it: with a `training` that says false. */
-  async infer(inputs: ModelInputs, options: RunOptions = {}): Promise<ModelOutputs> {
-    return this.runner.run(inputs, options, false);
+  async infer(
+    inputs: ModelInputs,
+    options: RunOptions,
+    isInTraining: boolean,
+  ): Promise<ModelOutputs> {
+    return this.runner.run(inputs, options, { training: false, isInTraining });
+  }
+
+  /** @internal */
+  get earlyPart(): EarlyPart {
+    return this.runner.early;
   }
 
   /** @internal Gives outputs their other names too, which are not enumerable. */
@@ -192,7 +205,9 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
   override apply(inputs: unknown, options: ApplyOptions & CallOptions<never> = {}): unknown {
     if (!isSymbolic(inputs)) {
       checkOptions("apply", options as Schema, APPLY_OR_CALL_OPTIONS);
-      return handingDown(options, () => this.runner.apply(inputs as ModelInputs, options));
+      return handingDown(options, () =>
+        unwatched(() => this.runner.apply(inputs as ModelInputs, options)),
+      );
     }
     const aligned = (given: unknown) => alignWith(this.ports?.inputs ?? [], given) as never[];
     const mask = options?.mask;
@@ -201,23 +216,22 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
 
   /** @internal */
   buildForward(_shapes: readonly Shape[]): Forward {
-    return (given, { masks }) => {
+    const inSteps: Forward["inSteps"] = (given, { masks, args }) => {
       const { inputs, outputs } = this.network;
       if (given.length !== inputs.length)
         invalid(`takes ${inputs.length} inputs, but got ${given.length}.`);
-      const values = inputs.map(({ dtype, shape, layer }, index) => {
-        const x = given[index];
+      const known = new Map(args.early as Values | undefined);
+      inputs.forEach((symbol, index) => {
+        const [{ dtype, shape, layer }, x] = [symbol, given[index]];
         if (x.rank !== shape.length || !compatibleShapes(x.shape.slice(1), shape.slice(1))) {
           invalid(`input "${layer.name}" must have shape ${formatShape(shape)}.`);
         }
-        return withMask(cast(x, dtype), masks[index]);
+        known.set(symbol, withMask(cast(x, dtype), masks[index]));
       });
-      return computeWithAdded(
-        this.network,
-        new Map(inputs.map((symbol, index) => [symbol, values[index]])),
-        outputs,
-      );
+      return computeWithAdded(this.network, known, outputs);
     };
+    const forward: Forward = (given, context) => atOnce(inSteps(given, context));
+    return Object.assign(forward, { inSteps });
   }
 
   /** @internal Layer by layer, since no one example size suits a whole model. */
@@ -257,7 +271,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
 
   override dispose(): void {
     const again = (): void => this.dispose();
-    if (this.cachedRunner?.pending?.then(again, again)) return;
+    if (this.cachedRunner?.busy?.then(again, again)) return;
     super.dispose();
     if (!this.isDisposed) return;
     training.forgetTraining(this);

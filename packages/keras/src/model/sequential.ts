@@ -1,5 +1,5 @@
 import type { Shape, Tensor } from "@tfn/core";
-import { checkOptions, invalid } from "@tfn/core/internal";
+import { checkOptions, invalid, type Work } from "@tfn/core/internal";
 import { disposedModel } from "@tfn/models/internal";
 import { input } from "../layers/input.ts";
 import type { CallOptions, Forward } from "../layers/kind.ts";
@@ -46,9 +46,9 @@ export class Sequential extends LayersModel {
   }
 
   /** @internal */
-  override invoke(given: readonly Tensor[], options?: CallOptions): Tensor[] {
+  override invokeInSteps(given: readonly Tensor[], options?: CallOptions): Work<Tensor[]> {
     this.startLike(given[0]);
-    return super.invoke(given, options);
+    return super.invokeInSteps(given, options);
   }
 
   /** @internal */

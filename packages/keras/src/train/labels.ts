@@ -27,6 +27,7 @@ import {
   knownElements,
   numbersOf,
   op,
+  sameSize,
 } from "@tfn/core/internal";
 
 /** What every loss takes. */
@@ -101,7 +102,7 @@ function fitWeights(given: TensorLike, losses: Tensor): Tensor {
   if (weights.rank === losses.rank + 1 && weights.shape.at(-1) === 1)
     weights = squeeze(weights, -1);
   if (
-    !weights.shape.every((size, axis) => size === 1 || size === losses.shape[axis]) ||
+    !weights.shape.every((size, axis) => size === 1 || sameSize(size, losses.shape[axis] ?? -1)) ||
     weights.rank > losses.rank
   ) {
     invalid(

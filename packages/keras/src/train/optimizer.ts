@@ -10,16 +10,20 @@ import {
   tidy,
   Variable,
   variable,
-  variableGrads,
 } from "@tfn/core";
 import {
   asTensor,
+  atOnce,
   checkAssignable,
+  checkType,
   eagerly,
   formatShape,
+  inOneStep,
   invalid,
   isFloat,
   unsupported,
+  variableGradsInSteps,
+  type Work,
   withReadableBackend,
 } from "@tfn/core/internal";
 import { type Clipping, checkClipping, clip } from "./clipping.ts";
@@ -165,43 +169,23 @@ export class Optimizer implements Disposable {
    * updates the trainable ones of `variables`, or else every trainable variable that `loss` uses.
    */
   minimize(loss: () => Tensor, variables?: readonly Variable[]): Tensor {
+    checkType("The loss to differentiate", loss, "function");
+    return tidy(() => atOnce(this.minimizeInSteps(inOneStep(loss), variables)));
+  }
+
+  /** @internal Use inside `tidy`. */
+  *minimizeInSteps(loss: Work<Tensor>, variables?: readonly Variable[]): Work<Tensor> {
     this.checkAlive();
-    return tidy(() => {
-      const { value, grads } = variableGrads(loss, variables);
-      // As in Keras, a variable that this loss does not reach still has its place in the state.
-      if (variables) this.build(variables.filter(({ trainable }) => trainable));
-      this.applyGradients(grads);
-      return value;
-    });
+    const { value, grads } = yield* variableGradsInSteps(loss, variables);
+    // As in Keras, a variable that this loss does not reach still has its place in the state.
+    if (variables) this.build(variables.filter(({ trainable }) => trainable));
+    yield* this.applyInSteps(grads);
+    return value;
   }
 
   /** Takes one step, given pairs of a variable and its gradient, such as `variableGrads`'s map. */
   applyGradients(gradients: Iterable<readonly [Variable, TensorLike]>): void {
-    tidy(() => {
-      const pairs = checkPairs(gradients);
-      const weights = pairs.map(([weight]) => weight);
-      checkAssignable([this.iterations, ...weights]);
-      this.build(weights);
-      const { weightDecay } = this.options;
-      const clipped = clip(
-        pairs.map(([, gradient]) => gradient),
-        this.options,
-      );
-      const anyRate = this.currentRate();
-      for (const dtype of new Set<DType>(pairs.map(([weight]) => weight.dtype))) {
-        const rate = cast(anyRate, dtype);
-        const update = this.algorithm.prepare(rate, this.iterations);
-        pairs.forEach(([weight], index) => {
-          if (weight.dtype !== dtype) return;
-          tidy(() => {
-            if (weightDecay && !this.undecayed.has(weight))
-              weight.assignSub(mul(weight, mul(rate, weightDecay)));
-            update(weight, clipped[index], this.slots.get(weight) ?? {});
-          });
-        });
-      }
-      this.iterations.assignAdd(1);
-    });
+    tidy(() => atOnce(this.applyInSteps(gradients)));
   }
 
   /** The settings as Keras serialises them. `tfn.train.fromConfig` reads them back. */
@@ -224,6 +208,33 @@ export class Optimizer implements Disposable {
   /** Lets `using` free it. */
   [Symbol.dispose](): void {
     this.dispose();
+  }
+
+  private *applyInSteps(gradients: Iterable<readonly [Variable, TensorLike]>): Work<void> {
+    const pairs = checkPairs(gradients);
+    const weights = pairs.map(([weight]) => weight);
+    checkAssignable([this.iterations, ...weights]);
+    this.build(weights);
+    const { weightDecay } = this.options;
+    const clipped = clip(
+      pairs.map(([, gradient]) => gradient),
+      this.options,
+    );
+    const anyRate = this.currentRate();
+    for (const dtype of new Set<DType>(pairs.map(([weight]) => weight.dtype))) {
+      const rate = cast(anyRate, dtype);
+      const update = this.algorithm.prepare(rate, this.iterations);
+      for (const [index, weight] of weights.entries()) {
+        if (weight.dtype !== dtype) continue;
+        tidy(() => {
+          if (weightDecay && !this.undecayed.has(weight))
+            weight.assignSub(mul(weight, mul(rate, weightDecay)));
+          update(weight, clipped[index], this.slots.get(weight) ?? {});
+        });
+        yield;
+      }
+    }
+    this.iterations.assignAdd(1);
   }
 
   private checkAlive(): void {

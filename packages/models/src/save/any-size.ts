@@ -1,201 +1,94 @@
-/**
- * Traces a function into a graph that serves any size. JavaScript reads shapes as plain numbers, so
- * it is traced on several examples: what stays the same is kept, a constant that grows in step with
- * the batch is computed from the batch, and anything else that differs is refused.
- */
-
-import { type PartialShape, type Tensor, TfnError } from "@tfn/core";
+/** Traces a function into a graph that serves any size. */
+import { executeOp, scalar, type Tensor } from "@tfn/core";
 import {
-  type AttrValue,
-  attrsKey,
-  dataKey,
+  callUserCode,
+  type ExampleTrace,
   expandLoops,
   type Graph,
-  type HostTensor,
-  hostTensor,
-  type Node,
-  numbersOf,
-  opDefOf,
-  sameShape,
+  isFree,
+  op,
   specOf,
   type Traced,
   trace,
-  type ValueId,
+  tracesOnExamples,
   type ValueType,
+  viewOf,
 } from "@tfn/core/internal";
-import { Emitter, type Value } from "../formats/tensorflow/emitter.ts";
+import { agreedShape, BATCHES, mergeGraphs, refuse, transposed } from "./batch-merging.ts";
 
 export type Body = (inputs: Tensor[]) => readonly Tensor[];
 export type Trace = Omit<Traced, "graph"> & { readonly graph: Graph };
 
-/** Past the size at which the tracer folds constants, which would change a graph's structure. */
-const BATCHES = [67, 71, 131];
-const SCALES = [1, 1, 2];
-/** By the number of other unknown axes: sizes with many divisors, whose product fits an int32. */
-const LENGTHS = [0, 5760, 960, 96];
+const OPTIONS = { name: "forward", keepStopGradient: true };
+/** A size may equal one of the function's constants by chance, but hardly in more examples than this. */
+const MOST_EXAMPLES = 3;
 
-function refuse(what: string): never {
-  throw new TfnError(
-    "TRACING",
-    `The model cannot be saved for inputs of any size, because ${what} depends on a size that was read from \`shape\`. Give the inputs fixed sizes, or use -1 in \`reshape\` and ops such as \`zerosLike\`.`,
-  );
-}
-
-const agreedShape = ([first, ...rest]: readonly PartialShape[]): PartialShape =>
-  first && rest.every((shape) => shape?.length === first.length)
-    ? first.map((size, axis) => (rest.every((shape) => shape?.[axis] === size) ? size : -1))
-    : null;
-
-const allSame = <T>(items: readonly T[], keyOf: (item: T) => unknown): boolean =>
-  items.every((item) => item === items[0]) || new Set(items.map(keyOf)).size === 1;
-
-const transposed = <T>(rows: readonly (readonly T[])[]): T[][] =>
-  rows[0].map((_, column) => rows.map((row) => row[column]));
-
-function mergeAttrs(nodes: readonly Node[]): Node["attrs"] {
-  const { op, attrs } = nodes[0];
-  const merged: Record<string, AttrValue | undefined> = { ...attrs };
-  for (const { name, kind, list } of opDefOf(op).attrs) {
-    const values = nodes.map((node) => node.attrs[name]);
-    if (values.every((value) => value === values[0])) continue;
-    if (kind === "shape" || kind === "func") {
-      const merge = (kind === "shape" ? agreedShape : mergeGraphs) as (of: unknown[]) => AttrValue;
-      merged[name] = list
-        ? (transposed(values as unknown[][]).map((items) => merge(items)) as AttrValue)
-        : merge(values);
-    } else if (!allSame(values, (value) => attrsKey({ value }))) refuse(`${name} of ${op}`);
-  }
-  return merged;
-}
-
-/** Emits the size of the batch, which every input that has one must agree on. */
-function emitBatch(to: Emitter, batched: readonly Value[]): Value {
-  const zero = to.constant(hostTensor(0, [], "int32"));
-  const [batch, ...others] = batched.map((input) =>
-    to.one("GatherV2", [to.one("Shape", [input]), zero, zero]),
-  );
-  for (const other of others) {
-    const message = to.constant(hostTensor("The inputs must have the same batch size."));
-    to.emit("Assert", [to.one("Equal", [batch, other]), message], { T: ["string"] });
-  }
-  return batch;
-}
-
-/** Each element's growth with the batch, if it is a whole multiple. */
-function slopesOf(values: readonly HostTensor[]): number[] | undefined {
-  const [{ dtype, shape }] = values;
-  if (!/^(int|float)(32|64)$/.test(dtype)) return undefined;
-  if (!values.every((value) => sameShape(value.shape, shape))) return undefined;
-  const [first, second, third] = values.map(({ data }) => numbersOf({ dtype, host: data }));
-  const slopes = first.map((start, at) => (second[at] - start) / (BATCHES[1] - BATCHES[0]));
-  const fits = (slope: number, at: number): boolean =>
-    Number.isInteger(slope) && first[at] + slope * (BATCHES[2] - BATCHES[0]) === third[at];
-  return slopes.every(fits) ? slopes : undefined;
-}
-
-/** `batched` lists the inputs whose first axis is the batch. */
-function mergeGraphs(graphs: readonly Graph[], batched: readonly number[] = []): Graph {
-  // The tracer merges equal constants, which may be equal by chance, so each use is compared.
-  const constants = graphs.map(
-    ({ nodes }) =>
-      new Map(nodes.map(({ op, outputs, attrs }) => [outputs[0], op === "Const" && attrs.value])),
-  );
-  const rows = graphs.map(({ nodes }) => nodes.filter(({ op }) => op !== "Const"));
-  if (!allSame(rows, (nodes) => nodes.map(({ op }) => op).join())) refuse("the list of its ops");
-  if (!allSame(graphs, ({ inputs }) => inputs.length)) refuse("the set of its variables");
-
-  const to = new Emitter();
-  const inputs = transposed(graphs.map((graph) => graph.inputs)).map((types) =>
-    to.input(types[0], agreedShape(types.map(({ shape }) => shape))),
-  );
-  const values = graphs.map(() => new Map(inputs.entries()));
-  const emitted = new Map<HostTensor, Value>();
-  let batch: Value | undefined;
-
-  function mergeConstants(examples: readonly HostTensor[], user: string): Value {
-    const [first] = examples;
-    const isFixed =
-      allSame(examples, ({ shape }) => String(shape)) &&
-      allSame(
-        examples.map(({ data }) => data),
-        dataKey,
-      );
-    if (isFixed) {
-      if (!emitted.has(first)) emitted.set(first, to.constant(first));
-      return emitted.get(first) as Value;
-    }
-    const slopes = (batched.length > 0 && slopesOf(examples)) || refuse(`an input of ${user}`);
-    const { dtype, shape, data } = first;
-    const offsets = numbersOf({ dtype, host: data }).map((n, at) => n - slopes[at] * BATCHES[0]);
-    const [slope, offset] = [slopes, offsets].map((of) =>
-      to.constant(hostTensor(of, shape, dtype)),
-    );
-    batch ??= emitBatch(
-      to,
-      batched.map((index) => inputs[index]),
-    );
-    const scaled = to.one("Mul", [to.one("Cast", [batch], { DstT: dtype }), slope]);
-    return to.one("AddV2", [scaled, offset]);
-  }
-
-  const mergeUses = (uses: readonly (readonly ValueId[])[], user: string): Value[] => {
-    if (!allSame(uses, ({ length }) => length)) refuse(`the number of inputs of ${user}`);
-    return transposed(uses).map((ids) => {
-      const examples = ids.map((id, example) => constants[example].get(id));
-      if (examples.every(Boolean)) return mergeConstants(examples as HostTensor[], user);
-      const sources = new Set(ids.map((id, example) => values[example].get(id)));
-      return (sources.size === 1 && [...sources][0]) || refuse(`an input of ${user}`);
-    });
-  };
-
-  for (const nodes of transposed(rows)) {
-    const [{ op, name }] = nodes;
-    const operands = mergeUses(
-      nodes.map((node) => node.inputs),
-      op,
-    );
-    to.name = name;
-    const results = to.add(op, operands, mergeAttrs(nodes));
-    nodes.forEach(({ outputs }, example) => {
-      for (const [port, id] of outputs.entries()) values[example].set(id, results[port]);
-    });
-  }
-  const results = graphs.map(({ outputs }) => outputs);
-  return to.finish(graphs[0].name, mergeUses(results, "the result"));
-}
+const withPlainLoops = (traced: Traced): Trace => ({ ...traced, graph: expandLoops(traced.graph) });
 
 /** For a body that never reads a shape, such as an imported graph. */
-export function traceAsDeclared(inputs: readonly ValueType[], body: Body): Trace {
-  const traced = trace(inputs, body, {
-    name: "forward",
-    keepDynamic: true,
-    keepStopGradient: true,
-  });
-  return { ...traced, graph: expandLoops(traced.graph) };
+export const traceAsDeclared = (inputs: readonly ValueType[], body: Body): Trace =>
+  withPlainLoops(trace(inputs, body, { ...OPTIONS, keepDynamic: true }));
+
+const withDeclaredResults = (example: ExampleTrace): Trace => ({
+  ...withPlainLoops(example.traced),
+  resultSpecs: example.traced.resultSpecs.map(({ dtype, shape, ranked }) =>
+    specOf(dtype, ranked ? example.declared(shape) : null),
+  ),
+});
+
+/** Undefined if the function holds on to its example's sizes. */
+function traceOnSymbols(inputs: readonly ValueType[], body: Body): Trace | undefined {
+  let count = 0;
+  for (const example of tracesOnExamples(inputs, body, OPTIONS)) {
+    if (example.servesAnySize) return withDeclaredResults(example);
+    example.traced.dispose();
+    if (++count === MOST_EXAMPLES) break;
+  }
+  return undefined;
 }
 
-export function traceForAnySize(inputs: readonly ValueType[], body: Body): Trace {
-  const shapes = inputs.map(({ shape }) => shape ?? []);
-  if (!shapes.flat().includes(-1)) return traceAsDeclared(inputs, body);
-  const unknowns = shapes.map((shape) => shape.filter((size, axis) => axis && size < 0).length);
-  const length = LENGTHS[Math.min(Math.max(...unknowns), LENGTHS.length - 1)];
-  const examples = BATCHES.map((batch, example) =>
-    inputs.map(({ dtype, shape }) => ({
-      dtype,
-      shape:
-        shape?.map((size, axis) => (size >= 0 ? size : axis ? length * SCALES[example] : batch)) ??
-        null,
-    })),
-  );
+/** For a function that compares its inputs' sizes with `===`: each free axis has one size in all of them. */
+const withEqualAxes =
+  (body: Body): Body =>
+  (inputs) => {
+    const firsts: number[] = [];
+    const joined = (size: number, axis: number): number => {
+      if (!isFree(size)) return size;
+      firsts[axis] ??= size;
+      if (firsts[axis] === size) return size;
+      const isEqual = op("Equal", [scalar(size, "int32"), firsts[axis]]);
+      executeOp("Assert", [isEqual, [`The inputs must have the same size along axis ${axis}.`]]);
+      return firsts[axis];
+    };
+    return body(inputs.map((x) => viewOf(x, specOf(x.dtype, x.shape.map(joined)))));
+  };
+
+function traceWithFreeAxes(inputs: readonly ValueType[], body: Body): Trace | undefined {
+  try {
+    const traced = traceOnSymbols(inputs, body);
+    if (traced || inputs.length < 2) return traced;
+  } catch (error) {
+    if (inputs.length < 2) throw error;
+  }
+  return traceOnSymbols(inputs, withEqualAxes(body));
+}
+
+function traceOnBatches(inputs: readonly ValueType[], body: Body, batched: number[]): Trace {
   const traces: Trace[] = [];
   try {
-    for (const types of examples) traces.push(traceAsDeclared(types, body));
+    for (const batch of BATCHES) {
+      const types = inputs.map(({ dtype, shape }, index) => ({
+        dtype,
+        shape: shape && batched.includes(index) ? shape.with(0, batch) : shape,
+      }));
+      traces.push(traceWithFreeAxes(types, body) ?? refuse("what it does"));
+    }
     const sources = traces.map(({ captures }) => captures.map(({ storage }) => storage));
     if (!transposed(sources).every((same) => new Set(same).size === 1))
       refuse("the set of its variables");
     const graph = mergeGraphs(
       traces.map((each) => each.graph),
-      shapes.flatMap(([size], index) => (size === -1 ? [index] : [])),
+      batched,
     );
     const resultSpecs = transposed(traces.map((each) => each.resultSpecs)).map((specs) =>
       specOf(
@@ -207,4 +100,16 @@ export function traceForAnySize(inputs: readonly ValueType[], body: Body): Trace
   } finally {
     for (const unused of traces) unused.dispose();
   }
+}
+
+export function traceForAnySize(inputs: readonly ValueType[], body: Body): Trace {
+  const whole: Body = (values) => callUserCode(body, values);
+  const batched = inputs.flatMap(({ shape }, index) => (shape?.[0] === -1 ? [index] : []));
+  try {
+    const traced = traceWithFreeAxes(inputs, whole);
+    if (traced) return traced;
+  } catch (error) {
+    if (batched.length === 0) throw error;
+  }
+  return batched.length > 0 ? traceOnBatches(inputs, whole, batched) : refuse("what it does");
 }

@@ -8,10 +8,13 @@ import { axesBelow } from "../../api/operands.ts";
 import { broadcastTo, reshape } from "../../api/shapes.ts";
 import { applyOp } from "../../dispatch/dispatch.ts";
 import { executeOp, type OpInput } from "../../dispatch/execute-op.ts";
+import { elementsOrSizes } from "../../dispatch/symbolic.ts";
 import { numbersIn } from "../../host/elements.ts";
 import { unary } from "../../ops/apply.ts";
 import { opDefOf } from "../../registry/lookup.ts";
 import type { Attrs } from "../../registry/op-def.ts";
+import { numbersOf } from "../../rules/rule.ts";
+import { plus } from "../../sizes/arithmetic.ts";
 import { isComplex } from "../../tensor/dtype.ts";
 import { normalizeAxis, type Shape, sameShape, sizeOf } from "../../tensor/shape.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
@@ -20,6 +23,10 @@ import { pullBack, zerosFor } from "../tape.ts";
 
 /** As in TensorFlow, the gradient of a holomorphic function is its derivative's conjugate. */
 export const conjugate = (x: Tensor): Tensor => (isComplex(x.dtype) ? unary("Conj", x) : x);
+
+/** The elements of an input that holds sizes, which may be free. */
+export const sizesHeldBy = (x: Tensor): number[] =>
+  numbersOf({ dtype: x.dtype, host: elementsOrSizes(x) ?? x.host() });
 
 export const axisIn = (axis: Tensor, rank: number): number =>
   normalizeAxis(numbersIn(axis)[0], rank);
@@ -77,7 +84,7 @@ export const definedAs = <A = Attrs>(
 
 /** Each element's row-major position, from `start`. */
 export const positions = (shape: Shape, start = 0): Tensor =>
-  withShape(range(start, start + sizeOf(shape), 1, "int32"), shape);
+  withShape(range(start, plus(start, sizeOf(shape)), 1, "int32"), shape);
 
 /** Adds each of `dy` to the position in `shape` that `sources` names, or to none if that is negative. */
 export const addAt = (dy: Tensor, sources: Tensor, shape: Shape): Tensor =>

@@ -1,4 +1,5 @@
 /** Resampling. Many of these ops give float32, whatever they are given. */
+
 import { add, divNoNan, mul } from "../../api/arithmetic.ts";
 import { cast, eye, fill } from "../../api/creation.ts";
 import { unsortedSegmentSum } from "../../api/indexing.ts";
@@ -10,6 +11,7 @@ import { expandDims } from "../../api/shapes.ts";
 import { concat, split } from "../../api/slicing.ts";
 import { op } from "../../dispatch/execute-op.ts";
 import { forOps } from "../../rules/rule.ts";
+import { sizeOf } from "../../tensor/shape.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { type Gradients, gradient, type InputGradient, type Step } from "../gradient.ts";
 import { zerosFor } from "../tape.ts";
@@ -69,7 +71,7 @@ function ofTransform(
     const [rows, columns] = weighted.map((place) => cast(round(divNoNan(place, weights)), "int32"));
     const pixels = add(mul(add(mul(positions([images, 1, 1, 1]), height), rows), width), columns);
     const shares = mul(expandDims(cast(weights, dy.dtype), -1), expandDims(dy, -2));
-    return withShape(unsortedSegmentSum(shares, pixels, images * height * width), [
+    return withShape(unsortedSegmentSum(shares, pixels, sizeOf([images, height, width])), [
       images,
       height,
       width,

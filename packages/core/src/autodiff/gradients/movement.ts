@@ -11,6 +11,7 @@ import { concat, slice, split, stack, unstack } from "../../api/slicing.ts";
 import { op } from "../../dispatch/execute-op.ts";
 import { numbersIn } from "../../host/elements.ts";
 import { forOps } from "../../rules/rule.ts";
+import { minus, plus, times } from "../../sizes/arithmetic.ts";
 import { normalizeAxis, sizeOf } from "../../tensor/shape.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { type Gradient, type Gradients, gradient, type Step } from "../gradient.ts";
@@ -24,6 +25,7 @@ import {
   inversePermutation,
   positions,
   related,
+  sizesHeldBy,
   withShape,
 } from "./helpers.ts";
 
@@ -47,16 +49,16 @@ const unpad = (dy: Tensor, x: Tensor, paddings: Tensor): Tensor =>
     ? dy
     : slice(
         dy,
-        numbersIn(paddings).filter((_, index) => index % 2 === 0),
+        sizesHeldBy(paddings).filter((_, index) => index % 2 === 0),
         x.shape,
       );
 
 /** One axis at a time, since libtensorflow reduces only so many axes at once. */
 function untile(dy: Tensor, [x, multiples]: readonly Tensor[]): Tensor {
-  return numbersIn(multiples).reduce((tiled, count, axis) => {
+  return sizesHeldBy(multiples).reduce((tiled, count, axis) => {
     if (count === 1) return tiled;
     const { shape } = tiled;
-    const rest = x.shape[axis] * sizeOf(shape.slice(axis + 1));
+    const rest = times(x.shape[axis], sizeOf(shape.slice(axis + 1)));
     const copies = withShape(tiled, [sizeOf(shape.slice(0, axis)), count, rest]);
     return withShape(sum(copies, 1), shape.with(axis, x.shape[axis]));
   }, dy);
@@ -120,9 +122,9 @@ export const movementGradients = (): Gradients => ({
   ]),
   SplitV: gradient("nothing", (_, [x, , axis], step) => concat(allOf(step), axisIn(axis, x.rank))),
   Slice: gradient("nothing", (dy, [x, begin]) => {
-    const margins = numbersIn(begin).map((start, axis) => [
+    const margins = sizesHeldBy(begin).map((start, axis) => [
       start,
-      x.shape[axis] - start - dy.shape[axis],
+      minus(x.shape[axis], plus(start, dy.shape[axis])),
     ]);
     return x.rank === 0 ? dy : pad(dy, margins);
   }),

@@ -1,4 +1,5 @@
 /** Softmax, cross-entropy and normalisation. */
+
 import { logSoftmax, softmax } from "../../api/activations.ts";
 import { add, mul, sub } from "../../api/arithmetic.ts";
 import { cast } from "../../api/creation.ts";
@@ -6,7 +7,9 @@ import { exp, neg, rsqrt } from "../../api/math.ts";
 import { axesBelow } from "../../api/operands.ts";
 import { mean, moments, sum } from "../../api/reductions.ts";
 import { expandDims } from "../../api/shapes.ts";
+import { ratio } from "../../ops/ratio.ts";
 import { forOps } from "../../rules/rule.ts";
+import { larger, minus, quotient } from "../../sizes/arithmetic.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { type Gradients, gradient, type InputGradient, type Step } from "../gradient.ts";
 import { definedAs, differentiateAs, related, relatedAll, withShape } from "./helpers.ts";
@@ -75,10 +78,13 @@ function batchNorm(
   const { normalized, spread, ...used } = normalize(x, oldMean, oldVariance, attrs);
   const y = cast(add(mul(normalized, spread(scale)), spread(offset)), x.dtype);
   if (!attrs.is_training) return [y, used.mean, used.variance, used.mean, used.variance];
-  const [factor, count] = [attrs.exponential_avg_factor, x.size / scale.size];
+  const [factor, count] = [attrs.exponential_avg_factor, quotient(x.size, scale.size)];
   const blend = (old: Tensor, fresh: Tensor): Tensor =>
     factor === 1 ? fresh : add(mul(old, 1 - factor), mul(fresh, factor));
-  const unbiased = mul(used.variance, count / Math.max(count - 1, 1));
+  const unbiased = mul(
+    used.variance,
+    ratio(count, larger(minus(count, 1), 1), used.variance.dtype),
+  );
   return [y, blend(oldMean, used.mean), blend(oldVariance, unbiased), used.mean, used.variance];
 }
 

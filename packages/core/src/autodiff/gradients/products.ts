@@ -1,4 +1,5 @@
 /** Matrix products and einsum. */
+
 import { mul } from "../../api/arithmetic.ts";
 import { cast, eye } from "../../api/creation.ts";
 import { gather, unsortedSegmentSum } from "../../api/indexing.ts";
@@ -7,6 +8,7 @@ import { expandDims, transpose } from "../../api/shapes.ts";
 import { unstack } from "../../api/slicing.ts";
 import { op } from "../../dispatch/execute-op.ts";
 import { forOps } from "../../rules/rule.ts";
+import { sameSize } from "../../sizes/arithmetic.ts";
 import { unsupported } from "../../support/errors.ts";
 import { sizeOf } from "../../tensor/shape.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
@@ -89,7 +91,7 @@ function spellOut(equation: string, tensors: readonly Tensor[]): string[][] {
   return terms.map(([before, after = ""], index) => {
     const offset = full.length - covered[index].length;
     const middle = covered[index].map((size, axis) =>
-      size === full[offset + axis] ? shared[offset + axis] : fresh(),
+      sameSize(size, full[offset + axis]) ? shared[offset + axis] : fresh(),
     );
     return [...before, ...middle, ...after];
   });

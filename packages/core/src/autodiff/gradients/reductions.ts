@@ -11,7 +11,9 @@ import { expandDims, transpose } from "../../api/shapes.ts";
 import { concat } from "../../api/slicing.ts";
 import { op } from "../../dispatch/execute-op.ts";
 import { numbersIn } from "../../host/elements.ts";
+import { ratio } from "../../ops/ratio.ts";
 import { forOps } from "../../rules/rule.ts";
+import { quotient } from "../../sizes/arithmetic.ts";
 import { normalizeAxis, type Shape, sizeOf } from "../../tensor/shape.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { type Gradient, type Gradients, gradient, type Saves, type Step } from "../gradient.ts";
@@ -49,7 +51,7 @@ function productOfOthers(x: Tensor, axes: number[]): Tensor {
   const order = [...axes, ...axesBelow(x.rank).filter((axis) => !axes.includes(axis))];
   const moved = transpose(x, order);
   const count = sizeOf(moved.shape.slice(0, axes.length));
-  const columns = withShape(moved, [count, x.size / count]);
+  const columns = withShape(moved, [count, quotient(x.size, count)]);
   const others = mul(cumprod(columns, 0, true), cumprod(columns, 0, true, true));
   return transpose(withShape(others, moved.shape), inversePermutation(order));
 }
@@ -129,7 +131,10 @@ const perRow = (dy: Tensor, ids: Tensor): Tensor => divNoNan(dy, segmentSizes(dy
 
 export const reductionGradients = (): Gradients => ({
   Sum: reduction("nothing", (dy, x) => spreadTo(dy, x.shape)),
-  Mean: reduction("nothing", (dy, x) => spreadTo(mul(dy, dy.size / x.size), x.shape)),
+  Mean: reduction("nothing", (dy, x, { axes }) => {
+    const count = sizeOf(axes.map((axis) => x.shape[axis]));
+    return spreadTo(mul(dy, ratio(1, count, dy.dtype)), x.shape);
+  }),
   ...forOps(
     "Max Min",
     reduction("all", (dy, x, { axes, restore, y }) => shareAmongTies(dy, x, restore(y), axes)),

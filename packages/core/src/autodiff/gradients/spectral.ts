@@ -5,19 +5,20 @@ import { real } from "../../api/complex.ts";
 import { pad } from "../../api/shapes.ts";
 import { slice } from "../../api/slicing.ts";
 import { op } from "../../dispatch/execute-op.ts";
-import { numbersIn } from "../../host/elements.ts";
 import { unary } from "../../ops/apply.ts";
+import { minus, smaller } from "../../sizes/arithmetic.ts";
 import { type Shape, sameShape, sizeOf } from "../../tensor/shape.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { type Gradients, gradient } from "../gradient.ts";
+import { sizesHeldBy } from "./helpers.ts";
 
 /** Crops or pads the end of each axis. */
 function fit(x: Tensor, shape: Shape): Tensor {
   if (sameShape(x.shape, shape)) return x;
-  const common = shape.map((size, axis) => Math.min(size, x.shape[axis]));
+  const common = shape.map((size, axis) => smaller(size, x.shape[axis]));
   return pad(
     slice(x, [], common),
-    shape.map((size, axis) => [0, size - common[axis]]),
+    shape.map((size, axis) => [0, minus(size, common[axis])]),
   );
 }
 
@@ -27,7 +28,7 @@ function transforms(suffix: string, rank: number): Gradients {
     [`FFT${suffix}`]: gradient("nothing", (dy) => mul(unary(`IFFT${suffix}`, dy), points(dy))),
     [`IFFT${suffix}`]: gradient("nothing", (dy) => div(unary(`FFT${suffix}`, dy), points(dy))),
     [`RFFT${suffix}`]: gradient("nothing", (dy, [x, lengths]) => {
-      const spectrum = fit(dy, [...dy.shape.slice(0, -rank), ...numbersIn(lengths)]);
+      const spectrum = fit(dy, [...dy.shape.slice(0, -rank), ...sizesHeldBy(lengths)]);
       return fit(mul(real(unary(`IFFT${suffix}`, spectrum)), points(spectrum)), x.shape);
     }),
     [`IRFFT${suffix}`]: gradient("nothing", (dy, [x, lengths]) => {

@@ -7,6 +7,7 @@ import { numbersIn } from "../../host/elements.ts";
 import { hasTrait } from "../../registry/traits.ts";
 import { forOps } from "../../rules/rule.ts";
 import { isChannelsFirst, type WindowAttrs } from "../../rules/window.ts";
+import { quotient, sameSize } from "../../sizes/arithmetic.ts";
 import type { Tensor } from "../../tensor/tensor.ts";
 import { type Gradient, type Gradients, gradient, type Step } from "../gradient.ts";
 import { differentiateAs, related, withShape } from "./helpers.ts";
@@ -43,7 +44,7 @@ function convolutions(forward: string, byInput: string, byFilter: string): Gradi
     [forward]: gradient("inputs", (dy, [x, filter], step: WindowStep) => {
       const { attrs } = step;
       if (!isChannelsFirst(attrs)) {
-        if (x.shape.at(-1) !== filter.shape.at(-2))
+        if (!sameSize(x.shape[x.rank - 1], filter.shape[filter.rank - 2]))
           return differentiateAs(step, (inputs) => convolveGroups(forward, inputs, attrs));
         if (isDilated(attrs))
           return differentiateAs(step, ([image, weights]) =>
@@ -104,7 +105,7 @@ export const windowGradients = (): Gradients => ({
     const [images] = ddx.shape;
     const picked = attrs.include_batch_in_index
       ? gather(withShape(ddx, [ddx.size]), argmax)
-      : gather(withShape(ddx, [images, ddx.size / images]), argmax, 1, 1);
+      : gather(withShape(ddx, [images, quotient(ddx.size, images)]), argmax, 1, 1);
     return [null, picked];
   }),
   MaxPool3D: maxPool("MaxPool3DGrad"),

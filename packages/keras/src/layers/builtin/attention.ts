@@ -3,13 +3,14 @@ import {
   cast,
   expandDims,
   mul,
+  reshape,
   type Shape,
   sub,
   type Tensor,
   where,
   withMask,
 } from "@tfn/core";
-import { invalid, op, reduce } from "@tfn/core/internal";
+import { invalid, op, reduce, sizeOf } from "@tfn/core/internal";
 import { biasOptions, builtin, kernelOptions, optionsFor } from "../define.ts";
 import type { CallContext, Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
@@ -18,7 +19,9 @@ import {
   axesOtherThan,
   expandToRank,
   inAxisOrder,
+  positions,
   range,
+  repeatAlong,
   softmaxOver,
   sortedAxes,
 } from "../math.ts";
@@ -32,7 +35,6 @@ import {
   type Schema,
 } from "../options.ts";
 import { dropper } from "../random.ts";
-import { positions, product, repeatAlong, reshape, type Size, sizesOf } from "../sizes.ts";
 import type { CallArgs, SymbolicTensor } from "../symbolic-tensor.ts";
 import { einsumDense } from "./core.ts";
 import { countIfGiven, without } from "./fields.ts";
@@ -46,7 +48,7 @@ function allOf(masks: readonly (Tensor | false | undefined)[]): Tensor | undefin
 
 /** How far each query's position along `axis` is ahead of each value's. */
 function distances(query: Tensor, value: Tensor, axis: number): Tensor {
-  const [rows, columns] = [query, value].map((x) => positions(sizesOf(x).at(axis) as Size));
+  const [rows, columns] = [query, value].map((x) => positions(x.shape.at(axis) as number));
   return expandDims(sub(expandDims(rows, 1), columns), 0);
 }
 
@@ -157,9 +159,9 @@ function buildHeads(layer: HeadLayer, shapes: readonly Shape[], heads: Heads): F
   /** As [..., heads, positions, size], with the attended axes made one. */
   const byHead = (x: Tensor, copies: number) => {
     const moved = inAxisOrder(repeatAlong(x, last - 1, copies), order);
-    const sizes = sizesOf(moved);
+    const sizes = moved.shape;
     const attended = sizes.slice(leading, -1);
-    const flat = [...sizes.slice(0, leading), product(attended), sizes[last]];
+    const flat = [...sizes.slice(0, leading), sizeOf(attended), sizes[last]];
     return { rows: axes.length > 1 ? reshape(moved, flat) : moved, attended };
   };
 
@@ -169,10 +171,10 @@ function buildHeads(layer: HeadLayer, shapes: readonly Shape[], heads: Heads): F
     const q = byHead(toQuery.call(query), 1);
     const k = byHead(toKey.call(key), queries / values);
     const v = byHead(toValue.call(value), queries / values);
-    const shaped = (x: Tensor, ...rest: Parameters<typeof product>[0]): Tensor =>
-      axes.length > 1 ? reshape(x, [...sizesOf(x).slice(0, leading), ...rest]) : x;
+    const shaped = (x: Tensor, ...rest: Shape): Tensor =>
+      axes.length > 1 ? reshape(x, [...x.shape.slice(0, leading), ...rest]) : x;
     const unflat = (x: Tensor): Tensor => shaped(x, ...q.attended, ...k.attended);
-    const flat = (x: Tensor): Tensor => shaped(x, product(q.attended), product(k.attended));
+    const flat = (x: Tensor): Tensor => shaped(x, sizeOf(q.attended), sizeOf(k.attended));
 
     const products = op("BatchMatMulV2", [q.rows, k.rows], { adj_y: true });
     let scores = mul(products, 1 / Math.sqrt(keySize));

@@ -7,26 +7,24 @@ import {
   matMul,
   maximum,
   mul,
+  reshape,
   sub,
   type Tensor,
   tensor,
 } from "@tfn/core";
-import { invalid, op, reduce } from "@tfn/core/internal";
+import { invalid, minus, op, plus, quotient, reduce, times } from "@tfn/core/internal";
 import { builtin, exactRank } from "../define.ts";
 import { windowOf } from "../fourier-kernel.ts";
 import { initializers } from "../initializers.ts";
-import { moveAxis, range, repeated, inAxisOrder as transpose } from "../math.ts";
-import { count, dataFormat, oneOf, optional, orNone } from "../options.ts";
 import {
-  minus,
-  plus,
+  moveAxis,
   positions,
-  quotient,
-  reshape,
-  sizesOf,
-  times,
+  range,
+  repeated,
+  inAxisOrder as transpose,
   withMergedAxes,
-} from "../sizes.ts";
+} from "../math.ts";
+import { count, dataFormat, oneOf, optional, orNone } from "../options.ts";
 import { convolve } from "./convolve.ts";
 
 const windowOption = orNone(oneOf("hann", "hamming", "blackman", "boxcar"));
@@ -92,10 +90,7 @@ export const melSpectrogram = builtin(
         const padded = op("MirrorPad", [x, [...repeated(time, [0, 0]), [half, half]]], {
           mode: "REFLECT",
         });
-        const frameCount = plus(
-          quotient(minus(sizesOf(padded)[time], fftLength), sequenceStride),
-          1,
-        );
+        const frameCount = plus(quotient(minus(padded.shape[time], fftLength), sequenceStride), 1);
         const places = add(
           expandDims(mul(positions(frameCount), sequenceStride), 1),
           positions(fftLength),
@@ -177,7 +172,7 @@ export const stftSpectrogram = builtin(
             combine(kernels.map((kernel) => convolve(signals, kernel, window, training))),
         );
         if (config.expandDims) return isFirst ? spectra : moveAxis(spectra, 1, -1);
-        const [batch, channels, frames, size] = sizesOf(spectra);
+        const [batch, channels, frames, size] = spectra.shape;
         const joined = reshape(transpose(spectra, [0, 2, 1, 3]), [
           batch,
           frames,

@@ -1,6 +1,8 @@
 /** Random changes to images, in training only. Each image in a batch gets its own. */
+
 import {
   add,
+  broadcastTo,
   cast,
   concat,
   greater,
@@ -8,16 +10,18 @@ import {
   randomNormal,
   randomUniform,
   randomUniformInt,
+  reshape,
   where as select,
   sub,
   type Tensor,
   type TensorLike,
   tensor,
 } from "@tfn/core";
-import { clip, op } from "@tfn/core/internal";
+import { clip, isLess, minus, op, ratio } from "@tfn/core/internal";
 import { builtin } from "../define.ts";
 import type { Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
+import { positions } from "../math.ts";
 import {
   type ConfigOf,
   count,
@@ -28,7 +32,6 @@ import {
   type Schema,
 } from "../options.ts";
 import { seedsOf } from "../random.ts";
-import { broadcastTo, positions, reshape } from "../sizes.ts";
 import { fitWithin, imageTraits } from "./numeric.ts";
 import { asImageBatch } from "./resize.ts";
 
@@ -110,6 +113,8 @@ export const warpOptions = {
   fillValue: 0,
 };
 
+const middleOf = (size: number, { dtype }: Tensor): Tensor => ratio(minus(size, 1), 2, dtype);
+
 /** The output at (x, y) from the centre shows the input at (a x + b y + dx, c x + d y + dy). */
 function warp(
   x: Tensor,
@@ -119,8 +124,8 @@ function warp(
   const [batch, height, width] = x.shape;
   const column = (value: TensorLike): Tensor =>
     broadcastTo(reshape(op("Cast", [value], { DstT: "float32" }), [-1, 1]), [batch, 1]);
-  const [centerX, centerY] = [(width - 1) / 2, (height - 1) / 2];
-  const row = (center: number, ...terms: TensorLike[]): Tensor[] => {
+  const [centerX, centerY] = [width, height].map((size) => middleOf(size, x));
+  const row = (center: Tensor, ...terms: TensorLike[]): Tensor[] => {
     const [byX, byY, shift] = terms.map(column);
     return [byX, byY, sub(add(shift, center), add(mul(byX, centerX), mul(byY, centerY)))];
   };
@@ -175,8 +180,8 @@ export const randomTranslation = augmentation(
       0,
       0,
       1,
-      mul(draw(config.widthFactor), -x.shape[2]),
-      mul(draw(config.heightFactor), -x.shape[1]),
+      mul(draw(config.widthFactor), minus(0, x.shape[2])),
+      mul(draw(config.heightFactor), minus(0, x.shape[1])),
     ]),
 );
 
@@ -190,7 +195,10 @@ export const randomShear = augmentation(
       mul(draw(amount, 0), sign),
     );
     // The top left corner stays where it is.
-    const shifts = [mul(horizontal, (x.shape[1] - 1) / 2), mul(vertical, (x.shape[2] - 1) / 2)];
+    const shifts = [
+      mul(horizontal, middleOf(x.shape[1], x)),
+      mul(vertical, middleOf(x.shape[2], x)),
+    ];
     return warp(x, config, [1, horizontal, vertical, 1, ...shifts]);
   },
 );
@@ -206,12 +214,17 @@ export const randomCrop = builtin(
       const nextSeed = seedsOf(layer);
       return ([input], { training }) =>
         asImageBatch(layer.config.dataFormat, input, (x) => {
-          if (!training || x.shape[1] < height || x.shape[2] < width)
+          if (!training || isLess(x.shape[1], height) || isLess(x.shape[2], width))
             return fitWithin(x, height, width);
           // Gathering, unlike slicing, has a shape that does not depend on the draw.
           return [height, width].reduce(
             (image, size, index) => {
-              const start = randomUniformInt([], 0, image.shape[index + 1] - size + 1, nextSeed());
+              const start = randomUniformInt(
+                [],
+                0,
+                minus(image.shape[index + 1], size - 1),
+                nextSeed(),
+              );
               return op("GatherV2", [
                 image,
                 add(op("Range", [0, size, 1], { Tidx: "int32" }), start),

@@ -3,20 +3,32 @@ import {
   div,
   maximum,
   mul,
+  reshape,
   type Shape,
   stopGradient,
   sub,
   type Tensor,
   type Variable,
 } from "@tfn/core";
-import { checkOptions, clip, invalid, op, reduce } from "@tfn/core/internal";
+import {
+  checkOptions,
+  clip,
+  invalid,
+  isLess,
+  minus,
+  op,
+  quotient,
+  ratio,
+  reduce,
+  remainder,
+  sameSize,
+} from "@tfn/core/internal";
 import { addConfigured, builtin } from "../define.ts";
 import { type Initializer, initialize } from "../initializers.ts";
 import type { Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
 import { type Axes, axesOtherThan, expandToRank, keptMoments, sortedAxes } from "../math.ts";
 import { type ConfigOf, Field, type Schema } from "../options.ts";
-import { reshape, sizesOf } from "../sizes.ts";
 import { countIfGiven, without } from "./fields.ts";
 import { maskedMoments } from "./masked.ts";
 import { addAffine, affineOptions, applyAffine, inverseDeviation } from "./normalization.ts";
@@ -120,9 +132,9 @@ const isFused = (layer: NormLayer, [axis, ...others]: readonly number[], rank: n
 
 /** As [samples, parts, ...]. Keras deals the batch out in turn, so a part's samples are not neighbours. */
 function inParts(x: Tensor, samples: number): Tensor {
-  if (x.shape[0] % samples)
+  if (!sameSize(remainder(x.shape[0], samples), 0))
     invalid(`virtualBatchSize (${samples}) must divide the batch's size (${x.shape[0]}).`);
-  return reshape(x, [samples, -1, ...sizesOf(x).slice(1)]);
+  return reshape(x, [samples, -1, ...x.shape.slice(1)]);
 }
 
 function build(layer: NormLayer, [shape]: readonly Shape[]): Forward {
@@ -173,9 +185,12 @@ function build(layer: NormLayer, [shape]: readonly Shape[]): Forward {
     const [mean, variance] = virtualBatchSize
       ? statistics.map((value) => reduce("Mean", value, 0))
       : statistics;
-    const samples = x.size / mean.size;
+    const samples = quotient(x.size, mean.size);
     moveTowards(movingMean, mean, momentum);
-    const learned = fused && samples > 1 ? mul(variance, samples / (samples - 1)) : variance;
+    const learned =
+      fused && isLess(1, samples)
+        ? mul(variance, ratio(samples, minus(samples, 1), variance.dtype))
+        : variance;
     return normalize(x, statistics, along, learn(mean, learned));
   };
 
@@ -188,7 +203,7 @@ function build(layer: NormLayer, [shape]: readonly Shape[]): Forward {
     if (!virtualBatchSize) return train(x, mask, axes);
     const along = [1, ...axes.map((axis) => axis + 1)];
     const y = train(inParts(x, virtualBatchSize), mask && inParts(mask, virtualBatchSize), along);
-    return reshape(y, sizesOf(x));
+    return reshape(y, x.shape);
   };
 }
 

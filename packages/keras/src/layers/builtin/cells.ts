@@ -1,5 +1,5 @@
 /** The steps of recurrent layers. Called alone, a cell takes [x, ...states] and gives [output, ...states]. */
-import { add, cast, concat, type Shape, type Tensor } from "@tfn/core";
+import { add, cast, concat, fill, type Shape, type Tensor } from "@tfn/core";
 import { invalid, specOf } from "@tfn/core/internal";
 import { isElementwise } from "../activations.ts";
 import type { Cell, Step } from "../cell.ts";
@@ -18,10 +18,9 @@ import { differs, type Writer } from "../differences.ts";
 import { type Initializer, initialize } from "../initializers.ts";
 import type { Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
-import { range, withChannelsLast } from "../math.ts";
+import { range, withChannelsLast, withMergedAxes } from "../math.ts";
 import { type ConfigOf, count, fraction, optional, required, type Schema } from "../options.ts";
 import { dropper } from "../random.ts";
-import { exampleOf, fill, type Size, sizesOf, withMergedAxes } from "../sizes.ts";
 import { type CallArgs, LayerNode, type SymbolicTensor } from "../symbolic-tensor.ts";
 import { channelsOf, windowOptions } from "./convolution.ts";
 import { convolve, plainWindow, type Window } from "./convolve.ts";
@@ -63,13 +62,13 @@ export const convLstmOptions = (rank: number) => ({
   ...lstmShared,
 });
 
-export const zeroStates = (cell: Cell, projected: readonly Size[], like: Tensor): Tensor[] =>
+export const zeroStates = (cell: Cell, projected: readonly number[], like: Tensor): Tensor[] =>
   cell.stateSizes(projected).map((sizes) => fill(sizes, 0, like.dtype));
 
 function forwardOf(cell: Cell): Forward {
   const forward: Forward = ([x, ...given], { training }) => {
-    const projected = cell.projector(sizesOf(x), training)(x);
-    const states = given.length > 0 ? given : zeroStates(cell, sizesOf(projected), projected);
+    const projected = cell.projector(x.shape, training)(x);
+    const states = given.length > 0 ? given : zeroStates(cell, projected.shape, projected);
     const next = cell.stepper(states, training)(projected, states);
     return [next[cell.outputState], ...next];
   };
@@ -83,9 +82,9 @@ function cellOf(
 ): Forward {
   const { dropout, recurrentDropout } = layer.config;
   const drop = dropper(layer);
-  const masksFor = (sizes: readonly Size[], rate: number, training: boolean): Masks =>
+  const masksFor = (sizes: readonly number[], rate: number, training: boolean): Masks =>
     range(0, training && rate > 0 ? maskCount : 0).map(() =>
-      drop(fill(sizes.map(exampleOf), 1, layer.dtype), rate, true),
+      drop(fill(sizes, 1, layer.dtype), rate, true),
     );
   return forwardOf({
     outputState: 0,

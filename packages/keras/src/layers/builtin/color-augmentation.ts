@@ -6,6 +6,7 @@ import {
   executeOp,
   expandDims,
   mul,
+  reshape,
   where as select,
   sub,
   type Tensor,
@@ -14,7 +15,6 @@ import { clip, op, reduce, subscript as slice } from "@tfn/core/internal";
 import { builtin } from "../define.ts";
 import { differs } from "../differences.ts";
 import { optional, perAxis } from "../options.ts";
-import { reshape } from "../sizes.ts";
 import {
   augmentation,
   boundsOf,

@@ -1,38 +1,36 @@
 /** Layers that map an image's levels to others. */
 
-import type { Tensor } from "@tfn/core";
 import {
   add,
   cast,
   div,
   expandDims,
+  fill,
   gather,
   greater,
   minimum,
+  mirrorPad,
   mul,
+  reshape,
+  scalar,
   where as select,
   sub,
+  type Tensor,
 } from "@tfn/core";
-import { clip, isFloat, op, reduce } from "@tfn/core/internal";
-import { stateless } from "../define.ts";
-import { count, dataFormat, perAxis } from "../options.ts";
 import {
-  assumeShape,
-  broadcastTo,
-  exampleOf,
-  inPairs,
+  clip,
+  isFloat,
   minus,
+  op,
   plus,
-  positions,
-  product,
   quotient,
-  reshape,
-  type Size,
-  scalarOf,
-  sizesOf,
+  reduce,
+  sizeOf,
   times,
-  withSizes,
-} from "../sizes.ts";
+} from "@tfn/core/internal";
+import { stateless } from "../define.ts";
+import { positions } from "../math.ts";
+import { count, dataFormat, perAxis } from "../options.ts";
 import { augmentation, type Factor, valueRange } from "./augmentation.ts";
 import { imageTraits } from "./numeric.ts";
 import { asImageBatch } from "./resize.ts";
@@ -119,8 +117,8 @@ export const solarization = augmentation(
 );
 
 /** For each pixel along an axis: the two tiles whose centres it lies between, and how far along. */
-function tilingOf(size: Size, tileSize: Size, tiles: number) {
-  const length = cast(scalarOf(tileSize), "float32");
+function tilingOf(size: number, tileSize: number, tiles: number) {
+  const length = scalar(tileSize);
   const place = add(div(sub(cast(positions(size), "float32"), div(length, 2)), length), 1);
   const next = op("Floor", [place]);
   const neighbours = [sub(next, 1), next].map((tile) => cast(clip(tile, 0, tiles - 1), "int32"));
@@ -128,17 +126,24 @@ function tilingOf(size: Size, tileSize: Size, tiles: number) {
 }
 
 function equalizeByTiles(x: Tensor, [down, across]: readonly number[], clipLimit: number): Tensor {
-  const [batch, height, width, channels] = sizesOf(x);
+  const [batch, height, width, channels] = x.shape;
   const tileHeight = quotient(plus(height, down - 1), down);
   const tileWidth = quotient(plus(width, across - 1), across);
   const levels = cast(clip(x, 0, TOP), "int32");
   const margins = [minus(times(tileHeight, down), height), minus(times(tileWidth, across), width)];
-  const padded = withSizes([0, 0, 0, margins[0], 0, margins[1], 0, 0], (amounts) =>
-    op("MirrorPad", [levels, inPairs(amounts)], { mode: "SYMMETRIC" }),
+  const padded = mirrorPad(
+    levels,
+    [
+      [0, 0],
+      [0, margins[0]],
+      [0, margins[1]],
+      [0, 0],
+    ],
+    "symmetric",
   );
 
   // One table of levels for each image, channel and tile, in that order.
-  const tableCount = product([batch, channels, down, across]);
+  const tableCount = sizeOf([batch, channels, down, across]);
   const planes = reshape(mul(positions(times(batch, channels)), down * across), [
     batch,
     1,
@@ -149,17 +154,15 @@ function equalizeByTiles(x: Tensor, [down, across]: readonly number[], clipLimit
     const tiles = add(expandDims(mul(rows, across), 1), columns);
     return add(mul(add(planes, expandDims(tiles, -1)), LEVELS), values);
   };
-  const tilesAlong = (size: Size, tiles: number): Tensor =>
-    op("FloorDiv", [positions(times(size, tiles)), scalarOf(size)]);
+  const tilesAlong = (size: number, tiles: number): Tensor =>
+    op("FloorDiv", [positions(times(size, tiles)), size]);
   const entries = entriesOf(padded, tilesAlong(tileHeight, down), tilesAlong(tileWidth, across));
-  const ones = broadcastTo(cast(scalarOf(1), x.dtype), sizesOf(entries));
+  const ones = fill(entries.shape, 1, x.dtype);
   const total = times(tableCount, LEVELS);
-  const flat = assumeShape(op("UnsortedSegmentSum", [ones, entries, scalarOf(total)]), [
-    exampleOf(total),
-  ]);
+  const flat = op("UnsortedSegmentSum", [ones, entries, total]);
   let counts = reshape(flat, [tableCount, LEVELS]);
 
-  const area = cast(scalarOf(times(tileHeight, tileWidth)), x.dtype);
+  const area = scalar(times(tileHeight, tileWidth), x.dtype);
   if (clipLimit > 0) {
     const capped = minimum(counts, mul(area, clipLimit / LEVELS));
     counts = add(capped, reduce("Mean", sub(counts, capped), -1, true));

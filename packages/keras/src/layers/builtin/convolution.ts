@@ -14,7 +14,7 @@ import {
 import { differs } from "../differences.ts";
 import type { Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
-import { type DataFormat, repeated, withChannelsLast } from "../math.ts";
+import { type DataFormat, repeated, withChannelsLast, withMergedAxes } from "../math.ts";
 import {
   type ConfigOf,
   count,
@@ -24,7 +24,6 @@ import {
   type PerAxis,
   perAxis,
 } from "../options.ts";
-import { withMergedAxes } from "../sizes.ts";
 import type { CallArgs, SymbolicTensor } from "../symbolic-tensor.ts";
 import { convolve, convolveDepthwise, convolveTransposed, plainWindow } from "./convolve.ts";
 import { biasAdd } from "./core.ts";

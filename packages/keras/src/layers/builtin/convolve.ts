@@ -1,9 +1,8 @@
 /** Convolutions of any rank, on data whose channels come last. */
 
-import { concat, expandDims, split, squeeze, type Tensor } from "@tfn/core";
-import { invalid, op } from "@tfn/core/internal";
+import { concat, expandDims, reshape, split, squeeze, type Tensor } from "@tfn/core";
+import { invalid, minus, op, plus, remainder, times } from "@tfn/core/internal";
 import { moveAxis, range, repeated } from "../math.ts";
-import { inPairs, minus, modulo, plus, reshape, sizesOf, times, withSizes } from "../sizes.ts";
 
 export interface Window {
   readonly strides: readonly number[];
@@ -56,17 +55,17 @@ const withSequences =
 function regrouped(name: string, x: Tensor, kernel: Tensor, window: Window): Tensor {
   if (!isDilated(window)) return op(name, [x, kernel], attrsOf(window));
   const rates = window.dilationRate;
-  const sizes = sizesOf(x);
+  const sizes = x.shape;
   const margins = reachOf(kernel, window).map((reach) => (window.padding === "same" ? reach : 0));
-  const excess = rates.map((rate, axis) => modulo(minus(-margins[axis], sizes[axis + 1]), rate));
-  const paddings = margins.flatMap((margin, axis) => [
+  const excess = rates.map((rate, axis) => remainder(minus(-margins[axis], sizes[axis + 1]), rate));
+  const paddings = margins.map((margin, axis) => [
     margin >> 1,
     plus(margin - (margin >> 1), excess[axis]),
   ]);
-  const groups = withSizes(paddings, (pads) => op("SpaceToBatchND", [x, rates, inPairs(pads)]));
+  const groups = op("SpaceToBatchND", [x, rates, paddings]);
   const y = op(name, [groups, kernel], attrsOf(plainWindow(rates.length, "valid")));
-  const crops = excess.flatMap((amount) => [0, amount]);
-  return withSizes(crops, (pairs) => op("BatchToSpaceND", [y, rates, inPairs(pairs)]));
+  const crops = excess.map((amount) => [0, amount]);
+  return op("BatchToSpaceND", [y, rates, crops]);
 }
 
 function depthwise2d(x: Tensor, kernel: Tensor, window: Window): Tensor {
@@ -121,7 +120,7 @@ export const convolveTransposed = (
       );
       return convolve(padSpatial(x, pairs), turned, { ...window, padding: "valid" }, training);
     }
-    const [batch, ...sizes] = sizesOf(x);
+    const [batch, ...sizes] = x.shape;
     const spatial = window.strides.map((stride, axis) => {
       const size = reaches[axis] + 1;
       const extra = outputPadding?.[axis - rank + outputPadding.length];
@@ -130,7 +129,5 @@ export const convolveTransposed = (
       return plus(times(sizes[axis], stride), last - stride);
     });
     const name = rank === 3 ? "Conv3DBackpropInputV2" : "Conv2DBackpropInput";
-    return withSizes([batch, ...spatial, kernel.shape[rank]], (shape) =>
-      op(name, [shape, kernel, x], attrsOf(window)),
-    );
+    return op(name, [[batch, ...spatial, kernel.shape[rank]], kernel, x], attrsOf(window));
   })(input, weights, whole);

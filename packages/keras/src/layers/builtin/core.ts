@@ -6,13 +6,14 @@ import {
   gather,
   matMul,
   mul,
+  reshape,
   type Shape,
   sub,
   type Tensor,
   where,
   withMask,
 } from "@tfn/core";
-import { formatShape, invalid, op, reduce, sizeOf } from "@tfn/core/internal";
+import { formatShape, invalid, op, reduce, sameShape, sizeOf } from "@tfn/core/internal";
 import type { ActivationFunction } from "../activations.ts";
 import {
   activationOf,
@@ -28,7 +29,6 @@ import {
 import type { Layer } from "../layer.ts";
 import type { Axes } from "../math.ts";
 import { type ConfigOf, count, optional, type PerAxis, required } from "../options.ts";
-import { reshape, sizesOf } from "../sizes.ts";
 import { addFactors, loraOptions, writeLora } from "./lora.ts";
 
 export const biasAdd = (x: Tensor, bias: Tensor | undefined): Tensor =>
@@ -51,7 +51,7 @@ export function project(
   bound = 1,
 ): Tensor {
   const [inner, outer] = [kernel.shape.slice(0, bound), kernel.shape.slice(bound)];
-  if (String(x.shape.slice(-bound)) !== String(inner)) {
+  if (!sameShape(x.shape.slice(-bound), inner)) {
     invalid(`was built for inputs that end in ${formatShape(inner)}.`);
   }
   if (x.rank === 2 && kernel.rank === 2 && bound === 1) {
@@ -60,7 +60,7 @@ export function project(
   const matrix = kernel.rank === 2 && bound === 1 ? kernel : reshape(kernel, [sizeOf(inner), -1]);
   const flatBias = bias && bias.rank !== 1 ? reshape(bias, [-1]) : bias;
   const rows = biasAdd(matMul(reshape(x, [-1, sizeOf(inner)]), matrix), flatBias);
-  return reshape(activate(rows), [...sizesOf(x).slice(0, -bound), ...outer]);
+  return reshape(activate(rows), [...x.shape.slice(0, -bound), ...outer]);
 }
 
 /**

@@ -1,12 +1,11 @@
 /** Keras 2's LSTM and GRU for NVIDIA's cuDNN. They keep their weights in its layout, and run anywhere. */
-import { add, concat, executeOp, split, type Tensor } from "@tfn/core";
+import { add, concat, executeOp, reshape, split, type Tensor } from "@tfn/core";
 import { ACTIVATIONS } from "../activations.ts";
 import { addConfigured, builtin, exactRank, kernelOptions, weightOptions } from "../define.ts";
 import type { Behavior, Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
 import { inAxisOrder } from "../math.ts";
 import { type ConfigOf, count } from "../options.ts";
-import { reshape } from "../sizes.ts";
 import { addKernels, forgetfulBias } from "./cells.ts";
 import { gruRecurrence, type Kernels, lstmRecurrence, type Recurrence } from "./recurrences.ts";
 import { buildLoop, gru, loopOptions, lstm, RECURRENT_PARAMETERS } from "./recurrent.ts";

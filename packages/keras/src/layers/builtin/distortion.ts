@@ -1,19 +1,22 @@
 /** Random changes to images' geometry that are not affine. */
+
 import {
   add,
+  broadcastTo,
   cast,
   div,
   expandDims,
   mul,
   randomNormal,
   randomUniform,
+  reshape,
   where as select,
   type Tensor,
 } from "@tfn/core";
 import { clip, op, reduce, subscript as slice } from "@tfn/core/internal";
 import { builtin } from "../define.ts";
+import { positions } from "../math.ts";
 import { oneOf } from "../options.ts";
-import { broadcastTo, positions, reshape } from "../sizes.ts";
 import {
   augmentation,
   boundsOf,
@@ -107,7 +110,7 @@ const stretching = (className: string, axis: 1 | 2) =>
       ...imageTraits,
       casts: "floats",
       // The draw decides the output's shape.
-      runsEagerly: true,
+      runsEagerly: () => true,
       file: { write: () => "Keras 3 has no such layer" },
       build: (layer) =>
         inTraining(layer, (x, draw) => {

@@ -6,16 +6,16 @@ import {
   executeOp,
   expandDims,
   mul,
+  reshape,
   where as select,
   squeeze,
   type Tensor,
 } from "@tfn/core";
-import { invalid, isInteger, op, reduce } from "@tfn/core/internal";
+import { invalid, isInteger, op, reduce, sameSize } from "@tfn/core/internal";
 import { builtin } from "../define.ts";
 import { Layer } from "../layer.ts";
-import { range } from "../math.ts";
+import { assumeShape, range } from "../math.ts";
 import { count, oneOf, optional, type Schema } from "../options.ts";
-import { assumeShape, reshape, sizesOf } from "../sizes.ts";
 import type { SymbolicTensor } from "../symbolic-tensor.ts";
 import { castOperation } from "./operations/cast.ts";
 import { once } from "./stand-in.ts";
@@ -124,8 +124,7 @@ export const discretization = builtin(
   },
   {
     casts: "nothing",
-    // Compiled, it would miss a later `adapt`.
-    runsEagerly: true,
+    learned: (config) => config.binBoundaries,
     file: {
       ...denseOutputs,
       rewrite: withCastBehind,
@@ -174,7 +173,6 @@ export const hashing = builtin(
   },
   {
     casts: "nothing",
-    runsEagerly: true,
     file: { ...denseOutputs, write: withOwnDtype },
     build:
       (layer) =>
@@ -203,12 +201,11 @@ export const hashedCrossing = builtin(
   {
     casts: "nothing",
     inputs: "list",
-    runsEagerly: true,
     file: { ...denseOutputs, write: (layer) => ({ ...layer.config, dtype: crossingDtype(layer) }) },
     build: (layer) => (inputs) => {
       const { numBins, outputMode } = layer.config;
       const [first] = inputs;
-      if (inputs.length < 2 || inputs.some(({ size }) => size !== first.shape[0])) {
+      if (inputs.length < 2 || inputs.some(({ size }) => !sameSize(size, first.shape[0]))) {
         invalid("takes two or more inputs, each with one value for each sample.");
       }
       const columns = inputs.map((x) =>
@@ -222,7 +219,7 @@ export const hashedCrossing = builtin(
         internal_type: "int64",
       });
       return encode(
-        reshape(assumeShape(ids, [first.size]), sizesOf(first)),
+        reshape(assumeShape(ids, [first.size]), first.shape),
         outputMode,
         numBins,
         crossingDtype(layer),

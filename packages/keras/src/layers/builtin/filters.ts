@@ -1,10 +1,8 @@
 /** Blurring, for batches of images whose channels come last. */
 
-import type { Tensor } from "@tfn/core";
-import { div, mul } from "@tfn/core";
+import { broadcastTo, div, mul, type Tensor } from "@tfn/core";
 import { op, subscript as slice } from "@tfn/core/internal";
 import { range } from "../math.ts";
-import { broadcastTo } from "../sizes.ts";
 import { convolveDepthwise, plainWindow } from "./convolve.ts";
 
 /** Filters each channel with the same matrix. */

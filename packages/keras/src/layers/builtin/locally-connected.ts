@@ -1,5 +1,5 @@
 /** Keras 2's convolutions with a kernel of their own at each place. */
-import { add, expandDims, gather, type Shape, type Tensor } from "@tfn/core";
+import { add, expandDims, gather, reshape, type Shape, type Tensor } from "@tfn/core";
 import { formatShape, invalid, op, sizeOf } from "@tfn/core/internal";
 import {
   activationOf,
@@ -14,7 +14,6 @@ import {
 import type { Layer } from "../layer.ts";
 import { moveAxis, range, withChannelsLast } from "../math.ts";
 import { type ConfigOf, count, dataFormat, oneOf, perAxis, refuseOption } from "../options.ts";
-import { reshape, sizesOf } from "../sizes.ts";
 import { padSpatial } from "./convolve.ts";
 
 const optionsOf = (rank: number) => ({
@@ -130,7 +129,7 @@ function addKernel(layer: Layer, geometry: Geometry): () => Tensor {
 /** `x` has its channels last, and so has the result. */
 function connect(x: Tensor, kernel: Tensor, geometry: Geometry): Tensor {
   const { kernelSize, strides, padding, margins, places, filters } = geometry;
-  const [batch] = sizesOf(x);
+  const [batch] = x.shape;
   const pairs = margins.map((margin, axis) => [margin, kernelSize[axis] - 1 - margin]);
   const padded = padding === "same" ? padSpatial(x, pairs) : x;
   const forImages = (sizes: number[]): number[] => [1, ...[1, ...sizes].slice(-2), 1];

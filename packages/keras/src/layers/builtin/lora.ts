@@ -1,9 +1,8 @@
 /** Low-rank adaptation: a kernel stays frozen, and the product of two thin factors is added to it. */
-import { add, matMul, mul, type Tensor, type Variable } from "@tfn/core";
+import { add, matMul, mul, reshape, type Tensor, type Variable } from "@tfn/core";
 import { invalid } from "@tfn/core/internal";
 import type { Layer } from "../layer.ts";
 import { optional, type Schema } from "../options.ts";
-import { reshape } from "../sizes.ts";
 import type { Weight } from "../weights.ts";
 import { countIfGiven, without } from "./fields.ts";
 

@@ -1,10 +1,9 @@
 /** Arithmetic on values that have a mask. The mask broadcasts against them. */
 
-import { add, cast, div, mul, sub, type Tensor, where } from "@tfn/core";
+import { add, cast, div, fill, mul, sub, type Tensor, where } from "@tfn/core";
 import { op, reduce } from "@tfn/core/internal";
 import type { Layer } from "../layer.ts";
 import { type Axes, sortedAxes } from "../math.ts";
-import { fill, sizesOf } from "../sizes.ts";
 
 /** Stands for minus infinity in masked scores, without making NaN of a row that is all masked. */
 export const VERY_NEGATIVE = -1e9;
@@ -25,7 +24,7 @@ export function maskedMean(layer: Layer, x: Tensor, mask: Tensor, axes: Axes, ep
     reduce("Sum", applyMask(layer, values, mask), axes, true);
   // The count varies only along the axes that the mask has, or that are summed.
   const summed = sortedAxes(axes, x.rank);
-  const sizes = sizesOf(x).map((size, axis) => (summed.includes(axis) ? size : 1));
+  const sizes = x.shape.map((size, axis) => (summed.includes(axis) ? size : 1));
   const count = total(fill(sizes, 1, x.dtype));
   return div(total(x), epsilon ? add(count, epsilon) : count);
 }

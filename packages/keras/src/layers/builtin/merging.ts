@@ -1,22 +1,33 @@
 import {
+  broadcastTo,
   cast,
   concat,
   div,
+  fill,
   maximum as larger,
   sub as minus,
   add as plus,
+  reshape,
   minimum as smaller,
   type Tensor,
   mul as times,
   where,
   withMask,
 } from "@tfn/core";
-import { DTYPES, invalid, isFloat, normalizeAxis, op, reduce } from "@tfn/core/internal";
+import {
+  DTYPES,
+  invalid,
+  isFloat,
+  normalizeAxis,
+  op,
+  reduce,
+  sameSize,
+  sizeOf,
+} from "@tfn/core/internal";
 import { builtin } from "../define.ts";
 import { type Axes, expandToRank, moveAxis, unitLength } from "../math.ts";
 import { required } from "../options.ts";
 import { promote } from "../promote.ts";
-import { broadcastTo, fill, product, reshape, sizesOf } from "../sizes.ts";
 import { leastLength } from "./normalization.ts";
 
 type Mask = Tensor | undefined;
@@ -115,7 +126,7 @@ export const multiply = elementwise(
 );
 
 const describes = (mask: Mask, x: Tensor): boolean =>
-  mask?.shape.every((size, axis) => size === 1 || size === x.shape[axis]) ?? false;
+  mask?.shape.every((size, axis) => size === 1 || sameSize(size, x.shape[axis])) ?? false;
 
 /** Joins a list of inputs along `axis`, the last by default. */
 export const concatenate = builtin(
@@ -136,7 +147,7 @@ export const concatenate = builtin(
           return withMask(joined, masks[0]);
         const name = layer.differs("mergesMasksByAll") ? "All" : "Any";
         const whole = inputs.map((x, index) => {
-          const sizes = sizesOf(x).with(-1, 1);
+          const sizes = x.shape.with(-1, 1);
           const mask = spread(masks[index], x);
           return mask ? broadcastTo(reduce(name, mask, -1, true), sizes) : fill(sizes, 1, "bool");
         });
@@ -156,14 +167,14 @@ export const dot = builtin(
       if (inputs.length !== 2) invalid(`takes 2 inputs, not ${inputs.length}.`);
       const [a, b] = promote(inputs).map((x, index) => {
         const last = moveAxis(x, typeof axes === "number" ? axes : axes[index], -1);
-        const sizes = sizesOf(last);
+        const sizes = last.shape;
         const free = sizes.slice(1, -1);
         const unit = normalize ? unitLength(last, -1, leastLength(layer, 1e-7)) : last;
-        return { free, rows: reshape(unit, [sizes[0], product(free), sizes[x.rank - 1]]) };
+        return { free, rows: reshape(unit, [sizes[0], sizeOf(free), sizes[x.rank - 1]]) };
       });
       const products = op("BatchMatMulV2", [a.rows, b.rows], { adj_y: true });
       const free = [...a.free, ...b.free];
-      return reshape(products, [sizesOf(products)[0], ...(free.length > 0 ? free : [1])]);
+      return reshape(products, [products.shape[0], ...(free.length > 0 ? free : [1])]);
     },
   },
 );

@@ -7,6 +7,7 @@ import {
   randomShuffle,
   randomUniform,
   randomUniformInt,
+  reshape,
   type Shape,
   where as select,
   sub,
@@ -15,9 +16,8 @@ import {
 import { clip, op, subscript as slice } from "@tfn/core/internal";
 import { builtin, type LayerFactory, optionsFor } from "../define.ts";
 import type { Layer } from "../layer.ts";
-import { range } from "../math.ts";
+import { assumeShape, positions, range } from "../math.ts";
 import { type ConfigOf, count, snakeCase } from "../options.ts";
-import { assumeShape, positions, reshape } from "../sizes.ts";
 import {
   augmentation,
   boundsOf,

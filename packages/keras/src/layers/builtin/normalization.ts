@@ -1,9 +1,8 @@
-import { add, mul, type Shape, sub, type Tensor } from "@tfn/core";
+import { add, broadcastTo, mul, reshape, type Shape, sub, type Tensor } from "@tfn/core";
 import { invalid, normalizeAxis, op, reduce, sameShape } from "@tfn/core/internal";
 import { addConfigured, builtin, weightOptions } from "../define.ts";
 import type { Layer } from "../layer.ts";
 import { type Axes, keptMoments, moveAxis, range, sortedAxes, unitLength } from "../math.ts";
-import { broadcastTo, reshape, sizesOf } from "../sizes.ts";
 import { maskedMoments } from "./masked.ts";
 
 export const affineOptions = {
@@ -114,7 +113,7 @@ export const groupNormalization = builtin(
       const axes = [...range(1, shape.length - 1), shape.length];
       return ([x], { masks: [mask] }) => {
         const last = moveAxis(x, axis, -1);
-        const sizes = sizesOf(last);
+        const sizes = last.shape;
         const inGroups = (values: Tensor): Tensor =>
           reshape(values, [...sizes.slice(0, -1), groups, channels / groups]);
         const grouped = inGroups(last);

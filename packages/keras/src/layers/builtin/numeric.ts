@@ -1,21 +1,23 @@
 /** Preprocessing of numbers and images. */
 
-import { add, cast, div, maximum, mul, sub, type Tensor, tensor, type Values } from "@tfn/core";
-import { invalid, op } from "@tfn/core/internal";
+import {
+  add,
+  broadcastTo,
+  cast,
+  div,
+  maximum,
+  mul,
+  pad,
+  reshape,
+  sub,
+  type Tensor,
+  tensor,
+  type Values,
+} from "@tfn/core";
+import { invalid, isAtMost, larger, minus, op, quotient, times } from "@tfn/core/internal";
 import { builtin, stateless } from "../define.ts";
 import { type Axes, axesOtherThan, keptMoments as moments, sortedAxes } from "../math.ts";
 import { count, dataFormat, Field, optional, required } from "../options.ts";
-import {
-  broadcastTo,
-  inPairs,
-  larger,
-  minus,
-  quotient,
-  reshape,
-  sizesOf,
-  times,
-  withSizes,
-} from "../sizes.ts";
 import { alignTo } from "./normalization.ts";
 import { asImageBatch, cropCenter, cropToAspect, type Interpolation, resize } from "./resize.ts";
 
@@ -76,13 +78,20 @@ export const normalization = builtin(
 export const imageTraits = { ranks: [3, 4], file: { harmless: ["boundingBoxFormat"] } } as const;
 
 function padToAspect(x: Tensor, height: number, width: number, value: number): Tensor {
-  const [, rows, columns] = sizesOf(x);
+  const [, rows, columns] = x.shape;
   const [top, left] = [
     minus(quotient(times(columns, height), width), rows),
     minus(quotient(times(rows, width), height), columns),
   ].map((missing) => quotient(larger(missing, 0), 2));
-  return withSizes([0, 0, top, top, left, left, 0, 0], (amounts) =>
-    op("PadV2", [x, inPairs(amounts), value]),
+  return pad(
+    x,
+    [
+      [0, 0],
+      [top, top],
+      [left, left],
+      [0, 0],
+    ],
+    value,
   );
 }
 
@@ -123,7 +132,7 @@ export const centerCrop = stateless(
   (input, config) =>
     asImageBatch(config.dataFormat, input, (x) => {
       const { height, width } = config;
-      return x.shape[1] >= height && x.shape[2] >= width
+      return isAtMost(height, x.shape[1]) && isAtMost(width, x.shape[2])
         ? cropCenter(x, height, width)
         : fitWithin(x, height, width);
     }),

@@ -1,5 +1,5 @@
 import { concat, expandDims, squeeze, type Tensor } from "@tfn/core";
-import { op, reduce } from "@tfn/core/internal";
+import { ceilQuotient, op, quotient, reduce, times } from "@tfn/core/internal";
 import { builtin, exactRank, stateless } from "../define.ts";
 import { type DataFormat, range, sliceAlong, withChannelsLast } from "../math.ts";
 import { dataFormat, Field, oneOf, type PerAxis, perAxis } from "../options.ts";
@@ -102,8 +102,8 @@ export const poolAdaptively = (
     const [from, to] = [x.shape[axis], sizes[index]];
     const windows = range(0, to).map((at) => {
       const span = {
-        start: Math.floor((at * from) / to),
-        stop: Math.ceil(((at + 1) * from) / to),
+        start: quotient(times(at, from), to),
+        stop: ceilQuotient(times(at + 1, from), to),
       };
       return reduce(name, sliceAlong(x, axis, span), axis, true);
     });

@@ -1,8 +1,19 @@
-import { cast, type Shape, type Tensor, tidy, variable, where, withMask } from "@tfn/core";
+import {
+  cast,
+  fill,
+  reshape,
+  type Shape,
+  type Tensor,
+  tidy,
+  variable,
+  where,
+  withMask,
+} from "@tfn/core";
 import {
   eagerly,
   formatShape,
   invalid,
+  isLess,
   op,
   reduce,
   sameShape,
@@ -14,7 +25,6 @@ import type { CallContext, FileForm, Forward } from "../kind.ts";
 import type { Layer } from "../layer.ts";
 import { expandToRank, moveAxis, sliceAlong } from "../math.ts";
 import { type ConfigOf, Field, required, type Schema, snakeCase } from "../options.ts";
-import { fill, reshape, sizesOf } from "../sizes.ts";
 import {
   buildCell,
   cellFile,
@@ -141,7 +151,7 @@ export function buildLoop(layer: Layer<LoopConfig>, shape: Shape, cell: Cell): F
   const stepMasks = (mask: Tensor, length: number, rank: number): Tensor => {
     const steps = timeFirst(cast(mask, "bool"));
     // In TF.js a mask outlives a layer that shortens its sequence.
-    const isLonger = steps.shape[0] > length && layer.differs("seesEndedMask");
+    const isLonger = isLess(length, steps.shape[0]) && layer.differs("seesEndedMask");
     return expandToRank(isLonger ? sliceAlong(steps, 0, { stop: length }) : steps, rank + 1, -1);
   };
   const { stateCounts = [] } = cell;
@@ -154,9 +164,9 @@ export function buildLoop(layer: Layer<LoopConfig>, shape: Shape, cell: Cell): F
     const { training, masks } = context;
     const call = loopCallOf(layer, inputs, context);
     const steps = timeFirst(inputs[0]);
-    const dropped = sizesOf(steps).slice(dropsStepsApart(layer) ? 0 : 1);
+    const dropped = steps.shape.slice(dropsStepsApart(layer) ? 0 : 1);
     const projected = cell.projector(dropped, training)(steps);
-    const zeros = zeroStates(cell, sizesOf(projected).slice(1), projected);
+    const zeros = zeroStates(cell, projected.shape.slice(1), projected);
     if (config.stateful && layer.states.length === 0) addStates(layer, zeros);
     const given = call.states.map((state) => cast(state, projected.dtype));
     const initial = startingStates(layer, reordered(given, stateCounts.toReversed()), zeros);

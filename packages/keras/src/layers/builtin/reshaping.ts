@@ -1,7 +1,22 @@
-import { expandDims, type Shape, type Tensor } from "@tfn/core";
-import { formatShape, invalid, op, sizeOf, subscript } from "@tfn/core/internal";
+import { expandDims, reshape as reshapeTo, type Shape, type Tensor } from "@tfn/core";
+import {
+  formatShape,
+  invalid,
+  isAtMost,
+  isFree,
+  isSymbolic,
+  op,
+  quotient,
+  sameSize,
+  sizeOf,
+  specOf,
+  subscript,
+  times,
+  viewOf,
+  withDataSizes,
+} from "@tfn/core/internal";
 import { builtin, exactRank, stateless } from "../define.ts";
-import { inAxisOrder, moveAxis, repeated, withChannelsLast } from "../math.ts";
+import { inAxisOrder, moveAxis, repeatAlong, repeated, withChannelsLast } from "../math.ts";
 import {
   count,
   dataFormat,
@@ -11,17 +26,6 @@ import {
   refuseOption,
   required,
 } from "../options.ts";
-import {
-  assumeShape,
-  isFixed,
-  product,
-  repeatAlong,
-  reshape as reshapeTo,
-  sizesOf,
-  times,
-  vectorOf,
-  withSizes,
-} from "../sizes.ts";
 import { spatialAxes } from "./pooling.ts";
 import { interpolation, resize, writeInterpolating } from "./resize.ts";
 
@@ -35,8 +39,8 @@ export const flatten = stateless(
   (x, config) => {
     // Channels go last, so that the next layer's weights do not depend on the format.
     const ordered = config.dataFormat === "channels_first" && x.rank > 1 ? moveAxis(x, 1, -1) : x;
-    const [batch, ...rest] = sizesOf(ordered);
-    return reshapeTo(ordered, [batch, product(rest)]);
+    const [batch, ...rest] = ordered.shape;
+    return reshapeTo(ordered, [batch, sizeOf(rest)]);
   },
 );
 
@@ -49,23 +53,28 @@ export const reshape = builtin(
     ranks: [1, Infinity],
     build({ config }, [built]) {
       const target = config.targetShape.map((size) => size ?? -1);
-      const solve = ([, ...sample]: Shape, mustFit: boolean): number[] => {
+      const solve = ([, ...sample]: Shape): number[] | undefined => {
         const available = sizeOf(sample);
         const solved = target.map((size) =>
-          size < 0 ? Math.ceil(available / -sizeOf(target)) : size,
+          size < 0 ? quotient(available, -sizeOf(target)) : size,
         );
-        if (!mustFit || sizeOf(solved) === available) return solved;
-        return invalid(`${available} values for each sample do not fit ${formatShape(target)}.`);
+        return sameSize(sizeOf(solved), available) ? solved : undefined;
       };
-      solve(built, !built.includes(-1, 1));
+      const refuse = (shape: Shape): never =>
+        invalid(
+          `${sizeOf(shape.slice(1))} values for each sample do not fit ${formatShape(target)}.`,
+        );
+      if (!built.includes(-1, 1) && !solve(built)) refuse(built);
       return ([x]) => {
-        const [batch] = sizesOf(x);
-        if (isFixed(batch)) return reshapeTo(x, [batch, ...solve(x.shape, true)]);
-        // The example of an unknown size need not fit the target.
-        return assumeShape(op("Reshape", [x, vectorOf([batch, ...target])]), [
-          batch.example,
-          ...solve(x.shape, false),
-        ]);
+        const [[batch], solved] = [x.shape, solve(x.shape)];
+        if (solved) return reshapeTo(x, [batch, ...solved]);
+        // The example of a free size need not fit the target.
+        const unsized = viewOf(x, specOf(x.dtype, [batch, -1]));
+        const shape = [batch, ...target];
+        return (
+          (isFree(x.size) && isSymbolic(x) && withDataSizes(reshapeTo(unsized, shape), shape)) ||
+          refuse(x.shape)
+        );
       };
     },
   },
@@ -132,7 +141,7 @@ const cropping = (rank: number) =>
     { casts, ranks: exactRank(rank + 2) },
     (x, config) => {
       const spans = pairsByAxis(x, config.cropping, config.dataFormat).map(([start, end], axis) => {
-        if (start + end > 0 && start + end >= x.shape[axis])
+        if (start + end > 0 && isAtMost(x.shape[axis], start + end))
           invalid(`cropping leaves nothing of axis ${axis}.`);
         return { start, stop: end > 0 ? -end : null };
       });
@@ -169,10 +178,10 @@ export const upSampling2d = builtin(
     build(layer) {
       const { size, dataFormat: format, interpolation: method } = layer.config;
       const enlarge = (x: Tensor): Tensor => {
-        const sizes = sizesOf(x);
+        const sizes = x.shape;
         const [height, width] = size.map((factor, axis) => times(sizes[axis + 1], factor));
         return method === "bilinear" && layer.differs("upsamplesFromCorners")
-          ? withSizes([height, width], (both) => op("ResizeBilinear", [x, both]))
+          ? op("ResizeBilinear", [x, [height, width]])
           : resize(x, height, width, method);
       };
       return ([x]) => withChannelsLast(format, x, enlarge);

@@ -1,20 +1,9 @@
 /** Geometry on batches of images whose channels come last. */
 
-import type { Tensor } from "@tfn/core";
-import { cast, div, expandDims, split, squeeze } from "@tfn/core";
-import { op, subscript as slice } from "@tfn/core/internal";
+import { cast, div, expandDims, squeeze, type Tensor, tensor } from "@tfn/core";
+import { larger, minus, op, quotient, smaller, times } from "@tfn/core/internal";
 import { type DataFormat, withChannelsLast } from "../math.ts";
 import { type Field, oneOf } from "../options.ts";
-import {
-  larger,
-  minus,
-  quotient,
-  type Size,
-  sizesOf,
-  smaller,
-  times,
-  withSizes,
-} from "../sizes.ts";
 
 /** Each method's own op, if it has one, and its kernel for ScaleAndTranslate. */
 const METHODS = {
@@ -41,39 +30,30 @@ export const writeInterpolating = ({ config }: { config: { interpolation: Interp
 
 export function resize(
   x: Tensor,
-  height: Size,
-  width: Size,
+  height: number,
+  width: number,
   method: Interpolation,
   antialias = false,
 ): Tensor {
   const [name, kernel]: [string?, string?] = METHODS[method];
+  const size = [height, width];
+  const scale = (): Tensor => div(tensor(size), tensor(x.shape.slice(1, 3)));
   const resized =
     name && !(antialias && kernel)
-      ? withSizes([height, width], (size) =>
-          op(name, [x, size], method === "area" ? {} : { half_pixel_centers: true }),
-        )
-      : withSizes([height, width, ...sizesOf(x).slice(1, 3)], (sizes) => {
-          const [to, from] = split(sizes, 2, 0);
-          const scale = div(cast(to, "float32"), cast(from, "float32"));
-          return op("ScaleAndTranslate", [x, to, scale, [0, 0]], {
-            kernel_type: kernel,
-            antialias,
-          });
-        });
+      ? op(name, [x, size], method === "area" ? {} : { half_pixel_centers: true })
+      : op("ScaleAndTranslate", [x, size, scale(), [0, 0]], { kernel_type: kernel, antialias });
   return x.dtype === "float64" ? cast(resized, x.dtype) : resized;
 }
 
-export function cropCenter(x: Tensor, height: Size, width: Size): Tensor {
-  const [, rows, columns] = sizesOf(x);
+export function cropCenter(x: Tensor, height: number, width: number): Tensor {
+  const [, rows, columns] = x.shape;
   const start = [0, quotient(minus(rows, height), 2), quotient(minus(columns, width), 2), 0];
-  return withSizes([...start, -1, height, width, -1], (both) =>
-    op("Slice", [x, slice(both, [{ stop: 4 }]), slice(both, [{ start: 4 }])]),
-  );
+  return op("Slice", [x, start, [-1, height, width, -1]]);
 }
 
 /** The largest central window that has the proportions of `height` and `width`. */
 export function cropToAspect(x: Tensor, height: number, width: number): Tensor {
-  const [, rows, columns] = sizesOf(x);
+  const [, rows, columns] = x.shape;
   return cropCenter(
     x,
     larger(smaller(rows, quotient(times(columns, height), width)), 1),

@@ -4,18 +4,17 @@ import {
   type DType,
   executeOp,
   gather,
+  reshape,
   squeeze,
   type Tensor,
   TfnError,
 } from "@tfn/core";
-import { invalid, isSymbolic, op } from "@tfn/core/internal";
+import { invalid, isSymbolic, op, withDataSizes } from "@tfn/core/internal";
 import { builtin } from "../define.ts";
 import type { Behavior } from "../kind.ts";
 import type { Layer } from "../layer.ts";
-import { range } from "../math.ts";
+import { assumeShape, range } from "../math.ts";
 import { type ConfigOf, oneOf, optional, orNone, type PerAxis } from "../options.ts";
-import { assumeShape, isFixed, reshape, scalarOf, sizesOf } from "../sizes.ts";
-import { exampleOfUnknownSize } from "../symbolic-tensor.ts";
 import {
   countRows,
   denseOutputs,
@@ -41,7 +40,10 @@ const lookupOptions = {
   salt: optional<Salt>(),
 };
 
-const traits = { casts: "nothing", runsEagerly: true } as const;
+const traits = {
+  casts: "nothing",
+  learned: (config: VocabularyConfig) => config.vocabulary,
+} as const;
 
 /** A file's tokens are text already, so their `encoding` is spent. */
 const HARMLESS = [...denseOutputs.harmless, "encoding", "hasInputVocabulary"];
@@ -125,10 +127,7 @@ function splitTexts(texts: Tensor, how: TextConfig["split"]): Ragged {
   const upTo = (end: Tensor, step: Tensor | number = 1): Tensor =>
     cast(op("Range", [0, op("AddV2", [end, 1]), step]), "int64");
   if (how === null) {
-    return [
-      op("Reshape", [texts, [-1]]),
-      upTo(op("Size", [texts]), scalarOf(sizesOf(texts)[1] ?? 1)),
-    ];
+    return [op("Reshape", [texts, [-1]]), upTo(op("Size", [texts]), texts.shape[1] ?? 1)];
   }
   if (texts.rank > 1 && texts.shape[1] !== 1) invalid("takes one text for each sample.");
   const flat = texts.rank > 1 ? squeeze(texts, 1) : texts;
@@ -141,7 +140,7 @@ function splitTexts(texts: Tensor, how: TextConfig["split"]): Ragged {
   }
   const [places, tokens] = executeOp("StringSplitV2", [flat, ""]);
   const rows = cast(gather(places, 0, 1), "int32");
-  const lengths = op("Bincount", [rows, scalarOf(sizesOf(flat)[0]), []], { T: "int64" });
+  const lengths = op("Bincount", [rows, flat.shape[0], []], { T: "int64" });
   return [
     tokens,
     concat(
@@ -183,6 +182,10 @@ const TEXT_INDEXING: Indexing = {
 export const textVectorization = builtin("TextVectorization", textOptions, {
   ...traits,
   ranks: [1, 2],
+  runsEagerly: (config) =>
+    config.outputMode === "int" &&
+    config.outputSequenceLength === null &&
+    !isUnchangedInShape(config),
   file: {
     harmless: HARMLESS,
     assumed: { ragged: false },
@@ -215,16 +218,14 @@ export const textVectorization = builtin("TextVectorization", textOptions, {
         return vocabulary.weigh(cast(counts, outputDtype(layer)));
       }
       const rows = padded(length ?? -1, 0);
-      if (isUnchangedInShape(config)) {
-        return reshape(assumeShape(rows, [batch, x.size / batch]), sizesOf(x));
-      }
-      if (length === null && isSymbolic(rows) && isFixed(sizesOf(x)[0])) {
-        throw new TfnError(
-          "TRACING",
-          "its output's length depends on the text. Give it an outputSequenceLength, or call it outside jit.",
-        );
-      }
-      return assumeShape(rows, [batch, length ?? exampleOfUnknownSize()]);
+      if (isUnchangedInShape(config)) return assumeShape(reshape(rows, x.shape), x.shape);
+      if (length !== null || !isSymbolic(rows)) return assumeShape(rows, [batch, length ?? -1]);
+      const sized = withDataSizes(rows, [batch, -1]);
+      if (sized) return sized;
+      throw new TfnError(
+        "TRACING",
+        "its output's length depends on the text. Give it an outputSequenceLength, or call it outside jit.",
+      );
     };
   },
   adapt({ config }, data) {

@@ -1,10 +1,9 @@
-import { cast, executeOp, maskOf, type Tensor, withMask } from "@tfn/core";
-import { op, reduce } from "@tfn/core/internal";
+import { cast, executeOp, maskOf, reshape, type Tensor, withMask } from "@tfn/core";
+import { op, reduce, sizeOf } from "@tfn/core/internal";
 import { builtin } from "../define.ts";
 import type { CallOptions } from "../kind.ts";
 import type { Layer } from "../layer.ts";
 import { type Axes, range } from "../math.ts";
-import { product, reshape, sizesOf } from "../sizes.ts";
 import { batchNormalization } from "./batch-normalization.ts";
 import { innerLayer } from "./fields.ts";
 import { once, twinOf, withWeightsOf } from "./stand-in.ts";
@@ -13,9 +12,9 @@ import { once, twinOf, withWeightsOf } from "./stand-in.ts";
 type Call = (inputs: Tensor[], mask: Tensor | undefined) => Tensor[];
 
 function callAtOnce(call: Call, inputs: Tensor[], mask: Tensor | undefined): Tensor[] {
-  const leading = sizesOf(inputs[0]).slice(0, 2);
-  const merge = (x: Tensor): Tensor => reshape(x, [product(leading), ...sizesOf(x).slice(2)]);
-  const part = (y: Tensor): Tensor => reshape(y, [...leading, ...sizesOf(y).slice(1)]);
+  const leading = inputs[0].shape.slice(0, 2);
+  const merge = (x: Tensor): Tensor => reshape(x, [sizeOf(leading), ...x.shape.slice(2)]);
+  const part = (y: Tensor): Tensor => reshape(y, [...leading, ...y.shape.slice(1)]);
   return call(inputs.map(merge), mask && merge(mask)).map((y) => {
     const made = maskOf(y);
     return withMask(part(y), made && part(made));
@@ -23,7 +22,7 @@ function callAtOnce(call: Call, inputs: Tensor[], mask: Tensor | undefined): Ten
 }
 
 function callInTurn(call: Call, inputs: Tensor[], mask: Tensor | undefined): Tensor[] {
-  const length = inputs[0].shape[1];
+  const length = Number(inputs[0].shape[1]);
   const stepsOf = (x: Tensor): Tensor[] => executeOp("Unpack", [x], { num: length, axis: 1 });
   const [sequences, masks] = [inputs.map(stepsOf), mask && stepsOf(mask)];
   const results = range(0, length).map((time) =>
@@ -95,7 +94,7 @@ export const timeDistributed = builtin(
         return made ?? (given && reduce("Any", cast(given, "bool"), range(2, given.rank)));
       };
       return (inputs, { training, masks: [mask] }) => {
-        const inTurn = inputs[0].shape[1] > 0 && needsTurns(wrapper, layer, training);
+        const inTurn = inputs[0].shape[1] !== 0 && needsTurns(wrapper, layer, training);
         const innerMask = mask && mask.rank >= leastMaskRank ? mask : undefined;
         const outputs = (inTurn ? callInTurn : callAtOnce)(call, inputs, innerMask);
         return outputs.map((y) => withMask(y, maskFor(y, mask)));

@@ -6,6 +6,7 @@ import {
   matMul,
   maximum,
   mul,
+  reshape,
   type Tensor,
   where,
   withMask,
@@ -17,7 +18,6 @@ import { initializers } from "../initializers.ts";
 import { Layer } from "../layer.ts";
 import { unitLength } from "../math.ts";
 import { count, oneOf, optional, orNone, required } from "../options.ts";
-import { reshape } from "../sizes.ts";
 import type { SymbolicTensor } from "../symbolic-tensor.ts";
 import { isCuDnn, plainTwinOf, plainWeightsOf } from "./cudnn.ts";
 import { innerLayer, without } from "./fields.ts";

@@ -1,19 +1,33 @@
 /** The less common keras.ops functions on elements and axes, each made of a few ops. */
 
-import type { DType, Tensor } from "@tfn/core";
-import { add, cast, concat, div, greater, maximum, minimum, mul, sub, where } from "@tfn/core";
+import {
+  add,
+  cast,
+  concat,
+  type DType,
+  div,
+  greater,
+  maximum,
+  minimum,
+  mul,
+  reshape,
+  sub,
+  type Tensor,
+  where,
+} from "@tfn/core";
 import {
   DTYPES,
   invalid,
   isFloat,
   normalizeAxis,
   op,
+  plus,
   reduce,
+  times,
   unsupported,
 } from "@tfn/core/internal";
 import * as math from "../../math.ts";
 import { promote } from "../../promote.ts";
-import { plus, reshape, sizesOf, times, withSizes } from "../../sizes.ts";
 import { largestOf, saturate } from "./cast.ts";
 import { split } from "./numpy.ts";
 import {
@@ -104,7 +118,7 @@ function cross(options: Record<string, number>, ...operands: Operand[]): Tensor 
 function kronecker(_: unknown, ...operands: Operand[]): Tensor {
   const given = promote(operands);
   const rank = Math.max(given[0].rank, given[1].rank);
-  const [left, right] = given.map((x) => sizesOf(math.expandToRank(x, rank, 0)));
+  const [left, right] = given.map((x) => math.expandToRank(x, rank, 0).shape);
   const a = reshape(
     given[0],
     left.flatMap((size) => [size, 1]),
@@ -122,7 +136,7 @@ function kronecker(_: unknown, ...operands: Operand[]): Tensor {
 /** Reads the bytes of the last axis as another dtype. */
 function view({ dtype }: { dtype: DType | null }, x: Tensor): Tensor {
   const type = dtype ?? x.dtype;
-  const [leading, ratio] = [sizesOf(x).slice(0, -1), DTYPES[type].bytes / DTYPES[x.dtype].bytes];
+  const [leading, ratio] = [x.shape.slice(0, -1), DTYPES[type].bytes / DTYPES[x.dtype].bytes];
   if (ratio === 1) return op("Bitcast", [x], { type });
   const length = x.shape[x.rank - 1] / ratio;
   const grouped = ratio > 1 ? reshape(x, [...leading, length, ratio]) : x;
@@ -250,10 +264,8 @@ export const COMPOSITE_OPERATIONS: Readonly<Table> = {
   Cross: cross,
   SliceUpdate(_: unknown, given: Operand, starts: number[], patch: Operand): Tensor {
     const [x, update] = promote([given, patch]);
-    const ends = sizesOf(update).map((size, axis) => plus(size, starts[axis]));
-    return withSizes(ends, (end) =>
-      op("TensorStridedSliceUpdate", [x, starts, end, starts.map(() => 1), update]),
-    );
+    const ends = update.shape.map((size, axis) => plus(size, starts[axis]));
+    return op("TensorStridedSliceUpdate", [x, starts, ends, starts.map(() => 1), update]);
   },
   Scatter: ({ shape }: { shape: number[] }, indices: Operand, values: Operand) =>
     op("ScatterNd", [cast(asTensor(indices), "int32"), asTensor(values), shape]),

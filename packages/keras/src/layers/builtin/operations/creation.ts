@@ -1,30 +1,32 @@
 /** The keras.ops functions that make ranges and grids. */
 
-import type { DType, Tensor } from "@tfn/core";
-import { add, cast, div, expandDims, mul, sub, where } from "@tfn/core";
-import { op } from "@tfn/core/internal";
-import * as math from "../../math.ts";
-import { promote } from "../../promote.ts";
 import {
+  add,
   broadcastTo,
-  larger,
-  minus,
-  positions,
+  cast,
+  type DType,
+  div,
+  expandDims,
+  mul,
   reshape,
-  type Size,
-  scalarOf,
-  sizesOf,
-} from "../../sizes.ts";
-import { measure } from "./computed-sizes.ts";
+  scalar,
+  sub,
+  type Tensor,
+  where,
+} from "@tfn/core";
+import { larger, minus, op } from "@tfn/core/internal";
+import * as math from "../../math.ts";
+import { positions } from "../../math.ts";
+import { promote } from "../../promote.ts";
 import { asFloat, asTensor, type Operand, type Table } from "./operands.ts";
 
-export const identityMatrix = (rows: Size, columns: Size, dtype: DType): Tensor =>
+export const identityMatrix = (rows: number, columns: number, dtype: DType): Tensor =>
   cast(op("Equal", [expandDims(positions(rows), 1), positions(columns)]), dtype);
 
 /** `count` values along a new axis, the first and the last being `start` and `stop`. */
-export function evenlySpaced(start: Tensor, stop: Tensor, count: Size, axis: number): Tensor {
+export function evenlySpaced(start: Tensor, stop: Tensor, count: number, axis: number): Tensor {
   const [first, last] = [start, stop].map((x) => expandDims(x, -1));
-  const steps = scalarOf(larger(minus(count, 1), 1));
+  const steps = scalar(larger(minus(count, 1), 1), "int32");
   const step = div(sub(last, first), cast(steps, start.dtype));
   const values = add(first, mul(step, cast(positions(count), start.dtype)));
   // Rounding must not move the end.
@@ -55,7 +57,7 @@ function meshgrid({ indexing }: { indexing: string }, ...operands: Operand[]): T
   const lines = operands.map((x) => reshape(asTensor(x), [-1]));
   const axisOf = (at: number): number =>
     indexing === "xy" && lines.length > 1 && at < 2 ? 1 - at : at;
-  const sizes = lines.map((_, axis) => sizesOf(lines[axisOf(axis)])[0]);
+  const sizes = lines.map((_, axis) => lines[axisOf(axis)].shape[0]);
   return lines.map((line, at) =>
     broadcastTo(math.expandToRank(line, lines.length - axisOf(at), -1), sizes),
   );
@@ -89,11 +91,11 @@ export const CREATION_OPERATIONS: Readonly<Table> = {
   },
   Meshgrid: meshgrid,
   Vander({ N, increasing }: { N: number | null; increasing: boolean }, x: Tensor): Tensor {
-    const powers = positions(N ?? sizesOf(x)[0]);
+    const powers = positions(N ?? x.shape[0]);
     const column = expandDims(asFloat(x), -1);
     const exponents = cast(increasing ? powers : op("ReverseV2", [powers, [0]]), column.dtype);
     return cast(op("Pow", [column, exponents]), x.dtype);
   },
-  Ndim: (_: unknown, x: Tensor) => measure("Rank", x),
-  Size: (_: unknown, x: Tensor) => measure("Size", x),
+  Ndim: (_: unknown, x: Tensor) => op("Rank", [x]),
+  number: (_: unknown, x: Tensor) => op("number", [x]),
 };

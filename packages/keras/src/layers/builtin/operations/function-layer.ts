@@ -1,14 +1,16 @@
 /** A function as a node of a model: a layer that has no weights, and may read or compute sizes. */
 import { maskOf, type Shape, Tensor, TfnError, tensor, withMask } from "@tfn/core";
 import {
+  followsFromSizes,
   fromHost,
   isHostTensor,
   isInteger,
   isPlainObject,
-  isSymbolic,
   op,
   specOf,
+  times,
   viewOf,
+  withDataSizes,
 } from "@tfn/core/internal";
 import type { LayerKind } from "../../kind.ts";
 import { Layer } from "../../layer.ts";
@@ -21,7 +23,6 @@ import {
   type SymbolicTensor,
   type Typed,
 } from "../../symbolic-tensor.ts";
-import { hasExample, withExamples } from "./computed-sizes.ts";
 
 /** Turns the constants in an argument into tensors, and gives the inputs in it their present values. */
 type Fill = (argument: unknown) => unknown;
@@ -51,10 +52,14 @@ export function mapLeaves(argument: unknown, change: (leaf: unknown) => unknown)
   return Object.fromEntries(Object.entries(argument).map(([key, item]) => [key, visit(item)]));
 }
 
+/** The functions that read a shape, in keras.ops and in TensorFlow. */
+const MEASURES = /(^|\.)(shape(_?n)?|size|rank|ndim)$/i;
+
+const isSize = ({ layer }: SymbolicTensor): boolean =>
+  layer instanceof FunctionLayer && layer.givesSizes;
+
 /** The tensors from which `inputs` can be had: for a size, those from whose shapes it follows. */
 export function originsOf(inputs: readonly SymbolicTensor[]): SymbolicTensor[] {
-  const isSize = ({ layer }: SymbolicTensor): boolean =>
-    layer instanceof FunctionLayer && layer.givesSizes;
   const found = new Set(inputs);
   for (const symbol of found)
     for (const source of isSize(symbol) ? symbol.node.sources : []) found.add(source);
@@ -78,17 +83,16 @@ const startsOf = (inputs: readonly SymbolicTensor[]): SymbolicTensor[] =>
   nodesBetween([], inputs).flatMap(({ sources, outputs }) => (sources.length === 0 ? outputs : []));
 
 const filling =
-  (inputs: readonly Tensor[], values: readonly Tensor[]): Fill =>
+  (values: readonly Tensor[]): Fill =>
   (argument) =>
     mapLeaves(argument, (leaf) => {
       if (leaf instanceof InputAt) return values[leaf.index];
-      if (leaf instanceof Tensor) return values[inputs.indexOf(leaf)] ?? leaf;
-      return isHostTensor(leaf) ? fromHost(leaf) : leaf;
+      return !(leaf instanceof Tensor) && isHostTensor(leaf) ? fromHost(leaf) : leaf;
     });
 
 /** Stands in for an integer input that may be a size, of which nothing is known. */
 const probeFor = (x: Tensor, value: number): Tensor =>
-  isInteger(x.dtype) && x.rank <= 1 && isSymbolic(x) && !hasExample(x)
+  isInteger(x.dtype) && x.rank <= 1 && !followsFromSizes(x)
     ? op("Fill", [x.shape, tensor(value, [], x.dtype)])
     : x;
 
@@ -104,7 +108,7 @@ const BATCH_FACTOR = 2520;
 function matching(x: Tensor, declared: Shape, fixed: Shape): Tensor {
   const shape = x.shape.map((size, axis) => {
     if (declared[axis] >= 0) return size;
-    return fixed[axis + fixed.length - x.rank] ?? (axis === 0 ? size * BATCH_FACTOR : size);
+    return fixed[axis + fixed.length - x.rank] ?? (axis === 0 ? times(size, BATCH_FACTOR) : size);
   });
   return viewOf(x, specOf(x.dtype, shape));
 }
@@ -113,7 +117,7 @@ export class FunctionLayer extends Layer<Schema, Tensor> {
   /** @internal Its results follow from shapes alone. */
   givesSizes = false;
   private readonly standIn: FunctionKind["standIn"];
-  private readonly traits: { runsEagerly: boolean };
+  private hasShapesByData = false;
 
   constructor(definition: FunctionKind, config: Schema, name: string | undefined) {
     const { compute, mayReturnInput, standIn, ...naming } = definition;
@@ -121,16 +125,18 @@ export class FunctionLayer extends Layer<Schema, Tensor> {
       ...naming,
       casts: "nothing",
       inputs: "operands",
-      runsEagerly: false as boolean,
+      runsEagerly: (): boolean => this.hasShapesByData,
       build:
         () =>
         (inputs, { args }) =>
-          withExamples(inputs, (values) =>
-            [compute(filling(inputs, values), args, values)].flat(),
-          ).map((y) => withMask(y, mayReturnInput && y === inputs[0] ? maskOf(y) : null)),
+          [compute(filling(inputs), args, inputs)].flat().map((y) => {
+            if (y.size !== -1)
+              return withMask(y, mayReturnInput && y === inputs[0] ? maskOf(y) : null);
+            this.hasShapesByData = true;
+            return (y.spec.ranked && withDataSizes(y, y.shape)) || withMask(y, null);
+          }),
     } satisfies LayerKind;
     super(kind, config, { name });
-    this.traits = kind;
     this.standIn = standIn;
   }
 
@@ -147,8 +153,8 @@ export class FunctionLayer extends Layer<Schema, Tensor> {
         values,
         replaceSymbols(args, (symbol) => values[inputs.indexOf(symbol)]),
       );
-      this.givesSizes = results.every(hasExample);
-      this.traits.runsEagerly ||= results.some(({ size }) => size < 0);
+      const readsSizes = MEASURES.test(this.className) || inputs.some(isSize);
+      this.givesSizes = readsSizes && results.every(followsFromSizes);
       return results;
     };
     const origins = originsOf(inputs);
@@ -162,7 +168,7 @@ export class FunctionLayer extends Layer<Schema, Tensor> {
         );
       // A size that varies need not be free: it may be a multiple of the batch's, say.
       if (!inputs.some(({ shape }) => shape.includes(-1))) throw error;
-      if (standIn) return infer(origins, (values) => [standIn(filling(values, values), values)]);
+      if (standIn) return infer(origins, (values) => [standIn(filling(values), values)]);
       // Or it may have to match a constant.
       const given = (args.operands ?? Object.values(this.config)) as unknown[];
       const [fixed = []] = given.map(shapeOfConstant).sort((a, b) => b.length - a.length);
@@ -178,7 +184,7 @@ export class FunctionLayer extends Layer<Schema, Tensor> {
 
   /** The data decide a size. Two guesses at it show the rank, and which sizes follow it. */
   private typesByGuessing(typesFor: (guess: number) => Typed[]): Typed[] {
-    this.traits.runsEagerly = true;
+    this.hasShapesByData = true;
     try {
       const [first, second] = [1, 2].map(typesFor);
       return first.map(({ dtype, shape }, port) => ({

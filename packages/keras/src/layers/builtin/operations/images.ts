@@ -1,9 +1,8 @@
 /** keras.ops.image. */
-import { add, cast, div, mul, sub, type Tensor, tensor } from "@tfn/core";
-import { isFloat, op, reduce } from "@tfn/core/internal";
+import { add, cast, div, mul, reshape, sub, type Tensor, tensor } from "@tfn/core";
+import { isFloat, minus, op, reduce } from "@tfn/core/internal";
 import * as math from "../../math.ts";
 import { promote } from "../../promote.ts";
-import { inPairs, minus, reshape, type Size, sizesOf, withSizes } from "../../sizes.ts";
 import { type Framing, resizeFramed } from "../numeric.ts";
 import { asImageBatch } from "../resize.ts";
 import { saturate } from "./cast.ts";
@@ -29,9 +28,9 @@ function marginsOf(
   x: Tensor,
   options: Record<string, number | null>,
   kind: "Padding" | "Cropping",
-): Size[] {
-  const [, height, width] = sizesOf(x);
-  const along = (size: Size, target: string, ...sides: string[]): Size[] => {
+): number[] {
+  const [, height, width] = x.shape;
+  const along = (size: number, target: string, ...sides: string[]): number[] => {
     const wanted = options[`target${target}`] ?? 0;
     const total = kind === "Padding" ? minus(wanted, size) : minus(size, wanted);
     const [before, after] = sides.map((side) => options[side + kind]);
@@ -63,7 +62,7 @@ const SOBEL = [-1, -1, -2, 0, -1, 1, 0, -2, 0, 0, 0, 2, 1, -1, 2, 0, 1, 1];
 export function sobelEdges(x: Tensor): Tensor {
   const margins = [0, 1, 1, 0].map((margin) => [margin, margin]);
   const padded = op("MirrorPad", [x, margins], { mode: "REFLECT" });
-  return reshape(filterEach(padded, SOBEL, [3, 3, 1, 2], "VALID"), [...sizesOf(x), 2]);
+  return reshape(filterEach(padded, SOBEL, [3, 3, 1, 2], "VALID"), [...x.shape, 2]);
 }
 
 export function signalToNoise(a: Tensor, b: Tensor, peak: Tensor, axes: math.Axes): Tensor {
@@ -133,14 +132,10 @@ export const IMAGE_OPERATIONS: Readonly<Table> = {
   },
   ...table("RGBToHSV HSVToRGB", (name) => onImages((x) => op(name, [x]))),
   PadImages: onImages((x, options: Record<string, number>) =>
-    withSizes([0, 0, ...marginsOf(x, options, "Padding"), 0, 0], (amounts) =>
-      op("Pad", [x, inPairs(amounts)]),
-    ),
+    op("Pad", [x, math.inPairs([0, 0, ...marginsOf(x, options, "Padding"), 0, 0])]),
   ),
   CropImages: onImages((x, options: Record<string, number>) =>
-    withSizes(marginsOf(x, options, "Cropping"), (amounts) =>
-      op("BatchToSpaceND", [x, [1, 1], inPairs(amounts)]),
-    ),
+    op("BatchToSpaceND", [x, [1, 1], math.inPairs(marginsOf(x, options, "Cropping"))]),
   ),
   ...table(
     "DepthToSpace SpaceToDepth",

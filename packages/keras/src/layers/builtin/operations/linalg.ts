@@ -1,5 +1,6 @@
 /** keras.ops.linalg, and norms. */
 import {
+  broadcastTo,
   cast,
   conj,
   div,
@@ -15,7 +16,6 @@ import {
 import { invalid, normalizeAxis, op, reduce } from "@tfn/core/internal";
 import * as math from "../../math.ts";
 import { promote } from "../../promote.ts";
-import { broadcastTo, sizesOf } from "../../sizes.ts";
 import { identityMatrix } from "./creation.ts";
 import {
   type Along,
@@ -114,7 +114,7 @@ export const LINALG_OPERATIONS: Readonly<Table> = {
   },
   CholeskyInverse({ upper }: Triangle, x: Tensor): Tensor {
     const size = x.shape[x.rank - 1];
-    const identity = broadcastTo(identityMatrix(size, size, x.dtype), sizesOf(x));
+    const identity = broadcastTo(identityMatrix(size, size, x.dtype), x.shape);
     const inverse = op("MatrixTriangularSolve", [x, identity], { lower: !upper });
     return times(inverse, inverse, { adj_x: !upper, adj_y: upper });
   },

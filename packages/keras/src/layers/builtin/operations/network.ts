@@ -17,9 +17,9 @@ import {
 import { clip, invalid, op, reduce, unsupported } from "@tfn/core/internal";
 import { ACTIVATIONS, gelu, type ReluOptions, rectify, scaledElu } from "../../activations.ts";
 import * as math from "../../math.ts";
+import { positions, repeatAlong } from "../../math.ts";
 import { camelCase } from "../../options.ts";
 import { promote } from "../../promote.ts";
-import { positions, repeatAlong, sizesOf } from "../../sizes.ts";
 import {
   convolve,
   convolveDepthwise,
@@ -74,7 +74,7 @@ function attend(
     unsupported("attn_logits_soft_cap is not supported, as on any processor but a TPU.");
   if (mask) scores = where(cast(mask, "bool"), scores, MASKED);
   if (isCausal) {
-    const [rows, columns] = sizesOf(scores).slice(-2).map(positions);
+    const [rows, columns] = scores.shape.slice(-2).map(positions);
     scores = where(op("LessEqual", [columns, expandDims(rows, 1)]), scores, MASKED);
   }
   return op("Einsum", [[math.softmaxOver(scores), value]], { equation: "bnts,bsnh->btnh" });

@@ -1,6 +1,8 @@
 /** The everyday part of keras.ops.numpy, by class names. */
+
 import {
   add,
+  broadcastTo,
   cast,
   concat,
   type DType,
@@ -8,27 +10,28 @@ import {
   einsum,
   executeOp,
   expandDims,
+  fill,
   gather,
   mul,
+  reshape,
   split as splitOp,
   squeeze,
   sub,
   Tensor,
   where,
 } from "@tfn/core";
-import { clip, type IndexItem, normalizeAxis, op, reduce, subscript } from "@tfn/core/internal";
-import * as math from "../../math.ts";
-import { promote } from "../../promote.ts";
 import {
-  broadcastTo,
-  fill,
-  positions,
-  product,
-  repeatAlong,
-  reshape,
-  sizesOf,
-  withSizes,
-} from "../../sizes.ts";
+  clip,
+  type IndexItem,
+  normalizeAxis,
+  op,
+  reduce,
+  sizeOf,
+  subscript,
+} from "@tfn/core/internal";
+import * as math from "../../math.ts";
+import { positions, repeatAlong } from "../../math.ts";
+import { promote } from "../../promote.ts";
 import {
   type Along,
   type Axis,
@@ -84,7 +87,7 @@ export const locating =
 const like =
   (value: number): Operation =>
   ({ dtype }: { dtype?: DType }, x: Tensor) =>
-    fill(sizesOf(x), value, dtype ?? x.dtype);
+    fill(x.shape, value, dtype ?? x.dtype);
 
 function getItem(_: unknown, x: Tensor, key: unknown): Tensor {
   const items = [key].flat() as (IndexItem | Tensor)[];
@@ -118,11 +121,11 @@ export function tensordot(axes: number | math.Axes[], operands: Operand[]): Tens
   const [left, right] = [a, b].map((x, side) => {
     const summed = [given[side]].flat().map((axis) => normalizeAxis(axis, x.rank));
     const kept = math.axesOtherThan(summed, x.rank);
-    const sizes = sizesOf(x);
+    const sizes = x.shape;
     const [free, bound] = [kept, summed].map((list) => list.map((axis) => sizes[axis]));
     return {
       free,
-      rows: reshape(math.inAxisOrder(x, [...kept, ...summed]), [product(free), product(bound)]),
+      rows: reshape(math.inAxisOrder(x, [...kept, ...summed]), [sizeOf(free), sizeOf(bound)]),
     };
   });
   return reshape(op("MatMul", [left.rows, right.rows], { transpose_b: true }), [
@@ -162,7 +165,7 @@ function pad(
 const triangle =
   (test: string): Operation =>
   ({ k = 0 }: { k?: number }, x: Tensor) => {
-    const [rows, columns] = sizesOf(x).slice(-2).map(positions);
+    const [rows, columns] = x.shape.slice(-2).map(positions);
     return where(op(test, [sub(columns, expandDims(rows, 1)), k]), x, 0);
   };
 
@@ -220,10 +223,7 @@ export const NUMPY_OPERATIONS: Readonly<Table> = {
   TakeAlongAxis: ({ axis }: Axis, given: Operand, indices: Operand) => {
     const [x, at] = alongOne(asTensor(given), axis);
     const [from, wanted] = [x, wrapped(indices, x, at)].map((part) => math.moveAxis(part, at, -1));
-    const places = broadcastTo(wanted, [
-      ...sizesOf(from).slice(0, -1),
-      sizesOf(wanted)[x.rank - 1],
-    ]);
+    const places = broadcastTo(wanted, [...from.shape.slice(0, -1), wanted.shape[x.rank - 1]]);
     return math.moveAxis(
       op("GatherV2", [from, places, x.rank - 1], { batch_dims: x.rank - 1 }),
       -1,
@@ -256,7 +256,7 @@ export const NUMPY_OPERATIONS: Readonly<Table> = {
   ZerosLike: like(0),
   EmptyLike: like(0),
   FullLike: ({ dtype }: { dtype?: DType }, x: Tensor, value: Operand) =>
-    broadcastTo(cast(asTensor(value), dtype ?? x.dtype), sizesOf(x)),
+    broadcastTo(cast(asTensor(value), dtype ?? x.dtype), x.shape),
   Matmul: matmul,
   Einsum: ({ subscripts }: { subscripts: string }, ...operands: Operand[]) =>
     einsum(subscripts, ...promote(operands)),
@@ -266,7 +266,7 @@ export const NUMPY_OPERATIONS: Readonly<Table> = {
     return gather(from, wrapped(indices, from, at), at);
   },
   Reshape: ({ newshape }: { newshape: math.Axes }, x: Tensor) => reshape(x, [newshape].flat()),
-  Ravel: (_: unknown, x: Tensor) => reshape(x, [product(sizesOf(x))]),
+  Ravel: (_: unknown, x: Tensor) => reshape(x, [sizeOf(x.shape)]),
   ExpandDims: ({ axis }: { axis: math.Axes }, x: Tensor) =>
     math.sortedAxes(axis, x.rank + [axis].flat().length).reduce((y, at) => expandDims(y, at), x),
   Squeeze: ({ axis }: Along, x: Tensor) => squeeze(x, axis ?? []),
@@ -298,7 +298,7 @@ export const NUMPY_OPERATIONS: Readonly<Table> = {
   Pad: pad,
   Flip: (options: Along, x: Tensor) => op("ReverseV2", [x, [axesOf(x, options)].flat()]),
   Roll: ({ shift, axis }: { shift: math.Axes; axis?: math.Axes | null }, x: Tensor) => {
-    if (axis == null) return reshape(op("Roll", [reshape(x, [-1]), shift, 0]), sizesOf(x));
+    if (axis == null) return reshape(op("Roll", [reshape(x, [-1]), shift, 0]), x.shape);
     const count = Math.max([shift].flat().length, [axis].flat().length);
     const [shifts, axes] = [shift, axis].map((given) => [given].flat());
     const spread = (list: number[]): number[] =>
@@ -313,5 +313,5 @@ export const NUMPY_OPERATIONS: Readonly<Table> = {
   Repeat: repeat,
   BroadcastTo: ({ shape }: { shape: number[] }, x: Tensor) => broadcastTo(x, shape),
   Slice: ({ shape }: { shape: number[] }, x: Tensor, start: Operand) =>
-    withSizes(shape, (sizes) => op("Slice", [x, cast(asTensor(start), "int32"), sizes])),
+    op("Slice", [x, cast(asTensor(start), "int32"), shape]),
 };

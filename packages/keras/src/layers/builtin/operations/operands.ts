@@ -1,9 +1,8 @@
 /** What the tables of keras.ops functions share. */
-import { add, cast, gather, Tensor, type Values, where } from "@tfn/core";
+import { add, cast, gather, reshape, Tensor, type Values, where } from "@tfn/core";
 import { isFloat, normalizeAxis, op, reduce } from "@tfn/core/internal";
 import * as math from "../../math.ts";
 import { promote } from "../../promote.ts";
-import { reshape } from "../../sizes.ts";
 
 /** Takes the node's options, then its operands: tensors, lists of them, or plain values. */
 export type Operation = (options: never, ...operands: never[]) => Tensor | Tensor[];

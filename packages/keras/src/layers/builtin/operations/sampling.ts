@@ -8,14 +8,14 @@ import {
   expandDims,
   minimum,
   mul,
+  reshape,
   squeeze,
   sub,
   type Tensor,
   where,
 } from "@tfn/core";
-import { clip, invalid, op, reduce } from "@tfn/core/internal";
+import { clip, invalid, op, reduce, times } from "@tfn/core/internal";
 import * as math from "../../math.ts";
-import { reshape, sizesOf, times, withSizes } from "../../sizes.ts";
 import { convolve } from "../convolve.ts";
 import { identityMatrix } from "./creation.ts";
 import { onImages } from "./images.ts";
@@ -83,7 +83,7 @@ function unfold({ kernelSize, dilation, padding, stride }: Folding, input: Tenso
     dilationRate: dilation,
     padding: "valid",
   });
-  const [[batch, rows, columns], [, , , length]] = [sizesOf(all), all.shape];
+  const [[batch, rows, columns], [, , , length]] = [all.shape, all.shape];
   const places = times(rows, columns);
   const split = reshape(all, [batch, places, length / x.shape[3], x.shape[3]]);
   return reshape(math.inAxisOrder(split, [0, 3, 2, 1]), [batch, length, places]);
@@ -111,7 +111,7 @@ function fold(options: Folding & { outputSize: math.Axes }, x: Tensor): Tensor {
   const places = rows.flatMap((down) =>
     columns.map((across) => down.flatMap((row) => across.map((column) => placeOf(row, column)))),
   );
-  const leading = [sizesOf(x)[0], x.shape[1] / places.length];
+  const leading = [x.shape[0], x.shape[1] / places.length];
   const spread = reshape(x, [...leading, places.length, x.shape[2]]);
   return reshape(addAt(spread, asTensor(places), sizes[0] * sizes[1]), [...leading, ...sizes]);
 }
@@ -127,12 +127,10 @@ const warp = (
   { interpolation, fillMode = "constant", fillValue }: Warping,
   transforms: Tensor,
 ): Tensor =>
-  withSizes(sizesOf(x).slice(1, 3), (size) =>
-    op("ImageProjectiveTransformV3", [x, transforms, size, fillValue], {
-      interpolation: interpolation.toUpperCase(),
-      fill_mode: fillMode.toUpperCase(),
-    }),
-  );
+  op("ImageProjectiveTransformV3", [x, transforms, x.shape.slice(1, 3), fillValue], {
+    interpolation: interpolation.toUpperCase(),
+    fill_mode: fillMode.toUpperCase(),
+  });
 
 const floatsOf = (given: Operand, rank: number): Tensor =>
   math.expandToRank(cast(asTensor(given), "float32"), rank, 0);

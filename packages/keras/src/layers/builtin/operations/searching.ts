@@ -9,14 +9,23 @@ import {
   maximum,
   minimum,
   mul,
+  reshape,
   type Tensor,
   where,
 } from "@tfn/core";
-import { clip, invalid, isFloat, op, reduce, subscript, unsupported } from "@tfn/core/internal";
+import {
+  clip,
+  invalid,
+  isFloat,
+  op,
+  reduce,
+  sizeOf,
+  subscript,
+  unsupported,
+} from "@tfn/core/internal";
 import * as math from "../../math.ts";
-import { moveAxis } from "../../math.ts";
+import { moveAxis, positions } from "../../math.ts";
 import { promote } from "../../promote.ts";
-import { positions, product, reshape, scalarOf, sizesOf } from "../../sizes.ts";
 import { partlyShaped } from "./computed-sizes.ts";
 import { evenlySpaced } from "./creation.ts";
 import {
@@ -35,8 +44,8 @@ export function sorted(given: Tensor, axis: number, isDescending: boolean): Tens
   // TopKV2 keeps ties in order, so the values are turned round and not its result.
   const turn = (values: Tensor): Tensor =>
     isDescending ? values : op(isFloat(x.dtype) ? "Neg" : "Invert", [values]);
-  const count = sizesOf(x)[x.rank - 1];
-  const [values, places] = executeOp("TopKV2", [turn(x), scalarOf(count)]);
+  const count = x.shape[x.rank - 1];
+  const [values, places] = executeOp("TopKV2", [turn(x), count]);
   return [turn(values), places].map((y) => moveAxis(partlyShaped(y, x.shape), -1, axis));
 }
 
@@ -56,9 +65,9 @@ export const nonzero = (x: Tensor): Tensor[] =>
 /** Each row of `values` is looked for in its own row of `sequences`. */
 export function searchSorted(sequences: Tensor, values: Tensor, side: string): Tensor {
   if (side !== "left" && side !== "right") invalid(`side must be left or right, but is ${side}.`);
-  const count = product(sizesOf(sequences).slice(0, -1));
+  const count = sizeOf(sequences.shape.slice(0, -1));
   const rows = [sequences, values].map((x) => reshape(x, [count, -1]));
-  return reshape(op(side === "left" ? "LowerBound" : "UpperBound", rows), sizesOf(values));
+  return reshape(op(side === "left" ? "LowerBound" : "UpperBound", rows), values.shape);
 }
 
 /** Adds up the weights of each whole number in a vector, or in each row of a matrix. */
@@ -72,13 +81,13 @@ export function countValues(
   const needed = maximum(add(reduce("Max", values, math.range(0, values.rank)), 1), least);
   const isFixed = most !== null && least >= most;
   const length = isFixed ? asTensor(most) : minimum(needed, most ?? needed);
-  const rows = values.rank === 2 ? sizesOf(values)[0] : 1;
+  const rows = values.rank === 2 ? values.shape[0] : 1;
   const starts = math.expandToRank(mul(positions(rows), length), values.rank, -1);
   const places = where(op("Less", [values, length]), add(values, starts), -1);
-  const totals = op("UnsortedSegmentSum", [weights, places, mul(length, scalarOf(rows))]);
+  const totals = op("UnsortedSegmentSum", [weights, places, mul(length, rows)]);
   const shape = [...values.shape.slice(0, -1), isFixed ? most : -1];
   return partlyShaped(
-    values.rank === 2 ? op("Reshape", [totals, op("Pack", [[scalarOf(rows), length]])]) : totals,
+    values.rank === 2 ? op("Reshape", [totals, op("Pack", [[rows, length]])]) : totals,
     shape,
   );
 }
@@ -121,12 +130,12 @@ function unique(options: Distinct, x: Tensor): Tensor[] {
       size,
     ]);
   };
-  const firsts = op("UnsortedSegmentMin", [positions(sizesOf(flat)[0]), places, count]);
+  const firsts = op("UnsortedSegmentMin", [positions(flat.shape[0]), places, count]);
   const inverse = partlyShaped(gather(op("InvertPermutation", [order]), places), flat.shape);
   return [
     arranged(found, options.fillValue ?? 0),
     ...(options.returnIndex ? [arranged(firsts, 1)] : []),
-    ...(options.returnInverse ? [reshape(inverse, sizesOf(x))] : []),
+    ...(options.returnInverse ? [reshape(inverse, x.shape)] : []),
     ...(options.returnCounts ? [arranged(counts, 0)] : []),
   ];
 }

@@ -1,4 +1,5 @@
 /** Complex numbers, and the transforms of keras.ops, which take them as pairs of tensors. */
+
 import {
   add,
   angle,
@@ -9,23 +10,12 @@ import {
   imag,
   mul,
   real,
-  squeeze,
   type Tensor,
 } from "@tfn/core";
-import { op } from "@tfn/core/internal";
+import { larger, minus, op, plus, quotient, times } from "@tfn/core/internal";
 import * as math from "../../math.ts";
+import { positions } from "../../math.ts";
 import { promote } from "../../promote.ts";
-import {
-  larger,
-  minus,
-  plus,
-  positions,
-  quotient,
-  type Size,
-  sizesOf,
-  times,
-  withSizes,
-} from "../../sizes.ts";
 import { asFloat, type Operand, type Table, table } from "./operands.ts";
 
 const partsOf = (z: Tensor): Tensor[] => [real(z), imag(z)];
@@ -34,25 +24,23 @@ export const pairOf = (parts: Operand[]): Tensor =>
   complex(...(promote(parts) as [Tensor, Tensor]));
 
 /** For each of `count` frames, the places of its elements. */
-const framePlaces = (count: Size, length: Size, stride: number): Tensor =>
+const framePlaces = (count: number, length: number, stride: number): Tensor =>
   add(expandDims(mul(positions(count), stride), 1), positions(length));
 
 export function frames(x: Tensor, length: number, stride: number, axis = x.rank - 1): Tensor {
-  const count = larger(plus(quotient(minus(sizesOf(x)[axis], length), stride), 1), 0);
+  const count = larger(plus(quotient(minus(x.shape[axis], length), stride), 1), 0);
   return gather(x, framePlaces(count, length, stride), axis);
 }
 
 /** Replaces the last two axes by one of `size` totals. `places` says to which each element adds. */
-export function addAt(x: Tensor, places: Tensor, size: Size): Tensor {
+export function addAt(x: Tensor, places: Tensor, size: number): Tensor {
   const leading = math.inAxisOrder(x, [x.rank - 2, x.rank - 1, ...math.range(0, x.rank - 2)]);
-  const totals = withSizes([size], (count) =>
-    op("UnsortedSegmentSum", [leading, places, squeeze(count, 0)]),
-  );
+  const totals = op("UnsortedSegmentSum", [leading, places, size]);
   return math.moveAxis(totals, 0, -1);
 }
 
 export function overlapAndAdd(x: Tensor, stride: number): Tensor {
-  const [count, length] = sizesOf(x).slice(-2);
+  const [count, length] = x.shape.slice(-2);
   return addAt(x, framePlaces(count, length, stride), plus(times(minus(count, 1), stride), length));
 }
 

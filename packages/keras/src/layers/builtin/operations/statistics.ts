@@ -1,12 +1,22 @@
 /** The keras.ops functions that summarise: quantiles, averages, and reductions that skip NaN. */
 
-import type { Tensor } from "@tfn/core";
-import { add, cast, div, expandDims, maximum, mul, squeeze, sub, where } from "@tfn/core";
-import { clip, invalid, isFloat, op, reduce, subscript } from "@tfn/core/internal";
+import {
+  add,
+  cast,
+  div,
+  expandDims,
+  maximum,
+  mul,
+  reshape,
+  squeeze,
+  sub,
+  type Tensor,
+  where,
+} from "@tfn/core";
+import { clip, invalid, isFloat, op, reduce, sizeOf, subscript } from "@tfn/core/internal";
 import * as math from "../../math.ts";
 import { moveAxis } from "../../math.ts";
 import { promote } from "../../promote.ts";
-import { product, reshape, sizesOf } from "../../sizes.ts";
 import { withoutNonFinite } from "./composite.ts";
 import { partlyShaped } from "./computed-sizes.ts";
 import { locating, scanning } from "./numpy.ts";
@@ -37,10 +47,10 @@ function quantile(options: Quantiles, given: Tensor, shares: Tensor, skipsNaN: b
   const { keepdims, method = "linear" } = options;
   const x = asFloat(given);
   const axes = math.sortedAxes(axesOf(x, options), x.rank);
-  const [kept, sizes] = [math.axesOtherThan(axes, x.rank), sizesOf(x)];
+  const [kept, sizes] = [math.axesOtherThan(axes, x.rank), x.shape];
   const rows = reshape(math.inAxisOrder(x, [...kept, ...axes]), [
     ...kept.map((axis) => sizes[axis]),
-    product(axes.map((axis) => sizes[axis])),
+    sizeOf(axes.map((axis) => sizes[axis])),
   ]);
   const isNumber = op("Equal", [rows, rows]);
   const counts = reduce("Sum", cast(isNumber, "float64"), -1, true);

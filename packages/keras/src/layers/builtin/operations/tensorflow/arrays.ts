@@ -1,5 +1,7 @@
 /** TensorFlow's functions that make, convert, reshape, join and split tensors. */
+
 import {
+  broadcastTo,
   cast,
   concat,
   conj,
@@ -22,10 +24,11 @@ import {
   op,
   reduce,
   subscript,
+  times,
 } from "@tfn/core/internal";
 import * as math from "../../../math.ts";
-import { broadcastTo, positions, scalarOf, sizesOf, times } from "../../../sizes.ts";
-import { measure, partlyShaped, type Sizes, sizeIn, sizesIn } from "../computed-sizes.ts";
+import { positions } from "../../../math.ts";
+import { partlyShaped, type Sizes, sizeIn, sizesIn } from "../computed-sizes.ts";
 import { evenlySpaced, identityMatrix } from "../creation.ts";
 import { repeat } from "../numpy.ts";
 import { alongOne } from "../operands.ts";
@@ -82,8 +85,8 @@ function repeatByCounts(given: Convertible, counts: Sizes, axis: number | null):
   if (!(counts instanceof Tensor)) return repeat({ repeats: counts as math.Axes, axis: at }, x);
   if (counts.size === 1) {
     const count = sizeIn(counts);
-    const places = positions(times(sizesOf(x)[at], count));
-    return gather(x, op("FloorDiv", [places, scalarOf(count)]), at);
+    const places = positions(times(x.shape[at], count));
+    return gather(x, op("FloorDiv", [places, count]), at);
   }
   const ends = expandDims(op("Cumsum", [cast(counts, "int32"), 0]), 0);
   const places = expandDims(op("Range", [0, subscript(ends, [0, -1]), 1]), 0);
@@ -112,10 +115,10 @@ export const ARRAY_FUNCTIONS: Functions = {
   },
   ...byOp(
     "shape:Shape size:Size",
-    (name) => (x: Tensor, dtype: DType | null) => measure(name, x, { out_type: dtype ?? "int32" }),
+    (name) => (x: Tensor, dtype: DType | null) => op(name, [x], { out_type: dtype ?? "int32" }),
   ),
-  shape_n: (all: Tensor[], out_type: DType) => all.map((x) => measure("Shape", x, { out_type })),
-  rank: (x: Tensor) => measure("Rank", x),
+  shape_n: (all: Tensor[], out_type: DType) => all.map((x) => op("Shape", [x], { out_type })),
+  rank: (x: Tensor) => op("Rank", [x]),
 
   zeros: (shape: Sizes, dtype: DType) => filled(shape, cast(tensorOf(0), dtype)),
   ones: (shape: Sizes, dtype: DType) => filled(shape, cast(tensorOf(1), dtype)),

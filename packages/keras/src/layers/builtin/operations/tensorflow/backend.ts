@@ -3,11 +3,9 @@
  * their tensors straight to TensorFlow's, and so appear as those.
  */
 
-import type { Tensor } from "@tfn/core";
-import { add, cast, mul, sub, where } from "@tfn/core";
-import { op } from "@tfn/core/internal";
+import { add, cast, mul, reshape, sub, type Tensor, where } from "@tfn/core";
+import { op, sizeOf } from "@tfn/core/internal";
 import * as math from "../../../math.ts";
-import { product, reshape, sizesOf } from "../../../sizes.ts";
 import { clipToProbability, crossentropy, EPSILON } from "../network.ts";
 import { alike, type Convertible, type Functions, tensorOf } from "./arguments.ts";
 import { sigmoidCrossentropy, sparseCrossentropy } from "./network.ts";
@@ -33,13 +31,13 @@ function sparseCategorical(
   ignored: number | null,
 ): Tensor {
   const logits = math.moveAxis(fromLogits ? outputs : log(clipToProbability(outputs)), axis, -1);
-  const labels = reshape(cast(tensorOf(targets), "int64"), sizesOf(logits).slice(0, -1));
+  const labels = reshape(cast(tensorOf(targets), "int64"), logits.shape.slice(0, -1));
   const losses = sparseCrossentropy(labels, logits);
   return ignored === null ? losses : where(op("Equal", [labels, ignored]), 0, losses);
 }
 
 export const BACKEND_FUNCTIONS: Functions = {
-  "keras.backend.batch_flatten": (x: Tensor) => reshape(x, [-1, product(sizesOf(x).slice(1))]),
+  "keras.backend.batch_flatten": (x: Tensor) => reshape(x, [-1, sizeOf(x.shape.slice(1))]),
   "keras.backend.cast_to_floatx": (x: Tensor) => cast(x, "float32"),
   "keras.backend.binary_crossentropy": binaryCrossentropy,
   "keras.backend.categorical_crossentropy": (

@@ -2,7 +2,7 @@
 
 import type { Shape } from "@tfn/core";
 import { type HostTensor, type IndexItem, normalizeAxis, unsupported } from "@tfn/core/internal";
-import { range, repeated } from "../../../math.ts";
+import { inPairs, range, repeated } from "../../../math.ts";
 import type { Schema } from "../../../options.ts";
 import type { SymbolicTensor } from "../../../symbolic-tensor.ts";
 
@@ -70,9 +70,6 @@ const along = (use: Use, axis: number, item: IndexItem): IndexItem[] => [
   ...repeated(normalizeAxis(axis, use.shapeOf(0).length), {}),
   item,
 ];
-
-const inPairs = (amounts: readonly number[]): number[][] =>
-  range(0, amounts.length / 2).map((axis) => amounts.slice(2 * axis, 2 * axis + 2));
 
 function stridedSlice(use: Use): Expression {
   const [starts, stops, steps] = [1, 2, 3].map((at) => use.numbers(at));

@@ -10,27 +10,25 @@ import {
   maximum,
   minimum,
   mul,
-  split,
+  scalar,
   sub,
   type Tensor,
 } from "@tfn/core";
-import { DTYPES, invalid, isInteger, op, reduce } from "@tfn/core/internal";
-import * as math from "../../../math.ts";
 import {
-  exampleOf,
-  inPairs,
-  isFixed,
+  DTYPES,
+  invalid,
+  isInteger,
   larger,
   minus,
-  product,
+  op,
   quotient,
-  type Size,
-  scalarOf,
-  sizesOf,
+  reduce,
+  sameShape,
+  sizeOf,
   smaller,
   times,
-  withSizes,
-} from "../../../sizes.ts";
+} from "@tfn/core/internal";
+import * as math from "../../../math.ts";
 import { asImageBatch, type Interpolation, interpolation, resize } from "../../resize.ts";
 import { saturate } from "../cast.ts";
 import { difference, rotate } from "../composite.ts";
@@ -40,7 +38,7 @@ import { tensordot, variance } from "../numpy.ts";
 import { alike, byOp, type Convertible, type Functions, numberOf, tensorOf } from "./arguments.ts";
 
 type Given = number | Tensor;
-type Resizer = (x: Tensor, height: Size, width: Size) => Tensor;
+type Resizer = (x: Tensor, height: number, width: number) => Tensor;
 
 const IMAGE_AXES = [-3, -2, -1];
 
@@ -64,17 +62,14 @@ const inFloats = (image: Tensor, body: (x: Tensor) => Tensor, saturates = true):
   convert(body(convert(image, "float32", false)), image.dtype, saturates);
 
 /** Works a size out of others in float32, as TensorFlow does, whose rounding decides some sizes. */
-function derived(sizes: readonly Size[], compute: (...floats: Tensor[]) => Tensor): Size {
-  const from = (list: readonly Size[]): Tensor =>
-    cast(compute(...list.map((size) => cast(scalarOf(size), "float32"))), "int32");
-  const example = exampleOf(sizeIn(from(sizes.map(exampleOf))));
-  return sizes.every(isFixed) ? example : { scalar: from(sizes), example };
+function derived(sizes: readonly number[], compute: (...floats: Tensor[]) => Tensor): number {
+  return sizeIn(cast(compute(...sizes.map((size) => scalar(size))), "int32"));
 }
 
 function resizeImages(images: Tensor, size: Sizes, keepsAspect: boolean, resizer: Resizer): Tensor {
   return onBatch(images, (x) => {
-    const [wanted, present] = [sizesIn(size), sizesOf(x).slice(1, 3)];
-    const fitted = (side: Size): Size =>
+    const [wanted, present] = [sizesIn(size), x.shape.slice(1, 3)];
+    const fitted = (side: number): number =>
       derived([side, ...wanted, ...present], (length, height, width, rows, columns) =>
         op("Round", [mul(minimum(div(height, rows), div(width, columns)), length)]),
       );
@@ -98,29 +93,33 @@ function oldResizerOf(method: number | string, align_corners: boolean): Resizer 
   const name =
     OLD_METHODS[index] ?? OLD_METHODS[Number(method)] ?? invalid(`there is no method ${method}.`);
   return (x, height, width) =>
-    height === x.shape[1] && width === x.shape[2]
+    sameShape([height, width], x.shape.slice(1, 3))
       ? x
-      : withSizes([height, width], (size) => op(name, [x, size], { align_corners }));
+      : op(name, [x, [height, width]], { align_corners });
 }
 
-function cropTo(x: Tensor, top: Size, left: Size, height: Size, width: Size): Tensor {
-  return withSizes([0, top, left, 0, -1, height, width, -1], (both) =>
-    op("Slice", [x, ...split(both, 2, 0)]),
-  );
+function cropTo(x: Tensor, top: number, left: number, height: number, width: number): Tensor {
+  return op("Slice", [x, [0, top, left, 0], [-1, height, width, -1]]);
 }
 
-function padTo(x: Tensor, top: Size, left: Size, height: Size, width: Size): Tensor {
-  const [, rows, columns] = sizesOf(x);
+function padTo(x: Tensor, top: number, left: number, height: number, width: number): Tensor {
+  const [, rows, columns] = x.shape;
   const [bottom, right] = [minus(minus(height, top), rows), minus(minus(width, left), columns)];
-  return withSizes([0, 0, top, bottom, left, right, 0, 0], (amounts) =>
-    op("Pad", [x, inPairs(amounts)]),
-  );
+  return op("Pad", [
+    x,
+    [
+      [0, 0],
+      [top, bottom],
+      [left, right],
+      [0, 0],
+    ],
+  ]);
 }
 
 function resizeWithPad(image: Tensor, height: Given, width: Given, resizer: Resizer): Tensor {
   return onBatch(image, (x) => {
-    const [wanted, present] = [sizesIn([height, width]), sizesOf(x).slice(1, 3)];
-    const along = (axis: number, result: (scaled: Tensor, target: Tensor) => Tensor): Size =>
+    const [wanted, present] = [sizesIn([height, width]), x.shape.slice(1, 3)];
+    const along = (axis: number, result: (scaled: Tensor, target: Tensor) => Tensor): number =>
       derived([...wanted, ...present], (...floats) => {
         const ratio = maximum(div(floats[2], floats[0]), div(floats[3], floats[1]));
         return op("Floor", [result(div(floats[2 + axis], ratio), floats[axis])]);
@@ -138,8 +137,8 @@ function resizeWithPad(image: Tensor, height: Given, width: Given, resizer: Resi
 
 function cropOrPad(image: Tensor, height: Given, width: Given): Tensor {
   return onBatch(image, (x) => {
-    const [wanted, present] = [sizesIn([height, width]), sizesOf(x).slice(1, 3)];
-    const half = (from: readonly Size[], to: readonly Size[]): Size[] =>
+    const [wanted, present] = [sizesIn([height, width]), x.shape.slice(1, 3)];
+    const half = (from: readonly number[], to: readonly number[]): number[] =>
       from.map((size, axis) => larger(quotient(minus(size, to[axis]), 2), 0));
     const [[cutTop, cutLeft], [top, left]] = [half(present, wanted), half(wanted, present)];
     const [rows, columns] = present.map((size, axis) => smaller(size, wanted[axis]));
@@ -149,7 +148,7 @@ function cropOrPad(image: Tensor, height: Given, width: Given): Tensor {
 
 function centralCrop(image: Tensor, fraction: Given): Tensor {
   return onBatch(image, (x) => {
-    const [, rows, columns] = sizesOf(x);
+    const [, rows, columns] = x.shape;
     const [top, left] = [rows, columns].map((size) =>
       derived([size], (given) => {
         const length = cast(given, "float64");
@@ -162,7 +161,7 @@ function centralCrop(image: Tensor, fraction: Given): Tensor {
 
 function standardize(image: Tensor): Tensor {
   const x = cast(image, "float32");
-  const least = op("Rsqrt", [cast(scalarOf(product(sizesOf(x).slice(-3))), "float32")]);
+  const least = op("Rsqrt", [scalar(sizeOf(x.shape.slice(-3)))]);
   const deviation = op("Sqrt", [variance({ axis: IMAGE_AXES, keepdims: true }, x)]);
   return div(sub(x, reduce("Mean", x, IMAGE_AXES, true)), maximum(deviation, least));
 }

@@ -1,12 +1,15 @@
 /** TensorFlow's functions that slice, gather, scatter, sort and count. */
+
 import {
   add,
+  broadcastTo,
   cast,
   concat,
   type DType,
   executeOp,
   gather,
   minimum,
+  reshape,
   squeeze,
   Tensor,
 } from "@tfn/core";
@@ -16,10 +19,11 @@ import {
   invalid,
   normalizeAxis,
   op,
+  sizeOf,
   sliceMasks,
 } from "@tfn/core/internal";
 import * as math from "../../../math.ts";
-import { broadcastTo, positions, product, reshape, sizesOf } from "../../../sizes.ts";
+import { positions } from "../../../math.ts";
 import { partlyShaped } from "../computed-sizes.ts";
 import { countValues, placesOf, searchSorted, sorted } from "../searching.ts";
 import { alike, byOp, type Convertible, type Functions, tensorOf } from "./arguments.ts";
@@ -30,8 +34,8 @@ type Item = Bound | Span | "..." | null;
 
 function booleanMask(given: Convertible, flags: Convertible, axis: number | null): Tensor {
   const [x, mask] = [tensorOf(given), tensorOf(flags)];
-  const [at, sizes] = [normalizeAxis(axis ?? 0, x.rank), sizesOf(x)];
-  const flat = reshape(x, sizes.toSpliced(at, mask.rank, product(sizes.slice(at, at + mask.rank))));
+  const [at, sizes] = [normalizeAxis(axis ?? 0, x.rank), x.shape];
+  const flat = reshape(x, sizes.toSpliced(at, mask.rank, sizeOf(sizes.slice(at, at + mask.rank))));
   // A constant mask gives a result of a fixed size.
   const kept = Array.isArray(flags)
     ? op("Cast", [flags.flat(8).flatMap((flag, place) => (flag ? place : []))], { DstT: "int32" })
@@ -60,7 +64,7 @@ function getItem(x: Convertible, key: Item | Item[]): Tensor {
 
 function gatherNd(table: Convertible, given: Convertible, batchDims: number): Tensor {
   const indices = tensorOf(given);
-  const sizes = sizesOf(indices).with(-1, 1);
+  const sizes = indices.shape.with(-1, 1);
   // Each index is completed with the place in the batch at which it stands.
   const places = math.range(0, batchDims).map((axis) => {
     const along = math.expandToRank(positions(sizes[axis]), indices.rank - axis, -1);

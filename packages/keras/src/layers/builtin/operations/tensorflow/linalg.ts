@@ -8,12 +8,12 @@ import {
   executeOp,
   expandDims,
   mul,
+  reshape,
   squeeze,
   type Tensor,
 } from "@tfn/core";
 import { op, reduce } from "@tfn/core/internal";
 import * as math from "../../../math.ts";
-import { reshape } from "../../../sizes.ts";
 import { matrixRank, norm, pseudoInverse, swapped } from "../linalg.ts";
 import { tensordot } from "../numpy.ts";
 import { alike, type Convertible, type Functions, numberOf, tensorOf } from "./arguments.ts";

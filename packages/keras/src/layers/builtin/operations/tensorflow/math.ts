@@ -12,13 +12,13 @@ import {
   maximum,
   mul,
   real,
+  scalar,
   sub,
   type Tensor,
   where,
 } from "@tfn/core";
 import { clip, DTYPES, isInteger, op, reduce } from "@tfn/core/internal";
 import * as math from "../../../math.ts";
-import { product, scalarOf, sizesOf } from "../../../sizes.ts";
 import { saturate } from "../cast.ts";
 import { partlyShaped } from "../computed-sizes.ts";
 import { logSumExp, variance } from "../numpy.ts";
@@ -142,10 +142,7 @@ export const MATH_FUNCTIONS: Functions = {
     return cast(reduce("Sum", flags, orAllAxes(axis, x), keepDims ?? false), dtype);
   },
   "math.zero_fraction": (x: Tensor) =>
-    div(
-      reduce("Sum", cast(op("Equal", [x, 0]), "float32"), orAllAxes(null, x)),
-      cast(scalarOf(product(sizesOf(x))), "float32"),
-    ),
+    div(reduce("Sum", cast(op("Equal", [x, 0]), "float32"), orAllAxes(null, x)), scalar(x.size)),
   ...byOp(
     "math.argmax:ArgMax math.argmin:ArgMin",
     (name) => (x: Tensor, axis: number | null, output_type: DType) =>

@@ -9,58 +9,38 @@ import {
   randomNormal,
   randomShuffle,
   randomUniform,
-  type Shape,
   sub,
   type Tensor,
   truncatedNormal,
   where,
 } from "@tfn/core";
 import { isInteger, op } from "@tfn/core/internal";
-import { type Size, sizesOf, withSizes } from "../../../sizes.ts";
 import { type Sizes, sizesIn } from "../computed-sizes.ts";
 import { byOp, type Convertible, type Functions, numberOf, tensorOf } from "./arguments.ts";
 import { IMAGE_FUNCTIONS } from "./image.ts";
 
 type Given = number | Tensor;
 
-/** The random ops take their shape as an input, so a tensor serves for it. */
-const drawn = (sizes: readonly Size[], draw: (shape: Shape) => Tensor): Tensor =>
-  withSizes(sizes, (shape) => draw(shape as unknown as Shape));
-
 const typed = (value: Convertible, dtype: DType): Tensor => cast(tensorOf(value), dtype);
 
 function uniform(shape: Sizes, low: Given, high: Given | null, dtype: DType): Tensor {
   if (isInteger(dtype))
-    return drawn(sizesIn(shape), (sizes) =>
-      randomUniform(sizes, numberOf(low), numberOf(high ?? 1), dtype),
-    );
+    return randomUniform(sizesIn(shape), numberOf(low), numberOf(high ?? 1), dtype);
   const [least, most] = [typed(low, dtype), typed(high ?? 1, dtype)];
-  return add(
-    mul(
-      drawn(sizesIn(shape), (sizes) => randomUniform(sizes, 0, 1, dtype)),
-      sub(most, least),
-    ),
-    least,
-  );
+  return add(mul(randomUniform(sizesIn(shape), 0, 1, dtype), sub(most, least)), least);
 }
 
 const bell =
   (draw: typeof randomNormal) =>
   (shape: Sizes, mean: Convertible, deviation: Convertible, dtype: DType): Tensor =>
-    add(
-      mul(
-        drawn(sizesIn(shape), (sizes) => draw(sizes, 0, 1, dtype)),
-        typed(deviation, dtype),
-      ),
-      typed(mean, dtype),
-    );
+    add(mul(draw(sizesIn(shape), 0, 1, dtype), typed(deviation, dtype)), typed(mean, dtype));
 
 function dropout(x: Tensor, rate: Given, noiseShape: (Given | null)[] | Tensor | null): Tensor {
-  const own = sizesOf(x);
+  const own = x.shape;
   const sizes = Array.isArray(noiseShape)
     ? noiseShape.flatMap((size, axis) => (size === null ? own[axis] : sizesIn(size)))
     : noiseShape && sizesIn(noiseShape);
-  const chances = drawn(sizes ?? own, (shape) => randomUniform(shape, 0, 1, x.dtype));
+  const chances = randomUniform(sizes ?? own, 0, 1, x.dtype);
   const share = typed(rate, x.dtype);
   return where(op("GreaterEqual", [chances, share]), div(x, sub(1, share)), 0);
 }
@@ -87,8 +67,8 @@ export const RANDOM_FUNCTIONS: Functions = {
     rate: Given | null,
   ) => dropout(x, rate ?? 1 - numberOf(kept ?? 1), noiseShape),
   ...byOp("image.random_flip_left_right:-2 image.random_flip_up_down:-3", (axis) => (x: Tensor) => {
-    const sizes = sizesOf(x).map((size, at) => (at < x.rank - 3 ? size : 1));
-    const isFlipped = op("Less", [drawn(sizes, (shape) => randomUniform(shape)), 0.5]);
+    const sizes = x.shape.map((size, at) => (at < x.rank - 3 ? size : 1));
+    const isFlipped = op("Less", [randomUniform(sizes), 0.5]);
     return where(isFlipped, op("ReverseV2", [x, [Number(axis)]]), x);
   }),
   ...byOp(

@@ -1,7 +1,14 @@
 /** Runs any op on arguments as Python's generated wrappers take them. */
 import { executeOp, type OpAttrs, type OpInput, Tensor } from "@tfn/core";
-import { isList, isShapeOp, libraryOpDef, type OpDef, opDefOf, traitsIn } from "@tfn/core/internal";
-import { measure } from "../computed-sizes.ts";
+import {
+  isList,
+  isShapeOp,
+  libraryOpDef,
+  type OpDef,
+  op,
+  opDefOf,
+  traitsIn,
+} from "@tfn/core/internal";
 import type { Signature } from "../signature.ts";
 import { type Convertible, numberOf, packed, tensorOf } from "./arguments.ts";
 
@@ -65,6 +72,6 @@ export function runOp(name: string, args: Signature): Tensor[] {
   if (!isShapeOp(name)) return executeOp(name, inputs, attrs);
   const { out_type } = attrs;
   return ([inputs[0]].flat() as Tensor[]).map((x) =>
-    measure(name === "ShapeN" ? "Shape" : name, x, out_type ? { out_type } : {}),
+    op(name === "ShapeN" ? "Shape" : name, [x], out_type ? { out_type } : {}),
   );
 }

@@ -6,18 +6,15 @@
 import { type Shape, TfnError, tidy } from "@tfn/core";
 import {
   applyOp,
-  attrsKey,
   type Call,
-  dataKey,
+  type ExampleTrace,
   fromHost,
   type HostTensor,
-  hostTensor,
   isHostTensor,
   type Spec,
-  type Traced,
   type TracedNode,
   toHost,
-  trace,
+  tracesOnExamples,
   unsupported,
   type ValueId,
 } from "@tfn/core/internal";
@@ -26,116 +23,64 @@ import { operation } from "../../operation.ts";
 import { type FunctionLayer, originsOf, valuesFrom } from "../function-layer.ts";
 import { COUNTERPARTS, Expression, type Operand, reshaped } from "./counterparts.ts";
 
-/** The batch's size and any other that may vary, in each trace. The latter have many divisors. */
-const EXAMPLES = [
-  [2, 2520],
-  [3, 5040],
-] as const;
-
-/** A shape, or part of one, in which a size that varies is -1. */
-class Sizes {
-  readonly values: HostTensor;
-
-  constructor(values: HostTensor) {
-    this.values = values;
-  }
-}
-
-const PICKS_SIZES = ["StridedSlice", "Unpack", "GatherV2"];
-
-const settled = (sizes: HostTensor): HostTensor | Sizes =>
-  Array.from(sizes.data as ArrayLike<number>, Number).includes(-1) ? new Sizes(sizes) : sizes;
-
 const varying = (): never => unsupported("it needs a size that may vary");
 
-/** One of the two traces. */
-class Example {
-  readonly producers = new Map<ValueId, TracedNode>();
-  /** As their users saw them, since an op cannot tell the shape that computed sizes give. */
-  readonly specs = new Map<ValueId, Spec>();
-  readonly graph: Traced["graph"];
+class Translation {
+  private readonly example: ExampleTrace;
+  private readonly origins: readonly SymbolicTensor[];
+  private readonly producers = new Map<ValueId, TracedNode>();
+  /** As their users saw them, since an op cannot always tell the shape that it gives. */
+  private readonly specs = new Map<ValueId, Spec>();
+  private readonly refused = new Set<ValueId>();
+  private readonly done = new Map<TracedNode, readonly Operand[]>();
 
-  constructor({ graph, resultSpecs }: Traced) {
-    this.graph = graph;
+  constructor(example: ExampleTrace, origins: readonly SymbolicTensor[]) {
+    const { graph, resultSpecs } = example.traced;
+    this.example = example;
+    this.origins = origins;
     for (const node of graph.nodes) {
       for (const id of node.outputs) this.producers.set(id, node);
-      node.inputs.forEach(
-        (id, at) => void this.specs.set(id, (node.call as Call).inputs[at] as Spec),
-      );
+      node.call?.inputs.forEach((spec, at) => void this.specs.set(node.inputs[at], spec as Spec));
     }
     graph.outputs.forEach((id, port) => void this.specs.set(id, resultSpecs[port]));
   }
-}
 
-class Translation {
-  private readonly examples: readonly Example[];
-  private readonly origins: readonly SymbolicTensor[];
-  private readonly refused = new Set<ValueId>();
-  private readonly done = new Map<TracedNode, readonly (Operand | Sizes)[]>();
-
-  constructor(examples: readonly Example[], origins: readonly SymbolicTensor[]) {
-    this.examples = examples;
-    this.origins = origins;
+  /** Only what it needs is translated. */
+  operand(id: ValueId): Operand {
+    const node = this.producers.get(id);
+    if (!node) return this.origins[id];
+    if (node.op === "Const") return node.attrs.value as HostTensor;
+    // Such a node works out a free size.
+    if (!node.call) return varying();
+    if (!this.done.has(node)) this.done.set(node, this.results(node, node.call));
+    return this.done.get(node)?.[node.outputs.indexOf(id)] as Operand;
   }
 
-  /** `ids` has the value's id in each trace. Only what it needs is translated. */
-  operand(ids: readonly ValueId[]): Operand {
-    const value = this.value(ids);
-    return value instanceof Sizes ? varying() : value;
-  }
-
-  private value(ids: readonly ValueId[]): Operand | Sizes {
-    const nodes = ids.map((id, at) => this.examples[at].producers.get(id));
-    const [node, twin] = nodes;
-    if (!node && !twin) return this.origins[ids[0]];
-    if (!node || node.op !== twin?.op) return varying();
-    if (node.op === "Const") {
-      const [a, b] = [node, twin].map(({ attrs }) => attrs.value as HostTensor);
-      return String(a.shape) === String(b.shape) && dataKey(a.data) === dataKey(b.data)
-        ? a
-        : varying();
-    }
-    if (attrsKey(node.attrs) !== attrsKey(twin.attrs)) return varying();
-    if (!this.done.has(node)) this.done.set(node, this.results(node, twin));
-    return this.done.get(node)?.[node.outputs.indexOf(ids[0])] as Operand | Sizes;
-  }
-
-  private shapeOf(ids: readonly ValueId[]): Shape {
-    const [a, b] = ids.map((id, at) => this.examples[at].specs.get(id));
-    if (!a?.ranked || !b?.ranked) return varying();
-    return a.shape.map((size, axis) => (size === b.shape[axis] ? size : -1));
+  private shapeOf(id: ValueId): Shape {
+    const spec = this.specs.get(id);
+    return spec?.ranked ? this.example.declared(spec.shape) : varying();
   }
 
   /** Undefined if the value is no constant, or needs an op that has no counterpart. */
-  private constantOrSizes(ids: readonly ValueId[]): HostTensor | Sizes | undefined {
-    if (this.refused.has(ids[0])) return undefined;
+  private constant(id: ValueId): HostTensor | undefined {
+    if (this.refused.has(id)) return undefined;
     try {
-      const value = this.value(ids);
-      return value instanceof Sizes || isConstant(value) ? value : undefined;
+      const value = this.operand(id);
+      return isConstant(value) ? value : undefined;
     } catch (error) {
       if (!(error instanceof TfnError)) throw error;
-      this.refused.add(ids[0]);
+      this.refused.add(id);
       return undefined;
     }
   }
 
-  private results(node: TracedNode, twin: TracedNode): readonly (Operand | Sizes)[] {
-    const { op, attrs, outputs } = node.call as Call;
-    const idsOf = (at: number): ValueId[] => [node.inputs[at], twin.inputs[at]];
-    if (op === "Shape")
-      return [settled(hostTensor(this.shapeOf(idsOf(0)), undefined, outputs[0].dtype))];
-    if (op === "Rank") return [hostTensor(this.shapeOf(idsOf(0)).length, [], "int32")];
-
-    const known = node.inputs.map((_, at) => this.constantOrSizes(idsOf(at)));
-    const picksSizes = PICKS_SIZES.includes(op) && known[0] instanceof Sizes;
-    const constants = picksSizes ? known.with(0, (known[0] as Sizes).values) : known;
-    if (!node.call?.def.isStateful && constants.every(isConstant)) {
-      const folded = tidy(() => applyOp(op, constants.map(fromHost), attrs).map(toHost));
-      return picksSizes ? folded.map(settled) : folded;
-    }
+  private results(node: TracedNode, { op, attrs, outputs, def }: Call): readonly Operand[] {
+    const constants = node.inputs.map((id) => this.constant(id));
+    if (!def.isStateful && constants.every(isConstant))
+      return tidy(() => applyOp(op, constants.map(fromHost), attrs).map(toHost));
 
     if (!Object.hasOwn(COUNTERPARTS, op)) unsupported(`keras.ops has nothing like its op ${op}`);
-    const operand = (at: number): Operand => this.operand(idsOf(at));
+    const operand = (at: number): Operand => this.operand(node.inputs[at]);
     const made = COUNTERPARTS[op]({
       op,
       attrs: attrs as never,
@@ -148,8 +93,8 @@ class Translation {
         return Array.from(value.data as ArrayLike<number>, Number);
       },
       count: node.inputs.length,
-      shapeOf: (at) => this.shapeOf(idsOf(at)),
-      resultShape: () => this.shapeOf([node.outputs[0], twin.outputs[0]]),
+      shapeOf: (at) => this.shapeOf(node.inputs[at]),
+      resultShape: () => this.shapeOf(node.outputs[0]),
     });
     // keras.ops chooses other dtypes than TensorFlow for some integers and wide floats.
     return [made].flat().map((y, port) => {
@@ -210,24 +155,18 @@ export function asKerasOperations(
     // A reshape may fit no example, and its result says all that there is to say.
     if (/^tf\.(reshape|raw_ops\.Reshape)$/.test(layer.className) && origins.includes(inputs[0]))
       return applyAll([reshaped(inputs[0], layer.outputTypes(inputs, {})[0].shape)], name);
-    const examples = EXAMPLES.map(([batch, other]) => {
-      const types = origins.map(({ dtype, shape }) => ({
-        dtype,
-        shape: shape.map((size, axis) => (size >= 0 ? size : axis ? other : batch)),
-      }));
-      const traced = trace(
-        types,
-        (values) =>
-          layer.invoke(valuesFrom(origins, inputs, (origin) => values[origins.indexOf(origin)])),
-        { keepDynamic: true, keepStopGradient: true },
-      );
-      traced.dispose();
-      if (traced.captures.length > 0) unsupported("it draws random numbers");
-      return new Example(traced);
-    });
-    const translation = new Translation(examples, origins);
-    const [first, second] = examples.map(({ graph }) => graph.outputs);
-    const results = first.map((id, port) => translation.operand([id, second[port]]));
+    const [example] = tracesOnExamples(
+      origins,
+      (values) =>
+        layer.invoke(valuesFrom(origins, inputs, (origin) => values[origins.indexOf(origin)])),
+      { keepStopGradient: true },
+    );
+    const { traced } = example;
+    traced.dispose();
+    if (traced.captures.length > 0) unsupported("it draws random numbers");
+    if (example.sizes.scope.pinned.size > 0) varying();
+    const translation = new Translation(example, origins);
+    const results = traced.graph.outputs.map((id) => translation.operand(id));
     // Where these change nothing they keep a mask, as ConvertToTensor does.
     const keepsMask = /^tf\.(cast|convert_to_tensor)$/.test(layer.className);
     return applyAll(results, name, keepsMask ? "ConvertToTensor" : "Copy");

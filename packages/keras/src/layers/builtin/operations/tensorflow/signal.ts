@@ -1,18 +1,17 @@
 /** tf.signal. */
 import { add, complex, concat, imag, mul, real, type Tensor } from "@tfn/core";
-import { invalid, normalizeAxis, op, unsupported } from "@tfn/core/internal";
-import * as math from "../../../math.ts";
 import {
-  inPairs,
+  invalid,
   larger,
   minus,
+  normalizeAxis,
+  op,
   plus,
   quotient,
-  type Size,
-  sizesOf,
   times,
-  withSizes,
-} from "../../../sizes.ts";
+  unsupported,
+} from "@tfn/core/internal";
+import * as math from "../../../math.ts";
 import {
   cosineWindow,
   frames,
@@ -33,16 +32,11 @@ function frame(
 ): Tensor {
   const at = normalizeAxis(axis, x.rank);
   if (!padsEnd) return frames(x, length, step, at);
-  const size = sizesOf(x)[at];
+  const size = x.shape[at];
   const lastStart = times(quotient(minus(size, 1), step), step);
-  const amounts: Size[] = math.repeated(2 * x.rank, 0);
+  const amounts: number[] = math.repeated(2 * x.rank, 0);
   amounts[2 * at + 1] = larger(minus(plus(lastStart, length), size), 0);
-  return frames(
-    withSizes(amounts, (all) => op("PadV2", [x, inPairs(all), filler])),
-    length,
-    step,
-    at,
-  );
+  return frames(op("PadV2", [x, math.inPairs(amounts), filler]), length, step, at);
 }
 
 /** A file has only the name of the window's function. */
@@ -99,8 +93,8 @@ const shifting =
   (direction: number) =>
   (x: Tensor, given: math.Axes | null): Tensor => {
     const axes = math.sortedAxes(given ?? math.range(0, x.rank), x.rank);
-    const shifts = axes.map((axis) => times(quotient(sizesOf(x)[axis], 2), direction));
-    return withSizes(shifts, (amounts) => op("Roll", [x, amounts, axes]));
+    const shifts = axes.map((axis) => times(quotient(x.shape[axis], 2), direction));
+    return op("Roll", [x, shifts, axes]);
   };
 
 /** TensorFlow's cosine transforms take an `axis`, but only -1. */

@@ -3,7 +3,7 @@
 import { type DType, executeOp, expandDims, squeeze, type Tensor } from "@tfn/core";
 import { invalid, op, poolUndilated, unsupported } from "@tfn/core/internal";
 import * as math from "../../../math.ts";
-import { type Size, sizesOf, withMergedAxes, withSizes } from "../../../sizes.ts";
+import { withMergedAxes } from "../../../math.ts";
 import { convolve, convolveDepthwise, convolveTransposed, type Window } from "../../convolve.ts";
 import { pool } from "../../pooling.ts";
 import { type Sizes, sizesIn } from "../computed-sizes.ts";
@@ -95,15 +95,13 @@ function transposed(
   const back = (
     x: Tensor,
     weights: Tensor,
-    sizes: readonly Size[],
+    sizes: readonly number[],
     steps: readonly number[],
-  ): Tensor =>
-    withSizes([sizesOf(x)[0], ...sizes, weights.shape[weights.rank - 2]], (wanted) =>
-      op(x.rank === 5 ? "Conv3DBackpropInputV2" : "Conv2DBackpropInput", [wanted, weights, x], {
-        strides: [1, ...steps, 1],
-        padding,
-      }),
-    );
+  ): Tensor => {
+    const wanted = [x.shape[0], ...sizes, weights.shape[weights.rank - 2]];
+    const name = x.rank === 5 ? "Conv3DBackpropInputV2" : "Conv2DBackpropInput";
+    return op(name, [wanted, weights, x], { strides: [1, ...steps, 1], padding });
+  };
   return sliding(input, [strides, padding, format, dilations], (x, window) => {
     if (window.dilationRate.some((rate) => rate > 1))
       return convolveTransposed(x, kernel, window, null, true);
