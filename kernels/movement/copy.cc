@@ -130,6 +130,7 @@ TFN_KERNEL(Copy) {
   const int rank = c.axes.size() / 3;
   for (int i = 0; i < rank; ++i) {
     axes[i] = {c.axes[3 * i], c.axes[3 * i + 1] * width, c.axes[3 * i + 2] * width};
+    if (axes[i].size == 0) return;
   }
   Axis &rows = axes[rank - 2], &columns = axes[rank - 1];
 

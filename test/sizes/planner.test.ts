@@ -19,13 +19,13 @@ const noise = (shape) =>
     ),
   );
 
-/** `body` as a model's graph would have it, with each -1 read from its input's shape. */
+/** `body` as a model's graph would have it, with each negative size read from its input's shape. */
 function compiled(types, body) {
   const sizes = new SizeScope();
-  const length = sizes.variable(11);
+  const lengths = [11, 14].map((example) => sizes.variable(example));
   const inputs = types.map(([dtype, shape]) => ({
     dtype,
-    shape: shape.map((size) => (size < 0 ? length : size)),
+    shape: shape.map((size) => (size < 0 ? lengths[-size - 1] : size)),
   }));
   const { graph } = trace(inputs, (given) => [body(...given)].flat(), { sizes });
   const executable = activeBackend().compile({
@@ -113,6 +113,32 @@ onEachBackend(() => {
       });
     }
     tfn.dispose(filters);
+  });
+
+  test("crops and pads that do nothing at some sizes take no templates of their own", () => {
+    using filter = noise([3, 3, 4, 4]);
+    const shapeOf = (input) => tfn.raw.Shape({ input });
+    const unet = (x, levels) => {
+      if (levels === 0) return x;
+      const small = unet(tfn.conv2d(x, filter, 2, "same"), levels - 1);
+      const size = tfn.mul(tfn.slice(shapeOf(small), [1], [2]), 2);
+      const large = tfn.raw.ResizeNearestNeighbor({ images: small, size });
+      const extra = tfn.sub(shapeOf(large), shapeOf(x));
+      const paddings = tfn.stack([tfn.zerosLike(extra), extra], 1);
+      const sum = tfn.add(large, tfn.raw.Pad({ input: x, paddings }));
+      return tfn.raw.Slice({ input: sum, begin: tfn.zerosLike(extra), size: shapeOf(x) });
+    };
+    const make = () => compiled([["float32", [1, -1, -2, 4]]], (x) => unet(x, 3));
+    const made = vi.spyOn(Template, "make");
+    using shared = make();
+    for (let round = 0; round < 16; round++) {
+      tfn.tidy(() => {
+        using fresh = make();
+        const x = noise([1, 40 + round, 40 + ((round * 7) % 16), 4]);
+        expect(shared.run(x)[0].dataSync()).toEqual(fresh.run(x)[0].dataSync());
+      });
+    }
+    expect(made).toHaveBeenCalledTimes(1);
   });
 
   test("memory does not grow with the number of sizes", () => {

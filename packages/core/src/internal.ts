@@ -156,6 +156,8 @@ export {
 export { isChannelsFirst, reachOf, type SlidingWindow, type WindowAttrs } from "./rules/window.ts";
 export {
   asAxisSize,
+  isAlwaysSame,
+  isRoughlyLess,
   ceilQuotient,
   isAtMost,
   isLess,

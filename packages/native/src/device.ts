@@ -24,6 +24,12 @@ const NO_LIMIT = 2 ** 31 - 1;
 /** Among a replay's ids, the arena's follows that of the commands. */
 const ARENA_ID = 1;
 
+/** Up to an eighth more, so that an arena lasts while a size creeps up. Unused pages cost nothing. */
+function withRoomToGrow(byteLength: number): number {
+  const step = 2 ** Math.max(Math.floor(Math.log2(byteLength)) - 3, 0);
+  return Math.ceil(byteLength / step) * step;
+}
+
 function faultOf(raw: RawFault): Fault | undefined {
   if (!raw) return undefined;
   const [status, value, position, command, ...nested] = raw;
@@ -72,8 +78,9 @@ export class NativeDevice implements Device<Int32Array> {
       return spare;
     }
     this.dropSpareArena();
-    const arena = this.allocateBlock(byteLength);
-    this.arenaSizes.set(arena, byteLength);
+    const roomy = withRoomToGrow(byteLength);
+    const arena = this.allocateBlock(roomy);
+    this.arenaSizes.set(arena, roomy);
     return arena;
   }
 
@@ -123,8 +130,8 @@ export class NativeDevice implements Device<Int32Array> {
       dispose: () => {
         this.freeBlock(ids[0]);
         // The spare may have been this list's, and would otherwise outlive its model.
-        if (this.arenaSizes.get(this.spareArena as Handle) === layout[0].byteLength)
-          this.dropSpareArena();
+        const spareBytes = this.arenaSizes.get(this.spareArena as Handle);
+        if (spareBytes === withRoomToGrow(layout[0].byteLength)) this.dropSpareArena();
       },
     };
   }

@@ -6,7 +6,7 @@ import {
   isContiguous,
   type Parted,
   sameShape,
-  sameSize,
+  isAlwaysSame,
   type Transposed,
   type Viewed,
 } from "@tfn/core/internal";
@@ -51,7 +51,7 @@ export function mergeMoves(instruction: Instruction, build: Builder): readonly V
     if (perm.every((axis, place) => axis === place)) return [source];
     return build.op(op, [source, integers(build, perm)]);
   }
-  if ((VIEWS.includes(op) || GROWS.includes(op)) && sameSize(x.size, y.size)) {
+  if ((VIEWS.includes(op) || GROWS.includes(op)) && isAlwaysSame(x.size, y.size)) {
     const keepsOrder = GROWS.includes(op) || isContiguous((geometry as Viewed).views[0]);
     // Later stages match a Transpose that only moves axes of size 1, so it stays: it is an alias.
     if (keepsOrder && (op !== "Transpose" || sameShape(x.shape, y.shape))) {

@@ -1,6 +1,6 @@
 /** Most ops that move elements are a strided view of an input, or of the output. */
 
-import { isAtMost, plus, sameSize, times } from "../sizes/arithmetic.ts";
+import { isAlwaysSame, isAtMost, plus, times } from "../sizes/arithmetic.ts";
 import { broadcastStrides, type Shape, stridesOf } from "../tensor/shape.ts";
 import type { Inferred } from "./rule.ts";
 
@@ -28,10 +28,10 @@ export const broadcastView = (shape: Shape, target: Shape): StridedView => ({
   strides: broadcastStrides(shape, target),
 });
 
-/** Whether its elements lie one after another, in order. */
+/** Whether its elements lie one after another, in order, at every size. */
 export function isContiguous({ shape, strides }: StridedView): boolean {
   const inOrder = stridesOf(shape);
-  return shape.every((size, axis) => isAtMost(size, 1) || sameSize(strides[axis], inOrder[axis]));
+  return shape.every((size, axis) => isAtMost(size, 1) || isAlwaysSame(strides[axis], inOrder[axis]));
 }
 
 /** A copy of `items` with `item` at `index`. */

@@ -122,6 +122,17 @@ export function sameSize(a: number, b: number): boolean {
   return isSame;
 }
 
+/**
+ * Equality that holds at every size, and so needs no condition. It is for shortcuts: a crop that
+ * cuts nothing at even sizes would otherwise double the templates, at each level of a U-Net.
+ */
+export function isAlwaysSame(a: number, b: number): boolean {
+  const scope = arePlain(a, b) ? undefined : scopeOf(a, b);
+  if (!scope) return a === b;
+  const { free, bound } = differenceOf(a, b, scope);
+  return scope.rangeOf(free).every((end) => end === bound);
+}
+
 /** `a < b`, which for a free size becomes a condition of its scope. */
 export function isLess(a: number, b: number): boolean {
   const scope = arePlain(a, b) ? undefined : scopeOf(a, b);
@@ -137,6 +148,15 @@ export function isLess(a: number, b: number): boolean {
 
 export const isAtMost = (a: number, b: number): boolean =>
   arePlain(a, b) ? a <= b : a === -Infinity || b === Infinity || !isLess(b, a);
+
+/**
+ * For a choice that changes the speed, and no bit. It stands until `size` is twice as far, so that
+ * the layers of a network, which cross `limit` one after another, do not each start a template.
+ */
+export function isRoughlyLess(size: number, limit: number): boolean {
+  const isBelow = exampleOf(size) < limit;
+  return isLess(size, isBelow ? 2 * limit : Math.ceil(limit / 2));
+}
 
 /** As a shape holds it: 0 and 1 are plain numbers, so that `===` and broadcasting see them. */
 export const asAxisSize = (size: number): number =>

@@ -19,7 +19,7 @@ import {
 import {
   ceilQuotient,
   isAtMost,
-  isLess,
+  isRoughlyLess,
   plus,
   reachOf,
   type SlidingWindow,
@@ -125,7 +125,7 @@ export function joinBottleneck(
   const depthwise = stepOf(project?.x ?? y, isDepthwise);
   if (!depthwise) return undefined;
   const { window } = depthwise.operation;
-  if (isLess(sizeOf(inputImage(window)), LEAST_FLOATS)) return undefined;
+  if (isRoughlyLess(sizeOf(inputImage(window)), LEAST_FLOATS)) return undefined;
   if (project && project.operation.window.channels !== window.channels) return undefined;
 
   const expand = expansionBefore(depthwise);

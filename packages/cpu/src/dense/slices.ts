@@ -17,6 +17,7 @@ import {
   isAtMost,
   isFree,
   isLess,
+  isRoughlyLess,
   larger,
   minus,
   type Parted,
@@ -163,7 +164,7 @@ export function sliceBatch(last: Instruction, build: Builder): readonly Value[] 
   const { shape, byteLength } = last.outputs[0];
   const [total] = shape;
   if (shape.length < IMAGE_RANK || isLess(total, 2) || !isSliceable(last, total)) return undefined;
-  if (isLess(last.inputs[0].byteLength, LEAST_BATCH_BYTES)) return undefined;
+  if (isRoughlyLess(last.inputs[0].byteLength, LEAST_BATCH_BYTES)) return undefined;
   const run = runEndingAt(last, total);
   const made = run.map(({ outputs }) => outputs[0]);
   const innerBytes = made.slice(0, -1).map((value) => quotient(value.byteLength, total));

@@ -17,7 +17,7 @@ import {
   paddedShape,
   plus,
   type StridedView,
-  sameSize,
+  isAlwaysSame,
   times,
   type Viewed,
   wholeView,
@@ -38,7 +38,7 @@ const extracting = (source: number): Lowering =>
 
 const joining = (first: number): Lowering =>
   moving(({ inputs, outputs: [y], geometry: { views } }: Instruction<Viewed>, emit) => {
-    const whole = views.findIndex((_, part) => sameSize(inputs[first + part].size, y.size));
+    const whole = views.findIndex((_, part) => isAlwaysSame(inputs[first + part].size, y.size));
     if (whole >= 0) return emit.alias(y, inputs[first + whole]);
     views.forEach((view, part) => {
       const x = inputs[first + part];
@@ -116,7 +116,7 @@ export const copyLowerings: Lowerings = {
     ({ inputs: [x], outputs: [y], geometry }: Instruction<{ shifts: number[] }>, emit) => {
       const whole = wholeView(x.shape);
       const rolled = geometry.shifts.reduce((source, shift, axis) => {
-        if (sameSize(shift, 0)) return source;
+        if (isAlwaysSame(shift, 0)) return source;
         const target = emit.temporary(x.dtype, x.shape);
         const rest = minus(x.shape[axis], shift);
         const part = (start: number, size: number): StridedView =>
@@ -131,7 +131,7 @@ export const copyLowerings: Lowerings = {
   ...forOps(
     "Pad PadV2",
     moving(({ inputs: [x, , filler], outputs: [y], geometry }: Instruction<Padded>, emit) => {
-      if (sameSize(x.size, y.size)) emit.alias(y, x);
+      if (isAlwaysSame(x.size, y.size)) emit.alias(y, x);
       else pad(emit, x, y, geometry.paddings, (border) => fill(emit, filler, y, border));
     }),
   ),

@@ -3,7 +3,6 @@
 import type { Value } from "@tfn/compiler";
 import type { Shape } from "@tfn/core";
 import {
-  asAxisSize,
   broadcastView,
   DTYPES,
   exampleOf,
@@ -53,7 +52,7 @@ export function copy(
   y: Value,
   to: StridedView = wholeView(from.shape),
 ): void {
-  const shape = to.shape.map(asAxisSize);
+  const { shape } = to;
   if (shape.includes(0)) return;
   const width = widthOf(y);
   const axes = mergedAxes(shape, from, to);
