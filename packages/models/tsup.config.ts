@@ -6,6 +6,6 @@ export default library({
   entries: ["src/internal.ts"],
   trunk: ["@tfn/core/trunk", "load"],
   isUsedLazily: true,
-  builtIn: ["crc-32", "p-limit", "snappyjs"],
+  builtIn: ["@zip.js/zip.js", "crc-32", "p-limit", "snappyjs"],
   builtInBelow: [join(realpathSync("node_modules/p-limit"), "../yocto-queue")],
 });

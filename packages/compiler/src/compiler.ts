@@ -12,6 +12,7 @@ import {
   HOST_KERNELS,
   type HostTensor,
   inline,
+  inlineInSteps,
   isControlFlow,
   isListOp,
   isObject,
@@ -23,6 +24,7 @@ import {
   runImplementation,
   timed,
   unsupported,
+  type Work,
   withBackend,
 } from "@tfn/core/internal";
 import { LOOP } from "./fused/loop.ts";
@@ -31,7 +33,7 @@ import type { Device } from "./plan/device.ts";
 import { type Machine, Plan } from "./plan/plan.ts";
 import { type Route, routeOf } from "./plan/routes.ts";
 import { CompiledGraph, type Runner, type Strategy } from "./run/compiled-graph.ts";
-import { KernelExecutable } from "./run/executable.ts";
+import { type Built, KernelExecutable } from "./run/executable.ts";
 import { type Fallback, fallbackRunner } from "./run/fallback.ts";
 import { hasOnlyOwnLists, listRunner } from "./run/lists.ts";
 import { literalRunner } from "./run/literal.ts";
@@ -122,23 +124,30 @@ export class Compiler {
   };
 
   compile(source: Graph): Executable {
-    const { machine, fallback, canPlan } = this;
-    const graph = expandLoops(recognizeLoops(inline(source), canPlan), canPlan);
+    return new KernelExecutable({
+      backend: this.machine.backend,
+      scheduler: this.scheduler,
+      admission: new Admission(habitsOf(allNodesOf(source))),
+      build: () => this.build(source),
+    });
+  }
+
+  private *build(source: Graph): Work<Built> {
+    const { fallback, canPlan } = this;
+    const flat = yield* inlineInSteps(source);
+    yield;
+    const recognized = recognizeLoops(flat, canPlan);
+    yield;
+    const graph = expandLoops(recognized, canPlan);
     const nodes = allNodesOf(graph);
-    const runner = this.runnerFor(graph);
+    yield;
 
     // A fallback has its own codecs.
     const loaders = new Set(
       fallback ? [] : nodes.flatMap(({ op }) => HOST_KERNELS.get(op)?.preload ?? []),
     );
     const preload = (): Promise<unknown> => Promise.all([...loaders].map((load) => load()));
-    return new KernelExecutable({
-      backend: machine.backend,
-      scheduler: this.scheduler,
-      admission: new Admission(habitsOf(nodes)),
-      runner,
-      preload,
-    });
+    return { runner: this.runnerFor(graph), preload };
   }
 
   private runnerFor(graph: Graph): Runner {

@@ -66,6 +66,10 @@ export class WasmDevice implements Device<Int32Array> {
     return address;
   }
 
+  writeBlock(block: Handle, byteOffset: number, bytes: Uint8Array): void {
+    this.engine.heap.write(block + byteOffset, bytes);
+  }
+
   freeBlock(block: Handle): void {
     this.engine.heap.free(block);
   }

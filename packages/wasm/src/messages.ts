@@ -19,6 +19,12 @@ export type Request =
       readonly byteLength: number;
       readonly contents?: Uint8Array | undefined;
     }
+  | {
+      readonly kind: "write";
+      readonly block: number;
+      readonly byteOffset: number;
+      readonly contents: Uint8Array;
+    }
   | { readonly kind: "free"; readonly block: number }
   /** Starts a replay in that memory or, with no `task`, lets it go on after a pause. */
   | { readonly kind: "run"; readonly replay: number; readonly task: RemoteTask | undefined }

@@ -55,6 +55,11 @@ class RemoteDevice implements Device<Int32Array> {
     return block;
   }
 
+  writeBlock(block: Handle, byteOffset: number, bytes: Uint8Array): void {
+    const contents = new Uint8Array(bytes);
+    this.channel.tell({ kind: "write", block, byteOffset, contents }, [contents.buffer]);
+  }
+
   freeBlock(block: Handle): void {
     this.channel.tell({ kind: "free", block });
   }

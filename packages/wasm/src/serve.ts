@@ -28,6 +28,8 @@ export function serve(
       }
       case "store":
         return store.keep(request.block, request.byteLength, request.contents);
+      case "write":
+        return store.write(request.block, request.byteOffset, request.contents);
       case "free":
         return store.free(request.block);
       case "run":

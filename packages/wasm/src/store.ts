@@ -36,6 +36,11 @@ export class Store {
     this.addresses.set(block, this.allocate(byteLength, contents));
   }
 
+  write(block: number, byteOffset: number, contents: Uint8Array): void {
+    const address = this.addresses.get(block) ?? outOfMemory();
+    new Uint8Array(this.memory.buffer).set(contents, address + byteOffset);
+  }
+
   free(block: number): void {
     this.kernels.tfn_free(this.addresses.get(block) ?? 0);
     this.addresses.delete(block);

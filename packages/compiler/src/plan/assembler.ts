@@ -2,6 +2,7 @@
 
 import { type DType, type Shape, TfnError } from "@tfn/core";
 import {
+  atOnce,
   blame,
   COUNTED_LOOP,
   larger,
@@ -10,6 +11,7 @@ import {
   sameSize,
   sizeKey,
   specOf,
+  type Work,
 } from "@tfn/core/internal";
 import type { Move } from "../fused/loop.ts";
 import { IrBuilder, type IrInstruction, IrValue, isConstantInstruction } from "../ir/builder.ts";
@@ -27,9 +29,15 @@ export interface Assembled {
 }
 
 /** With `ownBuffers`, every result has a buffer to itself. */
-export function assemble(listing: Listing, target: Target, ownBuffers = false): Assembled {
+export const assemble = (listing: Listing, target: Target, ownBuffers = false): Assembled =>
+  atOnce(assembleInSteps(listing, target, ownBuffers));
+
+export function* assembleInSteps(listing: Listing, target: Target, ownBuffers = false): Work<Assembled> {
   const assembler = new Assembler(target, listing.inputs);
-  for (const instruction of listing.instructions) assembler.added(instruction);
+  for (const instruction of listing.instructions) {
+    assembler.added(instruction);
+    yield;
+  }
   return assembler.link(listing, ownBuffers);
 }
 

@@ -64,6 +64,8 @@ export interface Device<Code = unknown> {
   allocate(spec: Spec): Handle;
   /** Memory for a constant. `contents` never changes, so the block may be that very array. */
   allocateBlock(byteLength: number, contents?: HostData): Handle;
+  /** Fills part of a block. For a device that copies `contents`, so that a large copy can pause. */
+  writeBlock?(block: Handle, byteOffset: number, bytes: Uint8Array): void;
   freeBlock(block: Handle): void;
   /** A block that lasts for one replay. */
   allocateArena(byteLength: number): Handle;

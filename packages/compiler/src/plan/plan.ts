@@ -4,10 +4,12 @@ import {
   type Call,
   exampleOf,
   type Handle,
+  PIECE_BYTES,
   type PreparedOp,
   type Spec,
   Storage,
   specOf,
+  type Work,
 } from "@tfn/core/internal";
 import { IrValue } from "../ir/builder.ts";
 import { type Assembled, assemble } from "./assembler.ts";
@@ -15,7 +17,7 @@ import { ARENA_SLOT, type Assembly, assemblyAt, type Result } from "./assembly.t
 import type { ConstantPool, Lease } from "./constants.ts";
 import { type Device, NO_BUFFER } from "./device.ts";
 import { type Pace, Routine } from "./routine.ts";
-import { finishNow, type Pacer, type Task } from "./task.ts";
+import { finishNow, type Pacer, paced, type Task } from "./task.ts";
 
 /** Where plans run. */
 export interface Machine {
@@ -35,6 +37,8 @@ export class Plan implements PreparedOp {
   private readonly routine: Routine;
   private readonly constants: Lease;
   private readonly readsInput: readonly boolean[];
+  /** Copying its inputs from the host would hold up the event loop. */
+  private readonly readsMuch: boolean;
   private readonly buffers: readonly Spec[];
   private readonly results: readonly Result[];
   private readonly firstBufferSlot: number;
@@ -85,6 +89,9 @@ export class Plan implements PreparedOp {
     this.routine = new Routine(device, assembly, pace);
     this.constants = constants;
     this.readsInput = assembly.readsInput;
+    let inputBytes = 0;
+    for (const { role, byteLength } of assembly.slots) if (role === "input") inputBytes += byteLength;
+    this.readsMuch = inputBytes > PIECE_BYTES;
     this.buffers = assembly.buffers;
     this.results = assembly.results;
     this.firstBufferSlot = FIRST_INPUT_SLOT + assembly.readsInput.length;
@@ -106,9 +113,11 @@ export class Plan implements PreparedOp {
 
   *runPaced(inputs: readonly Tensor[], pacer: Pacer): Task<Tensor[]> {
     const slots = this.slots.slice();
-    const storages = this.bind(inputs, slots);
+    let storages: Storage[] = [];
     this.holds++;
     try {
+      if (this.readsMuch) yield* paced(this.send(inputs), pacer);
+      storages = this.bind(inputs, slots);
       yield* this.routine.runPaced(slots, pacer);
       return this.collect(inputs, storages);
     } finally {
@@ -121,6 +130,11 @@ export class Plan implements PreparedOp {
     if (--this.holds > 0) return;
     this.routine.dispose();
     this.constants.release();
+  }
+
+  private *send(inputs: readonly Tensor[]): Work<void> {
+    for (const [index, { storage }] of inputs.entries())
+      if (this.readsInput[index]) yield* storage.sendInSteps(this.backend);
   }
 
   /** Fills the inputs' slots, and allocates the results' buffers. */

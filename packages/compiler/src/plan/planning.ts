@@ -15,16 +15,18 @@ import {
   sizesIn,
   type Traced,
   Tracer,
+  type Work,
 } from "@tfn/core/internal";
 import { IrValue } from "../ir/builder.ts";
 import { Program } from "../ir/program.ts";
+import type { Target } from "../ir/target.ts";
 import { passesFor } from "../passes/index.ts";
-import { type Assembled, assemble } from "./assembler.ts";
+import { type Assembled, assembleInSteps } from "./assembler.ts";
 import { footprintOf } from "./assembly.ts";
 import { expand } from "./expansion.ts";
 import type { Folder } from "./folding.ts";
 import { type Machine, Plan } from "./plan.ts";
-import type { Pacer, Task } from "./task.ts";
+import { type Pacer, paced, type Task } from "./task.ts";
 
 export interface Planning {
   readonly machine: Machine;
@@ -102,6 +104,20 @@ function* traceFor(
   }
 }
 
+function* fuseAndAssemble(
+  graph: Traced["graph"],
+  inputs: readonly IrValue[],
+  target: Target,
+): Work<Assembled> {
+  yield;
+  const program = new Program(graph, inputs, target);
+  for (const pass of passesFor(target)) {
+    yield;
+    program.apply(pass);
+  }
+  return yield* assembleInSteps(program, target);
+}
+
 /** Commands for the operands, and the machine that is to run them. */
 export function* assembleFor(
   planning: Planning,
@@ -113,12 +129,9 @@ export function* assembleFor(
   const remote = remoteFor(machine, pacer);
   const { target } = machine.device;
   const inputs = operands.map(({ spec }) => new IrValue(spec));
-  const program = new Program(yield* traceFor(planning, operands, sizes, pacer), inputs, target);
-  for (const pass of passesFor(target)) {
-    program.apply(pass);
-    if (pacer?.isDue) yield* pacer.wait();
-  }
-  const assembled = assemble(program, target);
+  const graph = yield* traceFor(planning, operands, sizes, pacer);
+  const assembled = yield* paced(fuseAndAssemble(graph, inputs, target), pacer);
+  pacer?.countPlan();
   const smallest = isNested ? SMALLEST_REMOTE_LOOP_BYTES : SMALLEST_REMOTE_BYTES;
   const isRemote = remote && isAtMost(smallest, footprintOf(assembled.draft));
   return [assembled, isRemote ? remote : machine];

@@ -9,6 +9,7 @@ import {
   eagerly,
   throwIfAborted,
   untracked,
+  type Work,
   whenReadable,
   withBackend,
 } from "@tfn/core/internal";
@@ -59,6 +60,10 @@ export class Pacer {
     throwIfAborted(this.signal);
   }
 
+  countPlan(): void {
+    this.run.plans++;
+  }
+
   /** Counts the task as the making of a plan, whose time says nothing of later runs. */
   *planning<Result>(task: Task<Result>): Task<Result> {
     const end = this.run.beginPlan();
@@ -101,6 +106,19 @@ export class Pacer {
       replay.dispose();
       threads.leave(run);
     }
+  }
+}
+
+/** Lets the event loop turn between the work's steps. A cancelled run unwinds it. */
+export function* paced<Result>(work: Work<Result>, pacer: Pacer | undefined): Task<Result> {
+  try {
+    for (;;) {
+      const step = work.next();
+      if (step.done) return step.value;
+      if (pacer?.isDue) yield* pacer.wait();
+    }
+  } finally {
+    work.return(undefined as Result);
   }
 }
 

@@ -26,8 +26,11 @@ export class Segment implements Runner {
     if (pacer && !machine.backend.read)
       yield* pacer.fetch(inputs.filter((_, at) => decidesShapes[at]));
     const key = planKey(this.planning, inputs, pacer);
-    const plan =
-      this.plans.get(key) ?? this.plans.set(key, yield* this.planner.plan(key, inputs, pacer));
+    let plan = this.plans.get(key);
+    if (!plan) {
+      const planning = this.planner.plan(key, inputs, pacer);
+      plan = this.plans.set(key, yield* pacer?.planning(planning) ?? planning);
+    }
     return pacer ? yield* plan.runPaced(inputs, pacer) : plan.run(inputs);
   }
 

@@ -3,7 +3,7 @@
  * their mean time, and keeps one arena alive for all. A much smaller run does not wait for them.
  */
 import type { Tensor } from "@tfn/core";
-import { hasEffects, hasTrait, isControlFlow, isStateful, type Node } from "@tfn/core/internal";
+import { hasEffects, hasTrait, isCall, isControlFlow, isStateful, type Node } from "@tfn/core/internal";
 import { Lane } from "./lane.ts";
 import type { Run } from "./run.ts";
 
@@ -16,13 +16,13 @@ interface Habits {
   readonly writes: boolean;
 }
 
-/** `nodes` includes those of the graph's loops and branches. */
+/** `nodes` includes those of the graph's calls, loops and branches. */
 export function habitsOf(nodes: readonly Node[]): Habits {
   const isOwnAffair = (op: string): boolean =>
     isControlFlow(op) || hasTrait(op, "repeatable") || hasTrait(op, "tensorArray");
   const stateful = nodes.filter((node) => !isOwnAffair(node.op) && isStateful(node));
   return {
-    isSteady: !nodes.some(({ op }) => isControlFlow(op)),
+    isSteady: !nodes.some(({ op }) => isControlFlow(op) && !isCall(op)),
     keepsOrder: stateful.length > 0,
     writes: stateful.some(hasEffects),
   };

@@ -46,7 +46,6 @@ export class Run {
     if (this.ranBeforePlan !== undefined) return () => {};
     const before = this.busyMs;
     this.ranBeforePlan = before;
-    this.plans++;
     return () => {
       this.plannedMs += this.busyMs - before;
       this.ranBeforePlan = undefined;

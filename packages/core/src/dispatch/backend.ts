@@ -2,8 +2,7 @@ import type { Graph } from "../registry/graph.ts";
 import type { Attrs } from "../registry/op-def.ts";
 import type { Call } from "../rules/rule.ts";
 import { TfnError } from "../support/errors.ts";
-import type { Spec } from "../tensor/shape.ts";
-import type { Handle, Memory } from "../tensor/storage.ts";
+import type { Memory } from "../tensor/storage.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 
 export interface BackendInfo {
@@ -54,9 +53,6 @@ export interface Backend extends Memory {
    * and runs host ops and whatever else this one lacks.
    */
   readonly beside?: Backend;
-
-  /** Numeric and uninitialised. */
-  allocate(spec: Spec): Handle;
 
   /** `attrs` is complete. */
   supports(op: string, attrs: Attrs): boolean;

@@ -19,6 +19,8 @@ export interface Memory {
   readonly info: { readonly name: string };
   /** Copies `data`. */
   create(spec: Spec, data: HostData): Handle;
+  /** Numeric and uninitialised. */
+  allocate(spec: Spec): Handle;
   /** Returns a copy. Absent if the memory can only be read by waiting. */
   read?(handle: Handle, spec: Spec): HostData;
   /** For a backend whose memory is slow to reach. */
@@ -30,6 +32,9 @@ export interface Memory {
 
 /** A smaller tensor is copied in microseconds. */
 const SMALLEST_READ_IN_STEPS = 1 << 15;
+
+/** Whether this thread copies to and from the memory itself. */
+const isNear = ({ lend, readAsync }: Memory): boolean => lend !== undefined && !readAsync;
 
 /**
  * Immutable elements, shared by counting between the tensors that view them. They start on the
@@ -55,7 +60,31 @@ export class Storage {
 
   handleOn(backend: Memory): Handle {
     if (this.backend === backend) return this.handle;
-    const handle = this.copies?.get(backend) ?? backend.create(this.spec, this.read());
+    return this.copies?.get(backend) ?? this.adopt(backend, backend.create(this.spec, this.read()));
+  }
+
+  /** Makes a long copy for `handleOn` ahead of time, a piece at a time. The caller keeps a count meanwhile. */
+  *sendInSteps(backend: Memory): Work<void> {
+    const { host, spec } = this;
+    const isThere = (): boolean => this.backend === backend || this.copies?.has(backend) === true;
+    if (!host || isObject(spec.dtype) || !isNear(backend) || isThere()) return;
+    const bytes = bytesOfArray(host as TypedArray);
+    let handle: Handle | undefined = backend.allocate(spec);
+    try {
+      for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
+        const piece = bytes.subarray(start, start + PIECE_BYTES);
+        backend.lend?.(handle, spec, (values) => bytesOfArray(values).set(piece, start));
+        yield;
+        if (isThere()) return;
+      }
+      this.adopt(backend, handle);
+      handle = undefined;
+    } finally {
+      if (handle !== undefined) backend.release(handle);
+    }
+  }
+
+  private adopt(backend: Memory, handle: Handle): Handle {
     if (this.backend) {
       this.copies ??= new Map();
       this.copies.set(backend, handle);
@@ -106,7 +135,7 @@ export class Storage {
   /** Whether `read` would take a while to copy the elements, on this thread. */
   get isSlowToRead(): boolean {
     const { host, backend, spec } = this;
-    if (host || !backend?.lend || backend.readAsync) return false;
+    if (host || !backend || !isNear(backend)) return false;
     return spec.byteLength >= SMALLEST_READ_IN_STEPS && !isObject(spec.dtype);
   }
 
