@@ -55,6 +55,7 @@ export {
   narrowValueOf,
   PIECE_WEIGHTS,
   runLengthOf,
+  weightOf,
   widen,
   writeWeight,
   writeWidening,
@@ -77,7 +78,7 @@ export { reduce, unary } from "./ops/apply.ts";
 export { clip } from "./ops/arithmetic.ts";
 export { ratio } from "./ops/ratio.ts";
 export { type IndexItem, type Span, sliceMasks, subscript } from "./ops/subscript.ts";
-export { fromJson, parseNumber } from "./proto/json-message.ts";
+export { dataTypeName, fromJson, parseNumber } from "./proto/json-message.ts";
 export { type Encoded, fromBinary, Message } from "./proto/message.ts";
 export type { NumberKind } from "./proto/schema.ts";
 export { CHECKPOINT } from "./proto/schemas/checkpoint.ts";

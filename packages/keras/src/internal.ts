@@ -6,5 +6,5 @@ export { setHost } from "./fit/host.ts";
 export { formatLogs, logEpochs, overall } from "./fit/progress.ts";
 export { LAYERS_FORMATS, loadModelWith, weightsLoader } from "./load.ts";
 export { checkpointPointer, encodeCheckpoint, loadCheckpointWith } from "./save/checkpoint.ts";
-export { encodeModel } from "./save/model-files.ts";
+export { encodeModel, SAVE_FORMATS } from "./save/model-files.ts";
 export { withDefaults } from "./train/options.ts";

@@ -26,7 +26,7 @@ export {
   toDevice,
   withDevice,
 } from "./devices.ts";
-export { loadCheckpoint, saveCheckpoint, saveModel } from "./save.ts";
+export { loadCheckpoint, type SaveModelOptions, saveCheckpoint, saveModel } from "./save.ts";
 export * from "./tensorboard.ts";
 export { configureRuns, type ServingOptions };
 

@@ -1,7 +1,14 @@
 /** Saving to the local disk. */
+import { basename, dirname } from "node:path";
 import { fileURLToPath } from "node:url";
-import { checkNoOptions, invalid, unsupported } from "@tfn/core/internal";
-import type { CheckpointOptions, RestoreOptions, TrainingState } from "@tfn/keras";
+import { checkOptions, invalid, unsupported } from "@tfn/core/internal";
+import type {
+  CheckpointOptions,
+  RestoreOptions,
+  SaveFormat,
+  SaveOptions,
+  TrainingState,
+} from "@tfn/keras";
 import {
   checkpointPointer,
   encodeCheckpoint,
@@ -11,7 +18,7 @@ import {
 import { type Files, type ModelSource, type Saveable, zip } from "@tfn/models/internal";
 import { writeFileAtomically, writeFolderAtomically } from "./atomic.ts";
 import { readingDisk } from "./disk.ts";
-import { TENSORFLOW } from "./layouts.ts";
+import { TENSORFLOW, TFJS } from "./layouts.ts";
 import type { FolderKind } from "./replace-files.ts";
 
 const SAVED_MODEL: FolderKind = {
@@ -20,6 +27,20 @@ const SAVED_MODEL: FolderKind = {
   matches: (names) => names.some((name) => /^saved_model\.pb(txt)?$/.test(name)),
   ownFiles: /^(saved_model\.pb(txt)?|(fingerprint|keras_metadata)\.pb|variables\/variables\..*)$/,
   entry: TENSORFLOW.main,
+};
+
+export const TFJS_MODEL: FolderKind = {
+  name: "a TF.js model",
+  layout: TFJS,
+  matches: (names) => names.includes(TFJS.main),
+  ownFiles: /^(model\.json|weights\.bin)$/,
+  entry: TFJS.main,
+};
+
+/** For a path that names the model.json, whose folder may hold anything but another's weights. */
+const WITH_MODEL_JSON: FolderKind = {
+  ...TFJS_MODEL,
+  matches: (names) => TFJS_MODEL.matches(names) || !names.some((name) => TFJS.files.includes(name)),
 };
 
 const CHECKPOINT: FolderKind = {
@@ -50,17 +71,46 @@ const write = (path: string, files: Promise<Files>, kind: FolderKind): Promise<v
     ? writeFileAtomically(path, files.then(zip))
     : writeFolderAtomically(path, files, kind);
 
-/**
- * Saves a .keras file if the path ends in ".keras", and otherwise a SavedModel: a folder, or a zip
- * of one if the path ends in ".zip". A save that is cut short leaves the previous one whole.
- */
-export async function saveModel(model: Saveable, where: string | URL, ...none: []): Promise<void> {
-  checkNoOptions("saveModel", none);
-  const path = pathOf(where);
-  if (/\.(h5|hdf5|json|pb|tflite|onnx)$/i.test(path))
+/** The options of `saveModel`. */
+export interface SaveModelOptions extends SaveOptions {
+  /** By default "keras" for a path that ends in ".keras", "tfjs_graph" for a model.json, and else "saved_model". */
+  readonly format?: SaveFormat | undefined;
+}
+
+function formatNamedBy(path: string): SaveFormat | undefined {
+  if (basename(path) === TFJS.main) return "tfjs_graph";
+  if (/\.json$/i.test(path))
+    unsupported(`${path} names a format that tfn does not write, unless it is a TF.js model.json.`);
+  if (/\.(h5|hdf5|pb|tflite|onnx)$/i.test(path))
     unsupported(`${path} names a format that tfn does not write. Save a .keras file or a folder.`);
-  const format = /\.keras$/i.test(path) ? "keras" : "saved_model";
-  await write(path, encodeModel(model, format), SAVED_MODEL);
+  return /\.keras$/i.test(path) ? "keras" : undefined;
+}
+
+export function formatFor(path: string, given: SaveFormat | undefined): SaveFormat {
+  const named = formatNamedBy(path);
+  if (given === "keras" && named !== given)
+    invalid(`Keras opens only files that end in .keras, but the path is ${path}.`);
+  if (given && named && given !== named)
+    invalid(`${path} names the format ${named}, but \`format\` is ${JSON.stringify(given)}.`);
+  return given ?? named ?? "saved_model";
+}
+
+/**
+ * Saves a .keras file, or a SavedModel or a TF.js graph model: a folder, or a zip of one if the path
+ * ends in ".zip". A save that fails or is cut short leaves the previous one whole.
+ */
+export async function saveModel(
+  model: Saveable,
+  where: string | URL,
+  options: SaveModelOptions = {},
+): Promise<void> {
+  checkOptions("saveModel", options, { format: true, precision: true });
+  const path = pathOf(where);
+  const format = formatFor(path, options.format);
+  const files = encodeModel(model, format, options);
+  if (basename(path) === TFJS.main)
+    await writeFolderAtomically(dirname(path), files, WITH_MODEL_JSON);
+  else await write(path, files, format === "tfjs_graph" ? TFJS_MODEL : SAVED_MODEL);
 }
 
 /** Saves variables, optimizers and the random state to a folder, or to a path that ends in ".zip". */

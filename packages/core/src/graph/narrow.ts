@@ -6,7 +6,7 @@ import type { HostTensor, NumberArray } from "../tensor/host-tensor.ts";
 import { live } from "../tensor/memory.ts";
 import { type Shape, sameShape, sizeOf, specOf } from "../tensor/shape.ts";
 import { type Handle, type Memory, Storage } from "../tensor/storage.ts";
-import { fromHost, Tensor } from "../tensor/tensor.ts";
+import { fromHost, Tensor, toHostAsync } from "../tensor/tensor.ts";
 import { type Dequantization, dequantize, type NodeWriter } from "./quantization.ts";
 
 /** A pass over this many weights takes well under a millisecond. */
@@ -146,3 +146,7 @@ export function narrowValueOf(tensor: Pick<Tensor, "storage" | "shape">): Narrow
     ? value
     : new NarrowTensor(value.levels, value.quantization, shape);
 }
+
+/** `toHostAsync`, which leaves a narrow value narrow. */
+export const weightOf = (tensor: Tensor): Promise<HostTensor> =>
+  Promise.resolve(narrowValueOf(tensor) ?? toHostAsync(tensor));

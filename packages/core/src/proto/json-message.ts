@@ -9,6 +9,8 @@ const DATA_TYPES =
     " ",
   );
 
+export const dataTypeName = (code: number): string => `DT_${DATA_TYPES[code]}`;
+
 /** A number, a boolean or a DataType, or the text of one. */
 export function parseNumber(value: unknown, kind?: NumberKind): number | bigint {
   const dataType = typeof value === "string" && /^DT_(\w+?)(_REF)?$/.exec(value);

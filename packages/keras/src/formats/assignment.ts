@@ -7,6 +7,8 @@ import {
   fromWeight,
   type HostTensor,
   invalid,
+  isWorthNarrowing,
+  NarrowTensor,
   type NumberArray,
   sameShape,
 } from "@tfn/core/internal";
@@ -21,6 +23,11 @@ export interface Matching {
 
 const isSame = (a: HostTensor, { data }: HostTensor): boolean =>
   (a.data as NumberArray).every((value, index) => Object.is(value, data[index]));
+
+const asHeld = (value: HostTensor, { dtype }: Variable): HostTensor =>
+  value.dtype === "float16" && dtype === "float32" && isWorthNarrowing(value.shape)
+    ? new NarrowTensor(value)
+    : value;
 
 export class Assignment {
   readonly values = new Map<Variable, HostTensor>();
@@ -60,7 +67,8 @@ export class Assignment {
     tidy(() => {
       const tensors = Array.from(
         this.values,
-        ([weight, value]) => [weight, cast(fromWeight(value), weight.dtype)] as const,
+        ([weight, value]) =>
+          [weight, cast(fromWeight(asHeld(value, weight)), weight.dtype)] as const,
       );
       for (const [weight, tensor] of tensors) weight.assign(tensor);
     });

@@ -66,6 +66,7 @@ export function useOf(layer: Layer, { name, variable }: Weight, isFirst: boolean
 export async function narrowLayers(model: LayersModel, precision: Precision): Promise<void> {
   const first = firstLayersOf(model);
   for (const layer of model.family()) {
+    if (precision === "float32") layer.roundsInput = false;
     for (const weight of layer.ownWeights) {
       await breatheIfDue();
       const { variable } = weight;

@@ -77,6 +77,11 @@ export class ModelWriter implements Disposable {
     return this.layer(outermost);
   }
 
+  /** What `config` has written for each layer that has options of its own there. */
+  configs(): Map<Layer, JsonObject> {
+    return new Map(Array.from(this.written, ([layer, { config }]) => [layer, config]));
+  }
+
   /** Where Keras looks for each layer's weights. A shared layer's are where it is first met. */
   paths(layer = this.outermost, path = "", paths = new Map<Layer, string>()): Map<Layer, string> {
     if (paths.has(layer)) return paths;
@@ -150,8 +155,6 @@ export class ModelWriter implements Disposable {
 
   private options(layer: Layer): JsonObject {
     const { kind, className, name } = layer;
-    if (layer.roundsInput)
-      refuseWriting(layer, "it rounds its input, but holds its weights as floats");
     const state = kind.file?.write?.(layer) ?? (layer.config as Schema);
     if (typeof state === "string") refuseWriting(layer, state);
     this.checkParts(layer);
@@ -256,5 +259,8 @@ export class ModelWriter implements Disposable {
 export function modelToConfig(model: Layer): LayerJson {
   if (!(model instanceof Layer)) invalid("modelToConfig takes a model that is made of layers.");
   using writer = new ModelWriter(model);
-  return parseJson(stringifyJson(writer.config())) as LayerJson;
+  const config = writer.config();
+  const rounding = [...writer.configs().keys()].find(({ roundsInput }) => roundsInput);
+  if (rounding) refuseWriting(rounding, "it rounds its input, which goes with its int8 weights");
+  return parseJson(stringifyJson(config)) as LayerJson;
 }

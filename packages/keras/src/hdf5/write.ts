@@ -28,7 +28,11 @@ const zeros = (count: number): number[] => integer(count, 0);
 const paddingAfter = (length: number): number => -length & (ALIGNMENT - 1);
 
 const [INTEGER_CLASS, FLOAT_CLASS, IS_SIGNED, IMPLIES_LEADING_ONE] = [0x10, 0x11, 0x08, 0x20];
-const EXPONENT_BITS: Readonly<Partial<Record<DType, number>>> = { float32: 8, float64: 11 };
+const EXPONENT_BITS: Readonly<Partial<Record<DType, number>>> = {
+  float16: 5,
+  float32: 8,
+  float64: 11,
+};
 
 function datatype(dtype: DType): number[] {
   const { bytes } = DTYPES[dtype];

@@ -1,20 +1,20 @@
 /** Saving to bytes, which works on every host. */
-import { checkNoOptions, inSlices, joinBytes } from "@tfn/core/internal";
+import { checkOptions, inSlices, joinBytes } from "@tfn/core/internal";
 import { type Files, type Saveable, zip } from "@tfn/models/internal";
 import { type CheckpointOptions, encodeCheckpoint } from "./checkpoint.ts";
 import type { TrainingState } from "./inventory.ts";
-import { encodeModel, type SaveFormat } from "./model-files.ts";
+import { encodeModel, type SaveFormat, type SaveOptions } from "./model-files.ts";
 
 export type { Saveable, SavedFunction } from "@tfn/models/internal";
 export type { CheckpointOptions, RestoreOptions } from "./checkpoint.ts";
 export type { TrainingState } from "./inventory.ts";
-export type { SaveFormat } from "./model-files.ts";
+export type { SaveFormat, SaveOptions } from "./model-files.ts";
 
 const zipToBytes = async (files: Promise<Files>): Promise<Uint8Array<ArrayBuffer>> =>
   inSlices(joinBytes(await zip(await files)));
 
 /**
- * A zip of a SavedModel's folder, or a .keras file. `loadModel` reads both.
+ * A .keras file, or a zip of the folder of a SavedModel or a TF.js graph model. `loadModel` reads them all.
  *
  * @example
  * const double = { inputs: { x: { shape: [null] } }, call: ({ x }) => tfn.mul(x, 2) };
@@ -23,10 +23,10 @@ const zipToBytes = async (files: Promise<Files>): Promise<Uint8Array<ArrayBuffer
 export async function modelToBytes(
   model: Saveable,
   format: SaveFormat,
-  ...none: []
+  options: SaveOptions = {},
 ): Promise<Uint8Array<ArrayBuffer>> {
-  checkNoOptions("modelToBytes", none);
-  return zipToBytes(encodeModel(model, format));
+  checkOptions("modelToBytes", options, { precision: true });
+  return zipToBytes(encodeModel(model, format, options));
 }
 
 /**

@@ -1,23 +1,37 @@
-import { inSlices, invalid, unsupported } from "@tfn/core/internal";
+import { refuseName, unsupported } from "@tfn/core/internal";
 import {
-  encodeSavedModel,
+  checkPrecision,
+  encodeProgram,
   type Files,
   isModel,
+  type Precision,
   programOf,
   type Saveable,
 } from "@tfn/models/internal";
 import type { LayersModel } from "../model/model.ts";
 import { encodeKeras } from "./keras.ts";
 
-/** A SavedModel folder, or a .keras file. */
-export type SaveFormat = "saved_model" | "keras";
+/** A SavedModel folder, a .keras file, or a folder with a TF.js graph model. */
+export type SaveFormat = "saved_model" | "keras" | "tfjs_graph";
+
+export const SAVE_FORMATS: readonly SaveFormat[] = ["saved_model", "keras", "tfjs_graph"];
+
+/** How a model is written. */
+export interface SaveOptions {
+  /** What the large weights are rounded or widened to. By default they stay as the model holds them. */
+  readonly precision?: Precision | undefined;
+}
 
 /** The weights are read before this first waits, so training may go on meanwhile. */
-export async function encodeModel(source: Saveable, format: SaveFormat): Promise<Files> {
-  if (format === "saved_model") return inSlices(encodeSavedModel(await programOf(source)));
-  if (format !== "keras")
-    invalid(`format is ${JSON.stringify(format)}, but must be "saved_model" or "keras".`);
+export async function encodeModel(
+  source: Saveable,
+  format: SaveFormat,
+  { precision }: SaveOptions = {},
+): Promise<Files> {
+  if (!SAVE_FORMATS.includes(format)) refuseName("format to save in", format, SAVE_FORMATS);
+  checkPrecision(precision);
+  if (format !== "keras") return encodeProgram(await programOf(source), format, precision);
   if (!isModel(source) || !("layers" in source))
     unsupported("Only a model made of layers can be a .keras file. Save this one as a SavedModel.");
-  return encodeKeras(source as LayersModel);
+  return encodeKeras(source as LayersModel, precision);
 }

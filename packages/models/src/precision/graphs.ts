@@ -1,9 +1,12 @@
 /** Narrows the weights of graphs. */
 
+import { Variable } from "@tfn/core";
 import {
+  atOnce,
   breatheIfDue,
   fromWeight,
   type Graph,
+  type HostData,
   type HostTensor,
   inSlices,
   NarrowTensor,
@@ -14,7 +17,7 @@ import {
 import type { Precision } from "../model/model.ts";
 import type { GraphEngine } from "../run/graph-engine.ts";
 import { flatten, type ImportedGraph } from "../run/imported-graph.ts";
-import { nodesIn } from "../run/resources.ts";
+import { bindResources, nodesIn } from "../run/resources.ts";
 import { apart } from "./apart.ts";
 import { narrowed } from "./choice.ts";
 import { findUses } from "./uses.ts";
@@ -37,34 +40,54 @@ const inShapeOf = (weight: HostTensor, { shape }: HostTensor): HostTensor =>
     ? new NarrowTensor(weight.levels, weight.quantization, shape)
     : { ...weight, shape };
 
-/** What to put for each weight of `graphs`, which have their variables as constants. It holds none of the old ones. */
-export function* narrowing(graphs: readonly Graph[], precision: Precision): Work<Replace> {
+export interface Narrowing {
+  readonly replace: Replace;
+  /** Whether these are the levels of a narrow weight that has been replaced. */
+  isSuperseded(levels: HostTensor): boolean;
+}
+
+/** It holds none of the old weights. */
+const lookingUp = (
+  results: ReadonlyMap<string, HostTensor>,
+  old: WeakSet<HostData>,
+): Narrowing => ({
+  replace(weight) {
+    const result = weight.dtype === "float32" && results.get(weightKey(weight));
+    return result ? inShapeOf(result, weight) : weight;
+  },
+  isSuperseded: (levels) => levels.dtype !== "float32" && old.has(levels.data),
+});
+
+export const AS_THEY_ARE: Narrowing = lookingUp(new Map(), new WeakSet());
+
+/** What to put for each weight of `graphs`, which are inlined and have their variables as constants. */
+export function* narrowing(graphs: readonly Graph[], precision: Precision): Work<Narrowing> {
   const results = new Map<string, HostTensor>();
-  const keepsIntegers = roundsItsActivations(graphs);
+  const old = new WeakSet<HostData>();
+  const keepsIntegers = precision !== "float32" && roundsItsActivations(graphs);
   for (const [key, { weight, use }] of findUses(graphs)) {
     if (keepsIntegers && hasIntegers(weight)) continue;
     const result = yield* narrowed(weight, use, precision);
-    if (result !== weight) results.set(key, result);
+    if (result === weight) continue;
+    results.set(key, result);
+    if (weight instanceof NarrowTensor) old.add(weight.levels.data);
   }
-  return lookingUp(results);
+  return lookingUp(results, old);
 }
-
-const lookingUp =
-  (results: ReadonlyMap<string, HostTensor>): Replace =>
-  (weight) => {
-    const result = weight.dtype === "float32" && results.get(weightKey(weight));
-    return result ? inShapeOf(result, weight) : weight;
-  };
 
 const thenApart =
   (replace: Replace): Replace =>
   (weight) =>
     apart(replace(weight));
 
+/** `constants` are variables of levels. They go into the graph first, to be replaced with what widens them. */
 const replacing =
-  (replace: Replace) =>
-  (graph: Graph): Graph =>
-    replaceWeights(graph, replace);
+  (replace: Replace, constants: ReadonlyMap<string, HostTensor>) =>
+  (graph: Graph): Graph => {
+    const bind = (name: string): HostTensor | undefined => constants.get(name);
+    const whole = constants.size > 0 ? atOnce(flatten(bindResources(graph, bind).graph)) : graph;
+    return atOnce(replaceWeights(whole, replace));
+  };
 
 /** Variables that runs assign are not among the engine's plain ones, so they stay as they are. */
 export async function narrowEngine(
@@ -78,13 +101,22 @@ export async function narrowEngine(
     graphs.push(await inSlices(flatten(engine.withValues(graph).graph)));
   }
   await breatheIfDue();
-  const narrow = await inSlices(narrowing(graphs, precision));
-  const narrowApart = thenApart(narrow);
-  for (const variable of engine.variables) {
+  const { replace, isSuperseded } = await inSlices(narrowing(graphs, precision));
+  const replaceApart = thenApart(replace);
+  const superseded = new Map<string, HostTensor>();
+  for (const [name, variable] of engine.resources) {
+    if (!(variable instanceof Variable)) continue;
     await breatheIfDue();
-    using value = fromWeight(narrowApart(narrowValueOf(variable) ?? toHost(variable)));
-    variable.assign(value);
+    const held = narrowValueOf(variable) ?? toHost(variable);
+    if (isSuperseded(held)) {
+      superseded.set(name, held);
+      engine.resources.delete(name);
+      variable.dispose();
+    } else {
+      using value = fromWeight(replaceApart(held));
+      variable.assign(value);
+    }
   }
-  imported.replaceConstants?.(narrowApart);
-  engine.rewriteGraphs(replacing(imported.replaceConstants ? narrowApart : narrow));
+  imported.replaceConstants?.(replaceApart);
+  engine.rewriteGraphs(replacing(imported.replaceConstants ? replaceApart : replace, superseded));
 }

@@ -1,6 +1,7 @@
 /** Finds a graph's weights, float32 and narrow, and puts others in their place. */
 
 import {
+  atOnce,
   type Dequantization,
   type Graph,
   type HostTensor,
@@ -10,9 +11,10 @@ import {
   NarrowTensor,
   type Node,
   type ValueId,
+  type Work,
   writeWeight,
 } from "@tfn/core/internal";
-import { Emitter } from "../formats/tensorflow/emitter.ts";
+import { copyingGraph } from "../formats/tensorflow/copy-graph.ts";
 
 const LEVELS = /^(float16|u?int(8|16))$/;
 
@@ -86,28 +88,15 @@ export function weightKey(weight: HostTensor): string {
 export type Replace = (weight: HostTensor) => HostTensor;
 
 /** In loops and branches too. */
-export function replaceWeights(graph: Graph, replace: Replace): Graph {
+export function replaceWeights(graph: Graph, replace: Replace): Work<Graph> {
   const weights = weightsIn(graph);
-  const to = new Emitter();
-  const values = graph.inputs.map((type) => to.input(type, type.shape));
-  for (const { op, name, inputs, outputs, attrs } of graph.nodes) {
-    to.name = name;
+  return copyingGraph(graph, (to, { op, attrs, outputs }, inputs) => {
+    if (isControlFlow(op)) {
+      const bodies = mapFunctions(attrs, (body) => atOnce(replaceWeights(body, replace)));
+      return to.add(op, inputs, bodies);
+    }
     const weight = weights.get(outputs[0]);
     const other = weight && replace(weight);
-    const results =
-      other && other !== weight
-        ? [writeWeight(to, other)]
-        : to.add(
-            op,
-            inputs.map((id) => values[id]),
-            isControlFlow(op)
-              ? mapFunctions(attrs, (body) => replaceWeights(body, replace))
-              : attrs,
-          );
-    for (const [port, id] of outputs.entries()) values[id] = results[port] ?? results[0];
-  }
-  return to.finish(
-    graph.name,
-    graph.outputs.map((id) => values[id]),
-  );
+    return other && other !== weight ? [writeWeight(to, other)] : undefined;
+  });
 }

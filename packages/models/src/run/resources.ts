@@ -134,14 +134,17 @@ export interface BoundGraph {
   readonly captures: readonly string[];
 }
 
-/** Replaces every named resource with its binding, passing inputs down into loops and branches. */
-export function bindResources(graph: Graph, bindingOf: (name: string) => Binding): BoundGraph {
-  const bindings = new Map<string, Binding>();
+/** Replaces each named resource with its binding if it has one, passing inputs down into loops and branches. */
+export function bindResources(
+  graph: Graph,
+  bindingOf: (name: string) => Binding | undefined,
+): BoundGraph {
+  const bindings = new Map<string, Binding | undefined>();
   const bound = (name: string): Binding =>
     bindings.get(name) ?? (bindings.set(name, bindingOf(name)).get(name) as Binding);
   const capturesOf = (graphs: readonly Graph[]): string[] =>
     [...new Set(nodesIn(graphs).flatMap((node) => resourceNameOf(node) ?? []))].filter(
-      (name) => !("data" in bound(name)),
+      (name) => bound(name) && !("data" in bound(name)),
     );
 
   function rewrite(source: Graph, captures: readonly string[], returnsCaptures = false): Graph {
@@ -154,7 +157,7 @@ export function bindResources(graph: Graph, bindingOf: (name: string) => Binding
       const add: Add = (op, inputs, attrs) =>
         builder.add({ op, name: node.name, inputs, attrs }, 1)[0];
       const name = resourceNameOf(node);
-      if (name !== undefined) {
+      if (name !== undefined && bound(name)) {
         const binding = bound(name);
         const id = captured.get(name) ?? addValue(add, binding as HostTensor);
         if (binding.dtype !== "resource") plainValues.set(id, binding.dtype);

@@ -14,8 +14,7 @@ import { functionDef, typedAttrs } from "../formats/tensorflow/encode-function.t
 import { inPythonsIdioms } from "./idioms.ts";
 
 /** TensorFlow 2.19's, whose op registry the graphs follow. */
-const PRODUCER = 2129;
-const MIN_CONSUMER = 12;
+export const VERSIONS = { producer: 2129, minConsumer: 12 } as const;
 
 export class GraphDefWriter {
   private readonly nodes = new Map<string, [op: string, inputs: readonly string[], attrs: Attrs]>();
@@ -60,7 +59,7 @@ export class GraphDefWriter {
     return {
       node,
       library: { function: functions },
-      versions: { producer: PRODUCER, minConsumer: MIN_CONSUMER },
+      versions: VERSIONS,
     };
   }
 

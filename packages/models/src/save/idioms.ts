@@ -1,6 +1,7 @@
 /** Respells ops as Python's exports have them, where TFLite's converter understands no other way. */
-import { type Graph, hostTensor, type Node, type ValueId, type Work } from "@tfn/core/internal";
-import { Emitter, type Value } from "../formats/tensorflow/emitter.ts";
+import { type Graph, hostTensor, type Node, type Work } from "@tfn/core/internal";
+import { copyingGraph } from "../formats/tensorflow/copy-graph.ts";
+import type { Emitter, Value } from "../formats/tensorflow/emitter.ts";
 
 /** SplitV's sizes are int64 by default, and the converter takes only int32. */
 function splitByInt32(to: Emitter, [x, sizes, axis]: readonly Value[], { attrs }: Node): Value[] {
@@ -13,16 +14,12 @@ function sliceSize(to: Emitter, shape: Value, axis: number): Value {
   return to.one("StridedSlice", [shape, ...bounds], { shrink_axis_mask: 1 });
 }
 
-export function* inPythonsIdioms(graph: Graph): Work<Graph> {
-  const to = new Emitter();
-  const values = new Map(graph.inputs.map((type, id) => [id, to.input(type, type.shape)]));
+export function inPythonsIdioms(graph: Graph): Work<Graph> {
   const shapes = new Set(graph.nodes.flatMap(({ op, outputs }) => (op === "Shape" ? outputs : [])));
   const listLengths = new Set(
     graph.nodes.flatMap(({ op, inputs }) => (op === "TensorListReserve" ? inputs[1] : [])),
   );
-  const lookUp = (id: ValueId): Value => values.get(id) as Value;
-
-  function respell(node: Node, inputs: readonly Value[]): Value[] {
+  return copyingGraph(graph, (to, node, inputs) => {
     const { op, attrs } = node;
     if (op === "SplitV" && attrs.Tlen === "int64") return splitByInt32(to, inputs, node);
     const results = to.add(op, inputs, attrs);
@@ -31,13 +28,5 @@ export function* inPythonsIdioms(graph: Graph): Work<Graph> {
     return results.map((size, axis) =>
       listLengths.has(node.outputs[axis]) ? size : sliceSize(to, inputs[0], axis),
     );
-  }
-
-  for (const node of graph.nodes) {
-    to.name = node.name;
-    const results = respell(node, node.inputs.map(lookUp));
-    for (const [port, id] of node.outputs.entries()) values.set(id, results[port]);
-    yield;
-  }
-  return to.finish(graph.name, graph.outputs.map(lookUp));
+  });
 }

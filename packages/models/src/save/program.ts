@@ -16,9 +16,9 @@ import {
   type Storage,
   subgraphsOf,
   toHost,
-  toHostAsync,
   unsupported,
   type ValueId,
+  weightOf,
 } from "@tfn/core/internal";
 import { Emitter } from "../formats/tensorflow/emitter.ts";
 import { DEFAULT_SIGNATURE, type RunnableModel, type TensorInfo } from "../model/model.ts";
@@ -124,7 +124,7 @@ class ProgramBuilder {
         ? tensor
         : { name: `constant_${this.resources.size}`, trainable: false };
     const resource = { name, trainable } as SavedVariable;
-    this.reads.push(toHostAsync(tensor).then((value) => Object.assign(resource, { value })));
+    this.reads.push(weightOf(tensor).then((value) => Object.assign(resource, { value })));
     this.resources.set(key, resource);
     return resource;
   }

@@ -4,7 +4,7 @@ import { basename, dirname, join, normalize, resolve, sep } from "node:path";
 import * as tf from "@tensorflow/tfjs";
 import { TfnError } from "@tfn/core";
 import { invalid } from "@tfn/core/internal";
-import { readSave, TFJS, writeFolderAtomically } from "tfn/internal";
+import { readSave, TFJS, TFJS_MODEL, writeFolderAtomically } from "tfn/internal";
 
 /** The decoder drops the byte order mark that an editor may have added. */
 const parseJson = (bytes: Uint8Array) => JSON.parse(new TextDecoder().decode(bytes));
@@ -51,13 +51,7 @@ async function load([path, manifestPath]: string[]): Promise<tf.io.ModelArtifact
 }
 
 /** Any folder will do, and only these two files in it are replaced. */
-const TFJS_MODEL = {
-  name: "a TF.js model",
-  layout: TFJS,
-  entry: TFJS.main,
-  matches: () => true,
-  ownFiles: /^(model\.json|weights\.bin)$/,
-};
+const ANY_FOLDER = { ...TFJS_MODEL, matches: () => true };
 
 async function save(paths: string[], artifacts: tf.io.ModelArtifacts): Promise<tf.io.SaveResult> {
   if (paths.length > 1) invalid("A model is saved to one folder, not to several paths.");
@@ -68,7 +62,7 @@ async function save(paths: string[], artifacts: tf.io.ModelArtifacts): Promise<t
     ["model.json", [Buffer.from(JSON.stringify(json))]],
     ["weights.bin", [weightData].flat().map((buffer) => new Uint8Array(buffer))],
   ]);
-  await writeFolderAtomically(paths[0], Promise.resolve(files), TFJS_MODEL);
+  await writeFolderAtomically(paths[0], Promise.resolve(files), ANY_FOLDER);
   return { modelArtifactsInfo: tf.io.getModelArtifactsInfoForJSON(artifacts) };
 }
 

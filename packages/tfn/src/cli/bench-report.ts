@@ -1,6 +1,7 @@
 /** What `tfn bench` prints. */
 import type { BackendInfo, OpTime, Profile } from "@tfn/core";
-import { describeTensor, type TensorInfo } from "@tfn/models/internal";
+import { describeTensor, type Precision, type TensorInfo } from "@tfn/models/internal";
+import { formatError, type OutputError } from "./bench-precision.ts";
 
 export interface BenchReport {
   readonly backend: BackendInfo;
@@ -12,21 +13,28 @@ export interface BenchReport {
   readonly latencyMs: Readonly<Record<"min" | "p50" | "p90" | "p99" | "max" | "mean", number>>;
   /** The mean of the profiled runs. */
   readonly perRun: Pick<Profile, "totalMs" | "ops" | "otherMs"> & { readonly runs: number };
+  readonly precision?: Precision;
+  /** The same model in float32, where `precision` is narrower. */
+  readonly float32?:
+    | { readonly p50Ms: number; readonly errors: readonly OutputError[] }
+    | undefined;
 }
+
+/** By nearest rank, so it is a time that some run took. */
+export const percentileOf = (times: readonly number[], rank: number): number =>
+  times.toSorted((a, b) => a - b)[Math.max(Math.ceil((rank * times.length) / 100) - 1, 0)];
 
 /** The profile's result is the time of each of its runs. */
 export function summarize(
   times: readonly number[],
   { result, totalMs, ops, otherMs }: Profile<readonly number[]>,
 ): Pick<BenchReport, "runs" | "latencyMs" | "perRun"> {
-  const sorted = times.toSorted((a, b) => a - b);
-  // By nearest rank, so each is a time that some run took.
-  const percentile = (rank: number): number => sorted[Math.ceil((rank * times.length) / 100) - 1];
+  const percentile = (rank: number): number => percentileOf(times, rank);
   const runs = result.length;
   return {
     runs: times.length,
     latencyMs: {
-      min: sorted[0],
+      min: percentile(0),
       p50: percentile(50),
       p90: percentile(90),
       p99: percentile(99),
@@ -75,6 +83,15 @@ function opTable({ ops, otherMs, totalMs }: BenchReport["perRun"]): string[] {
   );
 }
 
+function comparison({ float32, latencyMs }: BenchReport): string[] {
+  if (!float32) return [];
+  const ratio = (float32.p50Ms / latencyMs.p50).toFixed(2);
+  return [
+    `Float32    p50 ${milliseconds(float32.p50Ms)}, which is ${ratio} times as long`,
+    ...float32.errors.map((error) => `Error      ${error.output}  ${formatError(error)}`),
+  ];
+}
+
 export function formatReport(report: BenchReport): string {
   const { backend, inputs, latencyMs, perRun } = report;
   const traits = [backend.name, backend.device, backend.simd, plural(backend.threads, "thread")];
@@ -82,6 +99,7 @@ export function formatReport(report: BenchReport): string {
   return [
     `Backend    ${traits.filter(Boolean).join(", ")}`,
     `Signature  ${report.signature}`,
+    ...(report.precision ? [`Precision  ${report.precision}`] : []),
     ...inputs.map(
       (input) =>
         `Input      ${input.name}  ${describeTensor(input)}${input.isMadeUp ? " (made up)" : ""}`,
@@ -90,6 +108,7 @@ export function formatReport(report: BenchReport): string {
     `Load       ${milliseconds(report.loadMs)}`,
     `First run  ${milliseconds(report.firstRunMs)}, compiling included`,
     `${plural(report.runs, "run").padEnd(9)}  ${latencies.join("   ")}`,
+    ...comparison(report),
     "",
     `Time per op, as the mean of ${plural(perRun.runs, "profiled run")} of ${milliseconds(perRun.totalMs)}`,
     ...opTable(perRun),

@@ -2,12 +2,19 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { backend, dispose, profile, type Tensor, TfnError } from "@tfn/core";
 import { invalid } from "@tfn/core/internal";
-import { describeTensor, inputKeyFor, type Signature } from "@tfn/models/internal";
-import { type BenchReport, formatReport, summarize } from "./bench-report.ts";
+import {
+  describeTensor,
+  inputKeyFor,
+  type ModelOutputs,
+  type Signature,
+} from "@tfn/models/internal";
+import type { Model } from "../node.ts";
+import { errorsOf } from "./bench-precision.ts";
+import { type BenchReport, formatReport, percentileOf, summarize } from "./bench-report.ts";
 import { type FreeSizes, madeUpTensor, withSizes } from "./made-up.ts";
 import { withProgress } from "./progress.ts";
 import { readInputs } from "./read-inputs.ts";
-import { type CallFlags, openModel } from "./set-up.ts";
+import { type CallFlags, loadWithFlags, openModel } from "./set-up.ts";
 
 export type NamedShape = readonly [name: string, shape: readonly number[]];
 
@@ -87,19 +94,33 @@ export async function bench(
   const given = await readInputs([...args, ...(flags.input ?? [])], infos, flags.pixelRange);
   const madeUp = makeUpInputs(infos, given, flags);
   const inputs = { ...given, ...madeUp };
-  const run = async (): Promise<void> =>
-    dispose(await model.run(inputs, { signature, outputs: flags.output }));
+  const call = (callee: Model): Promise<ModelOutputs> =>
+    callee.run(inputs, { signature, outputs: flags.output });
+  const run = async (callee = model): Promise<void> => dispose(await call(callee));
+  const time = (label: string, callee: Model): Promise<number[]> =>
+    withProgress(label, async () => {
+      const again = (): Promise<void> => run(callee);
+      await repeat(again, flags.warmup === undefined ? WARM_UP : exactly(flags.warmup));
+      return repeat(again, flags.runs === undefined ? TIMED : exactly(flags.runs));
+    });
 
-  const [firstRunMs] = await withProgress("First run", () => repeat(run, exactly(1))).catch(
-    (error) => Promise.reject(blameMadeUp(error, madeUp)),
+  const startMs = performance.now();
+  const first = await withProgress("First run", () => call(model)).catch((error) =>
+    Promise.reject(blameMadeUp(error, madeUp)),
   );
-  const times = await withProgress("Timing", async () => {
-    await repeat(run, flags.warmup === undefined ? WARM_UP : exactly(flags.warmup));
-    return repeat(run, flags.runs === undefined ? TIMED : exactly(flags.runs));
-  });
+  const firstRunMs = performance.now() - startMs;
+  const times = await time("Timing", model);
   // Apart from the timed runs, because timing each op slows them.
   const profiled = await withProgress("Profiling", () => profile(() => repeat(run, PROFILED)));
 
+  /** First runs are compared, since a model may keep state. */
+  async function compare(): Promise<BenchReport["float32"]> {
+    using wide = await loadWithFlags(where, { ...flags, precision: "float32" });
+    const errors = errorsOf(first, await withProgress("First run in float32", () => call(wide)));
+    return { p50Ms: percentileOf(await time("Timing float32", wide), 50), errors };
+  }
+
+  const { precision } = flags;
   const report: BenchReport = {
     backend: backend(),
     signature,
@@ -109,6 +130,8 @@ export async function bench(
     loadMs,
     firstRunMs,
     ...summarize(times, profiled),
+    ...(precision && { precision }),
+    ...(precision && precision !== "float32" && { float32: await compare() }),
   };
   console.log(flags.json ? JSON.stringify(report, null, 2) : formatReport(report));
   if (flags.trace) {

@@ -28,7 +28,7 @@ import { readingDisk } from "../disk.ts";
 import { startNative } from "../native.ts";
 import { loadOpLibrary } from "../node.ts";
 import { startBackend } from "../start.ts";
-import { withProgress } from "./progress.ts";
+import { formatBytes, withProgress } from "./progress.ts";
 
 interface InspectFlags {
   readonly tags?: readonly string[];
@@ -155,7 +155,7 @@ function format({ format, signatures, weights, ops, needsTrustFor, backends }: R
     return [`Signature ${name}`, ...lines, ""];
   });
   const { bytes } = weights;
-  const size = bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+  const size = formatBytes(bytes);
   const opList = Object.entries(ops)
     .map(([op, count]) => `${op}×${count}`)
     .join(", ");

@@ -1,8 +1,11 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { TfnError } from "@tfn/core";
+import { SAVE_FORMATS } from "@tfn/keras/internal";
+import { PRECISIONS } from "@tfn/models/internal";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { bench, type NamedShape } from "./bench.ts";
+import { convert } from "./convert.ts";
 import { inspect } from "./inspect.ts";
 import { addMachineCommands } from "./machine-commands.ts";
 import { FREE_SIZES } from "./made-up.ts";
@@ -46,6 +49,9 @@ modelCommand("inspect")
   .option("--json", "print JSON")
   .action(inspect);
 
+const precisionOption = (description: string): Option =>
+  new Option("-p, --precision <name>", description).choices(PRECISIONS);
+
 const callCommand = (name: string): Command =>
   modelCommand(name)
     .argument(
@@ -71,6 +77,7 @@ const callCommand = (name: string): Command =>
         "libtensorflow",
       ]),
     )
+    .addOption(precisionOption("round the weights as they load"))
     .option("--trust", "let the model reach files and the network");
 
 callCommand("run")
@@ -93,9 +100,27 @@ callCommand("bench")
   .option("--json", "print JSON")
   .addHelpText(
     "after",
-    "\nExamples:\n  tfn bench my_model --backend wasm --threads 1\n  tfn bench my_model --shape image=8,224,224,3 --trace trace.json",
+    "\nExamples:\n  tfn bench my_model --backend wasm --threads 1\n  tfn bench my_model --shape image=8,224,224,3 --trace trace.json\n  tfn bench my_model photo.jpg --precision int8",
   )
   .action(bench);
+
+modelCommand("convert")
+  .description("write a model in another format, or with smaller weights")
+  .argument("<out>", "a folder, a .zip or .keras file, or a model.json")
+  .addOption(
+    new Option("-f, --format <name>", "by default what <out> names, or saved_model").choices(
+      SAVE_FORMATS,
+    ),
+  )
+  .addOption(precisionOption("of the weights; by default they stay as they are"))
+  .option("-s, --signature <name>", "write only this signature")
+  .option("--output <name>", "write only this output; may be repeated", collect)
+  .option("--trust", "let the model reach files and the network")
+  .addHelpText(
+    "after",
+    "\nExamples:\n  tfn convert model.keras web/model.json --precision float16\n  tfn convert model.tflite my_saved_model",
+  )
+  .action(convert);
 
 addMachineCommands(program);
 

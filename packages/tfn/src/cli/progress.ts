@@ -6,6 +6,9 @@ const QUIET_MS = 700;
 
 const megabytes = (bytes: number): number => Math.round(bytes / 1e5) / 10;
 
+export const formatBytes = (bytes: number): string =>
+  bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+
 /** Shows on stderr how `work` is going: in bytes if it reports them, and always in seconds. */
 export async function withProgress<T>(
   label: string,

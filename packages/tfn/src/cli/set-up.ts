@@ -1,4 +1,4 @@
-/** What `run` and `bench` do before they call a model. */
+/** What the commands do before they use a model. */
 import { chooseSignature } from "@tfn/models/internal";
 import {
   type InitOptions,
@@ -10,13 +10,16 @@ import {
 } from "../node.ts";
 import { withProgress } from "./progress.ts";
 
-export interface CallFlags
+export interface LoadFlags
   extends Pick<InitOptions, "backend" | "threads">,
-    Pick<LoadOptions, "tags" | "loader" | "trust"> {
+    Pick<LoadOptions, "tags" | "loader" | "trust" | "precision"> {
   readonly opLibrary?: readonly string[];
-  readonly input?: readonly string[];
   readonly signature?: string;
   readonly output?: readonly string[];
+}
+
+export interface CallFlags extends LoadFlags {
+  readonly input?: readonly string[];
   readonly pixelRange: readonly number[];
 }
 
@@ -26,18 +29,25 @@ export interface OpenModel extends Disposable {
   readonly loadMs: number;
 }
 
-/** Starts the backend, and loads what the flags ask for. */
-export async function openModel(where: string, flags: CallFlags): Promise<OpenModel> {
-  const { backend, threads, tags, loader, trust, output: outputs } = flags;
+export async function startBackend({ backend, threads, opLibrary = [] }: LoadFlags): Promise<void> {
   const { fallbackReason } = await init({ backend, threads });
   if (fallbackReason) console.error(`Using WebAssembly. ${fallbackReason}`);
-  for (const library of flags.opLibrary ?? []) loadOpLibrary(library);
+  for (const library of opLibrary) loadOpLibrary(library);
+}
 
+export function loadWithFlags(where: string, flags: LoadFlags): Promise<Model> {
+  const { tags, loader, trust, precision, output: outputs } = flags;
   const signatures = flags.signature === undefined ? undefined : [flags.signature];
-  const startMs = performance.now();
-  const model = await withProgress("Loading", (onProgress) =>
-    loadModel(where, { tags, loader, trust, signatures, outputs, onProgress }),
+  return withProgress("Loading", (onProgress) =>
+    loadModel(where, { tags, loader, trust, precision, signatures, outputs, onProgress }),
   );
+}
+
+/** Starts the backend, and loads what the flags ask for. */
+export async function openModel(where: string, flags: CallFlags): Promise<OpenModel> {
+  await startBackend(flags);
+  const startMs = performance.now();
+  const model = await loadWithFlags(where, flags);
   const loadMs = performance.now() - startMs;
   try {
     const signature = chooseSignature(model.signatures, flags.signature);

@@ -37,7 +37,7 @@ function tensorProto({ dtype, shape, data }: HostTensor): Fields<"TensorProto"> 
 }
 
 /** The field that holds each kind, in an AttrValue and in its ListValue. */
-const FIELD_OF: Readonly<Record<AttrKind, keyof Fields<"ListValue">>> = {
+export const FIELD_OF: Readonly<Record<AttrKind, keyof Fields<"ListValue">>> = {
   string: "s",
   int: "i",
   float: "f",

@@ -30,7 +30,7 @@ export interface NamedWeight {
   readonly group?: string | undefined;
 }
 
-interface WeightEntry {
+export interface WeightEntry {
   readonly group?: string;
   readonly name: string;
   readonly shape: Shape;
@@ -91,6 +91,13 @@ function dequantized({ name, dtype, quantization }: WeightEntry, levels: HostTen
   const { scale, min } = quantization ?? {};
   if (typeof scale !== "number" || typeof min !== "number") {
     invalid(`weight ${name} is quantised to ${levels.dtype}, but has no scale and min.`);
+  }
+  if (staysNarrow && levels.dtype === "uint8" && scale === 1 && min === -128) {
+    // So tfn writes int8 levels, whose scales follow in the graph.
+    const signed = new Int8Array(data.length);
+    for (let index = 0; index < signed.length; index++)
+      signed[index] = (data[index] as number) - 128;
+    return new NarrowTensor({ dtype: "int8", shape, data: signed });
   }
   if (staysNarrow && /^uint(8|16)$/.test(levels.dtype)) {
     // The converter puts 0 on a level. Said as a zero point, it stays exactly 0.
