@@ -16,6 +16,8 @@ interface StoredTensor {
   readonly dtype: DType;
   readonly shape: number[];
   readonly file?: string;
+  /** The bytes of `file` that hold it, if not all. */
+  readonly range?: [number, number];
   readonly values?: string[];
   /** The only places at which an output is compared. */
   readonly only?: number[];
@@ -49,10 +51,14 @@ export interface CaseFile {
 export type ReadFile = (name: string) => Promise<Uint8Array>;
 
 export async function readTensors(stored: Record<string, StoredTensor>, read: ReadFile) {
-  const entries = Object.entries(stored).map(async ([name, { dtype, shape, file, values }]) => {
-    const data = file ? arrayOfBytes(dtype, await read(file)) : (values ?? []).map(encodeText);
-    return [name, fromHost({ dtype, shape, data })] as const;
-  });
+  const entries = Object.entries(stored).map(
+    async ([name, { dtype, shape, file, range = [0], values }]) => {
+      const data = file
+        ? arrayOfBytes(dtype, (await read(file)).subarray(...range))
+        : (values ?? []).map(encodeText);
+      return [name, fromHost({ dtype, shape, data })] as const;
+    },
+  );
   return Object.fromEntries(await Promise.all(entries));
 }
 

@@ -9,14 +9,23 @@ import { MEDIAPIPE } from "./ops/mediapipe.ts";
 import { MOVEMENT } from "./ops/movement.ts";
 import type { Translation } from "./ops/operation.ts";
 import { PRODUCTS } from "./ops/products.ts";
+import { STABLEHLO } from "./ops/stablehlo.ts";
 import { STATE } from "./ops/state.ts";
 import { WARPING } from "./ops/warping.ts";
 import { RECURRENT } from "./recurrent/ops.ts";
 
 export const BUILTIN_OPS: ReadonlyMap<string, Translation> = new Map(
-  [ARITHMETIC, CONTROL_FLOW, IMAGES, INDEXING, MOVEMENT, PRODUCTS, RECURRENT, STATE].flatMap(
-    Object.entries,
-  ),
+  [
+    ARITHMETIC,
+    CONTROL_FLOW,
+    IMAGES,
+    INDEXING,
+    MOVEMENT,
+    PRODUCTS,
+    RECURRENT,
+    STABLEHLO,
+    STATE,
+  ].flatMap(Object.entries),
 );
 
 export const CUSTOM_OPS: ReadonlyMap<string, Translation> = new Map(

@@ -105,6 +105,40 @@ export const OPTIONS = {
   Random: [114, { seed: [0, "int64"], seed2: [1, "int64"] }],
   Bucketize: [115, { boundaries: [0, ["float32"]] }],
   Gelu: [116, { isApproximate: [0, "bool"] }],
+  StablehloScatter: [
+    LATER + 7,
+    {
+      windowAxes: [1, ["int64"]],
+      insertedAxes: [2, ["int64"]],
+      indexedAxes: [3, ["int64"]],
+      vectorAxis: [4, "int64"],
+      subgraph: [6, "int32"],
+    },
+  ],
+  StablehloPad: [LATER + 10, { low: [0, ["int64"]], high: [1, ["int64"]], gaps: [2, ["int64"]] }],
+  StablehloReduceWindow: [
+    LATER + 13,
+    {
+      window: [0, ["int64"]],
+      strides: [1, ["int64"]],
+      spacings: [2, ["int64"]],
+      dilations: [3, ["int64"]],
+      padding: [4, ["int64"]],
+      subgraph: [5, "int32"],
+    },
+  ],
+  StablehloGather: [
+    LATER + 16,
+    {
+      windowAxes: [0, ["int64"]],
+      collapsedAxes: [1, ["int64"]],
+      indexedAxes: [2, ["int64"]],
+      vectorAxis: [3, "int64"],
+      sizes: [4, ["int64"]],
+    },
+  ],
+  RngBitGenerator: [LATER + 19, { algorithm: [0, "uint8"] }],
+  ReduceWindow: [LATER + 20, { combiner: [0, "int32"] }],
   Composite: [LATER + 21, { subgraph: [1, "int32"] }],
   Case: [LATER + 23, { branches: [0, ["int32"]] }],
 } as const satisfies Record<string, readonly [type: number, fields: Schema]>;
