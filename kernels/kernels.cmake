@@ -1,15 +1,17 @@
-# Defines tfn_add_kernels(NAME): an object library of every kernel, for whichever compiler is in
-# use. Run tools/commands/generate.ts first. Set HWY_INCLUDE_DIR, or let CMake find Highway.
+# Defines tfn_add_kernels(NAME KIND...): an object library of the SIMD, SCALAR or NARROW kernels, for
+# whichever compiler is in use. Run tools/commands/generate.ts first. Set HWY_INCLUDE_DIR, or let
+# CMake find Highway.
 set(TFN_KERNELS_DIR ${CMAKE_CURRENT_LIST_DIR})
 include(${TFN_KERNELS_DIR}/build/sources.gen.cmake)
 find_path(HWY_INCLUDE_DIR hwy/highway.h REQUIRED)
 
 function(tfn_add_kernels name)
   add_library(${name} OBJECT)
-  foreach(source IN LISTS TFN_SIMD_SOURCES TFN_SCALAR_SOURCES)
+  list(TRANSFORM ARGN REPLACE "(.+)" "TFN_\\1_SOURCES" OUTPUT_VARIABLE lists)
+  foreach(source IN LISTS ${lists})
     set(path ${TFN_KERNELS_DIR}/${source})
     target_sources(${name} PRIVATE ${path})
-    if(source IN_LIST TFN_SIMD_SOURCES)
+    if(NOT source IN_LIST TFN_SCALAR_SOURCES)
       set_source_files_properties(${path} PROPERTIES
         COMPILE_DEFINITIONS "HWY_TARGET_INCLUDE=\"${source}\"")
     elseif(EMSCRIPTEN)

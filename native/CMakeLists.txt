@@ -10,7 +10,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(TENSORFLOW_INCLUDE_DIR "" CACHE PATH "The folder that holds tensorflow/c/c_api.h")
 
 include(../kernels/kernels.cmake)
-tfn_add_kernels(kernels)
+tfn_add_kernels(kernels SIMD SCALAR NARROW)
 
 add_library(tfn MODULE
   src/addon.cc

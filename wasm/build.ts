@@ -3,7 +3,15 @@
  * modules and skips wasm-opt, which keeps function names for profilers.
  */
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync, renameSync, statSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -45,6 +53,27 @@ function optimize(linked: string): string {
   return optimized;
 }
 
+function build(stem: string): string[] {
+  const names = levels.flatMap((level) => [
+    `${stem}-${level}.wasm`,
+    `${stem}-${level}-threads.wasm`,
+  ]);
+  run("ninja", "-C", BUILD, "--quiet", "-k", "0", ...names);
+  return names;
+}
+
+/** Has the main module export the functions that the one for narrow numbers calls. */
+function listImports(level: string): void {
+  const module = new WebAssembly.Module(readFileSync(join(BUILD, `tfn-narrow-${level}.wasm`)));
+  const flags = WebAssembly.Module.imports(module)
+    .filter(({ kind }) => kind === "function")
+    .map(({ name }) => `--export=${name}\n`)
+    .join("");
+  const path = join(BUILD, `narrow-${level}-imports.txt`);
+  // An unchanged file keeps its time, so nothing is linked again.
+  if (!existsSync(path) || readFileSync(path, "utf8") !== flags) writeFileSync(path, flags);
+}
+
 await import("../tools/commands/generate.ts");
 
 if (!existsSync(join(BUILD, "build.ninja"))) {
@@ -54,8 +83,9 @@ if (!existsSync(join(BUILD, "build.ninja"))) {
 }
 
 const levels = quick ? ["relaxed"] : ["relaxed", "simd"];
-const modules = levels.flatMap((level) => [`tfn-${level}.wasm`, `tfn-${level}-threads.wasm`]);
-run("ninja", "-C", BUILD, "--quiet", "-k", "0", ...modules);
+const modules = build("tfn-narrow");
+levels.forEach(listImports);
+modules.push(...build("tfn"));
 
 mkdirSync(BINARIES, { recursive: true });
 for (const name of modules) {

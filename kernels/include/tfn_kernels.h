@@ -51,8 +51,10 @@ int32_t tfn_replay(const int32_t* commands, int32_t count, void* const* slots,
 int32_t tfn_target(void);
 int32_t tfn_vector_lanes(void);
 
-// Lends the calling thread to the kernels, until tfn_stop_workers.
-void tfn_worker(void);
+// Lends the calling thread to the kernels, until it is recalled or stopped. The first era is 0.
+void tfn_worker(int32_t era);
+// Makes the tfn_worker calls of earlier eras return, including those yet to begin.
+void tfn_recall_workers(int32_t era);
 // Makes every tfn_worker call return, including those yet to begin.
 void tfn_stop_workers(void);
 // For a WebAssembly thread whose tfn_worker call ended in a trap. The other workers return, and

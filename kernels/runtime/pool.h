@@ -44,7 +44,8 @@ struct Pool {
   alignas(kLineBytes) std::atomic<int> workers{0};
   std::atomic<int> sleepers{0};
   std::atomic<int32_t> alarms{0};
-  std::atomic<bool> stopped{false};
+  // Workers of an earlier era leave.
+  std::atomic<int32_t> era{0};
   Seat seats[kMaxThreads];
 };
 

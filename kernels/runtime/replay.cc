@@ -1,32 +1,31 @@
 #include "runtime/simd.h"
 
-#include "dispatch.gen.h"
 #include "runtime/denormals.h"
+#include "runtime/dispatch.h"
 #include "tfn_kernels.h"
 
-#define TFN_DECLARE(Name, opcode) void Run##Name(const Name##Command&, Context&);
-#define TFN_DECLARE_COMMAND(Name, opcode) struct Name##Command;
-#define TFN_CASE(Name, opcode)                                                \
-  case opcode:                                                                \
-    Run##Name(*reinterpret_cast<const Name##Command*>(command + 2), context); \
-    return true;
-
-namespace tfn {
-TFN_SIMD_KERNELS(TFN_DECLARE_COMMAND)
-TFN_SCALAR_KERNELS(TFN_DECLARE_COMMAND)
-TFN_SCALAR_KERNELS(TFN_DECLARE)
-}  // namespace tfn
+#ifdef __wasm__
+static tfn::Dispatcher narrow_dispatcher = nullptr;
+void tfn::SetNarrowDispatcher(Dispatcher dispatcher) { narrow_dispatcher = dispatcher; }
+#endif
 
 TFN_SIMD_BEGIN
 
 TFN_SIMD_KERNELS(TFN_DECLARE)
+TFN_NARROW_KERNELS(TFN_DECLARE)
 
 bool Dispatch([[maybe_unused]] const int32_t* command, [[maybe_unused]] Context& context) {
   switch (command[0]) {
     TFN_SIMD_KERNELS(TFN_CASE)
     TFN_SCALAR_KERNELS(TFN_CASE)
+#ifdef __wasm__
+    default:
+      return narrow_dispatcher && narrow_dispatcher(command, context);
+#else
+    TFN_NARROW_KERNELS(TFN_CASE)
     default:
       return false;
+#endif
   }
 }
 
@@ -38,8 +37,6 @@ namespace {
 
 // In cycles: what any command is taken to cost, and a step of a long one on each thread.
 constexpr float kCommandCost = 1000, kStepCost = 4e6;
-
-using Dispatcher = bool (*)(const int32_t* command, Context& context);
 
 struct Target {
   int32_t id;

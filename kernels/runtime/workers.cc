@@ -70,18 +70,20 @@ bool IsFinished(Deal deal) {
   return chunks == deal.shares * deal.chunks_in_share;
 }
 
-void Follow(int thread) {
-  while (!pool.stopped) {
+void Follow(int thread, int32_t era) {
+  // Its seat may hold the count of an earlier worker, for the job that is under way.
+  const uint64_t missed = pool.deal.load().job;
+  while (pool.era <= era) {
     const Deal deal = pool.deal;
     const auto is_over = [deal] { return pool.deal.load().job != deal.job; };
-    if (thread < deal.shares) {
+    if (thread < deal.shares && deal.job != missed) {
       Hand hand(deal, thread);
       hand.WorkOnOwnShare();
       if (SpinUntil(kSpinsBeforeStealing, is_over)) continue;
       hand.Steal(kNeighbours);
     }
     if (!SpinUntil(kSpinsBeforeSleep, is_over))
-      SleepUnless([&] { return is_over() || pool.stopped; });
+      SleepUnless([&] { return is_over() || pool.era > era; });
   }
 }
 
@@ -108,16 +110,19 @@ void Lead(Deal deal) {
 
 using tfn::pool;
 
-void tfn_worker() {
+void tfn_worker(int32_t era) {
+  if (pool.era > era) return;
   const tfn::FlushDenormals flush;
-  tfn::Follow(++pool.workers);
+  tfn::Follow(++pool.workers, era);
   --pool.workers;
 }
 
-void tfn_stop_workers() {
-  pool.stopped = true;
+void tfn_recall_workers(int32_t era) {
+  if (pool.era < era) pool.era = era;
   tfn::WakeSleepers();
 }
+
+void tfn_stop_workers() { tfn_recall_workers(INT32_MAX); }
 
 void tfn_worker_trapped() {
   tfn_stop_workers();

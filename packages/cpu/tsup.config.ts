@@ -1,3 +1,3 @@
 import { bundle } from "../../tools/bundle/tsup.ts";
 
-export default bundle(["src/index.ts"]);
+export default bundle(["src/index.ts", "src/quantized/index.ts"]);

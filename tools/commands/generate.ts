@@ -55,10 +55,16 @@ const sources = globSync("*/*.cc", { cwd: KERNELS })
   .sort()
   .map((path) => ({ path, text: readFileSync(join(KERNELS, path), "utf8") }));
 
+/** In WebAssembly, the kernels for narrow numbers are a module of their own. */
+function kindOf({ path, text }: (typeof sources)[number]): string {
+  if (dirname(path) === "quantized") return "NARROW";
+  return text.includes("TFN_SIMD_BEGIN") ? "SIMD" : "SCALAR";
+}
+
 let dispatch = BANNER;
 let cmake = "";
-for (const kind of ["SIMD", "SCALAR"]) {
-  const files = sources.filter(({ text }) => text.includes("TFN_SIMD_BEGIN") === (kind === "SIMD"));
+for (const kind of ["SIMD", "NARROW", "SCALAR"]) {
+  const files = sources.filter((source) => kindOf(source) === kind);
   cmake += `set(TFN_${kind}_SOURCES ${files.map(({ path }) => path).join(" ")})\n`;
   dispatch += `\n#define TFN_${kind}_KERNELS(VISIT)`;
   for (const { path, text } of files) {

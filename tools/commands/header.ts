@@ -40,6 +40,13 @@ const isLayout = (value: unknown): value is Layout =>
 export const commandsOf = (family: Family): Command[] =>
   Object.values(family.exports).filter(isCommand);
 
+type Base = [name: string, layout: Layout, owner: Family];
+
+const basesOf = (family: Family): Base[] =>
+  Object.entries(family.exports).flatMap(([name, value]): Base[] =>
+    isLayout(value) ? [[pascalCase(name.toLowerCase()), value, family]] : [],
+  );
+
 const enumeration = (name: string, items: readonly string[]): string =>
   `enum class ${name} : int32_t { ${items.map((item) => `k${pascalCase(item)}`).join(", ")} };`;
 
@@ -68,14 +75,15 @@ export function familyHeader(family: Family, families: readonly Family[]): strin
   };
 
   // A command that begins with the fields of exported layouts derives from their structs.
-  const struct = (name: string, layout: Layout, candidates: [string, Layout][]): void => {
+  const struct = (name: string, layout: Layout, candidates: readonly Base[]): void => {
     const fields = Object.entries(layout);
     const bases: string[] = [];
-    for (const [base, shared] of candidates) {
+    for (const [base, shared, owner] of candidates) {
       const prefix = Object.entries(shared);
       if (JSON.stringify(fields.slice(0, prefix.length)) !== JSON.stringify(prefix)) continue;
       fields.splice(0, prefix.length);
       bases.push(base);
+      if (owner !== family) includes.add(`commands/${owner.name}.gen.h`);
     }
     lines.push("", `struct ${name} ${bases.length > 0 ? `: ${bases.join(", ")} ` : ""}{`);
     for (const [field, kind] of fields) {
@@ -84,12 +92,9 @@ export function familyHeader(family: Family, families: readonly Family[]): strin
     }
     lines.push("};");
   };
-  const layouts = Object.entries(family.exports).flatMap(([name, value]): [string, Layout][] =>
-    isLayout(value) ? [[pascalCase(name.toLowerCase()), value]] : [],
-  );
-  for (const [name, layout] of layouts) struct(name, layout, []);
+  for (const [name, layout] of basesOf(family)) struct(name, layout, []);
   for (const { name, layout } of commandsOf(family)) {
-    struct(`${pascalCase(name)}Command`, layout, layouts);
+    struct(`${pascalCase(name)}Command`, layout, families.flatMap(basesOf));
   }
   const preamble = [...includes].map((path) => `#include "${path}"`);
   return [BANNER, ...preamble, "", "namespace tfn {", ...lines, "}  // namespace tfn\n"].join("\n");

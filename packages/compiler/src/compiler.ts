@@ -18,6 +18,7 @@ import {
   isObject,
   isShapeOp,
   isStateful,
+  NARROW_TYPES,
   type Node,
   type PreparedOp,
   recognizeLoops,
@@ -45,6 +46,12 @@ import { Scheduler } from "./schedule/scheduler.ts";
 export interface CompilerOptions {
   readonly remote?: Device | undefined;
   readonly fallback?: Fallback | undefined;
+}
+
+/** Narrow weights, or signed levels. A uint8 input alone is most likely a plain image. */
+function holdsLevels({ op, attrs }: Node): boolean {
+  if (op !== "Const") return op === "Cast" && (attrs.SrcT === "int8" || attrs.DstT === "int8");
+  return NARROW_TYPES.includes((attrs.value as HostTensor).dtype);
 }
 
 /**
@@ -146,6 +153,12 @@ export class Compiler {
     const loaders = new Set(
       fallback ? [] : nodes.flatMap(({ op }) => HOST_KERNELS.get(op)?.preload ?? []),
     );
+    if (nodes.some(holdsLevels)) {
+      const expect = async (): Promise<void> => machine.device.expectNarrowNumbers?.();
+      // A synchronous run cannot wait, and an asynchronous one asks again and reports any failure.
+      expect().catch(() => {});
+      loaders.add(expect);
+    }
     const preload = (): Promise<unknown> => Promise.all([...loaders].map((load) => load()));
     return { runner: this.runnerFor(graph), preload };
   }

@@ -65,6 +65,7 @@ export {
   type Dequantization,
   dequantize,
   type LevelType,
+  NARROW_TYPES,
   type NodeWriter,
   type Quantization,
   quantize,

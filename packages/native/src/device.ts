@@ -11,6 +11,7 @@ import {
 import type { TypedArray } from "@tfn/core";
 import { type Handle, type HostData, type Spec, specOf } from "@tfn/core/internal";
 import { type Cpu, cpuTarget } from "@tfn/cpu";
+import { addNarrowOps } from "@tfn/cpu/quantized";
 import type { Addon, JobCallback, JobId, RawFault } from "./addon.ts";
 import { runJob } from "./jobs.ts";
 import type { Runtime } from "./runtime.ts";
@@ -50,6 +51,10 @@ export class NativeDevice implements Device<Int32Array> {
     this.addon = addon;
     this.tensors = tensors;
     this.target = cpuTarget(addon.startKernels());
+  }
+
+  expectNarrowNumbers(): undefined {
+    addNarrowOps(this.target);
   }
 
   allocate(spec: Spec): Handle {

@@ -8,6 +8,7 @@ import { WasmDevice } from "./device.ts";
 import { Heap } from "./heap.ts";
 import { reserveMemory } from "./memory.ts";
 import type { KernelExports } from "./module.ts";
+import { loadNarrowKernelsNow } from "./narrow.ts";
 
 export function createWasmBackendSync(): Backend {
   const simd = bestSimdLevel();
@@ -18,5 +19,7 @@ export function createWasmBackendSync(): Backend {
   const kernels = exports as unknown as KernelExports;
   const heap = new Heap(memory, kernels);
   const device = new WasmDevice({ kernels, heap, runner: undefined }, 1, () => setImmediate());
+  const setting = { simd, isShared: false, wasmUrl: undefined, kernels, memory, channels: [] };
+  device.loadNarrowKernels = () => void loadNarrowKernelsNow({ ...setting, target: device.target });
   return createBackend({ name: "wasm", device: "cpu", threads: 1, simd }, device, heap, undefined);
 }

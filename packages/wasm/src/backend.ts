@@ -8,7 +8,7 @@ import {
   unsupported,
 } from "@tfn/core/internal";
 import { BALLAST } from "./ballast.ts";
-import { bestSimdLevel, type SimdLevel } from "./binaries.ts";
+import { bestSimdLevel, binaryUrl, type SimdLevel } from "./binaries.ts";
 import { Channel } from "./channel.ts";
 import { type Engine, WasmDevice } from "./device.ts";
 import { Heap } from "./heap.ts";
@@ -102,7 +102,8 @@ export async function startBackend(host: Host, options: WasmOptions): Promise<Ba
   let module: WebAssembly.Module;
   let kernels: KernelExports;
   try {
-    module = wasmModule ?? (await compileKernels(host, simd, shared, wasmUrl));
+    const binary = { stem: "tfn", level: simd, threaded: shared, locate: binaryUrl };
+    module = wasmModule ?? (await compileKernels(host, binary, wasmUrl));
     kernels = await instantiate(module, memory);
   } catch (cause) {
     closeAll(workers);
@@ -119,6 +120,11 @@ export async function startBackend(host: Host, options: WasmOptions): Promise<Ba
     shared || workers.length === 0
       ? undefined
       : await startRemoteDevice(workers[0], module, device, heap);
+  const setting = { simd, isShared: shared, wasmUrl, kernels, memory, target: device.target };
+  // A host that was handed its kernels cannot compile more.
+  if (!wasmModule)
+    device.loadNarrowKernels = () =>
+      host.loadNarrowKernels({ ...setting, channels: remote ? workers : channels });
   return createBackend({ name: "wasm", device: "cpu", threads, simd }, device, heap, remote);
 }
 

@@ -2,8 +2,14 @@ import { TfnError } from "@tfn/core";
 
 export type SimdLevel = "simd" | "relaxed";
 
-export const binaryName = (level: SimdLevel, threaded: boolean): string =>
-  `tfn-${level}${threaded ? "-threads" : ""}.wasm`;
+/** One of the .wasm files. */
+export interface Binary {
+  readonly stem: string;
+  readonly level: SimdLevel;
+  readonly threaded: boolean;
+  /** Where it lies beside the script. */
+  locate(level: SimdLevel, threaded: boolean): URL;
+}
 
 /** Spelled out, so that bundlers see the files and copy them. */
 export function binaryUrl(level: SimdLevel, threaded: boolean): URL {

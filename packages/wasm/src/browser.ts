@@ -87,6 +87,9 @@ export const createWasmBackend = (options: WasmOptions = {}): Promise<Backend> =
       sharesMemory: globalThis.crossOriginIsolated === true,
       resolve: (url) => new URL(url, globalThis.location?.href),
       compile,
+      async loadNarrowKernels(setting) {
+        await (await import("./narrow.ts")).loadNarrowKernels(this, setting);
+      },
       spawn: typeof Worker === "undefined" ? undefined : spawn,
       breathe,
     },

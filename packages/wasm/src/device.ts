@@ -6,11 +6,10 @@ import {
   PAUSED,
   type Progress,
   type Replay,
-  type Target,
 } from "@tfn/compiler";
 import { TfnError, type TypedArray } from "@tfn/core";
 import type { Handle, HostData, Spec } from "@tfn/core/internal";
-import { cpuTarget } from "@tfn/cpu";
+import { type Cpu, cpuTarget } from "@tfn/cpu";
 import type { Channel } from "./channel.ts";
 import type { Heap } from "./heap.ts";
 import { type KernelExports, recoverFromTrap } from "./module.ts";
@@ -34,9 +33,12 @@ export interface Engine {
 
 /** A handle is an address. */
 export class WasmDevice implements Device<Int32Array> {
-  readonly target: Target;
+  readonly target: Cpu;
   readonly breathe: () => Promise<void>;
   tensorCount = 0;
+  /** Absent if there is no way to, or once they have been asked for. */
+  loadNarrowKernels: (() => Promise<void> | undefined) | undefined;
+  private narrowKernels: Promise<void> | undefined;
   private readonly engine: Engine;
 
   constructor(engine: Engine, threads: number, breathe: () => Promise<void>) {
@@ -47,6 +49,18 @@ export class WasmDevice implements Device<Int32Array> {
       lanes: engine.kernels.tfn_vector_lanes(),
       threads,
     });
+  }
+
+  expectNarrowNumbers(): Promise<void> | undefined {
+    const load = this.loadNarrowKernels;
+    this.loadNarrowKernels = undefined;
+    this.narrowKernels ??= load?.()?.catch((error) => {
+      // The next run tries again.
+      this.loadNarrowKernels = load;
+      this.narrowKernels = undefined;
+      throw error;
+    });
+    return this.narrowKernels;
   }
 
   allocate(spec: Spec, contents?: HostData): Handle {

@@ -1,3 +1,20 @@
+import type { Cpu } from "@tfn/cpu";
+import type { SimdLevel } from "./binaries.ts";
+import type { Request } from "./messages.ts";
+import type { KernelExports } from "./module.ts";
+
+/** A running backend, as the kernels for narrow numbers need to know it. */
+export interface NarrowSetting {
+  readonly simd: SimdLevel;
+  readonly isShared: boolean;
+  readonly wasmUrl: string | URL | undefined;
+  readonly kernels: KernelExports;
+  readonly memory: WebAssembly.Memory;
+  /** Every worker, whether or not it shares the memory. */
+  readonly channels: readonly { tell(request: Request): void }[];
+  readonly target: Cpu;
+}
+
 /** What the backend needs of Node or of a browser. */
 export interface Host {
   /** The cores that this program may really use. */
@@ -8,6 +25,8 @@ export interface Host {
   /** Completes a URL, or a path, that a user gave. */
   resolve(location: string): URL;
   compile(url: URL): Promise<WebAssembly.Module>;
+  /** Gives no promise if they are ready at once. */
+  loadNarrowKernels(setting: NarrowSetting): Promise<void> | undefined;
   /** Starts a worker that runs serve.ts. Absent, or throwing, where there are no workers. */
   spawn?(onMessage: (message: unknown) => void, onError: (error: unknown) => void): Thread;
   /** Resolves after the event loop has had a turn. */

@@ -2,7 +2,7 @@
 
 import { TfnError } from "@tfn/core";
 import { bytesOfRaw } from "@tfn/core/internal";
-import { binaryName, binaryUrl, type SimdLevel } from "./binaries.ts";
+import type { Binary } from "./binaries.ts";
 import { embeddedKernels } from "./embedded.ts";
 import type { Host } from "./host.ts";
 
@@ -27,14 +27,13 @@ async function compileEmbedded(name: string): Promise<WebAssembly.Module> {
 
 export async function compileKernels(
   host: Host,
-  level: SimdLevel,
-  threaded: boolean,
+  { stem, level, threaded, locate }: Binary,
   folder: string | URL | undefined,
 ): Promise<WebAssembly.Module> {
-  const name = binaryName(level, threaded);
+  const name = `${stem}-${level}${threaded ? "-threads" : ""}.wasm`;
   if (folder) return compileAt(host, () => host.resolve(`${folder}`.replace(/\/?$/, `/${name}`)));
   try {
-    return await compileAt(host, () => binaryUrl(level, threaded));
+    return await compileAt(host, () => locate(level, threaded));
   } catch (error) {
     // A file that a bundler did emit should have been served, and hiding that would help nobody.
     const { file } = error as TfnError;

@@ -1,15 +1,18 @@
 import type { Fault } from "@tfn/compiler";
+import type { Library } from "./module.ts";
 
 /** What the backend asks of its workers. */
 export type Request =
   | {
-      /** Joins the backend's memory. One that `helps` then serves the kernels' pool for good. */
+      /** Joins the backend's memory. One that `helps` then serves the kernels' pool. */
       readonly kind: "join";
       readonly module: WebAssembly.Module;
       readonly memory: WebAssembly.Memory;
       readonly stackTop: number;
       readonly helps: boolean;
     }
+  /** With no `base`, the worker's own memory takes the data. A helper then serves the pool again. */
+  | { readonly kind: "link"; readonly library: Library; readonly base: number | undefined }
   | { readonly kind: "replay"; readonly args: readonly [number, number, number, number] }
   /** Starts kernels with a memory of their own. */
   | { readonly kind: "start"; readonly module: WebAssembly.Module }

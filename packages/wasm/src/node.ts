@@ -8,6 +8,7 @@ import { addressSpaceLeft } from "./address-space.ts";
 import { startBackend, type WasmOptions } from "./backend.ts";
 import { nodeWorkerScript } from "./embedded.ts";
 import type { Host } from "./host.ts";
+import { loadNarrowKernels, loadNarrowKernelsNow } from "./narrow.ts";
 
 export { createWasmBackendSync } from "./at-once.ts";
 export type { WasmOptions };
@@ -28,6 +29,8 @@ const host: Host = {
   resolve: (location) =>
     location.startsWith("file:") ? new URL(location) : pathToFileURL(location),
   compile: async (url) => WebAssembly.compile(await readFile(url)),
+  loadNarrowKernels: (setting) =>
+    loadNarrowKernelsNow(setting) ? undefined : loadNarrowKernels(host, setting),
   spawn(onMessage, onError) {
     const { Worker } = process.getBuiltinModule("node:worker_threads");
     // A script, unlike a file, survives bundling. The program's own flags, such as --input-type or

@@ -1,6 +1,14 @@
 /** A worker's side of a Channel. It imports nothing of core, so a page downloads little twice. */
 import type { Envelope, Reply, Request, RunAnswer } from "./messages.ts";
-import { instantiate, type KernelExports, newMemory, recoverFromTrap } from "./module.ts";
+import {
+  instantiate,
+  type KernelExports,
+  link,
+  NARROW_ERA,
+  newMemory,
+  placeLibrary,
+  recoverFromTrap,
+} from "./module.ts";
 import { Store } from "./store.ts";
 
 /** Returns the listener for the worker's messages. */
@@ -8,19 +16,26 @@ export function serve(
   post: (reply: Reply, transfer: ArrayBuffer[]) => void,
 ): (envelope: Envelope) => Promise<void> {
   let kernels: KernelExports;
+  let memory: WebAssembly.Memory;
+  let helps = false;
   let store: Store;
   let stackTop: number;
 
   async function answer(request: Request): Promise<unknown> {
     switch (request.kind) {
       case "join":
-        kernels = await instantiate(request.module, request.memory);
+        ({ memory, helps } = request);
+        kernels = await instantiate(request.module, memory);
         kernels.__stack_pointer.value = stackTop = request.stackTop;
         return undefined;
+      case "link": {
+        const { library, base = placeLibrary(kernels, memory, library) } = request;
+        return link(kernels, memory, library, base);
+      }
       case "replay":
         return kernels.tfn_replay(...request.args);
       case "start": {
-        const memory = newMemory(false);
+        memory = newMemory(false);
         kernels = await instantiate(request.module, memory);
         stackTop = kernels.__stack_pointer.value;
         store = new Store(kernels, memory);
@@ -57,9 +72,9 @@ export function serve(
         ? undefined
         : post({ id, error: { code, message: (error as Error).message } }, []);
     }
-    if (request.kind !== "join" || !request.helps) return;
+    if (!helps) return;
     try {
-      kernels.tfn_worker();
+      kernels.tfn_worker(request.kind === "link" ? NARROW_ERA : 0);
     } catch {
       kernels.tfn_worker_trapped();
     }

@@ -38,4 +38,4 @@ void tfn::Lead(Deal deal) {
   ++totals.jobs;
 }
 
-void tfn_worker() { ++tfn::pool.workers; }
+void tfn_worker(int32_t) { ++tfn::pool.workers; }

@@ -14,6 +14,8 @@ export interface Target {
   readonly decompositions: ReadonlyMap<string, Implementation>;
   /** The fused ops that it runs, by name. Passes make no others. */
   readonly fusedLowerings: ReadonlyMap<string, FusedLowering>;
+  /** Its own, which run before all others. */
+  readonly firstPasses?: readonly Pass[];
   /** Its own, which run once the shared ones have fused products, and before they make chains. */
   readonly passes: readonly Pass[];
   /** For a target that lowers chains of elementwise ops. */

@@ -9,6 +9,7 @@ import { moveStride } from "./subsample.ts";
 
 /** In the order in which they run. */
 export const passesFor = (target: Target): readonly Pass[] => [
+  ...(target.firstPasses ?? []),
   // Before mergeMoves cancels the Unpack against the Pack of a layer below.
   { direction: "forward", rewrite: hoistProducts },
   { direction: "forward", rewrite: simplify },

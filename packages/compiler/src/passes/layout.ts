@@ -18,7 +18,7 @@ import { numberOf } from "../ir/values.ts";
 
 export const RESHAPES: readonly string[] = ["Reshape", "Squeeze", "ExpandDims", "Identity"];
 
-function unreshaped(value: Value): Value {
+export function unreshaped(value: Value): Value {
   const producer = producerOf(value, ...RESHAPES);
   return producer ? unreshaped(producer.inputs[0]) : value;
 }
@@ -48,6 +48,7 @@ function isImageOf(window: SlidingWindow, image: Value): boolean {
 export function withoutPad(
   image: Value,
   window: SlidingWindow,
+  zero = 0,
 ): { x: Value; window: SlidingWindow } | undefined {
   const padded = unreshaped(image);
   const pad = producerOf(padded, "Pad", "PadV2");
@@ -55,7 +56,7 @@ export function withoutPad(
   const [x, paddings, filler] = pad.inputs;
   const isSpatial =
     sameSize(x.shape[0], window.images) && sameSize(x.shape[x.shape.length - 1], window.channels);
-  const padsWithZero = !filler || numberOf(filler) === 0;
+  const padsWithZero = (filler ? numberOf(filler) : 0) === zero;
   if (!isSpatial || !padsWithZero || x.size === 0) return undefined;
   const added = extend(spatial(befores(paddings)), window, 0);
   const pads = window.pads.map((own, axis) => plus(own, added[axis]));

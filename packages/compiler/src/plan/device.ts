@@ -71,6 +71,11 @@ export interface Device<Code = unknown> {
   allocateArena(byteLength: number): Handle;
   freeArena(arena: Handle): void;
   load(commands: Commands<Code>): CommandList;
+  /**
+   * Called for each graph that has narrow numbers, to give the target its ops for those. Plans that
+   * are made before any promise resolves widen them to float32.
+   */
+  expectNarrowNumbers?(): Promise<void> | undefined;
   /** Milliseconds on a clock that never goes back. By default, `performance.now`. */
   now?(): number;
   /** Resolves after the host's event loop has had a turn. */

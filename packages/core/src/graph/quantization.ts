@@ -4,7 +4,7 @@
  */
 
 import type { Attrs } from "../registry/op-def.ts";
-import { DTYPES } from "../tensor/dtype.ts";
+import { DTYPES, type DType } from "../tensor/dtype.ts";
 import type { HostTensor } from "../tensor/host-tensor.ts";
 
 /** What adds nodes to a graph whose values are of type `V`. */
@@ -32,6 +32,9 @@ export interface Dequantization extends Quantization {
 }
 
 export type LevelType = "int8" | "uint8" | "int16" | "uint16";
+
+/** The dtypes of weights that stay narrow in memory. */
+export const NARROW_TYPES: readonly DType[] = ["int8", "uint8", "int16", "uint16", "float16"];
 
 /** Gives `x` itself where all the numbers are 0. */
 function apply<V>(
