@@ -39,7 +39,8 @@ function(add_modules level)
       --no-entry --oformat=bare --profiling-funcs -O1 -nostdlib ${exports}
       -sSTACK_SIZE=${stack_bytes} -sINITIAL_MEMORY=2MB -sMAXIMUM_MEMORY=4GB -sALLOW_MEMORY_GROWTH
       -sIMPORTED_MEMORY -Wl,--stack-first -Wno-experimental)
-    target_link_libraries(${module} PRIVATE -ldlmalloc -lc -lcompiler_rt)
+    # c_optz has a pow and a log that need no tables, which do not compress.
+    target_link_libraries(${module} PRIVATE -ldlmalloc -lc_optz -lc -lcompiler_rt)
   endforeach()
   # The single-threaded libc is enough: its maths has no state, and memory.cc locks its allocator.
   foreach(module tfn-${level}-threads tfn-narrow-${level}-threads)

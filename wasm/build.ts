@@ -76,9 +76,9 @@ function listImports(level: string): void {
 
 await import("../tools/commands/generate.ts");
 
+run("embuilder", "build", "libc", "libc_optz", "libcompiler_rt", "libdlmalloc");
 if (!existsSync(join(BUILD, "build.ninja"))) {
   const highway = `-DHWY_INCLUDE_DIR=${HWY_INCLUDE_DIR ?? join(TOOLCHAIN, "env/include")}`;
-  run("embuilder", "build", "libc", "libcompiler_rt", "libdlmalloc");
   run("emcmake", "cmake", "-S", import.meta.dirname, "-B", BUILD, "-G", "Ninja", highway);
 }
 
