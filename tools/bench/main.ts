@@ -7,8 +7,8 @@ import { BENCH_FOLDER } from "../bootstrap/python.js";
 import { chartOf } from "./chart.ts";
 import { launch } from "./launch.ts";
 import { type Section, writeInto } from "./markdown.ts";
-import { median } from "./measure.ts";
 import { PEERS } from "./roster.ts";
+import { hasFailed, isOutrun, medians } from "./rounds.ts";
 import { sectionsOf } from "./sections.ts";
 import { installPeers } from "./setup.ts";
 import { SUITES } from "./suites.ts";
@@ -34,7 +34,7 @@ const defaults = flags.tfjs
   ? { suites: "standard,fit,kernels", peers: "tfn-tfjs-native,tfjs-node,tfn-tfjs-wasm,tfjs-wasm" }
   : { suites: "standard,cold" };
 /** Those whose tables docs/performance.md has places for. */
-const ALL = "standard,cold,sizes,generate,lengths,quantized,tflite,precision,serving";
+const ALL = "standard,cold,sizes,generate,lengths,quantized,tflite,precision,serving,many-threads";
 
 const folder = resolve(BENCH_FOLDER);
 const threadCounts = flags.threads.split(",").map(Number);
@@ -83,17 +83,6 @@ async function runPeer(
   return launch(folder, peer, job);
 }
 
-/** For each peer, work and thread count: a failure if there was one, and else the median round. */
-function medians(rounds: readonly Result[]): Result[] {
-  const keyOf = ({ peer, work, threads }: Result): string => `${peer} ${work} ${threads}`;
-  return [...new Set(rounds.map(keyOf))].map((key) => {
-    const rows = rounds.filter((row) => keyOf(row) === key);
-    rows.sort((a, b) => Number(a.ms) - Number(b.ms));
-    const firstMs = median(rows.flatMap((row) => row.firstMs ?? []));
-    return rows.find(({ error }) => error) ?? { ...rows[rows.length >> 1], firstMs };
-  });
-}
-
 async function measureSuite(suite: string, works: readonly Work[]): Promise<Result[]> {
   const { peers: usual, leastRounds = 1 } = SUITES[suite];
   const named = flags.peers ?? defaults.peers ?? usual;
@@ -105,7 +94,11 @@ async function measureSuite(suite: string, works: readonly Work[]): Promise<Resu
     for (const peer of peers) {
       for (const threads of isCold ? threadCounts.slice(0, 1) : threadCounts) {
         if (process.stderr.isTTY) console.error(`${suite}: ${peer}, ${threads} threads`);
-        for (const row of await runPeer(peer, threads, works, isCold))
+        const open = works.filter(({ name: work }) => {
+          const trial = { peer, work, threads };
+          return !hasFailed(rows, trial) && (leastRounds > 1 || !isOutrun(rows, trial));
+        });
+        for (const row of await runPeer(peer, threads, open, isCold))
           rows.push({ ...row, peer, threads });
       }
     }
