@@ -1,0 +1,94 @@
+/** Makes a model case's runs in tfn or in TF.js, with results in a form that any reader can give. */
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import * as tf from "@tensorflow/tfjs";
+import { dispose, type Model, type Tensor } from "tfn";
+import { readTensors } from "../models/case.ts";
+import type { FoundCase } from "../models/find-cases.ts";
+
+export interface Result {
+  readonly shape: readonly number[];
+  readonly values: ArrayLike<number> | readonly string[];
+}
+
+/** Each run's outputs, by name. */
+export type Results = Record<string, Result>[];
+
+type Run = FoundCase["spec"]["runs"][number];
+
+const decoder = new TextDecoder();
+
+function resultOf(shape: readonly number[], data: ArrayLike<unknown>): Result {
+  const textOf = (item: unknown): string =>
+    typeof item === "string" ? item : decoder.decode(item as Uint8Array);
+  const values = Array.isArray(data) ? data.map(textOf) : Float64Array.from(data, Number);
+  return { shape, values };
+}
+
+async function eachRun(
+  { folder, spec }: FoundCase,
+  call: (inputs: Record<string, Tensor>, run: Run) => Promise<Results[number]>,
+): Promise<Results> {
+  const results: Results = [];
+  for (const run of spec.runs) {
+    const inputs = await readTensors(run.inputs, (name) => readFile(join(folder, name)));
+    results.push(await call(inputs, run).finally(() => dispose(inputs)));
+  }
+  return results;
+}
+
+export const runInTfn = (model: Model, found: FoundCase): Promise<Results> =>
+  eachRun(found, async (inputs, run) => {
+    const isSole = Object.keys(model.signatures).length === 1;
+    const signature = isSole ? undefined : run.signature;
+    const outputs = await model.run(inputs, { signature, outputs: Object.keys(run.outputs) });
+    const entries = Object.entries(outputs).map(([name, output]) => [
+      name,
+      resultOf(output.shape, output.dataSync()),
+    ]);
+    dispose(outputs);
+    return Object.fromEntries(entries);
+  });
+
+function toTfjs(input: Tensor): tf.Tensor {
+  const { shape, values } = resultOf(input.shape, input.dataSync());
+  const { dtype } = input;
+  if (dtype === "string") return tf.tensor(values as string[], [...shape], dtype);
+  const type = dtype === "bool" ? dtype : /float/.test(dtype) ? "float32" : "int32";
+  return tf.tensor(Array.from(values as Float64Array), [...shape], type);
+}
+
+/** On whichever backend TF.js has, with its own reader and executor. */
+export async function runInTfjs(folder: string, found: FoundCase): Promise<Results> {
+  const json = JSON.parse(await readFile(join(folder, "model.json"), "utf8"));
+  const { buffer } = new Uint8Array(await readFile(join(folder, "weights.bin")));
+  const specs = json.weightsManifest[0].weights;
+  const model = tf.loadGraphModelSync(tf.io.getModelArtifactsForJSONSync(json, specs, buffer));
+  return eachRun(found, async (given, run) => {
+    const inputs = Object.fromEntries(Object.entries(given).map(([key, x]) => [key, toTfjs(x)]));
+    const names = Object.keys(run.outputs);
+    const outputs = [await model.executeAsync(inputs, names)].flat();
+    const entries = outputs.map((y, at) => [names[at], resultOf(y.shape, y.dataSync())]);
+    tf.dispose([inputs, outputs]);
+    return Object.fromEntries(entries);
+  }).finally(() => model.dispose());
+}
+
+/** The largest of the outputs' errors, each as a share of the output's length. */
+export function errorOf(got: Results, want: Results): number {
+  const errors = want.flatMap((outputs, run) =>
+    Object.entries(outputs).map(([name, { shape, values }]) => {
+      const other = got[run][name];
+      if (`${other?.shape}` !== `${shape}`) return Infinity;
+      let [squaredError, squaredValues] = [0, 0];
+      for (let at = 0; at < values.length; at++) {
+        const [a, b] = [other.values[at], values[at]] as number[];
+        if (Number.isFinite(b)) squaredValues += b ** 2;
+        if (!Object.is(a, b)) squaredError += (a - b) ** 2;
+      }
+      if (Number.isNaN(squaredError)) return Infinity;
+      return squaredError === 0 ? 0 : Math.sqrt(squaredError / squaredValues);
+    }),
+  );
+  return Math.max(...errors);
+}
