@@ -32,7 +32,8 @@ const Y = { int8: grid(0.0377, -60), uint8: grid(0.0377, 90) };
 function weightsOf(shape, dtype, channels, depth, innerAxes = 0) {
   const stored = randomLevels(shape, dtype);
   const size = 0.01 / Math.sqrt(depth);
-  const form = dtype === "int8" ? { scales: scalesFor(channels, size), innerAxes } : grid(size, 139);
+  const form =
+    dtype === "int8" ? { scales: scalesFor(channels, size), innerAxes } : grid(size, 139);
   return () => reals(stored, form);
 }
 
@@ -62,8 +63,10 @@ const attrsOf = ({ strides = [1, 1], dilations = [1, 1], padding = "SAME" }) => 
 
 onEachKindOfKernel(() => {
   for (const dtype of ["int8", "uint8"] as const) {
-    const between = (body) => (...inputs) =>
-      levels(body(...inputs.map((input) => reals(input, X[dtype]))), dtype, Y[dtype]);
+    const between =
+      (body) =>
+      (...inputs) =>
+        levels(body(...inputs.map((input) => reals(input, X[dtype]))), dtype, Y[dtype]);
 
     test.each(CONVOLUTIONS)(`convolves ${dtype} $image by $filter`, async (own) => {
       const [height, width, channels, filters] = own.filter;
@@ -110,7 +113,12 @@ onEachKindOfKernel(() => {
     test(`folds ${dtype} padding into a convolution`, async () => {
       const weights = weightsOf([3, 3, 9, 1], dtype, 9, 9, 1);
       const filler = tfn.tensor(X[dtype].zeroPoints[0], [], dtype);
-      const pads = integers([[0, 0], [0, 1], [2, 1], [0, 0]]);
+      const pads = integers([
+        [0, 0],
+        [0, 1],
+        [2, 1],
+        [0, 0],
+      ]);
       const attrs = attrsOf({ strides: [2, 2], padding: "VALID" });
       const convolve = between((x) => ops.one("DepthwiseConv2dNative", [x, weights()], attrs));
       const body = (x) => convolve(ops.one("PadV2", [levels(x, dtype, X[dtype]), pads, filler]));
@@ -147,8 +155,14 @@ onEachKindOfKernel(() => {
       const attrs = { ksize: [1, 3, 2, 1], strides: [1, 2, 1, 1], padding: "SAME" };
       const x = randomLevels([2, 7, 6, 75], dtype);
       await expectOnLevels((own) => ops.one("MaxPool", [between((y) => y)(own)], attrs), x);
-      await expectOnLevels(between((own) => ops.one("AvgPool", [own], attrs)), x);
-      await expectOnLevels(between((own) => tfn.mean(own, [1, 2])), x);
+      await expectOnLevels(
+        between((own) => ops.one("AvgPool", [own], attrs)),
+        x,
+      );
+      await expectOnLevels(
+        between((own) => tfn.mean(own, [1, 2])),
+        x,
+      );
     });
   }
 

@@ -55,10 +55,13 @@ onEachKindOfKernel(() => {
     expectFewPlans((x) => filters.reduce(convolve, x), IMAGES);
   });
 
-  test.each([true, false])("rows of any number, if quantising them is %s", (quantizesActivations) => {
-    const weights = randomLevels([130, 140], "int8");
-    const form = { scales: scalesFor(140, 0.01), quantizesActivations };
-    const shapes = Array.from({ length: 16 }, (_, step) => [2 + 17 * step, 130]);
-    expectFewPlans((x) => tfn.matMul(x, reals(weights, form)), shapes);
-  });
+  test.each([true, false])(
+    "rows of any number, if quantising them is %s",
+    (quantizesActivations) => {
+      const weights = randomLevels([130, 140], "int8");
+      const form = { scales: scalesFor(140, 0.01), quantizesActivations };
+      const shapes = Array.from({ length: 16 }, (_, step) => [2 + 17 * step, 130]);
+      expectFewPlans((x) => tfn.matMul(x, reals(weights, form)), shapes);
+    },
+  );
 });

@@ -14,7 +14,11 @@ export const uniform = (shape: number[], low = -1, high = 1) =>
   tfn.add(tfn.mul(statelessUniform(shape), high - low), low);
 
 const statelessUniform = (shape: number[]) =>
-  ops.one("StatelessRandomUniform", [tfn.tensor(shape, [shape.length], "int32"), tfn.tensor([++seed, 7], [2], "int32")], { dtype: "float32" });
+  ops.one(
+    "StatelessRandomUniform",
+    [tfn.tensor(shape, [shape.length], "int32"), tfn.tensor([++seed, 7], [2], "int32")],
+    { dtype: "float32" },
+  );
 
 const LOWEST = { int8: -128, uint8: 0, int16: -32768, uint16: 0 };
 

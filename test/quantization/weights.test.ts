@@ -70,7 +70,10 @@ onEachKindOfKernel(() => {
 
   test("convolves by a large float16 filter", async () => {
     const filter = weightsOf("float16", [3, 3, 341, 342]);
-    const { got, want, commands } = await runBothWays((x) => conv(x, filter()), uniform([1, 3, 4, 341]));
+    const { got, want, commands } = await runBothWays(
+      (x) => conv(x, filter()),
+      uniform([1, 3, 4, 341]),
+    );
     expect(errorOf(got, want)).toBeLessThan(4e-6);
     expect(commands.at(-1)).toBe("NarrowProduct");
   });

@@ -91,7 +91,10 @@ async function check(
   }
   // Only Keras rounds activations as tfn does. The other readers widen the weights.
   const mayRound = format === "keras" && precision === "int8";
-  const ours = await runLoaded(tfn.loadModel(path, mayRound ? {} : { precision: "float32" }), found);
+  const ours = await runLoaded(
+    tfn.loadModel(path, mayRound ? {} : { precision: "float32" }),
+    found,
+  );
   const theirs = await (format === "tfjs_graph"
     ? runInTfjs(path, found)
     : runInPython(path, found, model));

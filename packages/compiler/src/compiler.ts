@@ -154,7 +154,7 @@ export class Compiler {
       fallback ? [] : nodes.flatMap(({ op }) => HOST_KERNELS.get(op)?.preload ?? []),
     );
     if (nodes.some(holdsLevels)) {
-      const expect = async (): Promise<void> => machine.device.expectNarrowNumbers?.();
+      const expect = async (): Promise<void> => this.machine.device.expectNarrowNumbers?.();
       // A synchronous run cannot wait, and an asynchronous one asks again and reports any failure.
       expect().catch(() => {});
       loaders.add(expect);

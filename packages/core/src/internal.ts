@@ -158,11 +158,11 @@ export {
 export { isChannelsFirst, reachOf, type SlidingWindow, type WindowAttrs } from "./rules/window.ts";
 export {
   asAxisSize,
-  isAlwaysSame,
-  isRoughlyLess,
   ceilQuotient,
+  isAlwaysSame,
   isAtMost,
   isLess,
+  isRoughlyLess,
   larger,
   minus,
   plus,

@@ -3,10 +3,10 @@
 import type { Shape } from "@tfn/core";
 import {
   hostOrSizes,
+  isAlwaysSame,
   isContiguous,
   type Parted,
   sameShape,
-  isAlwaysSame,
   type Transposed,
   type Viewed,
 } from "@tfn/core/internal";

@@ -32,7 +32,11 @@ export interface Assembled {
 export const assemble = (listing: Listing, target: Target, ownBuffers = false): Assembled =>
   atOnce(assembleInSteps(listing, target, ownBuffers));
 
-export function* assembleInSteps(listing: Listing, target: Target, ownBuffers = false): Work<Assembled> {
+export function* assembleInSteps(
+  listing: Listing,
+  target: Target,
+  ownBuffers = false,
+): Work<Assembled> {
   const assembler = new Assembler(target, listing.inputs);
   for (const instruction of listing.instructions) {
     assembler.added(instruction);

@@ -1,5 +1,11 @@
 import type { TypedArray } from "@tfn/core";
-import { bytesOfArray, exampleOf, type Handle, liveConstants, PIECE_BYTES } from "@tfn/core/internal";
+import {
+  bytesOfArray,
+  exampleOf,
+  type Handle,
+  liveConstants,
+  PIECE_BYTES,
+} from "@tfn/core/internal";
 import { LINEAR } from "../fused/linear.ts";
 import { LINEAR_OPS } from "../fused/linear-ops.ts";
 import { type IrInstruction, type IrValue, inDependencyOrder } from "../ir/builder.ts";
@@ -68,7 +74,8 @@ export class ConstantPool {
 
     try {
       // Held now, because another plan may be evicted while this one is paused.
-      for (const key of usesLeft.keys()) if (this.entries.has(key)) hold(key, 0, () => ({ block: NO_BUFFER }));
+      for (const key of usesLeft.keys())
+        if (this.entries.has(key)) hold(key, 0, () => ({ block: NO_BUFFER }));
       for (const step of steps) {
         const blocks = yield* this.compute(step, entryOf, pacer);
         step.outputs.forEach((output, port) => {

@@ -90,7 +90,8 @@ export class Plan implements PreparedOp {
     this.constants = constants;
     this.readsInput = assembly.readsInput;
     let inputBytes = 0;
-    for (const { role, byteLength } of assembly.slots) if (role === "input") inputBytes += byteLength;
+    for (const { role, byteLength } of assembly.slots)
+      if (role === "input") inputBytes += byteLength;
     this.readsMuch = inputBytes > PIECE_BYTES;
     this.buffers = assembly.buffers;
     this.results = assembly.results;

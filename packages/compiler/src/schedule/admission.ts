@@ -3,7 +3,14 @@
  * their mean time, and keeps one arena alive for all. A much smaller run does not wait for them.
  */
 import type { Tensor } from "@tfn/core";
-import { hasEffects, hasTrait, isCall, isControlFlow, isStateful, type Node } from "@tfn/core/internal";
+import {
+  hasEffects,
+  hasTrait,
+  isCall,
+  isControlFlow,
+  isStateful,
+  type Node,
+} from "@tfn/core/internal";
 import { Lane } from "./lane.ts";
 import type { Run } from "./run.ts";
 

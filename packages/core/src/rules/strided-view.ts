@@ -31,7 +31,9 @@ export const broadcastView = (shape: Shape, target: Shape): StridedView => ({
 /** Whether its elements lie one after another, in order, at every size. */
 export function isContiguous({ shape, strides }: StridedView): boolean {
   const inOrder = stridesOf(shape);
-  return shape.every((size, axis) => isAtMost(size, 1) || isAlwaysSame(strides[axis], inOrder[axis]));
+  return shape.every(
+    (size, axis) => isAtMost(size, 1) || isAlwaysSame(strides[axis], inOrder[axis]),
+  );
 }
 
 /** A copy of `items` with `item` at `index`. */

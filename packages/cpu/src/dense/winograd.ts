@@ -92,7 +92,8 @@ export function emitWinograd(emit: Emitter, linear: Linear<Filtering>, y: Value)
   const tileFloats = WINOGRAD_PLANES * rows + 2 * WINOGRAD_SKEW;
   const count = times(window.images, tilesInImage(window.output));
   const most = Math.min(SHARED_TILES * Math.max(threads, 2), MOST_SHARED_TILES);
-  const isPrivate = LEAST_TILES * tileFloats <= WINOGRAD_STACK_FLOATS && !isRoughlyLess(count, most + 1);
+  const isPrivate =
+    LEAST_TILES * tileFloats <= WINOGRAD_STACK_FLOATS && !isRoughlyLess(count, most + 1);
   const tiles = isPrivate ? 0 : smaller(count, most);
   emit.command(WINOGRAD, {
     ...epilogueFields(linear),
