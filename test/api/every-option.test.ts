@@ -65,7 +65,8 @@ const LEADING = {
 };
 
 /** Classes that users do not construct, a reader of Keras's data, and internal methods. */
-const NO_OPTIONS = /^tfn\.([A-Z]\w+|train\.fromConfig)$|\.(infer|initialSlot|invoke|outputTypes)$/;
+const NO_OPTIONS =
+  /^tfn\.([A-Z]\w+|train\.fromConfig)$|\.(infer|initialSlot|invoke(InSteps)?|outputTypes)$/;
 
 const calls = Object.entries(HOLDERS)
   .flatMap(([root, holder]) => [...functionsIn(holder, root)])

@@ -71,8 +71,8 @@ function isRunnable(testCase) {
 }
 
 test("every entry of the table has a case", () => {
-  // transforms.test.ts covers these.
-  const elsewhere = /^(PreventGradient|(Stateless)?(If|Case|While))$/;
+  // transforms.test.ts and core/compiled-loops.test.ts cover these.
+  const elsewhere = /^(CountedLoop|PreventGradient|(Stateless)?(If|Case|While))$/;
   const covered = new Set(cases.map(({ op }) => op));
   expect(
     [...gradientTable().keys()].filter((op) => !covered.has(op) && !elsewhere.test(op)),

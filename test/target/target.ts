@@ -49,7 +49,18 @@ class ClosureEncoder implements Encoder<Code> {
     const code = this.commands.map(({ name, run, buffers }) => ({
       name,
       run,
-      buffers: buffers.map((buffer) => ({ ...buffer, ...locate(buffer) })),
+      buffers: buffers.map((buffer) => {
+        const { slot, byteOffset } = locate(buffer);
+        // Reading a free size as a number ties the code to it, so each size is planned anew.
+        const shape = buffer.shape.map(Number);
+        return {
+          ...buffer,
+          shape,
+          size: Number(buffer.size),
+          slot,
+          byteOffset: Number(byteOffset),
+        };
+      }),
     }));
     return () => code;
   }

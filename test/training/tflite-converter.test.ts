@@ -42,15 +42,11 @@ test("a split's sizes are int32", () => {
   expect(new Set(types)).toEqual(new Set([INT32]));
 });
 
-test("of a shape's sizes, only a list's length is unpacked", () => {
-  const body = bodies.find((each) => withOp(each, "TensorListReserve").length > 0);
-  const inputs = body.flatMap((node) => node.strings("input"));
-  const [reserve] = withOp(body, "TensorListReserve");
-  const unpacks = withOp(body, "Unpack")
-    .filter((node) => node.strings("input")[0].includes("/Shape:"))
-    .map((node) => node.string("name"));
-  const unpacked = inputs.filter((input) => unpacks.includes(input.split(":")[0]));
-  expect(new Set(unpacked)).toEqual(new Set([reserve.strings("input")[1]]));
+test("a list of a fixed length is stacked with that length", () => {
+  const stacks = withOp(bodies.flat(), "TensorListStack");
+  expect(new Set(stacks.map((node) => attrOf(node, "num_elements").number("i")))).toEqual(
+    new Set([5]),
+  );
 });
 
 test("it does not pass for an export of Keras, of which one signature would be kept", () => {

@@ -58,7 +58,9 @@ function addWhile(
   const [, ...ends] = to.emit("While", variables, { cond, body: step }, name);
   const outputs = ends.slice(1, 1 + states.length);
   ends.slice(inputs.length).forEach((list, at) => {
-    [outputs[kept[at]]] = to.emit("TensorListStack", [list, rowShapes[at]], listTypes[at]);
+    // The converter also wants to be told a length that it can work out.
+    const stacked = { ...listTypes[at], num_elements: output_shapes[kept[at]]?.[0] ?? -1 };
+    [outputs[kept[at]]] = to.emit("TensorListStack", [list, rowShapes[at]], stacked);
   });
   return outputs;
 }
