@@ -53,12 +53,18 @@ function attend(x) {
   return tfn.matMul(tfn.softmax(tfn.add(tfn.matMul(y, y, false, true), mask)), y);
 }
 
+/** Counts, from now on, the templates that are made for more than one size. */
+function countTemplates() {
+  const made = vi.spyOn(Template, "make");
+  return () => made.mock.calls.filter(([, , scope]) => scope).length;
+}
+
 const ATTENDED = [["float32", [2, -1, 16]]];
 afterEach(() => vi.restoreAllMocks());
 
 onEachBackend(() => {
   test("many lengths take few templates, and each has the bits of a fresh plan", () => {
-    const made = vi.spyOn(Template, "make");
+    const templates = countTemplates();
     using shared = compiled(ATTENDED, attend);
     for (let length = 0; length < 70; length++) {
       tfn.tidy(() => {
@@ -68,8 +74,8 @@ onEachBackend(() => {
       });
     }
     // Attention is fused from 8 rows on, and a few lengths equal other sizes.
-    expect(made.mock.calls.length).toBeGreaterThan(0);
-    expect(made.mock.calls.length).toBeLessThan(8);
+    expect(templates()).toBeGreaterThan(0);
+    expect(templates()).toBeLessThan(8);
   });
 
   test("images of any size have the bits of a fresh plan, whichever kernels suit them", () => {
@@ -129,7 +135,7 @@ onEachBackend(() => {
       return tfn.raw.Slice({ input: sum, begin: tfn.zerosLike(extra), size: shapeOf(x) });
     };
     const make = () => compiled([["float32", [1, -1, -2, 4]]], (x) => unet(x, 3));
-    const made = vi.spyOn(Template, "make");
+    const templates = countTemplates();
     using shared = make();
     for (let round = 0; round < 16; round++) {
       tfn.tidy(() => {
@@ -138,7 +144,7 @@ onEachBackend(() => {
         expect(shared.run(x)[0].dataSync()).toEqual(fresh.run(x)[0].dataSync());
       });
     }
-    expect(made).toHaveBeenCalledTimes(1);
+    expect(templates()).toBe(1);
   });
 
   test("memory does not grow with the number of sizes", () => {
@@ -175,13 +181,13 @@ onEachBackend(() => {
   test("calls with bad sizes are refused plainly, and cost later calls nothing", () => {
     using weights = noise([4, 3]);
     using model = compiled([["float32", [-1, 4]]], (x) => tfn.matMul(x, weights));
-    const made = vi.spyOn(Template.prototype, "planAt");
     tfn.tidy(() => {
       model.run(noise([2, 4]));
       for (let width = 5; width < 300; width++)
         expect(() => model.run(tfn.zeros([3, width]))).toThrow(`[3, ${width}]`);
+      const made = vi.spyOn(Template, "make");
       for (const rows of [5, 6, 7]) model.run(noise([rows, 4]));
+      expect(made).toHaveBeenCalledTimes(1);
     });
-    expect(made).toHaveBeenCalledTimes(3);
   });
 });

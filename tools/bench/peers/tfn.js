@@ -26,7 +26,7 @@ function sizesRunner(model, work, _, calls) {
     predict:
       () =>
       async ({ x }) => ({ y: await model.predict(x) }),
-    jit: () => tfn.jit((feeds) => model.apply(feeds), { constantWeights: true }),
+    jit: () => tfn.jit((feeds) => model.apply(feeds), { constantWeights: true, freeAxes: "all" }),
   }[work.call]();
   return {
     on(inputs) {

@@ -4,6 +4,7 @@ import { type Tensor, TfnError } from "@tfn/core";
 import {
   asElements,
   dataKey,
+  exampleOf,
   isFree,
   matchPattern,
   numbersOf,
@@ -14,7 +15,7 @@ import {
   Variation,
 } from "@tfn/core/internal";
 import type { Plan } from "./plan.ts";
-import { makePlan, type Operand, type Planning, remoteFor } from "./planning.ts";
+import { makePlan, type Operand, type Planning, plainOperands, remoteFor } from "./planning.ts";
 import type { Pacer, Task } from "./task.ts";
 import { Template } from "./template.ts";
 
@@ -39,8 +40,8 @@ const listsSizes = ({ dtype, size }: Tensor): boolean =>
 export class Planner {
   private readonly planning: Planning;
   private readonly families = new Map<string, Family>();
-  /** The keys of the calls that were planned for their own sizes. */
-  private readonly singles = new Set<string>();
+  /** For the calls that were planned for their own sizes, by key. */
+  private readonly singles = new Map<string, Template>();
   private plannings = 0;
 
   constructor(planning: Planning) {
@@ -49,21 +50,19 @@ export class Planner {
 
   /** `key` is the inputs' `planKey`. The plan must be disposed before the planner. */
   *plan(key: string, inputs: readonly Tensor[], pacer: Pacer | undefined): Task<Plan> {
+    const single = this.singles.get(key);
+    if (single) return yield* single.planAt(exampleOf, pacer);
     const { name, sizes } = this.describe(inputs, pacer);
     const known = this.families.get(name);
-    const served = known && !this.singles.has(key) && (yield* fromTemplate(known, sizes, pacer));
+    const served = known && (yield* fromTemplate(known, sizes, pacer));
     if (served) return served;
-    if (this.singles.has(key) || this.plannings >= MOST_PLANNINGS)
-      return yield* makePlan(this.planning, inputs, pacer);
+    if (this.plannings >= MOST_PLANNINGS) return yield* makePlan(this.planning, inputs, pacer);
 
     const family = known ?? { variation: new Variation(sizes), templates: [] };
     const variation = family.variation.after(sizes);
     yield* this.addTemplate(family, variation, inputs, sizes, pacer);
-    let plan = yield* fromTemplate(family, sizes, pacer);
-    if (!plan) {
-      plan = yield* makePlan(this.planning, inputs, pacer);
-      this.singles.add(key);
-    }
+    const plan =
+      (yield* fromTemplate(family, sizes, pacer)) ?? (yield* this.planSingle(key, inputs, pacer));
     // Only now, so that a call with bad sizes leaves no mark.
     this.plannings++;
     family.variation = variation;
@@ -74,6 +73,21 @@ export class Planner {
   dispose(): void {
     for (const { templates } of this.families.values())
       for (const { template } of templates) template.dispose();
+    for (const template of this.singles.values()) template.dispose();
+  }
+
+  private *planSingle(
+    key: string,
+    inputs: readonly Tensor[],
+    pacer: Pacer | undefined,
+  ): Task<Plan> {
+    const operands = plainOperands(this.planning, inputs);
+    const made = yield* Template.make(this.planning, operands, undefined, pacer);
+    // Another run may have planned the same sizes while this one paused.
+    const template = this.singles.get(key) ?? made;
+    if (template !== made) made.dispose();
+    this.singles.set(key, template);
+    return yield* template.planAt(exampleOf, pacer);
   }
 
   private *addTemplate(

@@ -137,16 +137,20 @@ export function* assembleFor(
   return [assembled, isRemote ? remote : machine];
 }
 
+/** The inputs as operands with no free size. */
+export const plainOperands = ({ decidesShapes }: Planning, inputs: readonly Tensor[]): Operand[] =>
+  inputs.map((input, index) => ({
+    spec: input.spec,
+    elements: decidesShapes[index] ? input.host() : undefined,
+  }));
+
 /** A plan for these inputs' shapes alone. */
 export function* makePlan(
   planning: Planning,
   inputs: readonly Tensor[],
   pacer: Pacer | undefined,
 ): Task<Plan> {
-  const operands = inputs.map((input, index) => ({
-    spec: input.spec,
-    elements: planning.decidesShapes[index] ? input.host() : undefined,
-  }));
+  const operands = plainOperands(planning, inputs);
   const [assembled, machine] = yield* assembleFor(planning, operands, undefined, pacer);
   return yield* Plan.make(machine, assembled, pacer);
 }

@@ -6,7 +6,7 @@ import { type Pace, paceOf } from "./routine.ts";
 import { SizedConstants } from "./sized-constants.ts";
 import type { Pacer, Task } from "./task.ts";
 
-/** A segment that is traced, fused and assembled, for all the sizes that its scope admits. */
+/** A segment that is traced, fused and assembled, for all the sizes that its scope admits, or for one. */
 export class Template {
   private readonly machine: Machine;
   private readonly draft: Draft;
@@ -16,14 +16,14 @@ export class Template {
   static *make(
     planning: Planning,
     operands: readonly Operand[],
-    scope: SizeScope,
+    scope: SizeScope | undefined,
     pacer: Pacer | undefined,
   ): Task<Template> {
     try {
       const [{ draft, constants }, machine] = yield* assembleFor(planning, operands, scope, pacer);
       return new Template(machine, draft, yield* SizedConstants.make(machine, constants, pacer));
     } finally {
-      scope.close();
+      scope?.close();
     }
   }
 

@@ -130,6 +130,11 @@ export function sliceFeed(
     async *pass() {
       const order = Int32Array.from({ length: end - start }, (_, index) => start + index);
       if (isShuffled) shuffle(order);
+      // A gather would copy the data, and be planned for each new size.
+      else if (order.length <= batchSize && order.length === countExamples(data)) {
+        if (order.length > 0) yield data;
+        return;
+      }
       for (let offset = 0; offset < order.length; offset += batchSize) {
         const batch = tidy(() => {
           const indices = tensor(order.subarray(offset, offset + batchSize));

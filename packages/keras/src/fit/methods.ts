@@ -32,6 +32,9 @@ export function compile(this: Model, options: CompileOptions): void {
   this.optimizer = typeof optimizer === "object" ? optimizer : undefined;
 }
 
+/** Asking for a module again takes longer than a small model's run. */
+let loops: typeof import("./loops.ts") | undefined;
+
 const loadedOnUse = <Name extends "fit" | "evaluate" | "predict">(name: Name): Trainable[Name] =>
   async function (this: Model, ...args: unknown[]): Promise<unknown> {
     // Handles of our own, since the caller may dispose its tensors as soon as this returns.
@@ -47,7 +50,8 @@ const loadedOnUse = <Name extends "fit" | "evaluate" | "predict">(name: Name): T
       const own = args.map(holdArgument);
       // Labels are checked on the host, and batches may be gathered there.
       await whenReadable(held);
-      return await (await import("./loops.ts"))[name](this, own);
+      loops ??= await import("./loops.ts");
+      return await loops[name](this, own);
     } finally {
       for (const tensor of held) tensor.dispose();
     }
