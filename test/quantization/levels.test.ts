@@ -86,6 +86,23 @@ onEachKindOfKernel(() => {
       await expectOnLevels(body, randomLevels(own.image, dtype));
     });
 
+    test(`computes only the ${dtype} pixels that strided convolutions read`, async () => {
+      const convolution = (size, strides) => {
+        const weights = weightsOf([size, size, 20, 20], dtype, 20, size * size * 20);
+        return (x) => ops.one("Conv2D", [x, weights()], attrsOf({ strides }));
+      };
+      const [wide, narrow] = [convolution(3, [1, 1]), convolution(1, [1, 1])];
+      const [left, right] = [convolution(1, [2, 3]), convolution(1, [2, 3])];
+      const rounded = (x) => reals(levels(x, dtype, Y[dtype]), Y[dtype]);
+      const body = between((x) => {
+        const sum = rounded(tfn.relu(tfn.add(rounded(narrow(rounded(wide(x)))), x)));
+        return tfn.sub(rounded(left(sum)), rounded(right(sum)));
+      });
+      // The pool picks the pixels of the shortcut.
+      const commands = await expectOnLevels(body, randomLevels([2, 9, 11, 20], dtype));
+      expect(commands).toContain("PoolLevels");
+    });
+
     test(`multiplies ${dtype} matrices of every height`, async () => {
       const weights = weightsOf([150, 67], dtype, 150, 67, 1);
       const body = between((x) => ops.one("MatMul", [x, weights()], { transpose_b: true }));

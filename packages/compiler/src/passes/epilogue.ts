@@ -41,9 +41,12 @@ const add: Fold = (linear, { others: [other] }, build) => {
   if (!isUnclamped(linear) || linear.offsets) return undefined;
   const column = perColumn(linear, other);
   if (linear.residual) return column && { offsets: column(build) };
-  if (column && !linear.shifts)
+  const isWhole = (): boolean => sameSize(other.size, sizeOf(linear.shape));
+  // A lone row's residual looks like a bias, but a target may prepare a bias with the weights.
+  const varies = isConstant(linear.weights) && !isConstant(other);
+  if (column && !linear.shifts && !(varies && isWhole()))
     return linear.bias || linear.scales ? { shifts: column(build) } : { bias: column(build) };
-  return sameSize(other.size, sizeOf(linear.shape)) ? { residual: other } : undefined;
+  return isWhole() ? { residual: other } : undefined;
 };
 
 const subtract: Fold = (linear, use, build) =>

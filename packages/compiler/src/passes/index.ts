@@ -5,7 +5,7 @@ import { asChain, notePosition } from "./chain.ts";
 import { hoistProducts } from "./hoist.ts";
 import { foldPad, growLinear } from "./linear.ts";
 import { mergeMoves } from "./movement.ts";
-import { moveStride } from "./subsample.ts";
+import { pickFromConvolution, strideMover } from "./subsample.ts";
 
 /** In the order in which they run. */
 export const passesFor = (target: Target): readonly Pass[] => [
@@ -17,7 +17,7 @@ export const passesFor = (target: Target): readonly Pass[] => [
   { direction: "backward", rewrite: recognize },
   { direction: "forward", rewrite: growLinear },
   { direction: "forward", rewrite: foldPad },
-  { direction: "backward", rewrite: moveStride },
+  { direction: "backward", rewrite: strideMover(pickFromConvolution) },
   { direction: "forward", rewrite: joinAttention },
   ...target.passes,
   { direction: "forward", rewrite: notePosition },

@@ -40,6 +40,7 @@ const sameWindow = (a: SlidingWindow, b: SlidingWindow): boolean =>
 
 /** The window that skips pixels of `image`, if each of `results` is a convolution of it by that one. */
 function sharedWindow(image: Value, results: readonly Value[]): SlidingWindow | undefined {
+  if (!results.every(Boolean)) return undefined;
   const window = convolutionOf(results[0])?.operation.window;
   const isReadTwiceByOne = new Set(results).size < results.length;
   if (!window || !skipsPixels(window) || isReadTwiceByOne) return undefined;
@@ -50,30 +51,41 @@ function sharedWindow(image: Value, results: readonly Value[]): SlidingWindow | 
   return results.every(readsAlike) ? window : undefined;
 }
 
-export function moveStride({ outputs: [y] }: Instruction, build: Rewriter): undefined {
-  const producer = convolutionOf(y);
-  if (!producer || y.isOutput) return;
+/** Builds only those pixels of `image` that `reader` reads. Undefined if that would save nothing. */
+export type Picker = (image: Value, reader: SlidingWindow, build: Rewriter) => Value | undefined;
+
+export const pickFromConvolution: Picker = (image, reader, build) => {
+  const producer = convolutionOf(image);
+  if (!producer) return undefined;
   const { window, filters } = producer.operation;
-  const results = y.users.map(({ outputs }) => outputs[0]);
-  const reader = sharedWindow(y, results);
-  if (!reader || !sameShape(outputImageOf(window, filters), inputImage(reader))) return;
+  if (!sameShape(outputImageOf(window, filters), inputImage(reader))) return undefined;
 
   const shape = outputImageOf(reader);
   const strides = window.strides.map((stride, axis) => stride * reader.strides[axis]);
   // The mean of a 1x1 window picks the same pixels from the residual.
   const picking = { window: reader, average: true, padsWithZero: false };
-  if (producer.residual && !canFuse(build.target, FLOAT_POOL, picking)) return;
+  if (producer.residual && !canFuse(build.target, FLOAT_POOL, picking)) return undefined;
   const [residual] = producer.residual
-    ? build.fused(FLOAT_POOL, [producer.residual], picking, [{ dtype: y.dtype, shape }])
+    ? build.fused(FLOAT_POOL, [producer.residual], picking, [{ dtype: image.dtype, shape }])
     : [];
   const operation = withWindow(producer, { strides, output: reader.output });
-  const x = buildLinear(build, { ...producer, operation, residual, shape });
-  for (const result of results) {
-    const user = convolutionOf(result) as Linear<Filtering>;
-    const unstrided = withWindow(user, {
-      input: reader.output,
-      strides: reader.strides.map(() => 1),
-    });
-    build.replace(result, buildLinear(build, { ...user, x, operation: unstrided }));
-  }
-}
+  return buildLinear(build, { ...producer, operation, residual, shape });
+};
+
+export const strideMover =
+  (pick: Picker) =>
+  ({ outputs: [y] }: Instruction, build: Rewriter): undefined => {
+    if (!y || y.isOutput || y.users.length === 0) return;
+    const results = y.users.map(({ outputs }) => outputs[0]);
+    const reader = sharedWindow(y, results);
+    const x = reader && pick(y, reader, build);
+    if (!x) return;
+    for (const result of results) {
+      const user = convolutionOf(result) as Linear<Filtering>;
+      const unstrided = withWindow(user, {
+        input: reader.output,
+        strides: reader.strides.map(() => 1),
+      });
+      build.replace(result, buildLinear(build, { ...user, x, operation: unstrided }));
+    }
+  };

@@ -2,6 +2,7 @@
 
 import { fusedProducerOf, type Instruction, type Value } from "../ir/ir.ts";
 import type { Pass, Rewriter } from "../ir/target.ts";
+import { strideMover } from "../passes/subsample.ts";
 import { asCombination, asLookUp } from "./elementwise.ts";
 import { asDequantized, asQuantized, isBytes } from "./form.ts";
 import { gatherLevels } from "./gather.ts";
@@ -9,6 +10,7 @@ import { narrowLinear } from "./linear.ts";
 import { sinkFlip } from "./moves.ts";
 import { QUANTIZE } from "./ops.ts";
 import { asAverage, asMaxPool } from "./pools.ts";
+import { pickFromLevels } from "./subsample.ts";
 
 export { isUnpadded } from "../passes/layout.ts";
 export * from "./ops.ts";
@@ -45,5 +47,6 @@ export const LEVEL_PASSES: readonly Pass[] = [
 
 /** These go after them, once each Linear has its epilogue. */
 export const NARROW_LINEAR_PASSES: readonly Pass[] = [
+  { direction: "backward", rewrite: strideMover(pickFromLevels) },
   { direction: "backward", rewrite: narrowLinear },
 ];
