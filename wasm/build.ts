@@ -48,7 +48,7 @@ function optimize(linked: string): string {
   if (modified(optimized) < modified(linked)) {
     const wasmOpt = fileURLToPath(import.meta.resolve("binaryen/bin/wasm-opt"));
     const strip = ["--strip-debug", "--strip-producers", "--strip-target-features"];
-    run(process.execPath, wasmOpt, linked, "-O2", ...strip, "-o", optimized);
+    run(process.execPath, wasmOpt, linked, "-O3", "--converge", ...strip, "-o", optimized);
   }
   return optimized;
 }
