@@ -50,12 +50,17 @@ export const runInTfn = (model: Model, found: FoundCase): Promise<Results> =>
     return Object.fromEntries(entries);
   });
 
+export class TooWideForTfjs extends Error {}
+
 function toTfjs(input: Tensor): tf.Tensor {
   const { shape, values } = resultOf(input.shape, input.dataSync());
   const { dtype } = input;
   if (dtype === "string") return tf.tensor(values as string[], [...shape], dtype);
   const type = dtype === "bool" ? dtype : /float/.test(dtype) ? "float32" : "int32";
-  return tf.tensor(Array.from(values as Float64Array), [...shape], type);
+  const numbers = Array.from(values as Float64Array);
+  if (type === "int32" && numbers.some((number) => number !== (number | 0)))
+    throw new TooWideForTfjs("an input does not fit TF.js's 32 bits");
+  return tf.tensor(numbers, [...shape], type);
 }
 
 /** On whichever backend TF.js has, with its own reader and executor. */

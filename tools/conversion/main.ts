@@ -13,7 +13,7 @@ import { SAVE_FORMATS } from "@tfn/keras/internal";
 import { PRECISIONS } from "@tfn/models/internal";
 import * as tfn from "tfn";
 import { type FoundCase, findCases, modelPathOf } from "../../test/models/find-cases.ts";
-import { errorOf, type Results, runInTfjs, runInTfn } from "../../test/precision/case-runs.ts";
+import { errorOf, type Results, runInTfjs, runInTfn, TooWideForTfjs } from "../../test/precision/case-runs.ts";
 import { BENCH_FOLDER, installPython } from "../bootstrap/python.js";
 
 /** For the same weights and other kernels. Where activations are rounded too, they may fall either way. */
@@ -75,13 +75,19 @@ async function runLoaded(loading: Promise<tfn.Model>, found: FoundCase): Promise
   return await runInTfn(model, found);
 }
 
+/** A TF.js graph model has one signature, so only the runs of the first are kept. */
+function withOneSignature(found: FoundCase): FoundCase {
+  const runs = found.spec.runs.filter((run, _, [first]) => run.signature === first.signature);
+  return { ...found, spec: { ...found.spec, runs } };
+}
+
 async function check(
   found: FoundCase,
-  original: Results,
   format: tfn.SaveFormat,
   precision: tfn.Precision,
   path: string,
 ): Promise<string> {
+  const original = await runLoaded(load(found, "float32"), found);
   using model = await load(found);
   try {
     await tfn.saveModel(model, path, { format, precision });
@@ -107,6 +113,7 @@ async function check(
 
 async function report(label: string, work: () => Promise<string>): Promise<void> {
   const outcome = await work().catch((error) => {
+    if (error instanceof TooWideForTfjs) return `not run: ${error.message}`;
     process.exitCode = 1;
     return `FAILED: ${error}`;
   });
@@ -132,9 +139,8 @@ for (const found of findCases()) {
     for (const format of formats) {
       if (format === "keras" && !/keras|layers/.test(spec.format)) continue;
       const path = join(folder, `model.${format}`);
-      await report(`${name} ${format} ${precision}`, () =>
-        check(found, original, format, precision, path),
-      );
+      const runs = format === "tfjs_graph" ? withOneSignature(found) : found;
+      await report(`${name} ${format} ${precision}`, () => check(runs, format, precision, path));
       rmSync(path, { recursive: true, force: true });
     }
   }

@@ -23,12 +23,19 @@ def result(tensor):
     return {"shape": array.shape, "doubles": base64.b64encode(array.astype("<f8").tobytes()).decode()}
 
 
+def zeros(spec):
+    return tf.zeros([size or 1 for size in spec.shape] if spec.shape.rank else [], spec.dtype)
+
+
 def saved_model(path, _):
     model = tf.saved_model.load(path)
 
     def call(inputs, signature):
         names = list(model.signatures)
-        return model.signatures[names[0] if len(names) == 1 else signature or "serving_default"](**inputs)
+        function = model.signatures[names[0] if len(names) == 1 else signature or "serving_default"]
+        # A run leaves out the inputs that its outputs do not need, but Python wants them all.
+        specs = function.structured_input_signature[1]
+        return function(**{name: inputs[name] if name in inputs else zeros(specs[name]) for name in specs})
 
     return call
 

@@ -11,7 +11,7 @@ import {
 } from "@tfn/core/internal";
 import type { Precision } from "../model/model.ts";
 import type { Channels } from "./channels.ts";
-import { fitsHalves, measure, toHalves, toInt8, weakestFeature } from "./rounding.ts";
+import { featureShares, fitsHalves, measure, toHalves, toInt8 } from "./rounding.ts";
 
 export interface Use {
   /** A "table" has its rows looked up. */
@@ -32,6 +32,19 @@ const FEWEST_OTHERS = 1 << 16;
 const WEAKEST_FOR_INT8 = 2 ** -5;
 /** Scaled halves keep all their bits down to 2^-29 of a channel's range. */
 const WEAKEST_FOR_HALVES = 2 ** -24;
+/** Training has switched off a feature that is weaker than this. */
+const WEAKEST_IN_USE = 2 ** -12;
+/** A feature below this is left 16 levels. */
+const WEAK = 2 ** -3;
+
+const weakestOf = (shares: Float32Array): number =>
+  shares.reduce((least, share) => (share > 0 ? Math.min(least, share) : least), 1);
+
+/** Whether a few features with large weights set the scales, and leave most of the others too few levels. */
+function isLopsided(shares: Float32Array): boolean {
+  const inUse = shares.filter((share) => share >= WEAKEST_IN_USE);
+  return 2 * inUse.filter((share) => share < WEAK).length > inUse.length;
+}
 
 function isCandidate({ shape }: HostTensor, { kind, channels }: Use): boolean {
   const size = sizeOf(shape);
@@ -68,9 +81,11 @@ export function* narrowed(weight: HostTensor, use: Use, precision: Precision): W
   const data = isNarrow ? yield* widen(weight) : (weight.data as Float32Array);
   const measured = yield* measure({ dtype, shape, data }, channels);
   if (!measured) return weight;
-  const weakest = isFirst && isSummed ? yield* weakestFeature(measured) : 1;
+  const shares = isSummed && (isFirst || wantsInt8) ? yield* featureShares(measured) : undefined;
+  const weakest = shares && isFirst ? weakestOf(shares) : 1;
   const isEven = weakest >= WEAKEST_FOR_INT8;
-  if (wantsInt8 && isEven) return yield* toInt8(measured, isSummed);
+  if (wantsInt8 && isEven && !(shares && isLopsided(shares)))
+    return yield* toInt8(measured, isSummed);
   const fits = fitsHalves(measured);
   if (isNarrow || weakest < WEAKEST_FOR_HALVES || (kind === "other" && !fits)) return weight;
   return yield* toHalves(measured, !fits || !isEven);

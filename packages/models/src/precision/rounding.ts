@@ -52,8 +52,8 @@ export function* measure(
   return ranges.every(Number.isFinite) ? { dtype, shape, data, channels, ranges } : undefined;
 }
 
-/** The least share of a channel's range that any input feature reaches, of those that are used at all. */
-export function* weakestFeature({ data, channels, ranges }: Measured): Work<number> {
+/** For each input feature, the largest share of a channel's range that its weights reach. */
+export function* featureShares({ data, channels, ranges }: Measured): Work<Float32Array> {
   const { count, run } = channels;
   const shares = new Float32Array(data.length / count);
   yield* inPieces(data.length, channels, (start, end, channel, place) => {
@@ -68,7 +68,7 @@ export function* weakestFeature({ data, channels, ranges }: Measured): Work<numb
       first += run;
     }
   });
-  return shares.reduce((least, share) => (share > 0 ? Math.min(least, share) : least), 1);
+  return shares;
 }
 
 /** The levels keep the weight's shape if one of its axes is the channels'. */

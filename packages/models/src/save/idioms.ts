@@ -1,4 +1,4 @@
-/** Respells ops as Python's exports have them, where TFLite's converter understands no other way. */
+/** Respells ops that TFLite's converter or TensorFlow's optimiser would fail on. */
 import { type Graph, hostTensor, type Node, type Work } from "@tfn/core/internal";
 import { copyingGraph } from "../formats/tensorflow/copy-graph.ts";
 import type { Emitter, Value } from "../formats/tensorflow/emitter.ts";
@@ -14,14 +14,27 @@ function sliceSize(to: Emitter, shape: Value, axis: number): Value {
   return to.one("StridedSlice", [shape, ...bounds], { shrink_axis_mask: 1 });
 }
 
+/**
+ * TensorFlow fuses a sum into the convolution before it. If the other term is a Pad's, oneDNN takes that for
+ * the padding of the convolution's input, and aborts the process. It passes over PadV2.
+ */
+function padWithZeros(to: Emitter, inputs: readonly Value[]): Value[] {
+  return to.emit("PadV2", [...inputs, to.constant(hostTensor(0, [], "float32"))]);
+}
+
 export function inPythonsIdioms(graph: Graph): Work<Graph> {
   const shapes = new Set(graph.nodes.flatMap(({ op, outputs }) => (op === "Shape" ? outputs : [])));
   const listLengths = new Set(
     graph.nodes.flatMap(({ op, inputs }) => (op === "TensorListReserve" ? inputs[1] : [])),
   );
+  const terms = new Set(
+    graph.nodes.flatMap(({ op, inputs }) => (/^Add(V2|N)?$/.test(op) ? inputs : [])),
+  );
   return copyingGraph(graph, (to, node, inputs) => {
     const { op, attrs } = node;
     if (op === "SplitV" && attrs.Tlen === "int64") return splitByInt32(to, inputs, node);
+    if (op === "Pad" && attrs.T === "float32" && terms.has(node.outputs[0]))
+      return padWithZeros(to, inputs);
     const results = to.add(op, inputs, attrs);
     if (op !== "Unpack" || !shapes.has(node.inputs[0])) return results;
     // It fails to stack a list whose length it knows, unless it knows the elements' shape too.

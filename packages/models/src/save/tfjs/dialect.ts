@@ -20,7 +20,7 @@ const AS_THEY_ARE = `Abs Acos Acosh Add AddN AddV2 All Any ArgMax ArgMin Asin As
   ResizeBilinear ResizeNearestNeighbor ReverseV2 Round Rsqrt ScatterNd SelectV2 Selu Shape Sigmoid Sign
   Sin Sinh Size Slice Softmax Softplus SpaceToBatchND SparseFillEmptyRows SparseReshape
   SparseSegmentMean SparseSegmentSum SparseToDense Split SplitV Sqrt Square SquaredDifference Squeeze
-  StatelessIf StatelessWhile StridedSlice StringSplit StringToHashBucketFast Sub Sum Tan Tanh
+  StatelessIf StatelessWhile StringSplit StringToHashBucketFast Sub Sum Tan Tanh
   TensorArrayCloseV3 TensorArrayGatherV3 TensorArrayReadV3 TensorArrayScatterV3 TensorArraySizeV3
   TensorArrayV3 TensorArrayWriteV3 TensorListFromTensor TensorListGather TensorListGetItem
   TensorListLength TensorListPopBack TensorListPushBack TensorListReserve TensorListResize
@@ -70,6 +70,29 @@ const spaceToDepth: Respelling = (write, [x]) => {
     return write.op("StridedSlice", [x, begin, [0, 0, 0], [1, size, size]], { end_mask: 0b111 });
   };
   return write.concat(Array.from({ length: size * size }, part), -1);
+};
+
+/** TF.js takes the wrong elements if a slice both has steps and drops an axis, so those are done in turn. */
+const stridedSlice: Respelling = (write, [x, begin, end, strides]) => {
+  const masks = write.attrs as Record<string, number>;
+  const dropped = masks.shrink_axis_mask & ~masks.new_axis_mask;
+  const steps = Array.from((write.to.constantOf(strides)?.data ?? []) as NumberArray, Number);
+  if (!dropped || steps.every((step) => step === 1)) return undefined;
+  const [from, to] = [begin, end].map((bounds) => write.cast(bounds, "int32"));
+  const ownSteps = steps.map((step, at) => ((dropped >> at) & 1 ? 1 : step));
+  const stepped = write.op("StridedSlice", [x, from, to, ownSteps], {
+    ...write.attrs,
+    begin_mask: masks.begin_mask | dropped,
+    end_mask: masks.end_mask | dropped,
+    shrink_axis_mask: 0,
+  });
+  const others = (2 ** steps.length - 1) & ~dropped;
+  return write.op("StridedSlice", [stepped, from, to, steps.map(() => 1)], {
+    begin_mask: others,
+    end_mask: others,
+    ellipsis_mask: masks.ellipsis_mask,
+    shrink_axis_mask: dropped,
+  });
 };
 
 /** Its condition may be a vector that picks whole rows, where TF.js would broadcast it along the last axis. */
@@ -134,9 +157,12 @@ export const DIALECT: Readonly<Record<string, Respelling>> = {
 
   Einsum: einsum,
   SpaceToDepth: spaceToDepth,
+  StridedSlice: stridedSlice,
   Select: select,
   OneHot: oneHot,
   BatchMatMulV3: (write, inputs) => write.op("BatchMatMulV2", inputs, write.attrs),
+  Bincount: (write, [values, size, weights]) =>
+    write.same([write.op("Reshape", [values, [-1]]), size, write.op("Reshape", [weights, [-1]])]),
   Concat: (write, [axis, ...parts]) => write.op("ConcatV2", [...parts, axis]),
   ShapeN: (write, inputs) => inputs.map((x) => write.op("Shape", [x], write.attrs)),
   // TF.js gives a flat list.

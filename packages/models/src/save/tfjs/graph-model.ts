@@ -18,7 +18,7 @@ import { copyGraph } from "../../formats/tensorflow/copy-graph.ts";
 import { Emitter } from "../../formats/tensorflow/emitter.ts";
 import { shapeProto } from "../../formats/tensorflow/encode-attr.ts";
 import { listNames } from "../../model/inputs.ts";
-import type { Precision } from "../../model/model.ts";
+import { DEFAULT_SIGNATURE, type Precision } from "../../model/model.ts";
 import { narrowing } from "../../precision/graphs.ts";
 import { replaceWeights, weightsIn } from "../../precision/weights.ts";
 import type { Files } from "../files.ts";
@@ -26,6 +26,7 @@ import { freezerFor } from "../frozen.ts";
 import { VERSIONS } from "../graph-def.ts";
 import { type Endpoint, isVariable, type Port, type Program, type SavedTable } from "../program.ts";
 import { folded } from "./folding.ts";
+import { keepingListElements } from "./list-elements.ts";
 import { respelled } from "./respell.ts";
 import { dtypeJson, type NodeJson, Topology } from "./topology.ts";
 
@@ -55,12 +56,13 @@ function* soleEndpoint(
   program: Program,
 ): Work<Omit<Endpoint, "resources"> & { resources: SavedTable[] }> {
   const names = program.endpoints.map(({ name }) => name);
-  if (names.length > 1) {
+  const chosen = program.endpoints[names.length > 1 ? names.indexOf(DEFAULT_SIGNATURE) : 0];
+  if (!chosen) {
     unsupported(
       `A TF.js graph model has one signature, but this model has ${listNames(names)}. Load only one of them: see \`signatures\`, or --signature.`,
     );
   }
-  const endpoint = yield* (yield* freezerFor(program)).freeze(program.endpoints[0]);
+  const endpoint = yield* (yield* freezerFor({ ...program, endpoints: [chosen] })).freeze(chosen);
   const changed = endpoint.resources.find((resource) => isVariable(resource) || resource.isMutable);
   if (changed) {
     const what = isVariable(changed) ? `the variable ${changed.name}` : "a table";
@@ -96,7 +98,7 @@ const infosOf = (ports: readonly Port[], names: readonly string[]): object =>
 export function* encodeGraphModel(program: Program, precision: Precision | undefined): Work<Files> {
   const { inputs, outputs, resources, graph: frozen } = yield* soleEndpoint(program);
   const lacking = new Set<string>();
-  let graph = yield* respelled(yield* folded(frozen), lacking);
+  let graph = keepingListElements(yield* respelled(yield* folded(frozen), lacking), lacking);
   if (lacking.size > 0)
     unsupported(`TF.js cannot run ${[...lacking].sort().join(", ")}. Save a SavedModel instead.`);
   graph = yield* folded(graph);

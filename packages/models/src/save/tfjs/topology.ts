@@ -22,6 +22,7 @@ import {
 import { FIELD_OF, shapeProto } from "../../formats/tensorflow/encode-attr.ts";
 import { typedAttrs } from "../../formats/tensorflow/encode-function.ts";
 import { weightKey, weightsIn } from "../../precision/weights.ts";
+import { STORED_INPUT } from "./list-elements.ts";
 import { fitsManifest, WeightsFile } from "./weights-file.ts";
 
 export interface NodeJson {
@@ -106,9 +107,13 @@ export class Topology {
     return graph.outputs.map(referTo);
   }
 
-  /** TF.js can give only one output of a node, so each result has a node of its own. */
-  result(wanted: string, { name, dtype }: Reference, nodes: NodeJson[]): string {
-    const node = this.node(this.newName(wanted), "Identity", [name], { T: dtype });
+  /**
+   * TF.js can give only one output of a node, so each result has a node of its own. That gives a copy
+   * unless a list holds the tensor by then, so it waits for the nodes that write to lists.
+   */
+  private result({ name, dtype }: Reference, nodes: NodeJson[]): string {
+    const writes = nodes.flatMap((node) => (node.op in STORED_INPUT ? `^${node.name}` : []));
+    const node = this.node(this.newName("result"), "Identity", [name, ...writes], { T: dtype });
     nodes.push(node);
     return node.name;
   }
@@ -137,7 +142,7 @@ export class Topology {
     const args = (references: readonly Reference[]) =>
       references.map(({ name, dtype }) => ({ name, type: dtypeJson(dtype) }));
     const outputs = results.map(({ dtype }, at) => ({ name: `output_${at}`, dtype }));
-    const ret = outputs.map(({ name }, at) => [name, this.result("result", results[at], nodeDef)]);
+    const ret = outputs.map(({ name }, at) => [name, this.result(results[at], nodeDef)]);
     const signature = { name, inputArg: args(inputs), outputArg: args(outputs) };
     this.functions.push({ signature, nodeDef, ret: Object.fromEntries(ret) });
     return name;
