@@ -48,6 +48,11 @@ test("the playground runs models, shows their names as text, and trains", async 
   await shows("Outputs", MARKUP);
   expect(await page.locator("img[src=x]").count()).toBe(0);
 
+  await pick("Choose files", fixture("tflite_classifier", "model.tflite"));
+  await shows("Model", /Labels \(3\)/);
+  await shows("Outputs", /^green$/);
+  expect(await card("Inputs").getByLabel("Pixel values").inputValue()).toBe("The model's own");
+
   const buffer = readFileSync("test/fixtures/keras/dense.keras").subarray(0, 100);
   await pick("Choose files", { name: "cut.keras", mimeType: "application/zip", buffer });
   expect(await page.getByRole("alert").textContent()).toContain("cut.keras");

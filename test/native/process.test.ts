@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { NODES } from "../support/nodes.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { writeTinySavedModel } from "./tiny-saved-model.ts";
 
@@ -19,20 +20,14 @@ function run(node, args, env = {}) {
 
 const silently = (result) => ({ status: 0, stderr: "", result });
 
-// The toolchain's Node, the one that ran `npm test`, and any others named.
-const { npm_node_execpath, TFN_TEST_NODES } = process.env;
-const nodes = new Set(
-  [process.execPath, npm_node_execpath, ...(TFN_TEST_NODES?.split(":") ?? [])].filter(Boolean),
-);
-
-test.each([...nodes])("%s loads a model, reports an error and prints nothing", (node) => {
+test.each(NODES)("%s loads a model, reports an error and prints nothing", (node) => {
   const folder = scratchFolder();
   writeTinySavedModel(folder);
   expect(run(node, ["smoke", folder])).toEqual(silently([9, "INVALID_ARGUMENT", "[1.5 2]"]));
 });
 
 test.each(
-  [...nodes].flatMap((node) => [
+  NODES.flatMap((node) => [
     ["exitMidRun", node, "exiting"],
     ["exitWithBusyWorker", node, "exiting"],
     ["cancelledRun", node, "CANCELLED"],

@@ -10,6 +10,7 @@ import { samplePicture } from "./samples.ts";
 type Mode = "Image" | "Numbers" | "Text" | "Made up" | "Default";
 
 const PIXEL_RANGES = ["0 to 1", "-1 to 1", "0 to 255"];
+const MODELS_OWN = "The model's own";
 const FREE_IMAGE_SIZE = 256;
 const MOST_TYPED_VALUES = 32;
 
@@ -17,6 +18,9 @@ export const tensorTitle = (name: string, info: tfn.TensorInfo): HTMLElement =>
   box("tensor-title", h("code", {}, name), h("span", {}, describeTensor(info)));
 
 const countOf = (shape: tfn.Shape): number => shape.reduce((count, size) => count * size, 1);
+
+const knowsPixels = ({ normalization, quantization }: tfn.TensorInfo): boolean =>
+  Boolean(normalization ?? quantization);
 
 /** The likeliest first. */
 function modesFor({ dtype, shape, optional }: tfn.TensorInfo): Mode[] {
@@ -65,7 +69,7 @@ export class InputEditor {
   private readonly body = box("stack");
   private readonly text: HTMLTextAreaElement;
   private readonly shape: HTMLInputElement;
-  private readonly range = select(PIXEL_RANGES);
+  private readonly range: HTMLSelectElement;
   private readonly preview = h("img", { className: "picture small", alt: "The input image" });
   private readonly onChange: () => void;
   private picture: Blob | undefined;
@@ -78,6 +82,7 @@ export class InputEditor {
     this.onChange = onChange;
     this.takesImages = modes.includes("Image");
     this.shape = h("input", { value: withSizes(info.shape ?? [1], free).join(", ") });
+    this.range = select([...(knowsPixels(info) ? [MODELS_OWN] : []), ...PIXEL_RANGES]);
     this.text = h("textarea", {
       value: text ?? exampleText(info),
       placeholder: "Numbers such as 1, 2, 3, or nested arrays",
@@ -123,7 +128,9 @@ export class InputEditor {
         if (info.dtype === "string") return oneString(bytes);
         // With no shape at all, the picture keeps its own.
         const fitted = { ...info, shape: info.shape && this.sizes() };
-        return tensorFromImage(bytes, fitted, this.range.value.split(" to ").map(Number), () => {});
+        const { value } = this.range;
+        const range = value === MODELS_OWN ? undefined : value.split(" to ").map(Number);
+        return tensorFromImage(bytes, fitted, range, () => {});
       }
     }
   }
@@ -146,7 +153,7 @@ export class InputEditor {
   }
 
   private render(): void {
-    const { dtype, shape } = this.info;
+    const { dtype, shape, quantization } = this.info;
     const shapeField = (): HTMLElement | false =>
       dtype !== "string" && (shape?.includes(-1) ?? true) && field("Shape", this.shape);
     const bodies: Record<Mode, () => (HTMLElement | false)[]> = {
@@ -167,7 +174,8 @@ export class InputEditor {
               this.showPicture(file),
             ),
             shape !== null && shapeField(),
-            dtype.includes("float") && field("Pixel values", this.range),
+            (dtype.includes("float") || quantization !== undefined) &&
+              field("Pixel values", this.range),
           ),
         ),
       ],

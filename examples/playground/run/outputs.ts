@@ -25,13 +25,31 @@ function picture(output: tfn.Tensor): HTMLElement | undefined {
   });
 }
 
-function scores(output: tfn.Tensor, outputs: readonly tfn.Tensor[]): HTMLElement | undefined {
+/** The numbers that a row's elements stand for. */
+function realsIn(row: tfn.Tensor, quantization: tfn.TensorInfo["quantization"]): number[] {
+  const [scales, zeroPoints] = [quantization?.scale ?? 1, quantization?.zeroPoint ?? 0].map(
+    (each) => [each].flat(),
+  );
+  return Array.from(
+    row.dataSync() as Float32Array,
+    (value, at) => (Number(value) - (zeroPoints[at] ?? zeroPoints[0])) * (scales[at] ?? scales[0]),
+  );
+}
+
+function scores(
+  output: tfn.Tensor,
+  info: tfn.TensorInfo,
+  outputs: readonly tfn.Tensor[],
+): HTMLElement | undefined {
   const { dtype, size, shape } = output;
-  if (!dtype.includes("float") || size < 2 || shape.at(-1) !== size) return undefined;
-  const values = output.dataSync() as Float32Array;
+  const isReal = dtype.includes("float") || info.quantization;
+  if (!isReal || size < 2 || shape.at(-1) !== size) return undefined;
+  const values = realsIn(output, info.quantization);
   // A classifier may give its labels beside its scores.
   const labels = outputs.find((other) => other.dtype === "string" && other.size === size);
-  const names = labels?.dataSync() as string[] | undefined;
+  // A detector's labels name the values of its output, and not the places in it.
+  const listed = info.labels?.length === size ? info.labels : undefined;
+  const names = listed ?? (labels?.dataSync() as string[] | undefined);
   const best = [...values.keys()].sort((a, b) => values[b] - values[a]).slice(0, MOST_SCORES);
   const floor = values.reduce((least, value) => Math.min(least, value), 0);
   const bars = best.map((index) => ({
@@ -47,11 +65,14 @@ function scores(output: tfn.Tensor, outputs: readonly tfn.Tensor[]): HTMLElement
 }
 
 /** Borrows the tensors. */
-export function outputViews(results: tfn.ModelOutputs): HTMLElement[] {
+export function outputViews(
+  results: tfn.ModelOutputs,
+  infos: tfn.Signature["outputs"],
+): HTMLElement[] {
   const outputs = Object.values(results);
   return Object.entries(results).map(([name, output]) => {
     const isReal = /int|float|bool/.test(output.dtype);
-    const view = isReal ? (picture(output) ?? scores(output, outputs)) : undefined;
+    const view = isReal ? (picture(output) ?? scores(output, infos[name], outputs)) : undefined;
     const values = h("pre", {}, `${output}`.replace(/^Tensor [^\]]*\]\s/, ""));
     const folded = view && h("details", {}, h("summary", {}, "Values"), values);
     return box("stack", tensorTitle(name, output), view, folded ?? values);

@@ -1,5 +1,6 @@
 /** The first tab: open a model, feed it, and see its outputs and its time. */
 import * as tfn from "tfn";
+import { notesOn } from "../../../packages/tfn/src/cli/tensor-notes.ts";
 import {
   box,
   button,
@@ -62,7 +63,7 @@ export class RunTab {
       "drop",
       h("strong", {}, "Drop a model anywhere"),
       hint(
-        "A SavedModel, .keras, .h5, frozen .pb or TF.js model, or a zip or tar of one. It never leaves this page.",
+        "A SavedModel, .keras, .h5, .tflite, .task, frozen .pb or TF.js model, or a zip or tar of one. It never leaves this page.",
       ),
       box(
         "row",
@@ -148,7 +149,11 @@ export class RunTab {
       const { inputs, outputs } = model.signatures[this.signature];
       const rows = (arrow: string, infos: tfn.Signature["inputs"]): HTMLElement[] =>
         Object.entries(infos).map(([key, info]) =>
-          box("port", hint(arrow), tensorTitle(key, info)),
+          box(
+            "port",
+            hint(arrow),
+            h("div", {}, tensorTitle(key, info), ...notesOn(info).map((note) => hint(note))),
+          ),
         );
       fill(sides, ...rows("in", inputs), ...rows("out", outputs));
       this.editors = Object.entries(inputs).map(
@@ -177,7 +182,7 @@ export class RunTab {
       const firstMs = performance.now() - startMs;
       try {
         signal.throwIfAborted();
-        fill(this.outputs, ...outputViews(results));
+        fill(this.outputs, ...outputViews(results, model.signatures[signature].outputs));
       } finally {
         tfn.dispose(results);
       }

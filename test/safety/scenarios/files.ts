@@ -8,7 +8,7 @@ import { maskedChecksum } from "../../../packages/models/src/formats/tensorflow/
 import { tensorToNpy } from "../../../packages/tfn/src/cli/npy.ts";
 import { readInputs } from "../../../packages/tfn/src/cli/read-inputs.ts";
 import { seededRandom } from "../../conformance/inputs.ts";
-import { tarOf } from "../../models/archives.ts";
+import { tarOf, taskOf } from "../../models/archives.ts";
 import { fixture, size, withScratchFile, zerosFor } from "./measure.ts";
 
 const random = seededRandom(Number(process.env.TFN_SEED ?? 1));
@@ -73,6 +73,11 @@ const layersFiles = (name) => ({
   "weights.bin": unpacked(`${name}.weights.bin`),
 });
 const saved = (name) => folderFiles(`${name}/saved_model`);
+const tflite = (name) => modelFile(`tflite_${name}`, "model.tflite");
+const bundled = {
+  "a.tflite": tflite("classifier")["model.tflite"],
+  "b.tflite": tflite("uint8")["model.tflite"],
+};
 const INDEX = "variables/variables.index";
 
 /** The files, the one to spoil, and how. */
@@ -92,6 +97,12 @@ const TARGETS = {
   h5: [{ "model.h5": unpacked("dense.h5") }, "model.h5", spoilBytes],
   zip: [{ "m.zip": zipSync(folderFiles("tfjs_fused/model")) }, "m.zip", spoilBytes],
   tar: [{ "m.tar": await tarOf(folderFiles("tfjs_fused/model")) }, "m.tar", spoilBytes],
+  "TFLite with integers": [tflite("int8"), "model.tflite", spoilBytes],
+  "TFLite with loops": [tflite("keras_loops"), "model.tflite", spoilBytes],
+  "TFLite with sparse weights": [tflite("sparse"), "model.tflite", spoilBytes],
+  "TFLite with custom ops": [tflite("mediapipe"), "model.tflite", spoilBytes],
+  "TFLite with metadata": [tflite("classifier"), "model.tflite", spoilBytes],
+  "TFLite bundle": [{ "m.task": taskOf(bundled) }, "m.task", spoilBytes],
 };
 
 const MOST_CPU_SECONDS = 5;
@@ -121,9 +132,10 @@ async function fuzz(targets) {
 async function loadAndRun(files) {
   using model = await tfn.loadModel(files);
   const inputs = tfn.tidy(() => zerosFor(model));
+  const signature = model.signatures.serving_default ? undefined : Object.keys(model.signatures)[0];
   try {
     // A changed constant may make a loop endless.
-    tfn.dispose(await model.run(inputs, { signal: AbortSignal.timeout(1000) }));
+    tfn.dispose(await model.run(inputs, { signature, signal: AbortSignal.timeout(1000) }));
   } finally {
     tfn.dispose(inputs);
   }

@@ -1,7 +1,7 @@
 /** Unpacks a zip or a tar, gzipped or not, into memory. Nothing is ever written to disk. */
 
 import { TfnError } from "@tfn/core";
-import { breatheIfDue, inSlices, invalid, throwIfAborted } from "@tfn/core/internal";
+import { breatheIfDue, inSlices, invalid, keyOfBytes, throwIfAborted } from "@tfn/core/internal";
 import type { FileEntry } from "@zip.js/zip.js";
 import { checksumOf, loadCrc32 } from "./checksums.ts";
 import { memoryFolder } from "./folders.ts";
@@ -55,6 +55,7 @@ class Unpacked {
 }
 
 const LOCAL_HEADER_BYTES = 30;
+const ENTRY_MARK = "PK\x03\x04";
 
 /** The bytes of an entry that is not compressed, as a .keras file's are not. */
 function storedBytes(zip: Uint8Array, { offset, uncompressedSize }: FileEntry): Uint8Array {
@@ -64,16 +65,29 @@ function storedBytes(zip: Uint8Array, { offset, uncompressedSize }: FileEntry): 
   return zip.subarray(start, start + uncompressedSize);
 }
 
+/**
+ * A zip is read from its end. One that is cut short may end in a zip that it holds, as a .task file's
+ * models hold their labels, and would pass for that one.
+ */
+function checkListsFirstEntry(zip: Uint8Array, lowestOffset: number): void {
+  const start = keyOfBytes(zip.subarray(0, 8)).indexOf(ENTRY_MARK);
+  if (start >= 0 && lowestOffset > start)
+    invalid("the archive is truncated: its list of files is missing. Copy or download it again.");
+}
+
 async function unzip(bytes: Uint8Array, into: Unpacked): Promise<void> {
   const { ZipReader, Uint8ArrayReader } = await import("./zip-reader.ts");
   await breatheIfDue();
   const crc32 = await loadCrc32();
   const reader = new ZipReader(new Uint8ArrayReader(bytes), { useWebWorkers: false });
   const entries: FileEntry[] = [];
+  let lowestOffset = bytes.length;
   for await (const entry of reader.getEntriesGenerator()) {
+    lowestOffset = Math.min(lowestOffset, entry.offset);
     into.admit(entry.uncompressedSize);
     if (!entry.directory) entries.push(entry);
   }
+  checkListsFirstEntry(bytes, lowestOffset);
   for (const entry of entries) {
     const isStored = entry.compressionMethod === 0 && !entry.encrypted;
     const file = isStored ? storedBytes(bytes, entry) : new Uint8Array(entry.uncompressedSize);

@@ -17,7 +17,8 @@ const MAX_FOLDER_DEPTH = 8;
 
 const otherFiles = () => import("./other-files.ts");
 
-export const isTfliteName = (name: string): boolean => /\.(tflite|task)$/i.test(name);
+/** Not the hidden twin that macOS puts beside each file in a tar. */
+export const isTfliteName = (name: string): boolean => /^[^.].*\.(tflite|task)$/i.test(name);
 
 export const isArchive = (kind: FileKind): kind is ArchiveKind =>
   kind === "zip" || kind === "tar" || kind === "gzip";

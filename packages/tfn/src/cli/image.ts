@@ -1,15 +1,70 @@
 /** An image file as a model's input. */
 import { decodeImage, type Tensor, tidy } from "@tfn/core";
-import { invalid, isFloat, op } from "@tfn/core/internal";
+import {
+  DTYPES,
+  fromHost,
+  invalid,
+  isFloat,
+  type LevelType,
+  type NodeWriter,
+  op,
+  quantize,
+} from "@tfn/core/internal";
 import { describeTensor, type TensorInfo } from "@tfn/models/internal";
 
 const CHANNEL_COUNTS = [1, 3, 4];
+
+const EAGER: NodeWriter<Tensor> = { constant: fromHost, one: op };
+
+/** What an image's 0 and 255 become. */
+export type PixelRange = readonly number[];
+
+interface PixelValues {
+  /** For the note, if the pixels change. */
+  readonly description?: string;
+  convert(pixels: Tensor): Tensor;
+}
+
+const spread = ([low, high]: PixelRange): PixelValues => ({
+  description: `values from ${low} to ${high}`,
+  convert: (pixels) => op("AddV2", [op("Mul", [pixels, (high - low) / 255]), low]),
+});
+
+/** The numbers that pixels are to the model, if the user or the model says. */
+function statedValues(
+  { normalization }: TensorInfo,
+  range: PixelRange | undefined,
+): PixelValues | undefined {
+  if (range) return spread(range);
+  if (!normalization) return undefined;
+  const { mean, std } = normalization;
+  return {
+    description: "values normalised as the model's metadata says",
+    convert: (pixels) => op("RealDiv", [op("Sub", [pixels, mean]), std]),
+  };
+}
+
+function pixelValuesFor(info: TensorInfo, range: PixelRange | undefined): PixelValues {
+  const { dtype, quantization } = info;
+  const stated = statedValues(info, range);
+  const reals = stated ?? spread([0, 1]);
+  if (isFloat(dtype)) return reals;
+  // A scale of 8 bits was chosen to span the pixels, whatever they were normalised to.
+  if (!quantization || (!stated && DTYPES[dtype].bytes === 1))
+    return { convert: (pixels) => op("Sub", [op("Round", [pixels]), dtype === "int8" ? 128 : 0]) };
+  const [scales, zeroPoints] = [[quantization.scale].flat(), [quantization.zeroPoint].flat()];
+  return {
+    description: `${reals.description}, quantised`,
+    convert: (pixels) =>
+      quantize(EAGER, reals.convert(pixels), dtype as LevelType, { scales, zeroPoints }),
+  };
+}
 
 /** Gives the image the input's size, channels, layout and dtype. `note` hears what was changed. */
 export async function tensorFromImage(
   bytes: Uint8Array,
   info: TensorInfo,
-  [low, high]: readonly number[],
+  range: PixelRange | undefined,
   note: (text: string) => void,
 ): Promise<Tensor> {
   const shape = info.shape ?? [-1, -1, -1, 3];
@@ -30,15 +85,13 @@ export async function tensorFromImage(
     expandAnimations: false,
   });
   const size = [height, width].map((wanted, axis) => (wanted === -1 ? pixels.shape[axis] : wanted));
-  const isScaled = isFloat(info.dtype);
+  const { description, convert } = pixelValuesFor(info, range);
   const change = `${pixels.shape[1]}×${pixels.shape[0]} pixels, given as ${size[1]}×${size[0]}`;
-  note(isScaled ? `${change} with values from ${low} to ${high} (see --pixel-range)` : change);
+  note(description ? `${change} with ${description} (see --pixel-range)` : change);
   return tidy(() => {
     const images = op("ExpandDims", [pixels, 0]);
     const resized = op("ResizeBilinear", [images, size], { half_pixel_centers: true });
-    const values = isScaled
-      ? op("AddV2", [op("Mul", [resized, (high - low) / 255]), low])
-      : op("Round", [resized]);
+    const values = convert(resized);
     const ordered = isPlanar ? op("Transpose", [values, [0, 3, 1, 2]]) : values;
     const fitted = ordered.shape.slice(isBatched ? 0 : 1, sizes.length + 1);
     return op("Cast", [op("Reshape", [ordered, fitted])], { DstT: info.dtype });

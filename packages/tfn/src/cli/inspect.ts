@@ -29,6 +29,7 @@ import { startNative } from "../native.ts";
 import { loadOpLibrary } from "../node.ts";
 import { startBackend } from "../start.ts";
 import { formatBytes, withProgress } from "./progress.ts";
+import { notesOn } from "./tensor-notes.ts";
 
 interface InspectFlags {
   readonly tags?: readonly string[];
@@ -72,6 +73,9 @@ function traceLayers(model: Model): Graph[] {
   return [traced.graph];
 }
 
+/** Wider integers are shapes and indices. */
+const WEIGHT_TYPE = /float|int(8|16)$/;
+
 function weightsOf(graphs: readonly Graph[]): TensorInfo[] {
   const variables = [...findResources(graphs).values()].filter(
     ({ node }) => node.op === "VarHandleOp",
@@ -82,7 +86,7 @@ function weightsOf(graphs: readonly Graph[]): TensorInfo[] {
   return [
     ...variables.map(({ node }) => node.attrs as unknown as TensorInfo),
     ...[...new Set(constants)].filter(
-      ({ dtype, shape }) => dtype.includes("float") && shape.length > 0,
+      ({ dtype, shape }) => WEIGHT_TYPE.test(dtype) && shape.length > 0,
     ),
   ];
 }
@@ -148,10 +152,13 @@ function format({ format, signatures, weights, ops, needsTrustFor, backends }: R
       ...Object.entries(outputs).map((entry) => ["output", ...entry] as const),
     ];
     const width = Math.max(...rows.map(([, key]) => key.length));
-    const lines = rows.map(
-      ([side, key, info]) =>
-        `  ${side}  ${key.padEnd(width)}  ${describeTensor(info)}${info.optional ? " (optional)" : ""}`,
-    );
+    const lines = rows.flatMap(([side, key, info]) => {
+      const start = `  ${side}  ${key.padEnd(width)}  `;
+      return [
+        `${start}${describeTensor(info)}${info.optional ? " (optional)" : ""}`,
+        ...notesOn(info).map((note) => " ".repeat(start.length) + note),
+      ];
+    });
     return [`Signature ${name}`, ...lines, ""];
   });
   const { bytes } = weights;

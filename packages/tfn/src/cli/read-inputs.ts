@@ -14,7 +14,7 @@ import {
   startsWith,
   type TensorInfo,
 } from "@tfn/models/internal";
-import { tensorFromImage } from "./image.ts";
+import { type PixelRange, tensorFromImage } from "./image.ts";
 import { isRecord, parseJson, tensorFromJson } from "./json.ts";
 import { tensorFromNpy } from "./npy.ts";
 
@@ -49,7 +49,7 @@ async function readValue(
   name: string | undefined,
   value: string,
   infos: Infos,
-  pixelRange: readonly number[],
+  pixelRange?: PixelRange,
 ): Promise<[string, Tensor][]> {
   const bytes = await bytesOf(value);
   const one = async (
@@ -100,7 +100,7 @@ async function readValue(
 export async function readInputs(
   args: readonly string[],
   infos: Infos,
-  pixelRange: readonly number[],
+  pixelRange?: PixelRange,
 ): Promise<Record<string, Tensor>> {
   const inputs = new Map<string, Tensor>();
   for (const arg of args) {

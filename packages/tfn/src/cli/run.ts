@@ -2,6 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, extname, join } from "node:path";
 import { invalid } from "@tfn/core/internal";
 import { listNames, type ModelOutputs } from "@tfn/models/internal";
+import type { Command } from "commander";
 import { tensorsToJson } from "./json.ts";
 import { tensorToNpy } from "./npy.ts";
 import { withProgress } from "./progress.ts";
@@ -34,7 +35,12 @@ async function save(results: ModelOutputs, out: string): Promise<void> {
   );
 }
 
-export async function run(where: string, args: readonly string[], flags: RunFlags): Promise<void> {
+export async function run(
+  where: string,
+  args: readonly string[],
+  flags: RunFlags,
+  command: Command,
+): Promise<void> {
   const { output: outputs, out } = flags;
   using opened = await openModel(where, flags);
   const { model, signature } = opened;
@@ -49,7 +55,8 @@ export async function run(where: string, args: readonly string[], flags: RunFlag
   const inputs = await readInputs(
     [...args, ...(flags.input ?? [])],
     described.inputs,
-    flags.pixelRange,
+    // Left alone, the flag gives way to what the model says of its input.
+    command.getOptionValueSource("pixelRange") === "default" ? undefined : flags.pixelRange,
   );
   const results = await withProgress("Running", () => model.run(inputs, { signature, outputs }));
   if (out) await save(results, out);

@@ -33,7 +33,9 @@ function asImported(
 }
 
 export async function importTflite(file: ModelFile): Promise<ImportedGraph> {
-  const member = await openMember(file, "");
+  const member = await openMember(file, "").catch((error) =>
+    Promise.reject(blameFile(file.source.locate(file.name), "model", error)),
+  );
   return asImported(file, member.callables, [member]);
 }
 

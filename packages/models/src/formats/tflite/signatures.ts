@@ -8,6 +8,7 @@ import { readFile, type SignatureDef, type Subgraph } from "./file/file.ts";
 import type { Scaling, TensorDef } from "./file/tensors.ts";
 import { FileLowering } from "./lower-file.ts";
 import { type Notes, readMetadata } from "./metadata.ts";
+import { neededOperators } from "./needed.ts";
 import { flexOpOf } from "./ops/flex.ts";
 
 export interface Endpoint extends TensorInfo {
@@ -89,7 +90,8 @@ function callableOf(
         lowering.feed(tensor, to.input(tensor));
       }
       const results = wanted.map((name) => outputs.get(name) ?? (find(name) as TensorDef));
-      return to.finish(key, yield* lowering.runInSteps(subgraph.operators, results));
+      const operators = neededOperators(subgraph.operators, results);
+      return to.finish(key, yield* lowering.runInSteps(operators, results));
     },
   };
 }
