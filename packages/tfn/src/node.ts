@@ -9,7 +9,8 @@ import { backendOn, needsNative, pinModel, refuseOnWasm } from "./devices.ts";
 import { readingDisk } from "./disk.ts";
 import { LOAD_OPTIONS } from "./load-options.ts";
 import { startNative } from "./native.ts";
-import { checkServingOptions, configureRuns, type ServingOptions } from "./serving.ts";
+import type { ServingOptions } from "./server-gate.ts";
+import { checkServingOptions, configureRuns } from "./serving.ts";
 import { initWith, START_OPTIONS, type InitOptions as StartOptions } from "./start.ts";
 
 export * from "@tfn/core";
@@ -27,6 +28,8 @@ export {
   withDevice,
 } from "./devices.ts";
 export { loadCheckpoint, type SaveModelOptions, saveCheckpoint, saveModel } from "./save.ts";
+export type { RunStats } from "./run-stats.ts";
+export { runStats } from "./serving.ts";
 export * from "./tensorboard.ts";
 export { configureRuns, type ServingOptions };
 
@@ -64,8 +67,8 @@ export async function init(options: InitOptions = {}): Promise<BackendInfo> {
 }
 
 /**
- * Loads a SavedModel, a frozen GraphDef, a TF.js model, or a .keras or .h5 file, from a path, a URL,
- * an archive or bytes. The format is recognised.
+ * Loads a SavedModel, a frozen GraphDef, a TF.js model, or a .keras, .h5, .tflite or .task file, from
+ * a path, a URL, an archive or bytes. The format is recognised.
  */
 export async function loadModel(from: ModelSource, options: NodeLoadOptions = {}): Promise<Model> {
   checkOptions("loadModel", options, { ...LOAD_OPTIONS, batching: true, device: true });

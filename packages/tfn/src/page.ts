@@ -4,7 +4,7 @@ import { checkOptions, unsupported } from "@tfn/core/internal";
 import type { Model, RestoreOptions, TrainingState } from "@tfn/keras";
 import { loadCheckpointWith, loadModelWith, setHost, weightsLoader } from "@tfn/keras/internal";
 import type { LoadOptions, ModelSource } from "@tfn/models/internal";
-import { checkQueueOptions, gateOf, type QueueOptions } from "./gate.ts";
+import { checkQueueOptions, Gate, type QueueOptions } from "./gate.ts";
 import { LOAD_OPTIONS } from "./load-options.ts";
 import { type InitOptions, initWith, START_OPTIONS } from "./start.ts";
 
@@ -36,8 +36,8 @@ async function resolveInPage(where: string | URL): Promise<URL> {
 }
 
 /**
- * Loads a SavedModel, a frozen GraphDef, a TF.js model, or a .keras or .h5 file, from a URL, picked
- * files, an archive or bytes. The format is recognised.
+ * Loads a SavedModel, a frozen GraphDef, a TF.js model, or a .keras, .h5, .tflite or .task file, from
+ * a URL, picked files, an archive or bytes. The format is recognised.
  */
 export async function loadModel(
   from: ModelSource,
@@ -45,7 +45,7 @@ export async function loadModel(
 ): Promise<Model> {
   checkQueueOptions(checkOptions("loadModel", options, LOAD_OPTIONS));
   const model = await loadModelWith(resolveInPage, from, options);
-  gateOf(model).configure(options);
+  new Gate(model).configure(options);
   return model;
 }
 
