@@ -22,7 +22,7 @@ const READS_AT_ONCE = 3;
 /** A load starts again if a save has replaced files that it read by their paths. */
 const MOST_LOADS = 10;
 
-function isWithin(folder: string, path: string): boolean {
+export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }

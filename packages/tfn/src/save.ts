@@ -66,8 +66,10 @@ export function pathOf(where: string | URL): string {
     : path;
 }
 
+export const isZipped = (path: string): boolean => /\.(keras|zip)$/i.test(path);
+
 const write = (path: string, files: Promise<Files>, kind: FolderKind): Promise<void> =>
-  /\.(keras|zip)$/i.test(path)
+  isZipped(path)
     ? writeFileAtomically(path, files.then(zip))
     : writeFolderAtomically(path, files, kind);
 

@@ -33,7 +33,7 @@ function collectShape(text: string, earlier: NamedShape[] = []): NamedShape[] {
 }
 
 const program = new Command("tfn")
-  .description("Inspects and runs TensorFlow, Keras and TF.js models.")
+  .description("Inspects, runs and converts TensorFlow, TFLite, Keras and TF.js models.")
   .version(createRequire(import.meta.url)("../../package.json").version)
   .showHelpAfterError("Add --help to see the options.");
 
@@ -61,10 +61,10 @@ const callCommand = (name: string): Command =>
     .option("-i, --input <input>", "the same as an input argument; may be repeated", collect)
     .option("-s, --signature <name>", "the signature to call")
     .option("--output <name>", "compute only this output; may be repeated", collect)
-    .addOption(
-      new Option("--pixel-range <low,high>", "what an image's 0 and 255 become in a float input")
-        .argParser(parseRange)
-        .default([0, 1], "0,1"),
+    .option(
+      "--pixel-range <low,high>",
+      "what an image's 0 and 255 become (default: as the model's metadata says, or 0,1)",
+      parseRange,
     )
     .addOption(
       new Option("-b, --backend <name>").choices(["auto", "native", "wasm"]).default("auto"),
@@ -115,6 +115,7 @@ modelCommand("convert")
   .addOption(precisionOption("of the weights; by default they stay as they are"))
   .option("-s, --signature <name>", "write only this signature")
   .option("--output <name>", "write only this output; may be repeated", collect)
+  .option("--overwrite", "replace a model that is at <out> already")
   .option("--trust", "let the model reach files and the network")
   .addHelpText(
     "after",

@@ -20,7 +20,7 @@ export interface LoadFlags
 
 export interface CallFlags extends LoadFlags {
   readonly input?: readonly string[];
-  readonly pixelRange: readonly number[];
+  readonly pixelRange?: readonly number[];
 }
 
 export interface OpenModel extends Disposable {
