@@ -25,6 +25,16 @@ function resultOf(shape: readonly number[], data: ArrayLike<unknown>): Result {
   return { shape, values };
 }
 
+/** It disposes of the tensors. */
+export function resultsOf(outputs: Record<string, Tensor>): Results[number] {
+  const entries = Object.entries(outputs).map(([name, y]) => [
+    name,
+    resultOf(y.shape, y.dataSync()),
+  ]);
+  dispose(outputs);
+  return Object.fromEntries(entries);
+}
+
 async function eachRun(
   { folder, spec }: FoundCase,
   call: (inputs: Record<string, Tensor>, run: Run) => Promise<Results[number]>,
@@ -42,12 +52,7 @@ export const runInTfn = (model: Model, found: FoundCase): Promise<Results> =>
     const isSole = Object.keys(model.signatures).length === 1;
     const signature = isSole ? undefined : run.signature;
     const outputs = await model.run(inputs, { signature, outputs: Object.keys(run.outputs) });
-    const entries = Object.entries(outputs).map(([name, output]) => [
-      name,
-      resultOf(output.shape, output.dataSync()),
-    ]);
-    dispose(outputs);
-    return Object.fromEntries(entries);
+    return resultsOf(outputs);
   });
 
 export class TooWideForTfjs extends Error {}
@@ -64,19 +69,33 @@ function toTfjs(input: Tensor): tf.Tensor {
 }
 
 /** On whichever backend TF.js has, with its own reader and executor. */
-export async function runInTfjs(folder: string, found: FoundCase): Promise<Results> {
+export async function openInTfjs(folder: string) {
   const json = JSON.parse(await readFile(join(folder, "model.json"), "utf8"));
   const { buffer } = new Uint8Array(await readFile(join(folder, "weights.bin")));
   const specs = json.weightsManifest[0].weights;
   const model = tf.loadGraphModelSync(tf.io.getModelArtifactsForJSONSync(json, specs, buffer));
-  return eachRun(found, async (given, run) => {
+  async function execute(inputs: tf.NamedTensorMap, names: string[]) {
+    try {
+      return model.execute(inputs, names);
+    } catch (error) {
+      // TF.js says when a model needs the other method, and warns when it does not.
+      if (!/executeAsync/.test(`${error}`)) throw error;
+      return model.executeAsync(inputs, names);
+    }
+  }
+  async function run(given: Record<string, Tensor>, names: string[]): Promise<Results[number]> {
     const inputs = Object.fromEntries(Object.entries(given).map(([key, x]) => [key, toTfjs(x)]));
-    const names = Object.keys(run.outputs);
-    const outputs = [await model.executeAsync(inputs, names)].flat();
+    const outputs = [await execute(inputs, names)].flat();
     const entries = outputs.map((y, at) => [names[at], resultOf(y.shape, y.dataSync())]);
     tf.dispose([inputs, outputs]);
     return Object.fromEntries(entries);
-  }).finally(() => model.dispose());
+  }
+  return { run, [Symbol.dispose]: () => model.dispose() };
+}
+
+export async function runInTfjs(folder: string, found: FoundCase): Promise<Results> {
+  using model = await openInTfjs(folder);
+  return await eachRun(found, (inputs, run) => model.run(inputs, Object.keys(run.outputs)));
 }
 
 /** The largest of the outputs' errors, each as a share of the output's length. */

@@ -13,7 +13,13 @@ import { SAVE_FORMATS } from "@tfn/keras/internal";
 import { PRECISIONS } from "@tfn/models/internal";
 import * as tfn from "tfn";
 import { type FoundCase, findCases, modelPathOf } from "../../test/models/find-cases.ts";
-import { errorOf, type Results, runInTfjs, runInTfn, TooWideForTfjs } from "../../test/precision/case-runs.ts";
+import {
+  errorOf,
+  type Results,
+  runInTfjs,
+  runInTfn,
+  TooWideForTfjs,
+} from "../../test/precision/case-runs.ts";
 import { BENCH_FOLDER, installPython } from "../bootstrap/python.js";
 
 /** For the same weights and other kernels. Where activations are rounded too, they may fall either way. */
