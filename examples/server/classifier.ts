@@ -10,10 +10,11 @@ export interface ClassifierOptions extends tfn.ServingOptions {
 /** Decoding holds the event loop, so one huge image would delay every request. */
 const MAX_PIXELS = 2 ** 24;
 
-/** Compiled, it runs on the caller's thread if the others are busy, and never waits for them. */
+// Uploads come in every size, and one trace serves them all.
 export const toBatch = tfn.jit(
   (image: tfn.Tensor, size: [number, number], [low, high]: readonly number[]) =>
     tfn.add(tfn.mul(tfn.image.resize(tfn.expandDims(image, 0), size), (high - low) / 255), low),
+  { freeAxes: [0, 1] },
 );
 
 /** A batch of one image, of the model's height and width. */
@@ -54,6 +55,7 @@ export async function loadClassifier(
         using batch = await preprocess(bytes, [height, width], pixelRange);
         return await scoresOf(batch, signal);
       },
+      stats: () => tfn.runStats(model),
       dispose: () => model.dispose(),
     };
   } catch (error) {

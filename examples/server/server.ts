@@ -6,6 +6,8 @@ import type { Versions } from "./versions.ts";
 export interface Classifier {
   /** Gives each class's score for an encoded image. */
   classify(bytes: Uint8Array, signal: AbortSignal): Promise<Float32Array>;
+  /** Figures for a monitor. */
+  stats?(): object;
   dispose(): void;
 }
 
@@ -43,6 +45,7 @@ async function answer(
 ): Promise<Reply> {
   const route = `${request.method} ${request.url}`;
   if (route === "GET /health") return [200, { version: versions.name }];
+  if (route === "GET /stats") return [200, { version: versions.name, ...versions.stats }];
   if (route !== "POST /classify") return [404, { error: "POST an image to /classify." }];
   const bytes = await bodyOf(request);
   if (!bytes) return [413, { error: `An image may have at most ${MAX_BODY_BYTES} bytes.` }];

@@ -29,6 +29,10 @@ export class Versions {
     return this.current?.name;
   }
 
+  get stats(): object | undefined {
+    return this.current?.classifier.stats?.();
+  }
+
   /** Loads the highest version, if it is not the current one. If that fails, the current one stays. */
   refresh(): Promise<void> {
     const done = this.refreshes.then(() => this.swapInNewest());

@@ -29,6 +29,7 @@ async function startServer() {
     folder,
     address,
     publish,
+    stats: async () => (await fetch(`http://${address}:${port}/stats`)).json(),
     versions,
     post,
     [Symbol.dispose]: () => [versions, toBatch].map((held) => held.dispose()),
@@ -61,4 +62,6 @@ test("a broken version, a bad image and a huge body do not stop it", async () =>
   expect(await server.post("not an image")).toMatchObject({ status: 400 });
   expect(await server.post(new Uint8Array(9 << 20))).toMatchObject({ status: 413 });
   expect(await server.post()).toMatchObject({ status: 200, version: "9" });
+  // One run warmed the model.
+  expect(await server.stats()).toMatchObject({ version: "9", succeeded: 2, queueDepth: 0 });
 });

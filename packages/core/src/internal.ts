@@ -15,6 +15,7 @@ export {
   type PreparedOp,
   type Session,
   setBackend,
+  type Usage,
   withBackend,
   withReadableBackend,
 } from "./dispatch/backend.ts";

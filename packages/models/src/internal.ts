@@ -38,6 +38,7 @@ export {
   type Signatures,
   type TensorInfo,
   type TensorQuantization,
+  USAGE,
 } from "./model/model.ts";
 export { apart } from "./precision/apart.ts";
 export { axesOf, channelsAlong, keptAxes } from "./precision/channels.ts";

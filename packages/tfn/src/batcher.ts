@@ -2,6 +2,7 @@
 import { concat, dispose, slice, type Tensor, TfnError, tidy } from "@tfn/core";
 import { cancelled } from "@tfn/core/internal";
 import type { ModelCall, ModelOutputs, RunOptions, Signatures } from "@tfn/models/internal";
+import { now } from "./run-stats.ts";
 
 /** When concurrent runs are merged into one. */
 export interface BatchingOptions {
@@ -11,12 +12,20 @@ export interface BatchingOptions {
   readonly maxDelayMs: number;
 }
 
-type Run = (inputs: ModelOutputs, options: RunOptions) => Promise<ModelOutputs>;
+type Run = (
+  inputs: ModelOutputs,
+  options: RunOptions,
+  arrivals: readonly number[],
+) => Promise<ModelOutputs>;
 
-interface Request {
+interface Arrived {
   readonly call: ModelCall;
-  readonly rows: number;
   readonly signal: AbortSignal | undefined;
+  readonly arrival: number;
+}
+
+interface Request extends Arrived {
+  readonly rows: number;
   /** Both do nothing but clean up if the request has been cancelled. */
   resolve(outputs: ModelOutputs): void;
   reject(error: unknown): void;
@@ -70,7 +79,8 @@ export class Batcher {
     using _held = call;
     const rows = rowsOf(call, this.signatures);
     const { maxBatchSize } = this.options;
-    if (!rows || rows >= maxBatchSize) return await this.runAlone(call, signal);
+    const arrived: Arrived = { call, signal, arrival: now() };
+    if (!rows || rows >= maxBatchSize) return await this.runAlone(arrived);
 
     const key = keyOf(call);
     if (rowsIn(this.open.get(key)?.requests ?? []) + rows > maxBatchSize) this.start(key);
@@ -79,9 +89,8 @@ export class Batcher {
     try {
       return await new Promise((resolve, reject) => {
         const request: Request = {
-          call,
+          ...arrived,
           rows,
-          signal,
           resolve: (outputs) => (requests.delete(request) ? resolve(outputs) : dispose(outputs)),
           reject,
         };
@@ -112,17 +121,17 @@ export class Batcher {
     this.open.delete(key);
     clearTimeout(timer);
     const runEach = (): void => {
-      for (const { call, signal, resolve, reject } of [...requests])
-        this.runAlone(call, signal).then(resolve, reject);
+      for (const request of [...requests])
+        this.runAlone(request).then(request.resolve, request.reject);
     };
     // One bad request must not fail its neighbours, so after a failure each runs by itself.
     if (requests.size > 1) this.runMerged([...requests], unwanted.signal).catch(runEach);
     else runEach();
   }
 
-  private async runAlone(call: ModelCall, signal: AbortSignal | undefined): Promise<ModelOutputs> {
+  private async runAlone({ call, signal, arrival }: Arrived): Promise<ModelOutputs> {
     const { signature, inputs, outputs } = call;
-    return this.run(Object.fromEntries(inputs), { signature, outputs, signal });
+    return this.run(Object.fromEntries(inputs), { signature, outputs, signal }, [arrival]);
   }
 
   private async runMerged(requests: readonly Request[], signal: AbortSignal): Promise<void> {
@@ -131,7 +140,9 @@ export class Batcher {
       const inputs = mapValues(Object.fromEntries(first.inputs), (_, name) =>
         concat(requests.map(({ call }) => call.inputs.get(name) as Tensor)),
       );
-      return [this.run(inputs, { signature: first.signature, outputs: first.outputs, signal })];
+      const options = { signature: first.signature, outputs: first.outputs, signal };
+      const arrivals = requests.map(({ arrival }) => arrival);
+      return [this.run(inputs, options, arrivals)];
     });
     const merged = await running;
     try {

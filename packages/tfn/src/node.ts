@@ -27,8 +27,8 @@ export {
   toDevice,
   withDevice,
 } from "./devices.ts";
-export { loadCheckpoint, type SaveModelOptions, saveCheckpoint, saveModel } from "./save.ts";
 export type { RunStats } from "./run-stats.ts";
+export { loadCheckpoint, type SaveModelOptions, saveCheckpoint, saveModel } from "./save.ts";
 export { runStats } from "./serving.ts";
 export * from "./tensorboard.ts";
 export { configureRuns, type ServingOptions };

@@ -1,18 +1,15 @@
-/** What a model needs under load: a bound on the runs that wait, and batching. */
+/** What a model needs under load: a bound on the runs that wait, batching, and figures to watch. */
 
 import { checkOptions, invalid } from "@tfn/core/internal";
 import type { Model } from "@tfn/keras";
 import { isModel } from "@tfn/models/internal";
-import { Batcher, type BatchingOptions } from "./batcher.ts";
-import { checkQueueOptions, gateOf, type QueueOptions } from "./gate.ts";
-
-/** How a model takes many runs at once. */
-export interface ServingOptions extends QueueOptions {
-  /** Merges concurrent runs. Only for a model that has no state and treats each row by itself. */
-  readonly batching?: BatchingOptions | undefined;
-}
+import { checkQueueOptions } from "./gate.ts";
+import type { RunStats } from "./run-stats.ts";
+import { ServerGate, type ServingOptions } from "./server-gate.ts";
 
 const LONGEST_DELAY_MS = 60_000;
+
+const gates = new WeakMap<Model, ServerGate>();
 
 export function checkServingOptions(options: ServingOptions): void {
   checkQueueOptions(options);
@@ -33,11 +30,16 @@ export function configureRuns<Served extends Model>(
   checkOptions("configureRuns", options, { maxQueue: true, batching: true });
   if (!isModel(model)) invalid("configureRuns takes a model, and then its options.");
   checkServingOptions(options);
-  const { batching } = options;
-  const gate = gateOf(model);
-  gate.configure(
-    options,
-    batching && new Batcher(model.signatures, { ...batching }, gate.runModel),
-  );
+  const gate = gates.get(model) ?? new ServerGate(model);
+  gates.set(model, gate);
+  gate.configure(options);
   return model;
+}
+
+/** What the model's calls of `run` have come to, since `loadModel` or the first `configureRuns`. */
+export function runStats(model: Model): RunStats {
+  if (!isModel(model)) invalid("runStats takes a model.");
+  const gate = gates.get(model);
+  if (!gate) invalid("A model that was built in code counts its runs only after configureRuns.");
+  return gate.stats;
 }

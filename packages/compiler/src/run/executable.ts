@@ -4,6 +4,7 @@ import {
   type Executable,
   throwIfAborted,
   track,
+  type Usage,
   untracked,
   type Work,
   withBackend,
@@ -57,10 +58,10 @@ export class KernelExecutable implements Executable {
     return results;
   }
 
-  async run(inputs: readonly Tensor[], signal?: AbortSignal): Promise<Tensor[]> {
+  async run(inputs: readonly Tensor[], signal?: AbortSignal, usage?: Usage): Promise<Tensor[]> {
     this.checkAlive();
     throwIfAborted(signal);
-    const outcome = finishLater(this.runInTurn(inputs, signal), this.backend);
+    const outcome = finishLater(this.runInTurn(inputs, signal, usage), this.backend);
     return outcome instanceof Promise ? await outcome : outcome;
   }
 
@@ -69,7 +70,11 @@ export class KernelExecutable implements Executable {
     this.isDisposed = true;
   }
 
-  private *runInTurn(inputs: readonly Tensor[], signal: AbortSignal | undefined): Task<Tensor[]> {
+  private *runInTurn(
+    inputs: readonly Tensor[],
+    signal: AbortSignal | undefined,
+    usage: Usage | undefined,
+  ): Task<Tensor[]> {
     const { scheduler, admission } = this;
     const start = scheduler.now();
     const run = new Run(scheduler.now, start, signal);
@@ -99,6 +104,7 @@ export class KernelExecutable implements Executable {
     } finally {
       for (const lane of lanes) lane.leave(run);
       scheduler.end(run);
+      if (usage) run.addTo(usage);
       for (const input of held) input.dispose();
       if (--this.runsInFlight === 0 && this.isDisposed) this.built?.runner.dispose();
     }

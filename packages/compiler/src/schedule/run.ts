@@ -1,4 +1,4 @@
-import { cancelled } from "@tfn/core/internal";
+import { cancelled, type Usage } from "@tfn/core/internal";
 
 /** Runs that take longer than this are all alike to the scheduler, and get equal shares. */
 const LONGEST_SHORT_RUN_MS = 64;
@@ -11,9 +11,9 @@ export class Run {
   readonly signal: AbortSignal | undefined;
   /** What runs like it have taken, or 0. */
   expectedMs = 0;
-  waitedMs = 0;
-  plannedMs = 0;
   plans = 0;
+  private waitedMs = 0;
+  private plannedMs = 0;
   private readonly now: Clock;
   private readonly start: number;
   private waitStart: number | undefined;
@@ -39,6 +39,12 @@ export class Run {
   /** The lower, the sooner it is served. A plan that takes long counts against it meanwhile. */
   get rank(): number {
     return Math.min(Math.max(this.busyMs, this.expectedMs), LONGEST_SHORT_RUN_MS);
+  }
+
+  addTo(usage: Usage): void {
+    usage.plans += this.plans;
+    usage.planningMs += this.plannedMs;
+    usage.runningMs = this.busyMs;
   }
 
   /** Gives the function to call when the plan is made. Plans within a plan count as part of it. */

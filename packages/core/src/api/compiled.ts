@@ -1,4 +1,4 @@
-import { activeBackend, type Backend, type Executable } from "../dispatch/backend.ts";
+import { activeBackend, type Backend, type Executable, type Usage } from "../dispatch/backend.ts";
 import { Claim, claimOn } from "../dispatch/claim.ts";
 import { checkAssignable, Variable } from "../dispatch/variable.ts";
 import { dispose, tidy, untracked } from "../tensor/lifetime.ts";
@@ -57,7 +57,7 @@ export class Compiled {
   }
 
   /** Waits for the runs that assign its variables, or it would start from their old values. */
-  async run(inputs: Tensor[], signal: AbortSignal | undefined): Promise<unknown> {
+  async run(inputs: Tensor[], signal: AbortSignal | undefined, usage?: Usage): Promise<unknown> {
     const { captures, writes } = this.traced;
     const used = [...captures.filter(isVariable), ...writes];
     const earlier = new Set(used.flatMap(({ claim }) => claim ?? []));
@@ -80,7 +80,7 @@ export class Compiled {
         if (isVariable(input)) held[at] = untracked(() => input.share());
       });
       for (const stream of streams) claim.divert(stream);
-      const outputs = await this.executable.run(held, signal);
+      const outputs = await this.executable.run(held, signal, usage);
       if (this.backend.beside && streams.length > 0) await this.fetchStreams(outputs);
       return this.unpack(outputs, claim);
     } finally {

@@ -1,4 +1,5 @@
 /** The compiled traces of one function, and the choice among them for a call. */
+import type { Usage } from "../dispatch/backend.ts";
 import type { Variable } from "../dispatch/variable.ts";
 import type { ValueType } from "../registry/graph.ts";
 import { BoundedCache } from "../support/bounded-cache.ts";
@@ -36,6 +37,7 @@ interface Request<Args> {
   readonly freezes: boolean;
   /** What the variables held at the call, if it may have waited since. */
   readonly snapshot?: Snapshot | undefined;
+  readonly usage: Usage | undefined;
 }
 
 /** A call, with its free sizes taken out. */
@@ -81,14 +83,14 @@ export class Traces<Args extends unknown[], Result> {
   }
 
   /** It traces within the call. */
-  run(args: Args, signal: AbortSignal | undefined): Promise<Result> {
-    const request = this.requestFor(args);
+  run(args: Args, signal: AbortSignal | undefined, usage?: Usage): Promise<Result> {
+    const request = this.requestFor(args, usage);
     return this.start(this.compiledFor(request), request, signal);
   }
 
   /** Makes sure of a trace for `args`, in slices. Undefined if there is one. */
-  prepare(args: Args, signal: AbortSignal | undefined): Promise<void> | undefined {
-    const request = this.requestFor(args);
+  prepare(args: Args, signal: AbortSignal | undefined, usage?: Usage): Promise<void> | undefined {
+    const request = this.requestFor(args, usage);
     return this.find(request) ? undefined : this.whenCompiled(request, signal, () => {});
   }
 
@@ -97,8 +99,9 @@ export class Traces<Args extends unknown[], Result> {
     args: Args,
     signal: AbortSignal | undefined,
     weights: () => readonly Variable[],
+    usage?: Usage,
   ): Promise<Result> {
-    const request = this.requestFor(args);
+    const request = this.requestFor(args, usage);
     const compiled = this.find(request);
     if (compiled) return this.start(compiled, request, signal);
     const snapshot = untracked(
@@ -120,10 +123,14 @@ export class Traces<Args extends unknown[], Result> {
     this.failures.clear();
   }
 
-  private requestFor(args: Args, freezes = Boolean(this.options.constantWeights)): Request<Args> {
+  private requestFor(
+    args: Args,
+    usage?: Usage,
+    freezes = Boolean(this.options.constantWeights),
+  ): Request<Args> {
     const inputs: Tensor[] = [];
     const signature = signatureOf(args, (input) => inputs[inputs.push(input) - 1].spec.key);
-    return { args, inputs, signature: signature + this.suffixFor(freezes), freezes };
+    return { args, inputs, signature: signature + this.suffixFor(freezes), freezes, usage };
   }
 
   private suffixFor(freezes: boolean): string {
@@ -155,11 +162,13 @@ export class Traces<Args extends unknown[], Result> {
 
   private start(
     usual: Compiled,
-    { args, inputs }: Request<Args>,
+    { args, inputs, usage }: Request<Args>,
     signal: AbortSignal | undefined,
   ): Promise<Result> {
-    const compiled = usual.wouldWriteStale ? this.compiledFor(this.requestFor(args, false)) : usual;
-    return compiled.run(inputs, signal) as Promise<Result>;
+    const compiled = usual.wouldWriteStale
+      ? this.compiledFor(this.requestFor(args, usage, false))
+      : usual;
+    return compiled.run(inputs, signal, usage) as Promise<Result>;
   }
 
   /** Calls that arrive together wait for the first one's trace, which may serve them too. */
@@ -240,7 +249,8 @@ export class Traces<Args extends unknown[], Result> {
     pattern?: Pattern,
     sizes?: FreeSizes,
   ): Work<Compiled> {
-    const { args, inputs, freezes, snapshot } = request;
+    const { args, inputs, freezes, snapshot, usage } = request;
+    const start = usage ? performance.now() : 0;
     this.options.onTrace?.((pattern ?? request).signature);
     const types = inputs.map(({ dtype, shape }, index): ValueType => {
       const sized = (size: number, axis: number): number =>
@@ -262,6 +272,7 @@ export class Traces<Args extends unknown[], Result> {
         throw new Error("The function does something else on plain numbers.");
       yield;
       const compiled = new Compiled(traced, returned, freezes);
+      if (usage) usage.planningMs += performance.now() - start;
       const entry = {
         key,
         compiled,

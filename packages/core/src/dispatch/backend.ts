@@ -24,11 +24,19 @@ export interface PreparedOp {
   dispose?(): void;
 }
 
+/** What one asynchronous run has taken, which those who do its work add to. */
+export interface Usage {
+  plans: number;
+  planningMs: number;
+  /** Stays undefined on an engine that cannot tell running from waiting. */
+  runningMs: number | undefined;
+}
+
 /** A compiled graph. It accepts any input shapes that the graph's ops accept. */
 export interface Executable {
   runSync(inputs: readonly Tensor[]): Tensor[];
   /** Leaves the caller's thread free where it can. The inputs may be disposed once it returns. */
-  run(inputs: readonly Tensor[], signal?: AbortSignal): Promise<Tensor[]>;
+  run(inputs: readonly Tensor[], signal?: AbortSignal, usage?: Usage): Promise<Tensor[]>;
   /** Runs in flight still finish. */
   dispose(): void;
 }

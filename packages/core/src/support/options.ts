@@ -6,7 +6,7 @@ import { invalid } from "./errors.ts";
  * An object that has every option as a key, whatever its values: `true`, or the defaults. The
  * compiler refuses a literal with a name too few or too many, so it cannot drift from `Options`.
  */
-export type OptionNames<Options> = { readonly [Name in keyof Required<Options>]: unknown };
+export type OptionNames<Options> = { readonly [Name in keyof Required<Options> & string]: unknown };
 
 /** Case and underscores are the commonest slips, so they count for nothing. */
 const plain = (name: string): string => name.replaceAll("_", "").toLowerCase();

@@ -27,10 +27,10 @@ export function compileWithLateConstants(
   let bound: Executable | undefined;
   return {
     runSync: (inputs) => plain.runSync(inputs),
-    async run(inputs, signal) {
+    async run(inputs, signal, usage) {
       await whenReadable(late);
       bound ??= withBackend(backend, () => backend.compile(trace(graph.inputs, bind).graph));
-      return bound.run(inputs, signal);
+      return bound.run(inputs, signal, usage);
     },
     dispose() {
       plain.dispose();

@@ -32,6 +32,7 @@ import {
   nameOutputs,
   type RunOptions,
   type Signatures,
+  USAGE,
 } from "@tfn/models/internal";
 import { computeWithAdded, type Values } from "./compute.ts";
 import { EarlyPart } from "./early.ts";
@@ -153,7 +154,7 @@ export class Runner {
 
   private async start(
     call: ModelCall,
-    { signal }: RunOptions,
+    { signal, [USAGE]: usage }: RunOptions,
     { training, isInTraining }: Manner,
   ): Promise<Tensor[]> {
     const { early, folded, unfolded, isPaced } = this;
@@ -166,10 +167,12 @@ export class Runner {
     try {
       if (!this.isStateful && !isInTraining) {
         const weights = (): Variable[] => this.family().flatMap(({ weights }) => weights);
-        return await (isPaced ? folded.runPaced(args, signal, weights) : folded.run(args, signal));
+        return await (isPaced
+          ? folded.runPaced(args, signal, weights, usage)
+          : folded.run(args, signal, usage));
       }
-      if (isPaced) await unfolded.prepare(args, signal);
-      return await unfolded.run(args, signal);
+      if (isPaced) await unfolded.prepare(args, signal, usage);
+      return await unfolded.run(args, signal, usage);
     } finally {
       dispose(values);
     }

@@ -1,4 +1,5 @@
 import type { DType, PartialShape, Tensor, TensorLike, Variable } from "@tfn/core";
+import type { Usage } from "@tfn/core/internal";
 
 /** The kind of file that a model came from. */
 export type ModelFormat =
@@ -59,9 +60,14 @@ export interface ApplyOptions {
   readonly outputs?: readonly string[] | undefined;
 }
 
+/** The key of an option that users cannot give. */
+export const USAGE: unique symbol = Symbol();
+
 /** Which part of a model to run, and how to cancel it. */
 export interface RunOptions extends ApplyOptions {
   readonly signal?: AbortSignal | undefined;
+  /** @internal */
+  readonly [USAGE]?: Usage;
 }
 
 /** What a model of any format does, but for training. */

@@ -25,7 +25,7 @@ import {
   withBackend,
 } from "@tfn/core/internal";
 import { type ModelCall, missingInput } from "../model/inputs.ts";
-import type { LoadOptions, TensorInfo } from "../model/model.ts";
+import { type LoadOptions, type TensorInfo, USAGE } from "../model/model.ts";
 import { parsing } from "../sources/source.ts";
 import { type Assets, readAssets, withAssets } from "./assets.ts";
 import { flatten, type ImportedGraph, signatureGraphs, usualNamesOf } from "./imported-graph.ts";
@@ -194,7 +194,8 @@ export class GraphEngine implements Engine {
     return {
       held: life.hold(),
       isOrdered: captures.some((name) => this.mutable.has(name)),
-      start: (signal) => withBackend(this.backend, () => executable.run(args, signal)),
+      start: ({ signal, [USAGE]: usage }) =>
+        withBackend(this.backend, () => executable.run(args, signal, usage)),
     };
   }
 

@@ -29,7 +29,7 @@ export interface PreparedRun {
   /** Whether it uses state that runs change, and so must wait for the runs before it. */
   readonly isOrdered: boolean;
   /** The call's inputs may be disposed once this returns. */
-  start(signal: AbortSignal | undefined): Promise<Tensor[]>;
+  start(options: RunOptions): Promise<Tensor[]>;
 }
 
 export interface Engine {
@@ -131,8 +131,8 @@ export class LoadedModel implements RunnableModel {
     try {
       const prepared = this.#engine.prepare(call);
       run = prepared instanceof Promise ? await prepared : prepared;
-      if (run.isOrdered) return nameOutputs(call.outputs, await this.#inTurn(run, signal));
-      const results = run.start(signal);
+      if (run.isOrdered) return nameOutputs(call.outputs, await this.#inTurn(run, options));
+      const results = run.start(options);
       // Tensors that outlive an await are registered with the collector, at a price.
       call[Symbol.dispose]();
       return nameOutputs(call.outputs, await results);
@@ -167,14 +167,15 @@ export class LoadedModel implements RunnableModel {
     this.dispose();
   }
 
-  async #inTurn(run: PreparedRun, signal: AbortSignal | undefined): Promise<Tensor[]> {
+  async #inTurn(run: PreparedRun, options: RunOptions): Promise<Tensor[]> {
+    const { signal } = options;
     const turn = this.#queue;
     const done = deferred();
     this.#queue = turn.then(() => done.promise);
     try {
       await waitFor(turn, signal);
       throwIfAborted(signal);
-      return await run.start(signal);
+      return await run.start(options);
     } finally {
       done.resolve();
     }

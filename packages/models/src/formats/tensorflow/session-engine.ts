@@ -200,7 +200,7 @@ function engineOver(session: Session, { signed }: MetaGraph, isOrdered: boolean)
 
   return {
     variables: [],
-    prepare: (call) => ({ held: undefined, isOrdered, start: (signal) => run(call, signal) }),
+    prepare: (call) => ({ held: undefined, isOrdered, start: ({ signal }) => run(call, signal) }),
     apply: () =>
       unsupported("libtensorflow's loader hides a model's ops, so it has no `apply`. Use `run`."),
     dispose: () => session.dispose(),
