@@ -1,7 +1,15 @@
 /** TensorFlow 1's reference variables and retired ops, as the ops that replaced them. */
 
 import type { DType } from "@tfn/core";
-import { forOps, type Graph, hasTrait, hostTensor, opDefIfAny } from "@tfn/core/internal";
+import {
+  dequantize,
+  forOps,
+  type Graph,
+  hasTrait,
+  hostTensor,
+  opDefIfAny,
+  type Quantization,
+} from "@tfn/core/internal";
 import type { Emitter, Value } from "./emitter.ts";
 import type { NodeDef } from "./node-def.ts";
 
@@ -50,37 +58,31 @@ export const renamed =
 const each = (ops: string, rewrite: (op: string) => Rewrite): Rewrites =>
   Object.fromEntries(ops.split(" ").map((op) => [op, rewrite(op)]));
 
-/** What TensorFlow 1's `quantize_weights` puts in place of a float constant, as arithmetic that folds. */
-const dequantize: Rewrite = (to, node, inputs) => {
-  const [quantized, min, max] = inputs;
-  const stored = to.constantOf(quantized);
-  if (!stored || !/^qu?int8$/.test(stored.dtype) || (node.attr("axis", "int") ?? -1) !== -1)
-    return renamed(node.op)(to, node, inputs);
-  const bytes = to.constant({ ...stored, dtype: stored.dtype.slice(1) as DType });
-  const apply = (op: string, ...operands: (Value | number)[]): Value =>
-    to.one(
-      op,
-      operands.map((x) => (typeof x === "number" ? to.constant(hostTensor(x)) : x)),
-    );
-  const lowest = bytes.dtype === "int8" ? -128 : 0;
-  const levels = to.one("Cast", [bytes], { DstT: "float32" });
+/** What a Dequantize's levels stand for, rounded where TensorFlow rounds. */
+function quantizationOf(node: NodeDef, lowest: number, min: number, max: number): Quantization {
   const mode = node.attr("mode", "string");
-  let result: Value;
   if (mode === "SCALED") {
-    const up = apply("RealDiv", max, lowest + 255);
     const least = node.attr("narrow_range", "bool") ? -127 : -128;
-    result = apply("Mul", levels, lowest ? apply("Maximum", up, apply("RealDiv", min, least)) : up);
-  } else {
-    const step = apply("RealDiv", apply("Sub", max, min), 255);
-    let start = min;
-    if (mode === "MIN_FIRST") {
-      const steps = apply("Floor", apply("AddV2", apply("Abs", apply("DivNoNan", min, step)), 0.5));
-      const onGrid = apply("Mul", apply("Mul", apply("Sign", min), steps), step);
-      start = apply("SelectV2", apply("Equal", step, 0), min, onGrid);
-    }
-    result = apply("AddV2", apply("Mul", apply("Sub", levels, lowest), step), start);
+    return { scales: [Math.max(max / (lowest + 255), lowest ? min / least : -Infinity)] };
   }
-  return [to.one("Cast", [result], { DstT: node.attr("dtype", "type") ?? "float32" })];
+  const step = Math.fround(Math.fround(max - min) / 255);
+  const steps = Math.sign(min) * Math.round(Math.abs(Math.fround(min / step)));
+  const start = mode === "MIN_FIRST" && step !== 0 ? steps * step : min;
+  return { scales: [step], zeroPoints: [lowest], offsets: [start] };
+}
+
+/** What TensorFlow 1's `quantize_weights` puts in place of a float constant, in the form that stays narrow. */
+const narrowConstant: Rewrite = (to, node, inputs) => {
+  const [stored, ...range] = inputs.map((input) => to.constantOf(input));
+  const [min, max] = range.map((bound) => bound?.data[0] as number | undefined);
+  const isWhole = (node.attr("axis", "int") ?? -1) === -1 && min !== undefined && max !== undefined;
+  if (!stored || !/^qu?int8$/.test(stored.dtype) || !isWhole)
+    return renamed(node.op)(to, node, inputs);
+  const levels = to.constant({ ...stored, dtype: stored.dtype.slice(1) as DType });
+  const lowest = levels.dtype === "int8" ? -128 : 0;
+  const result = dequantize(to, levels, quantizationOf(node, lowest, min, max));
+  const DstT = node.attr<DType>("dtype", "type") ?? "float32";
+  return [DstT === "float32" ? result : to.one("Cast", [result], { DstT })];
 };
 
 /** What TensorFlow 1's `optimize_for_inference` joined. Apart, the compiler can plan the pieces. */
@@ -117,7 +119,7 @@ const REWRITES: Rewrites = {
     (op) => renamed(`${op}V2`),
   ),
 
-  Dequantize: dequantize,
+  Dequantize: narrowConstant,
 
   ...forOps("FusedPadConv2D FusedResizeAndPadConv2D", paddedConvolution),
   // A server would gather several callers' inputs here.
