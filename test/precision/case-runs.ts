@@ -14,7 +14,7 @@ export interface Result {
 /** Each run's outputs, by name. */
 export type Results = Record<string, Result>[];
 
-type Run = FoundCase["spec"]["runs"][number];
+export type Run = FoundCase["spec"]["runs"][number];
 
 const decoder = new TextDecoder();
 

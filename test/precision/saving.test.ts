@@ -7,6 +7,7 @@ import { describe, expect, test } from "vitest";
 import {
   failure,
   filesIn,
+  fixture,
   onBothBackends,
   runOnce,
   useBackend,
@@ -80,6 +81,14 @@ describe("saving again", () => {
       const want = await runOnce(narrow, IDS, { precision: "float32" });
       expect(relativeError((await runOnce(wide, IDS)).y, want.y)).toBeLessThan(1e-5);
     });
+  });
+
+  test("a frozen graph is saved without the placeholders that it does not use", async () => {
+    using frozen = await tfn.loadModel(fixture("lowered_functions", "model.pb"));
+    const inputs = { "mode:0": 1, "x:0": [[1, 2]] };
+    using saved = await tfn.loadModel(await tfn.modelToBytes(frozen, "saved_model"));
+    expect(Object.keys(saved.signatures.serving_default.inputs)).toEqual(Object.keys(inputs));
+    expect(valuesOf(await saved.run(inputs))).toEqual(valuesOf(await frozen.run(inputs)));
   });
 
   test("a variable that runs assign is saved whole, and TF.js is refused it", async () => {

@@ -57,6 +57,8 @@ const RESPELLED = {
   "an einsum to a scalar": (x) => tfn.einsum("abcd,abcd->", x, x),
   "integer Div": (x) => op("Div", [integers(x), -4]),
   "float FloorDiv": (x) => op("FloorDiv", [x, 0.3]),
+  "integer DepthToSpace": (x) =>
+    op("DepthToSpace", [integers(tfn.reshape(x, [-1, 2, 4, 12]))], { block_size: 2 }),
   "integer Mean": (x) => op("Mean", [integers(x), [3]]),
   ClipByValue: (x) => op("ClipByValue", [x, -0.5, tfn.abs(tfn.reverse(x, [1]))]),
   Rint: (x) => op("Rint", [tfn.div(tfn.cast(integers(x), "float32"), 2)]),

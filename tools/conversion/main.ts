@@ -10,12 +10,13 @@ import { createInterface } from "node:readline";
 import { parseArgs } from "node:util";
 import * as tf from "@tensorflow/tfjs";
 import { SAVE_FORMATS } from "@tfn/keras/internal";
-import { PRECISIONS } from "@tfn/models/internal";
+import { chooseSignature, PRECISIONS } from "@tfn/models/internal";
 import * as tfn from "tfn";
 import { type FoundCase, findCases, modelPathOf } from "../../test/models/find-cases.ts";
 import {
   errorOf,
   type Results,
+  type Run,
   runInTfjs,
   runInTfn,
   TooWideForTfjs,
@@ -81,20 +82,34 @@ async function runLoaded(loading: Promise<tfn.Model>, found: FoundCase): Promise
   return await runInTfn(model, found);
 }
 
-/** A TF.js graph model has one signature, so only the runs of the first are kept. */
-function withOneSignature(found: FoundCase): FoundCase {
-  const runs = found.spec.runs.filter((run, _, [first]) => run.signature === first.signature);
-  return { ...found, spec: { ...found.spec, runs } };
+const withRuns = (found: FoundCase, keep: (run: Run) => boolean): FoundCase => ({
+  ...found,
+  spec: { ...found.spec, runs: found.spec.runs.filter(keep) },
+});
+
+/** A saved model has no defaults for its inputs. */
+function needsNoDefault({ signatures }: tfn.Model, run: Run): boolean {
+  const { inputs } = signatures[chooseSignature(signatures, run.signature)];
+  const hasDefaults = Object.values(inputs).some(({ optional }) => optional);
+  return !hasDefaults || Object.keys(inputs).every((name) => name in run.inputs);
 }
 
 async function check(
-  found: FoundCase,
+  whole: FoundCase,
   format: tfn.SaveFormat,
   precision: tfn.Precision,
   path: string,
 ): Promise<string> {
+  // A TF.js graph model has one signature.
+  const [first] = whole.spec.runs;
+  const part = withRuns(
+    whole,
+    (run) => format !== "tfjs_graph" || run.signature === first.signature,
+  );
+  using model = await load(part);
+  const found = withRuns(part, (run) => needsNoDefault(model, run));
+  if (found.spec.runs.length === 0) return "not run: each run leaves an input to its default";
   const original = await runLoaded(load(found, "float32"), found);
-  using model = await load(found);
   try {
     await tfn.saveModel(model, path, { format, precision });
   } catch (error) {
@@ -145,8 +160,7 @@ for (const found of findCases()) {
     for (const format of formats) {
       if (format === "keras" && !/keras|layers/.test(spec.format)) continue;
       const path = join(folder, `model.${format}`);
-      const runs = format === "tfjs_graph" ? withOneSignature(found) : found;
-      await report(`${name} ${format} ${precision}`, () => check(runs, format, precision, path));
+      await report(`${name} ${format} ${precision}`, () => check(found, format, precision, path));
       rmSync(path, { recursive: true, force: true });
     }
   }

@@ -13,14 +13,17 @@ def read(folder, stored):
     if stored["dtype"] == "string":
         return tf.constant(stored["values"], tf.string, stored["shape"])
     dtype = tf.as_dtype(stored["dtype"]).as_numpy_dtype
-    return tf.constant(np.fromfile(os.path.join(folder, stored["file"]), dtype).reshape(stored["shape"]))
+    with open(os.path.join(folder, stored["file"]), "rb") as file:
+        data = file.read()[slice(*stored.get("range", [None]))]
+    return tf.constant(np.frombuffer(data, dtype).reshape(stored["shape"]))
 
 
 def result(tensor):
     array = np.asarray(tensor)
     if array.dtype.kind in "OS":
         return {"shape": array.shape, "strings": [text.decode(errors="replace") for text in array.flat]}
-    return {"shape": array.shape, "doubles": base64.b64encode(array.astype("<f8").tobytes()).decode()}
+    doubles = array.astype("<c16" if array.dtype.kind == "c" else "<f8")
+    return {"shape": array.shape, "doubles": base64.b64encode(doubles.tobytes()).decode()}
 
 
 def zeros(spec):
@@ -46,6 +49,8 @@ def keras_file(path, signature):
     def call(inputs, _):
         given = [inputs[name] for name in signature["inputs"]]
         outputs = model(given[0] if len(given) == 1 else keras.tree.pack_sequence_as(model.input, given))
+        if isinstance(outputs, dict):
+            return outputs
         return dict(zip(signature["outputs"], keras.tree.flatten(outputs)))
 
     return call

@@ -108,6 +108,9 @@ function readHandle(handle: Tensor, users: readonly Node[], name: string): Resou
   });
 }
 
+const byName = (ports: readonly Port[], values: readonly Tensor[]): Record<string, Tensor> =>
+  Object.fromEntries(ports.map(([key], at) => [key, values[at]]));
+
 class ProgramBuilder {
   readonly endpoints: Endpoint[] = [];
   readonly resources = new Map<Variable | Storage, Resource>();
@@ -137,7 +140,7 @@ class ProgramBuilder {
   ): void {
     let names: string[] = [];
     const body: Body = (values) => {
-      const result = call(Object.fromEntries(inputs.map(([key], at) => [key, values[at]])));
+      const result = call(byName(inputs, values));
       const named = result instanceof Tensor ? { output: result } : result;
       const results = isPlainObject(named) ? Object.values(named) : [];
       if (results.length === 0 || !results.every((item) => item instanceof Tensor))
@@ -205,6 +208,18 @@ function declaredInputs(saved: SavedFunction): Port[] {
   });
 }
 
+/** A frozen graph declares no inputs, and freezing leaves it placeholders that Python would want values for. */
+function usedInputs(inputs: readonly Port[], call: SavedFunction["call"]): Port[] {
+  const traced = traceAsDeclared(
+    inputs.map(([, info]) => info),
+    (values) => Object.values(call(byName(inputs, values))),
+  );
+  const { nodes, outputs } = traced.graph;
+  const used = new Set([...outputs, ...nodes.flatMap((node) => node.inputs)]);
+  traced.dispose();
+  return inputs.filter((_, id) => used.has(id));
+}
+
 /** The values are taken before this first waits. */
 export async function programOf(source: Saveable): Promise<Program> {
   const builder = new ProgramBuilder();
@@ -214,7 +229,9 @@ export async function programOf(source: Saveable): Promise<Program> {
     for (const variable of source.variables) builder.addValue(variable);
     for (const [signature, { inputs }] of signatures) {
       const call: SavedFunction["call"] = (values) => source.apply(values, { signature });
-      builder.addFunction(signature, Object.entries(inputs), call, traceBody);
+      const all = Object.entries(inputs);
+      const ports = source.format === "graph_def" ? usedInputs(all, call) : all;
+      builder.addFunction(signature, ports, call, traceBody);
     }
   } else {
     const isSeveral = isPlainObject(source) && !("inputs" in source) && Object.keys(source).length;

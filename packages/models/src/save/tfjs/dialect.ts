@@ -121,6 +121,12 @@ const truncatingDivision: Respelling = (write, [a, b]) => {
 
 const holdsFloats = ({ dtype }: Value): boolean => dtype !== undefined && isFloat(dtype);
 
+/** For an op that TF.js has only for floats, or that gives them whatever it takes. */
+const inFloats: Respelling = (write, [x, ...rest]) =>
+  holdsFloats(x)
+    ? undefined
+    : write.cast(write.same([write.cast(x, "float32"), ...rest])[0], x.dtype);
+
 /** `x` times or over `y`, but 0 wherever `guard` is. */
 const unlessZero = (write: Spelling, guard: Value, result: Value): Value =>
   write.op("SelectV2", [write.op("Equal", [guard, 0]), write.op("ZerosLike", [result]), result]);
@@ -135,7 +141,8 @@ export const DIALECT: Readonly<Record<string, Respelling>> = {
   ),
 
   ...forOps("Conv2D Conv3D", convolution),
-  ...forOps<Respelling>("DepthwiseConv2dNative BiasAdd DepthToSpace", windowProblem),
+  ...forOps<Respelling>("DepthwiseConv2dNative BiasAdd", windowProblem),
+  DepthToSpace: (write, inputs) => windowProblem(write) ?? inFloats(write, inputs),
   ...forOps<Respelling>("AvgPool AvgPool3D MaxPool MaxPool3D", (write) =>
     write.attrs.padding === "EXPLICIT" ? "with explicit padding" : windowProblem(write),
   ),
@@ -173,13 +180,10 @@ export const DIALECT: Readonly<Record<string, Respelling>> = {
     holdsFloats(inputs[0]) ? write.op("RealDiv", inputs) : truncatingDivision(write, inputs),
   TruncateDiv: (write, inputs) =>
     holdsFloats(inputs[0]) ? "of floats" : truncatingDivision(write, inputs),
-  // TF.js gives integers for the first, and floats for the second, whatever they are given.
+  // TF.js gives integers, whatever it is given.
   FloorDiv: (write, inputs) =>
     holdsFloats(inputs[0]) ? write.op("Floor", [write.op("RealDiv", inputs)]) : undefined,
-  Mean: (write, [x, axes]) =>
-    holdsFloats(x)
-      ? undefined
-      : write.cast(write.same([write.cast(x, "float32"), axes])[0], x.dtype),
+  Mean: inFloats,
   ClipByValue: (write, [x, low, high]) =>
     write.op("Maximum", [write.op("Minimum", [x, high]), low]),
   Rint: (write, inputs) => write.op("Round", inputs),
