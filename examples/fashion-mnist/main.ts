@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { gunzipSync } from "node:zlib";
 import * as tfn from "tfn";
-import { train } from "./train.ts";
+import { accuracyIn, type ReadFile, train } from "./train.ts";
 
 const { values: options } = parseArgs({
   options: {
@@ -11,6 +11,7 @@ const { values: options } = parseArgs({
     threads: { type: "string" },
     data: { type: "string", default: "/usr/share/datasets/fashion-mnist" },
     epochs: { type: "string", default: "3" },
+    precision: { type: "string" },
     save: { type: "string" },
     logs: { type: "string" },
   },
@@ -20,13 +21,14 @@ const { name } = await tfn.init({
   backend: options.backend as tfn.InitOptions["backend"],
   threads: options.threads ? Number(options.threads) : undefined,
 });
-const { model, accuracy } = await train(
-  async (file) => gunzipSync(await readFile(join(options.data, file))),
-  {
-    epochs: Number(options.epochs),
-    callbacks: options.logs ? [tfn.tensorBoard(options.logs)] : [],
-  },
-);
-console.log(`Test accuracy on ${name}: ${(100 * accuracy).toFixed(2)}%`);
+const read: ReadFile = async (file) => gunzipSync(await readFile(join(options.data, file)));
+const percent = (share: number): string => `${(100 * share).toFixed(2)}%`;
+const { model, accuracy } = await train(read, {
+  epochs: Number(options.epochs),
+  callbacks: options.logs ? [tfn.tensorBoard(options.logs)] : [],
+});
+console.log(`Test accuracy on ${name}: ${percent(accuracy)}`);
+const precision = options.precision as tfn.Precision | undefined;
+if (precision) console.log(`In ${precision}: ${percent(await accuracyIn(precision, model, read))}`);
 if (options.save) await tfn.saveModel(model, options.save);
 model.dispose();

@@ -66,3 +66,21 @@ export async function train(
   tfn.dispose([images, labels, testImages, testLabels]);
   return { model, accuracy };
 }
+
+/** The accuracy on the test images of the model as `loadModel` gives it in that precision. */
+export async function accuracyIn(
+  precision: tfn.Precision,
+  model: tfn.Sequential,
+  read: ReadFile,
+): Promise<number> {
+  const [images, labels] = await readPart(read, "t10k", Infinity);
+  using narrow = await tfn.loadModel(await tfn.modelToBytes(model, "keras"), { precision });
+  // Not `evaluate`, which computes in float32 as `fit` does.
+  using chances = (await narrow.predict(images, { batchSize: 250 })) as tfn.Tensor;
+  using share = tfn.tidy(() => {
+    const isRight = tfn.equal(tfn.cast(tfn.argMax(chances, 1), "uint8"), labels);
+    return tfn.mean(tfn.cast(isRight, "float32"));
+  });
+  tfn.dispose([images, labels]);
+  return Number((await share.data())[0]);
+}
