@@ -5,14 +5,15 @@ import { detect } from "./ops/detection.ts";
 import { flex, flexOpOf, TENSORFLOW_CUSTOM } from "./ops/flex.ts";
 import { IMAGES } from "./ops/images.ts";
 import { INDEXING } from "./ops/indexing.ts";
+import { LISTS } from "./ops/lists.ts";
 import { MEDIAPIPE } from "./ops/mediapipe.ts";
 import { MOVEMENT } from "./ops/movement.ts";
 import type { Translation } from "./ops/operation.ts";
 import { PRODUCTS } from "./ops/products.ts";
-import { STABLEHLO } from "./ops/stablehlo.ts";
 import { STATE } from "./ops/state.ts";
 import { WARPING } from "./ops/warping.ts";
 import { RECURRENT } from "./recurrent/ops.ts";
+import { STABLEHLO } from "./stablehlo/ops.ts";
 
 export const BUILTIN_OPS: ReadonlyMap<string, Translation> = new Map(
   [
@@ -29,7 +30,7 @@ export const BUILTIN_OPS: ReadonlyMap<string, Translation> = new Map(
 );
 
 export const CUSTOM_OPS: ReadonlyMap<string, Translation> = new Map(
-  [MEDIAPIPE, TENSORFLOW_CUSTOM, WARPING, { TFLite_Detection_PostProcess: detect }].flatMap(
+  [LISTS, MEDIAPIPE, TENSORFLOW_CUSTOM, WARPING, { TFLite_Detection_PostProcess: detect }].flatMap(
     Object.entries,
   ),
 );

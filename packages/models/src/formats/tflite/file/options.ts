@@ -9,6 +9,7 @@ const WINDOW = { isValid: [0, "bool"], strideW: [1, "int32"], strideH: [2, "int3
 const ACTIVATED = { activation: [0, "uint8"] } as const;
 const CLIPPED = { ...ACTIVATED, cellClip: [1, "float32"], projectionClip: [2, "float32"] } as const;
 const SEQUENCE = { isTimeMajor: [0, "bool"], activation: [1, "uint8"] } as const;
+const LOOP = { cond: [0, "int32"], body: [1, "int32"] } as const;
 const BLOCKS = { blockSize: [0, "int32"] } as const;
 
 export const OPTIONS = {
@@ -82,7 +83,7 @@ export const OPTIONS = {
   MirrorPad: [77, { isSymmetric: [0, "bool"] }],
   ReverseSequence: [87, { seq_dim: [0, "int32"], batch_dim: [1, "int32"] }],
   If: [92, { thenBranch: [0, "int32"], elseBranch: [1, "int32"] }],
-  While: [93, { cond: [0, "int32"], body: [1, "int32"] }],
+  While: [93, LOOP],
   DepthToSpace: [94, BLOCKS],
   BatchMatMul: [101, { adj_x: [0, "bool"], adj_y: [1, "bool"] }],
   Cumsum: [102, { exclusive: [0, "bool"], reverse: [1, "bool"] }],
@@ -105,6 +106,33 @@ export const OPTIONS = {
   Random: [114, { seed: [0, "int64"], seed2: [1, "int64"] }],
   Bucketize: [115, { boundaries: [0, ["float32"]] }],
   Gelu: [116, { isApproximate: [0, "bool"] }],
+  StablehloConcatenate: [LATER + 1, { axis: [0, "int64"] }],
+  StablehloBroadcastInDim: [LATER + 2, { axes: [0, ["int64"]] }],
+  StablehloSlice: [
+    LATER + 3,
+    { begin: [0, ["int64"]], end: [1, ["int64"]], strides: [2, ["int64"]] },
+  ],
+  StablehloConvolution: [
+    LATER + 4,
+    {
+      strides: [0, ["int64"]],
+      padding: [1, ["int64"]],
+      spacings: [2, ["int64"]],
+      dilations: [3, ["int64"]],
+      isReversed: [4, ["uint8"]],
+      inputBatch: [5, "int64"],
+      inputChannel: [6, "int64"],
+      inputSpace: [7, ["int64"]],
+      filterInput: [8, "int64"],
+      filterOutput: [9, "int64"],
+      filterSpace: [10, ["int64"]],
+      outputBatch: [11, "int64"],
+      outputChannel: [12, "int64"],
+      outputSpace: [13, ["int64"]],
+      batchGroups: [15, "int64"],
+    },
+  ],
+  StablehloReduce: [LATER + 6, { axes: [0, ["int64"]], subgraph: [1, "int32"] }],
   StablehloScatter: [
     LATER + 7,
     {
@@ -115,7 +143,19 @@ export const OPTIONS = {
       subgraph: [6, "int32"],
     },
   ],
+  StablehloCompare: [LATER + 8, { direction: [0, "uint32"], kind: [1, "uint32"] }],
+  StablehloDynamicSlice: [LATER + 9, { sizes: [0, ["int64"]] }],
   StablehloPad: [LATER + 10, { low: [0, ["int64"]], high: [1, ["int64"]], gaps: [2, ["int64"]] }],
+  StablehloIota: [LATER + 11, { axis: [0, "int64"] }],
+  StablehloDotGeneral: [
+    LATER + 12,
+    {
+      leftBatch: [0, ["int64"]],
+      rightBatch: [1, ["int64"]],
+      leftSummed: [2, ["int64"]],
+      rightSummed: [3, ["int64"]],
+    },
+  ],
   StablehloReduceWindow: [
     LATER + 13,
     {
@@ -127,6 +167,8 @@ export const OPTIONS = {
       subgraph: [5, "int32"],
     },
   ],
+  StablehloSort: [LATER + 14, { axis: [0, "int64"], subgraph: [2, "int32"] }],
+  StablehloWhile: [LATER + 15, LOOP],
   StablehloGather: [
     LATER + 16,
     {
@@ -137,6 +179,7 @@ export const OPTIONS = {
       sizes: [4, ["int64"]],
     },
   ],
+  StablehloTranspose: [LATER + 17, { order: [0, ["int64"]] }],
   RngBitGenerator: [LATER + 19, { algorithm: [0, "uint8"] }],
   ReduceWindow: [LATER + 20, { combiner: [0, "int32"] }],
   Composite: [LATER + 21, { subgraph: [1, "int32"] }],

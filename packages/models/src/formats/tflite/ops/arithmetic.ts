@@ -1,7 +1,7 @@
 /** Elementwise ops, activations and reductions. Those that are quantised work on what the integers stand for. */
 
 import type { Value } from "../../tensorflow/emitter.ts";
-import { activate, type Translation, type Translations } from "./operation.ts";
+import { activate, type Operation, type Translation, type Translations } from "./operation.ts";
 import type { Writer } from "./writer.ts";
 
 /** The ops that differ from TensorFlow's only in name. */
@@ -54,6 +54,10 @@ export const onReals =
       op.ports.map((port) => op.real(port)),
     );
 
+/** For ops that are TensorFlow's under another name. */
+export const sameOps = (names: Readonly<Record<string, string>>): Translations =>
+  Object.fromEntries(Object.entries(names).map(([op, name]) => [op, onReals(name)]));
+
 const activated =
   (name: string, options: "Add" | "Sub" | "Mul" | "Div"): Translation =>
   (op) =>
@@ -97,10 +101,29 @@ function gelu(to: Writer, x: Value, isApproximate: boolean): Value {
   return to.times(to.times(x, 0.5), to.plus(gate, 1));
 }
 
+/** TFLite pads an input that is shorter than the transform, and TensorFlow does not. */
+function transform(op: Operation): Value {
+  const { to } = op;
+  const [x, lengths] = [op.real(0), op.stored(1)];
+  const wanted = to.one("Pad", [
+    lengths,
+    to.ints([[Math.max(op.input(0).shape.length - 2, 0), 0]]),
+  ]);
+  const missing = to.math("Maximum", to.minus(wanted, to.one("Shape", [x])), 0);
+  const paddings = to.one("Pad", [
+    to.expand(missing, 1),
+    to.ints([
+      [0, 0],
+      [1, 0],
+    ]),
+  ]);
+  return to.one("RFFT2D", [to.one("Pad", [x, paddings]), lengths]);
+}
+
 const LEAST_NORM = 1e-6;
 
 export const ARITHMETIC: Translations = {
-  ...Object.fromEntries(Object.entries(SAME).map(([op, name]) => [op, onReals(name)])),
+  ...sameOps(SAME),
   ADD: activated("AddV2", "Add"),
   SUB: activated("Sub", "Sub"),
   MUL: activated("Mul", "Mul"),
@@ -148,5 +171,5 @@ export const ARITHMETIC: Translations = {
   ARG_MIN: position("ArgMin"),
   CUMSUM: (op) => op.to.one("Cumsum", [op.real(0), op.scalar(1)], op.options("Cumsum")),
   BUCKETIZE: (op) => op.to.one("Bucketize", [op.real(0)], op.options("Bucketize")),
-  RFFT2D: onReals("RFFT2D"),
+  RFFT2D: transform,
 };

@@ -3,6 +3,7 @@
 import type { DType } from "@tfn/core";
 import { type Graph, invalid } from "@tfn/core/internal";
 import type { Value } from "../../tensorflow/emitter.ts";
+import type { Options } from "../file/file.ts";
 import { accumulatorsOf } from "./accumulators.ts";
 import type { Operation, Role, Translations } from "./operation.ts";
 import { itemShapeOf, stackList } from "./scan.ts";
@@ -12,10 +13,15 @@ const argumentsOf = (op: Operation, first: number): Value[] =>
   op.ports.slice(first).map((port) => op.stored(port));
 
 /** A subgraph as a function, which must fit these arguments. */
-function callee(op: Operation, index: number, args: readonly Value[], role: Role = {}): Graph {
+export function callee(
+  op: Operation,
+  index: number,
+  args: readonly Value[],
+  role: Role = {},
+  results: readonly DType[] = role.isCondition ? ["bool"] : resultTypes(op),
+): Graph {
   const subgraph = op.scope.file.subgraphAt(index);
   const graph = op.scope.file.functionOf(subgraph, role);
-  const results = role.isCondition ? ["bool"] : resultTypes(op);
   const dtypesOf = (values: readonly Pick<Value, "dtype">[]): string =>
     `${values.map(({ dtype }) => dtype)}`;
   if (dtypesOf(graph.inputs) !== dtypesOf(args) || dtypesOf(subgraph.outputs) !== `${results}`)
@@ -23,10 +29,9 @@ function callee(op: Operation, index: number, args: readonly Value[], role: Role
   return graph;
 }
 
-function loop(op: Operation): Value[] {
+function loop(op: Operation, { cond, body }: Options<"While">): Value[] {
   const { to } = op;
   const { file } = op.scope;
-  const { cond, body } = op.options("While");
   const lists = accumulatorsOf(file.subgraphAt(cond), file.subgraphAt(body));
   const given = argumentsOf(op, 0);
   const shapes = given.map(
@@ -45,7 +50,8 @@ function loop(op: Operation): Value[] {
 }
 
 export const CONTROL_FLOW: Translations = {
-  WHILE: loop,
+  WHILE: (op) => loop(op, op.options("While")),
+  STABLEHLO_WHILE: (op) => loop(op, op.options("StablehloWhile")),
   IF(op) {
     const { thenBranch, elseBranch } = op.options("If");
     const args = argumentsOf(op, 1);

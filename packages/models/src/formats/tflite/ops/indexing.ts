@@ -4,6 +4,7 @@ import { dequantize } from "@tfn/core/internal";
 import type { Value } from "../../tensorflow/emitter.ts";
 import { onStored } from "./movement.ts";
 import { type Operation, type Translation, type Translations, widen } from "./operation.ts";
+import type { Writer } from "./writer.ts";
 
 /** Picks from a table while it is narrow. The result is widened unless the op's own is narrow too. */
 function lookUp(op: Operation, port: number, indices: Value, axis: number, batchAxes = 0): Value {
@@ -32,13 +33,15 @@ function lookUp(op: Operation, port: number, indices: Value, axis: number, batch
   return to.times(to.minus(levels, byRow(scaling.zeroPoints)), byRow(scaling.scales));
 }
 
-/** The update is moved back from the edges as far as it must be to fit. */
-function dynamicUpdateSlice(op: Operation): Value {
+/** A slice is moved back from the edges as far as it must be to fit. */
+export const fittedStart = (to: Writer, x: Value, start: Value, sizes: Value): Value =>
+  to.math("Minimum", to.math("Maximum", start, 0), to.minus(to.one("Shape", [x]), sizes));
+
+export function updateSlice(op: Operation, start: Value): Value {
   const { to } = op;
   const [x, update] = [op.stored(0), op.stored(1)];
   const sizes = to.one("Shape", [update]);
-  const last = to.minus(to.one("Shape", [x]), sizes);
-  const begin = to.math("Minimum", to.math("Maximum", to.cast(op.stored(2), "int32"), 0), last);
+  const begin = fittedStart(to, x, start, sizes);
   const strides = to.math("OnesLike", begin);
   return to.one("TensorStridedSliceUpdate", [x, begin, to.plus(begin, sizes), strides, update]);
 }
@@ -63,7 +66,7 @@ export const INDEXING: Translations = {
   EMBEDDING_LOOKUP: (op) => lookUp(op, 1, op.indices(0), 0),
   GATHER_ND: (op) => op.to.one("GatherNd", [op.stored(0), op.indices(1)]),
   SCATTER_ND: (op) => op.to.one("ScatterNd", [op.stored(0), op.real(1), op.stored(2)]),
-  DYNAMIC_UPDATE_SLICE: dynamicUpdateSlice,
+  DYNAMIC_UPDATE_SLICE: (op) => updateSlice(op, op.to.cast(op.stored(2), "int32")),
   SPARSE_TO_DENSE(op) {
     const { to } = op;
     const indices = op.stored(0);

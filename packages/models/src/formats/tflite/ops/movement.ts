@@ -75,6 +75,19 @@ function spaceToBatch(op: Operation): Value {
   return to.one("SpaceToBatchND", [x, op.stored(1), op.stored(2)]);
 }
 
+/** TFLite lets operands of one element differ in rank. */
+function select(op: Operation): Value {
+  const isSingle = (port: number): boolean =>
+    op.input(port).shapeSignature?.every((size) => size === 1) === true;
+  const isMixed = op.ports.some((port) => op.input(port).shape.length === 0);
+  if (!isMixed || !op.ports.every(isSingle))
+    return op.to.one(
+      "Select",
+      op.ports.map((port) => op.stored(port)),
+    );
+  return op.to.reshape(op.to.select(op.stored(0), op.stored(1), op.stored(2)), op.output().shape);
+}
+
 const parts = (op: Operation): Attrs => ({ num_split: op.def.outputs.length });
 
 export const MOVEMENT: Translations = {
@@ -119,7 +132,7 @@ export const MOVEMENT: Translations = {
   })),
   MATRIX_DIAG: onStored("MatrixDiag"),
   MATRIX_SET_DIAG: onStored("MatrixSetDiag"),
-  SELECT: onStored("Select"),
+  SELECT: select,
   SELECT_V2: onStored("SelectV2"),
 
   ZEROS_LIKE: onStored("ZerosLike"),
