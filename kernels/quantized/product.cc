@@ -37,28 +37,44 @@ void LocateRows(const List<int32_t>& axes, const uint8_t* x, Index element, cons
 }  // namespace
 
 TFN_KERNEL(NarrowProduct) {
-  const Summer sum_rows = c.x_is_levels ? IntegerSummer() : FloatSummerFor(c.dtype);
-  const Index m = BatchCount(c.rows, kRowFields), blocks = CeilDiv(m, c.block_rows);
+  const Index m = BatchCount(c.rows, kRowFields);
   const Index panels = CeilDiv(c.n, kLevelLanes);
   const Index depth = c.runs.size() * RoundUp(c.length, c.x_is_levels ? kQuad : 1);
   const Index column_bytes = depth * ElementBytes(c.dtype);
   const Index x_element = c.x_is_levels ? 1 : sizeof(float);
   const Index y_element = c.y_is_levels ? 1 : sizeof(float);
 
+  Summer sum_rows = c.x_is_levels ? IntegerSummer() : FloatSummerFor(c.dtype);
+  Index gathered_rows = 0;
+  if constexpr (kMayHaveMatrixUnit) {
+    if (c.x_is_levels) gathered_rows = MatrixUnit::MostRows(m, depth);
+    if (gathered_rows > 0) sum_rows = MatrixUnit::Sum;
+  }
+  const Index most_rows =
+      gathered_rows > 0 ? std::min<Index>(gathered_rows, c.block_rows) : c.block_rows;
+  const Index rows_at_once = gathered_rows > 0 ? kMatrixRows : kSumRows;
+
   // Panels [begin, end) of one block of rows.
-  const auto multiply = [&](Index product, Index block, Index begin, Index end) HWY_ATTR {
+  const auto multiply = [&](Index product, Index block, Index begin, Index end,
+                            MatrixUnit* unit) HWY_ATTR {
     const auto offset = [&](Index field) {
       return BatchOffset(c.batch, kBatchFields, field, product);
     };
     RowBlock rows;
-    rows.first = block * c.block_rows;
-    rows.count = std::min<Index>(c.block_rows, m - rows.first);
+    rows.first = block * most_rows;
+    rows.count = std::min(most_rows, m - rows.first);
     const RowRange* ranges =
         c.ranges ? context.Get<RowRange>(c.ranges) + offset(kInRanges) : nullptr;
     LocateRows(c.rows, context.Get(c.x) + offset(kInX) * x_element, x_element, ranges, rows);
+    if constexpr (kMayHaveMatrixUnit) {
+      if (unit) unit->Gather(c.runs, c.length, rows.starts, rows.count);
+    }
     const Index matrix = offset(kInMatrices), in_y = offset(kInY), in_slopes = offset(kInSlopes);
-    const Index ahead_step = std::min<Index>(CeilDiv(kQuad * kLevelLanes * 6, rows.count), 64);
-    alignas(64) SumRow sums[kSumRows];
+    // The passes over a panel share the fetching of the next one.
+    const Index ahead_step =
+        unit ? kMatrixDepth * kLevelLanes / 2 / CeilDiv(rows.count, kMatrixRows)
+             : std::min<Index>(CeilDiv(kQuad * kLevelLanes * 6, rows.count), 64);
+    alignas(64) SumRow sums[std::max(kSumRows, kMatrixRows)];
     for (Index column = begin * kLevelLanes; column < end * kLevelLanes; column += kLevelLanes) {
       const Index packed_column = matrix * RoundUp(c.n, kLanes) + column;
       const uint8_t* weights = context.Get(c.weights) + packed_column * column_bytes;
@@ -80,8 +96,8 @@ TFN_KERNEL(NarrowProduct) {
           .slopes = c.slopes ? context.Get<float>(c.slopes) + in_slopes + column : nullptr,
           .curve = c.curve,
           .has_float_sums = !c.x_is_levels};
-      for (Index i = 0; i < rows.count; i += kSumRows) {
-        const Index count = std::min(kSumRows, rows.count - i), row = rows.first + i;
+      for (Index i = 0; i < rows.count; i += rows_at_once) {
+        const Index count = std::min(rows_at_once, rows.count - i), row = rows.first + i;
         const Index at = in_y + row * c.y_stride + column;
         sum_rows(panel, rows.starts + i, count, sums);
         results.y = context.Get(c.y) + at * y_element;
@@ -94,17 +110,29 @@ TFN_KERNEL(NarrowProduct) {
   };
 
   // Waiting for the weights is like having more rows, and finishing like having more depth.
-  const float cost = (std::min<Index>(m, c.block_rows) + 3.0f) * (depth * x_element / kQuad + 5) *
-                     CeilDiv(c.n, kLanes) / (2 * panels);
-  const Index units = BatchCount(c.batch, kBatchFields) * blocks * panels;
-  context.ParallelFor(units, cost, [&](Index begin, Index end) HWY_ATTR {
+  const Index steps = depth * x_element / (gathered_rows > 0 ? 4 * kQuad : kQuad);
+  const float cost =
+      (std::min(m, most_rows) + 3.0f) * (steps + 5) * CeilDiv(c.n, kLanes) / (2 * panels);
+  const Index blocks = CeilDiv(m, most_rows);
+  const auto multiply_all = [&](Index begin, Index end, MatrixUnit* unit) HWY_ATTR {
     while (begin < end) {
       const Index block = begin / panels, first = block * panels;
       const Index last = std::min(end, first + panels);
-      multiply(block / blocks, block % blocks, begin - first, last - first);
+      multiply(block / blocks, block % blocks, begin - first, last - first, unit);
       begin = last;
     }
-  });
+  };
+  const Index count = BatchCount(c.batch, kBatchFields) * blocks * panels;
+  if constexpr (kMayHaveMatrixUnit) {
+    if (gathered_rows > 0) {
+      return context.ParallelFor(count, cost, [&](Index begin, Index end) HWY_ATTR {
+        MatrixUnit unit;
+        multiply_all(begin, end, &unit);
+      });
+    }
+  }
+  context.ParallelFor(count, cost,
+                      [&](Index begin, Index end) HWY_ATTR { multiply_all(begin, end, nullptr); });
 }
 
 TFN_SIMD_END

@@ -48,6 +48,33 @@ using Summer = void (*)(Panel& panel, const uint8_t* const* rows, Index count, S
 Summer IntegerSummer();
 Summer FloatSummerFor(DType weights);
 
+constexpr Index kMatrixRows = 32;
+#ifdef __linux__
+constexpr bool kMayHaveMatrixUnit = HWY_TARGET == HWY_AVX3;
+#else
+constexpr bool kMayHaveMatrixUnit = false;
+#endif
+
+// A thread's use of the processor's matrix unit, which needs its rows evenly spaced.
+class MatrixUnit {
+ public:
+  // How many rows it can gather at once. 0 if there is no unit, or if it would gain nothing.
+  static Index MostRows(Index rows, Index depth);
+
+  MatrixUnit();
+  ~MatrixUnit();
+
+  // Joins each row's runs in a copy, at which `rows` then point.
+  void Gather(const List<int32_t>& runs, Index length, const uint8_t** rows, Index count);
+
+  // The Summer for up to kMatrixRows gathered rows.
+  static void Sum(Panel& panel, const uint8_t* const* rows, Index count, SumRow* to);
+
+ private:
+  static constexpr Index kGatheredBytes = 512 << 10;
+  alignas(64) uint8_t gathered_[kGatheredBytes + kLevelLanes];
+};
+
 // Where a block of sums goes. The pointers are to the block's first row and column.
 struct Results {
   const Columns* columns;

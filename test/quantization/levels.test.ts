@@ -62,6 +62,14 @@ const attrsOf = ({ strides = [1, 1], dilations = [1, 1], padding = "SAME" }) => 
 });
 
 onEachKindOfKernel(() => {
+  // A matrix unit takes all the rows at once, then a few at a time, and then none.
+  test.each([64, 5003, 17_000])("multiplies matrices of depth %i", async (depth) => {
+    const weights = weightsOf([depth, 17], "int8", 17, depth);
+    const centred = grid(0.0213, 0);
+    const body = (x) => levels(tfn.matMul(reals(x, centred), weights()), "int8", Y.int8);
+    await expectOnLevels(body, randomLevels([110, depth], "int8"));
+  });
+
   for (const dtype of ["int8", "uint8"] as const) {
     const between =
       (body) =>
@@ -106,7 +114,7 @@ onEachKindOfKernel(() => {
     test(`multiplies ${dtype} matrices of every height`, async () => {
       const weights = weightsOf([150, 67], dtype, 150, 67, 1);
       const body = between((x) => ops.one("MatMul", [x, weights()], { transpose_b: true }));
-      for (const rows of [1, 2, 3, 4, 5, 6, 7, 250])
+      for (const rows of [1, 2, 3, 4, 5, 6, 7, 8, 16, 17, 33, 250])
         await expectOnLevels(body, randomLevels([rows, 67], dtype));
     });
 

@@ -64,6 +64,8 @@ export const SUMMING = {
 
 /** The most rows that a product works on at a time. */
 export const MOST_BLOCK_ROWS = 240;
+/** A matrix unit takes a product's depth in steps of this many, and so reads past a panel's end. */
+export const MATRIX_DEPTH = 64;
 
 /**
  * A product or convolution. `rows` holds, for each axis of the rows, its size and its strides in x

@@ -3,7 +3,13 @@
 import { filled, fusedOp, scalar, type Value } from "@tfn/compiler";
 import { type NarrowLinear, SIGN_SHIFT } from "@tfn/compiler/quantized";
 import { plus, roundUp, sizeOf, times } from "@tfn/core/internal";
-import { COLUMN_NUMBERS, PACK_LEVELS, PREPARE_COLUMNS, QUAD } from "../commands/quantized.ts";
+import {
+  COLUMN_NUMBERS,
+  MATRIX_DEPTH,
+  PACK_LEVELS,
+  PREPARE_COLUMNS,
+  QUAD,
+} from "../commands/quantized.ts";
 import type { Fields } from "../commands/schema.ts";
 import { type Emitter, lowers } from "../lowering.ts";
 import { HALF } from "./elementwise.ts";
@@ -56,7 +62,10 @@ export function packWeights(emit: Emitter, narrow: NarrowLinear, matrices: Matri
   const depth = times(runs, roundUp(length, inQuads ? QUAD : 1));
   // Products in float32 read a narrow panel as if it were whole, and drop what is not its own.
   const spare = QUAD * emit.target.lanes;
-  const packed = { dtype: format.dtype, shape: [plus(sizeOf([count, depth, width]), spare)] };
+  const packed = {
+    dtype: format.dtype,
+    shape: [plus(sizeOf([count, depth, width]), spare * (inQuads ? MATRIX_DEPTH : 1))],
+  };
   const [weights] = emit.fused(PACK, [linear.weights], { ...matrices, inQuads }, [packed]);
 
   const operands = { ...linear, weightScales: narrow.scales, weightZeros: narrow.zeros };
