@@ -1,7 +1,9 @@
 /** `saveModel` in each format and precision. */
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { narrowValueOf } from "@tfn/core/internal";
 import { SAVE_FORMATS } from "@tfn/keras/internal";
+import { strFromU8, strToU8, unzipSync } from "fflate";
 import * as tfn from "tfn";
 import { describe, expect, test } from "vitest";
 import {
@@ -101,6 +103,40 @@ describe("saving again", () => {
     await expect(tfn.modelToBytes(model, "tfjs_graph")).rejects.toEqual(
       failure("UNSUPPORTED", /keeps no state.*changes the variable/),
     );
+  });
+});
+
+describe("a .keras file has int8 only where Keras can run it, and else halves", () => {
+  useBackend("wasm");
+  const { dense, einsumDense, timeDistributed } = tfn.layers;
+  const einsum = (equation, outputShape) => () => einsumDense({ equation, outputShape });
+
+  test.each([
+    ["a dense layer", "int8", () => dense({ units: 40 })],
+    ["an attention's output", "int8", einsum("abcd,cde->abe", [3, 40])],
+    ["an ellipsis", "float16", einsum("...d,de->...e", [40])],
+    ["more summed axes than others", "float16", einsum("abcd,cdbe->ae", [40])],
+    ["timeDistributed", "float16", () => timeDistributed({ layer: dense({ units: 40 }) })],
+  ])("%s: %s", async (_, dtype, layer) => {
+    using source = tfn.sequential([tfn.input({ shape: [3, 2, 32] }), layer()]);
+    // The random state then holds nothing on a backend, where it would count as a leak.
+    tfn.setSeed(1);
+    const bytes = await tfn.modelToBytes(source, "keras", { precision: "int8" });
+    using model = await tfn.loadModel(bytes);
+    expect(narrowValueOf(model.variables[0]).levels.dtype).toBe(dtype);
+  });
+
+  test("mixed_float16: float16", async () => {
+    using source = tfn.sequential([tfn.input({ shape: [32] }), dense({ units: 40 })]);
+    tfn.setSeed(1);
+    const files = unzipSync(await tfn.modelToBytes(source, "keras"));
+    const config = JSON.parse(strFromU8(files["config.json"]));
+    config.config.layers.at(-1).config.dtype = "mixed_float16";
+    using mixed = await tfn.loadModel({ ...files, "config.json": strToU8(JSON.stringify(config)) });
+    using model = await tfn.loadModel(
+      await tfn.modelToBytes(mixed, "keras", { precision: "int8" }),
+    );
+    expect(narrowValueOf(model.variables[0]).levels.dtype).toBe("float16");
   });
 });
 

@@ -48,7 +48,7 @@ def keras_file(path, signature):
 
     def call(inputs, _):
         given = [inputs[name] for name in signature["inputs"]]
-        outputs = model(given[0] if len(given) == 1 else keras.tree.pack_sequence_as(model.input, given))
+        outputs = model(given[0] if len(given) == 1 else inputs if isinstance(model.input, dict) else given)
         if isinstance(outputs, dict):
             return outputs
         return dict(zip(signature["outputs"], keras.tree.flatten(outputs)))

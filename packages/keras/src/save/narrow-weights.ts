@@ -20,6 +20,7 @@ import { refuseWriting } from "../formats/unwritable.ts";
 import { storedWeights } from "../layers/builtin/lora.ts";
 import type { Layer } from "../layers/layer.ts";
 import type { LayersModel } from "../model/model.ts";
+import { kerasRunsAsInt8 } from "./int8-layers.ts";
 
 /** The config of each layer that has one in the file, to be changed in place. */
 type Configs = ReadonlyMap<Layer, JsonObject>;
@@ -38,6 +39,7 @@ const int8Policy = (source_name: unknown): JsonObject =>
 function markerOf(layer: Layer, configs: Configs): (() => void) | undefined {
   const isTied = storedWeights(layer).length === 1 || !layer.className.endsWith("Embedding");
   if (!isQuantizable(layer) || !layer.kind.module || !isTied) return undefined;
+  if (!layer.roundsInput && !kerasRunsAsInt8(layer, [...configs.keys()])) return undefined;
   const own = configs.get(layer);
   if (own) return () => void Object.assign(own, { dtype: int8Policy(own.dtype) });
   // An attention's projections have no configs. They look their paths up in its policy.
