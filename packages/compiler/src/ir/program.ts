@@ -47,6 +47,8 @@ export class Program extends IrBuilder implements Listing, Rewriter {
   private fresh: IrInstruction[] = [];
   private readonly orphans: IrInstruction[] = [];
   private readonly dropped = new Set<IrInstruction>();
+  /** Where each value stands among the outputs. */
+  private readonly places = new Map<IrValue, number[]>();
 
   constructor(graph: Traced["graph"], parameters: readonly IrValue[], target: Target) {
     super();
@@ -65,8 +67,7 @@ export class Program extends IrBuilder implements Listing, Rewriter {
         values.push(output);
     }
     this.instructions = this.fresh;
-    this.outputs = graph.outputs.map((id) => values[id]);
-    for (const output of this.outputs) output.isOutput = true;
+    graph.outputs.forEach((id, place) => void this.setOutput(place, values[id]));
   }
 
   protected added(instruction: IrInstruction): void {
@@ -109,11 +110,17 @@ export class Program extends IrBuilder implements Listing, Rewriter {
       to.users.push(user);
     }
     if (from.isOutput) {
-      this.outputs = this.outputs.map((output) => (output === from ? to : output));
+      for (const place of this.places.get(from) as number[]) this.setOutput(place, to);
       from.isOutput = false;
-      to.isOutput = true;
     }
     if (from.producer) this.orphans.push(from.producer);
+  }
+
+  private setOutput(place: number, value: IrValue): void {
+    if (!value.isOutput) this.places.set(value, []);
+    this.places.get(value)?.push(place);
+    this.outputs[place] = value;
+    value.isOutput = true;
   }
 
   /** Ends a rewrite, and gives what it built. */
@@ -131,7 +138,7 @@ export class Program extends IrBuilder implements Listing, Rewriter {
       if (this.dropped.has(instruction) || instruction.outputs.some(isUsed)) continue;
       this.dropped.add(instruction);
       for (const input of instruction.inputs) {
-        input.users.splice(input.users.lastIndexOf(instruction), 1);
+        input.users.splice(input.users.indexOf(instruction), 1);
         if (input.producer) candidates.push(input.producer);
       }
     }

@@ -37,12 +37,11 @@ export function hasOnlyOwnLists(graph: Graph): boolean {
   if (graph.inputs.some(({ dtype }) => dtype === "variant") || !allNodesOf(graph).every(isOwnUse))
     return false;
   const returned = new Set(graph.outputs);
-  return graph.nodes.every(
-    ({ op, attrs, outputs }) =>
-      !outputs.some(
-        (id, port) => returned.has(id) && argTypes(opDefOf(op).outputs, attrs)[port] === "variant",
-      ),
-  );
+  return graph.nodes.every(({ op, attrs, outputs }) => {
+    if (!outputs.some((id) => returned.has(id))) return true;
+    const dtypes = argTypes(opDefOf(op).outputs, attrs);
+    return !outputs.some((id, port) => returned.has(id) && dtypes[port] === "variant");
+  });
 }
 
 export function listRunner({ op, name, attrs, inputs }: Node): Runner {
