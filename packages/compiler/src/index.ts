@@ -27,6 +27,7 @@ export {
   hasSoleUser,
   type Instruction,
   isConstant,
+  producerOf,
   type Value,
 } from "./ir/ir.ts";
 export type {

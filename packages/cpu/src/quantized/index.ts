@@ -5,14 +5,19 @@ import type { Cpu } from "../lowering.ts";
 import { levelLowerings } from "./elementwise.ts";
 import { lowerNarrowLinear } from "./linear.ts";
 import { packingLowerings } from "./packing.ts";
+import { prunedLowerings, skipZeros } from "./pruned.ts";
 
 /** For a target whose device has the kernels in kernels/quantized. A second call does nothing. */
 export function addNarrowOps(target: Cpu): void {
   if (target.fusedLowerings.has(lowerNarrowLinear[0])) return;
-  const lowerings = [lowerNarrowLinear, ...levelLowerings, ...packingLowerings];
+  const lowerings = [lowerNarrowLinear, ...levelLowerings, ...packingLowerings, ...prunedLowerings];
   Object.assign(target, {
     firstPasses: LEVEL_PASSES,
-    passes: [...NARROW_LINEAR_PASSES, ...target.passes],
+    passes: [
+      { direction: "backward", rewrite: skipZeros },
+      ...NARROW_LINEAR_PASSES,
+      ...target.passes,
+    ],
     fusedLowerings: new Map([...target.fusedLowerings, ...lowerings]),
   } satisfies Partial<Cpu>);
 }
