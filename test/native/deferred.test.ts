@@ -36,6 +36,16 @@ test("libtensorflow opens when it is first needed", () => {
   expect(steps).toEqual([before, true, true, true]);
 });
 
+test("building a model and training it leave it closed", () => {
+  const isOpen = inProcess(`
+    await tfn.init();
+    const model = tfn.sequential([tfn.input({ shape: [3] }), tfn.layers.dense({ units: 2 })]);
+    model.compile({ optimizer: "adam", loss: "meanSquaredError" });
+    await model.fit(tfn.ones([50, 3]), tfn.ones([50, 2]), { verbose: false });
+    return isOpen();`);
+  expect(isOpen).toBe(Boolean(process.env.TFN_LIBTENSORFLOW));
+});
+
 test("another TensorFlow that came first is an error, and not an abort", () => {
   const other = join(scratchFolder(), "other.so");
   const flags = ["-shared", "-nostdlib", "-Wl,-z,nodelete,-soname,libtensorflow.so.2", "-xc"];

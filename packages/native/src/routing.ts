@@ -71,6 +71,8 @@ export function routeOp(use: Use, setting: Setting): Routing {
 
   if (hasNativeTrait(op, "unsettled") && (op === "TopKV2" || isFloat(attrs.T as DType)))
     return kernels("libtensorflow leaves some answers to chance");
+  if (op === "StatelessRandomUniform")
+    return kernels("`fit` shuffles with it, and opening libtensorflow would stall its first step");
   if (hasNativeTrait(op, "givesViews")) return libtensorflow("it often copies nothing");
   const isTuned = route.kind === "lowering" && !hasNativeTrait(op, "rare") && isTunedFor(use);
   return isTuned ? kernels("they are faster") : libtensorflow("it is faster on such an op alone");
