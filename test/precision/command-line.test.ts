@@ -49,6 +49,17 @@ test("convert writes only the signature and the output that it is asked for", as
   expect(await runOnce(to, 3)).toEqual({ square: 9 });
 });
 
+test("convert picks among a Keras model's outputs too", async () => {
+  const [from, to] = ["two.keras", "one"].map((name) => join(scratchFolder(), name));
+  const x = tfn.input({ shape: [2] });
+  const outputs = ["a", "b"].map((name) => tfn.layers.dense({ units: 1, name }).apply(x));
+  using model = tfn.model({ inputs: x, outputs });
+  await tfn.saveModel(model, from);
+  expect(await runCli(["convert", from, to, "--output", "c"])).toEqual(refusal(/"c".*"a", "b"/));
+  await runCli(["convert", from, to, "--output", "b"]);
+  expect(await runOnce(to, [[1, 2]])).toEqual({ b: (await runOnce(from, [[1, 2]])).b });
+});
+
 test("convert replaces a model only with --overwrite", async () => {
   const [from, to] = [await kerasFile(), copyOf(DENSE)];
   const before = filesIn(to);
@@ -70,12 +81,10 @@ test("convert never replaces the model that it reads, however that is named", as
   expect(filesIn(to)).toEqual(before);
 });
 
-test.each([
-  [["--precision", "int4"], /float32, float16, int8/],
-  [["--format", "keras"], /end in \.keras/],
-])("convert refuses %s, and writes nothing", async (flags, message) => {
+test("convert refuses a signature that a Keras model lacks, and writes nothing", async () => {
   const folder = scratchFolder();
-  expect(await runCli(["convert", DENSE, join(folder, "out"), ...flags])).toEqual(refusal(message));
+  const args = ["convert", await kerasFile(), join(folder, "out"), "--signature", "other"];
+  expect(await runCli(args)).toEqual(refusal(/no signature "other".*serving_default/));
   expect(readdirSync(folder)).toEqual([]);
 });
 

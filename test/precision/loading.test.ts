@@ -10,7 +10,8 @@ import {
   useBackend,
   valuesOf,
 } from "../models/support.ts";
-import { IDS, mixedModel, noise, relativeError, savedWith, tfjsProduct } from "./support.ts";
+import { tfjsProduct } from "./narrow-files.ts";
+import { IDS, mixedModel, noise, relativeError, savedWith } from "./support.ts";
 
 const heldAs = (variable) => narrowValueOf(variable)?.levels.dtype ?? variable.dtype;
 const MATRIX = { shape: [null, 64] };

@@ -4,7 +4,21 @@ import { encodeMessage, hostTensor, SAVED_MODEL } from "@tfn/core/internal";
 import * as tfn from "tfn";
 import { attrEntries } from "../../packages/models/src/formats/tensorflow/encode-attr.ts";
 import { typedAttrs } from "../../packages/models/src/formats/tensorflow/encode-function.ts";
-import { tfjsProduct } from "./support.ts";
+
+type Files = Record<string, Uint8Array>;
+
+/** The files of a TF.js graph model of `y = x · w`, where `w` has these bytes and this manifest entry. */
+export function tfjsProduct(bytes: Uint8Array, entry: object): Files {
+  const node = [
+    { name: "x", op: "Placeholder", attr: { dtype: { type: "DT_FLOAT" } } },
+    { name: "w", op: "Const", attr: { dtype: { type: "DT_FLOAT" } } },
+    { name: "product", op: "MatMul", input: ["x", "w"] },
+    { name: "y", op: "Neg", input: ["product"] },
+  ];
+  const weights = [{ name: "w", dtype: "float32", ...entry }];
+  const json = { modelTopology: { node }, weightsManifest: [{ paths: ["w.bin"], weights }] };
+  return { "model.json": Buffer.from(JSON.stringify(json)), "w.bin": bytes };
+}
 
 /** Below 0x3c, so that two of them are a small half. */
 const bytesFor = (count: number): Uint8Array =>
@@ -46,8 +60,6 @@ async function written(side: number, format: tfn.SaveFormat, precision: tfn.Prec
   const name = format === "keras" ? "model.keras" : "model.zip";
   return { [name]: await tfn.modelToBytes(model, format, { precision }) };
 }
-
-type Files = Record<string, Uint8Array>;
 
 interface NarrowFile {
   /** The bytes of one weight, once loaded. */

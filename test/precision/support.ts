@@ -45,16 +45,3 @@ export function mixedModel() {
 }
 
 export const IDS = [[0, 5, 199, 42, 7, 100]];
-
-/** The files of a TF.js graph model of `y = x · w`, where `w` has these bytes and this manifest entry. */
-export function tfjsProduct(bytes, entry) {
-  const node = [
-    { name: "x", op: "Placeholder", attr: { dtype: { type: "DT_FLOAT" } } },
-    { name: "w", op: "Const", attr: { dtype: { type: "DT_FLOAT" } } },
-    { name: "product", op: "MatMul", input: ["x", "w"] },
-    { name: "y", op: "Neg", input: ["product"] },
-  ];
-  const weights = [{ name: "w", dtype: "float32", ...entry }];
-  const json = { modelTopology: { node }, weightsManifest: [{ paths: ["w.bin"], weights }] };
-  return { "model.json": Buffer.from(JSON.stringify(json)), "w.bin": bytes };
-}

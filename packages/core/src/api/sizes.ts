@@ -1,4 +1,8 @@
-/** Arithmetic on sizes. On a free size it gives a free size, where JavaScript's own gives one number. */
+/**
+ * `tfn.sizes`: arithmetic on sizes. On a free size it gives a free size, where JavaScript's own gives one number.
+ *
+ * @module
+ */
 import * as arithmetic from "../sizes/arithmetic.ts";
 import { exampleOf } from "../sizes/scope.ts";
 import { invalid } from "../support/errors.ts";

@@ -1,7 +1,8 @@
 import { realpath, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { invalid } from "@tfn/core/internal";
-import type { SaveFormat } from "@tfn/keras";
+import type { Model, Saveable, SavedFunction, SaveFormat } from "@tfn/keras";
+import { chooseSignature } from "@tfn/models/internal";
 import { isWithin } from "../disk.ts";
 import { TENSORFLOW, TFJS } from "../layouts.ts";
 import { ifMissing } from "../missing.ts";
@@ -34,6 +35,22 @@ async function checkNothingIsLost(from: string, main: string, overwrite?: boolea
   if (!overwrite) invalid(`${main} exists. Name another path, or add --overwrite to replace it.`);
 }
 
+/** A graph has loaded only what the flags name, but a model made of layers loads whole. */
+function partOf(model: Model, format: SaveFormat, { signature, output }: ConvertFlags): Saveable {
+  if (!("layers" in model)) return model;
+  const { inputs } = model.signatures[chooseSignature(model.signatures, signature)];
+  if (!output) return model;
+  if (format === "keras") invalid("A .keras file holds the whole model. Leave out --output.");
+  const declared = Object.entries(inputs).map(([name, { dtype, shape }]) => [
+    name,
+    { dtype, shape },
+  ]);
+  return {
+    inputs: Object.fromEntries(declared),
+    call: (values) => model.apply(values, { outputs: output }),
+  } satisfies SavedFunction;
+}
+
 export async function convert(from: string, to: string, flags: ConvertFlags): Promise<void> {
   const { precision, ...loading } = flags;
   const path = pathOf(to);
@@ -42,7 +59,8 @@ export async function convert(from: string, to: string, flags: ConvertFlags): Pr
   await checkNothingIsLost(from, files[0], flags.overwrite);
   await startBackend(flags);
   using model = await loadWithFlags(from, loading);
-  await withProgress("Writing", () => saveModel(model, path, { format, precision }));
+  const part = partOf(model, format, flags);
+  await withProgress("Writing", () => saveModel(part, path, { format, precision }));
   const written = await Promise.all(files.map((file) => stat(file)));
   const size = formatBytes(written.reduce((sum, { size }) => sum + size, 0));
   console.error(`Wrote ${to}: ${format}${precision ? ` with ${precision} weights` : ""}, ${size}.`);
