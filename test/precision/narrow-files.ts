@@ -1,6 +1,12 @@
 /** Files of `y = x · w` for a square `w`, in each way that a file can hold `w` narrow. */
 
-import { encodeMessage, hostTensor, SAVED_MODEL } from "@tfn/core/internal";
+import {
+  type Attrs,
+  encodeMessage,
+  type HostTensor,
+  hostTensor,
+  SAVED_MODEL,
+} from "@tfn/core/internal";
 import * as tfn from "tfn";
 import { attrEntries } from "../../packages/models/src/formats/tensorflow/encode-attr.ts";
 import { typedAttrs } from "../../packages/models/src/formats/tensorflow/encode-function.ts";
@@ -31,9 +37,10 @@ function tfjsFiles(side: number, dtype: string, width: number) {
 
 /** As TensorFlow 1's `quantize_weights` writes it. */
 function dequantizingGraph(side: number, mode: string) {
-  const constant = (value) => ["Const", [], { dtype: value.dtype, value }];
-  const levels = { dtype: "quint8", shape: [side, side], data: bytesFor(side * side) };
-  const nodes = {
+  type Node = [op: string, input: string[], attrs: Attrs];
+  const constant = (value: HostTensor): Node => ["Const", [], { dtype: value.dtype, value }];
+  const levels = { dtype: "quint8", shape: [side, side], data: bytesFor(side * side) } as const;
+  const nodes: Record<string, Node> = {
     x: ["Placeholder", [], { dtype: "float32", shape: [-1, side] }],
     levels: constant(levels),
     min: constant(hostTensor(-0.3)),

@@ -40,6 +40,7 @@ export type {
   Lower,
   Lowering,
   Lowerings,
+  Rewriter,
   Target,
 } from "./ir/target.ts";
 export {
