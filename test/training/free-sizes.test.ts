@@ -220,3 +220,16 @@ onEngines(["wasm"], () => {
     });
   });
 });
+
+test.each(["conv2d", "conv2dTranspose", "separableConv2d"])(
+  "jit traces %s once, though its channels are named free",
+  async (name) => {
+    await tfn.init({ backend: "wasm", threads: 1 });
+    const layer = layers[name]({ filters: 2, kernelSize: 3 });
+    using model = tfn.sequential([tfn.input({ shape: [null, null, 3] }), layer]);
+    using compiled = tfn.jit((x) => model.apply(x), { freeAxes: "all" });
+    for (const side of [8, 12, 16]) tfn.tidy(() => void compiled(tfn.ones([1, side, 20, 3])));
+    expect(compiled.traceCount).toBe(1);
+    expect(() => tfn.tidy(() => compiled(tfn.ones([1, 8, 20, 4])))).toThrow(/3\]/);
+  },
+);

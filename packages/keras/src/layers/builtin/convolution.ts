@@ -1,5 +1,5 @@
 import { add, type Shape, type Tensor } from "@tfn/core";
-import { invalid } from "@tfn/core/internal";
+import { invalid, sameSize } from "@tfn/core/internal";
 import {
   activationOf,
   activationOption,
@@ -82,7 +82,7 @@ function complete(
   const bias = addBias(layer, [outputChannels]);
   const activate = activationOf(layer);
   return ([x], { training }) => {
-    if (channelsOf(x.shape, format, rank) !== inputChannels)
+    if (!sameSize(channelsOf(x.shape, format, rank), inputChannels))
       invalid(`was built for ${inputChannels} channels.`);
     return activate(
       withMergedAxes(x, x.rank - rank - 1, (batch) =>
