@@ -2,7 +2,8 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as tf from "@tensorflow/tfjs";
-import { dispose, type Model, type Tensor } from "tfn";
+import { chooseSignature } from "@tfn/models/internal";
+import { cast, dispose, type Model, type Tensor } from "tfn";
 import { readTensors } from "../models/case.ts";
 import type { FoundCase } from "../models/find-cases.ts";
 
@@ -51,6 +52,13 @@ export const runInTfn = (model: Model, found: FoundCase): Promise<Results> =>
   eachRun(found, async (inputs, run) => {
     const isSole = Object.keys(model.signatures).length === 1;
     const signature = isSole ? undefined : run.signature;
+    const declared = model.signatures[chooseSignature(model.signatures, signature)].inputs;
+    // A TF.js graph model takes int32 in place of int16.
+    for (const [name, input] of Object.entries(inputs)) {
+      if (input.dtype !== "int16" || declared[name]?.dtype !== "int32") continue;
+      inputs[name] = cast(input, "int32");
+      input.dispose();
+    }
     const outputs = await model.run(inputs, { signature, outputs: Object.keys(run.outputs) });
     return resultsOf(outputs);
   });

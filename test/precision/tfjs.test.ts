@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as tf from "@tensorflow/tfjs";
 import * as tfn from "tfn";
 import { describe, expect, test } from "vitest";
-import { failure } from "../models/support.ts";
+import { failure, fixture } from "../models/support.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { errorOf, openInTfjs, resultsOf } from "./case-runs.ts";
 import { IDS, mixedModel, noise } from "./support.ts";
@@ -99,6 +99,13 @@ describe("an op that TF.js lacks or runs otherwise", () => {
   });
 });
 
+test("popping a list is refused, since TF.js gives no list back", async () => {
+  using model = await tfn.loadModel(fixture("tflite_lists", "model.tflite"));
+  await expect(tfn.modelToBytes(model, "tfjs_graph")).rejects.toEqual(
+    failure("UNSUPPORTED", /TensorListPopBack/),
+  );
+});
+
 const SEQUENCES = {
   "a masked LSTM": () => [
     layers.embedding({ inputDim: 9, outputDim: 4, maskZero: true }),
@@ -107,6 +114,11 @@ const SEQUENCES = {
   "a bidirectional GRU": () => [
     layers.embedding({ inputDim: 9, outputDim: 4 }),
     layers.bidirectional({ layer: layers.gru({ units: 3 }) }),
+  ],
+  "two vocabularies of the same ids": () => [
+    layers.integerLookup({ vocabulary: [3, 1] }),
+    layers.integerLookup({ vocabulary: [2, 1] }),
+    layers.embedding({ inputDim: 3, outputDim: 2 }),
   ],
   "a vocabulary": () => [
     layers.integerLookup({ vocabulary: [3, 1] }),

@@ -23,7 +23,7 @@ const AS_THEY_ARE = `Abs Acos Acosh Add AddN AddV2 All Any ArgMax ArgMin Asin As
   StatelessIf StatelessWhile StringSplit StringToHashBucketFast Sub Sum Tan Tanh
   TensorArrayCloseV3 TensorArrayGatherV3 TensorArrayReadV3 TensorArrayScatterV3 TensorArraySizeV3
   TensorArrayV3 TensorArrayWriteV3 TensorListFromTensor TensorListGather TensorListGetItem
-  TensorListLength TensorListPopBack TensorListPushBack TensorListReserve TensorListResize
+  TensorListLength TensorListPushBack TensorListReserve TensorListResize
   TensorListScatter TensorListScatterV2 TensorListSetItem TensorListStack TensorScatterUpdate Tile
   TopKV2 Transpose TruncatedNormal Unique Unpack UpperBound Where While ZerosLike`;
 

@@ -79,7 +79,7 @@ export class Topology {
   write(graph: Graph, inputs: readonly Reference[], nodes: NodeJson[]): Reference[] {
     const weights = weightsIn(graph);
     const values = new Map(inputs.entries());
-    const written = new Set<string>();
+    const written = new Set(nodes.map(({ name }) => name));
     const stored = new Map<ValueId, readonly [name: string, value: HostTensor]>();
     // A constant is written when it is first used, so that the levels of a narrow one never are.
     const referTo = (id: ValueId): Reference => {
