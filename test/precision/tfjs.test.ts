@@ -77,6 +77,8 @@ const REFUSED = {
       dilations: [1, 2, 2, 1],
     }),
   "Einsum of a diagonal": (x) => op("Einsum", [[x]], { equation: "aiic->aic" }),
+  "StringSplit into bytes": (x) =>
+    op("StringSplit", [op("AsString", [tfn.reshape(x, [-1])]), tfn.tensor("")]),
   MatrixInverse: (x) => op("MatrixInverse", [tfn.transpose(x, [0, 3, 1, 2])]),
 };
 
@@ -94,7 +96,7 @@ describe("an op that TF.js lacks or runs otherwise", () => {
 
   test.each(Object.entries(REFUSED))("is refused by name: %s", async (name, body) => {
     await expect(tfn.modelToBytes(functionOf(body, 1), "tfjs_graph")).rejects.toEqual(
-      failure("UNSUPPORTED", new RegExp(`TF.js cannot run ${name}\\.`)),
+      failure("UNSUPPORTED", new RegExp(`TF.js cannot run (AsString, )?${name}\\.`)),
     );
   });
 });

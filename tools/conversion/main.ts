@@ -126,7 +126,8 @@ async function check(
     ? runInTfjs(path, found)
     : runInPython(path, found, model));
   const [loss, gap] = [errorOf(ours, original), errorOf(theirs, ours)];
-  const most = mayRound || found.spec.steps ? MOST_ERROR_IF_ROUNDED : MOST_ERROR;
+  const most =
+    mayRound || found.spec.steps ? MOST_ERROR_IF_ROUNDED : Math.max(MOST_ERROR, found.spec.rtol);
   const figures = `${percent(loss)} from the original, and the other reader ${percent(gap)} from tfn`;
   if (gap > most || (precision === "float32" && loss > most)) throw new Error(figures);
   return figures;

@@ -20,7 +20,7 @@ const AS_THEY_ARE = `Abs Acos Acosh Add AddN AddV2 All Any ArgMax ArgMin Asin As
   ResizeBilinear ResizeNearestNeighbor ReverseV2 Round Rsqrt ScatterNd SelectV2 Selu Shape Sigmoid Sign
   Sin Sinh Size Slice Softmax Softplus SpaceToBatchND SparseFillEmptyRows SparseReshape
   SparseSegmentMean SparseSegmentSum SparseToDense Split SplitV Sqrt Square SquaredDifference Squeeze
-  StatelessIf StatelessWhile StringSplit StringToHashBucketFast Sub Sum Tan Tanh
+  StatelessIf StatelessWhile StringToHashBucketFast Sub Sum Tan Tanh
   TensorArrayCloseV3 TensorArrayGatherV3 TensorArrayReadV3 TensorArrayScatterV3 TensorArraySizeV3
   TensorArrayV3 TensorArrayWriteV3 TensorListFromTensor TensorListGather TensorListGetItem
   TensorListLength TensorListPushBack TensorListReserve TensorListResize
@@ -156,6 +156,11 @@ export const DIALECT: Readonly<Record<string, Respelling>> = {
   StringNGrams: ({ attrs: { separator, left_pad, right_pad } }) =>
     /[^ -@[-~]/.test(`${separator}${left_pad}${right_pad}`)
       ? "with capitals or accents"
+      : undefined,
+  // TF.js decodes strings whenever it moves them, which spoils a part of a character.
+  StringSplit: (write, [, delimiter]) =>
+    (write.to.constantOf(delimiter)?.data as Uint8Array[] | undefined)?.[0].length === 0
+      ? "into bytes"
       : undefined,
   RFFT: (write, [, length]) => {
     const wanted = (write.to.constantOf(length)?.data as NumberArray | undefined)?.[0];
