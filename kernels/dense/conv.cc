@@ -148,9 +148,9 @@ TFN_KERNEL(ConvFilterGrad) {
 TFN_KERNEL(ConvTranspose) {
   const Index channels = c.channels / c.groups, k = c.filters / c.groups;
   const Index matrix = PackedSize(k, c.size_w * channels), row_size = Index{c.in_w} * c.channels;
-  const Index tall = CeilDiv(kPixelsInBand, std::max(c.out_w, 1)) * c.stride_h;
-  const Index bands = CeilDiv(c.in_h, tall), planes = Index{c.images} * c.in_d;
-  const float cost = static_cast<float>(matrix) * c.groups * c.size_h * c.size_d * kPixelsInBand;
+  const Index lines = CeilDiv(kPixelsInBand, std::max(c.out_w, 1));
+  const Index bands = CeilDiv(c.in_h, lines * c.stride_h), planes = Index{c.images} * c.in_d;
+  const float cost = static_cast<float>(matrix) * c.groups * c.size_h * c.size_d * lines * c.out_w;
   const Finish finish = Resolve(c, context);
   context.ParallelFor(planes * bands, cost / kMacsPerCycle, [&](Index begin, Index end) HWY_ATTR {
     for (Index i = begin; i < end; ++i) {

@@ -41,7 +41,7 @@ TFN_INLINE void Recolor(Change change, double amount, double pixel[3]) {
 
 TFN_KERNEL(Recolor) {
   const double amount = c.amount ? *context.Get<float>(c.amount) : 0;
-  ParallelFor(c.pixels, 40, [&](Index begin, Index end) {
+  context.ParallelFor(c.pixels, 40, [&](Index begin, Index end) {
     const void* x = context.Get(c.x);
     void* y = context.Get(c.y);
     for (Index at = 3 * begin; at < 3 * end; at += 3) {

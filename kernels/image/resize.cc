@@ -117,7 +117,7 @@ TFN_COLD void SpreadImage(const ResizeGradientCommand& c, Context& context, Inde
 
 TFN_KERNEL(ResizeBilinear) {
   const float cost = 6.f * c.out_w * CeilDiv(c.channels, kLanes);
-  ParallelFor(c.images * c.out_h, cost, [&](Index begin, Index end) HWY_ATTR {
+  context.ParallelFor(c.images * c.out_h, cost, [&](Index begin, Index end) HWY_ATTR {
     if (c.dtype == DType::kFloat32 && c.out_h > c.in_h &&
         c.out_w * c.channels <= kMostStretchedFloats) {
       return EnlargeRows(c, context, begin, end);
@@ -129,29 +129,31 @@ TFN_KERNEL(ResizeBilinear) {
 
 TFN_KERNEL(ResizeNearest) {
   const Index bytes = c.channels, row_bytes = c.out_w * bytes;
-  ParallelFor(c.images * c.out_h, c.out_w + row_bytes / 8.f, [&](Index begin, Index end) HWY_ATTR {
-    const uint8_t* previous = nullptr;
-    for (Index row = begin; row < end; row++) {
-      const Index source = row / c.out_h * c.in_h + context.Get<Tap>(c.rows)[row % c.out_h].index;
-      const uint8_t* from = context.Get(c.x) + source * c.in_w * bytes;
-      uint8_t* to = context.Get(c.y) + row * row_bytes;
-      const uint8_t* row_end = to + row_bytes;
-      if (from == previous) {
-        std::memcpy(to, to - row_bytes, row_bytes);
-        continue;
-      }
-      for (const Tap* tap = context.Get<Tap>(c.columns); to < row_end; to += bytes, tap++) {
-        CopyPixel(from + tap->index * bytes, bytes, to, row_end);
-      }
-      previous = from;
-    }
-  });
+  context.ParallelFor(
+      c.images * c.out_h, c.out_w + row_bytes / 8.f, [&](Index begin, Index end) HWY_ATTR {
+        const uint8_t* previous = nullptr;
+        for (Index row = begin; row < end; row++) {
+          const Index source =
+              row / c.out_h * c.in_h + context.Get<Tap>(c.rows)[row % c.out_h].index;
+          const uint8_t* from = context.Get(c.x) + source * c.in_w * bytes;
+          uint8_t* to = context.Get(c.y) + row * row_bytes;
+          const uint8_t* row_end = to + row_bytes;
+          if (from == previous) {
+            std::memcpy(to, to - row_bytes, row_bytes);
+            continue;
+          }
+          for (const Tap* tap = context.Get<Tap>(c.columns); to < row_end; to += bytes, tap++) {
+            CopyPixel(from + tap->index * bytes, bytes, to, row_end);
+          }
+          previous = from;
+        }
+      });
 }
 
 TFN_KERNEL(Resample) {
   const Index inner = c.inner, width = c.width;
   const float cost = 2.f * width * CeilDiv(inner, kLanes);
-  ParallelFor(c.outer * c.out_size, cost, [&](Index begin, Index end) HWY_ATTR {
+  context.ParallelFor(c.outer * c.out_size, cost, [&](Index begin, Index end) HWY_ATTR {
     const float* from = context.Get<float>(c.x) + begin / c.out_size * c.in_size * inner;
     const Tap* table = context.Get<Tap>(c.taps);
     float* to = context.Get<float>(c.y) + begin * inner;
@@ -176,7 +178,7 @@ TFN_KERNEL(ResizeGradient) {
                       : c.from_dtype == DType::kFloat32 ? SpreadImage<float, double>
                                                         : SpreadImage<double, double>;
   const float cost = 1.f * c.out_h * c.out_w * c.channels * c.row_width * c.column_width;
-  ParallelFor(c.images, cost, [&](Index begin, Index end) {
+  context.ParallelFor(c.images, cost, [&](Index begin, Index end) {
     for (Index image = begin; image < end; image++) spread(c, context, image);
   });
 }

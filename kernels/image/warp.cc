@@ -185,7 +185,7 @@ TFN_KERNEL(CropAndResize) {
       if (!std::isfinite(context.Get<float>(c.boxes)[i])) return context.Fail(0, -1);
     }
     const float cost = c.out_w * (10.f + c.channels);
-    return ParallelFor(c.count * c.out_h, cost, [&](Index begin, Index end) HWY_ATTR {
+    return context.ParallelFor(c.count * c.out_h, cost, [&](Index begin, Index end) HWY_ATTR {
       for (Index row = begin; row < end; row++) CropRow(c, context, row);
     });
   }
@@ -196,10 +196,10 @@ TFN_KERNEL(CropAndResize) {
 }
 
 TFN_KERNEL(Project) {
-  ParallelFor(c.images * c.out_h, c.out_w * (40.f + c.channels),
-              [&](Index begin, Index end) HWY_ATTR {
-                for (Index row = begin; row < end; row++) ProjectRow(c, context, row);
-              });
+  context.ParallelFor(c.images * c.out_h, c.out_w * (40.f + c.channels),
+                      [&](Index begin, Index end) HWY_ATTR {
+                        for (Index row = begin; row < end; row++) ProjectRow(c, context, row);
+                      });
 }
 
 TFN_SIMD_END

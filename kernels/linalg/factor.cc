@@ -124,7 +124,7 @@ TFN_COLD void Factor(const FactorCommand& c, Context& context, Index matrix) {
 TFN_KERNEL(Factor) {
   const auto factor = c.is_complex ? plain::Factor<plain::Complex> : plain::Factor<double>;
   const float cost = 100 + 2.f * c.rows * c.columns * (c.columns + c.width);
-  ParallelFor(c.batch, cost, [&](Index begin, Index end) {
+  context.ParallelFor(c.batch, cost, [&](Index begin, Index end) {
     for (Index matrix = begin; matrix < end; matrix++) factor(c, context, matrix);
   });
 }

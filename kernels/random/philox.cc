@@ -223,7 +223,7 @@ TFN_KERNEL(RandomFill) {
   const Generator from = GeneratorOf(c, context);
   const Index per_block = c.is_wide ? 2 : 4;
   const float cost = c.distribution == Distribution::kUniform ? 20 : 100;
-  ParallelFor(CeilDiv(c.count, per_block), cost, [&](Index first, Index last) HWY_ATTR {
+  context.ParallelFor(CeilDiv(c.count, per_block), cost, [&](Index first, Index last) HWY_ATTR {
     const Index begin = first * per_block, end = std::min<Index>(last * per_block, c.count);
     if (c.distribution <= Distribution::kRange) {
       FillIntegers(c, context, Reader(from, first), begin, end);
@@ -248,7 +248,7 @@ TFN_KERNEL(RandomPermutation) {
 
 TFN_KERNEL(RandomClasses) {
   const Generator from = GeneratorOf(c, context);
-  ParallelFor(c.rows, 50.f * (c.classes + c.samples), [&](Index begin, Index end) HWY_ATTR {
+  context.ParallelFor(c.rows, 50.f * (c.classes + c.samples), [&](Index begin, Index end) HWY_ATTR {
     // A sample takes half a block.
     Reader reader(from, begin * c.samples / 2);
     if (begin * c.samples % 2) reader.Bits(true);

@@ -13,6 +13,10 @@ export function declareSharingTests(call) {
     expect(await call("interleave")).toBe(true);
   });
 
+  test("a kernel that is paused midway gives the same bits", async () => {
+    expect(await call("pauseWithinKernels")).toEqual([]);
+  });
+
   test.each([2, 160])("a flood of runs of width %i does not starve a long one", async (width) => {
     expect(await call("flood", width)).toBe("ran");
   });

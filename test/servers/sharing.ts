@@ -88,6 +88,29 @@ export async function interleave() {
   return results.every((values, at) => areSame(values, alone[at]));
 }
 
+const LONG_KERNELS = {
+  resize: (x) => tfn.image.resizeBilinear(x, [1500, 1500]),
+  hue: (x) => tfn.image.adjustHue(x, 0.2),
+  noise: (x) => tfn.raw.StatelessTruncatedNormal({ shape: x.shape, seed: [1, 2] }),
+  transposed: (x) => tfn.conv2dTranspose(x, tfn.ones([2, 2, 2, 3]), [1, 1400, 1400, 2], 2, "valid"),
+};
+
+/** Gives the kernels whose results change when short runs keep pausing them. */
+export async function pauseWithinKernels() {
+  using short = looping(160);
+  using x = drawn(1, 700, 700, 3);
+  const changed = [];
+  for (const [name, body] of Object.entries(LONG_KERNELS)) {
+    using long = tfn.jit(body);
+    const alone = await valuesOf(long(x));
+    let paused;
+    void valuesOf(long.run([x])).then((values) => (paused = values));
+    while (!paused) tfn.dispose(await short.run(1));
+    if (!areSame(paused, alone)) changed.push(name);
+  }
+  return changed;
+}
+
 /** Ends only if the long run does. The short ones never wait for the event loop of their own accord. */
 export async function flood(width) {
   using long = looping(384);
