@@ -248,6 +248,9 @@ importers:
       vitest:
         specifier: ^5.1.2
         version: 5.1.2(@types/node@24.19.5)(vite@8.4.6(@types/node@24.19.5)(esbuild@0.28.2)(yaml@2.9.1))
+      webgpu:
+        specifier: ^0.6.2
+        version: 0.6.2(supports-color@7.2.0)
 
   native:
     devDependencies:
@@ -412,6 +415,9 @@ importers:
       '@tfn/wasm':
         specifier: workspace:*
         version: link:../wasm
+      '@tfn/webgpu':
+        specifier: workspace:*
+        version: link:../webgpu
       cli-progress:
         specifier: ^3.12.0
         version: 3.12.0
@@ -441,6 +447,21 @@ importers:
       '@tfn/wasm-build':
         specifier: workspace:*
         version: link:../../wasm
+
+  packages/webgpu:
+    dependencies:
+      '@tfn/compiler':
+        specifier: workspace:*
+        version: link:../compiler
+      '@tfn/core':
+        specifier: workspace:*
+        version: link:../core
+      '@tfn/cpu':
+        specifier: workspace:*
+        version: link:../cpu
+      webgpu:
+        specifier: '>=0.6'
+        version: 0.6.2(supports-color@7.2.0)
 
   tools/api-reference:
     devDependencies:
@@ -1320,6 +1341,9 @@ packages:
 
   '@webgpu/types@0.1.38':
     resolution: {integrity: sha512-7LrhVKz2PRh+DD7+S+PVaFd5HxaWQvoMqBbsV9fNJO1pjUs1P8bM2vQVNfk+3URTqbuTI7gkXi0rfsN0IadoBA==}
+
+  '@webgpu/types@0.1.74':
+    resolution: {integrity: sha512-lgiI4hbuLcI9unnm2cL/tvCaQU45dp0xcLWJh5uB/9MBGvIA4F8XIk7nSiBeg+K4xWGYwgZKn80LmERI5CxoTA==}
 
   '@zip.js/zip.js@2.25.1':
     resolution: {integrity: sha512-/ZRBU5LNmnmj/4SGnvSmYe5UMavqeOg4MvfoMhAr0CRQGpRITwOJ8QD+9ppCIEkuzXJVDz0pIc8ZHCXoKCio1Q==}
@@ -2280,6 +2304,9 @@ packages:
   wasm-feature-detect@1.10.1:
     resolution: {integrity: sha512-+wz9+WpMKgQ7H1tm41nJbFwAvwX4DqY0jNY8Blw5Qe6hHg1yhCJ+AqU0R4lgX7p3pyo8irYIl1+mMNoBwSj2Zg==}
 
+  webgpu@0.6.2:
+    resolution: {integrity: sha512-3L4GfmqJLvYUIEWJngEQY+2HQiUlAFkg8+P8NDDj3Xx5hHHIFO/r8JW+ynfqBj7kHN4mbnwO74uB+lrRtLhp4Q==}
+
   webidl-conversions@3.0.1:
     resolution: {integrity: sha512-2JAn3z8AR6rjK8Sm8orRC0h/bcl/DqL7tRPdGZ4I1CjdF+EaMLmYxBHyXuKL849eucPFhvBoxMsflfOb8kxaeQ==}
 
@@ -2982,6 +3009,8 @@ snapshots:
   '@vscode/vscode-languagedetection@1.0.23': {}
 
   '@webgpu/types@0.1.38': {}
+
+  '@webgpu/types@0.1.74': {}
 
   '@zip.js/zip.js@2.25.1': {}
 
@@ -3861,6 +3890,13 @@ snapshots:
       - msw
 
   wasm-feature-detect@1.10.1: {}
+
+  webgpu@0.6.2(supports-color@7.2.0):
+    dependencies:
+      '@webgpu/types': 0.1.74
+      debug: 4.4.3(supports-color@7.2.0)
+    transitivePeerDependencies:
+      - supports-color
 
   webidl-conversions@3.0.1: {}
 

@@ -14,5 +14,5 @@ const entryByName: Plugin = {
 
 export default bundle(["src/node.ts", "src/internal.ts", "src/cli/main.ts"], {
   esbuildPlugins: [entryByName],
-  onSuccess: () => writeModules(["src/*.ts"]).then(writeWebFolder),
+  onSuccess: () => writeModules(["src/*.ts"], ["page"]).then(writeWebFolder),
 });

@@ -52,7 +52,7 @@ function isIntact(tensor: Tensor, { data }: HostTensor): boolean {
   return bytesOfArray(tensor.host<TypedArray>()).every((byte, index) => byte === original[index]);
 }
 
-function apply({ testCase, dtype }: Variant, inputs: Tensor[]): Tensor[] {
+export function apply({ testCase, dtype }: Variant, inputs: Tensor[]): Tensor[] {
   if (isProgram(testCase)) return [testCase.program(tfn, ...inputs)].flat();
   let next = 0;
   const nested = testCase.inputs.map((arg) =>
@@ -61,7 +61,7 @@ function apply({ testCase, dtype }: Variant, inputs: Tensor[]): Tensor[] {
   return tfn.executeOp(testCase.op, nested as OpInput[], attrsOf(testCase, dtype));
 }
 
-function constantInputs({ testCase, dtype, inputs }: Variant): number[] {
+export function constantInputs({ testCase, dtype, inputs }: Variant): number[] {
   if (isProgram(testCase)) return [...inputs.keys()].slice(testCase.inputs.length);
   const attrs = boundAttrsOf(testCase, dtype);
   return attrs ? valueInputsOf(RULES.get(testCase.op), attrs, inputs.length) : [];
@@ -95,10 +95,16 @@ function applyUnchecked(variant: Variant, inputs: Tensor[], backend: Backend): T
 
 const APPLY = { eager: apply, compiled: applyCompiled, unchecked: applyUnchecked };
 
-function census(backend: Backend): string {
+export function census(backend: Backend): string {
   // Prepared ops may hold tables, which are not leaks.
   clearOpCache();
   return JSON.stringify({ tensors: tfn.memory().tensors, ...backend.counts() });
+}
+
+export function outcomeOfError(error: unknown): Outcome {
+  if (error instanceof tfn.TfnError) return { error: { code: error.code, message: error.message } };
+  const trace = (error instanceof Error && error.stack) || String(error);
+  return { misconduct: `threw no TfnError: ${trace.split("\n").slice(0, 3).join(" ")}` };
 }
 
 function attempt(variant: Variant, backend: Backend, mode: Mode, inputs: Tensor[]): Outcome {
@@ -113,10 +119,7 @@ function attempt(variant: Variant, backend: Backend, mode: Mode, inputs: Tensor[
       tfn.dispose(results);
     }
   } catch (error) {
-    if (error instanceof tfn.TfnError)
-      return { error: { code: error.code, message: error.message } };
-    const trace = (error instanceof Error && error.stack) || String(error);
-    return { misconduct: `threw no TfnError: ${trace.split("\n").slice(0, 3).join(" ")}` };
+    return outcomeOfError(error);
   }
 }
 

@@ -9,6 +9,7 @@ import {
   fromHost,
   isComplex,
   isFloat,
+  whenReadable,
 } from "@tfn/core/internal";
 import { dispose, type LoadOptions, loadModel, type ModelFormat, memory, type Tensor } from "tfn";
 
@@ -108,6 +109,7 @@ export async function runCase(
       const expected = await readTensors(run.outputs, read);
       const outputs = Object.keys(expected);
       const results = await model.run(inputs, { signature: run.signature, outputs });
+      await whenReadable(Object.values(results));
       for (const name of outputs) {
         const problem = difference(results[name], expected[name], spec, run.outputs[name].only);
         if (problem) problems.push(`run ${index}: ${name} ${problem}`);

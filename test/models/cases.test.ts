@@ -10,6 +10,7 @@ const ROUTES = {
   native: [{ backend: "native", engine: "libtensorflow" }, "importer"],
   "native kernels": [{ backend: "native", engine: "auto" }, "importer"],
   wasm: [{ backend: "wasm" }, "importer"],
+  webgpu: [{ backend: "webgpu" }, "importer"],
 } as const;
 
 for (const [route, [options, loader]] of Object.entries(ROUTES)) {

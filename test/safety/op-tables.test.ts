@@ -2,8 +2,8 @@
 import { opNames } from "@tfn/core/internal";
 import { reachesOutside } from "@tfn/models/internal";
 import { expect, test } from "vitest";
+import { OUTSIDE_OPS } from "../../packages/core/src/registry/outside-ops.ts";
 import { findOpDef } from "../../packages/core/src/registry/snapshot.ts";
-import { OUTSIDE_OPS } from "../../packages/models/src/run/outside-ops.ts";
 import { REFUSED } from "../../packages/native/src/guards/refused.ts";
 import { GUARDED_OPS } from "../../packages/native/src/guards/table.ts";
 import { registerLibraryOp, SOUNDS_OUTSIDE } from "../../packages/native/src/library-ops.ts";

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { installChromium } from "./browser.js";
+import { installLavapipe } from "./lavapipe.js";
 import { announce, Failure, prepare, ROOT, run } from "./shell.js";
 import { installToolchain, stageLibrary } from "./toolchain.js";
 
@@ -38,6 +39,7 @@ const COMMANDS = {
   test(args) {
     build();
     installChromium();
+    installLavapipe();
     run("vitest", ["run", ...args]);
   },
   "test-gpu"(args) {
@@ -99,7 +101,10 @@ const COMMANDS = {
     run("clang-format", [...(fix ? ["-i"] : ["--dry-run", "--Werror"]), ...cppSources()]);
   },
   typecheck: (args) => run("tsc", args),
-  exec: ([command, ...args]) => run(command, args),
+  exec([command, ...args]) {
+    installLavapipe();
+    run(command, args);
+  },
 };
 
 const [name, ...args] = process.argv.slice(2);

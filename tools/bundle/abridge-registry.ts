@@ -7,6 +7,7 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 
 const WHOLE = "snapshot.gen.js";
+const OUTSIDE = "outside-ops.js";
 const ABRIDGED = "snapshot.abridged.js";
 
 /** Ops with no rule or kernel that tfn's own graphs have, or that many models have. */
@@ -30,12 +31,14 @@ export async function abridgeRegistry(folder: string, tables: string): Promise<v
   const exports = Object.entries({ OPS: ops, SETS }).map(
     ([name, value]) => `export const ${name} = ${JSON.stringify(value)};\n`,
   );
+  const { OUTSIDE_OPS }: { OUTSIDE_OPS: Set<string> } = await importFile(join(folder, OUTSIDE));
+  const outside = JSON.stringify([...OUTSIDE_OPS].filter((name) => kept.has(name)));
+  exports.push(`export const OUTSIDE_OPS = new Set(${outside});\n`);
   writeFileSync(join(folder, ABRIDGED), exports.join(""));
 
-  // Only the static import changes. The dynamic one still leads to the whole.
+  // Only the static imports change. The dynamic ones still lead to the whole.
   const reader = join(folder, "snapshot.js");
-  writeFileSync(
-    reader,
-    readFileSync(reader, "utf8").replace(`from "./${WHOLE}"`, `from "./${ABRIDGED}"`),
-  );
+  const abridge = (text: string, file: string): string =>
+    text.replace(`from "./${file}"`, `from "./${ABRIDGED}"`);
+  writeFileSync(reader, [WHOLE, OUTSIDE].reduce(abridge, readFileSync(reader, "utf8")));
 }

@@ -1,4 +1,3 @@
-import type { DType } from "@tfn/core";
 import {
   type Attrs,
   allNodesOf,
@@ -15,9 +14,6 @@ import {
   inlineInSteps,
   isControlFlow,
   isListOp,
-  isObject,
-  isShapeOp,
-  isStateful,
   NARROW_TYPES,
   type Node,
   type PreparedOp,
@@ -28,7 +24,6 @@ import {
   type Work,
   withBackend,
 } from "@tfn/core/internal";
-import { LOOP } from "./fused/loop.ts";
 import { ConstantPool } from "./plan/constants.ts";
 import type { Device } from "./plan/device.ts";
 import { type Machine, Plan } from "./plan/plan.ts";
@@ -38,7 +33,8 @@ import { type Built, KernelExecutable } from "./run/executable.ts";
 import { type Fallback, fallbackRunner } from "./run/fallback.ts";
 import { hasOnlyOwnLists, listRunner } from "./run/lists.ts";
 import { literalRunner } from "./run/literal.ts";
-import { canPlanLoop, LoopSegment } from "./run/loops.ts";
+import { LoopSegment } from "./run/loops.ts";
+import { type CanPlan, plannableOn } from "./run/plannable.ts";
 import { Segment } from "./run/segment.ts";
 import { Admission, habitsOf } from "./schedule/admission.ts";
 import { Scheduler } from "./schedule/scheduler.ts";
@@ -59,6 +55,7 @@ function holdsLevels({ op, attrs }: Node): boolean {
  * backend's own eager ops.
  */
 export class Compiler {
+  readonly canPlan: CanPlan;
   private readonly machine: Machine;
   private readonly fallback: Fallback | undefined;
   private readonly scheduler: Scheduler;
@@ -71,6 +68,7 @@ export class Compiler {
     });
     this.machine = { ...machineOf(device), remote: remote && machineOf(remote) };
     this.fallback = fallback;
+    this.canPlan = plannableOn(device.target, fallback);
     const now = device.now?.bind(device) ?? (() => performance.now());
     this.scheduler = new Scheduler(now, () => device.breathe());
   }
@@ -113,22 +111,6 @@ export class Compiler {
     }
     return Plan.ofCall(this.machine, call);
   }
-
-  /** Whether the node would run on our kernels, planned with its neighbours. */
-  readonly canPlan = (node: Pick<Node, "op" | "attrs">): boolean => {
-    // Planning folds these away, so they need no kernel.
-    if (isShapeOp(node.op)) return !isObject(node.attrs.T as DType);
-    if (node.op === COUNTED_LOOP)
-      return (
-        this.machine.device.target.fusedLowerings.has(LOOP.name) && canPlanLoop(node, this.canPlan)
-      );
-    const kind = this.routeOf(node.op, node.attrs)?.kind;
-    return (
-      (kind === "lowering" || kind === "decomposition") &&
-      !isStateful(node) &&
-      !this.fallback?.claims(node)
-    );
-  };
 
   compile(source: Graph): Executable {
     return new KernelExecutable({

@@ -17,8 +17,16 @@ export {
   type Product,
 } from "./fused/linear.ts";
 export { builtBy, isNotHalf, linearLowerings } from "./fused/linear-ops.ts";
-export { LOOP } from "./fused/loop.ts";
-export { ACTIVATION, ATTEND, CHAIN, FLOAT_POOL, NORMALIZE } from "./fused/ops.ts";
+export { LOOP, type Loop } from "./fused/loop.ts";
+export {
+  ACTIVATION,
+  ATTEND,
+  type Attention,
+  CHAIN,
+  type Chain,
+  FLOAT_POOL,
+  NORMALIZE,
+} from "./fused/ops.ts";
 export {
   type BufferType,
   type Builder,
@@ -65,4 +73,5 @@ export {
 } from "./plan/device.ts";
 export { profileKernels } from "./plan/profile.ts";
 export type { Route } from "./plan/routes.ts";
+export { type Crossing, crossingsOf } from "./run/crossings.ts";
 export type { Fallback } from "./run/fallback.ts";

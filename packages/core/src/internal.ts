@@ -116,7 +116,7 @@ export {
   isList,
   type OpDef,
 } from "./registry/op-def.ts";
-export { completeRegistry, findOpDef, isAbridged } from "./registry/snapshot.ts";
+export { completeRegistry, findOpDef, isAbridged, isOutsideOp } from "./registry/snapshot.ts";
 export { hasStateTrait, STATE_TRAITS } from "./registry/state-traits.ts";
 export { hasTrait, traitsIn } from "./registry/traits.ts";
 export { checkCall } from "./rules/call.ts";

@@ -52,6 +52,7 @@ export async function loadModelWith(
   }
   const { precision } = options;
   checkPrecision(precision);
+  backend.expectModel?.();
   const model = await withImported(from, options, resolve, LAYERS_FORMATS, async (imported) =>
     "lower" in imported
       ? new TrainableGraph(imported, await openEngine(imported, backend, options))

@@ -27,6 +27,7 @@ export {
   toDevice,
   withDevice,
 } from "./devices.ts";
+export * from "./gpu-buffers.ts";
 export type { RunStats } from "./run-stats.ts";
 export { loadCheckpoint, type SaveModelOptions, saveCheckpoint, saveModel } from "./save.ts";
 export { runStats } from "./serving.ts";

@@ -10,7 +10,7 @@ import { type InitOptions, initWith, START_OPTIONS } from "./start.ts";
 
 export type { InitOptions };
 
-/** Starts the WebAssembly backend. */
+/** Starts the WebAssembly backend or, if it is named, WebGPU's. */
 export async function init(
   options: InitOptions & { readonly device?: string } = {},
 ): Promise<BackendInfo> {
@@ -20,7 +20,7 @@ export async function init(
     const wanted = backend === "native" ? "The native backend" : `The device "${device}"`;
     throw new TfnError(
       "BACKEND_UNAVAILABLE",
-      `${wanted} needs Node. Here there is only "wasm", on the CPU.`,
+      `${wanted} needs Node. Here there are only the backends "wasm" and "webgpu".`,
     );
   }
   setHost({ loadWeights: weightsLoader((load) => load(resolveInPage)) });

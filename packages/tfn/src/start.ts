@@ -3,10 +3,11 @@
 import type { BackendInfo } from "@tfn/core";
 import { type Backend, invalid, type OptionNames, setBackend } from "@tfn/core/internal";
 import { createWasmBackend, type WasmOptions } from "@tfn/wasm";
+import type { WebgpuOptions } from "@tfn/webgpu";
 
-export interface InitOptions extends WasmOptions {
-  /** "auto", the default, prefers native. A backend that is named and cannot start throws. */
-  readonly backend?: "auto" | "native" | "wasm" | undefined;
+export interface InitOptions extends WasmOptions, WebgpuOptions {
+  /** "auto", the default, prefers native, and never picks "webgpu". A backend that is named and cannot start throws. */
+  readonly backend?: "auto" | "native" | "wasm" | "webgpu" | undefined;
   /** On the native backend, what runs eager ops, models and `jit`. */
   readonly engine?: "auto" | "libtensorflow" | undefined;
   /** On the native backend, the libtensorflow file to open. */
@@ -21,9 +22,10 @@ export const START_OPTIONS: OptionNames<InitOptions> = {
   simd: true,
   wasmUrl: true,
   wasmModule: true,
+  gpuDevice: true,
 };
 
-const BACKENDS: readonly unknown[] = ["auto", "native", "wasm"];
+const BACKENDS: readonly unknown[] = ["auto", "native", "wasm", "webgpu"];
 
 /** Each has threads and memory of its own, so asking for the same one again starts nothing. */
 const wasmBackends = new Map<string, Promise<Backend>>();
@@ -49,8 +51,15 @@ export async function startBackend(
 ): Promise<Backend> {
   const { backend: name = "auto" } = options;
   if (!BACKENDS.includes(name)) {
-    invalid(`backend is ${JSON.stringify(name)}, but must be "auto", "native" or "wasm".`);
+    invalid(
+      `backend is ${JSON.stringify(name)}, but must be "auto", "native", "wasm" or "webgpu".`,
+    );
   }
+  if (name === "webgpu") {
+    const beside = (): Promise<Backend> => startWasm({ ...options, threads: options.threads ?? 1 });
+    return (await import("./start-webgpu.ts")).startWebgpu(beside, options);
+  }
+  if (options.gpuDevice !== undefined) invalid('gpuDevice is only for the backend "webgpu".');
   let fallbackReason: string | undefined;
   if (name !== "wasm" && startNative) {
     try {

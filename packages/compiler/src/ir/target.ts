@@ -40,6 +40,8 @@ export interface Kernel<Fields = never> {
 export interface Address {
   readonly slot: number;
   readonly byteOffset: number;
+  /** If the slot is the arena's: the value that it is a part of, and where in that. */
+  readonly inArena?: { readonly whole: Value; readonly byteOffset: number };
 }
 
 /** Turns commands into whatever the target's devices load. */

@@ -256,9 +256,12 @@ class Assembler extends IrBuilder implements Emitter {
     for (const value of lifetimes.keys()) offsets.set(value, arena.offsets[offsets.size]);
     const locate = (buffer: Value): Address => {
       const { base, byteOffset } = this.placeOf(buffer);
+      const slot = slots.get(base);
+      if (slot !== undefined) return { slot, byteOffset };
       return {
-        slot: slots.get(base) ?? ARENA_SLOT,
-        byteOffset: plus(byteOffset, offsets.get(base) ?? 0),
+        slot: ARENA_SLOT,
+        byteOffset: plus(byteOffset, offsets.get(base) as number),
+        inArena: { whole: base, byteOffset },
       };
     };
     const { origins } = this;

@@ -1,3 +1,4 @@
+import type { TfnError } from "@tfn/core";
 import type { Handle, HostData, Spec } from "@tfn/core/internal";
 import type { Target } from "../ir/target.ts";
 
@@ -38,6 +39,10 @@ export interface CommandList {
   ): Fault | Progress | undefined;
   /** Absent if the host has no other thread to offer. */
   replayElsewhere?(slots: readonly Handle[], from: Progress | undefined): Replay;
+  /** For a device with a queue. It gives a promise if the kernels have data to check. */
+  replayQueued?(slots: readonly Handle[]): Fault | Promise<Fault | undefined> | undefined;
+  /** Gives a promise while its kernels are being compiled. A replay would compile them on this thread. */
+  whenCompiled?(): Promise<unknown> | undefined;
   dispose(): void;
 }
 
@@ -70,7 +75,8 @@ export interface Device<Code = unknown> {
   /** A block that lasts for one replay. */
   allocateArena(byteLength: number): Handle;
   freeArena(arena: Handle): void;
-  load(commands: Commands<Code>): CommandList;
+  /** `errorOf` is for a fault that is found after `replay` has returned. */
+  load(commands: Commands<Code>, errorOf: (fault: Fault) => TfnError): CommandList;
   /**
    * Called for each graph that has narrow numbers, to give the target its ops for those. Plans that
    * are made before any promise resolves widen them to float32.

@@ -37,7 +37,7 @@ export class Routine {
     this.origins = assembly.origins;
     this.sizing = assembly.sizing;
     this.arenaBytes = assembly.arenaBytes;
-    this.list = assembly.count > 0 ? device.load(assembly) : undefined;
+    this.list = assembly.count > 0 ? device.load(assembly, this.errorOf.bind(this)) : undefined;
     this.pace = pace;
   }
 
@@ -55,7 +55,8 @@ export class Routine {
   *runPaced(slots: Handle[], pacer: Pacer | undefined): Task<void> {
     const { list, device } = this;
     if (!pacer || !list) return this.run(slots);
-    if (!device.isRemote && (isProfiling() || !list.replayBriefly)) this.run(slots);
+    if (list.replayQueued && !isProfiling()) yield* this.enqueue(list, slots, pacer);
+    else if (!device.isRemote && (isProfiling() || !list.replayBriefly)) this.run(slots);
     else if (this.arenaBytes < SMALLEST_COUNTED_BYTES) yield* this.replayPaced(list, slots, pacer);
     else yield* pacer.withRoom(this.arenaBytes, this.replayPaced(list, slots, pacer));
     if (pacer.isDue) yield* pacer.wait();
@@ -92,6 +93,15 @@ export class Routine {
     this.pace.isQuick = pacer.busyMs - start < SHORTEST_OFFLOAD_MS;
   }
 
+  private *enqueue(list: CommandList, slots: Handle[], pacer: Pacer): Task<void> {
+    const compiling = list.whenCompiled?.();
+    if (compiling) yield* pacer.waitFor(compiling);
+    const outcome = list.replayQueued?.(slots);
+    if (outcome instanceof Promise)
+      yield* pacer.waitFor(outcome.then((fault) => this.check(fault)));
+    else this.check(outcome);
+  }
+
   private openArena(slots: Handle[]): void {
     if (this.arenaBytes > 0) slots[ARENA_SLOT] = this.device.allocateArena(this.arenaBytes);
   }
@@ -101,11 +111,14 @@ export class Routine {
   }
 
   private check(fault: Fault | undefined): void {
-    if (!fault) return;
+    if (fault) throw this.errorOf(fault);
+  }
+
+  private errorOf(fault: Fault): TfnError {
     const { op, command, explain } = this.origins[fault.command];
     const { details } = fault;
     if (!details) {
-      throw new TfnError(
+      return new TfnError(
         "INTERNAL",
         `the kernels lack the command ${command}. Were they built from other sources?`,
         { op },
@@ -114,6 +127,6 @@ export class Routine {
     const message =
       readingAt(this.sizing, () => explain?.(...details)) ??
       `bad value ${details[0]} at position ${details[1]}.`;
-    throw new TfnError("INVALID_ARGUMENT", message, { op });
+    return new TfnError("INVALID_ARGUMENT", message, { op });
   }
 }

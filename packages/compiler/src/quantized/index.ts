@@ -14,6 +14,7 @@ import { pickFromLevels } from "./subsample.ts";
 
 export { isUnpadded } from "../passes/layout.ts";
 export * from "./ops.ts";
+export { gatherLevels, narrowLinear };
 
 type Rewrite = (instruction: Instruction, build: Rewriter) => Value | undefined;
 

@@ -6,13 +6,17 @@ import type { Memory } from "../tensor/storage.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 
 export interface BackendInfo {
-  readonly name: "native" | "wasm";
+  readonly name: "native" | "wasm" | "webgpu";
   readonly device: string;
   /** How many threads really work on an op. */
   readonly threads: number;
   /** The SIMD instructions that our kernels use. */
   readonly simd?: string;
   readonly tensorflowVersion?: string;
+  /** WebGPU's adapter, as it describes itself. */
+  readonly adapter?: string;
+  /** Whether that adapter is no GPU, but software on the CPU. */
+  readonly isSoftware?: boolean;
   /** Why "auto" could not use the native backend. */
   readonly fallbackReason?: string;
 }
@@ -67,6 +71,8 @@ export interface Backend extends Memory {
   /** The call has been checked against the op's definition and, if it has one, its rule. */
   prepare(call: Call): PreparedOp;
   compile(graph: Graph): Executable;
+  /** A model is being fetched, so kernels that most models need could be compiled meanwhile. */
+  expectModel?(): void;
   /** For a backend with more than one engine: which would run the graph, and why. */
   describeEngine?(graph: Graph): string;
 

@@ -213,7 +213,8 @@ export function tensor(values: Values, shape?: Shape | null, dtype?: DType): Ten
     return fromValues(values, shape ?? undefined, dtype ?? naturalDType(values));
   const host = layOut(values, shape ?? undefined, dtype ?? naturalDType(values));
   const backend = backendIfAny();
-  if (backend && ArrayBuffer.isView(host.data) && host.data.byteLength > MOST_BYTES_ON_HOST) {
+  // On a GPU it could no longer be read at once, so there it starts on the host.
+  if (backend?.read && ArrayBuffer.isView(host.data) && host.data.byteLength > MOST_BYTES_ON_HOST) {
     const spec = specOf(host.dtype, host.shape);
     return fromHandle(spec, backend, backend.create(spec, host.data));
   }

@@ -11,6 +11,7 @@
 import { TfnError } from "../support/errors.ts";
 import { type DType, dtypeOfCode } from "../tensor/dtype.ts";
 import type { ArgDef, AttrDef, AttrKind, OpDef } from "./op-def.ts";
+import { OUTSIDE_OPS } from "./outside-ops.ts";
 import { OPS, SETS } from "./snapshot.gen.ts";
 
 const ARG = /^(\w+)([:&])(?:(\d+)|(\w+)|\[(\w+))(?:\*(\w+))?$/;
@@ -53,13 +54,18 @@ function parseOp(line: string): OpDef {
 const parsed = /* @__PURE__ */ new Map<string, OpDef>();
 
 let lines = OPS;
+let outsideOps = OUTSIDE_OPS;
+
+export const isOutsideOp = (name: string): boolean => outsideOps.has(name);
 
 /** One op that no page runs stands for all. */
 export const isAbridged = (): boolean => !findOpDef("Abort");
 
 export async function completeRegistry(): Promise<void> {
+  if (!isAbridged()) return;
   try {
-    if (isAbridged()) lines = (await import("./snapshot.gen.ts")).OPS;
+    const whole = await Promise.all([import("./snapshot.gen.ts"), import("./outside-ops.ts")]);
+    [{ OPS: lines }, { OUTSIDE_OPS: outsideOps }] = whole;
   } catch (cause) {
     throw new TfnError("IO", `could not load the rare ops' definitions: ${cause}`, { cause });
   }

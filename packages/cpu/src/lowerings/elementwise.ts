@@ -1,17 +1,19 @@
 import {
   ACTIVATION,
   CHAIN,
+  type Chain,
   type Instruction,
   type Lowering,
   type Lowerings,
   NORMALIZE,
+  type Value,
 } from "@tfn/compiler";
 import type { DType } from "@tfn/core";
 import { type Attrs, DTYPES, hostTensor, type Pointwise, quotient } from "@tfn/core/internal";
 import { LAYER_NORM } from "../commands/elementwise.ts";
 import { emitTerms, materialize } from "../elementwise/emit-terms.ts";
 import { ELEMENTWISE_OPS, faultOf, termOf } from "../elementwise/formulas.ts";
-import { read } from "../elementwise/term.ts";
+import { read, type Term } from "../elementwise/term.ts";
 import { type Lower, lowering, lowers } from "../lowering.ts";
 
 /** The most inputs that one program takes, so that it stays within the kernel's registers. */
@@ -52,6 +54,15 @@ export function canLink({ op, attrs, geometry }: Instruction): boolean {
   return !aligned && !isMismatch && faultOf(op, attrs) === undefined;
 }
 
+export function termsOfChain({ links, results }: Chain, inputs: readonly Value[]): Term[] {
+  const terms = inputs.map((input) => read(input));
+  for (const { op, attrs, dtype, operands } of links) {
+    const given = operands.map((index) => terms[index]);
+    terms.push(termOf(op, given, dtype, attrs));
+  }
+  return results.map((index) => terms[index]);
+}
+
 export const fusedElementwiseLowerings = [
   lowers(ACTIVATION, ({ op, inputs, outputs, geometry }, emit) => {
     const operands = inputs.map((input) => read(input));
@@ -68,13 +79,7 @@ export const fusedElementwiseLowerings = [
       rows: quotient(x.size, geometry.length),
     });
   }),
-  lowers(CHAIN, ({ inputs, outputs, geometry }, emit) => {
-    const terms = inputs.map((input) => read(input));
-    for (const { op, attrs, dtype, operands } of geometry.links) {
-      const given = operands.map((index) => terms[index]);
-      terms.push(termOf(op, given, dtype, attrs));
-    }
-    const results = geometry.results.map((index) => terms[index]);
-    emitTerms(emit, results, outputs);
-  }),
+  lowers(CHAIN, ({ inputs, outputs, geometry }, emit) =>
+    emitTerms(emit, termsOfChain(geometry, inputs), outputs),
+  ),
 ];

@@ -31,7 +31,11 @@ function hasVectorFold(dtype: DType, fold: Fold): boolean {
   return dtype === "float32" || dtype === "int32";
 }
 
-const around = (shape: Shape, start: number, end = start + 1) => ({
+export const around = (
+  shape: Shape,
+  start: number,
+  end: number = start + 1,
+): Record<"outer" | "length" | "inner", number> => ({
   outer: sizeOf(shape.slice(0, start)),
   length: sizeOf(shape.slice(start, end)),
   inner: sizeOf(shape.slice(end)),

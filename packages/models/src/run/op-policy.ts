@@ -6,11 +6,11 @@ import {
   decodeText,
   hasTrait,
   isAbridged,
+  isOutsideOp,
   libraryOpDef,
   type Node,
   opDefIfAny,
 } from "@tfn/core/internal";
-import { OUTSIDE_OPS } from "./outside-ops.ts";
 
 type Use = Pick<Node, "op" | "attrs">;
 
@@ -26,7 +26,7 @@ export function reachesOutside({ op, attrs }: Use): boolean {
     const place = attrs[name] as string | Uint8Array | undefined;
     if (place && !harmless.test(typeof place === "string" ? place : decodeText(place))) return true;
   }
-  return OUTSIDE_OPS.has(op) || libraryOpDef(op)?.mayReachOutside === true;
+  return isOutsideOp(op) || libraryOpDef(op)?.mayReachOutside === true;
 }
 
 const distinctOps = (uses: readonly Use[]): string[] =>

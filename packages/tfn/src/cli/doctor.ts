@@ -1,6 +1,6 @@
 /** `tfn doctor`: what can run here, and what is missing. */
 import { availableParallelism } from "node:os";
-import { add, type BackendInfo, tidy } from "@tfn/core";
+import { add, type BackendInfo } from "@tfn/core";
 import type { CudaFacts, DeviceInfo } from "@tfn/native";
 import { nativeDevices } from "../devices.ts";
 import { init } from "../node.ts";
@@ -13,16 +13,18 @@ interface Report {
   readonly system: string;
   readonly wasm: Trial;
   readonly native: Trial;
+  readonly webgpu: Trial;
   readonly devices: readonly DeviceInfo[];
   readonly cuda: CudaFacts | undefined;
   /** Empty if there is a GPU. */
   readonly obstaclesToGpu: readonly string[];
 }
 
-async function tryBackend(backend: "native" | "wasm"): Promise<Trial> {
+async function tryBackend(backend: BackendInfo["name"]): Promise<Trial> {
   try {
     const info = await init({ backend });
-    const sum = tidy(() => add(1, 2).arraySync());
+    using result = add(1, 2);
+    const sum = await result.array();
     return sum === 3 ? info : { problem: `it adds 1 and 2 to ${sum}.` };
   } catch (error) {
     return { problem: (error as Error).message };
@@ -30,6 +32,7 @@ async function tryBackend(backend: "native" | "wasm"): Promise<Trial> {
 }
 
 async function examine(version: string): Promise<Report> {
+  const webgpu = await tryBackend("webgpu");
   const [wasm, native] = [await tryBackend("wasm"), await tryBackend("native")];
   const devices = native.problem ? undefined : nativeDevices();
   return {
@@ -38,14 +41,17 @@ async function examine(version: string): Promise<Report> {
     system: `${process.platform} ${process.arch}, ${availableParallelism()} cores`,
     wasm,
     native,
+    webgpu,
     devices: devices?.list() ?? [{ name: "cpu:0", type: "cpu" }],
     cuda: devices?.cudaFacts(),
     obstaclesToGpu: devices?.obstaclesToGpu() ?? ["The native backend cannot start."],
   };
 }
 
-function describeBackend({ problem, tensorflowVersion, simd, threads }: Trial): string {
+function describeBackend(trial: Trial): string {
+  const { problem, adapter, isSoftware, tensorflowVersion, simd, threads } = trial;
   if (problem) return `unavailable: ${problem}`;
+  if (adapter !== undefined) return isSoftware ? `${adapter} (software, on the CPU)` : adapter;
   const library = tensorflowVersion ? `TensorFlow ${tensorflowVersion}, ` : "";
   return `${library}SIMD ${simd}, ${threads} ${threads === 1 ? "thread" : "threads"}`;
 }
@@ -61,6 +67,7 @@ function rowsOf(report: Report): [label: string, text: string | undefined][] {
     ["Node", `${report.node} on ${report.system}`],
     ["wasm", describeBackend(report.wasm)],
     ["native", describeBackend(report.native)],
+    ["webgpu", describeBackend(report.webgpu)],
     ["library", cuda && `${cuda.library} (${cuda.isCudaBuild ? "CUDA" : "CPU"} build)`],
     ["driver", version ? `CUDA ${Math.floor(version / 1000)}.${(version % 1000) / 10}` : undefined],
     ["devices", report.devices.map(describeDevice).join(", ")],

@@ -24,6 +24,7 @@ import {
   type TensorInfo,
   withImported,
 } from "@tfn/models/internal";
+import { type Crossing, crossingsToCpu } from "@tfn/webgpu";
 import { readingDisk } from "../disk.ts";
 import { startNative } from "../native.ts";
 import { loadOpLibrary } from "../node.ts";
@@ -50,6 +51,8 @@ interface Report {
   readonly ops: Readonly<Record<string, number>>;
   readonly needsTrustFor: readonly string[];
   readonly backends: Readonly<Record<string, Verdict>>;
+  /** The nodes that WebGPU leaves to the CPU, in any signature. */
+  readonly webgpuCrossings: readonly Crossing[];
 }
 
 /** A size to trace a layers model with, where it takes any. */
@@ -136,6 +139,7 @@ function reportOn(model: Model | ImportedGraph, backends: Record<string, Backend
     backends: Object.fromEntries(
       Object.entries(backends).map(([name, backend]) => [name, verdictOf(backend, graphs, nodes)]),
     ),
+    webgpuCrossings: missingOps(nodes, backends.wasm as Backend).length > 0 ? [] : graphs.flatMap(crossingsToCpu),
   };
 }
 
@@ -145,7 +149,23 @@ function describeVerdict({ unavailable, missingOps = [], engine }: Verdict): str
   return engine ? `has every op; ${engine}` : "has every op";
 }
 
-function format({ format, signatures, weights, ops, needsTrustFor, backends }: Report): string {
+const MOST_NODES_NAMED = 5;
+
+/** WebGPU runs what WebAssembly does, which runs beside it. */
+function describeCrossings({ backends, webgpuCrossings: crossings }: Report): string[] {
+  if (backends.wasm.missingOps?.length) return ["lacks the same ops as wasm"];
+  if (crossings.length === 0) return ["has every op, all on the GPU"];
+  const waits = crossings.filter(({ readsBack }) => readsBack);
+  const named = waits.slice(0, MOST_NODES_NAMED).map(({ op, node }) => `${node} (${op})`);
+  if (waits.length > named.length) named.push(`${waits.length - named.length} more`);
+  return [
+    `has every op; on the CPU: ${[...new Set(crossings.map(({ op }) => op))].join(", ")}`,
+    ...(waits.length > 0 ? [`waits for the GPU at ${named.join(", ")}`] : []),
+  ];
+}
+
+function format(report: Report): string {
+  const { format, signatures, weights, ops, needsTrustFor, backends } = report;
   const signatureLines = Object.entries(signatures).flatMap(([name, { inputs, outputs }]) => {
     const rows = [
       ...Object.entries(inputs).map((entry) => ["input ", ...entry] as const),
@@ -177,6 +197,7 @@ function format({ format, signatures, weights, ops, needsTrustFor, backends }: R
     ...Object.entries(backends).map(
       ([name, verdict]) => `  ${name.padEnd(6)}  ${describeVerdict(verdict)}`,
     ),
+    `  webgpu  ${describeCrossings(report).join(`\n${" ".repeat(10)}`)}`,
     ...(needsTrustFor.length > 0 ? ["", `Needs --trust, for ${needsTrustFor.join(", ")}.`] : []),
   ].join("\n");
 }

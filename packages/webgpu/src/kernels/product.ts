@@ -1,0 +1,45 @@
+import type { Product, Value } from "@tfn/compiler";
+import { defineKernel, type GpuKernel } from "../shader/shader.ts";
+import { type Epilogue, epilogueFields } from "./epilogue.ts";
+import { type Tiled, tiled } from "./tiles.ts";
+
+/** The operands of a Linear. Its weights may be halves, or levels that stand for `(level - zero) * factor`. */
+export interface LinearFields extends Epilogue {
+  readonly x: Value;
+  readonly weights: Value;
+  readonly y: Value;
+  readonly zero?: number;
+  readonly factor?: number;
+}
+
+export const PRODUCT_TILES: Tiled = tiled({
+  name: "Product",
+  integers: ["xStrideM", "xStrideK", "weightsStrideK"],
+  code: /* wgsl */ `
+alias Row = i32;
+fn row_of(row: i32) -> Row { return row * p.xStrideM; }
+fn x_at(row: Row, k: i32) -> i32 { return row + k * p.xStrideK; }
+fn weights_at(k: i32) -> i32 { return k * p.weightsStrideK; }`,
+});
+
+export const PRODUCT: GpuKernel<LinearFields & { readonly operation: Product }> = defineKernel(
+  "Product",
+  (fields) => {
+    const { m, n, k, batch } = fields.operation;
+    const strides = { xStrideM: m.a, xStrideK: k.a, weightsStrideK: k.b };
+    return PRODUCT_TILES.launch(
+      fields.weights.dtype,
+      { ...fields, ...epilogueFields(fields), ...strides },
+      {
+        m: m.size,
+        n: n.size,
+        k: k.size,
+        xRuns: k.a === 1,
+        xRunsDown: k.a !== 1 && m.a === 1,
+        columnStride: n.b,
+        yStride: m.y,
+        batch: batch.map(({ size, a, b, y }) => ({ size, x: a, weights: b, y })),
+      },
+    );
+  },
+);
