@@ -3,18 +3,21 @@
  * An argument is a regular expression that picks specs by name.
  */
 import { createRequire } from "node:module";
-import "@tfn/tfjs";
 import { backend } from "@tfn/core";
+import { setBackend } from "@tfn/tfjs";
 import { bundleSpecs } from "./bundle-specs.ts";
 
 const require = createRequire(import.meta.url);
 const print = console.log;
 console.log = console.warn = console.error = () => {};
 
+const isOnGpu = process.env.TFN_BACKEND === "webgpu";
+if (isOnGpu) await setBackend("webgpu");
+
 const core = require("jasmine-core");
 const jasmine = core.boot(core).getEnv();
 const { setTestEnvs, define } = require(await bundleSpecs());
-setTestEnvs([{ name: "on-tfn", backendName: "tfn", flags: {}, isDataSync: true }]);
+setTestEnvs([{ name: "on-tfn", backendName: "tfn", flags: {}, isDataSync: !isOnGpu }]);
 define();
 // The specs ask for whole stacks, which makes their thousands of expected errors slow.
 Error.stackTraceLimit = 4;

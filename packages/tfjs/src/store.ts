@@ -109,7 +109,9 @@ class TfnBackend extends tf.KernelBackend {
   }
 
   override async read(dataId: DataId): Promise<tf.backend_util.BackendValues> {
-    return this.readSync(dataId);
+    const held = this.held(dataId);
+    if (held.storage.isReadable) return this.readSync(dataId);
+    return (dataId.tfnValues ?? (await held.data())) as tf.backend_util.BackendValues;
   }
 
   override refCount(dataId: DataId): number {

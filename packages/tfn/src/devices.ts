@@ -20,29 +20,40 @@ const HOST = "cpu:0";
 export const needsNative = (device: string | undefined): boolean =>
   device !== undefined && !["auto", "cpu", HOST].includes(device);
 
-export function refuseOnWasm(what: string): never {
-  const message = `${what} needs the native backend, and WebAssembly has only "cpu". Run \`tfn doctor\` to see whether native can start.`;
+export function refuseOffNative(what: string): never {
+  const message = `${what} needs the native backend. Run \`tfn doctor\` to see whether native can start.`;
   throw new TfnError("BACKEND_UNAVAILABLE", message);
 }
 
-/** Undefined on WebAssembly. */
+const ownDevice = (): DeviceInfo =>
+  activeBackend().info.name === "webgpu"
+    ? { name: "webgpu", type: "gpu" }
+    : { name: HOST, type: "cpu" };
+
+/** Undefined on the other backends. */
 export const nativeDevices = (): Devices | undefined =>
   (activeBackend() as { devices?: Devices }).devices;
 
+/** On WebGPU, the CPU is the backend beside it. */
+const ownOrBeside = (device: string): Backend =>
+  (device !== "auto" && activeBackend().beside) || activeBackend();
+
 export function backendOn(device: string): Backend {
   if (typeof device !== "string") invalid(`A device is a name such as "gpu:0", not ${device}.`);
+  if (device === ownDevice().name && !nativeDevices()) return activeBackend();
   const backend = nativeDevices()?.backendFor(device);
   return (
-    backend ?? (needsNative(device) ? refuseOnWasm(`The device "${device}"`) : activeBackend())
+    backend ??
+    (needsNative(device) ? refuseOffNative(`The device "${device}"`) : ownOrBeside(device))
   );
 }
 
 /** This machine's devices, and those of every cluster that has been joined. */
-export const listDevices = (): DeviceInfo[] =>
-  nativeDevices()?.list() ?? [{ name: HOST, type: "cpu" }];
+export const listDevices = (): DeviceInfo[] => nativeDevices()?.list() ?? [ownDevice()];
 
 /** The name of the device whose memory holds the tensor. */
-export const deviceOf = (tensor: Tensor): string => nativeDevices()?.deviceOf(tensor) ?? HOST;
+export const deviceOf = (tensor: Tensor): string =>
+  nativeDevices()?.deviceOf(tensor) ?? (tensor.storage.isReadable ? HOST : "webgpu");
 
 /** The same value in a device's memory. The result belongs to the caller. */
 export function toDevice(tensor: Tensor, device: string): Tensor {
@@ -73,7 +84,7 @@ export async function joinCluster(options: ClusterOptions): Promise<Cluster> {
     timeoutMs: true,
     listenOnAllInterfaces: true,
   });
-  const devices = nativeDevices() ?? refuseOnWasm("A cluster");
+  const devices = nativeDevices() ?? refuseOffNative("A cluster");
   return (await import("@tfn/native")).joinCluster(devices, options);
 }
 

@@ -5,7 +5,7 @@ import type { Model } from "@tfn/keras";
 import { loadModelWith, setHost, weightsLoader } from "@tfn/keras/internal";
 import type { LoadOptions, ModelSource } from "@tfn/models/internal";
 import type { DeviceOptions } from "@tfn/native";
-import { backendOn, needsNative, pinModel, refuseOnWasm } from "./devices.ts";
+import { backendOn, needsNative, pinModel, refuseOffNative } from "./devices.ts";
 import { readingDisk } from "./disk.ts";
 import { LOAD_OPTIONS } from "./load-options.ts";
 import { startNative } from "./native.ts";
@@ -61,7 +61,8 @@ export async function init(options: InitOptions = {}): Promise<BackendInfo> {
     showProgress: async (verbose) => (await import("./fit-progress.ts")).progress(verbose),
   });
   const { backend = "auto", device } = options;
-  if (backend === "wasm" && needsNative(device)) refuseOnWasm(`The device "${device}"`);
+  if ((backend === "wasm" || backend === "webgpu") && needsNative(device))
+    refuseOffNative(`The device "${device}"`);
   const mustBeNative =
     backend === "auto" && needsNative(device ?? (process.env.TFN_DEVICE || undefined));
   return initWith(mustBeNative ? { ...options, backend: "native" } : options, startNative);

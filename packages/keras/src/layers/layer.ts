@@ -26,6 +26,7 @@ import {
   unsupported,
   unwatched,
   type Work,
+  withReadableBackend,
 } from "@tfn/core/internal";
 import { checkArguments } from "./arguments.ts";
 import { type Difference, differs, type Lineage, rowOf, type Writer } from "./differences.ts";
@@ -219,7 +220,10 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     this.explaining(() =>
       tidy(() => {
         if (!this.kind.adapt) invalid("has nothing to adapt.");
-        this.kind.adapt(this, data instanceof Tensor ? data : tensor(data));
+        // It has to read what it computes.
+        withReadableBackend(() =>
+          this.kind.adapt?.(this, data instanceof Tensor ? data : tensor(data)),
+        );
       }),
     );
   }

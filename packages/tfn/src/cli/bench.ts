@@ -14,7 +14,7 @@ import { type BenchReport, formatReport, percentileOf, summarize } from "./bench
 import { type FreeSizes, madeUpTensor, withSizes } from "./made-up.ts";
 import { withProgress } from "./progress.ts";
 import { readInputs } from "./read-inputs.ts";
-import { type CallFlags, loadWithFlags, openModel } from "./set-up.ts";
+import { type CallFlags, fetched, loadWithFlags, openModel } from "./set-up.ts";
 
 export type NamedShape = readonly [name: string, shape: readonly number[]];
 
@@ -95,7 +95,7 @@ export async function bench(
   const madeUp = makeUpInputs(infos, given, flags);
   const inputs = { ...given, ...madeUp };
   const call = (callee: Model): Promise<ModelOutputs> =>
-    callee.run(inputs, { signature, outputs: flags.output });
+    fetched(callee.run(inputs, { signature, outputs: flags.output }));
   const run = async (callee = model): Promise<void> => dispose(await call(callee));
   const time = (label: string, callee: Model): Promise<number[]> =>
     withProgress(label, async () => {

@@ -139,7 +139,8 @@ function reportOn(model: Model | ImportedGraph, backends: Record<string, Backend
     backends: Object.fromEntries(
       Object.entries(backends).map(([name, backend]) => [name, verdictOf(backend, graphs, nodes)]),
     ),
-    webgpuCrossings: missingOps(nodes, backends.wasm as Backend).length > 0 ? [] : graphs.flatMap(crossingsToCpu),
+    webgpuCrossings:
+      missingOps(nodes, backends.wasm as Backend).length > 0 ? [] : graphs.flatMap(crossingsToCpu),
   };
 }
 

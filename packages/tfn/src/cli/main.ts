@@ -67,7 +67,9 @@ const callCommand = (name: string): Command =>
       parseRange,
     )
     .addOption(
-      new Option("-b, --backend <name>").choices(["auto", "native", "wasm", "webgpu"]).default("auto"),
+      new Option("-b, --backend <name>")
+        .choices(["auto", "native", "wasm", "webgpu"])
+        .default("auto"),
     )
     .option("--threads <count>", "how many threads work on an op", Number)
     .addOption(

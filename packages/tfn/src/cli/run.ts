@@ -7,7 +7,7 @@ import { tensorsToJson } from "./json.ts";
 import { tensorToNpy } from "./npy.ts";
 import { withProgress } from "./progress.ts";
 import { readInputs } from "./read-inputs.ts";
-import { type CallFlags, openModel } from "./set-up.ts";
+import { type CallFlags, fetched, openModel } from "./set-up.ts";
 
 interface RunFlags extends CallFlags {
   readonly out?: string;
@@ -58,7 +58,9 @@ export async function run(
     // Left alone, the flag gives way to what the model says of its input.
     command.getOptionValueSource("pixelRange") === "default" ? undefined : flags.pixelRange,
   );
-  const results = await withProgress("Running", () => model.run(inputs, { signature, outputs }));
+  const results = await withProgress("Running", () =>
+    fetched(model.run(inputs, { signature, outputs })),
+  );
   if (out) await save(results, out);
   else process.stdout.write(tensorsToJson(results));
 }

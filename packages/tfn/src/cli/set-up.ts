@@ -1,5 +1,6 @@
 /** What the commands do before they use a model. */
-import { chooseSignature } from "@tfn/models/internal";
+import { whenReadable } from "@tfn/core/internal";
+import { chooseSignature, type ModelOutputs } from "@tfn/models/internal";
 import {
   type InitOptions,
   init,
@@ -41,6 +42,13 @@ export function loadWithFlags(where: string, flags: LoadFlags): Promise<Model> {
   return withProgress("Loading", (onProgress) =>
     loadModel(where, { tags, loader, trust, precision, signatures, outputs, onProgress }),
   );
+}
+
+/** On a GPU, a run resolves once it has been submitted. This waits for its results too. */
+export async function fetched(running: Promise<ModelOutputs>): Promise<ModelOutputs> {
+  const results = await running;
+  await whenReadable(Object.values(results));
+  return results;
 }
 
 /** Starts the backend, and loads what the flags ask for. */
