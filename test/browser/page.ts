@@ -17,6 +17,8 @@ export interface PageOptions {
   /** Folders to serve, by the first part of their URL: `{ models: "/data" }` gives /models/a.pb. */
   readonly folders?: Readonly<Record<string, string>>;
   readonly minify?: boolean;
+  /** Gives the page an adapter in software. */
+  readonly webgpu?: boolean;
   /** Takes tfn from the built packages, as a user's bundler does, and not from source. */
   readonly built?: boolean;
   /** Further folders in which to find packages. */
@@ -114,7 +116,8 @@ export async function openPage(options: PageOptions): Promise<TestPage> {
   const requests: string[] = [];
   const server = await serve(options, requests);
   try {
-    const browser = await chromium.launch({ executablePath: chromiumPath() });
+    const args = options.webgpu ? ["--enable-unsafe-webgpu"] : [];
+    const browser = await chromium.launch({ executablePath: chromiumPath(), args });
     const page = await browser.newPage();
     await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
     return {

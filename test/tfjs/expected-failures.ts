@@ -22,3 +22,11 @@ export const EXPECTED_FAILURES: Record<string, string> = {
   "exp int32":
     "Allows 0.001 on a result of 22026, which is less than one float32 step. We are one step off.",
 };
+
+const { "exp int32": _, ...ON_ANY_BACKEND } = EXPECTED_FAILURES;
+
+export const EXPECTED_ON_WEBGPU: Record<string, string> = {
+  ...ON_ANY_BACKEND,
+  "nonMaxSuppression NonMaxSuppression Basic works when inputs are not explicitly initialized on the CPU":
+    "It has to read its inputs at once. nonMaxSuppressionAsync works.",
+};

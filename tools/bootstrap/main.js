@@ -85,6 +85,10 @@ const COMMANDS = {
     build();
     runScript("tools/bench/server/main.ts", args);
   },
+  "gpu-kit"() {
+    build();
+    run("node", ["--conditions=tfn-source", "tools/gpu-kit/main.ts"]);
+  },
   playground(args) {
     build();
     runScript("examples/playground/main.ts", args);

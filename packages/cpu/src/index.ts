@@ -30,5 +30,6 @@ export { LOWERINGS } from "./lowerings/index.ts";
 export { fusedPoolLowerings } from "./lowerings/pool.ts";
 export { around } from "./lowerings/reductions.ts";
 export { lowerResizeTaps } from "./lowerings/resize.ts";
+export { spectralLoweringsBy } from "./lowerings/spectral.ts";
 export { copyInto } from "./movement/copy.ts";
 export { cpuTarget } from "./target.ts";

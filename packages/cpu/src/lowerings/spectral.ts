@@ -27,7 +27,7 @@ function workingSize(length: number): number {
   return rest === 1 ? length : 2 ** Math.ceil(Math.log2(2 * length - 1));
 }
 
-function transform(
+function transformAxis(
   emit: Emitter,
   x: Value,
   y: Value,
@@ -57,21 +57,25 @@ function transform(
   });
 }
 
-export const spectralLowerings: Lowerings = forOps(
-  Object.keys(spectralRules).join(" "),
-  lowering(({ op, inputs, outputs: [output], geometry }: Instruction<FourierGeometry>, emit) => {
-    const { lengths } = geometry;
-    const first = output.shape.length - lengths.length;
-    const axes = lengths.map((_, index) => first + index);
-    let [x] = inputs;
-    const complex = (isComplex(x.dtype) ? x : output).dtype;
-    // The last axis is the one that turns real numbers into complex ones, or back.
-    if (isComplex(output.dtype)) axes.reverse();
-    for (const axis of axes) {
-      const shape = x.shape.with(axis, output.shape[axis]);
-      const y = axis === axes.at(-1) ? output : emit.temporary(complex, shape);
-      transform(emit, x, y, axis, lengths[axis - first], hasTrait(op, "inverseTransform"));
-      x = y;
-    }
-  }),
-);
+/** `transform` does one axis. */
+export const spectralLoweringsBy = (transform: typeof transformAxis): Lowerings =>
+  forOps(
+    Object.keys(spectralRules).join(" "),
+    lowering(({ op, inputs, outputs: [output], geometry }: Instruction<FourierGeometry>, emit) => {
+      const { lengths } = geometry;
+      const first = output.shape.length - lengths.length;
+      const axes = lengths.map((_, index) => first + index);
+      let [x] = inputs;
+      const complex = (isComplex(x.dtype) ? x : output).dtype;
+      // The last axis is the one that turns real numbers into complex ones, or back.
+      if (isComplex(output.dtype)) axes.reverse();
+      for (const axis of axes) {
+        const shape = x.shape.with(axis, output.shape[axis]);
+        const y = axis === axes.at(-1) ? output : emit.temporary(complex, shape);
+        transform(emit, x, y, axis, lengths[axis - first], hasTrait(op, "inverseTransform"));
+        x = y;
+      }
+    }),
+  );
+
+export const spectralLowerings: Lowerings = spectralLoweringsBy(transformAxis);

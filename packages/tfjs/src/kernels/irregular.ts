@@ -22,10 +22,15 @@ export const IRREGULAR: Kernels = {
       ({ data, indices, segmentIds }) =>
         cast(run(op, [cast(data, "float64"), indices, segmentIds]), data.dtype),
   ),
-  SparseToDense: ({ sparseIndices, sparseValues, defaultValue }, attrs: tf.SparseToDenseAttrs) =>
-    run("SparseToDense", [sparseIndices, ints(attrs.outputShape), sparseValues, defaultValue], {
-      validate_indices: false,
-    }),
+  // As a scatter, which a GPU has too.
+  SparseToDense({ sparseIndices, sparseValues, defaultValue }, attrs: tf.SparseToDenseAttrs) {
+    const count = sparseIndices.shape[0] ?? 1;
+    return run("TensorScatterUpdate", [
+      run("Fill", [ints(attrs.outputShape), defaultValue]),
+      run("Reshape", [sparseIndices, ints([count, attrs.outputShape.length])]),
+      run("BroadcastTo", [sparseValues, ints([count])]),
+    ]);
+  },
 
   RaggedGather({ paramsNestedSplits, paramsDenseValues, indices }) {
     const splits = listOf(paramsNestedSplits);

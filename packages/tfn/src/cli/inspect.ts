@@ -76,6 +76,9 @@ function traceLayers(model: Model): Graph[] {
   return [traced.graph];
 }
 
+/** These hand a weight over where it lies. */
+const WEIGHT_READS = ["VarHandleOp", "ReadVariableOp"];
+
 /** Wider integers are shapes and indices. */
 const WEIGHT_TYPE = /float|int(8|16)$/;
 
@@ -139,8 +142,9 @@ function reportOn(model: Model | ImportedGraph, backends: Record<string, Backend
     backends: Object.fromEntries(
       Object.entries(backends).map(([name, backend]) => [name, verdictOf(backend, graphs, nodes)]),
     ),
-    webgpuCrossings:
-      missingOps(nodes, backends.wasm as Backend).length > 0 ? [] : graphs.flatMap(crossingsToCpu),
+    webgpuCrossings: (missingOps(nodes, backends.wasm as Backend).length > 0 ? [] : graphs)
+      .flatMap(crossingsToCpu)
+      .filter(({ op }) => !WEIGHT_READS.includes(op)),
   };
 }
 

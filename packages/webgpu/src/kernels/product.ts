@@ -1,7 +1,8 @@
 import type { Product, Value } from "@tfn/compiler";
-import { defineKernel, type GpuKernel } from "../shader/shader.ts";
+import { defineKernel, forEachItem, type GpuKernel, launchItems } from "../shader/shader.ts";
 import { type Epilogue, epilogueFields } from "./epilogue.ts";
 import { type Tiled, tiled } from "./tiles.ts";
+import { walk } from "./walk.ts";
 
 /** The operands of a Linear. Its weights may be halves, or levels that stand for `(level - zero) * factor`. */
 export interface LinearFields extends Epilogue {
@@ -43,3 +44,26 @@ export const PRODUCT: GpuKernel<LinearFields & { readonly operation: Product }> 
     );
   },
 );
+
+const INTEGER_SHADER = forEachItem(
+  {
+    name: "IntegerProduct",
+    reads: { x: "int32", weights: "int32" },
+    writes: { y: "int32" },
+    integers: ["rank", "k", "xStride", "weightsStride"],
+  },
+  `${walk("i", ["xStart", "weightsStart", "place"])}
+  var sum = 0;
+  for (var k = 0; k < p.k; k++) {
+    sum += get_x(xStart + k * p.xStride) * get_weights(weightsStart + k * p.weightsStride);
+  }
+  set_y(place, sum);`,
+);
+
+/** Such products count things, and are small, so a thread takes one result. */
+export const INTEGER_PRODUCT: typeof PRODUCT = defineKernel("IntegerProduct", (fields) => {
+  const { m, n, k, batch } = fields.operation;
+  const axes = [n, m, ...batch].map(({ size, a, b, y }) => [size, a, b, y]);
+  const numbers = { ...fields, rank: axes.length, k: k.size, xStride: k.a, weightsStride: k.b };
+  return launchItems(INTEGER_SHADER, numbers, fields.y.size, axes.flat());
+});

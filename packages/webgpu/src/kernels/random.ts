@@ -1,8 +1,16 @@
 /** TensorFlow's Philox streams, so that a seed gives the numbers that it gives on the CPU. */
 
+import type { Value } from "@tfn/compiler";
 import type { DType } from "@tfn/core";
 import { PHILOX_SEED, RANDOM_FILL } from "@tfn/cpu";
-import { forEachItem, type GpuKernel, launchItems, standIn, variants } from "../shader/shader.ts";
+import {
+  defineKernel,
+  forEachItem,
+  type GpuKernel,
+  launchItems,
+  standIn,
+  variants,
+} from "../shader/shader.ts";
 
 /** Philox 4x32-10 (Salmon et al., 2011). */
 const PHILOX = /* wgsl */ `
@@ -88,3 +96,32 @@ export const RANDOM_KERNELS: readonly GpuKernel[] = [
     launchItems(fillShader(fields.distribution), fields, Math.ceil(Number(fields.count) / 4)),
   ),
 ];
+
+/** TensorFlow draws a double from two words, of which a float holds the first 24 bits. */
+const CLASSES_SHADER = forEachItem(
+  {
+    name: "RandomClasses",
+    reads: { key: "uint64", counter: "uint64", totals: "float32" },
+    writes: { y: "int32" },
+    integers: ["classes", "samples"],
+  },
+  `let block = block_at(long_of_int(i / 2));
+  let words = select(block.xy, block.zw, i % 2 == 1);
+  let start = over(i, p.samples) * p.classes;
+  let total = get_totals(start + p.classes - 1);
+  let drawn = f32(((words.x & 0xfffff) << 4) | (words.y >> 28)) * 0x1p-24 * total;
+  var low = 0;
+  for (var high = p.classes; low < high;) {
+    let middle = low + (high - low) / 2;
+    if (is_below(drawn, get_totals(start + middle))) { high = middle; } else { low = middle + 1; }
+  }
+  set_y(i, low);`,
+  HELPERS,
+);
+
+type Classes = Record<"key" | "counter" | "totals" | "y", Value> &
+  Record<"classes" | "samples", number>;
+
+export const RANDOM_CLASSES: GpuKernel<Classes> = defineKernel("RandomClasses", (fields) =>
+  launchItems(CLASSES_SHADER, fields, fields.y.size),
+);

@@ -44,11 +44,15 @@ export const borrowedLowerings: Lowerings = {
     `ScatterNd TensorScatterAdd TensorScatterSub TensorScatterMin TensorScatterMax Range
     UnsortedSegmentSum UnsortedSegmentProd UnsortedSegmentMin UnsortedSegmentMax Bincount DenseBincount`,
   ),
+  ...borrowFor(
+    (dtype) => isFloat32(dtype) || dtype === "int32",
+    "MatMul BatchMatMul BatchMatMulV2 Einsum",
+  ),
   ...borrowFor(isOrdered, "LowerBound UpperBound InTopK InTopKV2"),
   ...borrowFor(isComputed, "ResizeBilinear ResizeBicubic ResizeArea ScaleAndTranslate"),
   ...borrowFor(
     isFloat32,
-    `MatMul BatchMatMul BatchMatMulV2 Einsum Conv2D Conv3D DepthwiseConv2dNative
+    `Conv2D Conv3D DepthwiseConv2dNative
     Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput
     Conv2DBackpropFilter Conv3DBackpropFilterV2 DepthwiseConv2dNativeBackpropFilter
     AvgPool AvgPool3D MaxPool MaxPoolV2 MaxPool3D AvgPoolGrad AvgPool3DGrad MaxPoolGrad MaxPoolGradV2

@@ -23,8 +23,8 @@ import {
   widened,
 } from "@tfn/cpu";
 import { emitTerms, materialize } from "./emit-terms.ts";
-import { canWrite } from "./expression.ts";
-import { type Emitter, isComputed, type Lower, lowers } from "./lowering.ts";
+import { canWrite, isStored } from "./expression.ts";
+import { type Emitter, type Lower, lowers } from "./lowering.ts";
 
 /** An elementwise op that can fail does so for its last operand, which a dispatch of its own looks at. */
 export function checkOperand(emit: Emitter, op: string, operand: Value, message: string): void {
@@ -59,7 +59,7 @@ function canCompute(op: string, attrs: Attrs): boolean {
   );
   if (op === "Cast" && inputs[0] === output) return true;
   const operands = inputs.map((dtype): Term => ({ dtype }));
-  return [...inputs, output].every(isComputed) && canWrite(termOf(op, operands, output, attrs));
+  return [...inputs, output].every(isStored) && canWrite(termOf(op, operands, output, attrs));
 }
 
 export const elementwiseLowerings: Lowerings = Object.fromEntries(

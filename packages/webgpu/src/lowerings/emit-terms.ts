@@ -6,7 +6,7 @@ import { ceilQuotient, DTYPES, settle, sizeOf, sumOf, times } from "@tfn/core/in
 import { read, type Term } from "@tfn/cpu";
 import { ELEMENTWISE } from "../kernels/elementwise.ts";
 import { MOST_BINDINGS } from "../shader/shader.ts";
-import { Expression, isKnownScalar, operandsOf } from "./expression.ts";
+import { Expression, heldAs, isKnownScalar, operandsOf } from "./expression.ts";
 import type { Emitter } from "./lowering.ts";
 
 function dispatch(emit: Emitter, terms: readonly Term[], outputs: readonly Value[]): void {
@@ -51,7 +51,7 @@ export function emitTerms(emit: Emitter, terms: readonly Term[], outputs: readon
     while (steps.length > 0 && bindingsFor(parts.map(fit), [term]) > MOST_BINDINGS) {
       const widest = steps.pop() as Term;
       if (fit(widest).value) continue;
-      const value = emit.temporary(widest.dtype, shape);
+      const value = emit.temporary(heldAs(widest.dtype), shape);
       dispatch(emit, [fit(widest)], [value]);
       fitted.set(widest, read(value));
     }

@@ -6,19 +6,26 @@ import { isHalf, sizesIn } from "@tfn/core/internal";
 import type { Term } from "@tfn/cpu";
 import { typeOf, widthOf } from "../shader/elements.ts";
 import { isInLibrary } from "../shader/library.ts";
-import { isComputed } from "./lowering.ts";
+import { type Accepts, isComputed } from "./lowering.ts";
 
 export const operandsOf = ({ operands = [] }: Term): Term[] =>
   operands.filter((operand) => typeof operand !== "number");
 
+/** The formulas widen complex64 on the way, which WGSL cannot. */
+export const heldAs = (dtype: DType): DType => (dtype === "complex128" ? "complex64" : dtype);
+
+export const isStored: Accepts = (dtype) => isComputed(dtype) || dtype === "complex64";
+
 export const canWrite = (term: Term): boolean =>
-  isComputed(term.dtype) &&
-  (!term.step || term.step === "cast" || isInLibrary(`${typeOf(term.dtype)}_${term.step}`)) &&
+  isStored(heldAs(term.dtype)) &&
+  (!term.step ||
+    term.step === "cast" ||
+    isInLibrary(`${typeOf(heldAs(term.dtype))}_${term.step}`)) &&
   operandsOf(term).every(canWrite);
 
 /** Such a value travels with the dispatch's numbers, and needs no binding. */
 export const isKnownScalar = ({ host, size, dtype }: Value): boolean =>
-  host !== undefined && size === 1 && !sizesIn(host) && !isHalf(dtype);
+  host !== undefined && size === 1 && !sizesIn(host) && !isHalf(dtype) && isComputed(dtype);
 
 function toFloat(x: string, from: DType): string {
   if (from === "int64") return `float_of_long(${x})`;
@@ -37,6 +44,9 @@ function toInt(x: string, from: DType, to: DType): string {
 }
 
 function conversion(x: string, from: DType, to: DType): string {
+  if (from === to) return x;
+  if (to === "complex64") return `vec2f(${toFloat(x, from)}, 0)`;
+  if (from === "complex64") return conversion(`${x}.x`, "float32", to);
   if (to === "bool") {
     if (from === "int64") return `i32(any(${x} != vec2u()))`;
     return `i32(${typeOf(from) === "f32" ? `magnitude_of(${x})` : x} != 0)`;
@@ -80,9 +90,10 @@ export class Expression {
     return `get_x${port}(at${port})`;
   }
 
-  private compute({ dtype, step, operands = [] }: Term): string {
+  private compute({ dtype: wide, step, operands = [] }: Term): string {
+    const dtype = heldAs(wide);
     const first = operands[0] as Term;
-    if (step === "cast") return conversion(this.nameOf(first), first.dtype, dtype);
+    if (step === "cast") return conversion(this.nameOf(first), heldAs(first.dtype), dtype);
     const argumentsOf = (list: NonNullable<Term["operands"]>): string[] =>
       list.map((each) =>
         typeof each === "number" ? this.constant(each, dtype) : this.nameOf(each),
@@ -95,6 +106,7 @@ export class Expression {
   /** As data, so that one pipeline serves every number, and no driver folds an infinity or a zero away. */
   private constant(number: number | bigint, dtype: DType): string {
     const type = typeOf(dtype);
+    if (type === "vec2f") return `vec2f(${this.constant(number, "float32")}, 0)`;
     const { buffer } =
       type === "f32" ? Float32Array.of(Number(number)) : BigInt64Array.of(BigInt(number));
     const words = [...new Int32Array(buffer, 0, type === "vec2u" ? 2 : 1)].map(

@@ -8,6 +8,8 @@ import { fusedLinearLowerings } from "./linear.ts";
 import { isFloat32, isOrdered, lowerings, takes } from "./lowering.ts";
 import { narrowLowerings } from "./narrow.ts";
 import { lowerLayerNorm, reductionLowerings } from "./reductions.ts";
+import { samplingLowerings } from "./sampling.ts";
+import { spectralLowerings } from "./spectral.ts";
 
 const topK = lowerings("TopKV2", isOrdered, ({ inputs: [x], outputs }: Instruction, emit) => {
   const [values, indices] = outputs;
@@ -20,6 +22,8 @@ export const GPU_LOWERINGS: ReadonlyMap<string, Lowering> = opTable<Lowering>(
   borrowedLowerings,
   elementwiseLowerings,
   reductionLowerings,
+  samplingLowerings,
+  spectralLowerings,
   topK,
 );
 

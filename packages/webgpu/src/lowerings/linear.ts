@@ -19,7 +19,7 @@ import {
   DEPTHWISE_FILTER_GRADIENT,
   TRANSPOSED_DEPTHWISE,
 } from "../kernels/depthwise.ts";
-import { type LinearFields, PRODUCT } from "../kernels/product.ts";
+import { INTEGER_PRODUCT, type LinearFields, PRODUCT } from "../kernels/product.ts";
 import { REDUCE } from "../kernels/reductions.ts";
 import { type Emitter, lowers } from "./lowering.ts";
 
@@ -29,7 +29,7 @@ export function emitLinear(emit: Emitter, linear: Linear, y: Value, levels: Leve
   const { operation, ...operands } = linear;
   const fields = { ...operands, ...levels, y };
   if (operation.kind === "product") {
-    emit.command(PRODUCT, { ...fields, operation });
+    emit.command(y.dtype === "int32" ? INTEGER_PRODUCT : PRODUCT, { ...fields, operation });
     return;
   }
   const { kind, window, filters, groups } = operation;

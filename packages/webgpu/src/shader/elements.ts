@@ -6,13 +6,14 @@
 import type { DType } from "@tfn/core";
 import { DTYPES, isHalf } from "@tfn/core/internal";
 
-export type WgslType = "f32" | "i32" | "vec2u" | "vec4u";
+export type WgslType = "f32" | "i32" | "vec2f" | "vec2u" | "vec4u";
 
 export const widthOf = (dtype: DType): number => DTYPES[dtype].bytes;
 
 /** Halves are held as the floats that they equal. An int64 has its low word first. */
 export function typeOf(dtype: DType): WgslType {
   if (dtype === "float32" || isHalf(dtype)) return "f32";
+  if (dtype === "complex64") return "vec2f";
   return widthOf(dtype) <= 4 ? "i32" : widthOf(dtype) === 8 ? "vec2u" : "vec4u";
 }
 
@@ -39,7 +40,7 @@ export function getter(name: string, dtype: DType): string {
   const head = `fn get_${name}(i: i32) -> ${typeOf(dtype)}`;
   if (width >= 4) {
     const words = Array.from({ length: width / 4 }, (_, at) => `word_${name}(at + ${at})`);
-    const value = width > 4 ? `${typeOf(dtype)}(${words})` : `bitcast<${typeOf(dtype)}>(${words})`;
+    const value = `bitcast<${typeOf(dtype)}>(${width > 4 ? `vec${width / 4}u(${words})` : words})`;
     return `${head} { let at = u32(i * ${width / 4} + p.${name}_at); return ${value}; }`;
   }
   const word = `word_${name}(at / ${4 / width})`;
@@ -70,7 +71,7 @@ export function setter(name: string, dtype: DType): string {
   const head = `fn set_${name}(i: i32, value: ${typeOf(dtype)})`;
   if (width >= 4) {
     const puts = Array.from({ length: width / 4 }, (_, at) => {
-      const word = width > 4 ? `value[${at}]` : "bitcast<u32>(value)";
+      const word = `bitcast<u32>(value${width > 4 ? `[${at}]` : ""})`;
       return `put_${name}(at + ${at}, ${word}, 0xffffffff);`;
     });
     return `${head} { let at = u32(i * ${width / 4} + p.${name}_at); ${puts.join(" ")} }`;
