@@ -31,6 +31,7 @@ test.each([
   ["tiles of 128", (a, b) => tfn.matMul(a, b), [1413, 514], [514, 1409]],
   ["tiles of 64, transposed", (a, b) => tfn.matMul(a, b, true, true), [3, 77, 333], [3, 301, 77]],
   ["tiles of 32", (a, b) => tfn.matMul(a, b), [170, 259], [259, 165]],
+  ["one row, transposed", (a, b) => tfn.matMul(a, b, false, true), [3, 1, 301], [3, 37, 301]],
   ["a long sum", (a, b) => tfn.matMul(a, b), [2, 70001], [70001, 3]],
   [
     "a convolution's gradients",
@@ -102,19 +103,54 @@ describe.each(["int8", "float16"])("%s weights", (precision) => {
     return await tfn.modelToBytes(source, "saved_model", { precision });
   }
 
-  test("stay narrow, and give what their widened values do", async () => {
-    await tfn.init({ backend: "webgpu" });
+  test("stay narrow, and give what they do on the CPU", async () => {
     const file = await fileOf();
     const outcomes = [];
-    for (const options of [{ precision: "float32" }, {}]) {
+    for (const [backend, options] of [
+      ["webgpu", { precision: "float32" }],
+      ["webgpu", {}],
+      ["wasm", {}],
+    ]) {
+      await tfn.init({ backend });
       using model = await tfn.loadModel(file, options);
       const before = liveConstants.bytes;
       const values = await dataOf(await model.run(idsOf(2, 6)));
       outcomes.push({ values, bytes: liveConstants.bytes - before });
     }
-    const [wide, narrow] = outcomes;
-    expect(narrow.values[0]).toEqual(wide.values[0].map((value) => expect.closeTo(value, 5)));
+    const [wide, narrow, onCpu] = outcomes;
+    expect(narrow.values[0]).toEqual(onCpu.values[0].map((value) => expect.closeTo(value, 5)));
     expect(narrow.bytes / wide.bytes).toBeLessThan(precision === "int8" ? 0.3 : 0.55);
+  });
+});
+
+describe("precision int8 rounds activations as the CPU does", () => {
+  const { layers } = tfn;
+  const conv = (options) => layers.conv2d({ filters: 75, padding: "same", ...options });
+  const shifted = () =>
+    layers.batchNormalization({ gammaInitializer: "randomNormal", betaInitializer: "ones" });
+
+  test.each([
+    ["one row", [1, 259], () => [layers.dense({ units: 131, activation: "relu" })]],
+    ["odd rows", [3, 23, 259], () => [layers.dense({ units: 131 }), shifted()]],
+    ["tiles of 128", [1400, 2052], () => [layers.dense({ units: 1410 })]],
+    ["pixels", [2, 9, 7, 70], () => [conv({ kernelSize: 1, strides: 2 })]],
+    ["padded images", [2, 31, 29, 12], () => [conv({ kernelSize: 3 }), shifted()]],
+    ["odd groups", [2, 5, 6, 39], () => [conv({ kernelSize: 3, groups: 3 })]],
+  ])("%s", async (_, shape, stack) => {
+    await tfn.init({ backend: "wasm", threads: 1 });
+    using source = tfn.sequential([tfn.input({ shape: shape.slice(1) }), ...stack()]);
+    const file = await tfn.modelToBytes(source, "keras");
+    async function resultOn(backend, precision) {
+      await tfn.init({ backend });
+      using model = await tfn.loadModel(file, { precision });
+      using x = tfn.tidy(() => tfn.add(noise(shape), 0.7));
+      return (await dataOf(await model.run(x)))[0];
+    }
+    const [wide, wanted] = [await resultOn("wasm", "float32"), await resultOn("wasm", "int8")];
+    const got = await resultOn("webgpu", "int8");
+    const distanceTo = (values) => values.reduce((sum, y, at) => sum + Math.abs(y - wanted[at]), 0);
+    // A value that lies between two levels may go either way, so the results are not all the same.
+    expect(distanceTo(got)).toBeLessThan(distanceTo(wide) / 50);
   });
 });
 

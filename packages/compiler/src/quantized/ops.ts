@@ -1,7 +1,7 @@
 /** The fused ops on narrow numbers. Their activations are uint8, whatever the graph's were. */
 
 import type { DType } from "@tfn/core";
-import type { SlidingWindow } from "@tfn/core/internal";
+import { isAtMost, type SlidingWindow } from "@tfn/core/internal";
 import { attach, type Detached, type Linear } from "../fused/linear.ts";
 import { fusedOp, type Instruction, type Value } from "../ir/ir.ts";
 
@@ -14,6 +14,9 @@ export interface Grid {
 export const HIGHEST_LEVEL = 255;
 /** What an int8 level gains when it is made unsigned. */
 export const SIGN_SHIFT = 128;
+
+/** The zero of weights that are symmetric, and so need no row sums. */
+export const middleOf = (dtype: string): number => (dtype === "uint8" ? SIGN_SHIFT : 0);
 
 export const QUANTIZE = fusedOp<Grid>("ToLevels");
 /** Its input may be of any narrow dtype. */
@@ -67,6 +70,20 @@ export interface NarrowGeometry {
   readonly x?: Grid | { readonly length: number } | undefined;
   /** Absent if the result is float32. */
   readonly y?: Grid | undefined;
+}
+
+/** A longer sum of products of bytes could overflow int32. */
+const MOST_DEPTH = 2 ** 16;
+/** With fewer weights, quantising the activations costs about as much as it saves. */
+const LEAST_DYNAMIC_WEIGHTS = 4096;
+
+/** What every target asks before it takes x as levels, so that they all round in the same places. */
+export function multipliesLevels({ linear: { operation }, weights, x }: NarrowGeometry): boolean {
+  if (!x || !weights.dtype.endsWith("int8")) return false;
+  if ("length" in x && weights.size < LEAST_DYNAMIC_WEIGHTS) return false;
+  if (operation.kind === "product")
+    return operation.k.a === 1 && isAtMost(operation.k.size, MOST_DEPTH);
+  return weights.size / operation.filters <= MOST_DEPTH;
 }
 
 /** The inputs are the Linear's, then the weights' scales, any zeros, and any grids of x's runs. */

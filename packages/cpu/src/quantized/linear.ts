@@ -3,11 +3,13 @@
 import { type Filtering, filled, integers, isDepthwise, reshape, type Value } from "@tfn/compiler";
 import {
   attachNarrow,
+  middleOf,
+  multipliesLevels,
   NARROW_LINEAR,
   type NarrowGeometry,
   type NarrowLinear,
 } from "@tfn/compiler/quantized";
-import { derive, isAtMost, sizeOf, stridesOf, times } from "@tfn/core/internal";
+import { derive, sizeOf, stridesOf, times } from "@tfn/core/internal";
 import {
   INTEGER_DEPTHWISE,
   MOST_BLOCK_ROWS,
@@ -20,12 +22,8 @@ import { windowFields } from "../dense/window.ts";
 import { type Emitter, lowers } from "../lowering.ts";
 import { levelBounds } from "./elementwise.ts";
 import { convolutionLayout, type Layout, productLayout } from "./layout.ts";
-import { middleOf, packOnes, packWeights } from "./packing.ts";
+import { packOnes, packWeights } from "./packing.ts";
 
-/** A longer sum of products of bytes could overflow int32. */
-const MOST_DEPTH = 2 ** 16;
-/** With fewer weights, quantising the activations costs about as much as it saves. */
-const LEAST_DYNAMIC_WEIGHTS = 4096;
 /**
  * For products in float32, fewer weights than these are widened once: they take little memory, and
  * the float32 kernels can then join neighbouring convolutions, or use Winograd's method.
@@ -138,17 +136,14 @@ function isWorthKeeping({ linear: { operation }, weights }: NarrowGeometry): boo
 }
 
 function accepts(geometry: NarrowGeometry): boolean {
-  const { linear, weights, x, y } = geometry;
+  const { linear, x, y } = geometry;
   const { operation } = linear;
   if (!x) return !y && isWorthKeeping(geometry);
-  if (!weights.dtype.endsWith("int8")) return false;
-  const isDynamic = "length" in x;
-  if (y && (isDynamic || linear.curve || linear.roles.includes("residual"))) return false;
-  if (isDynamic && weights.size < LEAST_DYNAMIC_WEIGHTS) return false;
-  if (operation.kind === "product")
-    return operation.k.a === 1 && isAtMost(operation.k.size, MOST_DEPTH);
-  if (isDepthwise(operation)) return suitsDepthwise(geometry, operation);
-  return weights.size / operation.filters <= MOST_DEPTH;
+  if (y && ("length" in x || linear.curve || linear.roles.includes("residual"))) return false;
+  if (!multipliesLevels(geometry)) return false;
+  return (
+    operation.kind === "product" || !isDepthwise(operation) || suitsDepthwise(geometry, operation)
+  );
 }
 
 export const lowerNarrowLinear = lowers(

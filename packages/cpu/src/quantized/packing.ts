@@ -1,7 +1,7 @@
 /** The constants that a narrow product reads: its packed weights, and what finishes each column. */
 
 import { filled, fusedOp, scalar, type Value } from "@tfn/compiler";
-import { type NarrowLinear, SIGN_SHIFT } from "@tfn/compiler/quantized";
+import { middleOf, type NarrowLinear } from "@tfn/compiler/quantized";
 import { plus, roundUp, sizeOf, times } from "@tfn/core/internal";
 import {
   COLUMN_NUMBERS,
@@ -43,9 +43,6 @@ export const packingLowerings = [
     emit.command(PREPARE_COLUMNS, { ...geometry, ...given, packed, columns });
   }),
 ];
-
-/** The zero that packed weights need no row sums for. */
-export const middleOf = (dtype: string): number => (dtype === "uint8" ? SIGN_SHIFT : 0);
 
 /** What a product's command takes of its weights. */
 export interface Packed {

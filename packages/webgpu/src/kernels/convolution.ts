@@ -41,6 +41,8 @@ fn x_at(row: Row, k: i32) -> i32 {
   let tap = over(k, p.depth);
   return input_under(row, tap_of(tap)) * p.channels + k - tap * p.depth;
 }
+// A pixel has a grid of its own only where there is no padding.
+fn x_within(row: Row) -> i32 { return max(x_at(row, 0), index_of(row.image, vec3i(), ins()) * p.channels); }
 fn weights_at(k: i32) -> i32 { return k * p.filters; }`,
 );
 
@@ -49,7 +51,6 @@ export const CONVOLUTION: GpuKernel<LinearFields & Filters> = defineKernel(
   (fields) => {
     const { depth, width } = groupSizesOf(fields);
     return FORWARD_TILES.launch(
-      fields.weights.dtype,
       { ...fields, ...epilogueFields(fields), depth, width },
       {
         m: outputPixelsOf(fields),
@@ -82,7 +83,6 @@ export const TRANSPOSED_CONVOLUTION: GpuKernel<LinearFields & Filters> = defineK
   (fields) => {
     const { depth, width } = groupSizesOf(fields);
     return TRANSPOSED_TILES.launch(
-      fields.weights.dtype,
       { ...fields, ...epilogueFields(fields), depth, width },
       {
         m: inputPixelsOf(fields),
@@ -122,7 +122,6 @@ export const FILTER_GRADIENT: GpuKernel<FilterGradient> = defineKernel(
     const { depth, width } = groupSizesOf(fields);
     const part = Math.ceil(outputPixelsOf(fields) / parts);
     return FILTER_TILES.launch(
-      "float32",
       { ...fields, ...epilogueFields({}), weights: dy, depth, width },
       {
         m: tapsOf(fields) * depth,

@@ -13,13 +13,8 @@ export interface Epilogue
   extends Pick<Linear, "low" | "high" | "curve">,
     Partial<Record<(typeof STEPS)[number] | "slopes", Value | undefined>> {}
 
-export const EPILOGUE_READS = {
-  bias: "float32",
-  scales: "float32",
-  shifts: "float32",
-  residual: "float32",
-  extra: "float32",
-} as const;
+const FOLDED_READS = { bias: "float32", residual: "float32", extra: "float32" } as const;
+export const EPILOGUE_READS = { ...FOLDED_READS, scales: "float32", shifts: "float32" } as const;
 
 export const EPILOGUE_INTEGERS: readonly string[] = ["steps", "curve"];
 export const EPILOGUE_FLOATS: readonly string[] = ["low", "high", "factor"];
@@ -32,19 +27,27 @@ const curves = LINEAR_CURVES.map((curve, index) => {
   return curve === "none" ? "default {}" : `case ${index} { y = ${result}; }`;
 });
 
-export const FINISH = /* wgsl */ `
+const finishWith = (scaling: string): string => /* wgsl */ `
 fn finish(sum: f32, column: i32, place: i32) {
   var y = sum * p.factor;
   if (${has("factors")}) { y *= get_extra(column); }
   if (${has("bias")}) { y += get_bias(column); }
-  if (${has("scales")}) { y *= get_scales(column); }
-  if (${has("shifts")}) { y += get_shifts(column); }
+  ${scaling}
   if (${has("residual")}) { y += get_residual(place); }
   if (${has("offsets")}) { y += get_extra(column); }
   y = f32_clamp(y, p.low, p.high);
   switch (p.curve) { ${curves.join(" ")} }
   set_y(place, y);
 }`;
+
+export const FINISH: string = finishWith(`if (${has("scales")}) { y *= get_scales(column); }
+  if (${has("shifts")}) { y += get_shifts(column); }`);
+
+/** For a shader that needs a binding more. `scales` and `shifts` are folded into `factors` and `bias`. */
+export const FOLDED: { reads: typeof FOLDED_READS; finish: string } = {
+  reads: FOLDED_READS,
+  finish: finishWith(""),
+};
 
 /** `factor` scales every sum, and `factors` those of each column, where the weights are levels. */
 export function epilogueFields(epilogue: Placed<Epilogue> & { readonly factor?: number }): object {

@@ -11,6 +11,9 @@ export interface LinearFields extends Epilogue {
   readonly y: Value;
   readonly zero?: number;
   readonly factor?: number;
+  /** If x is levels too: a scale and a zero for each run of `runLength`. */
+  readonly grids?: Value | undefined;
+  readonly runLength?: number;
 }
 
 export const PRODUCT_TILES: Tiled = tiled({
@@ -20,6 +23,7 @@ export const PRODUCT_TILES: Tiled = tiled({
 alias Row = i32;
 fn row_of(row: i32) -> Row { return row * p.xStrideM; }
 fn x_at(row: Row, k: i32) -> i32 { return row + k * p.xStrideK; }
+fn x_within(row: Row) -> i32 { return row; }
 fn weights_at(k: i32) -> i32 { return k * p.weightsStrideK; }`,
 });
 
@@ -29,7 +33,6 @@ export const PRODUCT: GpuKernel<LinearFields & { readonly operation: Product }> 
     const { m, n, k, batch } = fields.operation;
     const strides = { xStrideM: m.a, xStrideK: k.a, weightsStrideK: k.b };
     return PRODUCT_TILES.launch(
-      fields.weights.dtype,
       { ...fields, ...epilogueFields(fields), ...strides },
       {
         m: m.size,

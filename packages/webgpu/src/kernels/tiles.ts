@@ -10,13 +10,23 @@
 
 import type { DType } from "@tfn/core";
 import { sizeOf } from "@tfn/core/internal";
-import { GROUP_THREADS, type Launch, launch, type Shader, variants } from "../shader/shader.ts";
-import { EPILOGUE_FLOATS, EPILOGUE_INTEGERS, EPILOGUE_READS, FINISH } from "./epilogue.ts";
+import {
+  GROUP_THREADS,
+  type Launch,
+  launch,
+  type Operand,
+  type Shader,
+  variants,
+} from "../shader/shader.ts";
+import { IN_FLOATS, inBytes } from "./arithmetic.ts";
+import { EPILOGUE_FLOATS, EPILOGUE_INTEGERS, EPILOGUE_READS, FINISH, FOLDED } from "./epilogue.ts";
+import { THIN_COLUMNS, THIN_LANES, thinCode } from "./thin.ts";
 import { walk } from "./walk.ts";
 
 /**
  * `code` defines a type `Row`; `row_of(row)`; `x_at(row, k)`, which is negative where the matrix holds a zero
- * that memory does not; and `weights_at(k)`, the place of a row's first weight.
+ * that memory does not; and `weights_at(k)`, the place of a row's first weight. To take x as levels, it
+ * defines `x_within(row)` too, the place of any element that is on the row's grid.
  */
 export interface Operands {
   readonly name: string;
@@ -27,28 +37,9 @@ export interface Operands {
 const times = (count: number, line: (index: number) => string): string =>
   Array.from({ length: count }, (_, index) => line(index)).join("\n");
 
-const LOADS = /* wgsl */ `
-fn load_x(row: Row, isReal: bool, start: i32, k: i32, end: i32) -> vec4f {
-  var values = vec4f();
-  if (!isReal || k >= end) { return values; }
-  if (p.xRuns != 0 && k + 4 <= end) {
-    let at = x_at(row, k);
-    if (at >= 0) { values = get4_x(start + at); }
-    return values;
-  }
-  for (var lane = 0; lane < min(4, end - k); lane++) {
-    let at = x_at(row, k + lane);
-    if (at >= 0) { values[lane] = get_x(start + at); }
-  }
-  return values;
-}
-// Columns past the last get whatever lies there, and are never stored.
-fn load_weights(start: i32, k: i32, end: i32, column: i32) -> vec4f {
-  if (k >= end || column >= p.n) { return vec4f(); }
-  let at = start + weights_at(k) + column * p.columnStride;
-  if (p.columnStride == 1) { return get4_weights(at) - p.zero; }
-  return vec4f(${[0, 1, 2, 3].map((lane) => `f32(get_weights(at + ${lane} * p.columnStride))`)}) - p.zero;
-}`;
+const findStarts = (product: string): string => /* wgsl */ `
+  ${walk(product, ["xStart", "weightsStart", "yStart", "firstColumn", "start"])}
+  let end = min(start + p.part, p.k);`;
 
 /** Neighbouring threads load along whichever axis lies together in memory. */
 const assignLoads = (load: number): string => /* wgsl */ `
@@ -58,8 +49,8 @@ const assignLoads = (load: number): string => /* wgsl */ `
   let line${load} = row_of(top + row${load});
   let k${load} = select(within(own${load}, 4 * quads), over(own${load}, side / 4), p.columnStride == 1);
   let column${load} = select(over(own${load}, 4 * quads), within(own${load}, side / 4), p.columnStride == 1);
-  var nextX${load} = vec4f();
-  var nextWeights${load} = vec4f();`;
+  var nextX${load} = Vector();
+  var nextWeights${load} = Vector();`;
 
 const fetch = (load: number): string => /* wgsl */ `
     nextX${load} = load_x(line${load}, top + row${load} < p.m, xStart, k + 4 * quad${load}, end);
@@ -74,14 +65,15 @@ function multiply(span: number): string {
     times(
       4,
       (k) =>
-        `let w${vector}${k} = weightsTile[(4 * quad + ${k}) * (side / 4) + across + ${vector} * threads];`,
+        `let w${vector}${k} = weightsTile[(4 * quad + ${k}) * (side / 4) + across + ${vector} * threads];
+      total${vector} = add_weights(total${vector}, w${vector}${k});`,
     );
   const row = (index: number): string => `{
         let x = xTile[(down + ${index} * threads) * quads + quad];
         ${times(span, (vector) =>
           times(4, (k) => {
             const sum = `sum${index * span + vector}`;
-            return `${sum} = fma(vec4f(x[${k}]), w${vector}${k}, ${sum});`;
+            return `${sum} = add_products(${sum}, x[${k}], w${vector}${k});`;
           }),
         )}
       }`;
@@ -90,11 +82,11 @@ function multiply(span: number): string {
 
 const ADD_STRETCHES = /* wgsl */ `
     workgroupBarrier();
-    xTile[thread] = sum;
+    xTile[thread] = bitcast<Vector>(sum);
     workgroupBarrier();
     if (stretch == 0) {
       for (var other = thread + threads * threads; other < ${GROUP_THREADS}; other += threads * threads) {
-        sum += xTile[other];
+        sum += bitcast<vec4f>(xTile[other]);
       }
     }`;
 
@@ -104,10 +96,8 @@ const threads = ${threads}i;
 const side = ${4 * span} * threads;
 // The vectors along the sum that a tile holds.
 const quads = 64 / threads;
-var<workgroup> xTile: array<vec4f, ${span * GROUP_THREADS}>;
-var<workgroup> weightsTile: array<vec4f, ${span * GROUP_THREADS}>;
-${LOADS}
-${FINISH}
+var<workgroup> xTile: array<Vector, ${span * GROUP_THREADS}>;
+var<workgroup> weightsTile: array<Vector, ${span * GROUP_THREADS}>;
 fn run(group: i32, thread: i32) {
   let across = within(thread, threads);
   let down = within(over(thread, threads), threads);
@@ -117,10 +107,10 @@ fn run(group: i32, thread: i32) {
   let rows = over(p.m + side - 1, side);
   let left = within(group, columns) * side;
   let top = within(over(group, columns), rows) * side;
-  ${walk("over(group, columns * rows)", ["xStart", "weightsStart", "yStart", "firstColumn", "start"])}
-  let end = min(start + p.part, p.k);
+  ${findStarts("over(group, columns * rows)")}
   ${times(span, assignLoads)}
-  ${times(4 * span * span, (index) => `var sum${index} = vec4f();`)}
+  ${times(4 * span * span, (index) => `var sum${index} = Sums();`)}
+  ${times(span, (index) => `var total${index} = Sums();`)}
 
   var k = start;
   ${times(span, fetch)}
@@ -137,10 +127,11 @@ fn run(group: i32, thread: i32) {
   }
 
   var sums = array(${Array.from({ length: 4 * span * span }, (_, index) => `sum${index}`)});
+  var totals = array(${Array.from({ length: span }, (_, index) => `total${index}`)});
   for (var index = 0; index < ${4 * span * span}; index++) {
-    var sum = sums[index];
-    ${threads < 16 ? ADD_STRETCHES : ""}
     let row = top + down + index / ${span} * threads;
+    var sum = settle(sums[index], totals[index % ${span}], row, xStart);
+    ${threads < 16 ? ADD_STRETCHES : ""}
     let column = left + 4 * (across + index % ${span} * threads);
     if (stretch == 0 && row < p.m) {
       for (var lane = 0; lane < min(4, p.n - column); lane++) {
@@ -181,37 +172,63 @@ const SIDES = [
 /** With fewer columns or a shorter sum, the large form never pays. */
 const LEAST_LARGE_SIZE = 512;
 
+/** In place of a side, for the form that has no tile. */
+const THIN = 0;
+const MOST_THIN_ROWS = 4;
+
+const formOf = (side: number): string =>
+  side === THIN ? thinCode(findStarts) : side > 64 ? codeOf(2, side / 8) : codeOf(1, side / 4);
+
+interface Inputs {
+  readonly weights: Operand;
+  /** Present if x is levels. */
+  readonly grids?: Operand | undefined;
+  readonly [name: string]: unknown;
+}
+
 export interface Tiled {
   /** For every size of tile but the largest. */
   usualShaders(): Shader[];
-  launch(weights: DType, fields: object, matrices: Matrices): Launch;
+  launch(fields: Inputs, matrices: Matrices): Launch;
 }
 
 export function tiled({ name, integers, code }: Operands): Tiled {
-  const shaderFor = variants((weights: DType, side: number) => ({
-    name,
-    reads: { x: "float32", weights, ...EPILOGUE_READS },
-    writes: { y: "float32" },
-    vectors: ["x", "weights"],
-    integers: [
-      ..."m n k part rank xRuns xRunsDown columnStride yStride".split(" "),
-      ...EPILOGUE_INTEGERS,
-      ...integers,
-    ],
-    floats: ["zero", ...EPILOGUE_FLOATS],
-    code: code + (side > 64 ? codeOf(2, side / 8) : codeOf(1, side / 4)),
-  }));
+  const shaderFor = variants(
+    (weights: DType, isInBytes: boolean, side: number): Shader => ({
+      name,
+      reads: isInBytes
+        ? { x: "uint8", weights, grids: "float32", ...FOLDED.reads }
+        : { x: "float32", weights, ...EPILOGUE_READS },
+      writes: { y: "float32" },
+      vectors: isInBytes ? [] : ["x", "weights"],
+      integers: [
+        ..."m n k part rank xRuns xRunsDown columnStride yStride terms runLength lanes".split(" "),
+        ...EPILOGUE_INTEGERS,
+        ...integers,
+      ],
+      floats: ["zero", ...EPILOGUE_FLOATS],
+      code:
+        code + (isInBytes ? inBytes(weights) + FOLDED.finish : IN_FLOATS + FINISH) + formOf(side),
+    }),
+  );
 
-  function launchTiles(weights: DType, fields: object, matrices: Matrices): Launch {
-    const { m, n, k, part = k, batch } = matrices;
+  function launchTiles(fields: Inputs, matrices: Matrices): Launch {
+    const { m, n, k: terms, batch } = matrices;
+    const isInBytes = fields.grids !== undefined;
+    const k = isInBytes ? Math.ceil(terms / 4) : terms;
+    const { part = k } = matrices;
     const products = sizeOf(batch.map(({ size }) => size));
-    const groupsOf = (side: number): number => Math.ceil(m / side) * Math.ceil(n / side) * products;
+    const groupsOf = (side: number): number =>
+      side === THIN
+        ? m * Math.ceil(n / THIN_COLUMNS) * products
+        : Math.ceil(m / side) * Math.ceil(n / side) * products;
     const choices = SIDES.slice(Math.min(n, k) >= LEAST_LARGE_SIZE ? 0 : 1);
     // A tile takes 1024 / side of the sum at a time, so a short one leaves a small tile's threads idle.
-    const { side } = choices.find(({ side, leastGroups }) => {
+    const tile = choices.find(({ side, leastGroups }) => {
       const isFilled = groupsOf(side) >= leastGroups && 2 * Math.min(m, n) > side;
       return isFilled || (side <= 64 && part <= 1024 / side) || leastGroups === 0;
     }) as (typeof SIDES)[number];
+    const side = m <= MOST_THIN_ROWS ? THIN : tile.side;
     const axes = batch
       .toReversed()
       .flatMap(({ size, x = 0, weights = 0, y = 0, column = 0, k = 0 }) => [
@@ -222,10 +239,22 @@ export function tiled({ name, integers, code }: Operands): Tiled {
         column,
         k,
       ]);
-    const numbers = { ...fields, ...matrices, part, rank: batch.length };
-    const siblings = choices.map((each) => shaderFor(weights, each.side));
-    return { ...launch(shaderFor(weights, side), numbers, groupsOf(side), axes), siblings };
+    const numbers = {
+      ...fields,
+      ...matrices,
+      k,
+      terms,
+      part,
+      rank: batch.length,
+      lanes: THIN_LANES,
+    };
+    const shaderOf = (own: number): Shader => shaderFor(fields.weights.dtype, isInBytes, own);
+    const siblings = [THIN, ...choices.map((each) => each.side)].map(shaderOf);
+    return { ...launch(shaderOf(side), numbers, groupsOf(side), axes), siblings };
   }
-  const usualShaders = (): Shader[] => SIDES.slice(1).map(({ side }) => shaderFor("float32", side));
+  const usualShaders = (): Shader[] =>
+    [THIN, ...SIDES.slice(1).map(({ side }) => side)].map((side) =>
+      shaderFor("float32", false, side),
+    );
   return { usualShaders, launch: launchTiles };
 }

@@ -23,7 +23,7 @@ import { INTEGER_PRODUCT, type LinearFields, PRODUCT } from "../kernels/product.
 import { REDUCE } from "../kernels/reductions.ts";
 import { type Emitter, lowers } from "./lowering.ts";
 
-type Levels = Pick<LinearFields, "zero" | "factor" | "factors">;
+type Levels = Pick<LinearFields, "zero" | "factor" | "factors" | "grids" | "runLength">;
 
 export function emitLinear(emit: Emitter, linear: Linear, y: Value, levels: Levels = {}): void {
   const { operation, ...operands } = linear;
