@@ -263,6 +263,9 @@ importers:
       node-addon-api:
         specifier: ^8.9.2
         version: 8.9.2
+      node-api-headers:
+        specifier: ^1.9.0
+        version: 1.9.0
 
   packages/compiler:
     dependencies:

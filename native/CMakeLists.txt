@@ -21,6 +21,7 @@ add_library(tfn MODULE
   src/library.cc
   src/prepared_op.cc
   src/saved_model.cc
+  src/system.cc
   src/tensor_table.cc
 )
 set_target_properties(tfn PROPERTIES PREFIX "" SUFFIX ".node")
@@ -29,23 +30,34 @@ set_target_properties(tfn PROPERTIES PREFIX "" SUFFIX ".node")
 target_include_directories(tfn SYSTEM PRIVATE ${CMAKE_JS_INC} ${TENSORFLOW_INCLUDE_DIR})
 target_compile_definitions(tfn PRIVATE NAPI_CPP_EXCEPTIONS NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 target_compile_options(tfn PRIVATE -Wall -Wextra -ffunction-sections -fdata-sections)
-target_link_libraries(tfn PRIVATE kernels ${CMAKE_JS_LIB} ${CMAKE_DL_LIBS})
+target_link_libraries(tfn PRIVATE kernels ${CMAKE_JS_LIB})
 
 set(TFN_SANITIZE "" CACHE STRING "The one -march to build for, under AddressSanitizer and UBSan")
 
-if(TFN_SANITIZE)
+set(TFN_CROSS "" CACHE STRING "Node's name for the system, where Zig is the compiler")
+set(exports "-Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+
+if(TFN_CROSS)
+  target_compile_definitions(tfn PRIVATE NAPI_VERSION=8)
+  target_compile_options(tfn PRIVATE -g0)
+  target_compile_options(kernels PRIVATE -g0)
+  target_link_options(tfn PRIVATE -s)
+  if(TFN_CROSS STREQUAL "win32")
+    target_link_libraries(tfn PRIVATE api-ms-win-core-synch-l1-2-0)
+  elseif(TFN_CROSS STREQUAL "darwin")
+    target_link_options(tfn PRIVATE -Wl,-undefined,dynamic_lookup -Wl,-dead_strip)
+  else()
+    target_link_options(tfn PRIVATE ${exports} -Wl,--gc-sections)
+  endif()
+elseif(TFN_SANITIZE)
   foreach(target tfn kernels)
     target_compile_definitions(${target} PRIVATE TFN_SANITIZE HWY_COMPILE_ONLY_STATIC)
     target_compile_options(${target} PRIVATE -march=${TFN_SANITIZE} -O1 -gline-tables-only
       -fsanitize=address,undefined -fsanitize-address-outline-instrumentation)
   endforeach()
-  target_link_options(tfn PRIVATE -fsanitize=address,undefined -shared-libsan LINKER:-z,nodelete)
+  target_link_options(tfn PRIVATE -fsanitize=address,undefined -shared-libsan)
 elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  target_link_options(tfn PRIVATE
-    # A private C++ runtime lets the addon load beside whichever one Node has.
-    -static-libstdc++ -static-libgcc
-    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINKER:--gc-sections
-    # Node unloads an addon when its last worker ends, but libtensorflow still calls our deallocators.
-    LINKER:-z,nodelete
-  )
+  target_link_libraries(tfn PRIVATE ${CMAKE_DL_LIBS})
+  # A private C++ runtime lets the addon load beside whichever one Node has.
+  target_link_options(tfn PRIVATE -static-libstdc++ -static-libgcc ${exports} -Wl,--gc-sections)
 endif()

@@ -77,8 +77,12 @@ double Ndtri(double p) {
 }
 
 double Lgamma(double x) {
+#if defined(_WIN32) || defined(__APPLE__)
+  return std::lgamma(x);
+#else
   int sign;
   return lgamma_r(x, &sign);
+#endif
 }
 
 double Digamma(double x) {

@@ -2,6 +2,7 @@
 #include "runtime/simd.h"
 
 #include "quantized/levels-inl.h"
+#include "runtime/x86.h"
 
 #if defined(__aarch64__) && defined(__linux__)
 #include <sys/auxv.h>
@@ -21,9 +22,9 @@ Dot BestDot() {
   if (sum(all_bits) == kQuad * 255 * -128) return Dot::kUnsigned;
   if (sum(top_bits) == kQuad * -128 * -128) return Dot::kSigned;
 #elif HWY_TARGET == HWY_AVX3
-  if (__builtin_cpu_supports("avx512vnni")) return Dot::kUnsigned;
+  if (X86::Get().avx512_vnni) return Dot::kUnsigned;
 #elif HWY_TARGET == HWY_AVX2
-  if (__builtin_cpu_supports("avxvnni")) return Dot::kUnsigned;
+  if (X86::Get().avx_vnni) return Dot::kUnsigned;
 #elif defined(__aarch64__) && defined(__linux__)
   if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) return Dot::kSigned;
 #elif defined(__ARM_FEATURE_DOTPROD)

@@ -1,4 +1,5 @@
 #include "runtime/simd.h"
+#include "runtime/x86.h"
 
 #include "runtime/denormals.h"
 #include "runtime/dispatch.h"
@@ -56,19 +57,13 @@ constexpr int32_t kBaseline = TFN_TARGET_NEON;
 constexpr int32_t kBaseline = TFN_TARGET_OTHER;
 #endif
 
-// The compiler's own CPU test keeps Highway header-only, so the addon needs no libhwy.
+// A test of our own keeps Highway header-only, so the addon needs no libhwy.
 Target BestTarget() {
 #if HWY_TARGETS & HWY_AVX3
-  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
-      __builtin_cpu_supports("avx512bw")) {
-    return {TFN_TARGET_AVX512, N_AVX3::kLanes, N_AVX3::Dispatch};
-  }
+  if (X86::Get().avx512) return {TFN_TARGET_AVX512, N_AVX3::kLanes, N_AVX3::Dispatch};
 #endif
 #if HWY_TARGETS & HWY_AVX2
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-      __builtin_cpu_supports("bmi2")) {
-    return {TFN_TARGET_AVX2, N_AVX2::kLanes, N_AVX2::Dispatch};
-  }
+  if (X86::Get().avx2) return {TFN_TARGET_AVX2, N_AVX2::kLanes, N_AVX2::Dispatch};
 #endif
   return {kBaseline, HWY_STATIC_DISPATCH(kLanes), HWY_STATIC_DISPATCH(Dispatch)};
 }

@@ -5,6 +5,10 @@
 #include "runtime/denormals.h"
 #include "runtime/pool.h"
 
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
 namespace tfn {
 namespace {
 
@@ -44,6 +48,9 @@ void SleepUnless(const Condition& condition) {
   if (!condition()) {
 #ifdef __wasm__
     __builtin_wasm_memory_atomic_wait32(reinterpret_cast<int*>(&pool.alarms), alarms, -1);
+#elif defined(_WIN32)
+    // There the standard library's wait polls.
+    WaitOnAddress(&pool.alarms, const_cast<int32_t*>(&alarms), sizeof alarms, INFINITE);
 #else
     pool.alarms.wait(alarms);
 #endif
@@ -56,6 +63,8 @@ void WakeSleepers() {
   ++pool.alarms;
 #ifdef __wasm__
   __builtin_wasm_memory_atomic_notify(reinterpret_cast<int*>(&pool.alarms), UINT32_MAX);
+#elif defined(_WIN32)
+  WakeByAddressAll(&pool.alarms);
 #else
   pool.alarms.notify_all();
 #endif

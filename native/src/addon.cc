@@ -393,11 +393,17 @@ Napi::Value Open(Args args) {
   return Call(args.Env(), [&] { return OpenApi(args); });
 }
 
+void SetVariable(Args args) {
+  SetEnvironment(args[0].ToString().Utf8Value().c_str(), args[1].ToString().Utf8Value().c_str());
+}
+
 Napi::Object Init(Napi::Env env, Napi::Object exports) {
+  StayLoaded();
   exports.Set("cpuRunsPackagedLibrary", CpuRunsPackagedLibrary());
   exports.Set("open", Napi::Function::New<Open>(env, "open"));
   exports.Set("probeCudaDriver", Napi::Function::New<ProbeCudaDriver>(env));
   exports.Set("canOpenLibrary", Napi::Function::New<CanOpenLibrary>(env));
+  exports.Set("setEnvironment", Napi::Function::New<SetVariable>(env));
   return exports;
 }
 

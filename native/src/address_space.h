@@ -1,14 +1,18 @@
 #pragma once
 
+#ifdef __linux__
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#endif
 
 #include <cstddef>
 
 #include "error.h"
 
 namespace tfn {
+
+#ifdef __linux__
 
 // As `ulimit -v` sets it.
 inline bool IsAddressSpaceLimited() {
@@ -47,5 +51,12 @@ inline int ThreadsThatFit(int wanted) {
               "libtensorflow needs " + std::to_string((kLibraryBytes + per_thread) >> 20) +
                   " MiB of address space, and the process's limit leaves less. Raise `ulimit -v`.");
 }
+
+#else
+
+inline bool IsAddressSpaceLimited() { return false; }
+inline int ThreadsThatFit(int wanted) { return wanted; }
+
+#endif
 
 }  // namespace tfn

@@ -1,6 +1,5 @@
 #include "devices.h"
 
-#include <dlfcn.h>
 
 #include <chrono>
 #include <future>
@@ -140,7 +139,7 @@ int64_t JoinCluster(Environment& state, Args args) {
 }
 
 Napi::Value ProbeCudaDriver(Args args) {
-  void* driver = dlopen("libcuda.so.1", RTLD_NOW);
+  void* driver = OpenShared("libcuda.so.1");
   if (!driver) return args.Env().Undefined();
   auto* get_version = Find<int(int*)>(driver, "cuDriverGetVersion");
   auto* start = Find<int(unsigned)>(driver, "cuInit");
@@ -160,7 +159,7 @@ Napi::Value ProbeCudaDriver(Args args) {
 
 Napi::Value CanOpenLibrary(Args args) {
   const std::string name = args[0].ToString();
-  return Napi::Boolean::New(args.Env(), dlopen(name.c_str(), RTLD_LAZY) != nullptr);
+  return Napi::Boolean::New(args.Env(), OpenShared(name) != nullptr);
 }
 
 }  // namespace tfn

@@ -32,7 +32,7 @@ JobPool::~JobPool() { std::erase(at_exit.pools, this); }
 int64_t JobPool::Submit(std::unique_ptr<Job> job, Napi::Function callback) {
   if (stopped_) throw Error(TF_CANCELLED, "The thread is exiting.");
   if (threads_.size() <= entries_.size() && threads_.size() < max_threads_) {
-    threads_.emplace_back(&JobPool::Work, this);
+    threads_.emplace_back([this] { Work(); });
   }
   const int64_t id = next_id_++;
   Entry& entry = entries_[id] = {id, std::move(job), Napi::Persistent(callback), std::nullopt};
@@ -69,7 +69,7 @@ void JobPool::Stop() {
   }
   wake_.notify_all();
   for (auto& [id, entry] : entries_) entry.job->Abort();
-  for (std::thread& thread : threads_) thread.join();
+  for (Thread& thread : threads_) thread.join();
 }
 
 void JobPool::StopAtCleanup(void* self) {

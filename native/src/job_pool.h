@@ -7,11 +7,13 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <thread>
+
 #include <unordered_map>
 #include <vector>
 
 #include "values.h"
+
+#include "thread.h"
 
 namespace tfn {
 
@@ -74,7 +76,7 @@ class JobPool {
   size_t max_threads_;
   Napi::TypedThreadSafeFunction<JobPool, Entry, Deliver> deliveries_;
   std::unordered_map<int64_t, Entry> entries_;
-  std::vector<std::thread> threads_;
+  std::vector<Thread> threads_;
   int64_t next_id_ = 0;
   // The jobs whose results are wanted. Only these keep the process alive.
   size_t awaited_ = 0;

@@ -3,7 +3,8 @@
 #include <cstring>
 #include <mutex>
 #include <system_error>
-#include <thread>
+
+#include "thread.h"
 
 namespace tfn {
 
@@ -12,7 +13,7 @@ void StartKernelThreads(int threads) {
   std::call_once(once, [threads] {
     try {
       // They sleep when idle and own nothing, so the process can exit around them.
-      for (int i = 1; i < threads; ++i) std::thread(tfn_worker, 0).detach();
+      for (int i = 1; i < threads; ++i) Thread([] { tfn_worker(0); }).detach();
     } catch (const std::system_error&) {
       // The system allows no more, and the pool works with those that it has.
     }

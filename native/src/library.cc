@@ -1,12 +1,12 @@
 #include "library.h"
 
-#include <dlfcn.h>
 
 #include <cstdlib>
 #include <mutex>
 
 #include "address_space.h"
 #include "error.h"
+#include "tfn_kernels.h"
 
 namespace tfn {
 
@@ -14,13 +14,6 @@ Library tf;
 
 namespace {
 
-// Binds libtensorflow to its own OpenSSL, ICU and C++ runtime, not to those that Node exports.
-// AddressSanitizer must see its allocations, and refuses the flag.
-#if defined(RTLD_DEEPBIND) && !defined(TFN_SANITIZE)
-constexpr int kOpenFlags = RTLD_NOW | RTLD_DEEPBIND;
-#else
-constexpr int kOpenFlags = RTLD_NOW;
-#endif
 
 constexpr int kFatalSeverity = 3;
 constexpr char kFramework[] = "libtensorflow_framework.so.2";
@@ -36,10 +29,10 @@ class TemporaryDefault {
  public:
   TemporaryDefault(const char* name, const char* value)
       : name_(name), applied_(!std::getenv(name)) {
-    if (applied_) setenv(name, value, 0);
+    if (applied_) SetEnvironment(name, value);
   }
   ~TemporaryDefault() {
-    if (applied_) unsetenv(name_);
+    if (applied_) SetEnvironment(name_, nullptr);
   }
   bool applied() const { return applied_; }
 
@@ -51,7 +44,7 @@ class TemporaryDefault {
 // Every failure reaches the caller as an error, so the log would only repeat it.
 void SilenceLogs(void* library) {
   // Each half of TensorFlow reads its log level at its first message, once and for all.
-  void* framework = dlopen(kFramework, RTLD_NOW | RTLD_NOLOAD);
+  void* framework = OpenShared(kFramework, Opening::kIfLoaded);
   for (void* half : {library, framework ? framework : library}) {
     if (auto* log = Find<void(int, const char*, ...)>(half, "TF_Log")) log(0, "%s", "");
   }
@@ -60,13 +53,14 @@ void SilenceLogs(void* library) {
   if (auto* set_level = Find<void(int)>(library, name)) set_level(kFatalSeverity);
 }
 
-bool IsLoaded(const char* name) { return dlopen(name, RTLD_LAZY | RTLD_NOLOAD) != nullptr; }
+bool IsLoaded(const char* name) { return OpenShared(name, Opening::kIfLoaded) != nullptr; }
 
 // A sound library can still clash with another TensorFlow, or not fit in the address space.
 bool MayBeInTheWay() { return IsAddressSpaceLimited() || IsLoaded(kFramework); }
 
 void Open(const std::string& path) {
   if (tf.handle) return;
+  if (path.empty()) throw Error(TF_UNAVAILABLE, "This process started without libtensorflow.");
   // It would share the other's framework, and abort on registering everything there again.
   if (!IsLoaded(path.c_str()) && (IsLoaded(kLibrary) || IsLoaded(kPythonLibrary))) {
     throw Error(TF_FAILED_PRECONDITION,
@@ -77,8 +71,8 @@ void Open(const std::string& path) {
   const TemporaryDefault quiet("TF_CPP_MIN_LOG_LEVEL", "3");
   // oneDNN's kernels abort on inputs that the stock ones refuse, and never give memory back.
   const TemporaryDefault stock_kernels("TF_ENABLE_ONEDNN_OPTS", "0");
-  void* library = dlopen(path.c_str(), kOpenFlags);
-  if (!library) throw Error(TF_UNAVAILABLE, dlerror());
+  void* library = OpenShared(path, Opening::kPrivate);
+  if (!library) throw Error(TF_UNAVAILABLE, OpeningError());
 
   const auto bind = [&]<typename Function>(Function*& slot, const char* name) {
     slot = Find<Function>(library, name);
@@ -98,12 +92,12 @@ void Open(const std::string& path) {
 bool ChooseLibrary(const std::string& path, int threads, bool is_sound) {
   const std::lock_guard lock(mutex);
   const bool is_first = tf.threads == 0;
-  if (is_first) threads = ThreadsThatFit(threads);
-  if (!is_sound || MayBeInTheWay()) Open(is_first ? path : chosen_path);
-  if (is_first) {
-    chosen_path = path;
-    tf.threads = threads;
+  if (!path.empty()) {
+    if (is_first) threads = ThreadsThatFit(threads);
+    if (!is_sound || MayBeInTheWay()) Open(chosen_path.empty() ? path : chosen_path);
+    if (chosen_path.empty()) chosen_path = path;
   }
+  if (is_first) tf.threads = threads;
   return tf.handle != nullptr;
 }
 
@@ -112,13 +106,6 @@ void OpenLibrary() {
   Open(chosen_path);
 }
 
-bool CpuRunsPackagedLibrary() {
-#ifdef __x86_64__
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-         __builtin_cpu_supports("bmi2");
-#else
-  return true;
-#endif
-}
+bool CpuRunsPackagedLibrary() { return tfn_target() != TFN_TARGET_SSE4; }
 
 }  // namespace tfn

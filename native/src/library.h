@@ -1,9 +1,8 @@
 #pragma once
 
-#include <dlfcn.h>
-
 #include <string>
 
+#include "system.h"
 #include "tensorflow/c/c_api.h"
 #include "tensorflow/c/c_api_experimental.h"
 #include "tensorflow/c/eager/c_api.h"
@@ -95,14 +94,10 @@ struct Library {
 
 extern Library tf;
 
-template <typename Function>
-Function* Find(void* library, const char* name) {
-  return reinterpret_cast<Function*>(dlsym(library, name));
-}
 
 // Fixes the process's library and `tf.threads`, unless an earlier call did. The library is opened
 // at once, unless it `is_sound` (known to load, and to have no GPU) and nothing in the process is
-// in its way. Returns whether it is open.
+// in its way. Returns whether it is open. An empty path means that there is none.
 bool ChooseLibrary(const std::string& path, int threads, bool is_sound);
 
 // Fills the rest of `tf` from the chosen library, unless an earlier call did.

@@ -2,9 +2,9 @@
 import type { BackendInfo } from "@tfn/core";
 import { createWasmBackend } from "@tfn/wasm";
 import { afterAll, describe, expect, test } from "vitest";
-import { type Answer, checkAgainst, referenceFor } from "../conformance/check.ts";
+import { answersOf } from "../conformance/answers.ts";
+import { type Answer, checkAgainst } from "../conformance/check.ts";
 import { loadFamilies, startBackends } from "../conformance/suite.ts";
-import { dtypesOf, variantOf } from "../conformance/variant.ts";
 import { openPage } from "./page.ts";
 
 const { native, wasm } = await startBackends();
@@ -25,12 +25,7 @@ for (const { name, cases } of await loadFamilies()) {
   describe(name, () => {
     let answers: Answer[][] | undefined;
     const answersOfLibtensorflow = () => {
-      answers ??= cases.map((testCase) =>
-        dtypesOf(testCase, wasm).map((dtype) => ({
-          dtype,
-          outcome: referenceFor(variantOf(testCase, dtype), native).outcome,
-        })),
-      );
+      answers ??= cases.map((testCase) => answersOf(testCase, { native, wasm }));
       return answers;
     };
 

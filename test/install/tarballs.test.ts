@@ -5,6 +5,7 @@ import { beforeAll, describe, expect, inject, test } from "vitest";
 import { expectRight, MODEL_FOLDERS } from "../hosts/models.ts";
 import {
   NODE_VERSIONS,
+  NPM_INSTALL,
   newProject,
   node,
   ROOT,
@@ -16,6 +17,7 @@ import {
 
 const project = inject("project");
 const PLATFORM = "@tfn/native-linux-x64";
+const LIBRARY = "@tfn/libtensorflow-linux-x64";
 
 describe.each(["npm", "pnpm"])("installed by %s", (manager) => {
   const folder = join(inject("scratch"), manager);
@@ -52,13 +54,38 @@ test.each(NODE_VERSIONS)("import and require share one instance on Node %i", asy
   expect((await run(project, node(version), "-e", script)).stdout).toBe("true true [ 2, 3 ]\n");
 });
 
+describe("without libtensorflow", () => {
+  const folder = join(inject("scratch"), "small");
+  beforeAll(async () => {
+    const wanted = tarballs().filter((path) => !/libtensorflow|tfjs/.test(basename(path)));
+    await run(newProject(folder), "npm", ...NPM_INSTALL, ...wanted);
+  });
+
+  test("everything takes under 40 MB", async () => {
+    const { stdout } = await run(folder, "du", "--summarize", "--bytes", "node_modules");
+    expect(Number.parseInt(stdout, 10)).toBeLessThan(40e6);
+  });
+
+  test("the native backend runs, and names the package for the rest", async () => {
+    const command = [node(20), "main.js"];
+    expectRight(await reportOf(folder, command), { name: "native" });
+    const { error } = await reportOf(folder, command, { engine: "libtensorflow" });
+    expect(error.message).toContain(`npm install ${LIBRARY}`);
+  });
+});
+
+test("a CPU without AVX gets the SSE4 kernels", async () => {
+  const command = ["qemu-x86_64", "-cpu", "Nehalem", node(24), "main.js"];
+  expectRight(await reportOf(project, command, { threads: 1 }), { name: "native", simd: "sse4" });
+});
+
 describe("where the native backend cannot start", () => {
   const folder = join(inject("scratch"), "unfit");
   const platform = join(folder, "node_modules", PLATFORM);
   const copy = (path) =>
     cpSync(join(project, "node_modules", PLATFORM, path), join(platform, path));
   beforeAll(() => {
-    const filter = (path) => !path.endsWith(PLATFORM) && !path.endsWith("@tensorflow");
+    const filter = (path) => ![PLATFORM, LIBRARY, "@tensorflow"].some((end) => path.endsWith(end));
     const modules = join(newProject(folder), "node_modules");
     cpSync(join(project, "node_modules"), modules, { recursive: true, filter });
   });
@@ -66,10 +93,13 @@ describe("where the native backend cannot start", () => {
   // Each adds to the one before.
   test.each([
     ["no platform package", () => {}, /native-linux-x64 is not installed/],
-    ["no libtensorflow", () => ["package.json", "dist/tfn.node"].map(copy), /TFN_LIBTENSORFLOW/],
+
     [
       "an addon for another system",
-      () => writeFileSync(join(platform, "dist/tfn.node"), "MZ".repeat(100)),
+      () => {
+        copy(".");
+        writeFileSync(join(platform, "dist/tfn.node"), "MZ".repeat(100));
+      },
       /invalid ELF header/,
     ],
   ])("%s", async (_, change, reason) => {
@@ -80,27 +110,21 @@ describe("where the native backend cannot start", () => {
     const { error } = await reportOf(folder, command, { backend: "native" });
     expect(error).toEqual({ code: "BACKEND_UNAVAILABLE", message: fallbackReason });
   });
-
-  test("a CPU without AVX", async () => {
-    const command = ["qemu-x86_64", "-cpu", "Nehalem", node(24), "main.js"];
-    const report = await reportOf(project, command, { threads: 1 });
-    expectRight(report, { name: "wasm", fallbackReason: expect.stringMatching(/AVX2/) });
-  });
 });
 
-test("the platform package is optional, and carries its licences", () => {
+test("the addon is optional, and libtensorflow carries its licences", () => {
   const read = (path) => readFileSync(join(project, "node_modules", path), "utf8");
   expect(JSON.parse(read("@tfn/native/package.json")).optionalDependencies).toHaveProperty([
     PLATFORM,
   ]);
   const { os, cpu, libc } = JSON.parse(read(`${PLATFORM}/package.json`));
   expect([os, cpu, libc]).toEqual([["linux"], ["x64"], ["glibc"]]);
-  const licences = readdirSync(join(project, "node_modules", PLATFORM, "licenses"));
+  const licences = readdirSync(join(project, "node_modules", LIBRARY, "licenses"));
   expect(licences).toEqual(expect.arrayContaining(["libtensorflow", "openssl", "libstdcxx"]));
-  for (const name of licences) expect(read(`${PLATFORM}/NOTICE.md`)).toContain(`| ${name} |`);
+  for (const name of licences) expect(read(`${LIBRARY}/NOTICE.md`)).toContain(`| ${name} |`);
 });
 
-const libraries = tarballs().filter((path) => !path.includes("native-linux"));
+const libraries = tarballs().filter((path) => !path.includes("-linux-"));
 test.each(libraries.map((path) => [basename(path), path]))(
   "%s passes publint and are-the-types-wrong",
   async (_, path) => {

@@ -9,6 +9,7 @@ const ROUTES = {
   "libtensorflow's loader": [{ backend: "native" }, "libtensorflow"],
   native: [{ backend: "native", engine: "libtensorflow" }, "importer"],
   "native kernels": [{ backend: "native", engine: "auto" }, "importer"],
+  "native, with no libtensorflow": [{ backend: "native", library: false }, "importer"],
   wasm: [{ backend: "wasm" }, "importer"],
   webgpu: [{ backend: "webgpu" }, "importer"],
 } as const;

@@ -219,7 +219,7 @@ describe("on WebAssembly", () => {
     await expect(tfn.loadModel(DENSE, { loader: "libtensorflow" })).rejects.toThrow(
       /needs the native backend/,
     );
-    expect(() => tfn.loadOpLibrary("ops.so")).toThrow(/Only the native backend/);
+    expect(() => tfn.loadOpLibrary("ops.so")).toThrow(/needs the native backend/);
   });
 });
 

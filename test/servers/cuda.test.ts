@@ -5,8 +5,10 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { packTar } from "modern-tar";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { sessionConfig } from "../../packages/native/src/config.ts";
 import { obstaclesToGpu } from "../../packages/native/src/cuda.ts";
+import { missingCompilerParts, xlaFlagsFor } from "../../packages/native/src/cuda-compiler.ts";
 import { CLI, NODE, runCli, start } from "../support/command-line.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
@@ -72,7 +74,7 @@ test("conda is asked for conda-forge alone, and its failure leaves nothing", asy
   const env = { XDG_DATA_HOME: home, PATH: `${home}/bin:${process.env.PATH}` };
   const { status, stderr } = await runCli(["install", "cuda", "--from", "conda-forge"], env);
   expect(stderr).toMatch(
-    /12\.8 create .* --override-channels --channel conda-forge libtensorflow=/,
+    /12\.8 create .* --override-channels --channel conda-forge libtensorflow=\S+ cuda-version=12\.8 cudnn.* libcublas .*nvcc/,
   );
   expect([status, readdirSync(join(home, "tfn/cuda"))]).toEqual([1, []]);
 });
@@ -91,6 +93,7 @@ test.each([
   [{ driver: { version: 12040, status: 100, gpus: 0 } }, /sees no GPU/],
   [{ driver: { version: 11080, status: 0, gpus: 1 } }, /runs CUDA 11, but .* needs CUDA 12/],
   [{ missingLibraries: ["libcudnn.so.9"] }, /missing: libcudnn\.so\.9/],
+  [{ missingCompilerParts: ["ptxas"] }, /compiler is missing: ptxas/],
   [{ isCudaBuild: false }, /not a CUDA build/],
 ])("the one thing that is missing is named: %j", (change, reason) => {
   const driver = { version: 12040, status: 0, gpus: 1 };
@@ -100,6 +103,29 @@ test.each([
     isCudaBuild: true,
     driver,
     missingLibraries: [],
+    missingCompilerParts: [],
   };
   expect(obstaclesToGpu({ ...sound, ...change })).toEqual([expect.stringMatching(reason)]);
+});
+
+test("TensorFlow is pointed at the compiler beside its library, unless the user names one", () => {
+  const prefix = scratchFolder();
+  const library = join(prefix, "lib/libtensorflow.so.2");
+  expect(xlaFlagsFor(library)).toBeUndefined();
+  for (const file of ["nvvm/libdevice/libdevice.10.bc", "bin/ptxas"]) {
+    mkdirSync(join(prefix, file, ".."), { recursive: true });
+    writeFileSync(join(prefix, file), "");
+  }
+  vi.stubEnv("XLA_FLAGS", "--other=1");
+  expect(xlaFlagsFor(library)).toBe(`--other=1 --xla_gpu_cuda_data_dir="${prefix}"`);
+  expect(missingCompilerParts(library)).toEqual([]);
+  vi.stubEnv("XLA_FLAGS", "--xla_gpu_cuda_data_dir=/elsewhere");
+  expect(xlaFlagsFor(library)).toBeUndefined();
+  vi.unstubAllEnvs();
+});
+
+test("a session that hides the GPUs does not cap them, which TensorFlow would refuse", () => {
+  const hidden = { hidesGpus: true };
+  expect(sessionConfig(1, { ...hidden, gpuLimitsMiB: [512] })).toEqual(sessionConfig(1, hidden));
+  expect(sessionConfig(1, { gpuLimitsMiB: [512] })).not.toEqual(sessionConfig(1, {}));
 });

@@ -2,9 +2,9 @@
 import { relative } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { openPage } from "../browser/page.ts";
+import { answersOf } from "../conformance/answers.ts";
 import { loadFamilies, startBackends } from "../conformance/suite.ts";
 import { FIXTURES, findCases, modelPathOf } from "../models/find-cases.ts";
-import { answersOf } from "./answers.ts";
 
 const ONE_IN = Number(process.env.TFN_GPU_SAMPLE ?? 8);
 const isSampled = (_, index) => index % ONE_IN === 0;

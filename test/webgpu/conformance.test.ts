@@ -2,10 +2,10 @@ import { setBackend } from "@tfn/core/internal";
 import { createWebgpuBackend } from "@tfn/webgpu";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { answersOf } from "../conformance/answers.ts";
 import { drawCase } from "../conformance/draw.ts";
 import { loadFamilies, showCase, startBackends } from "../conformance/suite.ts";
 import { dtypesOf } from "../conformance/variant.ts";
-import { answersOf } from "./answers.ts";
 import { checkOnGpu } from "./conformance.ts";
 
 const DRAWS = Number(process.env.TFN_GPU_DRAWS ?? 10);

@@ -58,6 +58,10 @@ const COMMANDS = {
     installChromium();
     testInstalled(["test/hosts", "test/install/tarballs"], args);
   },
+  "test-platforms"(args) {
+    build();
+    run("vitest", ["run", "--config", "test/platforms/vitest.config.ts", ...args]);
+  },
   "test-git-install": (args) => testInstalled(["test/install/git"], args),
   pack(args) {
     build();

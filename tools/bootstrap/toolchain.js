@@ -12,6 +12,8 @@ function wantedPackages() {
   return [
     "nodejs=24",
     "clangxx=21",
+    // The oldest glibc that the addon runs on.
+    ...(process.platform === "linux" && process.arch === "x64" ? ["sysroot_linux-64=2.28"] : []),
     "cmake=4",
     "ninja=1",
     "libhwy=1.4.0",

@@ -4,11 +4,9 @@ import { cpSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { serialize } from "node:v8";
 import { build } from "esbuild";
-import { loadFamilies, startBackends } from "../../test/conformance/suite.ts";
-import { answersOf } from "../../test/webgpu/answers.ts";
+import { allAnswers } from "../../test/conformance/answers.ts";
 import { ROOT, TOOLCHAIN } from "../bootstrap/shell.js";
 import { installFromConda } from "../bootstrap/toolchain.js";
-import type { Answers } from "./program.ts";
 
 const DIST = join(ROOT, "dist");
 const STAGE = join(DIST, "gpu-kit");
@@ -58,20 +56,11 @@ async function stageProgram(): Promise<void> {
   writeFileSync(join(STAGE, "run"), SCRIPT, { mode: 0o755 });
 }
 
-async function stageAnswers(): Promise<void> {
-  const backends = await startBackends();
-  const answers: Answers = {};
-  for (const { name, cases } of await loadFamilies())
-    if (cases.length > 0)
-      answers[name] = cases.map((each) => (each.knownGap ? [] : answersOf(each, backends)));
-  writeFileSync(join(STAGE, "program/answers.bin"), serialize(answers));
-}
-
 rmSync(STAGE, { recursive: true, force: true });
 mkdirSync(STAGE, { recursive: true });
 stageNode();
 await stageProgram();
-await stageAnswers();
+writeFileSync(join(STAGE, "program/answers.bin"), serialize(await allAnswers()));
 execFileSync("tar", ["-cJf", "gpu-kit.tar.xz", "gpu-kit"], {
   cwd: DIST,
   env: { ...process.env, XZ_OPT: "-T0" },

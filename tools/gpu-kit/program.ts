@@ -4,14 +4,12 @@ import { deserialize } from "node:v8";
 import { type Backend, setBackend } from "@tfn/core/internal";
 import { createWasmBackend } from "@tfn/wasm";
 import { createWebgpuBackend } from "@tfn/webgpu";
-import { type Answer, preloadKernels } from "../../test/conformance/check.ts";
+import type { Answers } from "../../test/conformance/answers.ts";
+import { preloadKernels } from "../../test/conformance/check.ts";
 import { checkOnGpu } from "../../test/webgpu/conformance.ts";
 import { race } from "./benchmark.ts";
 import { startTfjs } from "./libraries.ts";
 import { WORKS } from "./works.ts";
-
-/** libtensorflow's, by family and by case. */
-export type Answers = Record<string, Answer[][]>;
 
 function fail(line: string): void {
   console.log(line);
@@ -25,6 +23,7 @@ async function checkCases(): Promise<void> {
   for (const [family, lists] of Object.entries(answers)) {
     const { cases } = await import(`../../test/conformance/cases/${family}.ts`);
     for (const [index, list] of lists.entries()) {
+      if (cases[index].knownGap) continue;
       const complaints = await checkOnGpu(cases[index], list);
       complaints.forEach(fail);
       checked += Number(list.length > 0);

@@ -1,12 +1,14 @@
 /** Packs one of packages/. */
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
+import { PLATFORMS } from "../../native/platforms.ts";
 import { condaPackage, writeNotices } from "./notices.ts";
-import { PUBLISHED_PLATFORMS } from "./platform.ts";
 import { type Manifest, pack, ROOT, readManifest, type Tarball, VERSION } from "./tarball.ts";
 
 /** The packages that hold the .wasm files. */
 const WITH_KERNELS = ["@tfn/wasm", "tfn"];
+
+const LIBTENSORFLOW = "@tfn/libtensorflow-linux-x64";
 
 /** Leaves out what only a checkout uses. Our packages depend on each other's exact version. */
 function publishedManifest(folder: string): Manifest {
@@ -17,8 +19,13 @@ function publishedManifest(folder: string): Manifest {
   const manifest: Manifest = JSON.parse(text);
   if (manifest.name !== "@tfn/native") return manifest;
   // The workspace cannot list these, because they are not in it.
-  const platforms = PUBLISHED_PLATFORMS.map((name) => [name, VERSION]);
-  return { ...manifest, optionalDependencies: Object.fromEntries(platforms) };
+  const addons = Object.keys(PLATFORMS).map((name) => [`@tfn/native-${name}`, VERSION]);
+  return {
+    ...manifest,
+    optionalDependencies: Object.fromEntries(addons),
+    peerDependencies: { [LIBTENSORFLOW]: VERSION },
+    peerDependenciesMeta: { [LIBTENSORFLOW]: { optional: true } },
+  };
 }
 
 export function packLibrary(folder: string): Tarball {

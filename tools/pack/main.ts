@@ -1,13 +1,27 @@
-/** `npm run pack`: writes the publishable tarballs to dist/. With --git, also what a git install needs. */
+/**
+ * `npm run pack [-- PLATFORM...]`: writes the publishable tarballs to dist/, and other platforms' addons
+ * to dist/platforms/. With --git, also what a git install needs.
+ */
 import { globSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { parseArgs } from "node:util";
+import { PLATFORMS } from "../../native/platforms.ts";
+import { HOST, packAddon } from "./addon.ts";
 import { writeGitInstall } from "./git-install.ts";
 import { packLibrary } from "./library.ts";
-import { packPlatform } from "./platform.ts";
+import { packLibtensorflow } from "./libtensorflow.ts";
 import { DIST, ROOT, type Tarball } from "./tarball.ts";
 
-const { git } = parseArgs({ options: { git: { type: "boolean" } } }).values;
+const { values, positionals } = parseArgs({
+  options: { git: { type: "boolean" } },
+  allowPositionals: true,
+});
+const platforms = positionals.includes("all") ? Object.keys(PLATFORMS) : positionals;
+const unknown = platforms.find((name) => !Object.hasOwn(PLATFORMS, name));
+if (unknown)
+  throw new Error(
+    `There is no platform ${unknown}, only all, ${Object.keys(PLATFORMS).join(", ")}.`,
+  );
 
 rmSync(DIST, { recursive: true, force: true });
 mkdirSync(DIST);
@@ -15,7 +29,8 @@ mkdirSync(DIST);
 const tarballs: Tarball[] = globSync(join(ROOT, "packages/*/package.json"))
   .sort()
   .map((manifest) => packLibrary(dirname(manifest)));
-tarballs.push(packPlatform());
+tarballs.push(packAddon(HOST), ...packLibtensorflow());
+const foreign = platforms.filter((name) => name !== HOST).map(packAddon);
 
 // pnpm would look in the registry for one tarball's dependency on another.
 const overrides = tarballs.map(
@@ -23,6 +38,6 @@ const overrides = tarballs.map(
 );
 writeFileSync(join(DIST, "pnpm-workspace.yaml"), `overrides:\n${overrides.join("")}`);
 
-for (const { path, bytes } of tarballs)
-  console.error(`${(bytes / 1e6).toFixed(1).padStart(6)} MB  dist/${basename(path)}`);
-if (git) writeGitInstall(tarballs);
+for (const { path, bytes } of [...tarballs, ...foreign])
+  console.error(`${(bytes / 1e6).toFixed(1).padStart(6)} MB  ${relative(ROOT, path)}`);
+if (values.git) writeGitInstall(tarballs);

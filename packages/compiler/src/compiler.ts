@@ -16,6 +16,7 @@ import {
   isListOp,
   NARROW_TYPES,
   type Node,
+  needsLibrary,
   type PreparedOp,
   recognizeLoops,
   runImplementation,
@@ -98,8 +99,10 @@ export class Compiler {
       const types = def.attrs
         .filter(({ kind }) => kind === "type")
         .map(({ name }) => `${name} = ${attrs[name]}`);
+      const { backend } = this.machine;
+      const advice = backend.howToGetEveryOp ? ` It ${needsLibrary(backend)}` : "";
       unsupported(
-        `the ${this.machine.backend.info.name} backend cannot run this op${types.length > 0 ? ` with ${types.join(", ")}` : ""}.`,
+        `the ${backend.info.name} backend cannot run this op${types.length > 0 ? ` with ${types.join(", ")}` : ""}.${advice}`,
       );
     }
     const { implementation } = route;

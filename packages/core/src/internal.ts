@@ -12,6 +12,7 @@ export {
   type Backend,
   backendIfAny,
   type Executable,
+  needsLibrary,
   type PreparedOp,
   type Session,
   setBackend,
@@ -307,6 +308,7 @@ export {
 // Only tests and tools use these.
 
 export type { Interceptor } from "./dispatch/dispatch.ts";
+export { TypedBuilder } from "./graph/typed-builder.ts";
 export { opNames } from "./registry/snapshot.ts";
 export { TRAITS } from "./registry/traits.ts";
 export { IDENTITY_OPS } from "./rules/identity.ts";

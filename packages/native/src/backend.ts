@@ -1,29 +1,30 @@
 import { resolve } from "node:path";
 import type { BackendInfo, TypedArray } from "@tfn/core";
-import {
-  type Attrs,
-  type Backend,
-  type Call,
-  type Executable,
-  type Graph,
-  type Handle,
-  type HostData,
-  type PreparedOp,
-  type Session,
-  type Spec,
-  viewArray,
+import type {
+  Attrs,
+  Backend,
+  Call,
+  Executable,
+  Graph,
+  Handle,
+  HostData,
+  PreparedOp,
+  Session,
+  Spec,
 } from "@tfn/core/internal";
 import type { Addon } from "./addon.ts";
 import { checkUnchanged } from "./device-options.ts";
 import { Devices } from "./devices.ts";
 import { EagerOps, supportsOp } from "./eager.ts";
 import { Engines } from "./engines.ts";
+import { kernelsBackend } from "./kernels-backend.ts";
 import { registerLibraryOp } from "./library-ops.ts";
 import { decodeOpList } from "./op-list.ts";
-import { type NativeOptions, openNative } from "./open-addon.ts";
+import { cannotStart, type NativeOptions, openNative } from "./open-addon.ts";
 import { PlacedTensors } from "./placed-tensors.ts";
 import { HOST, type Place } from "./places.ts";
 import { Runtime } from "./runtime.ts";
+import { checkKnownAnswers } from "./self-check.ts";
 import { loadSession } from "./session.ts";
 import { translate } from "./status.ts";
 
@@ -64,9 +65,7 @@ class NativeBackend implements Backend {
   }
 
   lend<Result>(handle: Handle, spec: Spec, use: (values: TypedArray) => Result): Result {
-    return this.addon.lendTensor(handle, (bytes) =>
-      use(viewArray(spec.dtype, bytes, 0, spec.size)),
-    );
+    return this.runtime.tensors.inPlace(handle, spec, use);
   }
 
   read(handle: Handle, spec: Spec): HostData {
@@ -114,6 +113,8 @@ class NativeBackend implements Backend {
 }
 
 let started: { devices: Devices; options: NativeOptions } | undefined;
+let alone: Backend | undefined;
+let hasPassedCheck = false;
 
 /**
  * Starts the backend, or throws BACKEND_UNAVAILABLE with the reason. A thread has one native
@@ -123,6 +124,17 @@ export function createNativeBackend(given: NativeOptions = {}): Backend {
   const device = given.device ?? (process.env.TFN_DEVICE || "auto");
   const options = { ...given, device };
   const opened = openNative(options);
+  try {
+    if (!opened.hasRunOnHardware && !hasPassedCheck)
+      checkKnownAnswers(kernelsBackend(opened.addon, ""));
+    hasPassedCheck = true;
+  } catch (cause) {
+    cannotStart(cause);
+  }
+  if ("howToGetLibrary" in opened) {
+    alone ??= kernelsBackend(opened.addon, opened.howToGetLibrary);
+    return alone;
+  }
   if (started) checkUnchanged(started.options, options);
   else {
     const devices: Devices = new Devices(opened, (...args) => new NativeBackend(devices, ...args));

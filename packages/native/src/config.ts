@@ -12,7 +12,9 @@ export interface DeviceSettings {
 }
 
 function config(intraOp: number, interOp: number, settings: DeviceSettings): Uint8Array {
-  const { cpus, hidesGpus, growsGpuMemory = true, gpuLimitsMiB = [] } = settings;
+  const { cpus, hidesGpus, growsGpuMemory = true } = settings;
+  // TensorFlow refuses more lists of virtual devices than it has GPUs.
+  const gpuLimitsMiB = (!hidesGpus && settings.gpuLimitsMiB) || [];
   const deviceCount: [type: string, devices: number][] = [];
   if (cpus) deviceCount.push(["CPU", cpus]);
   if (hidesGpus) deviceCount.push(["GPU", 0]);

@@ -2,6 +2,7 @@
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Addon } from "./addon.ts";
+import { missingCompilerParts, prefixesOf } from "./cuda-compiler.ts";
 import type { CudaDriver, SystemProbe } from "./device-addon.ts";
 import { fs, isVisible } from "./fs.ts";
 import { kernelsIn } from "./op-list.ts";
@@ -27,6 +28,7 @@ export interface CudaFacts {
   readonly isCudaBuild: boolean;
   readonly driver: CudaDriver | undefined;
   readonly missingLibraries: readonly string[];
+  readonly missingCompilerParts: readonly string[];
 }
 
 const minorOf = (version: string): number => Number(version.split(".")[1]);
@@ -50,8 +52,7 @@ function hasGpuKernels(addon: Addon): boolean {
 }
 
 export function cudaFacts(addon: Addon, probe: SystemProbe, library: string): CudaFacts {
-  // A conda environment's libraries are in lib/, three folders above a Python package's.
-  const folders = [dirname(library), join(dirname(library), "../../..")];
+  const folders = [dirname(library), ...prefixesOf(library).map((prefix) => join(prefix, "lib"))];
   const isThere = (name: string): boolean =>
     folders.some((folder) => isVisible(join(folder, name))) || probe.canOpenLibrary(name);
   const isCudaBuild = hasGpuKernels(addon);
@@ -62,6 +63,7 @@ export function cudaFacts(addon: Addon, probe: SystemProbe, library: string): Cu
     isCudaBuild,
     driver: probe.probeCudaDriver(),
     missingLibraries: wanted.filter((name) => !isThere(name)),
+    missingCompilerParts: isCudaBuild ? missingCompilerParts(library) : [],
   };
 }
 
@@ -79,6 +81,14 @@ function driverObstacle({ driver, isCudaBuild, tensorflowVersion }: CudaFacts): 
     : undefined;
 }
 
+/** TensorFlow takes the GPU without these, and then fails at such ops as Sqrt. */
+export const obstaclesToCompiling = ({ missingCompilerParts: parts }: CudaFacts): string[] =>
+  parts.length > 0
+    ? [
+        `CUDA's compiler is missing: ${parts.join(", ")}. Run \`tfn install cuda --from conda-forge\`, or install CUDA's nvcc and set XLA_FLAGS=--xla_gpu_cuda_data_dir=FOLDER.`,
+      ]
+    : [];
+
 /** Why TensorFlow has no GPU: every reason, each with its remedy. */
 export function obstaclesToGpu(facts: CudaFacts): string[] {
   const { library, isCudaBuild, missingLibraries } = facts;
@@ -88,6 +98,7 @@ export function obstaclesToGpu(facts: CudaFacts): string[] {
       `${library} is not a CUDA build of libtensorflow. Run \`tfn install cuda\`, or name one in TFN_LIBTENSORFLOW. A process keeps the first library that it opens.`,
     missingLibraries.length > 0 &&
       `CUDA libraries are missing: ${missingLibraries.join(", ")}. Install them, and put their folder in LD_LIBRARY_PATH.`,
+    ...obstaclesToCompiling(facts),
   ].filter((obstacle) => typeof obstacle === "string");
   return obstacles.length > 0
     ? obstacles

@@ -25,6 +25,9 @@ const NO_LIMIT = 2 ** 31 - 1;
 /** Among a replay's ids, the arena's follows that of the commands. */
 const ARENA_ID = 1;
 
+/** In the order of tfn_kernels.h's targets. */
+const SIMD_NAMES = ["simd", "relaxed", "sse4", "avx2", "avx512", "neon", "none"];
+
 /** Up to an eighth more, so that an arena lasts while a size creeps up. Unused pages cost nothing. */
 function withRoomToGrow(byteLength: number): number {
   const step = 2 ** Math.max(Math.floor(Math.log2(byteLength)) - 3, 0);
@@ -47,10 +50,14 @@ export class NativeDevice implements Device<Int32Array> {
   /** Kept between runs, because fresh pages from the system cost a fault each. */
   private spareArena: Handle | undefined;
 
-  constructor({ addon, tensors }: Runtime) {
+  constructor({ addon, tensors }: Pick<Runtime, "addon" | "tensors">) {
     this.addon = addon;
     this.tensors = tensors;
     this.target = cpuTarget(addon.startKernels());
+  }
+
+  get simd(): string {
+    return SIMD_NAMES[this.target.id];
   }
 
   expectNarrowNumbers(): undefined {

@@ -3,7 +3,7 @@
 import { Tensor, TfnError } from "@tfn/core";
 import { type Backend, type Handle, invalid, Storage } from "@tfn/core/internal";
 import type { Addon } from "./addon.ts";
-import { type CudaFacts, cudaFacts, obstaclesToGpu } from "./cuda.ts";
+import { type CudaFacts, cudaFacts, obstaclesToCompiling, obstaclesToGpu } from "./cuda.ts";
 import type { Opened } from "./open-addon.ts";
 import { PlacedTensors } from "./placed-tensors.ts";
 import { type DeviceInfo, HOST, type Place, placesOf } from "./places.ts";
@@ -55,9 +55,9 @@ export class Devices {
     return cudaFacts(addon, probe, library);
   }
 
-  /** Empty if there is a GPU. */
+  /** Empty if there is a GPU that can run every op. */
   obstaclesToGpu(): string[] {
-    return this.hasGpu ? [] : obstaclesToGpu(this.cudaFacts());
+    return (this.hasGpu ? obstaclesToCompiling : obstaclesToGpu)(this.cudaFacts());
   }
 
   allowTf32(isAllowed: boolean): void {

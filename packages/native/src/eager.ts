@@ -20,6 +20,7 @@ import {
   reasonToRefuse,
   reasonToRefuseFunctions,
 } from "./guards/index.ts";
+import { checkingIndices } from "./index-checks.ts";
 import { anonymize, ResourceGuard } from "./resources.ts";
 import type { Runtime } from "./runtime.ts";
 import { translate } from "./status.ts";
@@ -67,7 +68,8 @@ export class EagerOps {
     // A call that skipped its rule is the conformance suite's, asking libtensorflow itself.
     const isRuled = call.geometry !== undefined || !RULES.has(call.op);
     if (onHost && isRuled) return prepareOnHost(call);
-    const prepared = guarded(call, (safe) => this.prepareUnguarded(safe), mayWait);
+    const unchecked = guarded(call, (safe) => this.prepareUnguarded(safe), mayWait);
+    const prepared = place.type === "gpu" ? checkingIndices(call, unchecked) : unchecked;
 
     if (ResourceGuard.watches(call)) {
       const run = (inputs: readonly Tensor[]): Tensor[] => {

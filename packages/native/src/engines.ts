@@ -10,7 +10,6 @@ import {
   expandLoops,
   type Graph,
   inline,
-  invalid,
   isStateful,
   isStructural,
   type PreparedOp,
@@ -24,9 +23,6 @@ import { HOST } from "./places.ts";
 import { type Routing, routeOp, type Use } from "./routing.ts";
 import type { Runtime } from "./runtime.ts";
 import { compileFunction } from "./tensorflow-function.ts";
-
-/** In the order of tfn_kernels.h's targets. */
-const SIMD_NAMES = ["simd", "relaxed", "sse4", "avx2", "avx512", "neon", "none"];
 
 const ENGINE_NAMES = {
   kernels: "tfn's kernels, one at a time",
@@ -59,7 +55,7 @@ export class Engines {
   }
 
   get simd(): string {
-    return SIMD_NAMES[this.device.target.id];
+    return this.device.simd;
   }
 
   get blockCount(): number {
@@ -67,8 +63,6 @@ export class Engines {
   }
 
   choose(engine: string): void {
-    if (engine !== "auto" && engine !== "libtensorflow")
-      invalid(`engine must be "auto" or "libtensorflow", but is "${engine}".`);
     const { name } = this.runtime.place;
     const elsewhere = name === HOST ? undefined : `it runs on ${name}`;
     this.reasonToAvoidKernels = engine === "auto" ? elsewhere : "the engine option asks for it";

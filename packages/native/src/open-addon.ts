@@ -1,22 +1,26 @@
 /** Finds and opens the addon, and chooses its libtensorflow. */
 import { availableParallelism } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { TfnError } from "@tfn/core";
 import { coresWithinQuota, invalid } from "@tfn/core/internal";
 import type { Addon } from "./addon.ts";
 import { contextConfig, type DeviceSettings } from "./config.ts";
 import { installedCudaLibrary } from "./cuda.ts";
+import { xlaFlagsFor } from "./cuda-compiler.ts";
 import type { SystemProbe } from "./device-addon.ts";
 import { checkDeviceOptions, type DeviceOptions, deviceSettings } from "./device-options.ts";
-import { fs } from "./fs.ts";
+import { fs, isVisible } from "./fs.ts";
 import { checkNotTruncated, soundVersionOf } from "./library-files.ts";
-import { loadPlatformPackage } from "./platform-package.ts";
+import { LIBRARY_PACKAGE, type Loaded, loadAddon, packagedLibrary } from "./platform-package.ts";
 
 interface Binding extends SystemProbe {
   readonly cpuRunsPackagedLibrary: boolean;
+  /** In a worker, `process.env` is a copy that no library sees. */
+  setEnvironment(name: string, value: string): void;
   /**
    * `config` gets the true number of threads, and returns a serialised ConfigProto. A library that
    * `isSound` may be left to open when it is first needed, and the addon then lacks `version`.
+   * An empty name opens none.
    */
   open(
     library: string,
@@ -32,8 +36,11 @@ export interface NativeOptions extends DeviceOptions {
    * whole process when it first starts, so `info.threads` may differ.
    */
   readonly threads?: number | undefined;
-  /** The libtensorflow file to open. By default TFN_LIBTENSORFLOW, `tfn install cuda`'s, or ours. */
-  readonly library?: string | undefined;
+  /**
+   * The libtensorflow file to open, or false for none. By default TFN_LIBTENSORFLOW, `tfn install cuda`'s,
+   * or the packaged one if that is installed.
+   */
+  readonly library?: string | false | undefined;
   /**
    * What runs eager ops, and the models and `jit` functions that are compiled from now on. By
    * default our own kernels run whatever they do faster, and libtensorflow the rest.
@@ -44,6 +51,8 @@ export interface NativeOptions extends DeviceOptions {
 const { existsSync, readFileSync } = fs;
 
 const MAX_THREADS = 1024;
+/** The one that has a packaged libtensorflow, and has been run on hardware. */
+const MAIN_PLATFORM = "linux-x64";
 
 /** The addon, and how it came to be opened. */
 export interface Opened {
@@ -53,19 +62,60 @@ export interface Opened {
   readonly settings: DeviceSettings;
 }
 
-function openLibrary(threads: number, options: NativeOptions): Opened {
-  const { root, binding } = loadPlatformPackage<Binding>();
+/** The addon with no libtensorflow. */
+export interface Alone {
+  readonly addon: Addon;
+  readonly howToGetLibrary: string;
+}
+
+const NAME_ONE = "name a libtensorflow file in TFN_LIBTENSORFLOW";
+
+/** Why the packaged library cannot be used, as a remedy. */
+function obstacleToPackaged({ platform, binding }: Loaded<Binding>): string | undefined {
+  if (platform !== MAIN_PLATFORM)
+    return `tfn packages libtensorflow only for Linux on x86-64 with glibc. Here, ${NAME_ONE}.`;
+  if (!binding.cpuRunsPackagedLibrary)
+    return `The packaged libtensorflow needs a CPU with AVX2, FMA and BMI2. Here, ${NAME_ONE}.`;
+  const library = packagedLibrary();
+  return library && isVisible(library) ? undefined : `Run \`npm install ${LIBRARY_PACKAGE}\`.`;
+}
+
+function openAlone(
+  binding: Binding,
+  threads: number,
+  options: NativeOptions,
+  remedy: string,
+): Alone {
+  const { engine, virtualCpus = 1, device = "auto" } = options;
+  if (device.startsWith("gpu"))
+    throw new Error("a GPU needs a CUDA build of libtensorflow. Run `tfn install cuda`.");
+  if (!["auto", "cpu", "cpu:0"].includes(device) || virtualCpus > 1)
+    throw new Error(`any device but cpu:0 needs libtensorflow. ${remedy}`);
+  if (engine === "libtensorflow") throw new Error(`that engine needs libtensorflow. ${remedy}`);
+  const addon = binding.open("", threads, (actual) => contextConfig(actual), false);
+  return { addon, howToGetLibrary: remedy };
+}
+
+function openLibrary(
+  loaded: Loaded<Binding>,
+  threads: number,
+  options: NativeOptions,
+): Opened | Alone {
+  const { binding } = loaded;
+  if (options.library === false)
+    return openAlone(binding, threads, options, "Leave out `library: false`.");
   const named =
     (options.library ?? process.env.TFN_LIBTENSORFLOW) ||
     (options.device?.startsWith("cpu") ? undefined : installedCudaLibrary());
-  const library = named ? resolve(named) : join(root, "lib/libtensorflow.so.2");
+  const obstacle = named ? undefined : obstacleToPackaged(loaded);
+  if (obstacle) return openAlone(binding, threads, options, obstacle);
+  const library = named ? resolve(named) : (packagedLibrary() as string);
   if (!existsSync(library)) {
     throw new Error(`${library} does not exist. Set TFN_LIBTENSORFLOW to a libtensorflow file.`);
   }
-  if (!named && !binding.cpuRunsPackagedLibrary) {
-    throw new Error("The packaged libtensorflow needs a CPU with AVX2, FMA and BMI2.");
-  }
   checkNotTruncated(library);
+  const xlaFlags = named && xlaFlagsFor(library);
+  if (xlaFlags) binding.setEnvironment("XLA_FLAGS", xlaFlags);
   // Opening it takes longer than loading and running many a model, and most never need it.
   const isWanted = named || options.virtualCpus || options.engine === "libtensorflow";
   const version = isWanted ? undefined : soundVersionOf(dirname(library));
@@ -86,18 +136,28 @@ function openLibrary(threads: number, options: NativeOptions): Opened {
 
 export const openAddon = (options: NativeOptions = {}): Addon => openNative(options).addon;
 
-export function openNative(options: NativeOptions): Opened {
+export function cannotStart(cause: unknown): never {
+  const [reason] = (cause as Error).message.split("\n");
+  const message = `The native backend cannot start: ${reason}`;
+  throw new TfnError("BACKEND_UNAVAILABLE", message, { cause });
+}
+
+export function openNative(
+  options: NativeOptions,
+): (Opened | Alone) & { hasRunOnHardware: boolean } {
   const { threads = coresWithinQuota(availableParallelism(), readFileSync) } = options;
+  const { engine = "auto" } = options;
   checkDeviceOptions(options);
+  if (engine !== "auto" && engine !== "libtensorflow")
+    invalid(`engine must be "auto" or "libtensorflow", but is "${engine}".`);
   if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
     invalid(`threads must be an integer from 1 to ${MAX_THREADS}, but is ${threads}.`);
   }
   try {
-    return openLibrary(threads, options);
+    const loaded = loadAddon<Binding>();
+    const hasRunOnHardware = loaded.platform === MAIN_PLATFORM;
+    return { ...openLibrary(loaded, threads, options), hasRunOnHardware };
   } catch (cause) {
-    const [reason] = (cause as Error).message.split("\n");
-    throw new TfnError("BACKEND_UNAVAILABLE", `The native backend cannot start: ${reason}`, {
-      cause,
-    });
+    return cannotStart(cause);
   }
 }

@@ -1,23 +1,48 @@
+/** Finds the packages that hold the addon and libtensorflow. */
 import { dirname, join } from "node:path";
 
-/** The published addon for this machine, and else the one that a checkout has built. */
-const CANDIDATES = [`@tfn/native-${process.platform}-${process.arch}`, "@tfn/addon"];
+const PLATFORM = `${process.platform}-${process.arch}`;
+export const LIBRARY_PACKAGE = `@tfn/libtensorflow-${PLATFORM}`;
+/** What a checkout has built. It holds both. */
+const CHECKOUT = "@tfn/addon";
 
-/** Finds the package that holds the addon and libtensorflow, and loads the addon. */
-export function loadPlatformPackage<Binding>(): { root: string; binding: Binding } {
-  // Not imported, because webpack would take over what it makes. A CommonJS bundle has no URL.
-  const { createRequire } = process.getBuiltinModule("node:module");
-  const load = createRequire(import.meta.url ?? __filename);
-  for (const name of CANDIDATES) {
-    let root: string;
-    try {
-      root = dirname(load.resolve(`${name}/package.json`));
-    } catch {
-      continue;
-    }
-    return { root, binding: load(join(root, "dist/tfn.node")) };
+// Not imported, because webpack would take over what it makes. A CommonJS bundle has no URL.
+const requirer = (): NodeJS.Require =>
+  process.getBuiltinModule("node:module").createRequire(import.meta.url ?? __filename);
+
+function rootOf(name: string): string | undefined {
+  try {
+    return dirname(requirer().resolve(`${name}/package.json`));
+  } catch {
+    return undefined;
   }
-  throw new Error(
-    `${CANDIDATES[0]} is not installed. It is an optional dependency, and exists only for Linux on x86-64 with glibc.`,
-  );
+}
+
+export interface Loaded<Binding> {
+  readonly binding: Binding;
+  /** Such as "linux-x64" or "linux-arm64-musl". */
+  readonly platform: string;
+}
+
+/** Some package managers install glibc's and musl's, of which only one loads. */
+export function loadAddon<Binding>(): Loaded<Binding> {
+  const own = `@tfn/native-${PLATFORM}`;
+  let failure: unknown;
+  for (const name of [own, `${own}-musl`, CHECKOUT]) {
+    const root = rootOf(name);
+    const platform = name.endsWith("-musl") ? `${PLATFORM}-musl` : PLATFORM;
+    try {
+      if (root) return { binding: requirer()(join(root, "dist/tfn.node")), platform };
+    } catch (error) {
+      failure ??= error;
+    }
+  }
+  const advice =
+    "It is an optional dependency, and exists for Linux and macOS on x64 and arm64, and Windows on x64.";
+  throw failure ?? new Error(`${own} is not installed. ${advice}`);
+}
+
+export function packagedLibrary(): string | undefined {
+  const root = rootOf(LIBRARY_PACKAGE) ?? rootOf(CHECKOUT);
+  return root && join(root, "lib/libtensorflow.so.2");
 }

@@ -10,6 +10,7 @@ import {
   type Spec,
   specOf,
   unsupported,
+  viewArray,
   zeroedArray,
 } from "@tfn/core/internal";
 import type { Addon, Descriptions } from "./addon.ts";
@@ -73,6 +74,13 @@ export class TensorBridge {
     } catch (error) {
       throw translate(error);
     }
+  }
+
+  /** Gives `use` the elements where they lie. */
+  inPlace<Result>(handle: Handle, spec: Spec, use: (values: TypedArray) => Result): Result {
+    return this.addon.lendTensor(handle, (bytes) =>
+      use(viewArray(spec.dtype, bytes, 0, spec.size)),
+    );
   }
 
   /** The tensor's id, valid until `endLoans`. */

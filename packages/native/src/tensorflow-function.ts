@@ -15,6 +15,7 @@ import type { TypedAttr } from "@tfn/models/internal";
 import type { Descriptions, JobCallback, JobId } from "./addon.ts";
 import { grapplerConfig } from "./config.ts";
 import { checkOfShapes } from "./guards/index.ts";
+import { withIndexChecks } from "./index-checks.ts";
 import { InFlight, runJob } from "./jobs.ts";
 import { liftConstants } from "./lift-constants.ts";
 import { HOST } from "./places.ts";
@@ -27,7 +28,8 @@ const isBadFusion = (error: unknown): boolean =>
 /** Compiles a graph to a function that libtensorflow optimises and runs. */
 export function compileFunction(runtime: Runtime, source: Graph): Executable {
   const { addon, functions, tensors } = runtime;
-  const { graph, constants } = liftConstants(source);
+  const isOnGpu = runtime.place.type === "gpu";
+  const { graph, constants } = liftConstants(isOnGpu ? withIndexChecks(source) : source);
   const numOutputs = graph.outputs.length;
   const prepare = (fuses: boolean): number => {
     // A function that is called with a ConfigProto, even an empty one, goes through Grappler.
@@ -41,7 +43,7 @@ export function compileFunction(runtime: Runtime, source: Graph): Executable {
   };
   // Only shapes tell whether a convolution is grouped. So a graph that is safe to run twice is
   // fused until that fails, and any other is never fused.
-  let fuses = !graph.nodes.some(hasEffects);
+  let fuses = !source.nodes.some(hasEffects);
   let op = functions.retainFor([graph], () => prepare(fuses));
   const stopFusing = (error: unknown): void => {
     if (!isBadFusion(error)) throw error;

@@ -6,6 +6,7 @@ import {
   type Backend,
   checkOptions,
   invalid,
+  needsLibrary,
   withBackend,
 } from "@tfn/core/internal";
 import type { Batches, Examples, FitOptions, History, Model } from "@tfn/keras";
@@ -23,6 +24,11 @@ export const needsNative = (device: string | undefined): boolean =>
 export function refuseOffNative(what: string): never {
   const message = `${what} needs the native backend. Run \`tfn doctor\` to see whether native can start.`;
   throw new TfnError("BACKEND_UNAVAILABLE", message);
+}
+
+/** For what the active backend cannot do. */
+export function refuseWithoutLibrary(what: string): never {
+  throw new TfnError("BACKEND_UNAVAILABLE", `${what} ${needsLibrary(activeBackend())}`);
 }
 
 const ownDevice = (): DeviceInfo =>
@@ -44,7 +50,7 @@ export function backendOn(device: string): Backend {
   const backend = nativeDevices()?.backendFor(device);
   return (
     backend ??
-    (needsNative(device) ? refuseOffNative(`The device "${device}"`) : ownOrBeside(device))
+    (needsNative(device) ? refuseWithoutLibrary(`The device "${device}"`) : ownOrBeside(device))
   );
 }
 
@@ -84,7 +90,7 @@ export async function joinCluster(options: ClusterOptions): Promise<Cluster> {
     timeoutMs: true,
     listenOnAllInterfaces: true,
   });
-  const devices = nativeDevices() ?? refuseOffNative("A cluster");
+  const devices = nativeDevices() ?? refuseWithoutLibrary("A cluster");
   return (await import("@tfn/native")).joinCluster(devices, options);
 }
 

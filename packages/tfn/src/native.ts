@@ -1,4 +1,4 @@
-import { TfnError } from "@tfn/core";
+import { loadRareOps, TfnError } from "@tfn/core";
 import type { Backend } from "@tfn/core/internal";
 import type { NativeOptions } from "@tfn/native";
 
@@ -8,5 +8,7 @@ export async function startNative(options: NativeOptions): Promise<Backend> {
     const message = `The native backend cannot be loaded (${cause.message}). Install @tfn/native, or use "wasm".`;
     throw new TfnError("BACKEND_UNAVAILABLE", message, { cause });
   });
-  return createNativeBackend(options);
+  const backend = createNativeBackend(options);
+  if (!backend.hasEveryOp) await loadRareOps();
+  return backend;
 }

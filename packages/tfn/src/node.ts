@@ -1,6 +1,12 @@
 /** tfn for Node: @tfn/core, with a choice of backends and access to files. */
 import type { BackendInfo } from "@tfn/core";
-import { activeBackend, checkOptions, unsupported, withBackend } from "@tfn/core/internal";
+import {
+  activeBackend,
+  checkOptions,
+  needsLibrary,
+  unsupported,
+  withBackend,
+} from "@tfn/core/internal";
 import type { Model } from "@tfn/keras";
 import { loadModelWith, setHost, weightsLoader } from "@tfn/keras/internal";
 import type { LoadOptions, ModelSource } from "@tfn/models/internal";
@@ -64,7 +70,9 @@ export async function init(options: InitOptions = {}): Promise<BackendInfo> {
   if ((backend === "wasm" || backend === "webgpu") && needsNative(device))
     refuseOffNative(`The device "${device}"`);
   const mustBeNative =
-    backend === "auto" && needsNative(device ?? (process.env.TFN_DEVICE || undefined));
+    backend === "auto" &&
+    (options.engine === "libtensorflow" ||
+      needsNative(device ?? (process.env.TFN_DEVICE || undefined)));
   return initWith(mustBeNative ? { ...options, backend: "native" } : options, startNative);
 }
 
@@ -87,6 +95,6 @@ export async function loadModel(from: ModelSource, options: NodeLoadOptions = {}
 /** Loads a shared library of custom TensorFlow ops, for the models that are loaded afterwards. */
 export function loadOpLibrary(path: string): void {
   const backend = activeBackend();
-  if (!backend.loadOpLibrary) unsupported("Only the native backend can load an op library.");
+  if (!backend.loadOpLibrary) unsupported(`An op library ${needsLibrary(backend)}`);
   backend.loadOpLibrary(path);
 }

@@ -10,8 +10,8 @@ export interface InitOptions extends WasmOptions, WebgpuOptions {
   readonly backend?: "auto" | "native" | "wasm" | "webgpu" | undefined;
   /** On the native backend, what runs eager ops, models and `jit`. */
   readonly engine?: "auto" | "libtensorflow" | undefined;
-  /** On the native backend, the libtensorflow file to open. */
-  readonly library?: string | undefined;
+  /** On the native backend, the libtensorflow file to open, or false to do without. */
+  readonly library?: string | false | undefined;
 }
 
 export const START_OPTIONS: OptionNames<InitOptions> = {

@@ -60,6 +60,8 @@ export interface Backend extends Memory {
   readonly info: BackendInfo;
   /** Whether it has all of TensorFlow's ops, those that read files too, and so needs no host op. */
   readonly hasEveryOp?: boolean;
+  /** For the native backend without libtensorflow: how to get that, as a sentence. */
+  readonly howToGetEveryOp?: string;
   /**
    * For a backend with no `read`, one that has it. That one works out shapes and small constants,
    * and runs host ops and whatever else this one lacks.
@@ -83,6 +85,12 @@ export interface Backend extends Memory {
   /** Loads a shared library of custom ops. */
   loadOpLibrary?(path: string): void;
 }
+
+/** The end of a sentence that says what `backend` cannot do. */
+export const needsLibrary = ({ howToGetEveryOp }: Backend): string =>
+  howToGetEveryOp
+    ? `needs libtensorflow. ${howToGetEveryOp}`
+    : "needs the native backend, with libtensorflow. Run `tfn doctor` to see whether that can start.";
 
 let active: Backend | undefined;
 

@@ -74,7 +74,9 @@ export function checkSupported(uses: readonly Use[], backend: Backend, file: str
       `TensorFlow itself has no ${custom.join(", ")}: on the native backend, load the library that defines it with \`loadOpLibrary\` first.`,
     custom.length < tensorflows.length &&
       !backend.hasEveryOp &&
-      "The native backend has all of TensorFlow's ops.",
+      (backend.howToGetEveryOp
+        ? `libtensorflow has all of TensorFlow's ops. ${backend.howToGetEveryOp}`
+        : "The native backend has all of TensorFlow's ops, once it has libtensorflow."),
     "To load only part of the model, pass `signatures` or `outputs`.",
   ];
   const message = `the ${name} backend lacks these ops, which the model needs: ${ops.join(", ")}. ${advice.filter(Boolean).join(" ")}`;

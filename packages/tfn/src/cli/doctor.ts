@@ -1,6 +1,7 @@
 /** `tfn doctor`: what can run here, and what is missing. */
 import { availableParallelism } from "node:os";
 import { add, type BackendInfo } from "@tfn/core";
+import { activeBackend } from "@tfn/core/internal";
 import type { CudaFacts, DeviceInfo } from "@tfn/native";
 import { nativeDevices } from "../devices.ts";
 import { init } from "../node.ts";
@@ -14,6 +15,8 @@ interface Report {
   readonly wasm: Trial;
   readonly native: Trial;
   readonly webgpu: Trial;
+  /** Set if the native backend has no libtensorflow. */
+  readonly howToGetLibrary: string | undefined;
   readonly devices: readonly DeviceInfo[];
   readonly cuda: CudaFacts | undefined;
   /** Empty if there is a GPU. */
@@ -35,6 +38,10 @@ async function examine(version: string): Promise<Report> {
   const webgpu = await tryBackend("webgpu");
   const [wasm, native] = [await tryBackend("wasm"), await tryBackend("native")];
   const devices = native.problem ? undefined : nativeDevices();
+  const howToGetLibrary = native.problem ? undefined : activeBackend().howToGetEveryOp;
+  const obstacle = howToGetLibrary
+    ? "CUDA needs its own build of libtensorflow. Run `tfn install cuda`."
+    : "The native backend cannot start.";
   return {
     tfn: version,
     node: process.versions.node,
@@ -42,9 +49,10 @@ async function examine(version: string): Promise<Report> {
     wasm,
     native,
     webgpu,
+    howToGetLibrary,
     devices: devices?.list() ?? [{ name: "cpu:0", type: "cpu" }],
     cuda: devices?.cudaFacts(),
-    obstaclesToGpu: devices?.obstaclesToGpu() ?? ["The native backend cannot start."],
+    obstaclesToGpu: devices?.obstaclesToGpu() ?? [obstacle],
   };
 }
 
@@ -61,6 +69,7 @@ const describeDevice = ({ name, memoryBytes }: DeviceInfo): string =>
 
 function rowsOf(report: Report): [label: string, text: string | undefined][] {
   const { cuda, obstaclesToGpu } = report;
+  const hasGpu = report.devices.some(({ type }) => type === "gpu");
   const version = cuda?.driver?.version;
   return [
     ["tfn", report.tfn],
@@ -69,9 +78,15 @@ function rowsOf(report: Report): [label: string, text: string | undefined][] {
     ["native", describeBackend(report.native)],
     ["webgpu", describeBackend(report.webgpu)],
     ["library", cuda && `${cuda.library} (${cuda.isCudaBuild ? "CUDA" : "CPU"} build)`],
+    ["library", report.howToGetLibrary && `none. ${report.howToGetLibrary}`],
     ["driver", version ? `CUDA ${Math.floor(version / 1000)}.${(version % 1000) / 10}` : undefined],
     ["devices", report.devices.map(describeDevice).join(", ")],
-    ["GPU", obstaclesToGpu.length > 0 ? ["none", ...obstaclesToGpu].join("\n  - ") : "ready"],
+    [
+      "GPU",
+      obstaclesToGpu.length > 0
+        ? [hasGpu ? "not ready" : "none", ...obstaclesToGpu].join("\n  - ")
+        : "ready",
+    ],
   ];
 }
 

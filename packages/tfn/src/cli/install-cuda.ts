@@ -21,6 +21,10 @@ export interface InstallFlags {
 }
 
 const CONDA_PACKAGE = "libtensorflow=2.19.1=cuda128*";
+/** conda-forge's libtensorflow lists none of what it opens, or compiles with, at run time. */
+const CUDA_12_PACKAGES =
+  `cudnn=9 nccl cuda-cudart cuda-cupti libcublas libcufft libcurand libcusolver
+  libcusparse libnvjitlink cuda-nvcc-tools`.split(/\s+/);
 /** The last that Google published. */
 const GOOGLE_ARCHIVE =
   "https://storage.googleapis.com/tensorflow/versions/2.18.0/libtensorflow-gpu-linux-x86_64.tar.gz";
@@ -44,7 +48,9 @@ async function fromConda(draft: string, spec: string, signal: AbortSignal): Prom
   const [, major, minor] = /cuda(\d\d)(\d)/.exec(spec) ?? [];
   const env = { ...(major && { CONDA_OVERRIDE_CUDA: `${major}.${minor}` }), ...process.env };
   const channel = ["--override-channels", "--channel", "conda-forge"];
-  const child = spawn(manager, ["create", "--yes", "--prefix", draft, ...channel, spec], {
+  const needsCuda = spec.startsWith("libtensorflow") && major === "12";
+  const specs = needsCuda ? [spec, `cuda-version=12.${minor}`, ...CUDA_12_PACKAGES] : [spec];
+  const child = spawn(manager, ["create", "--yes", "--prefix", draft, ...channel, ...specs], {
     env,
     stdio: ["ignore", process.stderr, process.stderr],
   });
@@ -167,6 +173,7 @@ export async function installCuda(flags: InstallFlags): Promise<void> {
   } finally {
     await sweep(folder, link);
   }
-  const alsoNeeds = source === GOOGLE_ARCHIVE ? " It also needs CUDA 12.5 and cuDNN 9.3." : "";
+  const alsoNeeds =
+    source === GOOGLE_ARCHIVE ? " It also needs CUDA 12.5, with nvcc, and cuDNN 9.3." : "";
   console.error(`Installed.${alsoNeeds} Run \`tfn doctor\` to check it.`);
 }

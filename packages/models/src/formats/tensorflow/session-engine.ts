@@ -12,6 +12,7 @@ import {
   isControlFlow,
   type Message,
   type Node,
+  needsLibrary,
   opDefIfAny,
   type Session,
   unsupported,
@@ -211,7 +212,8 @@ export async function openSession(metaGraph: MetaGraph, backend: Backend): Promi
   const { source, file, tags, ownPaths } = metaGraph;
   const { directory } = source;
   if (!backend.loadSavedModel || directory === undefined) {
-    const message = "libtensorflow's loader needs the native backend, and a folder on disk.";
+    const lack = backend.loadSavedModel ? "needs a folder on disk." : needsLibrary(backend);
+    const message = `libtensorflow's loader ${lack}`;
     throw new TfnError("UNSUPPORTED", message, { file });
   }
   const ops = opsOfSignatures(metaGraph);
