@@ -1,18 +1,16 @@
 /** The packed addons of other platforms, under emulation, with no libtensorflow. */
-import { cpSync, globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
+import { globSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
 import { join, relative } from "node:path";
-import { serialize } from "node:v8";
-import { build } from "esbuild";
-import { beforeAll, describe, expect, test } from "vitest";
-import { allAnswers } from "../conformance/answers.ts";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { NPM_INSTALL, newProject, ROOT, run, tarballs } from "../hosts/project.ts";
-import { FIXTURES, findCases, modelPathOf } from "../models/find-cases.ts";
-import { scratchFolder } from "../support/scratch.ts";
+import { writeChecks } from "./checks.ts";
+
 import { onArm, onWindows } from "./emulators.ts";
 
 const PLATFORMS = ["linux-arm64", "win32-x64", "linux-x64-musl"];
-const project = newProject(scratchFolder());
+const project = newProject(mkdtempSync(join(tmpdir(), "tfn-platforms-")));
+afterAll(() => rmSync(project, { recursive: true }));
 const packageOf = (platform: string) => join(project, `node_modules/@tfn/native-${platform}`);
 
 beforeAll(async () => {
@@ -24,22 +22,7 @@ beforeAll(async () => {
     mkdirSync(packageOf(platform));
     await run(packageOf(platform), "tar", "-xzf", tarball, "--strip-components=1");
   }
-  await build({
-    entryPoints: [join(import.meta.dirname, "program.ts")],
-    outdir: project,
-    bundle: true,
-    external: ["tfn", "@tfn/*"],
-    platform: "node",
-    format: "esm",
-    target: "node20",
-  });
-  writeFileSync(join(project, "answers.bin"), serialize(await allAnswers()));
-  cpSync(FIXTURES, join(project, "models"), { recursive: true });
-  const copied = (path) => join("models", relative(FIXTURES, path));
-  const models = findCases()
-    .filter(({ folder }) => folder.startsWith(FIXTURES))
-    .map((found) => ({ ...found, folder: copied(found.folder), path: copied(modelPathOf(found)) }));
-  writeFileSync(join(project, "models.json"), JSON.stringify(models));
+  await writeChecks(project);
 });
 
 /** Under Wine, Node cannot open a pipe as its standard streams, so they are files. */
@@ -49,7 +32,7 @@ async function printed(command: string[], name: string) {
     project,
     "sh",
     "-c",
-    '"$@" >"$0" 2>&1 </dev/null || { cat "$0"; exit 1; }',
+    '"$@" >"$0" 2>"$0.errors" </dev/null || { cat "$0" "$0.errors"; exit 1; }',
     log,
     ...command,
   );
@@ -69,9 +52,8 @@ describe.concurrent.each([
   });
 
   test.for(parts)("%s", async (part, { expect }) => {
-    const output = `${name} ${part}`;
-    await printed([...node, "program.js", part, output], output);
-    expect(JSON.parse(readFileSync(join(project, output), "utf8"))).toEqual({
+    const text = await printed([...node, "program.js", part], `${name} ${part}`);
+    expect(JSON.parse(text)).toEqual({
       info: {
         name: "native",
         device: "cpu",

@@ -1,5 +1,5 @@
-/** Runs under emulation: `program.js PART OUTPUT`. */
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+/** Checks the installed addon, with no libtensorflow: `program.js PART...`. */
+import { readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { deserialize } from "node:v8";
@@ -68,7 +68,9 @@ async function worker() {
   return sum === 200 ** 3 ? [] : [`the sum is ${sum}`];
 }
 
-const [part, output] = process.argv.slice(2);
 const info = await tfn.init({ backend: "native" });
-const complaints = await { conformance, models, saving, worker }[part]();
-writeFileSync(output, JSON.stringify({ info, complaints }));
+const complaints = [];
+for (const part of process.argv.slice(2))
+  complaints.push(...(await { conformance, models, saving, worker }[part]()));
+console.log(JSON.stringify({ info, complaints }, null, 1));
+process.exitCode = Number(complaints.length > 0);

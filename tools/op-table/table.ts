@@ -63,8 +63,8 @@ export function opTable(claims: ReadonlyMap<string, Claim>, native: Backend): st
 
 <!-- Generated: npm run tool -- node --conditions=tfn-source tools/op-table/generate.ts -->
 
-The native backend hands any of the registry's ${onNative.length} ops that need no TensorFlow 1 reference
-tensors to libtensorflow. WASM runs the ${ops.length} in the table below. Each op and dtype there is compared
+With libtensorflow, the native backend hands any of the registry's ${onNative.length} ops that need no TensorFlow 1 reference
+tensors to that. Without it, and on WASM, tfn runs the ${ops.length} in the table below. Each op and dtype there is compared
 with libtensorflow by the [conformance suite](../test/conformance/README.md), which does not run the
 other ops.
 
