@@ -34,6 +34,9 @@ struct Reducer {
     if constexpr (kFold == Fold::kProduct) return hn::Mul(a, b);
     if constexpr (hwy::IsFloat<T>()) {
       // Taken both ways round, -0 is below +0, so the width of a vector cannot choose between them.
+      // NEON's minimum passes over a NaN, where x86's gives its second operand.
+      if (kFold == Fold::kMin && HWY_ARCH_ARM)
+        return hn::Or(hn::Min(a, b), hn::VecFromMask(d, hn::IsEitherNaN(a, b)));
       if (kFold == Fold::kMin) return hn::Or(hn::Min(a, b), hn::Min(b, a));
       return hn::OrAnd(hn::VecFromMask(d, hn::IsEitherNaN(a, b)), hn::Max(a, b), hn::Max(b, a));
     }

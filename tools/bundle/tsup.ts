@@ -5,10 +5,16 @@ export const TARGET = "es2022";
 
 /**
  * Parsing is most of what importing tfn costs. Names stay, for stack traces, and lines stay short,
- * because Node prints the line of an uncaught error.
+ * because Node prints the line of an uncaught error. Source maps give places only, since the sources
+ * would be a seventh of an install.
  */
 const compact: Options["esbuildOptions"] = (options) =>
-  Object.assign(options, { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 });
+  Object.assign(options, {
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    sourcesContent: false,
+  });
 
 /** How every package is bundled. A few big chunks, shared by the entries, start fastest in Node. */
 export const bundle = (entry: string[], overrides: Options = {}): Options => ({

@@ -28,20 +28,42 @@ const withoutUncommon: Plugin = {
   },
 };
 
+const HDF5 = "h5wasm";
+
+/** It is 4 MB, so both entries share one copy. */
+const sharedHdf5: Plugin = {
+  name: "shared-hdf5",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: new RegExp(`^${HDF5}$`) }, () => ({
+      path: `./${HDF5}.js`,
+      external: true,
+    })),
+};
+
+const SETTINGS = {
+  outdir: FOLDER,
+  format: "esm",
+  target: TARGET,
+  bundle: true,
+  minify: true,
+  metafile: true,
+} as const;
+
 export async function writeWebFolder(): Promise<void> {
-  const sources: string[] = [];
+  const hdf5 = await build({
+    ...SETTINGS,
+    entryPoints: { [HDF5]: `../keras/node_modules/${HDF5}/dist/esm/hdf5_hl.js` },
+    // It holds its WebAssembly as a string, which escapes would make a third longer.
+    charset: "utf8",
+  });
+  const sources = Object.keys(hdf5.metafile.inputs);
   // Apart, because chunks that they shared would bring run.js what only tfn.js uses.
   for (const [name, entry] of Object.entries({ tfn: "browser", run: "run-only" })) {
     const { metafile } = await build({
       entryPoints: { [name]: `dist/modules/${entry}.js` },
-      outdir: FOLDER,
-      format: "esm",
-      target: TARGET,
-      bundle: true,
+      ...SETTINGS,
       splitting: true,
-      minify: true,
-      metafile: true,
-      plugins: name === "run" ? [binariesBeside, withoutUncommon] : [binariesBeside],
+      plugins: [binariesBeside, sharedHdf5, ...(name === "run" ? [withoutUncommon] : [])],
     });
     sources.push(...Object.keys(metafile.inputs));
   }

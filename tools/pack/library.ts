@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { PLATFORMS } from "../../native/platforms.ts";
 import { condaPackage, writeNotices } from "./notices.ts";
 import { type Manifest, pack, ROOT, readManifest, type Tarball, VERSION } from "./tarball.ts";
+import { copyTrimmed, trimmedDependencies } from "./trimmed.ts";
 
 /** The packages that hold the .wasm files. */
 const WITH_KERNELS = ["@tfn/wasm", "tfn"];
@@ -30,7 +31,9 @@ function publishedManifest(folder: string): Manifest {
 
 export function packLibrary(folder: string): Tarball {
   const manifest = publishedManifest(folder);
-  return pack(manifest, folder, (stage) => {
+  const bundleDependencies = trimmedDependencies(manifest);
+  return pack({ ...manifest, bundleDependencies }, folder, (stage) => {
+    copyTrimmed(manifest, join(folder, "node_modules"), stage);
     const readme = join(manifest.name === "tfn" ? ROOT : folder, "README.md");
     if (existsSync(readme)) cpSync(readme, join(stage, "README.md"));
     if (!WITH_KERNELS.includes(manifest.name)) return;

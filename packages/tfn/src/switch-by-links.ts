@@ -52,10 +52,12 @@ export async function switchByLinks(
   commit: string,
   names: readonly string[],
 ): Promise<boolean> {
+  // Even where it can make links, it cannot rename one over another that leads to a folder.
+  if (process.platform === "win32") return false;
   try {
     await prepare(folder, commit, names);
   } catch {
-    // FAT, Windows without the privilege, and Node's permission model each refuse in their own way.
+    // FAT and Node's permission model each refuse in their own way.
     return false;
   }
   for (const name of names) await fs.rename(join(commit, linkOf(name)), join(folder, name));
