@@ -4,7 +4,6 @@ import { bundle } from "../../tools/bundle/tsup.ts";
 
 export default bundle(["src/node.ts", "src/browser.ts"], {
   esbuildPlugins: [embedFiles],
-  sourcemap: false,
   // Compacting breaks lines inside strings, and Vite then misreads a `new URL(…)`.
   esbuildOptions: undefined,
   onSuccess: () => writeFile("dist/browser-worker.js", workerScript("browser")),

@@ -5,16 +5,11 @@ export const TARGET = "es2022";
 
 /**
  * Parsing is most of what importing tfn costs. Names stay, for stack traces, and lines stay short,
- * because Node prints the line of an uncaught error. Source maps give places only, since the sources
- * would be a seventh of an install.
+ * because Node prints the line of an uncaught error. That does in place of source maps, which would
+ * be a fifth of an install.
  */
 const compact: Options["esbuildOptions"] = (options) =>
-  Object.assign(options, {
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 200,
-    sourcesContent: false,
-  });
+  Object.assign(options, { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 });
 
 /** How every package is bundled. A few big chunks, shared by the entries, start fastest in Node. */
 export const bundle = (entry: string[], overrides: Options = {}): Options => ({
@@ -25,7 +20,7 @@ export const bundle = (entry: string[], overrides: Options = {}): Options => ({
   external: [/^node:/],
   removeNodeProtocol: false,
   splitting: true,
-  sourcemap: true,
+
   esbuildOptions: compact,
   clean: true,
   silent: true,

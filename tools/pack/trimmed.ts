@@ -12,6 +12,9 @@ const IMPORTED: Readonly<Record<string, string>> = {
   "@zip.js/zip.js": "{lib,index.d.ts}",
   "gifuct-js": "{lib,index.d.ts}",
   "js-binary-schema-parser": "lib",
+  "@jsquash/webp": "codec/{dec,LICEN*}",
+  "@jsquash/jpeg": "{codec,meta.*}",
+  fflate: "esm",
 };
 
 const dependenciesOf = (manifest: Manifest): [string, string][] =>
@@ -27,7 +30,7 @@ export function copyTrimmed(manifest: Manifest, modules: string, stage: string):
     for (const path of globSync([IMPORTED[name], "LICEN*"], { cwd: from }))
       cpSync(join(from, path), join(to, path), { recursive: true });
     const own = readManifest(from);
-    // Its other dependencies are compiled into those files.
+    // Its other dependencies are compiled into those files, or not used by them.
     const dependencies = Object.fromEntries(dependenciesOf(own));
     writeJson(join(to, "package.json"), { ...own, dependencies, scripts: undefined });
     copyTrimmed(own, from.slice(0, -name.length), stage);
