@@ -1,6 +1,5 @@
 #include "devices.h"
 
-
 #include <chrono>
 #include <future>
 #include <thread>

@@ -1,6 +1,5 @@
 #include "library.h"
 
-
 #include <cstdlib>
 #include <mutex>
 
@@ -13,7 +12,6 @@ namespace tfn {
 Library tf;
 
 namespace {
-
 
 constexpr int kFatalSeverity = 3;
 constexpr char kFramework[] = "libtensorflow_framework.so.2";

@@ -94,7 +94,6 @@ struct Library {
 
 extern Library tf;
 
-
 // Fixes the process's library and `tf.threads`, unless an earlier call did. The library is opened
 // at once, unless it `is_sound` (known to load, and to have no GPU) and nothing in the process is
 // in its way. Returns whether it is open. An empty path means that there is none.

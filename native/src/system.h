@@ -27,8 +27,8 @@ Function* Find(void* library, const char* name) {
 // Null removes it.
 void SetEnvironment(const char* name, const char* value);
 
-// Node unloads an addon when its last worker ends, but the kernels' threads are still inside it, and
-// libtensorflow still calls its deallocators.
+// Node unloads an addon when its last worker ends, but the kernels' threads are still inside it,
+// and libtensorflow still calls its deallocators.
 void StayLoaded();
 
 }  // namespace tfn

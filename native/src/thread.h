@@ -17,7 +17,8 @@ using Thread = std::thread;
 
 #else
 
-// The kernels need up to a mebibyte of stack. macOS gives a thread half of that, and musl an eighth.
+// The kernels need up to a mebibyte of stack. macOS gives a thread half of that, and musl an
+// eighth.
 class Thread {
  public:
   explicit Thread(std::function<void()> work) {

@@ -21,6 +21,7 @@ export interface GpuLoan extends Disposable {
   /** It may be longer than the tensor, whose elements come first. */
   readonly buffer: GPUBuffer;
   readonly byteLength: number;
+  /** Ends the loan. */
   dispose(): void;
 }
 
