@@ -97,7 +97,7 @@ describe("where the native backend cannot start", () => {
     [
       "an addon for another system",
       () => {
-        copy(".");
+        ["package.json", "dist/tfn.node"].forEach(copy);
         writeFileSync(join(platform, "dist/tfn.node"), "MZ".repeat(100));
       },
       /invalid ELF header/,

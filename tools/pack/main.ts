@@ -36,6 +36,9 @@ const foreign = platforms.filter((name) => name !== HOST).map(packAddon);
 const overrides = tarballs.map(
   ({ name, path }) => `  "${name}": ${JSON.stringify(`file:${path}`)}\n`,
 );
+// And for the other platforms' addons, which "-" removes.
+for (const name of Object.keys(PLATFORMS))
+  if (name !== HOST) overrides.push(`  "@tfn/native-${name}": "-"\n`);
 writeFileSync(join(DIST, "pnpm-workspace.yaml"), `overrides:\n${overrides.join("")}`);
 
 for (const { path, bytes } of [...tarballs, ...foreign])
