@@ -1,5 +1,5 @@
 /** What the commands do before they use a model. */
-import { whenReadable } from "@tfn/core/internal";
+import { activeBackend, whenReadable } from "@tfn/core/internal";
 import { chooseSignature, type ModelOutputs } from "@tfn/models/internal";
 import {
   type InitOptions,
@@ -48,6 +48,9 @@ export function loadWithFlags(where: string, flags: LoadFlags): Promise<Model> {
 export async function fetched(running: Promise<ModelOutputs>): Promise<ModelOutputs> {
   const results = await running;
   await whenReadable(Object.values(results));
+  // CUDA's count as readable, since they can be copied at once.
+  if (activeBackend().info.device.startsWith("gpu:"))
+    await Promise.all(Object.values(results).map((tensor) => tensor.data()));
   return results;
 }
 
