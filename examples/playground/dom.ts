@@ -1,5 +1,6 @@
 /** Building elements. A string child is always text, so a name from a model is never markup. */
 import { milliseconds } from "../../packages/tfn/src/cli/bench-report.ts";
+import { plainMessage } from "./messages.ts";
 
 export { milliseconds };
 
@@ -64,6 +65,10 @@ export class Choice<Name extends string> {
     this.onChange(name);
   }
 
+  focus(): void {
+    this.element.querySelector<HTMLElement>("[aria-pressed=true]")?.focus();
+  }
+
   /** Presses a button without telling anybody. */
   show(name: Name): void {
     this.value = name;
@@ -99,11 +104,7 @@ export function download(name: string, contents: BlobPart): void {
 }
 
 export const problem = (error: unknown): HTMLElement =>
-  h(
-    "p",
-    { className: "problem", role: "alert" },
-    error instanceof Error ? error.message : `${error}`,
-  );
+  h("p", { className: "problem", role: "alert" }, plainMessage(error));
 
 export const figure = (label: string, value: string): HTMLElement =>
   box("figure", h("strong", {}, value), h("span", {}, label));

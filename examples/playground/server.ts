@@ -38,6 +38,7 @@ async function siteFiles(): Promise<File[]> {
       page: join(HERE, "page.ts"),
       style: join(HERE, "style.css"),
       "browser-worker": join(wasm, "src/browser-worker.ts"),
+      "image-worker": join(folderOf("@tfn/media"), "src/image-worker.ts"),
     },
     bundle: true,
     splitting: true,

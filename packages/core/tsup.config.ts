@@ -3,7 +3,7 @@ import { library } from "../../tools/bundle/library.ts";
 
 export default library({
   entries: ["src/index.ts", "src/internal.ts"],
-  lazyEntries: ["src/codecs.ts"],
+  lazyEntries: ["src/codecs.ts", "src/decoders.ts"],
   trunk: ["trace/tracer", "proto/tensor", "proto/schemas/tensor", "proto/message"],
   isUsedLazily: true,
   builtIn: ["@petamoriken/float16", "leven", "lru.min"],

@@ -66,6 +66,7 @@ async function bundle({
   const { outputFiles } = await build({
     entryPoints: {
       entry: fileURLToPath(entry),
+      "image-worker": join(WASM_PACKAGE, "../media/dist/modules/image-worker.js"),
       "browser-worker": join(
         WASM_PACKAGE,
         built ? "dist/browser-worker.js" : "src/browser-worker.ts",

@@ -18,6 +18,8 @@ interface Library {
   readonly builtIn?: readonly string[];
   /** The folders of what those depend on in turn. */
   readonly builtInBelow?: readonly string[];
+  /** For the build for Node. */
+  readonly plugins?: Options["esbuildPlugins"];
   readonly afterwards?: () => Promise<void>;
 }
 
@@ -28,11 +30,12 @@ export const library = ({
   isUsedLazily = false,
   builtIn = [],
   builtInBelow = [],
+  plugins = [],
   afterwards,
 }: Library): Options =>
   bundle([...entries, ...lazyEntries], {
     noExternal: [...builtIn],
-    esbuildPlugins: [keepTogether(entries)],
+    esbuildPlugins: [keepTogether(entries), ...plugins],
     async onSuccess() {
       const folders = [...builtIn.map((name) => `node_modules/${name}`), ...builtInBelow];
       if (folders.length > 0) writeLicences("dist", folders);

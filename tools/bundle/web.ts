@@ -68,6 +68,7 @@ export async function writeWebFolder(): Promise<void> {
     sources.push(...Object.keys(metafile.inputs));
   }
   writeLicences(FOLDER, sources);
+  cpSync("../media/dist/modules/image-worker.js", `${FOLDER}/image-worker.js`);
   cpSync("../wasm/binaries", FOLDER, { recursive: true });
   cpSync("../wasm/dist/browser-worker.js", `${FOLDER}/browser-worker.js`);
 }

@@ -13,8 +13,9 @@ const IMPORTED: Readonly<Record<string, string>> = {
   "gifuct-js": "{lib,index.d.ts}",
   "js-binary-schema-parser": "lib",
   "@jsquash/webp": "codec/{dec,LICEN*}",
-  "@jsquash/jpeg": "{codec,meta.*}",
+  "@jsquash/jpeg": "{codec/{enc,LICEN*},meta.*}",
   fflate: "esm",
+  exifreader: "{dist/exif-reader.js,src}",
 };
 
 const dependenciesOf = (manifest: Manifest): [string, string][] =>
@@ -32,7 +33,13 @@ export function copyTrimmed(manifest: Manifest, modules: string, stage: string):
     const own = readManifest(from);
     // Its other dependencies are compiled into those files, or not used by them.
     const dependencies = Object.fromEntries(dependenciesOf(own));
-    writeJson(join(to, "package.json"), { ...own, dependencies, scripts: undefined });
+    writeJson(join(to, "package.json"), {
+      ...own,
+      dependencies,
+      optionalDependencies: undefined,
+      bin: undefined,
+      scripts: undefined,
+    });
     copyTrimmed(own, from.slice(0, -name.length), stage);
   }
 }

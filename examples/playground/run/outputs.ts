@@ -8,21 +8,37 @@ const SMALLEST_PICTURE = 8;
 
 const brief = (value: number): string => `${Number(value.toPrecision(4))}`;
 
-function picture(output: tfn.Tensor): HTMLElement | undefined {
-  const shape = output.shape.length === 4 && output.shape[0] === 1 ? output.shape.slice(1) : [];
-  const [height, width, channels] = shape;
-  if (![1, 3].includes(channels) || Math.min(height, width) < SMALLEST_PICTURE) return undefined;
-  return tfn.tidy(() => {
-    const values = tfn.reshape(tfn.cast(output, "float32"), shape);
-    const [low, high] = [tfn.min(values), tfn.max(values)].map((end) => end.arraySync() as number);
-    const levels = tfn.mul(tfn.sub(values, low), 255 / (high - low || 1));
-    const opaque = tfn.fill([height, width, 1], 255);
-    const rgba = tfn.concat([tfn.broadcastTo(levels, [height, width, 3]), opaque], 2);
-    const pixels = new Uint8ClampedArray(rgba.dataSync() as Float32Array);
-    const canvas = h("canvas", { className: "picture", width, height });
-    canvas.getContext("2d")?.putImageData(new ImageData(pixels, width, height), 0, 0);
-    return box("stack", canvas, hint(`Black is ${brief(low)}, and white ${brief(high)}.`));
-  });
+/** What black and white usually are. A model's pixels may pass them a little. */
+const USUAL_RANGES = [
+  { range: [0, 1], overshoot: 0.25, leastHigh: 0 },
+  { range: [-1, 1], overshoot: 0.25, leastHigh: -1 },
+  { range: [0, 255], overshoot: 64, leastHigh: 64 },
+] as const;
+
+function blackAndWhite(output: tfn.Tensor): readonly [number, number] {
+  if (output.dtype === "int8") return [-128, 127];
+  let [low, high] = [Infinity, -Infinity];
+  for (const value of output.dataSync()) {
+    if (!Number.isFinite(Number(value))) continue;
+    low = Math.min(low, Number(value));
+    high = Math.max(high, Number(value));
+  }
+  if (low > high) return [0, 1];
+  const usual = USUAL_RANGES.find(
+    ({ range, overshoot, leastHigh }) =>
+      low >= range[0] - overshoot && high <= range[1] + overshoot && high >= leastHigh,
+  );
+  return usual?.range ?? (low < high ? [low, high] : [Math.min(0, low), Math.max(0, high)]);
+}
+
+async function picture(output: tfn.Tensor): Promise<HTMLElement | undefined> {
+  const [count, height, width, channels] = output.shape;
+  const isPicture = output.rank === 4 && count === 1 && [1, 3].includes(channels);
+  if (!isPicture || Math.min(height, width) < SMALLEST_PICTURE) return undefined;
+  const range = blackAndWhite(output);
+  const canvas = h("canvas", { className: "picture", role: "img", ariaLabel: "The output image" });
+  await tfn.draw(output, canvas, { range });
+  return box("stack", canvas, hint(`Black is ${brief(range[0])}, and white ${brief(range[1])}.`));
 }
 
 /** The numbers that a row's elements stand for. */
@@ -64,17 +80,20 @@ function scores(
   );
 }
 
-/** Borrows the tensors. */
-export function outputViews(
+/** Borrows the tensors, which must be readable at once. */
+export async function outputViews(
   results: tfn.ModelOutputs,
   infos: tfn.Signature["outputs"],
-): HTMLElement[] {
+): Promise<HTMLElement[]> {
   const outputs = Object.values(results);
-  return Object.entries(results).map(([name, output]) => {
+  const views = Object.entries(results).map(async ([name, output]) => {
     const isReal = /int|float|bool/.test(output.dtype);
-    const view = isReal ? (picture(output) ?? scores(output, infos[name], outputs)) : undefined;
+    const view = isReal
+      ? ((await picture(output)) ?? scores(output, infos[name], outputs))
+      : undefined;
     const values = h("pre", {}, `${output}`.replace(/^Tensor [^\]]*\]\s/, ""));
     const folded = view && h("details", {}, h("summary", {}, "Values"), values);
     return box("stack", tensorTitle(name, output), view, folded ?? values);
   });
+  return Promise.all(views);
 }

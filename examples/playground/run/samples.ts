@@ -15,9 +15,9 @@ const SOBEL = [
 ];
 
 /** Sobel's filters, in the four directions, as a Keras model. */
-async function edgeFinder(): Promise<tfn.Model> {
+async function edgeFinder(options: tfn.LoadOptions): Promise<tfn.Model> {
   const { layers } = tfn;
-  const model = tfn.sequential([
+  using model = tfn.sequential([
     tfn.input({ shape: [null, null, 3], name: "image" }),
     layers.conv2d({ filters: 4, kernelSize: 3, useBias: false, activation: "relu" }),
     layers.conv2d({ filters: 3, kernelSize: 1, useBias: false, activation: "tanh", name: "edges" }),
@@ -32,7 +32,7 @@ async function edgeFinder(): Promise<tfn.Model> {
     [0.2, 0.5, 1],
   ];
   model.setWeights([filters, [[colours]]]);
-  return model;
+  return tfn.loadModel(await tfn.modelToBytes(model, "keras"), options);
 }
 
 export const SAMPLES: readonly Sample[] = [

@@ -1,5 +1,6 @@
 /** The first tab: open a model, feed it, and see its outputs and its time. */
 import * as tfn from "tfn";
+import { fetched } from "../../../packages/tfn/src/cli/fetched.ts";
 import { notesOn } from "../../../packages/tfn/src/cli/tensor-notes.ts";
 import {
   box,
@@ -30,6 +31,10 @@ const FORMATS: Record<tfn.ModelFormat, string> = {
   tflite: "TFLite",
 };
 
+const AS_SAVED = "As saved";
+
+const isPicture = ({ type }: File): boolean => type.startsWith("image/");
+
 function fromFiles(files: Map<string, File>): Sample {
   const tops = new Set([...files.keys()].map((path) => path.split("/")[0]));
   const name = tops.size === 1 ? [...tops][0] : `${files.size} files`;
@@ -42,13 +47,17 @@ export class RunTab {
   private readonly inputs = box("stack apart");
   private readonly outputs = box("stack apart");
   private readonly timing = box("stack apart");
+  private readonly staleNote = h("p", { className: "hint stale-note", role: "status" });
+  private readonly notice = box("stack");
+  private readonly precision = select([AS_SAVED, "float32", "float16", "int8"]);
   private readonly runButton = button("Run", () => this.run(), "primary");
-  private readonly stopButton = button("Stop", () => this.task.abort());
+  private readonly stopButton = button("Stop", () => this.stop());
   private readonly inputCard = card(
     "Inputs",
     this.inputs,
     box("row", this.runButton, this.stopButton),
   );
+  private sample = SAMPLES[0];
   private model: tfn.Model | undefined;
   private signature = "";
   private editors: InputEditor[] = [];
@@ -56,9 +65,8 @@ export class RunTab {
 
   constructor() {
     const pick = (files: File[]): Promise<void> =>
-      this.open(
-        fromFiles(new Map(files.map((file) => [file.webkitRelativePath || file.name, file]))),
-      );
+      this.take(new Map(files.map((file) => [file.webkitRelativePath || file.name, file])));
+    this.precision.onchange = () => this.reopen();
     const dropZone = box(
       "drop",
       h("strong", {}, "Drop a model anywhere"),
@@ -76,59 +84,103 @@ export class RunTab {
       "columns",
       box(
         "stack apart",
-        card("Model", dropZone, box("row", hint("Or try"), ...samples), this.summary),
+        card(
+          "Model",
+          dropZone,
+          box("row", hint("Or try"), ...samples),
+          field("Precision", this.precision),
+          this.notice,
+          this.summary,
+        ),
         this.inputCard,
       ),
-      box("stack apart", card("Outputs", this.outputs), card("Time per op", this.timing)),
+      box(
+        "stack apart",
+        card("Outputs", this.staleNote, this.outputs),
+        card("Time per op", this.timing),
+      ),
     );
     void this.open(SAMPLES[0]);
   }
 
-  /** A picture goes to the first input that takes one. Anything else is a model. */
   async drop(transfer: DataTransfer): Promise<void> {
-    try {
-      const files = await droppedFiles(transfer);
-      const [first] = files.values();
-      if (files.size !== 1 || !first.type.startsWith("image/"))
-        return await this.open(fromFiles(files));
-      const editor = this.editors.find(({ takesImages }) => takesImages);
-      if (!editor) throw new Error("That is an image, and no input here takes one.");
-      editor.showPicture(first);
-    } catch (error) {
-      fill(this.outputs, problem(error));
-    }
+    await droppedFiles(transfer).then(
+      (files) => this.take(files),
+      (error) => fill(this.notice, problem(error)),
+    );
   }
 
-  async open({ name, load, text }: Sample): Promise<void> {
+  stop(): void {
+    this.task.abort();
+    for (const editor of this.editors) editor.stopCamera();
+  }
+
+  /** Loads the same model for another backend or precision. The inputs stay. */
+  reopen(): Promise<void> {
+    return this.open(this.sample, this.editors);
+  }
+
+  async open(sample: Sample, kept: InputEditor[] = [], picture?: File): Promise<void> {
+    const { name, load } = sample;
+    this.stop();
     const signal = this.newTask();
     this.model?.dispose();
     this.model = undefined;
-    this.editors = [];
+    this.sample = sample;
+    this.editors = kept;
     this.inputCard.hidden = true;
+    fill(this.notice);
     fill(this.outputs, hint("Open a model to see its outputs."));
     fill(this.timing, hint("Open a model to see where its time goes."));
     const bar = h("progress");
     fill(this.summary, h("h3", {}, name), bar);
     try {
       const startMs = performance.now();
+      const { value } = this.precision;
       const model = await load({
         signal,
+        precision: value === AS_SAVED ? undefined : (value as tfn.Precision),
         onProgress: ({ loadedBytes, totalBytes }) =>
-          Object.assign(bar, { max: totalBytes || 1, value: loadedBytes }),
+          Object.assign(bar, { max: totalBytes, value: loadedBytes }),
       });
       if (signal.aborted) return model.dispose();
       this.model = model;
-      this.describe(name, model, performance.now() - startMs, text);
+      this.describe(name, model, performance.now() - startMs);
+      if (picture) this.showPicture(picture);
     } catch (error) {
-      if (!signal.aborted) fill(this.summary, h("h3", {}, name), problem(error));
+      if (signal === this.task.signal)
+        fill(this.summary, h("h3", {}, name), signal.aborted ? hint("Stopped.") : problem(error));
     }
   }
 
-  private describe(name: string, model: tfn.Model, loadMs: number, text?: string): void {
+  /** A picture goes to the first input that takes one. Anything else is a model, which may have pictures of its own. */
+  private async take(files: Map<string, File>): Promise<void> {
+    const pictures = [...files].filter(
+      ([path, file]) => isPicture(file) && !/(^|\/)assets\//.test(path),
+    );
+    const others = new Map(
+      [...files].filter(([path]) => !pictures.some(([other]) => other === path)),
+    );
+    const picture = pictures[0]?.[1];
+    if (others.size > 0) await this.open(fromFiles(others), [], picture);
+    else if (picture) this.showPicture(picture);
+  }
+
+  private showPicture(picture: File): void {
+    const editor = this.editors.find(({ takesImages }) => takesImages);
+    fill(
+      this.notice,
+      !editor && problem(`${picture.name} is an image, and no input here takes one.`),
+    );
+    editor?.showPicture(picture);
+  }
+
+  private describe(name: string, model: tfn.Model, loadMs: number): void {
     const names = Object.keys(model.signatures);
+    const wanted = [this.editors.length > 0 ? this.signature : "", "serving_default"];
     const signatures = select(
       names,
-      names.includes("serving_default") ? "serving_default" : names[0],
+      wanted.find((each) => names.includes(each)),
     );
     const sides = box("stack");
     const weights = model.variables.reduce((sum, { size }) => sum + size, 0);
@@ -156,47 +208,71 @@ export class RunTab {
           ),
         );
       fill(sides, ...rows("in", inputs), ...rows("out", outputs));
-      this.editors = Object.entries(inputs).map(
-        ([key, info]) => new InputEditor(key, info, text, () => this.run()),
-      );
+      const events = { onEdit: () => this.markStale(true), onChange: () => this.run() };
+      if (this.editors.length === 0)
+        this.editors = Object.entries(inputs).map(
+          ([key, info]) => new InputEditor(key, info, this.sample.text, events),
+        );
       fill(this.inputs, ...this.editors.map(({ element }) => element));
       this.inputCard.hidden = false;
       void this.run();
     };
-    signatures.onchange = choose;
+    signatures.onchange = () => {
+      this.stop();
+      this.editors = [];
+      choose();
+    };
     choose();
   }
 
   private async run(): Promise<void> {
-    const { model, signature, editors } = this;
+    const { model, editors } = this;
     if (!model) return;
     const signal = this.newTask();
-    const inputs = new Map<string, tfn.Tensor | undefined>();
     this.setBusy(true);
     try {
-      for (const editor of editors) inputs.set(editor.name, await editor.read());
-      const call = (): Promise<tfn.ModelOutputs> =>
-        model.run(Object.fromEntries(inputs), { signature, signal });
-      const startMs = performance.now();
-      const results = await call();
-      const firstMs = performance.now() - startMs;
-      try {
-        signal.throwIfAborted();
-        fill(this.outputs, ...outputViews(results, model.signatures[signature].outputs));
-      } finally {
-        tfn.dispose(results);
-      }
-      const views = await timingViews(async () => tfn.dispose(await call()), firstMs);
-      signal.throwIfAborted();
-      fill(this.timing, ...views);
+      await this.runOnce(model, signal, true);
+      this.outputs.ariaBusy = this.timing.ariaBusy = "false";
+      while (editors.some(({ isLive }) => isLive)) await this.runOnce(model, signal, false);
     } catch (error) {
       if (signal !== this.task.signal) return;
+      // A camera's last outputs stay.
+      if (signal.aborted && this.outputs.ariaBusy === "false") return;
       fill(this.outputs, signal.aborted ? hint("Stopped.") : problem(error));
       fill(this.timing, hint("The model did not finish a run."));
     } finally {
-      tfn.dispose(inputs);
       if (signal === this.task.signal) this.setBusy(false);
     }
+  }
+
+  private async runOnce(model: tfn.Model, signal: AbortSignal, isTimed: boolean): Promise<void> {
+    const { signature, editors } = this;
+    const inputs = new Map<string, tfn.Tensor | undefined>();
+    try {
+      for (const editor of editors) {
+        signal.throwIfAborted();
+        inputs.set(editor.name, await editor.read());
+      }
+      const call = (): Promise<tfn.RunResults> =>
+        fetched(model.run(Object.fromEntries(inputs), { signature, signal }));
+      const startMs = performance.now();
+      using results = await call();
+      const firstMs = performance.now() - startMs;
+      const outputs = await outputViews(results, model.signatures[signature].outputs);
+      signal.throwIfAborted();
+      fill(this.outputs, ...outputs);
+      if (!isTimed) return;
+      const views = await timingViews(async () => tfn.dispose(await call()), firstMs);
+      signal.throwIfAborted();
+      fill(this.timing, ...views);
+    } finally {
+      tfn.dispose(inputs);
+    }
+  }
+
+  private markStale(isStale: boolean): void {
+    this.outputs.classList.toggle("stale", isStale);
+    fill(this.staleNote, isStale && "Out of date: the inputs have changed. Press Run.");
   }
 
   /** The newest load or run is the only one. */
@@ -204,10 +280,12 @@ export class RunTab {
     this.task.abort();
     this.task = new AbortController();
     this.setBusy(false);
+    this.markStale(false);
     return this.task.signal;
   }
 
   private setBusy(isBusy: boolean): void {
+    if (!isBusy && document.activeElement === this.stopButton) this.runButton.focus();
     this.stopButton.hidden = !isBusy;
     this.outputs.ariaBusy = `${isBusy}`;
     this.timing.ariaBusy = `${isBusy}`;

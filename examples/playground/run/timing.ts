@@ -5,7 +5,7 @@ import { barChart, box, button, download, figure, h, milliseconds } from "../dom
 const MOST_RUNS = 30;
 const BUDGET_MS = 600;
 const MOST_OPS_SHOWN = 12;
-const KINDS = { kernel: "WebAssembly kernel", host: "TypeScript" };
+const KINDS = { kernel: "Kernel", host: "TypeScript" };
 
 async function sortedTimes(run: () => Promise<void>): Promise<number[]> {
   const times: number[] = [];

@@ -57,9 +57,9 @@ export class Network {
   }
 
   /** The chance of orange at each place in the grid, row by row from the top. */
-  beliefs(): Float32Array {
-    using chances = this.model.call(this.grid) as tfn.Tensor;
-    return chances.dataSync() as Float32Array;
+  async beliefs(): Promise<Float32Array> {
+    using chances: tfn.Tensor<"float32"> = this.model.call(this.grid);
+    return await chances.data();
   }
 
   dispose(): void {

@@ -9,6 +9,7 @@ import {
   field,
   figure,
   fill,
+  h,
   hint,
   problem,
   select,
@@ -31,7 +32,10 @@ export class TrainTab {
   private readonly activation = select(["relu", "tanh", "gelu", "sigmoid"]);
   private readonly learningRate = select([0.001, 0.003, 0.01, 0.03, 0.1], 0.01);
   private readonly brush = new Choice(["Blue", "Orange"], () => {});
-  private readonly board = new Board((x, y) => this.paint(x, y));
+  private readonly board = new Board((...stroke) => this.paint(...stroke));
+  private readonly count = h("p", { className: "hint", role: "status" });
+  /** How many points there were before each stroke. */
+  private strokes: number[] = [];
   private readonly plot = new LossPlot();
   private readonly figures = box("figures");
   private readonly notice = box("stack");
@@ -50,6 +54,7 @@ export class TrainTab {
   constructor(onOpen: (sample: Sample) => void) {
     const datasets = new Choice(DATASETS, (name) => {
       this.points = makePoints(name);
+      this.strokes = [];
       this.reset();
     });
     for (const control of [this.depth, this.units, this.activation])
@@ -66,10 +71,17 @@ export class TrainTab {
         "Data",
         datasets.element,
         this.board.element,
+        hint(
+          "Draw or tap on it to add points, or use the arrow keys and Enter. Hollow ones are held out.",
+        ),
         box(
           "row spread",
-          hint("Draw on it to add points. Hollow ones are held out."),
-          this.brush.element,
+          this.count,
+          box(
+            "row",
+            this.brush.element,
+            button("Undo", () => this.undo()),
+          ),
         ),
       ),
       box(
@@ -98,9 +110,11 @@ export class TrainTab {
     this.draw();
   }
 
-  pause(): void {
+  /** Settles once the epoch in progress has ended. */
+  pause(): Promise<unknown> {
     this.isOn = false;
     this.toggle.textContent = "Train";
+    return this.epoch;
   }
 
   private train(): void {
@@ -116,7 +130,7 @@ export class TrainTab {
       const scores = await network.trainEpoch(this.points, Number(this.learningRate.value));
       if (network !== this.network) return;
       if (this.history.push(scores) % EPOCHS_AT_A_TIME === 0) this.pause();
-      this.draw();
+      await this.draw();
       await new Promise(requestAnimationFrame);
     }
   }
@@ -129,7 +143,7 @@ export class TrainTab {
     });
   }
 
-  private reset(): void {
+  reset(): void {
     const { network, isOn } = this;
     this.pause();
     this.network = this.build();
@@ -142,10 +156,16 @@ export class TrainTab {
     });
   }
 
-  private paint(x: number, y: number): void {
+  private paint(x: number, y: number, isStart: boolean): void {
     const last = this.points[this.points.length - 1];
-    if (Math.hypot(x - last.x, y - last.y) < NEAREST_PAINTED) return;
+    if (!isStart && Math.hypot(x - last.x, y - last.y) < NEAREST_PAINTED) return;
+    if (isStart || this.strokes.length === 0) this.strokes.push(this.points.length);
     this.points.push({ x, y, label: this.brush.value === "Blue" ? 0 : 1 });
+    this.draw();
+  }
+
+  private undo(): void {
+    this.points = this.points.slice(0, this.strokes.pop());
     this.draw();
   }
 
@@ -158,9 +178,9 @@ export class TrainTab {
     fill(this.notice, problem(error));
   }
 
-  private draw(): void {
+  private async draw(): Promise<void> {
     const last = this.history.at(-1);
-    this.board.draw(this.points, this.network.beliefs());
+    fill(this.count, `${this.points.length} points`);
     this.plot.draw(this.history);
     fill(
       this.figures,
@@ -168,6 +188,10 @@ export class TrainTab {
       figure("training loss", last?.loss.toFixed(4) ?? "–"),
       figure("test loss", last?.testLoss.toFixed(4) ?? "–"),
       figure("test accuracy", last ? `${Math.round(100 * last.testAccuracy)}%` : "–"),
+    );
+    await this.network.beliefs().then(
+      (beliefs) => this.board.draw(this.points, beliefs),
+      (error) => this.fail(error),
     );
   }
 }

@@ -2,6 +2,7 @@
 // below it as reached, and a page would then download at once what it should load lazily.
 
 export * from "./api/any-op.ts";
+export * from "./api/audio-files.ts";
 export * from "./api/basics.ts";
 export * from "./api/image-files.ts";
 export * from "./api/index.ts";

@@ -1,6 +1,7 @@
 /** What the packages above build on. Not a public API. */
 
 export { poolUndilated } from "./api/dilation.ts";
+export { bytesOfFile } from "./api/file-bytes.ts";
 export { asTensor, compose } from "./api/operands.ts";
 export { stateVariable } from "./api/random-state.ts";
 export { scan } from "./api/scan.ts";
@@ -76,7 +77,16 @@ export { Frame, lastUses, type Step } from "./graph/schedule.ts";
 export { numbersIn } from "./host/elements.ts";
 export { HOST_KERNELS } from "./host/index.ts";
 export { sequenceExampleKernels } from "./host/rare/sequence-example.ts";
-export { imageFormatOf } from "./image/codecs.ts";
+export { DECODER_MODULES } from "./image/codecs.ts";
+export { decoding, type ImageFormat, imageFormatOf } from "./image/formats.ts";
+export {
+  checkForm,
+  checkSize,
+  convert as convertPixels,
+  type Decoder,
+  type PixelForm,
+  type Pixels,
+} from "./image/pixels.ts";
 export { reduce, unary } from "./ops/apply.ts";
 export { clip } from "./ops/arithmetic.ts";
 export { ratio } from "./ops/ratio.ts";
@@ -216,6 +226,7 @@ export {
   throwIfAborted,
   unsupported,
 } from "./support/errors.ts";
+export { melBands } from "./support/mel.ts";
 export {
   checkNoOptions,
   checkOptions,

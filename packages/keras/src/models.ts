@@ -10,6 +10,7 @@ export type {
   Progress,
   RunnableModel,
   RunOptions,
+  RunResults,
   Signature,
   TensorInfo,
 } from "@tfn/models/internal";
@@ -18,3 +19,4 @@ export { modelToConfig } from "./formats/write-model.ts";
 export { type LoadedWeights, type LoadWeightsOptions, loadWeights } from "./model/load-weights.ts";
 export { LayersModel, type ModelOptions, model } from "./model/model.ts";
 export { Sequential, sequential } from "./model/sequential.ts";
+export type { ModelTypes, TypedModel } from "./model/typed-model.ts";

@@ -25,6 +25,7 @@ export {
 export {
   type ApplyOptions,
   DEFAULT_SIGNATURE,
+  FETCH_ABROAD,
   type LoadOptions,
   type ModelFormat,
   type ModelInputs,
@@ -34,6 +35,7 @@ export {
   type Progress,
   type RunnableModel,
   type RunOptions,
+  type RunResults,
   type Signature,
   type Signatures,
   type TensorInfo,

@@ -105,7 +105,7 @@ async function importFrom<Layers>(
   }
 }
 
-/** Reads a model's main files, and gives them to `use`. Transfers that are left over then end. */
+/** Reads a model's main files, and gives them to `use`.  */
 export async function withImported<Layers, T>(
   from: ModelSource,
   options: LoadOptions,
@@ -114,13 +114,10 @@ export async function withImported<Layers, T>(
   use: (imported: Layers | ImportedGraph) => Promise<T>,
 ): Promise<T> {
   throwIfAborted(options.signal);
-  const loading = new Loading(options);
-  try {
+  return Loading.of(options, async (loading) => {
     const { folder, name } = await locate(from, options, resolve);
-    return await use(await importFrom(new Source(folder, loading), name, layers));
-  } finally {
-    loading.stop();
-  }
+    return use(await importFrom(new Source(folder, loading), name, layers));
+  });
 }
 
 function advised({ code, message, file, op }: TfnError): TfnError {

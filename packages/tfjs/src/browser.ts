@@ -5,7 +5,7 @@ import { init as initTfn } from "tfn";
 import { register } from "./register.ts";
 
 export * from "@tensorflow/tfjs";
-export { loadGraphModel, loadGraphModelSync } from "./graph-model.ts";
+export { compileGraphModels } from "./graph-model.ts";
 
 let threads: number | undefined;
 let chosen: ReturnType<typeof initTfn> | undefined;

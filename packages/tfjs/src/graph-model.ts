@@ -34,12 +34,14 @@ interface Program {
   dispose(): void;
 }
 
+/** The private parts of a GraphModel. */
+interface Loaded {
+  readonly executor: Executor;
+  readonly artifacts: tf.io.ModelArtifacts;
+}
+
 /** Takes over the executor's two ways to run. Whatever fails compiled is left to them to explain. */
-function accelerate(model: tf.GraphModel<string | tf.io.IOHandler | tf.io.IOHandlerSync>): void {
-  const { executor, artifacts } = model as unknown as {
-    executor: Executor;
-    artifacts: tf.io.ModelArtifacts;
-  };
+function accelerate({ executor, artifacts }: Loaded): void {
   const execute = executor.execute.bind(executor);
   const executeAsync = executor.executeAsync.bind(executor);
   const dispose = executor.dispose.bind(executor);
@@ -102,15 +104,25 @@ function accelerate(model: tf.GraphModel<string | tf.io.IOHandler | tf.io.IOHand
   };
 }
 
-/** TF.js's `loadGraphModel`. The model is compiled when it first meets inputs of each shape. */
-export const loadGraphModel: typeof tf.loadGraphModel = async (...args) => {
-  const model = await tf.loadGraphModel(...args);
-  accelerate(model);
-  return model;
-};
+const accelerated = new WeakSet<object>();
 
-export const loadGraphModelSync: typeof tf.loadGraphModelSync = (source) => {
-  const model = tf.loadGraphModelSync(source);
-  accelerate(model);
-  return model;
-};
+/**
+ * Makes every model of this class compile when it first meets inputs of each shape, whoever loads it.
+ * Importing this package does so for TF.js's own. A library with a copy of its own of
+ * @tensorflow/tfjs-converter needs `compileGraphModels(converter.GraphModel)`.
+ */
+export function compileGraphModels({ prototype }: { readonly prototype: object }): void {
+  if (accelerated.has(prototype)) return;
+  accelerated.add(prototype);
+  // `predict` and `predictAsync` call these.
+  for (const name of ["execute", "executeAsync"]) {
+    const original = Reflect.get(prototype, name);
+    Reflect.set(prototype, name, function (this: Loaded, ...args: unknown[]): unknown {
+      if (this.executor && !accelerated.has(this.executor)) {
+        accelerated.add(this.executor);
+        accelerate(this);
+      }
+      return original.apply(this, args);
+    });
+  }
+}

@@ -1,7 +1,7 @@
 /** In place of @tensorflow/tfjs-node. Nothing that it imports awaits, so `require` can load it. */
 import * as tf from "@tensorflow/tfjs";
 import { init } from "tfn";
-import { loadGraphModel, loadGraphModelSync } from "./graph-model.ts";
+import { compileGraphModels } from "./graph-model.ts";
 import { io, node, version } from "./node/api.ts";
 import { fileRouter } from "./node/file-system.ts";
 import { ProgbarLogger } from "./node/progress.ts";
@@ -16,9 +16,9 @@ tf.io.registerSaveRouter(fileRouter);
 tf.registerCallbackConstructor(1, ProgbarLogger);
 
 export * from "@tensorflow/tfjs";
-export { init, io, loadGraphModel, loadGraphModelSync, node, version };
+export { compileGraphModels, init, io, node, version };
 
-const own = { init, io, loadGraphModel, loadGraphModelSync, node, version };
+const own = { init, io, compileGraphModels, node, version };
 const { default: _, "module.exports": __, ...theirs } = tf as Record<string, unknown>;
 
 /** What `require` and a default import give: a plain object, as tfjs-node's is. */

@@ -2,6 +2,7 @@ import * as tf from "@tensorflow/tfjs";
 import { backendIfAny } from "@tfn/core/internal";
 import { init } from "tfn";
 import { compileTraining } from "./fit.ts";
+import { compileGraphModels } from "./graph-model.ts";
 import { registerKernels } from "./kernels/index.ts";
 import { startIfNeeded } from "./start-up.ts";
 import { BACKEND_NAME, keepRecordsOnDataIds, store } from "./store.ts";
@@ -14,6 +15,7 @@ const REPLACED_BACKENDS = ["tensorflow", "wasm", "webgpu"];
 export function register(start: () => Promise<unknown> | undefined): void {
   registerKernels();
   compileTraining();
+  compileGraphModels(tf.GraphModel);
   keepRecordsOnDataIds();
   tf.registerBackend(BACKEND_NAME, () => start()?.then(() => store) ?? store, PRIORITY);
 

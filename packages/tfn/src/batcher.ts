@@ -1,7 +1,14 @@
 /** Merges concurrent runs of a model into one, along the first axis. */
 import { concat, dispose, slice, type Tensor, TfnError, tidy } from "@tfn/core";
 import { cancelled } from "@tfn/core/internal";
-import type { ModelCall, ModelOutputs, RunOptions, Signatures } from "@tfn/models/internal";
+import {
+  type ModelCall,
+  type ModelOutputs,
+  nameOutputs,
+  type RunOptions,
+  type RunResults,
+  type Signatures,
+} from "@tfn/models/internal";
 import { now } from "./run-stats.ts";
 
 /** When concurrent runs are merged into one. */
@@ -16,7 +23,7 @@ type Run = (
   inputs: ModelOutputs,
   options: RunOptions,
   arrivals: readonly number[],
-) => Promise<ModelOutputs>;
+) => Promise<RunResults>;
 
 interface Arrived {
   readonly call: ModelCall;
@@ -27,7 +34,7 @@ interface Arrived {
 interface Request extends Arrived {
   readonly rows: number;
   /** Both do nothing but clean up if the request has been cancelled. */
-  resolve(outputs: ModelOutputs): void;
+  resolve(outputs: RunResults): void;
   reject(error: unknown): void;
 }
 
@@ -59,8 +66,11 @@ const keyOf = ({ signature, inputs, outputs }: ModelCall): string =>
 const mapValues = (
   tensors: ModelOutputs,
   change: (x: Tensor, name: string) => Tensor,
-): ModelOutputs =>
-  Object.fromEntries(Object.entries(tensors).map(([name, x]) => [name, change(x, name)]));
+): RunResults =>
+  nameOutputs(
+    Object.keys(tensors),
+    Object.entries(tensors).map(([name, x]) => change(x, name)),
+  );
 
 export class Batcher {
   private readonly signatures: Signatures;
@@ -75,7 +85,7 @@ export class Batcher {
   }
 
   /** Takes over `call`. */
-  async add(call: ModelCall, signal: AbortSignal | undefined): Promise<ModelOutputs> {
+  async add(call: ModelCall, signal: AbortSignal | undefined): Promise<RunResults> {
     using _held = call;
     const rows = rowsOf(call, this.signatures);
     const { maxBatchSize } = this.options;
@@ -129,7 +139,7 @@ export class Batcher {
     else runEach();
   }
 
-  private async runAlone({ call, signal, arrival }: Arrived): Promise<ModelOutputs> {
+  private async runAlone({ call, signal, arrival }: Arrived): Promise<RunResults> {
     const { signature, inputs, outputs } = call;
     return this.run(Object.fromEntries(inputs), { signature, outputs, signal }, [arrival]);
   }
@@ -150,7 +160,7 @@ export class Batcher {
         throw new TfnError("UNSUPPORTED", "An output does not have a row for each input row.");
       let start = 0;
       for (const { rows, resolve } of requests) {
-        const own = (): ModelOutputs => mapValues(merged, (all) => slice(all, [start], [rows]));
+        const own = (): RunResults => mapValues(merged, (all) => slice(all, [start], [rows]));
         resolve(tidy(own));
         start += rows;
       }

@@ -3,7 +3,7 @@
 import { TfnError } from "@tfn/core";
 import { invalid, throwIfAborted } from "@tfn/core/internal";
 import type { Model } from "@tfn/keras";
-import type { ModelInputs, ModelOutputs, RunOptions } from "@tfn/models/internal";
+import type { ModelInputs, RunOptions, RunResults } from "@tfn/models/internal";
 
 /** How many runs a model takes at once. */
 export interface QueueOptions {
@@ -37,7 +37,7 @@ export class Gate {
     return this.unfinished >= this.maxQueue;
   }
 
-  protected async run(inputs?: ModelInputs, options: RunOptions = {}): Promise<ModelOutputs> {
+  protected async run(inputs?: ModelInputs, options: RunOptions = {}): Promise<RunResults> {
     throwIfAborted(options?.signal);
     if (this.isFull) {
       const message = `The model's queue is full: ${this.unfinished} runs are waiting or running. Try again later, or raise maxQueue.`;
@@ -51,7 +51,7 @@ export class Gate {
     }
   }
 
-  protected start(inputs: ModelInputs | undefined, options: RunOptions): Promise<ModelOutputs> {
+  protected start(inputs: ModelInputs | undefined, options: RunOptions): Promise<RunResults> {
     return this.runModel(inputs, options);
   }
 }

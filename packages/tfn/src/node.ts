@@ -7,13 +7,19 @@ import {
   unsupported,
   withBackend,
 } from "@tfn/core/internal";
-import type { Model } from "@tfn/keras";
+import type { LayersModel, ModelTypes } from "@tfn/keras";
 import { loadModelWith, setHost, weightsLoader } from "@tfn/keras/internal";
 import type { LoadOptions, ModelSource } from "@tfn/models/internal";
 import type { DeviceOptions } from "@tfn/native";
 import { backendOn, needsNative, pinModel, refuseOffNative } from "./devices.ts";
 import { readingDisk } from "./disk.ts";
-import { LOAD_OPTIONS } from "./load-options.ts";
+import {
+  asLayers,
+  LOAD_OPTIONS,
+  type ModelOf,
+  type TypeOptions,
+  withTypes,
+} from "./load-options.ts";
 import { startNative } from "./native.ts";
 import type { ServingOptions } from "./server-gate.ts";
 import { checkServingOptions, configureRuns } from "./serving.ts";
@@ -21,6 +27,7 @@ import { initWith, START_OPTIONS, type InitOptions as StartOptions } from "./sta
 
 export * from "@tfn/core";
 export * from "@tfn/keras";
+export * from "@tfn/media";
 export type { BatchingOptions } from "./batcher.ts";
 export {
   type Cluster,
@@ -38,7 +45,7 @@ export type { RunStats } from "./run-stats.ts";
 export { loadCheckpoint, type SaveModelOptions, saveCheckpoint, saveModel } from "./save.ts";
 export { runStats } from "./serving.ts";
 export * from "./tensorboard.ts";
-export { configureRuns, type ServingOptions };
+export { configureRuns, type ModelOf, type ServingOptions, type TypeOptions };
 
 /** Which backend `init` starts, and on what. */
 export interface InitOptions extends StartOptions, DeviceOptions {}
@@ -80,7 +87,10 @@ export async function init(options: InitOptions = {}): Promise<BackendInfo> {
  * Loads a SavedModel, a frozen GraphDef, a TF.js model, or a .keras, .h5, .tflite or .task file, from
  * a path, a URL, an archive or bytes. The format is recognised.
  */
-export async function loadModel(from: ModelSource, options: NodeLoadOptions = {}): Promise<Model> {
+export async function loadModel<const Types extends ModelTypes | undefined = undefined>(
+  from: ModelSource,
+  options: NodeLoadOptions & TypeOptions<Types> = {},
+): Promise<ModelOf<Types>> {
   checkOptions("loadModel", options, { ...LOAD_OPTIONS, batching: true, device: true });
   checkServingOptions(options);
   const backend = options.device === undefined ? activeBackend() : backendOn(options.device);
@@ -89,8 +99,15 @@ export async function loadModel(from: ModelSource, options: NodeLoadOptions = {}
     (stale) => stale.dispose(),
   );
   if (options.device !== undefined) pinModel(model, backend);
-  return configureRuns(model, { maxQueue: options.maxQueue, batching: options.batching });
+  configureRuns(model, { maxQueue: options.maxQueue, batching: options.batching });
+  return withTypes(model, options.types);
 }
+
+/** `loadModel`, for a .keras, .h5 or TF.js layers model. Any other is refused. */
+export const loadLayersModel = async (
+  from: ModelSource,
+  options?: NodeLoadOptions,
+): Promise<LayersModel> => asLayers(await loadModel(from, options));
 
 /** Loads a shared library of custom TensorFlow ops, for the models that are loaded afterwards. */
 export function loadOpLibrary(path: string): void {

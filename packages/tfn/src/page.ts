@@ -1,14 +1,26 @@
 /** What tfn adds to @tfn/core in pages and workers. */
 import { type BackendInfo, TfnError } from "@tfn/core";
 import { checkOptions, unsupported } from "@tfn/core/internal";
-import type { Model, RestoreOptions, TrainingState } from "@tfn/keras";
+import type { LayersModel, ModelTypes, RestoreOptions, TrainingState } from "@tfn/keras";
 import { loadCheckpointWith, loadModelWith, setHost, weightsLoader } from "@tfn/keras/internal";
 import type { LoadOptions, ModelSource } from "@tfn/models/internal";
 import { checkQueueOptions, Gate, type QueueOptions } from "./gate.ts";
-import { LOAD_OPTIONS } from "./load-options.ts";
+import {
+  asLayers,
+  LOAD_OPTIONS,
+  type ModelOf,
+  type TypeOptions,
+  withTypes,
+} from "./load-options.ts";
 import { type InitOptions, initWith, START_OPTIONS } from "./start.ts";
 
-export type { InitOptions };
+export type { InitOptions, ModelOf, TypeOptions };
+
+/** The options of `loadModel` in a page. */
+export interface PageLoadOptions extends LoadOptions, QueueOptions {
+  /** Keeps a copy in the browser's cache, which serves while the server has nothing newer or cannot be reached. */
+  readonly cache?: boolean | undefined;
+}
 
 /** Starts the WebAssembly backend or, if it is named, WebGPU's. */
 export async function init(
@@ -39,15 +51,29 @@ async function resolveInPage(where: string | URL): Promise<URL> {
  * Loads a SavedModel, a frozen GraphDef, a TF.js model, or a .keras, .h5, .tflite or .task file, from
  * a URL, picked files, an archive or bytes. The format is recognised.
  */
-export async function loadModel(
+export async function loadModel<const Types extends ModelTypes | undefined = undefined>(
   from: ModelSource,
-  options: LoadOptions & QueueOptions = {},
-): Promise<Model> {
-  checkQueueOptions(checkOptions("loadModel", options, LOAD_OPTIONS));
-  const model = await loadModelWith(resolveInPage, from, options);
+  options: PageLoadOptions & TypeOptions<Types> = {},
+): Promise<ModelOf<Types>> {
+  checkQueueOptions(checkOptions("loadModel", options, { ...LOAD_OPTIONS, cache: true }));
+  const model = await (options.cache
+    ? (await import("./offline.ts")).loadCached(resolveInPage, from, options)
+    : loadModelWith(resolveInPage, from, options));
   new Gate(model).configure(options);
-  return model;
+  return withTypes(model, options.types);
 }
+
+/** `loadModel`, for a .keras, .h5 or TF.js layers model. Any other is refused. */
+export const loadLayersModel = async (
+  from: ModelSource,
+  options?: PageLoadOptions,
+): Promise<LayersModel> => asLayers(await loadModel(from, options));
+
+/** Removes the copy that `cache: true` has kept of one model, or of all. */
+export const forgetCachedModel = async (from?: string | URL): Promise<void> =>
+  (await import("./offline.ts")).forgetCopies(
+    from === undefined ? undefined : await resolveInPage(from),
+  );
 
 /** Restores a checkpoint from a URL or bytes, and gives its metadata. */
 export const loadCheckpoint = (

@@ -1,7 +1,6 @@
 /** What a page without a bundler needs to run models. The build makes it dist/web/run.js. */
 export {
   backend,
-  decodeImage,
   dispose,
   executeOp,
   keep,
@@ -13,4 +12,5 @@ export {
   tensor,
   tidy,
 } from "@tfn/core";
+export { decodeImage } from "@tfn/media";
 export { init, loadModel } from "./page.ts";

@@ -7,9 +7,9 @@ import {
   disposedModel,
   type ModelCall,
   type ModelInputs,
-  type ModelOutputs,
   RUN_OPTIONS,
   type RunOptions,
+  type RunResults,
   USAGE,
 } from "@tfn/models/internal";
 import { Batcher, type BatchingOptions } from "./batcher.ts";
@@ -49,7 +49,7 @@ export class ServerGate extends Gate {
       batching && new Batcher(this.model.signatures, { ...batching }, this.runMeasured.bind(this));
   }
 
-  protected override run(inputs?: ModelInputs, options?: RunOptions): Promise<ModelOutputs> {
+  protected override run(inputs?: ModelInputs, options?: RunOptions): Promise<RunResults> {
     const { counts, isFull } = this;
     const outputs = super.run(inputs, options);
     if (isFull) counts.noteRefusal();
@@ -60,7 +60,7 @@ export class ServerGate extends Gate {
   protected override start(
     inputs: ModelInputs | undefined,
     options: RunOptions,
-  ): Promise<ModelOutputs> {
+  ): Promise<RunResults> {
     if (this.awaitsDisposal) throw disposedModel();
     checkOptions("run", options, RUN_OPTIONS);
     const { batcher } = this;
@@ -82,7 +82,7 @@ export class ServerGate extends Gate {
     batcher: Batcher,
     call: ModelCall,
     signal: AbortSignal | undefined,
-  ): Promise<ModelOutputs> {
+  ): Promise<RunResults> {
     this.batched++;
     try {
       return await batcher.add(call, signal);
@@ -96,7 +96,7 @@ export class ServerGate extends Gate {
     inputs: ModelInputs | undefined,
     { signature, outputs, signal }: RunOptions,
     arrivals: readonly number[],
-  ): Promise<ModelOutputs> {
+  ): Promise<RunResults> {
     const usage: Usage = { plans: 0, planningMs: 0, runningMs: undefined };
     const start = now();
     const running = this.runModel(inputs, { signature, outputs, signal, [USAGE]: usage });

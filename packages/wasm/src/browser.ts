@@ -1,9 +1,12 @@
 import { type Backend, breathe } from "@tfn/core/internal";
 import { startBackend, type WasmOptions } from "./backend.ts";
 import { browserWorkerScript } from "./embedded.ts";
-import type { Host, Thread } from "./host.ts";
+import type { Spawn, Thread, WorkerCode } from "./host.ts";
 
-export type { WasmOptions };
+export { Channel } from "./channel.ts";
+export type { WasmOptions, WorkerCode };
+
+export const countCores = (): number => globalThis.navigator?.hardwareConcurrency ?? 1;
 
 async function compile(url: URL): Promise<WebAssembly.Module> {
   const response = await fetch(url);
@@ -23,20 +26,20 @@ const workerFromFile = (): Worker =>
 /** A browser may end a worker that nothing refers to, and nobody speaks to a helper once it has joined. */
 const running = new Set<Thread>();
 
-let scriptUrl: string | undefined;
-
-function workerFromScript(): Worker {
-  if (!browserWorkerScript) throw new Error("browser-worker.js is not served.");
-  scriptUrl ??= URL.createObjectURL(new Blob([browserWorkerScript], { type: "text/javascript" }));
-  return new Worker(scriptUrl);
+function workerFromScript(script: string): Worker {
+  const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
+  return new Worker(url);
 }
 
 /**
  * A strict content security policy allows only the file. The script serves when a bundler has left
  * the file behind, or when it is on another origin.
  */
-const spawn: Host["spawn"] = (onMessage, onError) => {
-  const ways = [workerFromFile, workerFromScript];
+function spawn(
+  { fromFile, script }: WorkerCode,
+  ...[onMessage, onError]: Parameters<Spawn>
+): Thread {
+  const ways = [fromFile, script && (() => workerFromScript(script))].filter((way) => !!way);
   let worker: Worker | undefined;
   /** What to send again if this worker never starts. A first request transfers nothing. */
   let unanswered: unknown[] | undefined = [];
@@ -78,19 +81,22 @@ const spawn: Host["spawn"] = (onMessage, onError) => {
   };
   running.add(thread);
   return thread;
-};
+}
+
+export const spawnerOf = (code: WorkerCode): Spawn | undefined =>
+  typeof Worker === "undefined" ? undefined : (...listeners) => spawn(code, ...listeners);
 
 export const createWasmBackend = (options: WasmOptions = {}): Promise<Backend> =>
   startBackend(
     {
-      cores: globalThis.navigator?.hardwareConcurrency ?? 1,
+      cores: countCores(),
       sharesMemory: globalThis.crossOriginIsolated === true,
       resolve: (url) => new URL(url, globalThis.location?.href),
       compile,
       async loadNarrowKernels(setting) {
         await (await import("./narrow.ts")).loadNarrowKernels(this, setting);
       },
-      spawn: typeof Worker === "undefined" ? undefined : spawn,
+      spawn: spawnerOf({ fromFile: workerFromFile, script: browserWorkerScript }),
       breathe,
     },
     options,

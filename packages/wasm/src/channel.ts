@@ -1,9 +1,9 @@
 import { type ErrorCode, TfnError } from "@tfn/core";
-import type { Host, Thread } from "./host.ts";
+import type { Spawn, Thread } from "./host.ts";
 import type { Reply, Request } from "./messages.ts";
 
 /** A worker that answers requests, and keeps the process alive only while it owes an answer. */
-export class Channel {
+export class Channel<Asked = Request> {
   private readonly thread: Thread;
   private readonly waiting = new Map<
     number,
@@ -12,14 +12,14 @@ export class Channel {
   private nextId = 0;
   private failure: TfnError | undefined;
 
-  constructor(spawn: NonNullable<Host["spawn"]>) {
+  constructor(spawn: Spawn) {
     this.thread = spawn(
       (message) => this.settle(message as Reply),
       (cause) => this.fail(new TfnError("INTERNAL", "A WebAssembly worker stopped.", { cause })),
     );
   }
 
-  ask<Answer>(request: Request, transfer?: ArrayBuffer[]): Promise<Answer> {
+  ask<Answer>(request: Asked, transfer?: ArrayBuffer[]): Promise<Answer> {
     return new Promise((resolve, reject) => {
       if (this.failure) throw this.failure;
       const id = this.nextId++;
@@ -29,8 +29,12 @@ export class Channel {
   }
 
   /** For a request whose failure shows in a later answer. */
-  tell(request: Request, transfer?: ArrayBuffer[]): void {
+  tell(request: Asked, transfer?: ArrayBuffer[]): void {
     if (!this.failure) this.thread.post({ request }, transfer);
+  }
+
+  get hasFailed(): boolean {
+    return this.failure !== undefined;
   }
 
   close(): void {

@@ -28,9 +28,21 @@ export interface Host {
   /** Gives no promise if they are ready at once. */
   loadNarrowKernels(setting: NarrowSetting): Promise<void> | undefined;
   /** Starts a worker that runs serve.ts. Absent, or throwing, where there are no workers. */
-  spawn?(onMessage: (message: unknown) => void, onError: (error: unknown) => void): Thread;
+  readonly spawn?: Spawn | undefined;
   /** Resolves after the event loop has had a turn. */
   breathe(): Promise<void>;
+}
+
+export type Spawn = (
+  onMessage: (message: unknown) => void,
+  onError: (error: unknown) => void,
+) => Thread;
+
+/** The ways to start one worker's code. */
+export interface WorkerCode {
+  /** For pages. Bundlers look for `new Worker(new URL(…))`, and emit the file. */
+  readonly fromFile?: () => Worker;
+  readonly script?: string;
 }
 
 export interface Thread {

@@ -15,6 +15,7 @@ import {
   withBackend,
 } from "@tfn/core/internal";
 import { GpuDevice } from "./device/device.ts";
+import { Frames } from "./frames.ts";
 import { bufferOf, type GpuLoan, wrapBuffer } from "./interop.ts";
 import { FORWARD_TILES } from "./kernels/convolution.ts";
 import { DEPTHWISE_SHADER } from "./kernels/depthwise.ts";
@@ -26,6 +27,7 @@ export interface GpuBackend extends Backend {
   readonly hasFailed: boolean;
   readonly wrapBuffer: (...args: WithoutFirst<Parameters<typeof wrapBuffer>>) => Tensor;
   bufferOf(tensor: Tensor): GpuLoan;
+  readonly frames: Frames;
 }
 
 type WithoutFirst<List> = List extends [unknown, unknown, ...infer Rest] ? Rest : never;
@@ -118,6 +120,7 @@ export function backendOver(gpuDevice: GPUDevice, beside: Backend): GpuBackend {
     counts: () => ({ handles: device.blocks.size, sessions: 0 }),
     wrapBuffer: (...args) => wrapBuffer(device, backend, ...args),
     bufferOf: (tensor) => bufferOf(device, backend, tensor),
+    frames: new Frames(device, () => backend),
   };
   const compiler = new Compiler(backend, device);
   return backend;

@@ -1,9 +1,11 @@
 /** Activations and normalisation. */
+
 import type { TensorLike } from "../dispatch/create.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
 import { checkType } from "../support/arguments.ts";
-import { Tensor } from "../tensor/tensor.ts";
+import type { DType } from "../tensor/dtype.ts";
+import { Tensor, type Unstated } from "../tensor/tensor.ts";
 import { add, maximum, mul, sub } from "./arithmetic.ts";
 import { erf, neg, rsqrt, square, tanh } from "./math.ts";
 import { type Axes, alongAxis, compose } from "./operands.ts";
@@ -15,7 +17,8 @@ import { moments, sum } from "./reductions.ts";
  * @example
  * tfn.relu([-1, 2]); // [0, 2]
  */
-export const relu = (x: TensorLike): Tensor => unary("Relu", x);
+export const relu = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Relu", x);
 
 /**
  * min(max(x, 0), 6).
@@ -23,7 +26,8 @@ export const relu = (x: TensorLike): Tensor => unary("Relu", x);
  * @example
  * tfn.relu6([-1, 2, 9]); // [0, 2, 6]
  */
-export const relu6 = (x: TensorLike): Tensor => unary("Relu6", x);
+export const relu6 = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Relu6", x);
 
 /**
  * x where it is positive, and `alpha` × x elsewhere.
@@ -31,7 +35,10 @@ export const relu6 = (x: TensorLike): Tensor => unary("Relu6", x);
  * @example
  * tfn.leakyRelu([-1, 2], 0.1); // [-0.1, 2]
  */
-export const leakyRelu = (x: TensorLike, alpha = 0.2): Tensor => op("LeakyRelu", [x], { alpha });
+export const leakyRelu = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  alpha = 0.2,
+): Tensor<NoInfer<D>> => op("LeakyRelu", [x], { alpha });
 
 /**
  * Like `leakyRelu`, with slopes that can be learned.
@@ -48,7 +55,8 @@ export const prelu = (x: TensorLike, alpha: TensorLike): Tensor =>
  * @example
  * tfn.elu([-1, 2]); // [-0.6321, 2]
  */
-export const elu = (x: TensorLike): Tensor => unary("Elu", x);
+export const elu = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Elu", x);
 
 /**
  * `elu`, scaled so that it keeps the mean at 0 and the variance at 1.
@@ -56,7 +64,8 @@ export const elu = (x: TensorLike): Tensor => unary("Elu", x);
  * @example
  * tfn.selu([-1, 1]); // [-1.1113, 1.0507]
  */
-export const selu = (x: TensorLike): Tensor => unary("Selu", x);
+export const selu = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Selu", x);
 
 /**
  * 1 ÷ (1 + e⁻ˣ).
@@ -64,7 +73,8 @@ export const selu = (x: TensorLike): Tensor => unary("Selu", x);
  * @example
  * tfn.sigmoid([0, 1]); // [0.5, 0.7311]
  */
-export const sigmoid = (x: TensorLike): Tensor => unary("Sigmoid", x);
+export const sigmoid = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Sigmoid", x);
 
 /**
  * log(1 + eˣ).
@@ -72,7 +82,8 @@ export const sigmoid = (x: TensorLike): Tensor => unary("Sigmoid", x);
  * @example
  * tfn.softplus(0); // 0.6931
  */
-export const softplus = (x: TensorLike): Tensor => unary("Softplus", x);
+export const softplus = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Softplus", x);
 
 /**
  * x ÷ (1 + |x|).
@@ -80,7 +91,8 @@ export const softplus = (x: TensorLike): Tensor => unary("Softplus", x);
  * @example
  * tfn.softsign([-1, 3]); // [-0.5, 0.75]
  */
-export const softsign = (x: TensorLike): Tensor => unary("Softsign", x);
+export const softsign = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Softsign", x);
 
 /**
  * log(sigmoid(x)), accurate for very negative x.
@@ -88,7 +100,7 @@ export const softsign = (x: TensorLike): Tensor => unary("Softsign", x);
  * @example
  * tfn.logSigmoid([0, -200]); // [-0.6931, -200]
  */
-export const logSigmoid = (x: TensorLike): Tensor =>
+export const logSigmoid = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
   compose("logSigmoid", [x], (value) => neg(softplus(neg(value))));
 
 /**
@@ -97,7 +109,7 @@ export const logSigmoid = (x: TensorLike): Tensor =>
  * @example
  * tfn.silu(1); // 0.7311
  */
-export const silu = (x: TensorLike): Tensor =>
+export const silu = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
   compose("silu", [x], (value) => mul(value, sigmoid(value)));
 
 /**
@@ -107,7 +119,10 @@ export const silu = (x: TensorLike): Tensor =>
  * tfn.gelu(1); // 0.8413
  * tfn.gelu(1, true); // 0.8412
  */
-export const gelu = (x: TensorLike, approximate = false): Tensor =>
+export const gelu = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  approximate = false,
+): Tensor<NoInfer<D>> =>
   compose("gelu", [x], (value) => {
     checkType("approximate", approximate, "boolean");
     const curve = approximate
@@ -127,8 +142,10 @@ const overClasses = (name: string, logits: TensorLike, axis: number): Tensor =>
  * @example
  * tfn.softmax([0, 0, Math.log(2)]); // [0.25, 0.25, 0.5]
  */
-export const softmax = (logits: TensorLike, axis = -1): Tensor =>
-  overClasses("Softmax", logits, axis);
+export const softmax = <D extends DType = Unstated>(
+  logits: TensorLike<D>,
+  axis = -1,
+): Tensor<NoInfer<D>> => overClasses("Softmax", logits, axis);
 
 /**
  * log(softmax(logits)), without underflow.
@@ -136,8 +153,10 @@ export const softmax = (logits: TensorLike, axis = -1): Tensor =>
  * @example
  * tfn.logSoftmax([[0], [0]], 0); // [[-0.6931], [-0.6931]]
  */
-export const logSoftmax = (logits: TensorLike, axis = -1): Tensor =>
-  overClasses("LogSoftmax", logits, axis);
+export const logSoftmax = <D extends DType = Unstated>(
+  logits: TensorLike<D>,
+  axis = -1,
+): Tensor<NoInfer<D>> => overClasses("LogSoftmax", logits, axis);
 
 /**
  * (x - mean) ÷ √(variance + epsilon) × scale + offset, with statistics that broadcast against `x`.
@@ -183,7 +202,11 @@ export const layerNorm = (
  * @example
  * tfn.l2Normalize([3, 4]); // [0.6, 0.8]
  */
-export const l2Normalize = (x: TensorLike, axis: Axes = -1, epsilon = 1e-12): Tensor =>
+export const l2Normalize = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  axis: Axes = -1,
+  epsilon = 1e-12,
+): Tensor<NoInfer<D>> =>
   compose("l2Normalize", [x], (value) =>
     mul(value, rsqrt(maximum(sum(square(value), axis, true), epsilon))),
   );

@@ -1,11 +1,13 @@
 /** Elementwise functions of two or more tensors. They broadcast as NumPy's do. */
+
 import type { TensorLike } from "../dispatch/create.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { binary } from "../ops/apply.ts";
 import { clip, realDiv } from "../ops/arithmetic.ts";
 import { invalid, TfnError } from "../support/errors.ts";
+import type { DType } from "../tensor/dtype.ts";
 import { isInteger } from "../tensor/dtype.ts";
-import { Tensor } from "../tensor/tensor.ts";
+import { Tensor, type Unstated } from "../tensor/tensor.ts";
 import { compose } from "./operands.ts";
 
 export { add, maximum, minimum, mul, sub } from "../ops/arithmetic.ts";
@@ -16,7 +18,10 @@ export { add, maximum, minimum, mul, sub } from "../ops/arithmetic.ts";
  * @example
  * tfn.div([1, 2], 4); // [0.25, 0.5]
  */
-export function div(a: TensorLike, b: TensorLike): Tensor {
+export function div<D extends DType = Unstated>(
+  a: TensorLike<D>,
+  b: TensorLike,
+): Tensor<NoInfer<D>> {
   const decider = a instanceof Tensor ? a : b;
   if (!(decider instanceof Tensor)) return compose("div", [a], (dividend) => div(dividend, b));
   if (isInteger(decider.dtype)) {
@@ -32,7 +37,10 @@ export function div(a: TensorLike, b: TensorLike): Tensor {
  * @example
  * tfn.divNoNan([1, 2], [0, 4]); // [0, 0.5]
  */
-export const divNoNan = (a: TensorLike, b: TensorLike): Tensor => binary("DivNoNan", a, b);
+export const divNoNan = <D extends DType = Unstated>(
+  a: TensorLike<D>,
+  b: TensorLike,
+): Tensor<NoInfer<D>> => binary("DivNoNan", a, b);
 
 /**
  * a ÷ b, rounded down.
@@ -40,7 +48,10 @@ export const divNoNan = (a: TensorLike, b: TensorLike): Tensor => binary("DivNoN
  * @example
  * tfn.floorDiv([7, -7], 2); // [3, -4]
  */
-export const floorDiv = (a: TensorLike, b: TensorLike): Tensor => binary("FloorDiv", a, b);
+export const floorDiv = <D extends DType = Unstated>(
+  a: TensorLike<D>,
+  b: TensorLike,
+): Tensor<NoInfer<D>> => binary("FloorDiv", a, b);
 
 /**
  * The remainder of `floorDiv`, which has the sign of b.
@@ -48,7 +59,10 @@ export const floorDiv = (a: TensorLike, b: TensorLike): Tensor => binary("FloorD
  * @example
  * tfn.mod([7, -7], 3); // [1, 2]
  */
-export const mod = (a: TensorLike, b: TensorLike): Tensor => binary("FloorMod", a, b);
+export const mod = <D extends DType = Unstated>(
+  a: TensorLike<D>,
+  b: TensorLike,
+): Tensor<NoInfer<D>> => binary("FloorMod", a, b);
 
 /**
  * a to the power b.
@@ -56,7 +70,10 @@ export const mod = (a: TensorLike, b: TensorLike): Tensor => binary("FloorMod", 
  * @example
  * tfn.pow([2, 3], 2); // [4, 9]
  */
-export const pow = (a: TensorLike, b: TensorLike): Tensor => binary("Pow", a, b);
+export const pow = <D extends DType = Unstated>(
+  a: TensorLike<D>,
+  b: TensorLike,
+): Tensor<NoInfer<D>> => binary("Pow", a, b);
 
 /**
  * (a - b)².
@@ -64,8 +81,10 @@ export const pow = (a: TensorLike, b: TensorLike): Tensor => binary("Pow", a, b)
  * @example
  * tfn.squaredDifference([1, 5], 3); // [4, 4]
  */
-export const squaredDifference = (a: TensorLike, b: TensorLike): Tensor =>
-  binary("SquaredDifference", a, b);
+export const squaredDifference = <D extends DType = Unstated>(
+  a: TensorLike<D>,
+  b: TensorLike,
+): Tensor<NoInfer<D>> => binary("SquaredDifference", a, b);
 
 /**
  * The angle of the point (b, a), in radians.
@@ -97,7 +116,11 @@ export const addN = (tensors: readonly TensorLike[]): Tensor => op("AddN", [tens
  * @example
  * tfn.clipByValue([-2, 0.5, 2], 0, 1); // [0, 0.5, 1]
  */
-export const clipByValue = (x: TensorLike, low: TensorLike, high: TensorLike): Tensor =>
+export const clipByValue = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  low: TensorLike,
+  high: TensorLike,
+): Tensor<NoInfer<D>> =>
   compose("clipByValue", [x], (value) => {
     if (typeof low === "number" && typeof high === "number") {
       if (low > high) invalid(`the lower limit ${low} is above the upper limit ${high}.`);

@@ -1,4 +1,5 @@
 import {
+  type NaturalDType,
   naturalDType,
   type Scalar,
   type TensorLike,
@@ -15,7 +16,7 @@ import { invalid } from "../support/errors.ts";
 import { checkOptions } from "../support/options.ts";
 import type { DType } from "../tensor/dtype.ts";
 import { checkShape, type Shape } from "../tensor/shape.ts";
-import { Tensor } from "../tensor/tensor.ts";
+import { Tensor, type Unstated } from "../tensor/tensor.ts";
 import { asTensor, compose } from "./operands.ts";
 
 const ofRank = (
@@ -37,8 +38,10 @@ const ofRank = (
  * @example
  * tfn.scalar(3, "int32"); // 3
  */
-export const scalar = (value: Scalar, dtype?: DType): Tensor =>
-  ofRank("scalar", 0, value, null, dtype);
+export const scalar = <V extends Scalar, D extends DType = NaturalDType<V>>(
+  value: V,
+  dtype?: D,
+): Tensor<NoInfer<D>> => ofRank("scalar", 0, value, null, dtype);
 
 /**
  * Like `tensor`, but requires rank 1.
@@ -46,8 +49,10 @@ export const scalar = (value: Scalar, dtype?: DType): Tensor =>
  * @example
  * tfn.tensor1d([1, 2]); // [1, 2]
  */
-export const tensor1d = (values: Values, dtype?: DType): Tensor =>
-  ofRank("tensor1d", 1, values, null, dtype);
+export const tensor1d = <V extends Values, D extends DType = NaturalDType<V>>(
+  values: V,
+  dtype?: D,
+): Tensor<NoInfer<D>> => ofRank("tensor1d", 1, values, null, dtype);
 
 /**
  * Like `tensor`, but requires rank 2.
@@ -55,8 +60,11 @@ export const tensor1d = (values: Values, dtype?: DType): Tensor =>
  * @example
  * tfn.tensor2d([1, 2], [2, 1]); // [[1], [2]]
  */
-export const tensor2d = (values: Values, shape?: Shape | null, dtype?: DType): Tensor =>
-  ofRank("tensor2d", 2, values, shape, dtype);
+export const tensor2d = <V extends Values, D extends DType = NaturalDType<V>>(
+  values: V,
+  shape?: Shape | null,
+  dtype?: D,
+): Tensor<NoInfer<D>> => ofRank("tensor2d", 2, values, shape, dtype);
 
 /**
  * Like `tensor`, but requires rank 3.
@@ -64,8 +72,11 @@ export const tensor2d = (values: Values, shape?: Shape | null, dtype?: DType): T
  * @example
  * tfn.tensor3d([1, 2], [1, 1, 2]); // [[[1, 2]]]
  */
-export const tensor3d = (values: Values, shape?: Shape | null, dtype?: DType): Tensor =>
-  ofRank("tensor3d", 3, values, shape, dtype);
+export const tensor3d = <V extends Values, D extends DType = NaturalDType<V>>(
+  values: V,
+  shape?: Shape | null,
+  dtype?: D,
+): Tensor<NoInfer<D>> => ofRank("tensor3d", 3, values, shape, dtype);
 
 /**
  * Like `tensor`, but requires rank 4.
@@ -73,8 +84,11 @@ export const tensor3d = (values: Values, shape?: Shape | null, dtype?: DType): T
  * @example
  * tfn.tensor4d([1, 2], [1, 1, 1, 2]); // [[[[1, 2]]]]
  */
-export const tensor4d = (values: Values, shape?: Shape | null, dtype?: DType): Tensor =>
-  ofRank("tensor4d", 4, values, shape, dtype);
+export const tensor4d = <V extends Values, D extends DType = NaturalDType<V>>(
+  values: V,
+  shape?: Shape | null,
+  dtype?: D,
+): Tensor<NoInfer<D>> => ofRank("tensor4d", 4, values, shape, dtype);
 
 /**
  * A tensor with `value` everywhere.
@@ -95,8 +109,10 @@ export const fill = (shape: Shape, value: Scalar | Tensor, dtype?: DType): Tenso
  * @example
  * tfn.zeros([1, 2]); // [[0, 0]]
  */
-export const zeros = (shape: Shape, dtype: DType = "float32"): Tensor =>
-  fill(shape, dtype === "string" ? "" : 0, dtype);
+export const zeros = <D extends DType = "float32">(
+  shape: Shape,
+  dtype: D = "float32" as D,
+): Tensor<NoInfer<D>> => fill(shape, dtype === "string" ? "" : 0, dtype);
 
 /**
  * A tensor of ones.
@@ -104,7 +120,10 @@ export const zeros = (shape: Shape, dtype: DType = "float32"): Tensor =>
  * @example
  * tfn.ones([2], "int32"); // [1, 1]
  */
-export const ones = (shape: Shape, dtype: DType = "float32"): Tensor => fill(shape, 1, dtype);
+export const ones = <D extends DType = "float32">(
+  shape: Shape,
+  dtype: D = "float32" as D,
+): Tensor<NoInfer<D>> => fill(shape, 1, dtype);
 
 /**
  * Zeros of the shape and dtype of `x`.
@@ -112,7 +131,8 @@ export const ones = (shape: Shape, dtype: DType = "float32"): Tensor => fill(sha
  * @example
  * tfn.zerosLike([3, 4]); // [0, 0]
  */
-export const zerosLike = (x: TensorLike): Tensor => unary("ZerosLike", x);
+export const zerosLike = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("ZerosLike", x);
 
 /**
  * Ones of the shape and dtype of `x`.
@@ -120,7 +140,8 @@ export const zerosLike = (x: TensorLike): Tensor => unary("ZerosLike", x);
  * @example
  * tfn.onesLike([3, 4]); // [1, 1]
  */
-export const onesLike = (x: TensorLike): Tensor => unary("OnesLike", x);
+export const onesLike = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("OnesLike", x);
 
 /**
  * The same value, with a lifetime of its own. No bytes are copied.
@@ -128,7 +149,8 @@ export const onesLike = (x: TensorLike): Tensor => unary("OnesLike", x);
  * @example
  * tfn.clone(tfn.tensor([1, 2])); // [1, 2]
  */
-export const clone = (x: TensorLike): Tensor => unary("Identity", x);
+export const clone = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Identity", x);
 
 /**
  * Numbers from `start` up to, but not including, `stop`. With no `step` it counts by 1 or -1,
@@ -230,7 +252,7 @@ export const meshgrid = (
  * @example
  * tfn.cast([1.7, -1.7], "int32"); // [1, -1]
  */
-export function cast(x: TensorLike, dtype: DType): Tensor {
+export function cast<D extends DType>(x: TensorLike, dtype: D): Tensor<D> {
   if (x instanceof Tensor)
     return x.dtype === dtype ? x.share() : applyOp("Cast", [x], { DstT: dtype })[0];
   // Numbers start as float64, so that they are rounded only once.
@@ -246,4 +268,5 @@ export function cast(x: TensorLike, dtype: DType): Tensor {
  * @example
  * tfn.bitcast(1, "int32"); // 1065353216
  */
-export const bitcast = (x: TensorLike, dtype: DType): Tensor => op("Bitcast", [x], { type: dtype });
+export const bitcast = <D extends DType>(x: TensorLike, dtype: D): Tensor<D> =>
+  op("Bitcast", [x], { type: dtype });

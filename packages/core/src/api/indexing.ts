@@ -1,11 +1,13 @@
 /** Gathers, scatters and segments. An index out of range is an error. */
+
 import type { TensorLike } from "../dispatch/create.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { supplyUncommon } from "../host/uncommon.ts";
 import { unary } from "../ops/apply.ts";
 import { invalid } from "../support/errors.ts";
+import type { DType } from "../tensor/dtype.ts";
 import { formatShape, normalizeAxis, type Shape, sameShape, sizeOf } from "../tensor/shape.ts";
-import type { Tensor } from "../tensor/tensor.ts";
+import type { Tensor, Unstated } from "../tensor/tensor.ts";
 import { asTensor, compose } from "./operands.ts";
 
 supplyUncommon();
@@ -16,8 +18,12 @@ supplyUncommon();
  * @example
  * tfn.gather([10, 20, 30], [2, 0]); // [30, 10]
  */
-export const gather = (x: TensorLike, indices: TensorLike, axis = 0, batchDims = 0): Tensor =>
-  op("GatherV2", [x, indices, axis], { batch_dims: batchDims });
+export const gather = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  indices: TensorLike,
+  axis = 0,
+  batchDims = 0,
+): Tensor<NoInfer<D>> => op("GatherV2", [x, indices, axis], { batch_dims: batchDims });
 
 /**
  * Picks elements or slices. The last axis of `indices` holds coordinates in `x`.
@@ -25,8 +31,10 @@ export const gather = (x: TensorLike, indices: TensorLike, axis = 0, batchDims =
  * @example
  * tfn.gatherND([[1, 2], [3, 4]], [[1, 0], [0, 1]]); // [3, 2]
  */
-export const gatherND = (x: TensorLike, indices: TensorLike): Tensor =>
-  op("GatherNd", [x, indices]);
+export const gatherND = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  indices: TensorLike,
+): Tensor<NoInfer<D>> => op("GatherNd", [x, indices]);
 
 /**
  * Zeros, with `updates` added at the coordinates in `indices`.
@@ -87,7 +95,11 @@ export const argWhere = (condition: TensorLike): Tensor => unary("Where", condit
  * @example
  * tfn.booleanMask([1, 2, 3], [true, false, true]); // [1, 3]
  */
-export const booleanMask = (x: TensorLike, mask: TensorLike, axis = 0): Tensor =>
+export const booleanMask = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  mask: TensorLike,
+  axis = 0,
+): Tensor<NoInfer<D>> =>
   compose("booleanMask", [x], (value) => {
     const keeps = asTensor(mask, "bool");
     const first = normalizeAxis(axis, value.rank);

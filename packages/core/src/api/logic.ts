@@ -10,7 +10,7 @@ import type { Tensor } from "../tensor/tensor.ts";
  * @example
  * tfn.equal([1, 2], 2); // [false, true]
  */
-export const equal = (a: TensorLike, b: TensorLike): Tensor => binary("Equal", a, b);
+export const equal = (a: TensorLike, b: TensorLike): Tensor<"bool"> => binary("Equal", a, b);
 
 /**
  * a ≠ b.
@@ -18,7 +18,7 @@ export const equal = (a: TensorLike, b: TensorLike): Tensor => binary("Equal", a
  * @example
  * tfn.notEqual([1, 2], 2); // [true, false]
  */
-export const notEqual = (a: TensorLike, b: TensorLike): Tensor => binary("NotEqual", a, b);
+export const notEqual = (a: TensorLike, b: TensorLike): Tensor<"bool"> => binary("NotEqual", a, b);
 
 /**
  * a < b.
@@ -26,7 +26,7 @@ export const notEqual = (a: TensorLike, b: TensorLike): Tensor => binary("NotEqu
  * @example
  * tfn.less([1, 2], 2); // [true, false]
  */
-export const less = (a: TensorLike, b: TensorLike): Tensor => binary("Less", a, b);
+export const less = (a: TensorLike, b: TensorLike): Tensor<"bool"> => binary("Less", a, b);
 
 /**
  * a ≤ b.
@@ -34,7 +34,8 @@ export const less = (a: TensorLike, b: TensorLike): Tensor => binary("Less", a, 
  * @example
  * tfn.lessEqual([2, 3], 2); // [true, false]
  */
-export const lessEqual = (a: TensorLike, b: TensorLike): Tensor => binary("LessEqual", a, b);
+export const lessEqual = (a: TensorLike, b: TensorLike): Tensor<"bool"> =>
+  binary("LessEqual", a, b);
 
 /**
  * a > b.
@@ -42,7 +43,7 @@ export const lessEqual = (a: TensorLike, b: TensorLike): Tensor => binary("LessE
  * @example
  * tfn.greater([2, 3], 2); // [false, true]
  */
-export const greater = (a: TensorLike, b: TensorLike): Tensor => binary("Greater", a, b);
+export const greater = (a: TensorLike, b: TensorLike): Tensor<"bool"> => binary("Greater", a, b);
 
 /**
  * a ≥ b.
@@ -50,7 +51,8 @@ export const greater = (a: TensorLike, b: TensorLike): Tensor => binary("Greater
  * @example
  * tfn.greaterEqual([1, 2], 2); // [false, true]
  */
-export const greaterEqual = (a: TensorLike, b: TensorLike): Tensor => binary("GreaterEqual", a, b);
+export const greaterEqual = (a: TensorLike, b: TensorLike): Tensor<"bool"> =>
+  binary("GreaterEqual", a, b);
 
 /**
  * a and b.
@@ -58,7 +60,8 @@ export const greaterEqual = (a: TensorLike, b: TensorLike): Tensor => binary("Gr
  * @example
  * tfn.logicalAnd([true, false], true); // [true, false]
  */
-export const logicalAnd = (a: TensorLike, b: TensorLike): Tensor => binary("LogicalAnd", a, b);
+export const logicalAnd = (a: TensorLike, b: TensorLike): Tensor<"bool"> =>
+  binary("LogicalAnd", a, b);
 
 /**
  * a or b.
@@ -66,7 +69,8 @@ export const logicalAnd = (a: TensorLike, b: TensorLike): Tensor => binary("Logi
  * @example
  * tfn.logicalOr([true, false], false); // [true, false]
  */
-export const logicalOr = (a: TensorLike, b: TensorLike): Tensor => binary("LogicalOr", a, b);
+export const logicalOr = (a: TensorLike, b: TensorLike): Tensor<"bool"> =>
+  binary("LogicalOr", a, b);
 
 /**
  * a or b, but not both.
@@ -74,7 +78,7 @@ export const logicalOr = (a: TensorLike, b: TensorLike): Tensor => binary("Logic
  * @example
  * tfn.logicalXor([true, false], true); // [false, true]
  */
-export const logicalXor = (a: TensorLike, b: TensorLike): Tensor =>
+export const logicalXor = (a: TensorLike, b: TensorLike): Tensor<"bool"> =>
   op("NotEqual", [a, b], { T: "bool" });
 
 /**
@@ -83,7 +87,7 @@ export const logicalXor = (a: TensorLike, b: TensorLike): Tensor =>
  * @example
  * tfn.logicalNot([true, false]); // [false, true]
  */
-export const logicalNot = (x: TensorLike): Tensor => unary("LogicalNot", x);
+export const logicalNot = (x: TensorLike): Tensor<"bool"> => unary("LogicalNot", x);
 
 // Declared under other names, so as not to hide the globals.
 /**
@@ -110,7 +114,7 @@ export { isFiniteNumber as isFinite, isNan as isNaN };
  * @example
  * tfn.isInf([1, -Infinity]); // [false, true]
  */
-export const isInf = (x: TensorLike): Tensor => unary("IsInf", x);
+export const isInf = (x: TensorLike): Tensor<"bool"> => unary("IsInf", x);
 
 /**
  * Takes from `a` where `condition` is true, and from `b` elsewhere.

@@ -1,9 +1,11 @@
 /** Elementwise functions of one tensor. */
+
 import type { TensorLike } from "../dispatch/create.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
+import type { DType } from "../tensor/dtype.ts";
 import { isComplex } from "../tensor/dtype.ts";
-import { Tensor } from "../tensor/tensor.ts";
+import { Tensor, type Unstated } from "../tensor/tensor.ts";
 import { complexPart } from "./complex.ts";
 import { compose } from "./operands.ts";
 
@@ -24,7 +26,8 @@ export const abs = (x: TensorLike): Tensor =>
  * @example
  * tfn.neg([1, -2]); // [-1, 2]
  */
-export const neg = (x: TensorLike): Tensor => unary("Neg", x);
+export const neg = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Neg", x);
 
 /**
  * -1, 0 or 1.
@@ -32,7 +35,8 @@ export const neg = (x: TensorLike): Tensor => unary("Neg", x);
  * @example
  * tfn.sign([-3, 0, 2]); // [-1, 0, 1]
  */
-export const sign = (x: TensorLike): Tensor => unary("Sign", x);
+export const sign = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Sign", x);
 
 /**
  * 1 where x is positive, and `alpha` elsewhere.
@@ -51,7 +55,8 @@ export const step = (x: TensorLike, alpha = 0): Tensor =>
  * @example
  * tfn.floor([1.5, -1.5]); // [1, -2]
  */
-export const floor = (x: TensorLike): Tensor => unary("Floor", x);
+export const floor = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Floor", x);
 
 /**
  * Rounds up.
@@ -59,7 +64,8 @@ export const floor = (x: TensorLike): Tensor => unary("Floor", x);
  * @example
  * tfn.ceil([1.5, -1.5]); // [2, -1]
  */
-export const ceil = (x: TensorLike): Tensor => unary("Ceil", x);
+export const ceil = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Ceil", x);
 
 /**
  * Rounds to the nearest integer, and halves to the even one.
@@ -67,7 +73,8 @@ export const ceil = (x: TensorLike): Tensor => unary("Ceil", x);
  * @example
  * tfn.round([1.5, 2.5]); // [2, 2]
  */
-export const round = (x: TensorLike): Tensor => unary("Round", x);
+export const round = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Round", x);
 
 /**
  * 1 ÷ x.
@@ -75,7 +82,8 @@ export const round = (x: TensorLike): Tensor => unary("Round", x);
  * @example
  * tfn.reciprocal([2, 4]); // [0.5, 0.25]
  */
-export const reciprocal = (x: TensorLike): Tensor => unary("Reciprocal", x);
+export const reciprocal = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Reciprocal", x);
 
 /**
  * 1 ÷ √x.
@@ -83,7 +91,8 @@ export const reciprocal = (x: TensorLike): Tensor => unary("Reciprocal", x);
  * @example
  * tfn.rsqrt([4, 16]); // [0.5, 0.25]
  */
-export const rsqrt = (x: TensorLike): Tensor => unary("Rsqrt", x);
+export const rsqrt = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Rsqrt", x);
 
 /**
  * eˣ.
@@ -91,7 +100,8 @@ export const rsqrt = (x: TensorLike): Tensor => unary("Rsqrt", x);
  * @example
  * tfn.exp([0, 1]); // [1, 2.7183]
  */
-export const exp = (x: TensorLike): Tensor => unary("Exp", x);
+export const exp = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Exp", x);
 
 /**
  * eˣ - 1, accurate near 0.
@@ -99,7 +109,8 @@ export const exp = (x: TensorLike): Tensor => unary("Exp", x);
  * @example
  * tfn.expm1([0, 1]); // [0, 1.7183]
  */
-export const expm1 = (x: TensorLike): Tensor => unary("Expm1", x);
+export const expm1 = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Expm1", x);
 
 /**
  * The natural logarithm.
@@ -107,7 +118,8 @@ export const expm1 = (x: TensorLike): Tensor => unary("Expm1", x);
  * @example
  * tfn.log([1, 2]); // [0, 0.6931]
  */
-export const log = (x: TensorLike): Tensor => unary("Log", x);
+export const log = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Log", x);
 
 /**
  * log(1 + x), accurate near 0.
@@ -115,7 +127,8 @@ export const log = (x: TensorLike): Tensor => unary("Log", x);
  * @example
  * tfn.log1p([0, 1]); // [0, 0.6931]
  */
-export const log1p = (x: TensorLike): Tensor => unary("Log1p", x);
+export const log1p = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Log1p", x);
 
 /**
  * The sine of radians.
@@ -123,7 +136,8 @@ export const log1p = (x: TensorLike): Tensor => unary("Log1p", x);
  * @example
  * tfn.sin(1); // 0.8415
  */
-export const sin = (x: TensorLike): Tensor => unary("Sin", x);
+export const sin = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Sin", x);
 
 /**
  * The cosine of radians.
@@ -131,7 +145,8 @@ export const sin = (x: TensorLike): Tensor => unary("Sin", x);
  * @example
  * tfn.cos(1); // 0.5403
  */
-export const cos = (x: TensorLike): Tensor => unary("Cos", x);
+export const cos = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Cos", x);
 
 /**
  * The tangent of radians.
@@ -139,7 +154,8 @@ export const cos = (x: TensorLike): Tensor => unary("Cos", x);
  * @example
  * tfn.tan(1); // 1.5574
  */
-export const tan = (x: TensorLike): Tensor => unary("Tan", x);
+export const tan = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Tan", x);
 
 /**
  * The inverse sine.
@@ -147,7 +163,8 @@ export const tan = (x: TensorLike): Tensor => unary("Tan", x);
  * @example
  * tfn.asin(0.5); // 0.5236
  */
-export const asin = (x: TensorLike): Tensor => unary("Asin", x);
+export const asin = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Asin", x);
 
 /**
  * The inverse cosine.
@@ -155,7 +172,8 @@ export const asin = (x: TensorLike): Tensor => unary("Asin", x);
  * @example
  * tfn.acos(0.5); // 1.0472
  */
-export const acos = (x: TensorLike): Tensor => unary("Acos", x);
+export const acos = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Acos", x);
 
 /**
  * The inverse tangent.
@@ -163,7 +181,8 @@ export const acos = (x: TensorLike): Tensor => unary("Acos", x);
  * @example
  * tfn.atan(1); // 0.7854
  */
-export const atan = (x: TensorLike): Tensor => unary("Atan", x);
+export const atan = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Atan", x);
 
 /**
  * The hyperbolic sine.
@@ -171,7 +190,8 @@ export const atan = (x: TensorLike): Tensor => unary("Atan", x);
  * @example
  * tfn.sinh(1); // 1.1752
  */
-export const sinh = (x: TensorLike): Tensor => unary("Sinh", x);
+export const sinh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Sinh", x);
 
 /**
  * The hyperbolic cosine.
@@ -179,7 +199,8 @@ export const sinh = (x: TensorLike): Tensor => unary("Sinh", x);
  * @example
  * tfn.cosh(1); // 1.5431
  */
-export const cosh = (x: TensorLike): Tensor => unary("Cosh", x);
+export const cosh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Cosh", x);
 
 /**
  * The hyperbolic tangent.
@@ -187,7 +208,8 @@ export const cosh = (x: TensorLike): Tensor => unary("Cosh", x);
  * @example
  * tfn.tanh(1); // 0.7616
  */
-export const tanh = (x: TensorLike): Tensor => unary("Tanh", x);
+export const tanh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Tanh", x);
 
 /**
  * The inverse hyperbolic sine.
@@ -195,7 +217,8 @@ export const tanh = (x: TensorLike): Tensor => unary("Tanh", x);
  * @example
  * tfn.asinh(1); // 0.8814
  */
-export const asinh = (x: TensorLike): Tensor => unary("Asinh", x);
+export const asinh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Asinh", x);
 
 /**
  * The inverse hyperbolic cosine.
@@ -203,7 +226,8 @@ export const asinh = (x: TensorLike): Tensor => unary("Asinh", x);
  * @example
  * tfn.acosh(2); // 1.317
  */
-export const acosh = (x: TensorLike): Tensor => unary("Acosh", x);
+export const acosh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Acosh", x);
 
 /**
  * The inverse hyperbolic tangent.
@@ -211,7 +235,8 @@ export const acosh = (x: TensorLike): Tensor => unary("Acosh", x);
  * @example
  * tfn.atanh(0.5); // 0.5493
  */
-export const atanh = (x: TensorLike): Tensor => unary("Atanh", x);
+export const atanh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Atanh", x);
 
 /**
  * The error function.
@@ -219,7 +244,8 @@ export const atanh = (x: TensorLike): Tensor => unary("Atanh", x);
  * @example
  * tfn.erf(1); // 0.8427
  */
-export const erf = (x: TensorLike): Tensor => unary("Erf", x);
+export const erf = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Erf", x);
 
 /**
  * 1 - erf(x), accurate for large x.
@@ -227,7 +253,8 @@ export const erf = (x: TensorLike): Tensor => unary("Erf", x);
  * @example
  * tfn.erfc(1); // 0.1573
  */
-export const erfc = (x: TensorLike): Tensor => unary("Erfc", x);
+export const erfc = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Erfc", x);
 
 /**
  * The inverse of `erf`.
@@ -235,7 +262,8 @@ export const erfc = (x: TensorLike): Tensor => unary("Erfc", x);
  * @example
  * tfn.erfinv(0.5); // 0.4769
  */
-export const erfinv = (x: TensorLike): Tensor => unary("Erfinv", x);
+export const erfinv = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Erfinv", x);
 
 /**
  * The logarithm of the gamma function's magnitude.
@@ -243,7 +271,8 @@ export const erfinv = (x: TensorLike): Tensor => unary("Erfinv", x);
  * @example
  * tfn.lgamma(4); // 1.7918
  */
-export const lgamma = (x: TensorLike): Tensor => unary("Lgamma", x);
+export const lgamma = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Lgamma", x);
 
 /**
  * The derivative of `lgamma`.
@@ -251,4 +280,5 @@ export const lgamma = (x: TensorLike): Tensor => unary("Lgamma", x);
  * @example
  * tfn.digamma(1); // -0.5772
  */
-export const digamma = (x: TensorLike): Tensor => unary("Digamma", x);
+export const digamma = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Digamma", x);

@@ -5,8 +5,9 @@ import { unary } from "../ops/apply.ts";
 import { checkRank } from "../rules/rule.ts";
 import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
+import type { DType } from "../tensor/dtype.ts";
 import { isComplex } from "../tensor/dtype.ts";
-import { Tensor } from "../tensor/tensor.ts";
+import { Tensor, type Unstated } from "../tensor/tensor.ts";
 import { axesBelow, compose } from "./operands.ts";
 
 const swapLastAxes = (x: Tensor): Tensor =>
@@ -18,12 +19,12 @@ const swapLastAxes = (x: Tensor): Tensor =>
  * @example
  * tfn.matMul([[1, 2]], [[3], [4]]); // [[11]]
  */
-export function matMul(
-  a: TensorLike,
+export function matMul<D extends DType = Unstated>(
+  a: TensorLike<D>,
   b: TensorLike,
   transposeA = false,
   transposeB = false,
-): Tensor {
+): Tensor<NoInfer<D>> {
   if (!(a instanceof Tensor && b instanceof Tensor)) {
     return compose("matMul", [a, b], (left, right) => matMul(left, right, transposeA, transposeB));
   }
@@ -49,7 +50,10 @@ export function matMul(
  * @example
  * tfn.dot([1, 2], [3, 4]); // 11
  */
-export const dot = (a: TensorLike, b: TensorLike): Tensor =>
+export const dot = <D extends DType = Unstated>(
+  a: TensorLike<D>,
+  b: TensorLike,
+): Tensor<NoInfer<D>> =>
   compose("dot", [a, b], (left, right) => {
     const shape = [
       ...checkRank("a", left, 1, 2).slice(0, -1),

@@ -1,10 +1,12 @@
 /** Reductions and scans. With no `axis`, a reduction covers every axis. */
+
 import type { TensorLike } from "../dispatch/create.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { reduce, unary } from "../ops/apply.ts";
 import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
-import { Tensor } from "../tensor/tensor.ts";
+import type { DType } from "../tensor/dtype.ts";
+import { Tensor, type Unstated } from "../tensor/tensor.ts";
 import { add, pow, squaredDifference, sub } from "./arithmetic.ts";
 import { isFinite as isFiniteNumber, where } from "./logic.ts";
 import { abs, exp, log, sqrt, square } from "./math.ts";
@@ -37,8 +39,11 @@ const dropAxes = (x: Tensor, axes: readonly number[], keepDims: boolean): Tensor
  * @example
  * tfn.sum([[1, 2], [3, 4]], -1); // [3, 7]
  */
-export const sum = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
-  reduceAlong("Sum", x, axis, keepDims);
+export const sum = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  axis?: Axes,
+  keepDims = false,
+): Tensor<NoInfer<D>> => reduceAlong("Sum", x, axis, keepDims);
 
 /**
  * The product.
@@ -46,8 +51,11 @@ export const sum = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
  * @example
  * tfn.prod([2, 3, 4]); // 24
  */
-export const prod = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
-  reduceAlong("Prod", x, axis, keepDims);
+export const prod = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  axis?: Axes,
+  keepDims = false,
+): Tensor<NoInfer<D>> => reduceAlong("Prod", x, axis, keepDims);
 
 /**
  * The mean. That of integers is an integer: cast them first to keep the fraction.
@@ -55,8 +63,11 @@ export const prod = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
  * @example
  * tfn.mean([[1, 2], [3, 4]], 0); // [2, 3]
  */
-export const mean = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
-  reduceAlong("Mean", x, axis, keepDims);
+export const mean = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  axis?: Axes,
+  keepDims = false,
+): Tensor<NoInfer<D>> => reduceAlong("Mean", x, axis, keepDims);
 
 /**
  * The largest element.
@@ -64,8 +75,11 @@ export const mean = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
  * @example
  * tfn.max([[1, 2], [3, 4]], 1, true); // [[2], [4]]
  */
-export const max = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
-  reduceAlong("Max", x, axis, keepDims);
+export const max = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  axis?: Axes,
+  keepDims = false,
+): Tensor<NoInfer<D>> => reduceAlong("Max", x, axis, keepDims);
 
 /**
  * The smallest element.
@@ -73,8 +87,11 @@ export const max = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
  * @example
  * tfn.min([3, 1, 2]); // 1
  */
-export const min = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
-  reduceAlong("Min", x, axis, keepDims);
+export const min = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  axis?: Axes,
+  keepDims = false,
+): Tensor<NoInfer<D>> => reduceAlong("Min", x, axis, keepDims);
 
 /**
  * Whether every element is true.
@@ -82,7 +99,7 @@ export const min = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
  * @example
  * tfn.all([true, false]); // false
  */
-export const all = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
+export const all = (x: TensorLike, axis?: Axes, keepDims = false): Tensor<"bool"> =>
   reduceAlong("All", x, axis, keepDims);
 
 /**
@@ -91,7 +108,7 @@ export const all = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
  * @example
  * tfn.any([true, false]); // true
  */
-export const any = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
+export const any = (x: TensorLike, axis?: Axes, keepDims = false): Tensor<"bool"> =>
   reduceAlong("Any", x, axis, keepDims);
 
 /**
@@ -100,7 +117,7 @@ export const any = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
  * @example
  * tfn.argMax([[1, 9], [7, 2]], -1); // [1, 0]
  */
-export const argMax = (x: TensorLike, axis = 0): Tensor =>
+export const argMax = (x: TensorLike, axis = 0): Tensor<"int32"> =>
   op("ArgMax", [x, axis], { output_type: "int32" });
 
 /**
@@ -109,7 +126,7 @@ export const argMax = (x: TensorLike, axis = 0): Tensor =>
  * @example
  * tfn.argMin([3, 1, 2]); // 1
  */
-export const argMin = (x: TensorLike, axis = 0): Tensor =>
+export const argMin = (x: TensorLike, axis = 0): Tensor<"int32"> =>
   op("ArgMin", [x, axis], { output_type: "int32" });
 
 /**
@@ -118,7 +135,11 @@ export const argMin = (x: TensorLike, axis = 0): Tensor =>
  * @example
  * tfn.logSumExp([1000, 1000]); // 1000.6931
  */
-export const logSumExp = (x: TensorLike, axis?: Axes, keepDims = false): Tensor =>
+export const logSumExp = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  axis?: Axes,
+  keepDims = false,
+): Tensor<NoInfer<D>> =>
   compose("logSumExp", [x], (value) => {
     const axes = normalizeAxes(axis, value.rank);
     const largest = max(unary("StopGradient", value), axes, true);
@@ -192,8 +213,12 @@ export const euclideanNorm = (x: TensorLike, axis?: Axes, keepDims = false): Ten
  * @example
  * tfn.cumsum([1, 2, 3]); // [1, 3, 6]
  */
-export const cumsum = (x: TensorLike, axis = 0, exclusive = false, reverse = false): Tensor =>
-  op("Cumsum", [x, axis], { exclusive, reverse });
+export const cumsum = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  axis = 0,
+  exclusive = false,
+  reverse = false,
+): Tensor<NoInfer<D>> => op("Cumsum", [x, axis], { exclusive, reverse });
 
 /**
  * Running products along `axis`. With `exclusive`, each leaves its own element out.
@@ -201,5 +226,9 @@ export const cumsum = (x: TensorLike, axis = 0, exclusive = false, reverse = fal
  * @example
  * tfn.cumprod([2, 3, 4], 0, true); // [1, 2, 6]
  */
-export const cumprod = (x: TensorLike, axis = 0, exclusive = false, reverse = false): Tensor =>
-  op("Cumprod", [x, axis], { exclusive, reverse });
+export const cumprod = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  axis = 0,
+  exclusive = false,
+  reverse = false,
+): Tensor<NoInfer<D>> => op("Cumprod", [x, axis], { exclusive, reverse });

@@ -1,10 +1,12 @@
 /** Functions that change a tensor's shape, or move its elements about. */
+
 import type { Scalar, TensorLike } from "../dispatch/create.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
+import type { DType } from "../tensor/dtype.ts";
 import { normalizeAxis, type Shape } from "../tensor/shape.ts";
-import type { Tensor } from "../tensor/tensor.ts";
+import type { Tensor, Unstated } from "../tensor/tensor.ts";
 import { type Axes, axesBelow, compose, listOf, normalizeAxes } from "./operands.ts";
 
 /** How much to add before and after, for each axis. */
@@ -16,7 +18,10 @@ export type Paddings = readonly (readonly number[])[];
  * @example
  * tfn.reshape([1, 2, 3, 4], [2, -1]); // [[1, 2], [3, 4]]
  */
-export const reshape = (x: TensorLike, shape: Shape | Tensor): Tensor => op("Reshape", [x, shape]);
+export const reshape = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  shape: Shape | Tensor,
+): Tensor<NoInfer<D>> => op("Reshape", [x, shape]);
 
 /**
  * Inserts an axis of size 1.
@@ -24,7 +29,10 @@ export const reshape = (x: TensorLike, shape: Shape | Tensor): Tensor => op("Res
  * @example
  * tfn.expandDims([1, 2], -1); // [[1], [2]]
  */
-export const expandDims = (x: TensorLike, axis = 0): Tensor => op("ExpandDims", [x, axis]);
+export const expandDims = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  axis = 0,
+): Tensor<NoInfer<D>> => op("ExpandDims", [x, axis]);
 
 /**
  * Removes axes of size 1: those given, or else all.
@@ -32,8 +40,10 @@ export const expandDims = (x: TensorLike, axis = 0): Tensor => op("ExpandDims", 
  * @example
  * tfn.squeeze([[1], [2]]); // [1, 2]
  */
-export const squeeze = (x: TensorLike, axis?: Axes): Tensor =>
-  op("Squeeze", [x], { squeeze_dims: listOf(axis ?? []) });
+export const squeeze = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  axis?: Axes,
+): Tensor<NoInfer<D>> => op("Squeeze", [x], { squeeze_dims: listOf(axis ?? []) });
 
 /**
  * Reorders the axes: axis i of the result is axis `permutation[i]` of `x`. By default they are
@@ -42,11 +52,11 @@ export const squeeze = (x: TensorLike, axis?: Axes): Tensor =>
  * @example
  * tfn.transpose([[1, 2], [3, 4]]); // [[1, 3], [2, 4]]
  */
-export const transpose = (
-  x: TensorLike,
+export const transpose = <D extends DType = Unstated>(
+  x: TensorLike<D>,
   permutation?: readonly number[] | null,
   conjugate = false,
-): Tensor =>
+): Tensor<NoInfer<D>> =>
   compose("transpose", [x], (value) =>
     op(checkType("conjugate", conjugate, "boolean") ? "ConjugateTranspose" : "Transpose", [
       value,
@@ -62,8 +72,10 @@ export const transpose = (
  * @example
  * tfn.broadcastTo([1, 2], [2, 2]); // [[1, 2], [1, 2]]
  */
-export const broadcastTo = (x: TensorLike, shape: Shape | Tensor): Tensor =>
-  op("BroadcastTo", [x, shape]);
+export const broadcastTo = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  shape: Shape | Tensor,
+): Tensor<NoInfer<D>> => op("BroadcastTo", [x, shape]);
 
 /**
  * Repeats the whole of `x`, a number of times along each axis.
@@ -71,8 +83,10 @@ export const broadcastTo = (x: TensorLike, shape: Shape | Tensor): Tensor =>
  * @example
  * tfn.tile([1, 2], [2]); // [1, 2, 1, 2]
  */
-export const tile = (x: TensorLike, repeats: readonly number[] | Tensor): Tensor =>
-  op("Tile", [x, repeats]);
+export const tile = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  repeats: readonly number[] | Tensor,
+): Tensor<NoInfer<D>> => op("Tile", [x, repeats]);
 
 /**
  * Reverses the given axes, or all of them.
@@ -80,7 +94,10 @@ export const tile = (x: TensorLike, repeats: readonly number[] | Tensor): Tensor
  * @example
  * tfn.reverse([[1, 2], [3, 4]], -1); // [[2, 1], [4, 3]]
  */
-export const reverse = (x: TensorLike, axis?: Axes): Tensor =>
+export const reverse = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  axis?: Axes,
+): Tensor<NoInfer<D>> =>
   compose("reverse", [x], (value) => op("ReverseV2", [value, normalizeAxes(axis, value.rank)]));
 
 /**
@@ -89,11 +106,11 @@ export const reverse = (x: TensorLike, axis?: Axes): Tensor =>
  * @example
  * tfn.roll([1, 2, 3], 1); // [3, 1, 2]
  */
-export const roll = (
-  x: TensorLike,
+export const roll = <D extends DType = Unstated>(
+  x: TensorLike<D>,
   shift: number | readonly number[],
   axis: number | readonly number[] = 0,
-): Tensor => op("Roll", [x, shift, axis]);
+): Tensor<NoInfer<D>> => op("Roll", [x, shift, axis]);
 
 /**
  * Surrounds `x` with a constant, zero by default.
@@ -101,7 +118,11 @@ export const roll = (
  * @example
  * tfn.pad([1, 2], [[1, 2]]); // [0, 1, 2, 0, 0]
  */
-export const pad = (x: TensorLike, paddings: Paddings, constant?: Scalar | Tensor): Tensor =>
+export const pad = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  paddings: Paddings,
+  constant?: Scalar | Tensor,
+): Tensor<NoInfer<D>> =>
   constant === undefined ? op("Pad", [x, paddings]) : op("PadV2", [x, paddings, constant]);
 
 /**
@@ -110,11 +131,11 @@ export const pad = (x: TensorLike, paddings: Paddings, constant?: Scalar | Tenso
  * @example
  * tfn.mirrorPad([1, 2, 3], [[2, 0]], "reflect"); // [3, 2, 1, 2, 3]
  */
-export function mirrorPad(
-  x: TensorLike,
+export function mirrorPad<D extends DType = Unstated>(
+  x: TensorLike<D>,
   paddings: Paddings,
   mode: "reflect" | "symmetric",
-): Tensor {
+): Tensor<NoInfer<D>> {
   if (mode !== "reflect" && mode !== "symmetric")
     invalid(`mirrorPad's mode must be "reflect" or "symmetric", but is ${mode}.`);
   return op("MirrorPad", [x, paddings], { mode: mode.toUpperCase() });

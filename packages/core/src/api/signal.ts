@@ -10,9 +10,12 @@ import { checkRank } from "../rules/rule.ts";
 import { larger, minus } from "../sizes/arithmetic.ts";
 import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
+import { melBands } from "../support/mel.ts";
 import type { Tensor } from "../tensor/tensor.ts";
 import { compose } from "./operands.ts";
 import { rfft } from "./spectral.ts";
+
+export { resample } from "./resample.ts";
 
 function checkLength(name: string, length: number): void {
   if (!Number.isInteger(length) || length < 1)
@@ -96,4 +99,31 @@ export function stft(
     const taper = op("Cast", [windowFn(frameLength)], { DstT: x.dtype });
     return rfft(op("Mul", [frames, taper]), fftLength);
   });
+}
+
+/**
+ * The [numSpectrogramBins, numMelBins] matrix that takes a spectrogram to the mel scale, as
+ * TensorFlow's `linear_to_mel_weight_matrix` does.
+ *
+ * @example
+ * const spectrogram = tfn.abs(tfn.signal.stft(tfn.ones([1000]), 256, 128));
+ * tfn.matMul(spectrogram, tfn.signal.linearToMelWeightMatrix(40, 129, 16000, 125, 7500));
+ */
+export function linearToMelWeightMatrix(
+  numMelBins: number = 20,
+  numSpectrogramBins: number = 129,
+  sampleRate: number = 8000,
+  lowerEdgeHertz: number = 125,
+  upperEdgeHertz: number = 3800,
+): Tensor<"float32"> {
+  checkLength("numMelBins", numMelBins);
+  checkLength("numSpectrogramBins", numSpectrogramBins);
+  const nyquist = sampleRate / 2;
+  if (!(lowerEdgeHertz >= 0 && lowerEdgeHertz < upperEdgeHertz && upperEdgeHertz <= nyquist)) {
+    invalid(
+      `the edges, ${lowerEdgeHertz} and ${upperEdgeHertz} Hz, must rise from 0 to at most half the sample rate, ${nyquist} Hz.`,
+    );
+  }
+  const bands = melBands(numSpectrogramBins, numMelBins, nyquist, lowerEdgeHertz, upperEdgeHertz);
+  return tensor(bands, [numSpectrogramBins, numMelBins]);
 }

@@ -7,8 +7,9 @@ import { unspelled } from "../sizes/reading.ts";
 import { isFree } from "../sizes/scope.ts";
 import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
+import type { DType } from "../tensor/dtype.ts";
 import { normalizeAxis } from "../tensor/shape.ts";
-import type { Tensor } from "../tensor/tensor.ts";
+import type { Tensor, Unstated } from "../tensor/tensor.ts";
 import { compose, listOf } from "./operands.ts";
 
 const RANGE = /^(-?\d+)?:(-?\d+)?(?::(-?\d+)?)?$/;
@@ -42,11 +43,11 @@ function parseSubscripts(subscripts: string): IndexItem[] {
  * tfn.slice(x, "..., :1, None"); // [[[1]], [[4]]]
  * tfn.slice(x, [0, 1], [1, -1]); // [[2, 3]]
  */
-export const slice = (
-  x: TensorLike,
+export const slice = <D extends DType = Unstated>(
+  x: TensorLike<D>,
   begin: string | number | readonly number[],
   size: number | readonly number[] = [],
-): Tensor =>
+): Tensor<NoInfer<D>> =>
   compose("slice", [x], (value) => {
     if (typeof begin === "string") return subscript(value, parseSubscripts(begin));
     const complete = (given: number | readonly number[], rest: number): number[] =>
@@ -63,8 +64,8 @@ export const slice = (
  * @example
  * tfn.stridedSlice([1, 2, 3, 4], [0], [4], [2]); // [1, 3]
  */
-export const stridedSlice = (
-  x: TensorLike,
+export const stridedSlice = <D extends DType = Unstated>(
+  x: TensorLike<D>,
   begin: readonly number[],
   end: readonly number[],
   strides: readonly number[] = checkType("stridedSlice's begin", begin, "array").map(() => 1),
@@ -73,7 +74,7 @@ export const stridedSlice = (
   ellipsisMask = 0,
   newAxisMask = 0,
   shrinkAxisMask = 0,
-): Tensor =>
+): Tensor<NoInfer<D>> =>
   op("StridedSlice", [x, begin, end, strides], {
     begin_mask: beginMask,
     end_mask: endMask,
@@ -88,7 +89,10 @@ export const stridedSlice = (
  * @example
  * tfn.concat([[1, 2], [3]]); // [1, 2, 3]
  */
-export const concat = (tensors: readonly TensorLike[], axis = 0): Tensor =>
+export const concat = <D extends DType = Unstated>(
+  tensors: readonly TensorLike<D>[],
+  axis = 0,
+): Tensor<NoInfer<D>> =>
   Array.isArray(tensors) && tensors.length === 1
     ? compose("concat", tensors, (only) => {
         normalizeAxis(axis, only.rank);
@@ -102,8 +106,10 @@ export const concat = (tensors: readonly TensorLike[], axis = 0): Tensor =>
  * @example
  * tfn.stack([[1, 2], [3, 4]], 1); // [[1, 3], [2, 4]]
  */
-export const stack = (tensors: readonly TensorLike[], axis = 0): Tensor =>
-  op("Pack", [tensors], { axis });
+export const stack = <D extends DType = Unstated>(
+  tensors: readonly TensorLike<D>[],
+  axis = 0,
+): Tensor<NoInfer<D>> => op("Pack", [tensors], { axis });
 
 /**
  * Splits along an axis, and removes that axis.
@@ -111,7 +117,10 @@ export const stack = (tensors: readonly TensorLike[], axis = 0): Tensor =>
  * @example
  * tfn.unstack([[1, 2], [3, 4]]); // [[1, 2], [3, 4]]
  */
-export const unstack = (x: TensorLike, axis = 0): Tensor[] =>
+export const unstack = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  axis = 0,
+): Tensor<NoInfer<D>>[] =>
   compose("unstack", [x], (value) =>
     executeOp("Unpack", [value], {
       axis,
@@ -125,7 +134,11 @@ export const unstack = (x: TensorLike, axis = 0): Tensor[] =>
  * @example
  * tfn.split([1, 2, 3], [1, -1]); // [[1], [2, 3]]
  */
-export const split = (x: TensorLike, parts: number | readonly number[], axis = 0): Tensor[] =>
+export const split = <D extends DType = Unstated>(
+  x: TensorLike<D>,
+  parts: number | readonly number[],
+  axis = 0,
+): Tensor<NoInfer<D>>[] =>
   typeof parts === "number" || isFree(parts)
     ? executeOp("Split", [axis, x], { num_split: Number(parts) })
     : executeOp("SplitV", [x, parts, axis], {

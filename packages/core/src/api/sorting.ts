@@ -1,19 +1,21 @@
 /** Sorting, searching and counting. Indices are int32. */
+
 import { type TensorLike, tensor } from "../dispatch/create.ts";
 import { executeOp, op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
 import { checkRank } from "../rules/rule.ts";
 import { invalid } from "../support/errors.ts";
 import { checkOptions, type OptionNames } from "../support/options.ts";
+import type { DType } from "../tensor/dtype.ts";
 import { isFloat } from "../tensor/dtype.ts";
 import { formatShape, sameShape, sizeOf } from "../tensor/shape.ts";
-import type { Tensor } from "../tensor/tensor.ts";
+import type { Tensor, Unstated } from "../tensor/tensor.ts";
 import { alongAxis, asTensor, compose } from "./operands.ts";
 
 /** Values, each with an index that goes with it. */
-export interface ValuesAndIndices {
-  values: Tensor;
-  indices: Tensor;
+export interface ValuesAndIndices<D extends DType = Unstated> {
+  values: Tensor<D>;
+  indices: Tensor<"int32">;
 }
 
 /** Along which axis to sort, and which way. */
@@ -31,7 +33,11 @@ const SORT_OPTIONS: OptionNames<SortOptions> = { axis: true, descending: true };
  * @example
  * tfn.topk([3, 9, 4], 2); // { "values": [9, 4], "indices": [1, 2] }
  */
-export function topk(x: TensorLike, k = 1, sorted = true): ValuesAndIndices {
+export function topk<D extends DType = Unstated>(
+  x: TensorLike<D>,
+  k = 1,
+  sorted = true,
+): ValuesAndIndices<NoInfer<D>> {
   const [values, indices] = executeOp("TopKV2", [x, k], { sorted });
   return { values, indices };
 }
@@ -49,7 +55,10 @@ function sortLast(x: Tensor, descending: boolean): ValuesAndIndices {
  * @example
  * tfn.sort([3, 1, 2]); // [1, 2, 3]
  */
-export function sort(x: TensorLike, options: SortOptions = {}): Tensor {
+export function sort<D extends DType = Unstated>(
+  x: TensorLike<D>,
+  options: SortOptions = {},
+): Tensor<NoInfer<D>> {
   const { axis = -1, descending = false } = checkOptions("sort", options, SORT_OPTIONS);
   return compose("sort", [x], (value) =>
     alongAxis(value, axis, (rows) => {

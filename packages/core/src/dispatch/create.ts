@@ -14,7 +14,7 @@ import {
   zeroedArray,
 } from "../tensor/host-tensor.ts";
 import { checkShape, formatShape, MAX_RANK, type Shape, sizeOf, specOf } from "../tensor/shape.ts";
-import { fromHandle, fromHost, Tensor } from "../tensor/tensor.ts";
+import { fromHandle, fromHost, Tensor, type Unstated } from "../tensor/tensor.ts";
 import { backendIfAny } from "./backend.ts";
 import { activeInterceptor } from "./dispatch.ts";
 import { asElements, SizeStorage, sizesIn } from "./size-storage.ts";
@@ -24,7 +24,42 @@ export type Scalar = number | bigint | boolean | string;
 /** Elements in JavaScript: one, a typed array, or nested arrays. */
 export type Values = Scalar | TypedArray | Uint8ClampedArray | readonly Values[];
 /** A tensor, a variable, or values to make a tensor from. */
-export type TensorLike = Tensor | Values;
+export type TensorLike<D extends DType = Unstated> = Tensor<D> | Values;
+
+interface DTypesOfArrays {
+  Float32Array: "float32";
+  Float64Array: "float64";
+  Int8Array: "int8";
+  Int16Array: "int16";
+  Int32Array: "int32";
+  BigInt64Array: "int64";
+  Uint8Array: "uint8";
+  Uint8ClampedArray: "uint8";
+  Uint16Array: "uint16";
+  Uint32Array: "uint32";
+  BigUint64Array: "uint64";
+}
+
+/** The dtype that values get when nothing else decides it, as far as their type tells. */
+export type NaturalDType<V, Depth extends 0[] = []> = Values extends V
+  ? Unstated
+  : V extends number
+    ? "float32"
+    : V extends bigint
+      ? "int64"
+      : V extends boolean
+        ? "bool"
+        : V extends string
+          ? "string"
+          : V extends { readonly [Symbol.toStringTag]: infer Name extends keyof DTypesOfArrays }
+            ? DTypesOfArrays[Name]
+            : V extends readonly (infer Item)[]
+              ? Depth["length"] extends 6
+                ? Unstated
+                : [Item] extends [never]
+                  ? "float32"
+                  : NaturalDType<Item, [0, ...Depth]>
+              : Unstated;
 
 // Smaller tensors are often read as shapes or axes, so they stay on the host until an op needs them.
 const MOST_BYTES_ON_HOST = 256;
@@ -208,7 +243,11 @@ const holdsFreeSizes = (values: unknown, depth = 0): boolean =>
  * tfn.tensor(new Int32Array([1, 2, 3, 4]), [2, 2]);
  * tfn.tensor([1, 2, 3, 4], [2], "complex64"); // 1+2j, 3+4j
  */
-export function tensor(values: Values, shape?: Shape | null, dtype?: DType): Tensor {
+export function tensor<V extends Values, D extends DType = NaturalDType<V>>(
+  values: V,
+  shape?: Shape | null,
+  dtype?: D,
+): Tensor<NoInfer<D>> {
   if (activeInterceptor() && holdsFreeSizes(values))
     return fromValues(values, shape ?? undefined, dtype ?? naturalDType(values));
   const host = layOut(values, shape ?? undefined, dtype ?? naturalDType(values));

@@ -2,14 +2,9 @@
 
 import { op } from "../dispatch/execute-op.ts";
 import { type Implementations, implement } from "../dispatch/implementation.ts";
-import {
-  DECODERS,
-  type DecodeImageOptions,
-  decodeImageSync,
-  imageFormatOf,
-  JPEG_ENCODER,
-  PNG_ENCODER,
-} from "../image/codecs.ts";
+import { DECODERS, JPEG_ENCODER, PNG_ENCODER } from "../image/codecs.ts";
+import { decoding, imageFormatOf } from "../image/formats.ts";
+import { checkForm, convert, type Reading } from "../image/pixels.ts";
 import { type Call, checkRank, forOps } from "../rules/rule.ts";
 import { invalid, TfnError } from "../support/errors.ts";
 import type { HostTensor, TypedArray } from "../tensor/host-tensor.ts";
@@ -25,18 +20,17 @@ const files = (shape: readonly number[], data: Uint8Array[]): Tensor[] => [
 function decode(contents: Tensor, { op, attrs }: Call): HostTensor {
   checkRank("contents", contents, 0);
   const [bytes] = contents.host<Uint8Array[]>();
-  const { channels, dtype, expand_animations: expandAnimations } = attrs;
+  const { channels, dtype, ratio = 1, expand_animations: expandAnimations } = attrs;
   try {
     const format = imageFormatOf(bytes);
     if (channels === 2) invalid("channels must be 0, 1, 3 or 4.");
     if (op !== "DecodeImage" && (format === "bmp") !== (op === "DecodeBmp")) {
       invalid(`cannot read a ${format.toUpperCase()}. Use DecodeImage.`);
     }
-    const image = decodeImageSync(bytes, {
-      channels,
-      dtype,
-      expandAnimations,
-    } as DecodeImageOptions);
+    if (![1, 2, 4, 8].includes(ratio as number)) invalid("ratio must be 1, 2, 4 or 8.");
+    const reading = { channels, dtype, expandAnimations, mostReduction: () => ratio } as Reading;
+    checkForm(reading);
+    const image = decoding(format, () => convert(DECODERS[format].get()(bytes, reading), reading));
     if (op === "DecodeImage") return image;
     const [height, width, depth] = image.shape.slice(-3);
     const frames = sizeOf(image.shape.slice(0, -3));
@@ -53,7 +47,6 @@ export const codecKernels: Implementations = {
   ...forOps(
     "DecodeImage DecodeJpeg DecodePng DecodeGif DecodeBmp",
     implement(([contents], call: Call) => [fromHost(decode(contents, call))], {
-      supports: ({ ratio = 1 }) => ratio === 1,
       preload: () => Promise.all(Object.values(DECODERS).map((decoder) => decoder.load())),
     }),
   ),

@@ -1,9 +1,10 @@
 import { decompressFrame, type ParsedFrameWithoutPatch, parseGIF } from "gifuct-js";
-import type { Decoder } from "./codecs.ts";
-import { checkSize, convert } from "./pixels.ts";
+import { checkSize, type Decoder } from "./pixels.ts";
 
 const TRAILER = 0x3b;
 const FRAME_HEADER_BYTES = 11;
+/** What becomes of a frame's rectangle before the next frame. */
+const [TO_BACKGROUND, TO_PREVIOUS] = [2, 3];
 
 /** Whether an empty block and the trailer come at or after `start`. */
 function hasTrailer(bytes: Uint8Array, start: number): boolean {
@@ -32,7 +33,13 @@ function draw(
   }
 }
 
-/** As in TensorFlow, each frame is drawn over the last, whatever disposal the file asks for. */
+function clear(canvas: Uint8Array, width: number, { dims }: ParsedFrameWithoutPatch): void {
+  const right = Math.min(dims.left + dims.width, width);
+  for (let y = dims.top; y < dims.top + dims.height; y++)
+    canvas.fill(0, 4 * (y * width + dims.left), 4 * (y * width + right));
+}
+
+/** TensorFlow draws each frame over the last, whatever disposal the file asks for. */
 export const decode: Decoder = (bytes, options) => {
   const gif = parseGIF(new Uint8Array(bytes).buffer);
   const all = gif.frames.filter((frame) => "image" in frame);
@@ -50,17 +57,33 @@ export const decode: Decoder = (bytes, options) => {
   const frames = isAnimation ? all : all.slice(0, 1);
   const largest = (side: "width" | "height"): number =>
     all.reduce((most, { image }) => Math.max(most, image.descriptor[side]), 0);
-  // TensorFlow sizes the result by the frames, not by the screen that the header declares.
-  const [height, width] = [largest("height"), largest("width")];
+  const first = all[0]?.image.descriptor;
+  // TensorFlow sizes the result by the frames. Viewers take the screen, if the first frame fits it.
+  const [height, width] =
+    options.asViewed && first
+      ? [
+          Math.max(gif.lsd.height, first.top + first.height),
+          Math.max(gif.lsd.width, first.left + first.width),
+        ]
+      : [largest("height"), largest("width")];
   const shape = [frames.length, height, width];
   checkSize(shape, options);
 
   const size = 4 * height * width;
   const samples = new Uint8Array(frames.length * size);
-  frames.forEach((frame, index) => {
-    if (frame.image.data.minCodeSize > 11) throw new Error("its codes are too wide");
-    if (index > 0) samples.copyWithin(index * size, (index - 1) * size, index * size);
-    draw(samples.subarray(index * size), width, height, decompressFrame(frame, gif.gct, false));
+  frames.forEach((stored, index) => {
+    const { data, descriptor } = stored.image;
+    if (data.minCodeSize > 11) throw new Error("its codes are too wide");
+    checkSize([descriptor.height || 1, descriptor.width || 1], options);
+    const frame = decompressFrame(stored, gif.gct, false);
+    const [canvas, next] = [index, index + 1].map((at) =>
+      samples.subarray(at * size, (at + 1) * size),
+    );
+    const disposal = options.asViewed ? frame.disposalType : undefined;
+    if (next.length > 0 && disposal === TO_PREVIOUS) next.set(canvas);
+    draw(canvas, width, height, frame);
+    if (next.length > 0 && disposal !== TO_PREVIOUS) next.set(canvas);
+    if (disposal === TO_BACKGROUND) clear(next, width, frame);
   });
-  return convert({ shape: shape.slice(isAnimation ? 0 : 1), samples, stored: 4, own: 3 }, options);
+  return { shape: shape.slice(isAnimation ? 0 : 1), samples, stored: 4, own: 3 };
 };

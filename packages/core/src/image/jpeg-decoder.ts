@@ -1,25 +1,20 @@
-import factory from "@jsquash/jpeg/codec/dec/mozjpeg_dec.js";
 import { unsupported } from "../support/errors.ts";
 import { dataViewOf } from "../tensor/host-tensor.ts";
-import binary from "./binaries/jpeg-decoder.gen.ts";
-import type { Decoder } from "./codecs.ts";
-import { loadCodec } from "./emscripten.ts";
-import { checkSize, convert } from "./pixels.ts";
-
-interface MozJpeg {
-  decode(bytes: Uint8Array, rotates: boolean): { data: Uint8ClampedArray };
-}
+import { checkSize, type Decoder } from "./pixels.ts";
+import { loadTurboJpeg } from "./turbojpeg.ts";
 
 const START_OF_SCAN = 0xda;
 const END_OF_IMAGE = 0xd9;
 const isStartOfFrame = (marker: number): boolean =>
   (marker >> 4 === 0xc && marker % 4 > 0) || marker === 0xc0;
 
-const JFIF = 0xe0;
 const ADOBE = 0xee;
-const UNUSED = 0xef;
-/** An Adobe segment which says that the planes are already RGB. */
-const AS_RGB = [0xff, ADOBE, 0, 14, ...new TextEncoder().encode("Adobe"), 0, 100, 0, 0, 0, 0, 0];
+/** Baseline, extended and progressive. The others are lossless or arithmetic. */
+const LAST_HUFFMAN_FRAME = 0xc2;
+/** Each scan passes over the whole image, so thousands would take minutes. Real files have about ten. */
+const MOST_SCANS = 500;
+/** By these, most of the inverse transform can be left out. */
+const REDUCTIONS = [8, 4, 2];
 
 /** Where each segment's marker is. Walks on to the end marker, to notice a truncated file. */
 function findSegments(bytes: Uint8Array): number[] {
@@ -38,44 +33,40 @@ function findSegments(bytes: Uint8Array): number[] {
   }
 }
 
-/** The same file, marked so that its luma plane, which is TensorFlow's grey, comes out as red. */
-function withLumaAsRed(bytes: Uint8Array, segments: readonly number[]): Uint8Array {
-  const marked = new Uint8Array(bytes.length + AS_RGB.length);
-  marked.set(bytes, AS_RGB.length);
-  marked.set([...bytes.subarray(0, 2), ...AS_RGB]);
-  for (const at of segments) {
-    if (bytes[at] === JFIF || bytes[at] === ADOBE) marked[at + AS_RGB.length] = UNUSED;
+/** In place, as TensorFlow does it: with no colour profile. Adobe's programs store inks inverted. */
+function inksToRgb(samples: Uint8Array, isInverted: boolean): Uint8Array {
+  const flip = isInverted ? 0 : 255;
+  for (let from = 0, to = 0; from < samples.length; from += 4) {
+    const paper = samples[from + 3] ^ flip;
+    for (let ink = 0; ink < 3; ink++) samples[to++] = (paper * (samples[from + ink] ^ flip)) / 255;
   }
-  return marked;
+  return samples.subarray(0, (samples.length / 4) * 3);
 }
 
-export function loadDecoder(): Decoder {
-  let complaint = "";
-  const run = loadCodec<MozJpeg>(factory, binary, (message) => {
-    complaint = message;
-  });
-  return (bytes, options) => {
+export function decoderOver(module: WebAssembly.Module): Decoder {
+  const decompress = loadTurboJpeg(module);
+  return (bytes, reading) => {
     const segments = findSegments(bytes);
     const frame = segments.find((at) => isStartOfFrame(bytes[at]));
     if (!frame) throw new Error("it has no frame");
-    const shape = [4, 6].map((offset) => dataViewOf(bytes).getUint16(frame + offset));
-    const [own, firstPlane] = bytes.subarray(frame + 8);
-    checkSize(shape, options);
-    if (own === 4) unsupported("this JPEG is CMYK. Convert it to RGB first.");
-    const isRgb =
-      firstPlane === "R".charCodeAt(0) ||
-      segments.some((at) => bytes[at] === ADOBE && !bytes[at + 14]);
-    const readsLuma = own === 3 && !isRgb && (options.channels === 1 || options.channels === 2);
-    const file = readsLuma ? withLumaAsRed(bytes, segments) : bytes;
-    complaint = "";
-    try {
-      const { data } = run((codec) => codec.decode(file, false));
-      const conventions = readsLuma
-        ? ({ toGrey: (red: number) => red, widening: 256 } as const)
-        : undefined;
-      return convert({ shape, samples: data, stored: 4, own }, options, conventions);
-    } catch (cause) {
-      throw complaint ? new Error(complaint, { cause }) : cause;
+    const [height, width] = [4, 6].map((offset) => dataViewOf(bytes).getUint16(frame + offset));
+    checkSize([height, width], reading);
+    if (bytes[frame] > LAST_HUFFMAN_FRAME || bytes[frame + 3] !== 8)
+      unsupported("this JPEG is lossless, arithmetic-coded or of 12 bits. Save it as a usual one.");
+    if (segments.filter((at) => bytes[at] === START_OF_SCAN).length > MOST_SCANS)
+      throw new Error(`it has over ${MOST_SCANS} scans`);
+    const most = reading.mostReduction?.(height, width) ?? 1;
+    const reduction = REDUCTIONS.find((factor) => factor <= most) ?? 1;
+    const extent = [height / reduction, width / reduction] as const;
+    const shape = extent.map(Math.ceil);
+    const planes = bytes[frame + 8];
+    if (planes === 4) {
+      const isInverted = segments.some((at) => bytes[at] === ADOBE);
+      const samples = inksToRgb(decompress(bytes, shape, 4), isInverted);
+      return { shape, extent, samples, stored: 3, own: 3 };
     }
+    const stored = planes === 1 || reading.channels === 1 || reading.channels === 2 ? 1 : 3;
+    const samples = decompress(bytes, shape, stored);
+    return { shape, extent, samples, stored, own: planes };
   };
 }

@@ -1,8 +1,9 @@
 import factory from "@jsquash/jpeg/codec/enc/mozjpeg_enc.js";
 import { defaultOptions } from "@jsquash/jpeg/meta.js";
-import binary from "./binaries/jpeg-encoder.gen.ts";
+import { binary } from "./binaries/jpeg-encoder.gen.ts";
 import type { EncodeJpegOptions, Encoder } from "./codecs.ts";
 import { loadCodec } from "./emscripten.ts";
+import { compileNow } from "./instances.ts";
 import { checkImage, checkSetting, convert } from "./pixels.ts";
 
 interface MozJpeg {
@@ -16,7 +17,7 @@ const YCBCR = 3;
 const STANDARD_TABLES = 0;
 
 export function loadEncoder(): Encoder<EncodeJpegOptions> {
-  const run = loadCodec<MozJpeg>(factory, binary);
+  const run = loadCodec<MozJpeg>(factory, compileNow(binary));
   return (image, { quality = 95, progressive = false, chromaDownsampling = true }) => {
     const [height, width, own] = checkImage(image, ["uint8"], [1, 3]);
     checkSetting("quality", quality, 0, 100);

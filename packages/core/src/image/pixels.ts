@@ -4,7 +4,6 @@ import { invalid, TfnError } from "../support/errors.ts";
 import type { DType } from "../tensor/dtype.ts";
 import { type HostTensor, zeroedArray } from "../tensor/host-tensor.ts";
 import { formatShape, type Shape } from "../tensor/shape.ts";
-import type { DecodeImageOptions } from "./codecs.ts";
 
 export type Samples = Uint8Array | Uint8ClampedArray | Uint16Array;
 
@@ -16,7 +15,31 @@ export interface Pixels {
   readonly stored: number;
   /** The channels that the file itself has. */
   readonly own: number;
+  readonly conventions?: Conventions | undefined;
+  /** The picture's height and width in these pixels. After a reduction, the last ones are only in part inside it. */
+  readonly extent?: readonly [number, number];
 }
+
+/** The form of a decoded image. */
+export interface PixelForm {
+  /** 1 for grey, 2 for grey and alpha, 3 for RGB, 4 for RGBA, or 0 (the default) for the file's own. */
+  readonly channels?: 0 | 1 | 2 | 3 | 4 | undefined;
+  /** uint8 by default. uint16 keeps a 16-bit PNG's precision, and float32 is in [0, 1]. */
+  readonly dtype?: "uint8" | "uint16" | "float32" | undefined;
+}
+
+/** What a decoder is asked for. */
+export interface Reading extends PixelForm {
+  readonly expandAnimations?: boolean | undefined;
+  readonly maxPixels?: number | undefined;
+  /** Follows viewers where they differ from TensorFlow. */
+  readonly asViewed?: boolean;
+  /** By how much a picture of this size may be reduced, where that is quicker. */
+  readonly mostReduction?: ((height: number, width: number) => number) | undefined;
+}
+
+/** The samples may lie in the codec's memory, and are then good only until it is called again. */
+export type Decoder = (bytes: Uint8Array, reading: Reading) => Pixels;
 
 /** How TensorFlow converts, which depends on the library that it reads the format with. */
 export interface Conventions {
@@ -25,13 +48,19 @@ export interface Conventions {
   readonly widening: 256 | 257;
 }
 
-const LUMA: Conventions = {
+export const LUMA: Conventions = {
   toGrey: (red, green, blue) => (19595 * red + 38470 * green + 7471 * blue + 32768) >> 16,
   widening: 256,
 };
 
+export function checkForm({ channels = 0, dtype = "uint8" }: PixelForm): void {
+  if (![0, 1, 2, 3, 4].includes(channels)) invalid(`channels must be 0 to 4, not ${channels}.`);
+  if (!/^(uint8|uint16|float32)$/.test(dtype))
+    invalid(`dtype must be uint8, uint16 or float32, not ${dtype}.`);
+}
+
 /** Call it with the header's sizes, before decoding anything. */
-export function checkSize(shape: Shape, { maxPixels = 2 ** 27 }: DecodeImageOptions): void {
+export function checkSize(shape: Shape, { maxPixels = 2 ** 27 }: Reading): void {
   if (!shape.every((size) => size > 0)) throw new Error(`its size is ${shape.join(" x ")}`);
   if (shape.reduce((a, b) => a * b) <= maxPixels) return;
   const message = `an image of ${shape.join(" x ")} pixels is over the limit of ${maxPixels}.`;
@@ -58,9 +87,8 @@ export function checkSetting(name: string, value: number, least: number, most: n
 }
 
 export function convert(
-  { shape: sizes, samples, stored, own }: Pixels,
-  { channels: wanted, dtype = "uint8" }: DecodeImageOptions,
-  { toGrey, widening }: Conventions = LUMA,
+  { shape: sizes, samples, stored, own, conventions: { toGrey, widening } = LUMA }: Pixels,
+  { channels: wanted, dtype = "uint8" }: PixelForm,
 ): HostTensor {
   const channels = wanted || own;
   const shape = [...sizes, channels];

@@ -1,13 +1,13 @@
 import { type DecodedPng, decode as readPng, encode as writePng } from "fast-png";
 import { Unzlib, zlibSync } from "fflate";
 import { dataViewOf } from "../tensor/host-tensor.ts";
-import type { Decoder, EncodePngOptions, Encoder } from "./codecs.ts";
+import type { EncodePngOptions, Encoder } from "./codecs.ts";
 import {
   type Conventions,
   checkImage,
   checkSetting,
   checkSize,
-  convert,
+  type Decoder,
   type Samples,
 } from "./pixels.ts";
 
@@ -171,7 +171,7 @@ export const decode: Decoder = (bytes, options) => {
     for (let at = 0; depth < 8 && at < samples.length; at += stored)
       samples[at] *= 255 / (2 ** depth - 1);
   }
-  return convert({ shape, samples, stored, own }, options, conventions(depth));
+  return { shape, samples, stored, own, conventions: conventions(depth) };
 };
 
 export const encode: Encoder<EncodePngOptions> = (image, { compression = -1 }) => {

@@ -1,10 +1,8 @@
 import factory from "@jsquash/webp/codec/dec/webp_dec.js";
 import { unsupported } from "../support/errors.ts";
 import { dataViewOf } from "../tensor/host-tensor.ts";
-import binary from "./binaries/webp-decoder.gen.ts";
-import type { Decoder } from "./codecs.ts";
 import { loadCodec } from "./emscripten.ts";
-import { checkSize, convert } from "./pixels.ts";
+import { checkSize, type Decoder } from "./pixels.ts";
 
 interface LibWebp {
   decode(bytes: Uint8Array): { data: Uint8ClampedArray } | null;
@@ -21,13 +19,13 @@ function readHeader(bytes: Uint8Array): [height: number, width: number, hasAlpha
   return [bitsAt(26, 8, 24) + 1, bitsAt(24, 0, 24) + 1, bitsAt(20, 4, 1) > 0];
 }
 
-export function loadDecoder(): Decoder {
-  const run = loadCodec<LibWebp>(factory, binary);
+export function decoderOver(module: WebAssembly.Module): Decoder {
+  const run = loadCodec<LibWebp>(factory, module);
   return (bytes, options) => {
     const [height, width, hasAlpha] = readHeader(bytes);
     checkSize([height, width], options);
     const samples = run((codec) => codec.decode(bytes))?.data;
     if (!samples) throw new Error("libwebp refuses it");
-    return convert({ shape: [height, width], samples, stored: 4, own: hasAlpha ? 4 : 3 }, options);
+    return { shape: [height, width], samples, stored: 4, own: hasAlpha ? 4 : 3 };
   };
 }

@@ -1,6 +1,8 @@
 /** The arithmetic that decompositions and host ops are written in. The API exports most of it. */
+
 import type { TensorLike } from "../dispatch/create.ts";
-import type { Tensor } from "../tensor/tensor.ts";
+import type { DType } from "../tensor/dtype.ts";
+import type { Tensor, Unstated } from "../tensor/tensor.ts";
 import { binary, unary } from "./apply.ts";
 
 /**
@@ -9,7 +11,10 @@ import { binary, unary } from "./apply.ts";
  * @example
  * tfn.add([1, 2], 10); // [11, 12]
  */
-export const add = (a: TensorLike, b: TensorLike): Tensor => binary("AddV2", a, b);
+export const add = <D extends DType = Unstated>(
+  a: TensorLike<D>,
+  b: TensorLike,
+): Tensor<NoInfer<D>> => binary("AddV2", a, b);
 
 /**
  * a - b.
@@ -17,7 +22,10 @@ export const add = (a: TensorLike, b: TensorLike): Tensor => binary("AddV2", a, 
  * @example
  * tfn.sub([1, 2], 10); // [-9, -8]
  */
-export const sub = (a: TensorLike, b: TensorLike): Tensor => binary("Sub", a, b);
+export const sub = <D extends DType = Unstated>(
+  a: TensorLike<D>,
+  b: TensorLike,
+): Tensor<NoInfer<D>> => binary("Sub", a, b);
 
 /**
  * a × b.
@@ -25,7 +33,10 @@ export const sub = (a: TensorLike, b: TensorLike): Tensor => binary("Sub", a, b)
  * @example
  * tfn.mul([1, 2], 10); // [10, 20]
  */
-export const mul = (a: TensorLike, b: TensorLike): Tensor => binary("Mul", a, b);
+export const mul = <D extends DType = Unstated>(
+  a: TensorLike<D>,
+  b: TensorLike,
+): Tensor<NoInfer<D>> => binary("Mul", a, b);
 
 /**
  * The larger of a and b, or NaN if either is NaN.
@@ -33,7 +44,10 @@ export const mul = (a: TensorLike, b: TensorLike): Tensor => binary("Mul", a, b)
  * @example
  * tfn.maximum([1, 5], 3); // [3, 5]
  */
-export const maximum = (a: TensorLike, b: TensorLike): Tensor => binary("Maximum", a, b);
+export const maximum = <D extends DType = Unstated>(
+  a: TensorLike<D>,
+  b: TensorLike,
+): Tensor<NoInfer<D>> => binary("Maximum", a, b);
 
 /**
  * The smaller of a and b, or NaN if either is NaN.
@@ -41,7 +55,10 @@ export const maximum = (a: TensorLike, b: TensorLike): Tensor => binary("Maximum
  * @example
  * tfn.minimum([1, 5], 3); // [1, 3]
  */
-export const minimum = (a: TensorLike, b: TensorLike): Tensor => binary("Minimum", a, b);
+export const minimum = <D extends DType = Unstated>(
+  a: TensorLike<D>,
+  b: TensorLike,
+): Tensor<NoInfer<D>> => binary("Minimum", a, b);
 
 /**
  * x².
@@ -49,7 +66,8 @@ export const minimum = (a: TensorLike, b: TensorLike): Tensor => binary("Minimum
  * @example
  * tfn.square([2, 3]); // [4, 9]
  */
-export const square = (x: TensorLike): Tensor => unary("Square", x);
+export const square = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Square", x);
 
 /**
  * The square root.
@@ -57,7 +75,8 @@ export const square = (x: TensorLike): Tensor => unary("Square", x);
  * @example
  * tfn.sqrt([4, 9]); // [2, 3]
  */
-export const sqrt = (x: TensorLike): Tensor => unary("Sqrt", x);
+export const sqrt = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+  unary("Sqrt", x);
 
 /** What `div` runs, once it has refused integers. */
 export const realDiv = (a: TensorLike, b: TensorLike): Tensor => binary("RealDiv", a, b);

@@ -1,7 +1,7 @@
 import { noteRead, watch as sizeWatch, watchedShape } from "../sizes/reading.ts";
 import { inSlices } from "../support/breathing.ts";
 import { invalid, TfnError } from "../support/errors.ts";
-import { type DType, isHalf, isHandle } from "./dtype.ts";
+import { type DTYPES, type DType, isHalf, isHandle } from "./dtype.ts";
 import { formatTensor, type NestedArray, nest } from "./format.ts";
 import { widenHalves } from "./half.ts";
 import {
@@ -19,10 +19,27 @@ import { type Handle, type Memory, Storage } from "./storage.ts";
 /** What `data()` gives. float16 and bfloat16 come as Float32Array, which holds them exactly. */
 export type TensorData = TypedArray | string[];
 
+/** The dtype of a tensor whose type does not say. Such a tensor passes for one of any dtype. */
+// biome-ignore lint/suspicious/noExplicitAny: nothing else is assignable both to and from each dtype.
+export type Unstated = any;
+
+/** What `data()` gives for one dtype. */
+export type DataOf<D extends DType> = D extends "string"
+  ? string[]
+  : D extends "float16" | "bfloat16"
+    ? Float32Array
+    : D extends keyof typeof DTYPES
+      ? (typeof DTYPES)[D]["array"] extends {
+          readonly prototype: infer Elements extends TypedArray;
+        }
+        ? Elements
+        : never
+      : never;
+
 let nextId = 0;
 
 /** An immutable array of one dtype. Make one with `tensor`, or get one from an op. */
-export class Tensor implements Disposable {
+export class Tensor<D extends DType = Unstated> implements Disposable {
   /** @internal Names the value, for the gradient tape. `share` keeps it. */
   readonly id: number;
   /** @internal */
@@ -79,7 +96,7 @@ export class Tensor implements Disposable {
   }
 
   /** @internal Another handle on the same value, with a lifetime of its own. */
-  share(): Tensor {
+  share(): Tensor<D> {
     return new Tensor(this.spec, this.storage, this.id);
   }
 
@@ -89,14 +106,14 @@ export class Tensor implements Disposable {
   }
 
   /** A copy of the elements, flat and row-major. Complex numbers are interleaved. */
-  dataSync(): TensorData {
-    return this.toData(this.host());
+  dataSync(): DataOf<D> {
+    return this.toData(this.host()) as DataOf<D>;
   }
 
   /** Like `dataSync`, but does not block while a device copies the elements back. */
-  async data(): Promise<TensorData> {
+  async data(): Promise<DataOf<D>> {
     using kept = this.share();
-    return kept.toData(await kept.storage.readAsync());
+    return kept.toData(await kept.storage.readAsync()) as DataOf<D>;
   }
 
   /** The elements as nested arrays, or one value for a scalar. */

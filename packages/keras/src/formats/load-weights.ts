@@ -52,8 +52,7 @@ export async function loadWeightsWith(
   from: ModelSource,
   options: LoadWeightsOptions,
 ): Promise<LoadedWeights> {
-  const loading = new Loading(options);
-  try {
+  return Loading.of(options, async (loading) => {
     const { folder, name } = await locate(from, options, resolve);
     let file = await findWeights(new Source(folder, loading), name);
     const kind = await kindOf(file);
@@ -68,7 +67,5 @@ export async function loadWeightsWith(
       throw invalidFile(file.source.locate(file.name), "none of its weights fit the model.");
     assignment.commit();
     return { skipped: skipped.map(({ name }) => name) };
-  } finally {
-    loading.stop();
-  }
+  });
 }

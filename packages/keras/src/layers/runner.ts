@@ -31,6 +31,7 @@ import {
   missingInput,
   nameOutputs,
   type RunOptions,
+  type RunResults,
   type Signatures,
   USAGE,
 } from "@tfn/models/internal";
@@ -130,7 +131,7 @@ export class Runner {
     inputs: ModelInputs | undefined,
     options: RunOptions,
     manner: Manner = {},
-  ): Promise<ModelOutputs> {
+  ): Promise<RunResults> {
     throwIfAborted(options.signal);
     using call = this.check(inputs, options);
     const fetching = this.early.results.length > 0 && whenReadable([...call.inputs.values()]);
@@ -192,7 +193,7 @@ export class Runner {
     return results.map((y, port) => convert(wanted[port], y, this.dtypeOf(wanted[port])).share());
   }
 
-  private byName(call: ModelCall, results: Tensor[], { outputs }: ApplyOptions): ModelOutputs {
+  private byName(call: ModelCall, results: Tensor[], { outputs }: ApplyOptions): RunResults {
     return this.names.outputs.withAliases(nameOutputs(call.outputs, results), outputs);
   }
 

@@ -21,6 +21,7 @@ import {
   type ModelSource,
   RUN_OPTIONS,
   type RunOptions,
+  type RunResults,
   type Signatures,
 } from "@tfn/models/internal";
 import * as training from "../fit/methods.ts";
@@ -169,7 +170,10 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
     return loadWeights(this, from, options);
   }
 
-  async run(inputs?: ModelInputs, options: RunOptions = {}): Promise<ModelOutputs> {
+  async run<const Name extends string = string>(
+    inputs?: ModelInputs,
+    options: RunOptions<Name> = {},
+  ): Promise<RunResults<Name>> {
     checkOptions("run", options, RUN_OPTIONS);
     return this.runner.run(inputs, options);
   }
@@ -179,7 +183,7 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
     inputs: ModelInputs,
     options: RunOptions,
     isInTraining: boolean,
-  ): Promise<ModelOutputs> {
+  ): Promise<RunResults> {
     return this.runner.run(inputs, options, { training: false, isInTraining });
   }
 

@@ -167,8 +167,7 @@ export async function loadCheckpointWith(
   options: RestoreOptions = {},
 ): Promise<unknown> {
   checkOptions("loadCheckpoint", options, { signal: true, fetch: true, trust: true });
-  const loading = new Loading(options);
-  try {
+  return Loading.of(options, async (loading) => {
     const { folder, name } = await locate(from, options, resolve);
     let source = new Source(folder, loading);
     const file = source.locate(name);
@@ -180,7 +179,5 @@ export async function loadCheckpointWith(
     throwIfAborted(options.signal);
     restore(state, values, trainable ?? {}, file);
     return metadata;
-  } finally {
-    loading.stop();
-  }
+  });
 }

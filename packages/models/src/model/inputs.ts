@@ -14,10 +14,10 @@ import {
   type ApplyOptions,
   DEFAULT_SIGNATURE,
   type ModelInputs,
-  type ModelOutputs,
   PRECISIONS,
   type Precision,
   type RunOptions,
+  type RunResults,
   type Signature,
   type Signatures,
   type TensorInfo,
@@ -215,8 +215,13 @@ export function checkModelCall(
   );
 }
 
-export const nameOutputs = (names: readonly string[], results: readonly Tensor[]): ModelOutputs =>
-  Object.fromEntries(names.map((name, index) => [name, results[index]]));
+/** The method is not enumerable, so the object still holds only tensors. */
+export const nameOutputs = (names: readonly string[], results: readonly Tensor[]): RunResults =>
+  Object.defineProperty(
+    Object.fromEntries(names.map((name, index) => [name, results[index]])) as RunResults,
+    Symbol.dispose,
+    { value: () => dispose(results) },
+  );
 
 export function checkPrecision(precision: unknown): void {
   if (precision !== undefined && !PRECISIONS.includes(precision as Precision))

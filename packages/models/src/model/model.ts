@@ -51,6 +51,8 @@ export const DEFAULT_SIGNATURE = "serving_default";
 export type ModelInputs = Readonly<Record<string, TensorLike | undefined>> | TensorLike;
 /** Tensors by name, which belong to the caller. */
 export type ModelOutputs = Record<string, Tensor>;
+/** What `run` gives. `using` frees all of its tensors. */
+export type RunResults<Name extends string = string> = Record<Name, Tensor> & Disposable;
 
 /** Which part of a model to run. */
 export interface ApplyOptions {
@@ -64,7 +66,8 @@ export interface ApplyOptions {
 export const USAGE: unique symbol = Symbol();
 
 /** Which part of a model to run, and how to cancel it. */
-export interface RunOptions extends ApplyOptions {
+export interface RunOptions<Name extends string = string> extends ApplyOptions {
+  readonly outputs?: readonly Name[] | undefined;
   readonly signal?: AbortSignal | undefined;
   /** @internal */
   readonly [USAGE]?: Usage;
@@ -81,19 +84,25 @@ export interface RunnableModel extends Disposable {
    * Runs the model compiled, off the caller's thread where the host allows. The inputs may be
    * disposed as soon as this returns, and the results belong to the caller.
    */
-  run(inputs?: ModelInputs, options?: RunOptions): Promise<ModelOutputs>;
+  run<const Name extends string = string>(
+    inputs?: ModelInputs,
+    options?: RunOptions<Name>,
+  ): Promise<RunResults<Name>>;
   /** Runs the model op by op, at once, so that `grad` and `jit` see inside it. */
   apply(inputs?: ModelInputs, options?: ApplyOptions): ModelOutputs;
   /** Frees the model once the runs in flight have finished. Doing so twice is harmless. */
   dispose(): void;
 }
 
-/** How much of a model's files has been read. */
+/** How much of a model's files has been read. The share never falls, and is 1 only at the end. */
 export interface Progress {
   readonly loadedBytes: number;
-  /** Of the files that are known so far, so it can grow. */
+  /** Of the files that are known so far, so it can change. */
   readonly totalBytes: number;
 }
+
+/** The key of what fetches from another origin, after a redirect. Users cannot give it. */
+export const FETCH_ABROAD: unique symbol = Symbol();
 
 /** What `loadModel` reads, how, and what the model may do. */
 export interface LoadOptions {
@@ -122,4 +131,6 @@ export interface LoadOptions {
   readonly onProgress?: ((progress: Progress) => void) | undefined;
   /** Downloads in place of the global `fetch`: to add credentials, say, or a cache. */
   readonly fetch?: ((url: string, init: { signal?: AbortSignal }) => Promise<Response>) | undefined;
+  /** @internal */
+  readonly [FETCH_ABROAD]?: LoadOptions["fetch"];
 }

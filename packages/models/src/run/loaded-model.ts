@@ -18,6 +18,7 @@ import type {
   ModelOutputs,
   RunnableModel,
   RunOptions,
+  RunResults,
   Signatures,
   TensorInfo,
 } from "../model/model.ts";
@@ -120,7 +121,7 @@ export class LoadedModel implements RunnableModel {
     abandoned.register(this, this.#life, this);
   }
 
-  async run(inputs?: ModelInputs, options: RunOptions = {}): Promise<ModelOutputs> {
+  async run(inputs?: ModelInputs, options: RunOptions = {}): Promise<RunResults> {
     const { signal } = checkOptions("run", options, RUN_OPTIONS);
     if (!this.#engine) throw disposedModel();
     throwIfAborted(signal);

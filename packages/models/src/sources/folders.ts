@@ -1,6 +1,6 @@
 /** The folders that every host has: one on a server, and one in memory. */
 import { TfnError } from "@tfn/core";
-import type { LoadOptions } from "../model/model.ts";
+import { FETCH_ABROAD, type LoadOptions } from "../model/model.ts";
 import { type ByteRange, type Folder, isHtml, isLfsPointer, type Transfer } from "./source.ts";
 
 /** Bounds what a server's word alone can make us allocate. */
@@ -170,7 +170,8 @@ async function download(
  * The folder that holds `url`. Its query, which may be a token, goes with every request to its
  * origin. If the model's main file is redirected, the others may lie in either place.
  */
-export function httpFolder(url: URL, { fetch = globalThis.fetch }: LoadOptions): Folder {
+export function httpFolder(url: URL, options: LoadOptions): Folder {
+  const { fetch = globalThis.fetch } = options;
   const hasFolder = url.pathname.startsWith("/");
   const urlOf = (name: string): URL => (hasFolder ? new URL(`./${encodePath(name)}`, url) : url);
   const isNamed = (name: string): boolean => !hasFolder || name === fileNameOf(url);
@@ -187,7 +188,7 @@ export function httpFolder(url: URL, { fetch = globalThis.fetch }: LoadOptions):
     const query = movedTo.search || (isSameOrigin ? url.search : "");
     const moved = {
       href: new URL(`./${encodePath(name.slice(prefix.length))}${query}`, movedTo).href,
-      fetch: isSameOrigin ? fetch : globalThis.fetch,
+      fetch: isSameOrigin ? fetch : (options[FETCH_ABROAD] ?? globalThis.fetch),
     };
     // A new query is most likely a signature for one file, as a hub's download links have.
     const isSigned = movedTo.search !== "" && movedTo.search !== url.search;

@@ -78,36 +78,57 @@ function checkIsReal(file: string, bytes: Uint8Array): void {
 
 const MOST_TRANSFERS = 16;
 
+/** These name the other files, so until they are read nothing is known of the whole. */
+const INDEX = /\.(json|index)$|(saved_model|keras_metadata)\.pb(txt)?$/;
+/** An index that is larger holds the weights itself. */
+const MOST_INDEX_BYTES = 2 ** 25;
+
 /** What the sources of one load share. */
 export class Loading {
   private readonly files = new Map<string, { loaded: number; total: number }>();
-  private readonly stopper = new AbortController();
   private loadedBytes = 0;
   private totalBytes = 0;
+  private shownShare = 0;
   readonly options: LoadOptions;
   readonly signal: AbortSignal;
   /** Runs a transfer once fewer than the most allowed are under way. */
   readonly inTurn: LimitFunction = pLimit(MOST_TRANSFERS);
 
-  constructor(options: LoadOptions) {
+  private constructor(options: LoadOptions, stop: AbortSignal) {
     this.options = options;
-    const { signal } = this.stopper;
-    this.signal = options.signal ? AbortSignal.any([options.signal, signal]) : signal;
+    this.signal = options.signal ? AbortSignal.any([options.signal, stop]) : stop;
   }
 
+  /** Only a failure ends the transfers, since a caller's `fetch` may still be keeping a copy of one. */
+  static async of<T>(options: LoadOptions, load: (loading: Loading) => Promise<T>): Promise<T> {
+    const stopper = new AbortController();
+    const loading = new Loading(options, stopper.signal);
+    try {
+      const loaded = await load(loading);
+      const { loadedBytes } = loading;
+      if (loadedBytes > 0) options.onProgress?.({ loadedBytes, totalBytes: loadedBytes });
+      return loaded;
+    } catch (error) {
+      stopper.abort();
+      throw error;
+    }
+  }
+
+  /** A total of 0 is not known. The user hears only what takes the share forward, and not yet to the end. */
   report(file: string, loaded: number, total = 0): void {
     const before = this.files.get(file) ?? { loaded: 0, total: 0 };
-    const now = { loaded: Math.max(loaded, before.loaded), total: Math.max(before.total, total) };
+    const most = Math.max(loaded, before.loaded);
+    const now = { loaded: most, total: Math.max(most, total || before.total) };
     this.files.set(file, now);
     this.loadedBytes += now.loaded - before.loaded;
-    this.totalBytes += Math.max(now.total, now.loaded) - Math.max(before.total, before.loaded);
-    if (this.signal.aborted) return;
-    this.options.onProgress?.({ loadedBytes: this.loadedBytes, totalBytes: this.totalBytes });
-  }
-
-  /** Ends the transfers that a failed load leaves behind. */
-  stop(): void {
-    this.stopper.abort();
+    this.totalBytes += now.total - before.total;
+    const { loadedBytes, totalBytes } = this;
+    const share = loadedBytes / totalBytes;
+    const isIndex = INDEX.test(file) && now.total < MOST_INDEX_BYTES;
+    if (this.signal.aborted || isIndex || loaded === 0 || share < this.shownShare || share === 1)
+      return;
+    this.shownShare = share;
+    this.options.onProgress?.({ loadedBytes, totalBytes });
   }
 }
 
@@ -145,8 +166,10 @@ export class Source {
 
   /** The bytes as they are, which must not be written; or undefined if there is no such file. */
   readIfAny(name: string, likelyBytes?: number): Promise<Uint8Array | undefined> {
-    return this.transfer(name, (path, transfer) =>
-      this.folder.read(path, { ...transfer, likelyBytes }),
+    return this.transfer(
+      name,
+      (path, transfer) => this.folder.read(path, { ...transfer, likelyBytes }),
+      likelyBytes,
     );
   }
 
@@ -205,11 +228,14 @@ export class Source {
   private async transfer<T>(
     name: string,
     read: (path: string, transfer: Transfer) => Promise<T>,
+    likelyBytes?: number,
   ): Promise<T> {
     const { loading } = this;
     const { signal } = loading;
     const path = this.prefix + this.confined(name);
     const file = this.folder.locate(path);
+    // A file that waits for its turn counts already.
+    if (likelyBytes) loading.report(file, 0, likelyBytes);
     try {
       const result = await loading.inTurn(() => {
         throwIfAborted(signal);

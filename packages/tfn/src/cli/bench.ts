@@ -11,10 +11,11 @@ import {
 import type { Model } from "../node.ts";
 import { errorsOf } from "./bench-precision.ts";
 import { type BenchReport, formatReport, percentileOf, summarize } from "./bench-report.ts";
+import { fetched } from "./fetched.ts";
 import { type FreeSizes, madeUpTensor, withSizes } from "./made-up.ts";
 import { withProgress } from "./progress.ts";
 import { readInputs } from "./read-inputs.ts";
-import { type CallFlags, fetched, loadWithFlags, openModel } from "./set-up.ts";
+import { type CallFlags, loadWithFlags, openModel } from "./set-up.ts";
 
 export type NamedShape = readonly [name: string, shape: readonly number[]];
 

@@ -1,5 +1,5 @@
 /** An image file as a model's input. */
-import { decodeImage, type Tensor, tidy } from "@tfn/core";
+import { type Tensor, tidy } from "@tfn/core";
 import {
   DTYPES,
   fromHost,
@@ -10,6 +10,7 @@ import {
   op,
   quantize,
 } from "@tfn/core/internal";
+import { decodeImage } from "@tfn/media";
 import { describeTensor, type TensorInfo } from "@tfn/models/internal";
 
 const CHANNEL_COUNTS = [1, 3, 4];
@@ -60,13 +61,19 @@ function pixelValuesFor(info: TensorInfo, range: PixelRange | undefined): PixelV
   };
 }
 
-/** Gives the image the input's size, channels, layout and dtype. `note` hears what was changed. */
-export async function tensorFromImage(
-  bytes: Uint8Array,
-  info: TensorInfo,
-  range: PixelRange | undefined,
-  note: (text: string) => void,
-): Promise<Tensor> {
+type Channels = 1 | 3 | 4;
+
+/** Where an input has its height, width and channels. A size that it leaves free is -1. */
+export interface ImageLayout {
+  readonly size: readonly [height: number, width: number];
+  readonly channels: Channels;
+  /** The axis of the height. The width's is the next. */
+  readonly heightAxis: number;
+  readonly isBatched: boolean;
+  readonly isPlanar: boolean;
+}
+
+export function imageLayoutOf(info: TensorInfo): ImageLayout {
   const shape = info.shape ?? [-1, -1, -1, 3];
   const isBatched =
     shape.length === 4 ||
@@ -79,12 +86,30 @@ export async function tensorFromImage(
   if (shape.length < 3 || shape.length > 4 || !CHANNEL_COUNTS.includes(channels)) {
     invalid(`an image does not fit an input of ${describeTensor(info)}. Give it as .npy or JSON.`);
   }
+  const heightAxis = Number(isBatched) + Number(isPlanar);
+  return { size: [height, width], channels: channels as Channels, heightAxis, isBatched, isPlanar };
+}
 
-  using pixels = await decodeImage(bytes, {
-    channels: channels as 1 | 3 | 4,
-    expandAnimations: false,
-  });
-  const size = [height, width].map((wanted, axis) => (wanted === -1 ? pixels.shape[axis] : wanted));
+export async function tensorFromImage(
+  bytes: Uint8Array,
+  info: TensorInfo,
+  range: PixelRange | undefined,
+  note: (text: string) => void,
+): Promise<Tensor> {
+  const { channels } = imageLayoutOf(info);
+  using pixels = await decodeImage(bytes, { channels, expandAnimations: false });
+  return tensorFromPixels(pixels, info, range, note);
+}
+
+/** Gives uint8 pixels the input's size, layout and dtype. `note` hears what was changed. */
+export function tensorFromPixels(
+  pixels: Tensor,
+  info: TensorInfo,
+  range: PixelRange | undefined,
+  note: (text: string) => void,
+): Tensor {
+  const { size: asked, isBatched, isPlanar } = imageLayoutOf(info);
+  const size = asked.map((wanted, axis) => (wanted === -1 ? pixels.shape[axis] : wanted));
   const { description, convert } = pixelValuesFor(info, range);
   const change = `${pixels.shape[1]}×${pixels.shape[0]} pixels, given as ${size[1]}×${size[0]}`;
   note(description ? `${change} with ${description} (see --pixel-range)` : change);
@@ -93,7 +118,7 @@ export async function tensorFromImage(
     const resized = op("ResizeBilinear", [images, size], { half_pixel_centers: true });
     const values = convert(resized);
     const ordered = isPlanar ? op("Transpose", [values, [0, 3, 1, 2]]) : values;
-    const fitted = ordered.shape.slice(isBatched ? 0 : 1, sizes.length + 1);
+    const fitted = ordered.shape.slice(isBatched ? 0 : 1).slice(0, info.shape?.length);
     return op("Cast", [op("Reshape", [ordered, fitted])], { DstT: info.dtype });
   });
 }

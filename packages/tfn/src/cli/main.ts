@@ -10,6 +10,7 @@ import { inspect } from "./inspect.ts";
 import { addMachineCommands } from "./machine-commands.ts";
 import { FREE_SIZES } from "./made-up.ts";
 import { run } from "./run.ts";
+import { writeTypes } from "./types.ts";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -49,6 +50,11 @@ modelCommand("inspect")
   .option("--json", "print JSON")
   .action(inspect);
 
+modelCommand("types")
+  .description("write a model's signatures as TypeScript, for loadModel's option `types`")
+  .option("-o, --out <file>", "write to this file, and not to stdout")
+  .action(writeTypes);
+
 const precisionOption = (description: string): Option =>
   new Option("-p, --precision <name>", description).choices(PRECISIONS);
 
@@ -56,7 +62,7 @@ const callCommand = (name: string): Command =>
   modelCommand(name)
     .argument(
       "[inputs...]",
-      "NAME=VALUE, or VALUE alone; a value is a .npy, JSON or image file, or JSON itself",
+      "NAME=VALUE, or VALUE alone; a value is a .npy, JSON, CSV or image file, or JSON itself",
     )
     .option("-i, --input <input>", "the same as an input argument; may be repeated", collect)
     .option("-s, --signature <name>", "the signature to call")

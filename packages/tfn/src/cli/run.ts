@@ -3,11 +3,12 @@ import { dirname, extname, join } from "node:path";
 import { invalid } from "@tfn/core/internal";
 import { listNames, type ModelOutputs } from "@tfn/models/internal";
 import type { Command } from "commander";
+import { fetched } from "./fetched.ts";
 import { tensorsToJson } from "./json.ts";
 import { tensorToNpy } from "./npy.ts";
 import { withProgress } from "./progress.ts";
 import { readInputs } from "./read-inputs.ts";
-import { type CallFlags, fetched, openModel } from "./set-up.ts";
+import { type CallFlags, openModel } from "./set-up.ts";
 
 interface RunFlags extends CallFlags {
   readonly out?: string;

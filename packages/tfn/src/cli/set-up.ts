@@ -1,6 +1,4 @@
-/** What the commands do before they use a model. */
-import { activeBackend, whenReadable } from "@tfn/core/internal";
-import { chooseSignature, type ModelOutputs } from "@tfn/models/internal";
+import { chooseSignature } from "@tfn/models/internal";
 import {
   type InitOptions,
   init,
@@ -42,16 +40,6 @@ export function loadWithFlags(where: string, flags: LoadFlags): Promise<Model> {
   return withProgress("Loading", (onProgress) =>
     loadModel(where, { tags, loader, trust, precision, signatures, outputs, onProgress }),
   );
-}
-
-/** On a GPU, a run resolves once it has been submitted. This waits for its results too. */
-export async function fetched(running: Promise<ModelOutputs>): Promise<ModelOutputs> {
-  const results = await running;
-  await whenReadable(Object.values(results));
-  // CUDA's count as readable, since they can be copied at once.
-  if (activeBackend().info.device.startsWith("gpu:"))
-    await Promise.all(Object.values(results).map((tensor) => tensor.data()));
-  return results;
 }
 
 /** Starts the backend, and loads what the flags ask for. */

@@ -4,45 +4,32 @@ import { op } from "../../dispatch/execute-op.ts";
 import { type Implementations, implement } from "../../dispatch/implementation.ts";
 import { type Call, checkRank } from "../../rules/rule.ts";
 import { invalid } from "../../support/errors.ts";
-import { dataViewOf, keyOfBytes, zeroedArray } from "../../tensor/host-tensor.ts";
+import { melOf } from "../../support/mel.ts";
+import { zeroedArray } from "../../tensor/host-tensor.ts";
 import { checkShape, type Shape } from "../../tensor/shape.ts";
 import { integers, numbersIn, range, tensorOf } from "../elements.ts";
+import { readWav } from "./wav.ts";
 
 type Numbers = Call<unknown, Readonly<Record<string, number>>>;
 
 const floats = (shape: Shape): Float32Array =>
   zeroedArray("float32", checkShape(shape)) as Float32Array;
 
-function wavChunks(file: Uint8Array): Map<string, DataView> {
-  const tagAt = (at: number): string => keyOfBytes(file.subarray(at, at + 4));
-  if (tagAt(0) !== "RIFF" || tagAt(8) !== "WAVE") invalid("the contents are not a WAV file.");
-  const chunks = new Map<string, DataView>();
-  for (let at = 12; at + 8 <= file.length && !chunks.has("data"); ) {
-    const end = at + 8 + dataViewOf(file).getUint32(at + 4, true);
-    if (end > file.length) invalid("the WAV file is truncated.");
-    if (/fmt |data/.test(tagAt(at))) chunks.set(tagAt(at), dataViewOf(file.subarray(at + 8, end)));
-    at = end + (end % 2);
-  }
-  return chunks;
-}
-
 const DecodeWav = implement(([contents], { attrs }: Numbers) => {
   checkRank("contents", contents, 0);
-  const chunks = wavChunks(contents.host<Uint8Array[]>()[0]);
-  const [format, data] = [chunks.get("fmt "), chunks.get("data")];
-  if (!format || !data || format.byteLength < 16) invalid("the WAV file has no format or no data.");
-  const [encoding, channels, bits] = [0, 2, 14].map((at) => format.getUint16(at, true));
-  if (encoding !== 1 || bits !== 16 || channels < 1)
+  const { encoding, bits, channels, sampleRate, frames, isWhole, sampleAt } = readWav(
+    contents.host<Uint8Array[]>()[0],
+    invalid,
+  );
+  if (!isWhole) invalid("the WAV file is truncated.");
+  if (encoding !== 1 || bits !== 16)
     invalid(`reads 16-bit PCM, not ${channels} channels of ${bits} bits in format ${encoding}.`);
-  const samples = Math.floor(data.byteLength / 2 / channels);
-  const length = attrs.desired_samples === -1 ? samples : attrs.desired_samples;
+  const length = attrs.desired_samples === -1 ? frames : attrs.desired_samples;
   const width = attrs.desired_channels === -1 ? channels : attrs.desired_channels;
   const audio = floats([length, width]);
-  for (let at = 0; at < Math.min(length, samples) * width; at++) {
-    const source = Math.floor(at / width) * channels + Math.min(at % width, channels - 1);
-    audio[at] = data.getInt16(2 * source, true) / 32768;
-  }
-  return [tensorOf("float32", [length, width], audio), integers(format.getInt32(4, true), "int32")];
+  for (let at = 0; at < Math.min(length, frames) * width; at++)
+    audio[at] = sampleAt(Math.floor(at / width) * channels + Math.min(at % width, channels - 1));
+  return [tensorOf("float32", [length, width], audio), integers(sampleRate, "int32")];
 });
 
 const AudioSpectrogram = implement(([input], { attrs }: Numbers) => {
@@ -69,8 +56,6 @@ const AudioSpectrogram = implement(([input], { attrs }: Numbers) => {
   const result = attrs.magnitude_squared ? op("Square", [magnitude]) : magnitude;
   return [op("Cast", [result], { DstT: "float32" })];
 });
-
-const melOf = (hertz: number): number => 1127 * Math.log1p(hertz / 700);
 
 /** Each bin in range gives `share` of itself to `band`, and the rest to the next band. */
 function melShares(bins: number, sampleRate: number, attrs: Numbers["attrs"]) {

@@ -12,7 +12,7 @@ import {
   type Tensor,
   tensor,
 } from "@tfn/core";
-import { invalid, minus, op, plus, quotient, reduce, times } from "@tfn/core/internal";
+import { invalid, melBands, minus, op, plus, quotient, reduce, times } from "@tfn/core/internal";
 import { builtin, exactRank } from "../define.ts";
 import { windowOf } from "../fourier-kernel.ts";
 import { initializers } from "../initializers.ts";
@@ -28,24 +28,6 @@ import { count, dataFormat, oneOf, optional, orNone } from "../options.ts";
 import { convolve } from "./convolve.ts";
 
 const windowOption = orNone(oneOf("hann", "hamming", "blackman", "boxcar"));
-
-const toMel = (hertz: number): number => 1127 * Math.log1p(hertz / 700);
-
-/** Triangles that are evenly spaced on the mel scale, as a [bins, bands] matrix. */
-function melBands(
-  bins: number,
-  bands: number,
-  nyquist: number,
-  lowest: number,
-  highest: number,
-): Float32Array {
-  const [low, high] = [lowest, highest].map(toMel);
-  return Float32Array.from({ length: bins * bands }, (_, index) => {
-    const [bin, band] = [Math.floor(index / bands), index % bands];
-    const place = ((toMel((bin * nyquist) / (bins - 1)) - low) * (bands + 1)) / (high - low);
-    return bin === 0 ? 0 : Math.max(1 - Math.abs(place - band - 1), 0);
-  });
-}
 
 /** Turns `[batch, samples]` into `[batch, numMelBins, frames]`, in decibels by default. */
 export const melSpectrogram = builtin(
