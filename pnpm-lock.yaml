@@ -316,6 +316,25 @@ importers:
         specifier: workspace:*
         version: link:../core
 
+  packages/data:
+    dependencies:
+      '@tfn/core':
+        specifier: workspace:*
+        version: link:../core
+      '@tfn/media':
+        specifier: workspace:*
+        version: link:../media
+      '@tfn/models':
+        specifier: workspace:*
+        version: link:../models
+      papaparse:
+        specifier: ^5.7.2
+        version: 5.7.2
+    devDependencies:
+      '@types/papaparse':
+        specifier: ^5.5.0
+        version: 5.5.3
+
   packages/keras:
     dependencies:
       '@tfn/core':
@@ -431,6 +450,9 @@ importers:
       '@tfn/core':
         specifier: workspace:*
         version: link:../core
+      '@tfn/data':
+        specifier: workspace:*
+        version: link:../data
       '@tfn/keras':
         specifier: workspace:*
         version: link:../keras
@@ -1231,6 +1253,9 @@ packages:
   '@types/offscreencanvas@2019.7.3':
     resolution: {integrity: sha512-ieXiYmgSRXUDeOntE1InxjWyvEelZGP63M+cGuquuRLuIKKT1osnkXjxev9B7d1nXSug5vpunx+gNlbVxMlC9A==}
 
+  '@types/papaparse@5.5.3':
+    resolution: {integrity: sha512-sIPjMQNgLRk4ZaZHRDv89N9h3017DEVqSLqwjbkvh5Jdv+hgotdaT2U/wRSDbNCqWKOFm8pPWYPBJe3UaxV2mQ==}
+
   '@types/seedrandom@2.4.34':
     resolution: {integrity: sha512-ytDiArvrn/3Xk6/vtylys5tlY6eo7Ane0hvcx++TKo6RxQXuVfW0AF/oeWqAj9dN29SyhtawuXstgmPlwNcv/A==}
 
@@ -2013,6 +2038,9 @@ packages:
 
   pako@2.2.0:
     resolution: {integrity: sha512-zJq6RP/5q+TO2OpFV3FHzlPnFjmkb7Nc99a5SNjJE+uu/PkpChs+NIZSSzbBoD+6kjiISXjfYdwj1ZRQ81dz/w==}
+
+  papaparse@5.7.2:
+    resolution: {integrity: sha512-yRPSoKeuvndaxIyK7YYBQ0ZA9OvF7DkDIH4PYB5Ro7lUi3nB8hQhqELHlJ1DwyrTa25jORyhyiG0OsN1RbBdhA==}
 
   pathe@2.0.3:
     resolution: {integrity: sha512-WUjGcAqP1gQacoQe+OBJsFA7Ld4DyXuUIjZ5cc75cLHvJ7dtNsTugphxIADwspS+AraAUePCKrSVtPLFj/F88w==}
@@ -2989,6 +3017,10 @@ snapshots:
 
   '@types/offscreencanvas@2019.7.3': {}
 
+  '@types/papaparse@5.5.3':
+    dependencies:
+      '@types/node': 24.19.5
+
   '@types/seedrandom@2.4.34': {}
 
   '@types/unist@3.0.3': {}
@@ -3641,6 +3673,8 @@ snapshots:
   pako@1.0.11: {}
 
   pako@2.2.0: {}
+
+  papaparse@5.7.2: {}
 
   pathe@2.0.3: {}
 

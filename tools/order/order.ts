@@ -37,6 +37,7 @@ export const ORDER: Readonly<Record<string, readonly string[]>> = {
   wasm: ["."],
   webgpu: ["shader", "kernels", "lowerings", "device", "."],
   media: ["."],
+  data: ["pipeline", "sources", "."],
   native: ["traits.ts", "resources.ts", "guards", "."],
   tfn: [".", "cli"],
   tfjs: ["start-up.ts", "store.ts", "kernels", "node", "."],

@@ -15,6 +15,7 @@ const IMPORTED: Readonly<Record<string, string>> = {
   "@jsquash/webp": "codec/{dec,LICEN*}",
   "@jsquash/jpeg": "{codec/{enc,LICEN*},meta.*}",
   fflate: "esm",
+  papaparse: "papaparse*.js",
   exifreader: "{dist/exif-reader.js,src}",
 };
 

@@ -3,7 +3,7 @@
 export { poolUndilated } from "./api/dilation.ts";
 export { bytesOfFile } from "./api/file-bytes.ts";
 export { asTensor, compose } from "./api/operands.ts";
-export { stateVariable } from "./api/random-state.ts";
+export { stateVariable, withSeed } from "./api/random-state.ts";
 export { scan } from "./api/scan.ts";
 export { Traces } from "./api/traces.ts";
 export { variableGradsInSteps } from "./autodiff/grad.ts";
@@ -23,6 +23,7 @@ export {
 } from "./dispatch/backend.ts";
 export { Claim, claimOn } from "./dispatch/claim.ts";
 export { fromValues, hostOrSizes, hostTensor } from "./dispatch/create.ts";
+export { DEFER, type Deferred } from "./dispatch/deferred.ts";
 export {
   activeInterceptor,
   applyOp,
@@ -77,6 +78,7 @@ export { Frame, lastUses, type Step } from "./graph/schedule.ts";
 export { numbersIn } from "./host/elements.ts";
 export { HOST_KERNELS } from "./host/index.ts";
 export { sequenceExampleKernels } from "./host/rare/sequence-example.ts";
+export { featuresIn, valuesOf as featureValues } from "./host/sparse/example.ts";
 export { DECODER_MODULES } from "./image/codecs.ts";
 export { decoding, type ImageFormat, imageFormatOf } from "./image/formats.ts";
 export {
@@ -298,6 +300,7 @@ export { type Handle, Storage } from "./tensor/storage.ts";
 export {
   fromHandle,
   fromHost,
+  nextTensorId,
   toHost,
   toHostAsync,
   viewOf,

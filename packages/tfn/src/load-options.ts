@@ -35,6 +35,7 @@ export const LOAD_OPTIONS: OptionNames<LoadOptions & QueueOptions & TypeOptions>
   signatures: true,
   outputs: true,
   precision: true,
+  compile: true,
   trust: true,
   signal: true,
   onProgress: true,

@@ -26,6 +26,7 @@ import { checkServingOptions, configureRuns } from "./serving.ts";
 import { initWith, START_OPTIONS, type InitOptions as StartOptions } from "./start.ts";
 
 export * from "@tfn/core";
+export * from "@tfn/data";
 export * from "@tfn/keras";
 export * from "@tfn/media";
 export type { BatchingOptions } from "./batcher.ts";
@@ -71,6 +72,7 @@ export async function init(options: InitOptions = {}): Promise<BackendInfo> {
   });
   setHost({
     loadWeights: weightsLoader(readingDisk),
+    disk: async () => (await import("./callback-disk.ts")).disk,
     showProgress: async (verbose) => (await import("./fit-progress.ts")).progress(verbose),
   });
   const { backend = "auto", device } = options;

@@ -106,7 +106,7 @@ export async function saveModel(
   where: string | URL,
   options: SaveModelOptions = {},
 ): Promise<void> {
-  checkOptions("saveModel", options, { format: true, precision: true });
+  checkOptions("saveModel", options, { format: true, precision: true, includeOptimizer: true });
   const path = pathOf(where);
   const format = formatFor(path, options.format);
   const files = encodeModel(model, format, options);

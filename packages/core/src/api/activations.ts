@@ -1,11 +1,11 @@
 /** Activations and normalisation. */
 
 import type { TensorLike } from "../dispatch/create.ts";
+import type { Like, Operand } from "../dispatch/deferred.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
 import { checkType } from "../support/arguments.ts";
-import type { DType } from "../tensor/dtype.ts";
-import { Tensor, type Unstated } from "../tensor/tensor.ts";
+import { Tensor } from "../tensor/tensor.ts";
 import { add, maximum, mul, sub } from "./arithmetic.ts";
 import { erf, neg, rsqrt, square, tanh } from "./math.ts";
 import { type Axes, alongAxis, compose } from "./operands.ts";
@@ -17,8 +17,7 @@ import { moments, sum } from "./reductions.ts";
  * @example
  * tfn.relu([-1, 2]); // [0, 2]
  */
-export const relu = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Relu", x);
+export const relu = <X extends Operand>(x: X): Like<X> => unary("Relu", x);
 
 /**
  * min(max(x, 0), 6).
@@ -26,8 +25,7 @@ export const relu = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInf
  * @example
  * tfn.relu6([-1, 2, 9]); // [0, 2, 6]
  */
-export const relu6 = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Relu6", x);
+export const relu6 = <X extends Operand>(x: X): Like<X> => unary("Relu6", x);
 
 /**
  * x where it is positive, and `alpha` × x elsewhere.
@@ -35,10 +33,8 @@ export const relu6 = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoIn
  * @example
  * tfn.leakyRelu([-1, 2], 0.1); // [-0.1, 2]
  */
-export const leakyRelu = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  alpha = 0.2,
-): Tensor<NoInfer<D>> => op("LeakyRelu", [x], { alpha });
+export const leakyRelu = <X extends Operand>(x: X, alpha = 0.2): Like<X> =>
+  op("LeakyRelu", [x], { alpha });
 
 /**
  * Like `leakyRelu`, with slopes that can be learned.
@@ -55,8 +51,7 @@ export const prelu = (x: TensorLike, alpha: TensorLike): Tensor =>
  * @example
  * tfn.elu([-1, 2]); // [-0.6321, 2]
  */
-export const elu = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Elu", x);
+export const elu = <X extends Operand>(x: X): Like<X> => unary("Elu", x);
 
 /**
  * `elu`, scaled so that it keeps the mean at 0 and the variance at 1.
@@ -64,8 +59,7 @@ export const elu = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfe
  * @example
  * tfn.selu([-1, 1]); // [-1.1113, 1.0507]
  */
-export const selu = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Selu", x);
+export const selu = <X extends Operand>(x: X): Like<X> => unary("Selu", x);
 
 /**
  * 1 ÷ (1 + e⁻ˣ).
@@ -73,8 +67,7 @@ export const selu = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInf
  * @example
  * tfn.sigmoid([0, 1]); // [0.5, 0.7311]
  */
-export const sigmoid = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Sigmoid", x);
+export const sigmoid = <X extends Operand>(x: X): Like<X> => unary("Sigmoid", x);
 
 /**
  * log(1 + eˣ).
@@ -82,8 +75,7 @@ export const sigmoid = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<No
  * @example
  * tfn.softplus(0); // 0.6931
  */
-export const softplus = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Softplus", x);
+export const softplus = <X extends Operand>(x: X): Like<X> => unary("Softplus", x);
 
 /**
  * x ÷ (1 + |x|).
@@ -91,8 +83,7 @@ export const softplus = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<N
  * @example
  * tfn.softsign([-1, 3]); // [-0.5, 0.75]
  */
-export const softsign = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Softsign", x);
+export const softsign = <X extends Operand>(x: X): Like<X> => unary("Softsign", x);
 
 /**
  * log(sigmoid(x)), accurate for very negative x.
@@ -100,7 +91,7 @@ export const softsign = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<N
  * @example
  * tfn.logSigmoid([0, -200]); // [-0.6931, -200]
  */
-export const logSigmoid = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+export const logSigmoid = <X extends Operand>(x: X): Like<X> =>
   compose("logSigmoid", [x], (value) => neg(softplus(neg(value))));
 
 /**
@@ -109,7 +100,7 @@ export const logSigmoid = <D extends DType = Unstated>(x: TensorLike<D>): Tensor
  * @example
  * tfn.silu(1); // 0.7311
  */
-export const silu = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
+export const silu = <X extends Operand>(x: X): Like<X> =>
   compose("silu", [x], (value) => mul(value, sigmoid(value)));
 
 /**
@@ -119,10 +110,7 @@ export const silu = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInf
  * tfn.gelu(1); // 0.8413
  * tfn.gelu(1, true); // 0.8412
  */
-export const gelu = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  approximate = false,
-): Tensor<NoInfer<D>> =>
+export const gelu = <X extends Operand>(x: X, approximate = false): Like<X> =>
   compose("gelu", [x], (value) => {
     checkType("approximate", approximate, "boolean");
     const curve = approximate
@@ -131,7 +119,7 @@ export const gelu = <D extends DType = Unstated>(
     return mul(mul(value, 0.5), add(curve, 1));
   });
 
-const overClasses = (name: string, logits: TensorLike, axis: number): Tensor =>
+const overClasses = <Result>(name: string, logits: Operand, axis: number): Result =>
   axis === -1 && logits instanceof Tensor
     ? unary(name, logits)
     : compose(name, [logits], (value) => alongAxis(value, axis, (rows) => unary(name, rows)));
@@ -142,10 +130,8 @@ const overClasses = (name: string, logits: TensorLike, axis: number): Tensor =>
  * @example
  * tfn.softmax([0, 0, Math.log(2)]); // [0.25, 0.25, 0.5]
  */
-export const softmax = <D extends DType = Unstated>(
-  logits: TensorLike<D>,
-  axis = -1,
-): Tensor<NoInfer<D>> => overClasses("Softmax", logits, axis);
+export const softmax = <X extends Operand>(logits: X, axis = -1): Like<X> =>
+  overClasses("Softmax", logits, axis);
 
 /**
  * log(softmax(logits)), without underflow.
@@ -153,10 +139,8 @@ export const softmax = <D extends DType = Unstated>(
  * @example
  * tfn.logSoftmax([[0], [0]], 0); // [[-0.6931], [-0.6931]]
  */
-export const logSoftmax = <D extends DType = Unstated>(
-  logits: TensorLike<D>,
-  axis = -1,
-): Tensor<NoInfer<D>> => overClasses("LogSoftmax", logits, axis);
+export const logSoftmax = <X extends Operand>(logits: X, axis = -1): Like<X> =>
+  overClasses("LogSoftmax", logits, axis);
 
 /**
  * (x - mean) ÷ √(variance + epsilon) × scale + offset, with statistics that broadcast against `x`.
@@ -202,11 +186,7 @@ export const layerNorm = (
  * @example
  * tfn.l2Normalize([3, 4]); // [0.6, 0.8]
  */
-export const l2Normalize = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  axis: Axes = -1,
-  epsilon = 1e-12,
-): Tensor<NoInfer<D>> =>
+export const l2Normalize = <X extends Operand>(x: X, axis: Axes = -1, epsilon = 1e-12): Like<X> =>
   compose("l2Normalize", [x], (value) =>
     mul(value, rsqrt(maximum(sum(square(value), axis, true), epsilon))),
   );

@@ -1,13 +1,13 @@
 /** Elementwise functions of two or more tensors. They broadcast as NumPy's do. */
 
 import type { TensorLike } from "../dispatch/create.ts";
+import type { Like, Operand } from "../dispatch/deferred.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { binary } from "../ops/apply.ts";
-import { clip, realDiv } from "../ops/arithmetic.ts";
+import { clip } from "../ops/arithmetic.ts";
 import { invalid, TfnError } from "../support/errors.ts";
-import type { DType } from "../tensor/dtype.ts";
 import { isInteger } from "../tensor/dtype.ts";
-import { Tensor, type Unstated } from "../tensor/tensor.ts";
+import { Tensor } from "../tensor/tensor.ts";
 import { compose } from "./operands.ts";
 
 export { add, maximum, minimum, mul, sub } from "../ops/arithmetic.ts";
@@ -18,17 +18,14 @@ export { add, maximum, minimum, mul, sub } from "../ops/arithmetic.ts";
  * @example
  * tfn.div([1, 2], 4); // [0.25, 0.5]
  */
-export function div<D extends DType = Unstated>(
-  a: TensorLike<D>,
-  b: TensorLike,
-): Tensor<NoInfer<D>> {
+export function div<A extends Operand, B extends Operand>(a: A, b: B): Like<A, B> {
   const decider = a instanceof Tensor ? a : b;
   if (!(decider instanceof Tensor)) return compose("div", [a], (dividend) => div(dividend, b));
   if (isInteger(decider.dtype)) {
     const message = `${decider.dtype} cannot hold a fraction. Use \`cast(x, "float32")\` first, or \`floorDiv\` to round down.`;
     throw new TfnError("INVALID_ARGUMENT", message, { op: "div" });
   }
-  return realDiv(a, b);
+  return binary("RealDiv", a, b);
 }
 
 /**
@@ -37,10 +34,8 @@ export function div<D extends DType = Unstated>(
  * @example
  * tfn.divNoNan([1, 2], [0, 4]); // [0, 0.5]
  */
-export const divNoNan = <D extends DType = Unstated>(
-  a: TensorLike<D>,
-  b: TensorLike,
-): Tensor<NoInfer<D>> => binary("DivNoNan", a, b);
+export const divNoNan = <A extends Operand, B extends Operand>(a: A, b: B): Like<A, B> =>
+  binary("DivNoNan", a, b);
 
 /**
  * a ÷ b, rounded down.
@@ -48,10 +43,8 @@ export const divNoNan = <D extends DType = Unstated>(
  * @example
  * tfn.floorDiv([7, -7], 2); // [3, -4]
  */
-export const floorDiv = <D extends DType = Unstated>(
-  a: TensorLike<D>,
-  b: TensorLike,
-): Tensor<NoInfer<D>> => binary("FloorDiv", a, b);
+export const floorDiv = <A extends Operand, B extends Operand>(a: A, b: B): Like<A, B> =>
+  binary("FloorDiv", a, b);
 
 /**
  * The remainder of `floorDiv`, which has the sign of b.
@@ -59,10 +52,8 @@ export const floorDiv = <D extends DType = Unstated>(
  * @example
  * tfn.mod([7, -7], 3); // [1, 2]
  */
-export const mod = <D extends DType = Unstated>(
-  a: TensorLike<D>,
-  b: TensorLike,
-): Tensor<NoInfer<D>> => binary("FloorMod", a, b);
+export const mod = <A extends Operand, B extends Operand>(a: A, b: B): Like<A, B> =>
+  binary("FloorMod", a, b);
 
 /**
  * a to the power b.
@@ -70,10 +61,8 @@ export const mod = <D extends DType = Unstated>(
  * @example
  * tfn.pow([2, 3], 2); // [4, 9]
  */
-export const pow = <D extends DType = Unstated>(
-  a: TensorLike<D>,
-  b: TensorLike,
-): Tensor<NoInfer<D>> => binary("Pow", a, b);
+export const pow = <A extends Operand, B extends Operand>(a: A, b: B): Like<A, B> =>
+  binary("Pow", a, b);
 
 /**
  * (a - b)².
@@ -81,10 +70,8 @@ export const pow = <D extends DType = Unstated>(
  * @example
  * tfn.squaredDifference([1, 5], 3); // [4, 4]
  */
-export const squaredDifference = <D extends DType = Unstated>(
-  a: TensorLike<D>,
-  b: TensorLike,
-): Tensor<NoInfer<D>> => binary("SquaredDifference", a, b);
+export const squaredDifference = <A extends Operand, B extends Operand>(a: A, b: B): Like<A, B> =>
+  binary("SquaredDifference", a, b);
 
 /**
  * The angle of the point (b, a), in radians.
@@ -116,11 +103,7 @@ export const addN = (tensors: readonly TensorLike[]): Tensor => op("AddN", [tens
  * @example
  * tfn.clipByValue([-2, 0.5, 2], 0, 1); // [0, 0.5, 1]
  */
-export const clipByValue = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  low: TensorLike,
-  high: TensorLike,
-): Tensor<NoInfer<D>> =>
+export const clipByValue = <X extends Operand>(x: X, low: TensorLike, high: TensorLike): Like<X> =>
   compose("clipByValue", [x], (value) => {
     if (typeof low === "number" && typeof high === "number") {
       if (low > high) invalid(`the lower limit ${low} is above the upper limit ${high}.`);

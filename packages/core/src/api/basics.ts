@@ -8,6 +8,7 @@ export {
   tensor,
   type Values,
 } from "../dispatch/create.ts";
+export type { Deferred, Like, Operand, OrSymbolic } from "../dispatch/deferred.ts";
 export type { OpAttrs, OpInput } from "../dispatch/execute-op.ts";
 export { Variable, type VariableOptions, variable } from "../dispatch/variable.ts";
 export { loadRareOps } from "../host/on-demand.ts";

@@ -6,6 +6,7 @@ import {
   tensor,
   type Values,
 } from "../dispatch/create.ts";
+import { deferredIn, type Like, type Operand, type OrSymbolic } from "../dispatch/deferred.ts";
 import { applyOp } from "../dispatch/dispatch.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
@@ -16,7 +17,7 @@ import { invalid } from "../support/errors.ts";
 import { checkOptions } from "../support/options.ts";
 import type { DType } from "../tensor/dtype.ts";
 import { checkShape, type Shape } from "../tensor/shape.ts";
-import { Tensor, type Unstated } from "../tensor/tensor.ts";
+import { Tensor } from "../tensor/tensor.ts";
 import { asTensor, compose } from "./operands.ts";
 
 const ofRank = (
@@ -131,8 +132,7 @@ export const ones = <D extends DType = "float32">(
  * @example
  * tfn.zerosLike([3, 4]); // [0, 0]
  */
-export const zerosLike = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("ZerosLike", x);
+export const zerosLike = <X extends Operand>(x: X): Like<X> => unary("ZerosLike", x);
 
 /**
  * Ones of the shape and dtype of `x`.
@@ -140,8 +140,7 @@ export const zerosLike = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<
  * @example
  * tfn.onesLike([3, 4]); // [1, 1]
  */
-export const onesLike = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("OnesLike", x);
+export const onesLike = <X extends Operand>(x: X): Like<X> => unary("OnesLike", x);
 
 /**
  * The same value, with a lifetime of its own. No bytes are copied.
@@ -149,8 +148,7 @@ export const onesLike = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<N
  * @example
  * tfn.clone(tfn.tensor([1, 2])); // [1, 2]
  */
-export const clone = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Identity", x);
+export const clone = <X extends Operand>(x: X): Like<X> => unary("Identity", x);
 
 /**
  * Numbers from `start` up to, but not including, `stop`. With no `step` it counts by 1 or -1,
@@ -252,7 +250,14 @@ export const meshgrid = (
  * @example
  * tfn.cast([1.7, -1.7], "int32"); // [1, -1]
  */
-export function cast<D extends DType>(x: TensorLike, dtype: D): Tensor<D> {
+export function cast<D extends DType, X extends Operand = TensorLike>(
+  x: X,
+  dtype: D,
+): OrSymbolic<Tensor<D>, X>;
+export function cast(given: Operand, dtype: DType): Tensor {
+  if (!(given instanceof Tensor) && deferredIn([given]))
+    return compose("cast", [given], (x) => cast(x, dtype));
+  const x = given as TensorLike;
   if (x instanceof Tensor)
     return x.dtype === dtype ? x.share() : applyOp("Cast", [x], { DstT: dtype })[0];
   // Numbers start as float64, so that they are rounded only once.

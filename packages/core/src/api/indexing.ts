@@ -1,13 +1,13 @@
 /** Gathers, scatters and segments. An index out of range is an error. */
 
 import type { TensorLike } from "../dispatch/create.ts";
+import type { Like, Operand } from "../dispatch/deferred.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { supplyUncommon } from "../host/uncommon.ts";
 import { unary } from "../ops/apply.ts";
 import { invalid } from "../support/errors.ts";
-import type { DType } from "../tensor/dtype.ts";
 import { formatShape, normalizeAxis, type Shape, sameShape, sizeOf } from "../tensor/shape.ts";
-import type { Tensor, Unstated } from "../tensor/tensor.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { asTensor, compose } from "./operands.ts";
 
 supplyUncommon();
@@ -18,12 +18,12 @@ supplyUncommon();
  * @example
  * tfn.gather([10, 20, 30], [2, 0]); // [30, 10]
  */
-export const gather = <D extends DType = Unstated>(
-  x: TensorLike<D>,
+export const gather = <X extends Operand>(
+  x: X,
   indices: TensorLike,
   axis = 0,
   batchDims = 0,
-): Tensor<NoInfer<D>> => op("GatherV2", [x, indices, axis], { batch_dims: batchDims });
+): Like<X> => op("GatherV2", [x, indices, axis], { batch_dims: batchDims });
 
 /**
  * Picks elements or slices. The last axis of `indices` holds coordinates in `x`.
@@ -31,10 +31,8 @@ export const gather = <D extends DType = Unstated>(
  * @example
  * tfn.gatherND([[1, 2], [3, 4]], [[1, 0], [0, 1]]); // [3, 2]
  */
-export const gatherND = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  indices: TensorLike,
-): Tensor<NoInfer<D>> => op("GatherNd", [x, indices]);
+export const gatherND = <X extends Operand>(x: X, indices: TensorLike): Like<X> =>
+  op("GatherNd", [x, indices]);
 
 /**
  * Zeros, with `updates` added at the coordinates in `indices`.
@@ -95,11 +93,7 @@ export const argWhere = (condition: TensorLike): Tensor => unary("Where", condit
  * @example
  * tfn.booleanMask([1, 2, 3], [true, false, true]); // [1, 3]
  */
-export const booleanMask = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  mask: TensorLike,
-  axis = 0,
-): Tensor<NoInfer<D>> =>
+export const booleanMask = <X extends Operand>(x: X, mask: TensorLike, axis = 0): Like<X> =>
   compose("booleanMask", [x], (value) => {
     const keeps = asTensor(mask, "bool");
     const first = normalizeAxis(axis, value.rank);

@@ -1,5 +1,5 @@
 /** Comparisons and boolean logic. They broadcast, and give bool tensors. */
-import type { TensorLike } from "../dispatch/create.ts";
+import type { Like, Operand, OrSymbolic } from "../dispatch/deferred.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { binary, unary } from "../ops/apply.ts";
 import type { Tensor } from "../tensor/tensor.ts";
@@ -10,7 +10,10 @@ import type { Tensor } from "../tensor/tensor.ts";
  * @example
  * tfn.equal([1, 2], 2); // [false, true]
  */
-export const equal = (a: TensorLike, b: TensorLike): Tensor<"bool"> => binary("Equal", a, b);
+export const equal = <A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+): OrSymbolic<Tensor<"bool">, A, B> => binary("Equal", a, b);
 
 /**
  * a ≠ b.
@@ -18,7 +21,10 @@ export const equal = (a: TensorLike, b: TensorLike): Tensor<"bool"> => binary("E
  * @example
  * tfn.notEqual([1, 2], 2); // [true, false]
  */
-export const notEqual = (a: TensorLike, b: TensorLike): Tensor<"bool"> => binary("NotEqual", a, b);
+export const notEqual = <A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+): OrSymbolic<Tensor<"bool">, A, B> => binary("NotEqual", a, b);
 
 /**
  * a < b.
@@ -26,7 +32,10 @@ export const notEqual = (a: TensorLike, b: TensorLike): Tensor<"bool"> => binary
  * @example
  * tfn.less([1, 2], 2); // [true, false]
  */
-export const less = (a: TensorLike, b: TensorLike): Tensor<"bool"> => binary("Less", a, b);
+export const less = <A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+): OrSymbolic<Tensor<"bool">, A, B> => binary("Less", a, b);
 
 /**
  * a ≤ b.
@@ -34,8 +43,10 @@ export const less = (a: TensorLike, b: TensorLike): Tensor<"bool"> => binary("Le
  * @example
  * tfn.lessEqual([2, 3], 2); // [true, false]
  */
-export const lessEqual = (a: TensorLike, b: TensorLike): Tensor<"bool"> =>
-  binary("LessEqual", a, b);
+export const lessEqual = <A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+): OrSymbolic<Tensor<"bool">, A, B> => binary("LessEqual", a, b);
 
 /**
  * a > b.
@@ -43,7 +54,10 @@ export const lessEqual = (a: TensorLike, b: TensorLike): Tensor<"bool"> =>
  * @example
  * tfn.greater([2, 3], 2); // [false, true]
  */
-export const greater = (a: TensorLike, b: TensorLike): Tensor<"bool"> => binary("Greater", a, b);
+export const greater = <A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+): OrSymbolic<Tensor<"bool">, A, B> => binary("Greater", a, b);
 
 /**
  * a ≥ b.
@@ -51,8 +65,10 @@ export const greater = (a: TensorLike, b: TensorLike): Tensor<"bool"> => binary(
  * @example
  * tfn.greaterEqual([1, 2], 2); // [false, true]
  */
-export const greaterEqual = (a: TensorLike, b: TensorLike): Tensor<"bool"> =>
-  binary("GreaterEqual", a, b);
+export const greaterEqual = <A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+): OrSymbolic<Tensor<"bool">, A, B> => binary("GreaterEqual", a, b);
 
 /**
  * a and b.
@@ -60,8 +76,10 @@ export const greaterEqual = (a: TensorLike, b: TensorLike): Tensor<"bool"> =>
  * @example
  * tfn.logicalAnd([true, false], true); // [true, false]
  */
-export const logicalAnd = (a: TensorLike, b: TensorLike): Tensor<"bool"> =>
-  binary("LogicalAnd", a, b);
+export const logicalAnd = <A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+): OrSymbolic<Tensor<"bool">, A, B> => binary("LogicalAnd", a, b);
 
 /**
  * a or b.
@@ -69,8 +87,10 @@ export const logicalAnd = (a: TensorLike, b: TensorLike): Tensor<"bool"> =>
  * @example
  * tfn.logicalOr([true, false], false); // [true, false]
  */
-export const logicalOr = (a: TensorLike, b: TensorLike): Tensor<"bool"> =>
-  binary("LogicalOr", a, b);
+export const logicalOr = <A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+): OrSymbolic<Tensor<"bool">, A, B> => binary("LogicalOr", a, b);
 
 /**
  * a or b, but not both.
@@ -78,8 +98,10 @@ export const logicalOr = (a: TensorLike, b: TensorLike): Tensor<"bool"> =>
  * @example
  * tfn.logicalXor([true, false], true); // [false, true]
  */
-export const logicalXor = (a: TensorLike, b: TensorLike): Tensor<"bool"> =>
-  op("NotEqual", [a, b], { T: "bool" });
+export const logicalXor = <A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
+): OrSymbolic<Tensor<"bool">, A, B> => op("NotEqual", [a, b], { T: "bool" });
 
 /**
  * Not x.
@@ -87,7 +109,8 @@ export const logicalXor = (a: TensorLike, b: TensorLike): Tensor<"bool"> =>
  * @example
  * tfn.logicalNot([true, false]); // [false, true]
  */
-export const logicalNot = (x: TensorLike): Tensor<"bool"> => unary("LogicalNot", x);
+export const logicalNot = <X extends Operand>(x: X): OrSymbolic<Tensor<"bool">, X> =>
+  unary("LogicalNot", x);
 
 // Declared under other names, so as not to hide the globals.
 /**
@@ -96,7 +119,7 @@ export const logicalNot = (x: TensorLike): Tensor<"bool"> => unary("LogicalNot",
  * @example
  * tfn.isNaN([1, NaN]); // [false, true]
  */
-const isNan = (x: TensorLike): Tensor => unary("IsNan", x);
+const isNan = <X extends Operand>(x: X): OrSymbolic<Tensor<"bool">, X> => unary("IsNan", x);
 
 /**
  * Which elements are neither NaN nor infinite.
@@ -104,7 +127,8 @@ const isNan = (x: TensorLike): Tensor => unary("IsNan", x);
  * @example
  * tfn.isFinite([1, Infinity]); // [true, false]
  */
-const isFiniteNumber = (x: TensorLike): Tensor => unary("IsFinite", x);
+const isFiniteNumber = <X extends Operand>(x: X): OrSymbolic<Tensor<"bool">, X> =>
+  unary("IsFinite", x);
 
 export { isFiniteNumber as isFinite, isNan as isNaN };
 
@@ -114,7 +138,7 @@ export { isFiniteNumber as isFinite, isNan as isNaN };
  * @example
  * tfn.isInf([1, -Infinity]); // [false, true]
  */
-export const isInf = (x: TensorLike): Tensor<"bool"> => unary("IsInf", x);
+export const isInf = <X extends Operand>(x: X): OrSymbolic<Tensor<"bool">, X> => unary("IsInf", x);
 
 /**
  * Takes from `a` where `condition` is true, and from `b` elsewhere.
@@ -122,5 +146,8 @@ export const isInf = (x: TensorLike): Tensor<"bool"> => unary("IsInf", x);
  * @example
  * tfn.where([true, false], [1, 2], 0); // [1, 0]
  */
-export const where = (condition: TensorLike, a: TensorLike, b: TensorLike): Tensor =>
-  op("SelectV2", [condition, a, b]);
+export const where = <C extends Operand, A extends Operand, B extends Operand>(
+  condition: C,
+  a: A,
+  b: B,
+): OrSymbolic<Like<A, B>, C> => op("SelectV2", [condition, a, b]);

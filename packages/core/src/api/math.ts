@@ -1,11 +1,11 @@
 /** Elementwise functions of one tensor. */
 
 import type { TensorLike } from "../dispatch/create.ts";
+import type { Like, Operand, OrSymbolic } from "../dispatch/deferred.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
-import type { DType } from "../tensor/dtype.ts";
 import { isComplex } from "../tensor/dtype.ts";
-import { Tensor, type Unstated } from "../tensor/tensor.ts";
+import { Tensor } from "../tensor/tensor.ts";
 import { complexPart } from "./complex.ts";
 import { compose } from "./operands.ts";
 
@@ -17,8 +17,10 @@ export { sqrt, square } from "../ops/arithmetic.ts";
  * @example
  * tfn.abs([-1, 2]); // [1, 2]
  */
-export const abs = (x: TensorLike): Tensor =>
-  x instanceof Tensor && isComplex(x.dtype) ? complexPart("ComplexAbs", x) : unary("Abs", x);
+export const abs = <X extends Operand>(x: X): OrSymbolic<Tensor, X> =>
+  x instanceof Tensor && isComplex(x.dtype)
+    ? (complexPart("ComplexAbs", x) as never)
+    : unary("Abs", x);
 
 /**
  * -x.
@@ -26,8 +28,7 @@ export const abs = (x: TensorLike): Tensor =>
  * @example
  * tfn.neg([1, -2]); // [-1, 2]
  */
-export const neg = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Neg", x);
+export const neg = <X extends Operand>(x: X): Like<X> => unary("Neg", x);
 
 /**
  * -1, 0 or 1.
@@ -35,8 +36,7 @@ export const neg = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfe
  * @example
  * tfn.sign([-3, 0, 2]); // [-1, 0, 1]
  */
-export const sign = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Sign", x);
+export const sign = <X extends Operand>(x: X): Like<X> => unary("Sign", x);
 
 /**
  * 1 where x is positive, and `alpha` elsewhere.
@@ -55,8 +55,7 @@ export const step = (x: TensorLike, alpha = 0): Tensor =>
  * @example
  * tfn.floor([1.5, -1.5]); // [1, -2]
  */
-export const floor = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Floor", x);
+export const floor = <X extends Operand>(x: X): Like<X> => unary("Floor", x);
 
 /**
  * Rounds up.
@@ -64,8 +63,7 @@ export const floor = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoIn
  * @example
  * tfn.ceil([1.5, -1.5]); // [2, -1]
  */
-export const ceil = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Ceil", x);
+export const ceil = <X extends Operand>(x: X): Like<X> => unary("Ceil", x);
 
 /**
  * Rounds to the nearest integer, and halves to the even one.
@@ -73,8 +71,7 @@ export const ceil = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInf
  * @example
  * tfn.round([1.5, 2.5]); // [2, 2]
  */
-export const round = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Round", x);
+export const round = <X extends Operand>(x: X): Like<X> => unary("Round", x);
 
 /**
  * 1 ÷ x.
@@ -82,8 +79,7 @@ export const round = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoIn
  * @example
  * tfn.reciprocal([2, 4]); // [0.5, 0.25]
  */
-export const reciprocal = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Reciprocal", x);
+export const reciprocal = <X extends Operand>(x: X): Like<X> => unary("Reciprocal", x);
 
 /**
  * 1 ÷ √x.
@@ -91,8 +87,7 @@ export const reciprocal = <D extends DType = Unstated>(x: TensorLike<D>): Tensor
  * @example
  * tfn.rsqrt([4, 16]); // [0.5, 0.25]
  */
-export const rsqrt = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Rsqrt", x);
+export const rsqrt = <X extends Operand>(x: X): Like<X> => unary("Rsqrt", x);
 
 /**
  * eˣ.
@@ -100,8 +95,7 @@ export const rsqrt = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoIn
  * @example
  * tfn.exp([0, 1]); // [1, 2.7183]
  */
-export const exp = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Exp", x);
+export const exp = <X extends Operand>(x: X): Like<X> => unary("Exp", x);
 
 /**
  * eˣ - 1, accurate near 0.
@@ -109,8 +103,7 @@ export const exp = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfe
  * @example
  * tfn.expm1([0, 1]); // [0, 1.7183]
  */
-export const expm1 = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Expm1", x);
+export const expm1 = <X extends Operand>(x: X): Like<X> => unary("Expm1", x);
 
 /**
  * The natural logarithm.
@@ -118,8 +111,7 @@ export const expm1 = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoIn
  * @example
  * tfn.log([1, 2]); // [0, 0.6931]
  */
-export const log = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Log", x);
+export const log = <X extends Operand>(x: X): Like<X> => unary("Log", x);
 
 /**
  * log(1 + x), accurate near 0.
@@ -127,8 +119,7 @@ export const log = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfe
  * @example
  * tfn.log1p([0, 1]); // [0, 0.6931]
  */
-export const log1p = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Log1p", x);
+export const log1p = <X extends Operand>(x: X): Like<X> => unary("Log1p", x);
 
 /**
  * The sine of radians.
@@ -136,8 +127,7 @@ export const log1p = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoIn
  * @example
  * tfn.sin(1); // 0.8415
  */
-export const sin = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Sin", x);
+export const sin = <X extends Operand>(x: X): Like<X> => unary("Sin", x);
 
 /**
  * The cosine of radians.
@@ -145,8 +135,7 @@ export const sin = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfe
  * @example
  * tfn.cos(1); // 0.5403
  */
-export const cos = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Cos", x);
+export const cos = <X extends Operand>(x: X): Like<X> => unary("Cos", x);
 
 /**
  * The tangent of radians.
@@ -154,8 +143,7 @@ export const cos = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfe
  * @example
  * tfn.tan(1); // 1.5574
  */
-export const tan = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Tan", x);
+export const tan = <X extends Operand>(x: X): Like<X> => unary("Tan", x);
 
 /**
  * The inverse sine.
@@ -163,8 +151,7 @@ export const tan = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfe
  * @example
  * tfn.asin(0.5); // 0.5236
  */
-export const asin = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Asin", x);
+export const asin = <X extends Operand>(x: X): Like<X> => unary("Asin", x);
 
 /**
  * The inverse cosine.
@@ -172,8 +159,7 @@ export const asin = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInf
  * @example
  * tfn.acos(0.5); // 1.0472
  */
-export const acos = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Acos", x);
+export const acos = <X extends Operand>(x: X): Like<X> => unary("Acos", x);
 
 /**
  * The inverse tangent.
@@ -181,8 +167,7 @@ export const acos = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInf
  * @example
  * tfn.atan(1); // 0.7854
  */
-export const atan = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Atan", x);
+export const atan = <X extends Operand>(x: X): Like<X> => unary("Atan", x);
 
 /**
  * The hyperbolic sine.
@@ -190,8 +175,7 @@ export const atan = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInf
  * @example
  * tfn.sinh(1); // 1.1752
  */
-export const sinh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Sinh", x);
+export const sinh = <X extends Operand>(x: X): Like<X> => unary("Sinh", x);
 
 /**
  * The hyperbolic cosine.
@@ -199,8 +183,7 @@ export const sinh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInf
  * @example
  * tfn.cosh(1); // 1.5431
  */
-export const cosh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Cosh", x);
+export const cosh = <X extends Operand>(x: X): Like<X> => unary("Cosh", x);
 
 /**
  * The hyperbolic tangent.
@@ -208,8 +191,7 @@ export const cosh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInf
  * @example
  * tfn.tanh(1); // 0.7616
  */
-export const tanh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Tanh", x);
+export const tanh = <X extends Operand>(x: X): Like<X> => unary("Tanh", x);
 
 /**
  * The inverse hyperbolic sine.
@@ -217,8 +199,7 @@ export const tanh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInf
  * @example
  * tfn.asinh(1); // 0.8814
  */
-export const asinh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Asinh", x);
+export const asinh = <X extends Operand>(x: X): Like<X> => unary("Asinh", x);
 
 /**
  * The inverse hyperbolic cosine.
@@ -226,8 +207,7 @@ export const asinh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoIn
  * @example
  * tfn.acosh(2); // 1.317
  */
-export const acosh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Acosh", x);
+export const acosh = <X extends Operand>(x: X): Like<X> => unary("Acosh", x);
 
 /**
  * The inverse hyperbolic tangent.
@@ -235,8 +215,7 @@ export const acosh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoIn
  * @example
  * tfn.atanh(0.5); // 0.5493
  */
-export const atanh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Atanh", x);
+export const atanh = <X extends Operand>(x: X): Like<X> => unary("Atanh", x);
 
 /**
  * The error function.
@@ -244,8 +223,7 @@ export const atanh = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoIn
  * @example
  * tfn.erf(1); // 0.8427
  */
-export const erf = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Erf", x);
+export const erf = <X extends Operand>(x: X): Like<X> => unary("Erf", x);
 
 /**
  * 1 - erf(x), accurate for large x.
@@ -253,8 +231,7 @@ export const erf = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfe
  * @example
  * tfn.erfc(1); // 0.1573
  */
-export const erfc = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Erfc", x);
+export const erfc = <X extends Operand>(x: X): Like<X> => unary("Erfc", x);
 
 /**
  * The inverse of `erf`.
@@ -262,8 +239,7 @@ export const erfc = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInf
  * @example
  * tfn.erfinv(0.5); // 0.4769
  */
-export const erfinv = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Erfinv", x);
+export const erfinv = <X extends Operand>(x: X): Like<X> => unary("Erfinv", x);
 
 /**
  * The logarithm of the gamma function's magnitude.
@@ -271,8 +247,7 @@ export const erfinv = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoI
  * @example
  * tfn.lgamma(4); // 1.7918
  */
-export const lgamma = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Lgamma", x);
+export const lgamma = <X extends Operand>(x: X): Like<X> => unary("Lgamma", x);
 
 /**
  * The derivative of `lgamma`.
@@ -280,5 +255,4 @@ export const lgamma = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoI
  * @example
  * tfn.digamma(1); // -0.5772
  */
-export const digamma = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Digamma", x);
+export const digamma = <X extends Operand>(x: X): Like<X> => unary("Digamma", x);

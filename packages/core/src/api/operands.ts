@@ -1,5 +1,6 @@
 /** How the friendly functions take their arguments. */
 import { type TensorLike, tensor } from "../dispatch/create.ts";
+import { DEFER, deferredIn, type Operand } from "../dispatch/deferred.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { blame, invalid } from "../support/errors.ts";
 import type { DType } from "../tensor/dtype.ts";
@@ -18,17 +19,21 @@ export const asTensor = (x: TensorLike, dtype?: DType): Tensor =>
  * The frame of a function that is made of several ops. Plain operands take the dtype of the
  * first tensor among them, temporaries are freed, and errors that name no op name the function.
  */
-export function compose<Result>(
+export function compose<Made, Result = Made>(
   name: string,
-  operands: readonly TensorLike[],
-  body: (...tensors: Tensor[]) => Result,
+  given: readonly Operand[],
+  body: (...tensors: Tensor[]) => Made,
 ): Result {
+  const deferred = deferredIn(given);
+  if (deferred)
+    return deferred[DEFER](name, given, (tensors) => compose(name, tensors, body)) as Result;
+  const operands = given as readonly TensorLike[];
   try {
     return tidy(() => {
       const dtype = operands.find((operand) => operand instanceof Tensor)?.dtype;
       const result = body(...operands.map((operand) => asTensor(operand, dtype)));
-      return operands.includes(result as Tensor) ? ((result as Tensor).share() as Result) : result;
-    });
+      return operands.includes(result as Tensor) ? (result as Tensor).share() : result;
+    }) as Result;
   } catch (error) {
     throw blame(name, error);
   }

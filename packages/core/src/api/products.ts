@@ -1,13 +1,13 @@
 import type { TensorLike } from "../dispatch/create.ts";
+import type { Like, Operand } from "../dispatch/deferred.ts";
 import { applyOp, NO_ATTRS } from "../dispatch/dispatch.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
 import { checkRank } from "../rules/rule.ts";
 import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
-import type { DType } from "../tensor/dtype.ts";
 import { isComplex } from "../tensor/dtype.ts";
-import { Tensor, type Unstated } from "../tensor/tensor.ts";
+import { Tensor } from "../tensor/tensor.ts";
 import { axesBelow, compose } from "./operands.ts";
 
 const swapLastAxes = (x: Tensor): Tensor =>
@@ -19,12 +19,12 @@ const swapLastAxes = (x: Tensor): Tensor =>
  * @example
  * tfn.matMul([[1, 2]], [[3], [4]]); // [[11]]
  */
-export function matMul<D extends DType = Unstated>(
-  a: TensorLike<D>,
-  b: TensorLike,
+export function matMul<A extends Operand, B extends Operand>(
+  a: A,
+  b: B,
   transposeA = false,
   transposeB = false,
-): Tensor<NoInfer<D>> {
+): Like<A, B> {
   if (!(a instanceof Tensor && b instanceof Tensor)) {
     return compose("matMul", [a, b], (left, right) => matMul(left, right, transposeA, transposeB));
   }
@@ -34,10 +34,13 @@ export function matMul<D extends DType = Unstated>(
       "MatMul",
       [a, b],
       isPlain ? NO_ATTRS : { transpose_a: transposeA, transpose_b: transposeB },
-    )[0];
+    )[0] as Like<A, B>;
   }
   if (isPlain || !isComplex(a.dtype))
-    return applyOp("BatchMatMulV2", [a, b], { adj_x: transposeA, adj_y: transposeB })[0];
+    return applyOp("BatchMatMulV2", [a, b], { adj_x: transposeA, adj_y: transposeB })[0] as Like<
+      A,
+      B
+    >;
   // The op's own flags would conjugate too.
   return compose("matMul", [], () =>
     matMul(transposeA ? swapLastAxes(a) : a, transposeB ? swapLastAxes(b) : b),
@@ -50,10 +53,7 @@ export function matMul<D extends DType = Unstated>(
  * @example
  * tfn.dot([1, 2], [3, 4]); // 11
  */
-export const dot = <D extends DType = Unstated>(
-  a: TensorLike<D>,
-  b: TensorLike,
-): Tensor<NoInfer<D>> =>
+export const dot = <A extends Operand, B extends Operand>(a: A, b: B): Like<A, B> =>
   compose("dot", [a, b], (left, right) => {
     const shape = [
       ...checkRank("a", left, 1, 2).slice(0, -1),

@@ -1,8 +1,9 @@
 /** The stream from which every draw without a seed comes. */
 
 import { randomStream, type Variable } from "../dispatch/variable.ts";
-import { untracked } from "../tensor/lifetime.ts";
+import { untracked, unwatch, watch } from "../tensor/lifetime.ts";
 import { live } from "../tensor/memory.ts";
+import { Storage } from "../tensor/storage.ts";
 
 let state: Variable | undefined;
 
@@ -16,4 +17,19 @@ export function stateVariable(): Variable {
     live.bytes -= state.size * BigInt64Array.BYTES_PER_ELEMENT;
   }
   return state;
+}
+
+/** Runs `body` on a stream of its own, so that its draws depend on nothing that happens meanwhile. */
+export function withSeed<Result>(seed: number, body: () => Result): Result {
+  const stream = stateVariable();
+  const saved = stream.storage;
+  stream.held = new Storage(stream.spec, BigInt64Array.of(BigInt(seed), 0n)).retain();
+  try {
+    return body();
+  } finally {
+    stream.storage.release();
+    unwatch(stream);
+    stream.held = saved;
+    watch(stream);
+  }
 }

@@ -1,12 +1,12 @@
 /** Reductions and scans. With no `axis`, a reduction covers every axis. */
 
 import type { TensorLike } from "../dispatch/create.ts";
+import type { Like, Operand, OrSymbolic } from "../dispatch/deferred.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { reduce, unary } from "../ops/apply.ts";
 import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
-import type { DType } from "../tensor/dtype.ts";
-import { Tensor, type Unstated } from "../tensor/tensor.ts";
+import { Tensor } from "../tensor/tensor.ts";
 import { add, pow, squaredDifference, sub } from "./arithmetic.ts";
 import { isFinite as isFiniteNumber, where } from "./logic.ts";
 import { abs, exp, log, sqrt, square } from "./math.ts";
@@ -17,14 +17,14 @@ function everyAxis(x: Tensor): TensorLike {
   return x.spec.ranked ? normalizeAxes(null, x.rank) : op("Range", [0, unary("Rank", x), 1]);
 }
 
-const reduceAlong = (
+const reduceAlong = <Result>(
   name: string,
-  x: TensorLike,
+  x: Operand,
   axis: Axes | undefined,
   keepDims: boolean,
-): Tensor =>
+): Result =>
   axis != null && x instanceof Tensor
-    ? reduce(name, x, axis, keepDims)
+    ? (reduce(name, x, axis, keepDims) as Result)
     : compose(name, [x], (value) => reduce(name, value, axis ?? everyAxis(value), keepDims));
 
 /** Drops the axes that a reduction kept, unless they are wanted. */
@@ -39,11 +39,8 @@ const dropAxes = (x: Tensor, axes: readonly number[], keepDims: boolean): Tensor
  * @example
  * tfn.sum([[1, 2], [3, 4]], -1); // [3, 7]
  */
-export const sum = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  axis?: Axes,
-  keepDims = false,
-): Tensor<NoInfer<D>> => reduceAlong("Sum", x, axis, keepDims);
+export const sum = <X extends Operand>(x: X, axis?: Axes, keepDims = false): Like<X> =>
+  reduceAlong("Sum", x, axis, keepDims);
 
 /**
  * The product.
@@ -51,11 +48,8 @@ export const sum = <D extends DType = Unstated>(
  * @example
  * tfn.prod([2, 3, 4]); // 24
  */
-export const prod = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  axis?: Axes,
-  keepDims = false,
-): Tensor<NoInfer<D>> => reduceAlong("Prod", x, axis, keepDims);
+export const prod = <X extends Operand>(x: X, axis?: Axes, keepDims = false): Like<X> =>
+  reduceAlong("Prod", x, axis, keepDims);
 
 /**
  * The mean. That of integers is an integer: cast them first to keep the fraction.
@@ -63,11 +57,8 @@ export const prod = <D extends DType = Unstated>(
  * @example
  * tfn.mean([[1, 2], [3, 4]], 0); // [2, 3]
  */
-export const mean = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  axis?: Axes,
-  keepDims = false,
-): Tensor<NoInfer<D>> => reduceAlong("Mean", x, axis, keepDims);
+export const mean = <X extends Operand>(x: X, axis?: Axes, keepDims = false): Like<X> =>
+  reduceAlong("Mean", x, axis, keepDims);
 
 /**
  * The largest element.
@@ -75,11 +66,8 @@ export const mean = <D extends DType = Unstated>(
  * @example
  * tfn.max([[1, 2], [3, 4]], 1, true); // [[2], [4]]
  */
-export const max = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  axis?: Axes,
-  keepDims = false,
-): Tensor<NoInfer<D>> => reduceAlong("Max", x, axis, keepDims);
+export const max = <X extends Operand>(x: X, axis?: Axes, keepDims = false): Like<X> =>
+  reduceAlong("Max", x, axis, keepDims);
 
 /**
  * The smallest element.
@@ -87,11 +75,8 @@ export const max = <D extends DType = Unstated>(
  * @example
  * tfn.min([3, 1, 2]); // 1
  */
-export const min = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  axis?: Axes,
-  keepDims = false,
-): Tensor<NoInfer<D>> => reduceAlong("Min", x, axis, keepDims);
+export const min = <X extends Operand>(x: X, axis?: Axes, keepDims = false): Like<X> =>
+  reduceAlong("Min", x, axis, keepDims);
 
 /**
  * Whether every element is true.
@@ -99,8 +84,11 @@ export const min = <D extends DType = Unstated>(
  * @example
  * tfn.all([true, false]); // false
  */
-export const all = (x: TensorLike, axis?: Axes, keepDims = false): Tensor<"bool"> =>
-  reduceAlong("All", x, axis, keepDims);
+export const all = <X extends Operand>(
+  x: X,
+  axis?: Axes,
+  keepDims = false,
+): OrSymbolic<Tensor<"bool">, X> => reduceAlong("All", x, axis, keepDims);
 
 /**
  * Whether some element is true.
@@ -108,8 +96,11 @@ export const all = (x: TensorLike, axis?: Axes, keepDims = false): Tensor<"bool"
  * @example
  * tfn.any([true, false]); // true
  */
-export const any = (x: TensorLike, axis?: Axes, keepDims = false): Tensor<"bool"> =>
-  reduceAlong("Any", x, axis, keepDims);
+export const any = <X extends Operand>(
+  x: X,
+  axis?: Axes,
+  keepDims = false,
+): OrSymbolic<Tensor<"bool">, X> => reduceAlong("Any", x, axis, keepDims);
 
 /**
  * The index of the first largest element along `axis`, as int32.
@@ -117,7 +108,7 @@ export const any = (x: TensorLike, axis?: Axes, keepDims = false): Tensor<"bool"
  * @example
  * tfn.argMax([[1, 9], [7, 2]], -1); // [1, 0]
  */
-export const argMax = (x: TensorLike, axis = 0): Tensor<"int32"> =>
+export const argMax = <X extends Operand>(x: X, axis = 0): OrSymbolic<Tensor<"int32">, X> =>
   op("ArgMax", [x, axis], { output_type: "int32" });
 
 /**
@@ -126,7 +117,7 @@ export const argMax = (x: TensorLike, axis = 0): Tensor<"int32"> =>
  * @example
  * tfn.argMin([3, 1, 2]); // 1
  */
-export const argMin = (x: TensorLike, axis = 0): Tensor<"int32"> =>
+export const argMin = <X extends Operand>(x: X, axis = 0): OrSymbolic<Tensor<"int32">, X> =>
   op("ArgMin", [x, axis], { output_type: "int32" });
 
 /**
@@ -135,11 +126,7 @@ export const argMin = (x: TensorLike, axis = 0): Tensor<"int32"> =>
  * @example
  * tfn.logSumExp([1000, 1000]); // 1000.6931
  */
-export const logSumExp = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  axis?: Axes,
-  keepDims = false,
-): Tensor<NoInfer<D>> =>
+export const logSumExp = <X extends Operand>(x: X, axis?: Axes, keepDims = false): Like<X> =>
   compose("logSumExp", [x], (value) => {
     const axes = normalizeAxes(axis, value.rank);
     const largest = max(unary("StopGradient", value), axes, true);
@@ -213,12 +200,12 @@ export const euclideanNorm = (x: TensorLike, axis?: Axes, keepDims = false): Ten
  * @example
  * tfn.cumsum([1, 2, 3]); // [1, 3, 6]
  */
-export const cumsum = <D extends DType = Unstated>(
-  x: TensorLike<D>,
+export const cumsum = <X extends Operand>(
+  x: X,
   axis = 0,
   exclusive = false,
   reverse = false,
-): Tensor<NoInfer<D>> => op("Cumsum", [x, axis], { exclusive, reverse });
+): Like<X> => op("Cumsum", [x, axis], { exclusive, reverse });
 
 /**
  * Running products along `axis`. With `exclusive`, each leaves its own element out.
@@ -226,9 +213,9 @@ export const cumsum = <D extends DType = Unstated>(
  * @example
  * tfn.cumprod([2, 3, 4], 0, true); // [1, 2, 6]
  */
-export const cumprod = <D extends DType = Unstated>(
-  x: TensorLike<D>,
+export const cumprod = <X extends Operand>(
+  x: X,
   axis = 0,
   exclusive = false,
   reverse = false,
-): Tensor<NoInfer<D>> => op("Cumprod", [x, axis], { exclusive, reverse });
+): Like<X> => op("Cumprod", [x, axis], { exclusive, reverse });

@@ -1,12 +1,12 @@
 /** Functions that change a tensor's shape, or move its elements about. */
 
 import type { Scalar, TensorLike } from "../dispatch/create.ts";
+import type { Like, Operand } from "../dispatch/deferred.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
-import type { DType } from "../tensor/dtype.ts";
 import { normalizeAxis, type Shape } from "../tensor/shape.ts";
-import type { Tensor, Unstated } from "../tensor/tensor.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { type Axes, axesBelow, compose, listOf, normalizeAxes } from "./operands.ts";
 
 /** How much to add before and after, for each axis. */
@@ -18,10 +18,8 @@ export type Paddings = readonly (readonly number[])[];
  * @example
  * tfn.reshape([1, 2, 3, 4], [2, -1]); // [[1, 2], [3, 4]]
  */
-export const reshape = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  shape: Shape | Tensor,
-): Tensor<NoInfer<D>> => op("Reshape", [x, shape]);
+export const reshape = <X extends Operand>(x: X, shape: Shape | Tensor): Like<X> =>
+  op("Reshape", [x, shape]);
 
 /**
  * Inserts an axis of size 1.
@@ -29,10 +27,8 @@ export const reshape = <D extends DType = Unstated>(
  * @example
  * tfn.expandDims([1, 2], -1); // [[1], [2]]
  */
-export const expandDims = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  axis = 0,
-): Tensor<NoInfer<D>> => op("ExpandDims", [x, axis]);
+export const expandDims = <X extends Operand>(x: X, axis = 0): Like<X> =>
+  op("ExpandDims", [x, axis]);
 
 /**
  * Removes axes of size 1: those given, or else all.
@@ -40,10 +36,8 @@ export const expandDims = <D extends DType = Unstated>(
  * @example
  * tfn.squeeze([[1], [2]]); // [1, 2]
  */
-export const squeeze = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  axis?: Axes,
-): Tensor<NoInfer<D>> => op("Squeeze", [x], { squeeze_dims: listOf(axis ?? []) });
+export const squeeze = <X extends Operand>(x: X, axis?: Axes): Like<X> =>
+  op("Squeeze", [x], { squeeze_dims: listOf(axis ?? []) });
 
 /**
  * Reorders the axes: axis i of the result is axis `permutation[i]` of `x`. By default they are
@@ -52,11 +46,11 @@ export const squeeze = <D extends DType = Unstated>(
  * @example
  * tfn.transpose([[1, 2], [3, 4]]); // [[1, 3], [2, 4]]
  */
-export const transpose = <D extends DType = Unstated>(
-  x: TensorLike<D>,
+export const transpose = <X extends Operand>(
+  x: X,
   permutation?: readonly number[] | null,
   conjugate = false,
-): Tensor<NoInfer<D>> =>
+): Like<X> =>
   compose("transpose", [x], (value) =>
     op(checkType("conjugate", conjugate, "boolean") ? "ConjugateTranspose" : "Transpose", [
       value,
@@ -72,10 +66,8 @@ export const transpose = <D extends DType = Unstated>(
  * @example
  * tfn.broadcastTo([1, 2], [2, 2]); // [[1, 2], [1, 2]]
  */
-export const broadcastTo = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  shape: Shape | Tensor,
-): Tensor<NoInfer<D>> => op("BroadcastTo", [x, shape]);
+export const broadcastTo = <X extends Operand>(x: X, shape: Shape | Tensor): Like<X> =>
+  op("BroadcastTo", [x, shape]);
 
 /**
  * Repeats the whole of `x`, a number of times along each axis.
@@ -83,10 +75,8 @@ export const broadcastTo = <D extends DType = Unstated>(
  * @example
  * tfn.tile([1, 2], [2]); // [1, 2, 1, 2]
  */
-export const tile = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  repeats: readonly number[] | Tensor,
-): Tensor<NoInfer<D>> => op("Tile", [x, repeats]);
+export const tile = <X extends Operand>(x: X, repeats: readonly number[] | Tensor): Like<X> =>
+  op("Tile", [x, repeats]);
 
 /**
  * Reverses the given axes, or all of them.
@@ -94,10 +84,7 @@ export const tile = <D extends DType = Unstated>(
  * @example
  * tfn.reverse([[1, 2], [3, 4]], -1); // [[2, 1], [4, 3]]
  */
-export const reverse = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  axis?: Axes,
-): Tensor<NoInfer<D>> =>
+export const reverse = <X extends Operand>(x: X, axis?: Axes): Like<X> =>
   compose("reverse", [x], (value) => op("ReverseV2", [value, normalizeAxes(axis, value.rank)]));
 
 /**
@@ -106,11 +93,11 @@ export const reverse = <D extends DType = Unstated>(
  * @example
  * tfn.roll([1, 2, 3], 1); // [3, 1, 2]
  */
-export const roll = <D extends DType = Unstated>(
-  x: TensorLike<D>,
+export const roll = <X extends Operand>(
+  x: X,
   shift: number | readonly number[],
   axis: number | readonly number[] = 0,
-): Tensor<NoInfer<D>> => op("Roll", [x, shift, axis]);
+): Like<X> => op("Roll", [x, shift, axis]);
 
 /**
  * Surrounds `x` with a constant, zero by default.
@@ -118,11 +105,11 @@ export const roll = <D extends DType = Unstated>(
  * @example
  * tfn.pad([1, 2], [[1, 2]]); // [0, 1, 2, 0, 0]
  */
-export const pad = <D extends DType = Unstated>(
-  x: TensorLike<D>,
+export const pad = <X extends Operand>(
+  x: X,
   paddings: Paddings,
   constant?: Scalar | Tensor,
-): Tensor<NoInfer<D>> =>
+): Like<X> =>
   constant === undefined ? op("Pad", [x, paddings]) : op("PadV2", [x, paddings, constant]);
 
 /**
@@ -131,11 +118,11 @@ export const pad = <D extends DType = Unstated>(
  * @example
  * tfn.mirrorPad([1, 2, 3], [[2, 0]], "reflect"); // [3, 2, 1, 2, 3]
  */
-export function mirrorPad<D extends DType = Unstated>(
-  x: TensorLike<D>,
+export function mirrorPad<X extends Operand>(
+  x: X,
   paddings: Paddings,
   mode: "reflect" | "symmetric",
-): Tensor<NoInfer<D>> {
+): Like<X> {
   if (mode !== "reflect" && mode !== "symmetric")
     invalid(`mirrorPad's mode must be "reflect" or "symmetric", but is ${mode}.`);
   return op("MirrorPad", [x, paddings], { mode: mode.toUpperCase() });

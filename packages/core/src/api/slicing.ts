@@ -1,15 +1,13 @@
 /** Cutting tensors up, and joining them. */
 
-import type { TensorLike } from "../dispatch/create.ts";
+import type { Like, Operand } from "../dispatch/deferred.ts";
 import { executeOp, op } from "../dispatch/execute-op.ts";
 import { type IndexItem, subscript } from "../ops/subscript.ts";
 import { unspelled } from "../sizes/reading.ts";
 import { isFree } from "../sizes/scope.ts";
 import { checkType } from "../support/arguments.ts";
 import { invalid } from "../support/errors.ts";
-import type { DType } from "../tensor/dtype.ts";
 import { normalizeAxis } from "../tensor/shape.ts";
-import type { Tensor, Unstated } from "../tensor/tensor.ts";
 import { compose, listOf } from "./operands.ts";
 
 const RANGE = /^(-?\d+)?:(-?\d+)?(?::(-?\d+)?)?$/;
@@ -43,11 +41,11 @@ function parseSubscripts(subscripts: string): IndexItem[] {
  * tfn.slice(x, "..., :1, None"); // [[[1]], [[4]]]
  * tfn.slice(x, [0, 1], [1, -1]); // [[2, 3]]
  */
-export const slice = <D extends DType = Unstated>(
-  x: TensorLike<D>,
+export const slice = <X extends Operand>(
+  x: X,
   begin: string | number | readonly number[],
   size: number | readonly number[] = [],
-): Tensor<NoInfer<D>> =>
+): Like<X> =>
   compose("slice", [x], (value) => {
     if (typeof begin === "string") return subscript(value, parseSubscripts(begin));
     const complete = (given: number | readonly number[], rest: number): number[] =>
@@ -64,8 +62,8 @@ export const slice = <D extends DType = Unstated>(
  * @example
  * tfn.stridedSlice([1, 2, 3, 4], [0], [4], [2]); // [1, 3]
  */
-export const stridedSlice = <D extends DType = Unstated>(
-  x: TensorLike<D>,
+export const stridedSlice = <X extends Operand>(
+  x: X,
   begin: readonly number[],
   end: readonly number[],
   strides: readonly number[] = checkType("stridedSlice's begin", begin, "array").map(() => 1),
@@ -74,7 +72,7 @@ export const stridedSlice = <D extends DType = Unstated>(
   ellipsisMask = 0,
   newAxisMask = 0,
   shrinkAxisMask = 0,
-): Tensor<NoInfer<D>> =>
+): Like<X> =>
   op("StridedSlice", [x, begin, end, strides], {
     begin_mask: beginMask,
     end_mask: endMask,
@@ -89,10 +87,7 @@ export const stridedSlice = <D extends DType = Unstated>(
  * @example
  * tfn.concat([[1, 2], [3]]); // [1, 2, 3]
  */
-export const concat = <D extends DType = Unstated>(
-  tensors: readonly TensorLike<D>[],
-  axis = 0,
-): Tensor<NoInfer<D>> =>
+export const concat = <X extends Operand>(tensors: readonly X[], axis = 0): Like<X> =>
   Array.isArray(tensors) && tensors.length === 1
     ? compose("concat", tensors, (only) => {
         normalizeAxis(axis, only.rank);
@@ -106,10 +101,8 @@ export const concat = <D extends DType = Unstated>(
  * @example
  * tfn.stack([[1, 2], [3, 4]], 1); // [[1, 3], [2, 4]]
  */
-export const stack = <D extends DType = Unstated>(
-  tensors: readonly TensorLike<D>[],
-  axis = 0,
-): Tensor<NoInfer<D>> => op("Pack", [tensors], { axis });
+export const stack = <X extends Operand>(tensors: readonly X[], axis = 0): Like<X> =>
+  op("Pack", [tensors], { axis });
 
 /**
  * Splits along an axis, and removes that axis.
@@ -117,10 +110,7 @@ export const stack = <D extends DType = Unstated>(
  * @example
  * tfn.unstack([[1, 2], [3, 4]]); // [[1, 2], [3, 4]]
  */
-export const unstack = <D extends DType = Unstated>(
-  x: TensorLike<D>,
-  axis = 0,
-): Tensor<NoInfer<D>>[] =>
+export const unstack = <X extends Operand>(x: X, axis = 0): Like<X>[] =>
   compose("unstack", [x], (value) =>
     executeOp("Unpack", [value], {
       axis,
@@ -134,13 +124,15 @@ export const unstack = <D extends DType = Unstated>(
  * @example
  * tfn.split([1, 2, 3], [1, -1]); // [[1], [2, 3]]
  */
-export const split = <D extends DType = Unstated>(
-  x: TensorLike<D>,
+export const split = <X extends Operand>(
+  x: X,
   parts: number | readonly number[],
   axis = 0,
-): Tensor<NoInfer<D>>[] =>
-  typeof parts === "number" || isFree(parts)
-    ? executeOp("Split", [axis, x], { num_split: Number(parts) })
-    : executeOp("SplitV", [x, parts, axis], {
-        num_split: checkType("split's sizes", parts, "array").length,
-      });
+): Like<X>[] =>
+  compose("split", [x], (value) =>
+    typeof parts === "number" || isFree(parts)
+      ? executeOp("Split", [axis, value], { num_split: Number(parts) })
+      : executeOp("SplitV", [value, parts, axis], {
+          num_split: checkType("split's sizes", parts, "array").length,
+        }),
+  );

@@ -1,6 +1,7 @@
 /** Sorting, searching and counting. Indices are int32. */
 
 import { type TensorLike, tensor } from "../dispatch/create.ts";
+import type { Like, Operand } from "../dispatch/deferred.ts";
 import { executeOp, op } from "../dispatch/execute-op.ts";
 import { unary } from "../ops/apply.ts";
 import { checkRank } from "../rules/rule.ts";
@@ -55,10 +56,7 @@ function sortLast(x: Tensor, descending: boolean): ValuesAndIndices {
  * @example
  * tfn.sort([3, 1, 2]); // [1, 2, 3]
  */
-export function sort<D extends DType = Unstated>(
-  x: TensorLike<D>,
-  options: SortOptions = {},
-): Tensor<NoInfer<D>> {
+export function sort<X extends Operand>(x: X, options: SortOptions = {}): Like<X> {
   const { axis = -1, descending = false } = checkOptions("sort", options, SORT_OPTIONS);
   return compose("sort", [x], (value) =>
     alongAxis(value, axis, (rows) => {

@@ -6,6 +6,7 @@ import { arrayLength, type HostTensor, isHostTensor } from "../tensor/host-tenso
 import { checkShape, sizeOf } from "../tensor/shape.ts";
 import { Tensor, toHost } from "../tensor/tensor.ts";
 import { hostTensor, naturalDType, type TensorLike, type Values } from "./create.ts";
+import { DEFER, deferredIn, type Operand } from "./deferred.ts";
 import { applyOp, NO_ATTRS } from "./dispatch.ts";
 import { literal } from "./literals.ts";
 
@@ -123,6 +124,9 @@ export function executeOp(
   ) {
     return applyOp(op, inputs, attrs as Attrs);
   }
+  const deferred = Array.isArray(inputs) && deferredIn(inputs);
+  if (deferred)
+    return deferred[DEFER](op, inputs, (given) => executeOp(op, given, attrs)) as Tensor[];
   const made: Tensor[] = [];
   try {
     if (!Array.isArray(inputs) || inputs.length !== def.inputs.length) {
@@ -139,9 +143,14 @@ export function executeOp(
   }
 }
 
-/** `executeOp` for an op whose first result is the only one wanted. */
-export function op(name: string, inputs: readonly OpInput[], attrs?: OpAttrs): Tensor {
-  const results = executeOp(name, inputs, attrs);
-  for (let port = 1; port < results.length; port++) results[port].dispose();
-  return results[0];
+/** `executeOp` for an op whose first result is the only one wanted. `Result` is what the caller declares, since it may be symbolic. */
+export function op<Result = Tensor>(
+  name: string,
+  inputs: readonly (Operand | readonly Operand[])[],
+  attrs?: OpAttrs,
+): Result {
+  const results = executeOp(name, inputs as readonly OpInput[], attrs);
+  // A symbolic result holds nothing.
+  for (let port = 1; port < results.length; port++) results[port].dispose?.();
+  return results[0] as Result;
 }

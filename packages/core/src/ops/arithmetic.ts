@@ -1,8 +1,8 @@
 /** The arithmetic that decompositions and host ops are written in. The API exports most of it. */
 
 import type { TensorLike } from "../dispatch/create.ts";
-import type { DType } from "../tensor/dtype.ts";
-import type { Tensor, Unstated } from "../tensor/tensor.ts";
+import type { Like, Operand } from "../dispatch/deferred.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import { binary, unary } from "./apply.ts";
 
 /**
@@ -11,10 +11,8 @@ import { binary, unary } from "./apply.ts";
  * @example
  * tfn.add([1, 2], 10); // [11, 12]
  */
-export const add = <D extends DType = Unstated>(
-  a: TensorLike<D>,
-  b: TensorLike,
-): Tensor<NoInfer<D>> => binary("AddV2", a, b);
+export const add = <A extends Operand, B extends Operand>(a: A, b: B): Like<A, B> =>
+  binary("AddV2", a, b);
 
 /**
  * a - b.
@@ -22,10 +20,8 @@ export const add = <D extends DType = Unstated>(
  * @example
  * tfn.sub([1, 2], 10); // [-9, -8]
  */
-export const sub = <D extends DType = Unstated>(
-  a: TensorLike<D>,
-  b: TensorLike,
-): Tensor<NoInfer<D>> => binary("Sub", a, b);
+export const sub = <A extends Operand, B extends Operand>(a: A, b: B): Like<A, B> =>
+  binary("Sub", a, b);
 
 /**
  * a × b.
@@ -33,10 +29,8 @@ export const sub = <D extends DType = Unstated>(
  * @example
  * tfn.mul([1, 2], 10); // [10, 20]
  */
-export const mul = <D extends DType = Unstated>(
-  a: TensorLike<D>,
-  b: TensorLike,
-): Tensor<NoInfer<D>> => binary("Mul", a, b);
+export const mul = <A extends Operand, B extends Operand>(a: A, b: B): Like<A, B> =>
+  binary("Mul", a, b);
 
 /**
  * The larger of a and b, or NaN if either is NaN.
@@ -44,10 +38,8 @@ export const mul = <D extends DType = Unstated>(
  * @example
  * tfn.maximum([1, 5], 3); // [3, 5]
  */
-export const maximum = <D extends DType = Unstated>(
-  a: TensorLike<D>,
-  b: TensorLike,
-): Tensor<NoInfer<D>> => binary("Maximum", a, b);
+export const maximum = <A extends Operand, B extends Operand>(a: A, b: B): Like<A, B> =>
+  binary("Maximum", a, b);
 
 /**
  * The smaller of a and b, or NaN if either is NaN.
@@ -55,10 +47,8 @@ export const maximum = <D extends DType = Unstated>(
  * @example
  * tfn.minimum([1, 5], 3); // [1, 3]
  */
-export const minimum = <D extends DType = Unstated>(
-  a: TensorLike<D>,
-  b: TensorLike,
-): Tensor<NoInfer<D>> => binary("Minimum", a, b);
+export const minimum = <A extends Operand, B extends Operand>(a: A, b: B): Like<A, B> =>
+  binary("Minimum", a, b);
 
 /**
  * x².
@@ -66,8 +56,7 @@ export const minimum = <D extends DType = Unstated>(
  * @example
  * tfn.square([2, 3]); // [4, 9]
  */
-export const square = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Square", x);
+export const square = <X extends Operand>(x: X): Like<X> => unary("Square", x);
 
 /**
  * The square root.
@@ -75,8 +64,7 @@ export const square = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoI
  * @example
  * tfn.sqrt([4, 9]); // [2, 3]
  */
-export const sqrt = <D extends DType = Unstated>(x: TensorLike<D>): Tensor<NoInfer<D>> =>
-  unary("Sqrt", x);
+export const sqrt = <X extends Operand>(x: X): Like<X> => unary("Sqrt", x);
 
 /** What `div` runs, once it has refused integers. */
 export const realDiv = (a: TensorLike, b: TensorLike): Tensor => binary("RealDiv", a, b);

@@ -38,6 +38,9 @@ export type DataOf<D extends DType> = D extends "string"
 
 let nextId = 0;
 
+/** Every value that is made from now on has at least this id. */
+export const nextTensorId = (): number => nextId;
+
 /** An immutable array of one dtype. Make one with `tensor`, or get one from an op. */
 export class Tensor<D extends DType = Unstated> implements Disposable {
   /** @internal Names the value, for the gradient tape. `share` keeps it. */

@@ -186,10 +186,11 @@ export class Cursor {
     this.feed = feed;
   }
 
-  /** Without `count`, one whole pass. It gives fewer only if the feed cannot start again. */
-  async *take(count: number | undefined): AsyncGenerator<Data, void> {
+  /** Without `count`, one whole pass. It gives fewer only if the feed cannot start again. A pass that resumes may have nothing left. */
+  async *take(count: number | undefined, isResuming = false): AsyncGenerator<Data, void> {
     for (let taken = 0; taken !== count; ) {
-      const isFresh = !this.current;
+      const isFresh = !this.current && !isResuming;
+      isResuming = false;
       this.current ??= this.feed.pass();
       const next = await this.current.next();
       if (next.done) {

@@ -5,23 +5,19 @@
  */
 
 import { dispose, type Tensor } from "@tfn/core";
-import { invalid } from "@tfn/core/internal";
-import { listNames } from "@tfn/models/internal";
 import { checkRange, withDefaults } from "../train/options.ts";
-import { overall } from "./progress.ts";
-import type { Callback, Logs } from "./types.ts";
+import type { Callback } from "./types.ts";
+import { type MonitorOptions, Watch } from "./watch.ts";
 
-/** Which figure a callback watches, and what counts as its improving. */
-export interface MonitorOptions {
-  /** "val_loss" unless said otherwise. */
-  readonly monitor?: string;
-  /** Which way is better. "auto" takes accuracies, precision, recall, F1 and AUC to be better higher. */
-  readonly mode?: "auto" | "min" | "max";
-  /** A smaller change is no improvement. */
-  readonly minDelta?: number;
-  /** How many epochs without improvement it takes. */
-  readonly patience?: number;
-}
+export {
+  type BackupOptions,
+  backupAndRestore,
+  type CsvLoggerOptions,
+  csvLogger,
+  type ModelCheckpointOptions,
+  modelCheckpoint,
+} from "./file-callbacks.ts";
+export type { MonitorOptions };
 
 /** When to end training early. */
 export interface EarlyStoppingOptions extends MonitorOptions {
@@ -42,48 +38,15 @@ export interface PlateauOptions extends MonitorOptions {
 
 const MONITOR = { monitor: "val_loss", mode: "auto", minDelta: 0 } as const;
 
-/** Counts the epochs since a figure last improved. */
-class Watch {
-  waited = 0;
-  private readonly options: Required<MonitorOptions>;
-  private readonly sign: number;
-  private best = Infinity;
-
-  constructor(options: Required<MonitorOptions>) {
-    const { monitor, mode, minDelta, patience } = options;
-    checkRange("at least 0", { minDelta, patience });
-    if (!["auto", "min", "max"].includes(mode))
-      invalid(`mode must be "auto", "min" or "max", but is ${JSON.stringify(mode)}.`);
-    const rises = /(acc|accuracy|auc|precision|recall|f1_?score|similarity)(_\d+)?$/i.test(monitor);
-    this.sign = mode === "max" || (mode === "auto" && rises) ? -1 : 1;
-    this.options = options;
-  }
-
-  /** Undefined for an epoch that was not validated. */
-  improves(logs: Logs, validates: boolean): boolean | undefined {
-    const { monitor, minDelta } = this.options;
-    if (!Object.hasOwn(logs, monitor)) {
-      if (validates && !("val_loss" in logs) && monitor.startsWith("val_")) return undefined;
-      invalid(`There is no "${monitor}" to monitor, only ${listNames(Object.keys(logs))}.`);
-    }
-    const value = this.sign * overall(logs[monitor]);
-    const isBetter = value < this.best - minDelta;
-    if (isBetter) this.best = value;
-    this.waited = isBetter ? 0 : this.waited + 1;
-    return isBetter;
-  }
-}
-
 /** Ends `fit` once a figure has stopped improving. */
 export function earlyStopping(given: EarlyStoppingOptions = {}): Callback {
   const defaults = { ...MONITOR, patience: 0, restoreBestWeights: false, startFromEpoch: 0 };
   const options = withDefaults("earlyStopping", given, defaults);
-  let watch = new Watch(options);
+  const watch = new Watch(options);
   let best: Tensor[] = [];
   return {
-    onTrainBegin() {
-      watch = new Watch(options);
-    },
+    memory: watch,
+    onTrainBegin: () => watch.reset(),
     onEpochEnd(epoch, logs, { model, validates }) {
       const improves = epoch < options.startFromEpoch ? undefined : watch.improves(logs, validates);
       if (improves === false && watch.waited >= options.patience) model.stopTraining = true;
@@ -105,20 +68,18 @@ export function reduceLROnPlateau(given: PlateauOptions = {}): Callback {
   const { factor, minLearningRate, cooldown } = options;
   checkRange("at least 0 and below 1", { factor });
   checkRange("at least 0", { minLearningRate, cooldown });
-  let watch = new Watch(options);
-  let cooling = 0;
+  const watch = new Watch(options);
   return {
-    onTrainBegin() {
-      [watch, cooling] = [new Watch(options), 0];
-    },
+    memory: watch,
+    onTrainBegin: () => watch.reset(),
     onEpochEnd(_epoch, logs, { optimizer, validates }) {
       const improves = watch.improves(logs, validates);
       logs.learning_rate = optimizer.learningRate;
-      if (cooling > 0 && --cooling > 0) watch.waited = 0;
+      if (watch.cooling > 0 && --watch.cooling > 0) watch.waited = 0;
       else if (improves === false && watch.waited >= options.patience) {
         if (optimizer.learningRate > minLearningRate)
           optimizer.learningRate = Math.max(optimizer.learningRate * factor, minLearningRate);
-        [watch.waited, cooling] = [0, cooldown];
+        [watch.waited, watch.cooling] = [0, cooldown];
       }
     },
   };

@@ -1,5 +1,11 @@
 /** What `compile` can refuse before it knows the data. */
-import { checkOptions, invalid, isPlainObject, type OptionNames } from "@tfn/core/internal";
+import {
+  checkOptions,
+  checkType,
+  invalid,
+  isPlainObject,
+  type OptionNames,
+} from "@tfn/core/internal";
 import { lossNamed, metricNamed, optimizerNamed } from "./names.ts";
 import { asLayers } from "./setup.ts";
 import type { CompileOptions, Metric, Model } from "./types.ts";
@@ -12,6 +18,8 @@ const COMPILE_OPTIONS: OptionNames<CompileOptions> = {
   weightedMetrics: true,
   runEagerly: true,
   signature: true,
+  trainStep: true,
+  testStep: true,
 };
 
 export const isOwnMetric = (given: unknown): given is Metric =>
@@ -34,9 +42,11 @@ const namedIn = (model: Model, given: unknown): unknown[] =>
     .filter((item) => item != null && typeof item !== "function" && !isOwnMetric(item));
 
 export function checkCompile(model: Model, options: CompileOptions | undefined): void {
-  const { optimizer, loss, metrics, weightedMetrics } =
+  const { optimizer, loss, metrics, weightedMetrics, trainStep, testStep } =
     checkOptions("compile", options, COMPILE_OPTIONS) ?? {};
-  if (!loss && !asLayers(model)?.addsLoss)
+  for (const [name, step] of Object.entries({ trainStep, testStep }))
+    if (step !== undefined) checkType(name, step, "function");
+  if (!loss && !trainStep && !asLayers(model)?.addsLoss)
     invalid('compile needs a loss, as in { optimizer: "adam", loss: "mse" }.');
   if (typeof optimizer === "string") optimizerNamed(optimizer);
   else if (optimizer !== undefined && !optimizer?.slotsOf)

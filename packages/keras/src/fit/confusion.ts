@@ -51,7 +51,31 @@ export const recall = (threshold: number | null): Formula => ({
   result: ([hits, , positives]) => ratio(hits, positives),
 });
 
-export function areaUnderRoc(count: number, fromLogits: boolean | null): Formula {
+/** Of the sums that `confusion` gives for `count` thresholds. */
+const AREAS: Readonly<Record<string, (sums: Float64Array, count: number) => number>> = {
+  ROC(sums, count) {
+    const [positives, negatives] = sums.subarray(2 * count);
+    let area = 0;
+    for (let at = 1; at < count; at++)
+      area += ((sums[count + at - 1] - sums[count + at]) * (sums[at - 1] + sums[at])) / 2;
+    return ratio(area, positives * negatives);
+  },
+  // Between two thresholds, the true positives grow in a straight line with the predicted ones. Precision does not.
+  PR(sums, count) {
+    let area = 0;
+    for (let at = 1; at < count; at++) {
+      const [more, fewer] = [at - 1, at].map((place) => sums[place] + sums[count + place]);
+      const gained = sums[at - 1] - sums[at];
+      const slope = ratio(gained, more - fewer);
+      area +=
+        slope * (gained + (fewer > 0 ? (sums[at] - slope * fewer) * Math.log(more / fewer) : 0));
+    }
+    return ratio(area, sums[2 * count]);
+  },
+};
+
+export function areaUnder(curve: string, count: number, fromLogits: boolean | null): Formula {
+  if (!Object.hasOwn(AREAS, curve)) refuseName("curve", curve, Object.keys(AREAS));
   if (!(Number.isInteger(count) && count > 1))
     invalid(`numThresholds must be a whole number above 1, but is ${count}.`);
   const inner = Array.from({ length: count - 2 }, (_, index) => (index + 1) / (count - 1));
@@ -61,13 +85,7 @@ export function areaUnderRoc(count: number, fromLogits: boolean | null): Formula
       const scores = (fromLogits ?? batch.isLogits) ? sigmoid(p) : clipByValue(p, 0, 1);
       return confusion(batch, scores, [-EPSILON, ...inner, 1 + EPSILON]);
     },
-    result(sums) {
-      const [positives, negatives] = sums.subarray(2 * count);
-      let area = 0;
-      for (let at = 1; at < count; at++)
-        area += ((sums[count + at - 1] - sums[count + at]) * (sums[at - 1] + sums[at])) / 2;
-      return ratio(area, positives * negatives);
-    },
+    result: (sums) => AREAS[curve](sums, count),
   };
 }
 

@@ -40,7 +40,7 @@ import { type Columns, countExamples, type Data } from "./batches.ts";
 import { statesOf } from "./inputs.ts";
 import { lossValues, reduceLoss } from "./losses.ts";
 import { notCompiled } from "./session.ts";
-import { asLayers, setups } from "./setup.ts";
+import { asLayers, setupOf, setups } from "./setup.ts";
 import { type Measure, type Mode, Trainer } from "./trainer.ts";
 import type { CompileOptions, Model } from "./types.ts";
 
@@ -111,6 +111,7 @@ class DataParallelTrainer extends Trainer {
     this.backends = backends;
     const obstacle =
       ((!this.compiled || this.early) && "it runs eagerly") ||
+      ((options.trainStep || options.testStep) && "it has steps of its own") ||
       (statesOf(model).length > 0 && "it carries state from batch to batch") ||
       (this.heads.some(({ loss }) => loss?.options.reduction === "sum") && "its loss is a sum");
     if (obstacle) unsupported(`The model's batches cannot be split between devices: ${obstacle}.`);
@@ -286,7 +287,7 @@ export async function withDataParallel<Result>(
   backends: readonly Backend[],
   fit: () => Promise<Result>,
 ): Promise<Result> {
-  const setup = setups.get(model) ?? notCompiled();
+  const setup = setupOf(model) ?? notCompiled();
   const usual = setup.trainer;
   if (usual instanceof DataParallelTrainer)
     throw new TfnError(

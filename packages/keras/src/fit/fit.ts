@@ -25,7 +25,7 @@ import {
   Totals,
 } from "./session.ts";
 import type { Mode } from "./trainer.ts";
-import type { Callback, FitOptions, FitRun, History, Logs, Model } from "./types.ts";
+import type { Callback, FitOptions, FitRun, History, Logs, Model, Resumable } from "./types.ts";
 
 const FIT_OPTIONS: OptionNames<FitOptions> = {
   epochs: true,
@@ -63,7 +63,8 @@ function checkCallback(callback: unknown): void {
   const isStray = (name: string): boolean =>
     /^on[A-Z_]/.test(name) &&
     typeof Reflect.get(callback, name) === "function" &&
-    !HOOKS.includes(name);
+    !HOOKS.includes(name) &&
+    name !== "onStepDone";
   // A class may have helpers of its own, so only a method that resembles a hook counts.
   const methods = Object.getOwnPropertyNames(Object.getPrototypeOf(callback) ?? {});
   const suspects = methods.filter((name) => nearestName(name, HOOKS));
@@ -98,11 +99,23 @@ function feedsFor(session: Session, x: unknown, y: unknown, options: FitOptions)
 
 const inTraining = new WeakSet<Model>();
 
+/** Where a run stands: all that a backup needs beside the model and the data. */
+interface Progress {
+  readonly epoch: number;
+  readonly totals: Totals["saved"];
+  readonly memories: readonly (readonly (number | null)[])[];
+}
+
 class Fit implements FitRun {
   readonly model: Model;
   readonly epochs: number;
   readonly validates: boolean;
   steps: number | undefined;
+  dataset: Resumable | undefined;
+  private epoch: number;
+  /** Of the present epoch. */
+  private totals = new Totals();
+  private restored: Progress | undefined;
   private readonly session: Session;
   private readonly options: FitOptions;
   private readonly callbacks: readonly Callback[];
@@ -114,6 +127,7 @@ class Fit implements FitRun {
     this.session = session;
     this.options = options;
     this.callbacks = callbacks;
+    this.epoch = options.initialEpoch ?? 0;
     this.epochs = options.epochs ?? 1;
     this.validates = Boolean(options.validationData || options.validationSplit);
     this.classWeights = classTable(options.classWeight);
@@ -123,9 +137,18 @@ class Fit implements FitRun {
     return optimizerOf(this.model) ?? notCompiled();
   }
 
+  get progress(): Progress {
+    const memories = this.callbacks.flatMap(({ memory }) => (memory ? [memory.saved] : []));
+    return { epoch: this.epoch, totals: this.totals.saved, memories };
+  }
+
+  set progress(progress: Progress) {
+    this.restored = progress;
+  }
+
   async run(training: Feed, validation: Feed | undefined): Promise<History> {
     const { model, session, options } = this;
-    const { initialEpoch = 0, validationFreq = 1 } = options;
+    const { validationFreq = 1, stepsPerEpoch } = options;
     const [epochs, history] = [[] as number[], new Map<string, number[]>()];
     const cursor = new Cursor(training);
     let logs: Logs = {};
@@ -133,9 +156,18 @@ class Fit implements FitRun {
     model.stopTraining = false;
     try {
       await this.tell((to) => to.onTrainBegin?.(logs, this));
-      for (let epoch = initialEpoch; epoch < this.epochs && !model.stopTraining; epoch++) {
-        await this.tell((to) => to.onEpochBegin?.(epoch, {}, this));
-        logs = await this.runEpoch(epoch, cursor.take(options.stepsPerEpoch));
+      if (this.restored) this.resume(this.restored);
+      while (this.epoch < this.epochs && !model.stopTraining) {
+        const { epoch, totals } = this;
+        // An epoch that is resumed has begun already, and its learning rate has been set.
+        if (totals.steps === 0) await this.tell((to) => to.onEpochBegin?.(epoch, {}, this));
+        const isResuming = Boolean(this.dataset?.isResuming);
+        await this.runEpoch(
+          epoch,
+          cursor.take(stepsPerEpoch && stepsPerEpoch - totals.steps, isResuming),
+        );
+        if (totals.steps === 0 && !isResuming) ranDry();
+        logs = totals.steps > 0 ? totals.logs(session.trainer, true) : {};
         if (validation && (epoch + 1) % validationFreq === 0) {
           const measured = await session.evaluate(validation, options.validationSteps);
           for (const [name, value] of Object.entries(measured)) logs[`val_${name}`] = value;
@@ -144,6 +176,8 @@ class Fit implements FitRun {
         epochs.push(epoch);
         for (const [name, value] of Object.entries(logs))
           if (!history.get(name)?.push(value)) history.set(name, [value]);
+        [this.epoch, this.totals] = [epoch + 1, new Totals()];
+        await this.tell((to) => to.onStepDone?.(this, true));
       }
       await this.tell((to) => to.onTrainEnd?.(logs, this));
       return { epoch: epochs, history: Object.fromEntries(history) };
@@ -153,14 +187,24 @@ class Fit implements FitRun {
     }
   }
 
+  /** After every callback has begun, since beginning clears their memories. */
+  private resume({ epoch, totals, memories }: Progress): void {
+    this.epoch = epoch;
+    this.totals.saved = totals;
+    const own = this.callbacks.flatMap(({ memory }) => memory ?? []);
+    if (own.length === memories.length)
+      for (const [at, memory] of own.entries()) memory.saved = memories[at];
+  }
+
   private async tell(call: (to: Callback) => unknown): Promise<void> {
     for (const callback of this.callbacks) await call(callback);
   }
 
-  private async runEpoch(epoch: number, batches: AsyncIterable<Data>): Promise<Logs> {
-    const { session, callbacks, classWeights } = this;
-    const totals = new Totals();
-    const hearsBatches = callbacks.some((each) => each.onBatchBegin || each.onBatchEnd);
+  private async runEpoch(epoch: number, batches: AsyncIterable<Data>): Promise<void> {
+    const { session, callbacks, classWeights, totals } = this;
+    const hearsBatches = callbacks.some(
+      (each) => each.onBatchBegin || each.onBatchEnd || each.onStepDone,
+    );
     let state: [Mode, Variable[]] | undefined;
     for await (const data of batches) {
       const { trainer } = session;
@@ -173,15 +217,14 @@ class Fit implements FitRun {
       const results = await this.step(data, ...state, `epoch ${epoch + 1}, batch ${batch + 1}`);
       totals.add(results, trainer.batchWeight(data));
       if (hearsBatches) {
-        const logs = { ...totals.logs(trainer), batchLoss: results[0][0] };
+        const logs = { ...totals.logs(trainer, true), batchLoss: results[0][0] };
         await this.tell((to) => to.onBatchEnd?.(batch, logs, this));
+        await this.tell((to) => to.onStepDone?.(this, false));
       }
       if (this.model.stopTraining) break;
       await breatheIfDue();
     }
-    if (totals.steps === 0) ranDry();
-    this.steps ??= totals.steps;
-    return totals.logs(session.trainer);
+    this.steps ??= totals.steps || undefined;
   }
 
   private async step(
@@ -235,6 +278,7 @@ export async function fit(model: Model, args: readonly unknown[]): Promise<Histo
     using session = new Session(model, options.signal);
     const progress = await progressFor(options.verbose);
     const run = new Fit(model, session, options, progress ? [progress, ...callbacks] : callbacks);
+    if ("isResuming" in Object(x)) run.dataset = x as Resumable;
     const [training, validation] = feedsFor(session, x, y, options);
     return await run.run(training, validation);
   } finally {

@@ -48,13 +48,8 @@ function logNamesOf(model: Model, names: readonly string[]): readonly string[] {
   return new Set(layerNames).size === names.length ? layerNames : names;
 }
 
-export function headsOf(
-  model: Model,
-  outputs: Readonly<Record<string, TensorInfo>>,
-  options: CompileOptions,
-): Head[] {
-  const [names, writer] = [Object.keys(outputs), writerOf(model)];
-  const logNames = logNamesOf(model, names);
+/** What `compile` was told for each output. */
+export function perOutputOptions(model: Model, names: readonly string[], options: CompileOptions) {
   const losses = perOutput<Loss | null>(model, "loss", options.loss, names);
   const weights = perOutput<number>(model, "lossWeights", options.lossWeights, names);
   const metricsIn = (option: "metrics" | "weightedMetrics"): MetricLike[][] => {
@@ -66,10 +61,28 @@ export function headsOf(
     return lists.map((list) => [list ?? []].flat() as MetricLike[]);
   };
   const [plain, weighted] = [metricsIn("metrics"), metricsIn("weightedMetrics")];
+  return names.map((_, at) => ({
+    loss: losses[at],
+    weight: weights[at] ?? 1,
+    metrics: plain[at],
+    weightedMetrics: weighted[at],
+  }));
+}
+
+export function headsOf(
+  model: Model,
+  outputs: Readonly<Record<string, TensorInfo>>,
+  options: CompileOptions,
+): Head[] {
+  const [names, writer] = [Object.keys(outputs), writerOf(model)];
+  const logNames = logNamesOf(model, names);
+  const told = perOutputOptions(model, names, options);
   const [labels, unweighted] = [new Set(["loss"]), new Set<string>()];
   const labelFor = (output: string, given: MetricLike, isWeighted: boolean): string => {
     const prefix = names.length > 1 ? `${output}_` : "";
-    const name = (typeof given === "string" ? given : given.name) || "metric";
+    const name =
+      (typeof given === "string" ? given : ((given as { label?: string }).label ?? given.name)) ||
+      "metric";
     const isTaken = isWeighted && unweighted.has(prefix + name);
     if (!isWeighted) unweighted.add(prefix + name);
     const stem = prefix + (isTaken ? `weighted_${name}` : name);
@@ -79,19 +92,19 @@ export function headsOf(
     return label;
   };
   const heads = names.map((name, index): Head => {
-    const weight = weights[index] ?? 1;
+    const { weight, ...own } = told[index];
     if (!Number.isFinite(weight)) invalid(`The loss weight of "${name}" is ${weight}.`);
     const metrics = [false, true].flatMap((isWeighted) =>
-      (isWeighted ? weighted : plain)[index].map((given) => ({
+      (isWeighted ? own.weightedMetrics : own.metrics).map((given) => ({
         label: labelFor(logNames[index], given, isWeighted),
         metric: resolveMetric(given, writer),
         isWeighted,
       })),
     );
-    const loss = losses[index] ? resolveLoss(losses[index], writer) : undefined;
+    const loss = own.loss ? resolveLoss(own.loss, writer) : undefined;
     return { name, logName: logNames[index], info: outputs[name], loss, weight, metrics };
   });
-  if (!heads.some(({ loss }) => loss) && !asLayers(model)?.addsLoss)
+  if (!heads.some(({ loss }) => loss) && !asLayers(model)?.addsLoss && !options.trainStep)
     invalid("No output has a loss.");
   return heads.filter(({ loss, metrics }) => loss || metrics.length > 0);
 }

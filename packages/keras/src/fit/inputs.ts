@@ -1,4 +1,4 @@
-import type { DType, FreeAxes, Tensor, Variable } from "@tfn/core";
+import { type DType, expandDims, type FreeAxes, type Tensor, type Variable } from "@tfn/core";
 import { invalid, isPlainObject } from "@tfn/core/internal";
 import { chooseSignature, missingInput, type TensorInfo } from "@tfn/models/internal";
 import type { Writer } from "../layers/differences.ts";
@@ -78,7 +78,12 @@ export class Inputs {
 
   /** Use inside `tidy`. */
   byName(columns: Columns): Record<string, Tensor> {
-    const typed = castColumns(columns, this.dtypes);
+    // As in Keras, a column of single values fits an input of shape [1].
+    const isColumn = (x: Tensor, at: number): boolean =>
+      x.rank === 1 && this.infos[at].shape?.length === 2 && this.infos[at].shape[1] === 1;
+    const typed = castColumns(columns, this.dtypes).map((x, at) =>
+      x && isColumn(x, at) ? expandDims(x, 1) : x,
+    );
     return Object.fromEntries(
       typed.flatMap((column, at) => (column ? [[this.names[at], column]] : [])),
     );

@@ -16,6 +16,7 @@ import {
   partsOf,
   sliceFeed,
 } from "./batches.ts";
+import { fit } from "./fit.ts";
 import { Inputs } from "./inputs.ts";
 import {
   buildFrom,
@@ -29,7 +30,7 @@ import {
 import { asLayers, setups } from "./setup.ts";
 import type { EvaluateOptions, Logs, Model, PredictOptions } from "./types.ts";
 
-export { fit } from "./fit.ts";
+export { fit };
 
 const PASS_OPTIONS = { batchSize: true, steps: true, signal: true, verbose: true };
 
@@ -43,6 +44,15 @@ export async function evaluate(model: Model, args: readonly unknown[]): Promise<
   using session = new Session(model, options.signal);
   const feed = session.feed([x, y, options.sampleWeight], options.batchSize);
   return await session.evaluate(feed, options.steps);
+}
+
+export async function trainOnBatch(model: Model, [x, y, given]: readonly unknown[]): Promise<Logs> {
+  const known = { sampleWeight: true, classWeight: true, stopOnNaN: true, signal: true };
+  const options = optionsOf<object>("trainOnBatch", given, known);
+  if (isBatches(x)) invalid("trainOnBatch takes the tensors of one batch. Give batches to fit.");
+  const whole = { batchSize: Number.MAX_SAFE_INTEGER, shuffle: false, verbose: false };
+  const { history } = await fit(model, [x, y, { ...options, ...whole }]);
+  return Object.fromEntries(Object.entries(history).map(([name, [value]]) => [name, value]));
 }
 
 function runBatch(

@@ -32,7 +32,9 @@ export interface Outcome {
 /** The op after which each loss would take a logarithm. */
 const UNDOES: Readonly<Record<string, Source["activation"]>> = {
   binaryCrossentropy: "Sigmoid",
+  binaryFocalCrossentropy: "Sigmoid",
   categoricalCrossentropy: "Softmax",
+  categoricalFocalCrossentropy: "Softmax",
   sparseCategoricalCrossentropy: "Softmax",
 };
 

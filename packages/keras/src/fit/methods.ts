@@ -3,7 +3,7 @@
 import type { Tensor } from "@tfn/core";
 import { isPlainObject, mapTensors, untracked, whenReadable } from "@tfn/core/internal";
 import { checkCompile } from "./check-compile.ts";
-import { setups } from "./setup.ts";
+import { savedSetups, setups } from "./setup.ts";
 import type { CompileOptions, Model, Trainable } from "./types.ts";
 
 /** For a model whose layers have changed. */
@@ -18,10 +18,12 @@ export function forgetTraining(model: Model): void {
   forgetSteps(model);
   setups.get(model)?.ownOptimizer?.dispose();
   setups.delete(model);
+  savedSetups.delete(model);
 }
 
 export function compile(this: Model, options: CompileOptions): void {
   checkCompile(this, options);
+  savedSetups.delete(this);
   const { optimizer } = options;
   const previous = setups.get(this)?.ownOptimizer;
   // Compiling again with `model.optimizer` keeps that optimizer and its state.
@@ -35,7 +37,9 @@ export function compile(this: Model, options: CompileOptions): void {
 /** Asking for a module again takes longer than a small model's run. */
 let loops: typeof import("./loops.ts") | undefined;
 
-const loadedOnUse = <Name extends "fit" | "evaluate" | "predict">(name: Name): Trainable[Name] =>
+const loadedOnUse = <Name extends "fit" | "trainOnBatch" | "evaluate" | "predict">(
+  name: Name,
+): Trainable[Name] =>
   async function (this: Model, ...args: unknown[]): Promise<unknown> {
     // Handles of our own, since the caller may dispose its tensors as soon as this returns.
     const held: Tensor[] = [];
@@ -58,5 +62,6 @@ const loadedOnUse = <Name extends "fit" | "evaluate" | "predict">(name: Name): T
   } as Trainable[Name];
 
 export const fit: Trainable["fit"] = /* @__PURE__ */ loadedOnUse("fit");
+export const trainOnBatch: Trainable["trainOnBatch"] = /* @__PURE__ */ loadedOnUse("trainOnBatch");
 export const evaluate: Trainable["evaluate"] = /* @__PURE__ */ loadedOnUse("evaluate");
 export const predict: Trainable["predict"] = /* @__PURE__ */ loadedOnUse("predict");

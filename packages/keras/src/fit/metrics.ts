@@ -23,7 +23,7 @@ import type { AddedMetric } from "../layers/kind.ts";
 import { fitLabels } from "../train/labels.ts";
 import { withDefaults } from "../train/options.ts";
 import { isOwnMetric } from "./check-compile.ts";
-import { areaUnderRoc, f1Score, precision, recall } from "./confusion.ts";
+import { areaUnder, f1Score, precision, recall } from "./confusion.ts";
 import {
   asFloat,
   type Formula,
@@ -35,6 +35,8 @@ import {
 } from "./formula.ts";
 import { lossValues, product, type ResolvedLoss, resolveLoss, unignored } from "./losses.ts";
 import { METRIC_OPTIONS, type MetricName, metricNamed } from "./names.ts";
+import { binaryOverlap, intersectionOverUnion } from "./overlap.ts";
+import { r2Score } from "./r2.ts";
 import type { MetricLike } from "./types.ts";
 
 type ValuesOf = (batch: Measured) => Tensor;
@@ -105,11 +107,15 @@ const anyMatches =
 
 const BUILT_IN: { [Name in MetricName]: (options: (typeof METRIC_OPTIONS)[Name]) => Formula } = {
   accuracy: ({ threshold }) => averaged(anyMatches(threshold)),
-  auc: ({ numThresholds, fromLogits }) => areaUnderRoc(numThresholds, fromLogits),
+  auc: ({ curve, numThresholds, fromLogits }) => areaUnder(curve, numThresholds, fromLogits),
   binaryAccuracy: ({ threshold }) => averaged(binaryMatches(threshold)),
+  binaryIoU: ({ threshold, targetClassIds }) => binaryOverlap(threshold, targetClassIds),
   categoricalAccuracy: () => averaged(fromOneHot(sparseMatches)),
   f1Score: ({ threshold, average }) => f1Score(threshold, average),
+  iou: intersectionOverUnion,
+  meanIoU: (options) => intersectionOverUnion({ ...options, targetClassIds: null }),
   precision: ({ threshold }) => precision(threshold),
+  r2Score: ({ classAggregation }) => r2Score(classAggregation),
   recall: ({ threshold }) => recall(threshold),
   rootMeanSquaredError: () => ({
     ...averaged((batch) => squaredDifference(sameShaped(batch), asFloat(batch.p))),

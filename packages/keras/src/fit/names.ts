@@ -5,18 +5,23 @@
 import { checkOptions, invalid, refuseName } from "@tfn/core/internal";
 import { LOSS_OPTIONS, type LossName } from "../train/loss-options.ts";
 
-const OPTIMIZERS = ["sgd", "adam", "adamw", "rmsprop", "adagrad"] as const;
+const OPTIMIZERS = ["sgd", "adam", "adamw", "rmsprop", "adagrad", "nadam", "lion"] as const;
 
 /** Null stands for a default that depends on the output. */
 const CUTTING = { threshold: null as number | null };
+const CLASSES = { numClasses: null as number | null, ignoreClass: null as number | null };
 
 export const METRIC_OPTIONS = {
   accuracy: CUTTING,
-  auc: { numThresholds: 200, fromLogits: null as boolean | null },
+  auc: { curve: "ROC", numThresholds: 200, fromLogits: null as boolean | null },
   binaryAccuracy: CUTTING,
+  binaryIoU: { ...CUTTING, targetClassIds: [0, 1] },
   categoricalAccuracy: {},
   f1Score: { ...CUTTING, average: null as string | null },
+  iou: { ...CLASSES, targetClassIds: null as number[] | null },
+  meanIoU: CLASSES,
   precision: CUTTING,
+  r2Score: { classAggregation: "uniform_average" as string | null },
   recall: CUTTING,
   rootMeanSquaredError: {},
   sparseCategoricalAccuracy: {},
@@ -40,6 +45,7 @@ const OTHER_LOSS_NAMES: Readonly<Record<string, LossName>> = {
 
 const OTHER_METRIC_NAMES: Readonly<Record<string, MetricName | LossName>> = {
   acc: "accuracy",
+  r2: "r2Score",
   rmse: "rootMeanSquaredError",
   logCoshError: "logCosh",
   ...OTHER_LOSS_NAMES,
@@ -78,9 +84,12 @@ function lookUp<Name extends string>(
 export const lossNamed = (given: unknown): Named<LossName> =>
   lookUp("loss", given, LOSS_OPTIONS, OTHER_LOSS_NAMES);
 
-/** Every loss is a metric too. */
-export const metricNamed = (given: unknown): Named<MetricName | LossName> =>
-  lookUp("metric", given, { ...METRIC_OPTIONS, ...LOSS_OPTIONS }, OTHER_METRIC_NAMES);
+/** Every loss is a metric too. A `label` is only its name in the logs. */
+export const metricNamed = (given: unknown): Named<MetricName | LossName> => {
+  const { label: _, ...unlabelled } =
+    Object(given) === given ? (given as never) : { label: "", name: given };
+  return lookUp("metric", unlabelled, { ...METRIC_OPTIONS, ...LOSS_OPTIONS }, OTHER_METRIC_NAMES);
+};
 
 export const optimizerNamed = (given: unknown): (typeof OPTIMIZERS)[number] =>
   findName("optimizer", given, OPTIMIZERS);

@@ -20,7 +20,8 @@ import {
   sliceFeed,
 } from "./batches.ts";
 import { statesOf } from "./inputs.ts";
-import { asLayers, setups } from "./setup.ts";
+import { OwnStepTrainer } from "./own-steps.ts";
+import { asLayers, setupOf, setups } from "./setup.ts";
 import { Trainer } from "./trainer.ts";
 import type { Logs, Model } from "./types.ts";
 
@@ -62,13 +63,17 @@ export class Session implements Disposable {
     if (asLayers(model)?.isDisposed) void model.signatures;
     this.model = model;
     this.signal = signal;
-    this.setup = setups.get(model) ?? notCompiled();
+    this.setup = setupOf(model) ?? notCompiled();
   }
 
   get trainer(): Trainer {
     const { setup, model } = this;
     if (setups.get(model) !== setup) notCompiled();
-    setup.trainer ??= new Trainer(model, setup.options);
+    const { options } = setup;
+    setup.trainer ??= new (options.trainStep || options.testStep ? OwnStepTrainer : Trainer)(
+      model,
+      options,
+    );
     return setup.trainer;
   }
 
@@ -106,7 +111,7 @@ export class Session implements Disposable {
       await breatheIfDue();
     }
     if (totals.steps === 0) ranDry();
-    return totals.logs(this.trainer);
+    return totals.logs(this.trainer, false);
   }
 
   [Symbol.dispose](): void {
@@ -133,7 +138,17 @@ export const ranDry = (): never =>
 export class Totals {
   steps = 0;
   private weight = 0;
-  private readonly sums: Float64Array[] = [];
+  private sums: Float64Array[] = [];
+
+  /** What a backup keeps. */
+  get saved(): number[][] {
+    return [[this.steps, this.weight], ...this.sums.map((part) => [...part])];
+  }
+
+  set saved([[steps, weight], ...sums]: number[][]) {
+    [this.steps, this.weight] = [steps, weight];
+    this.sums = sums.map((part) => Float64Array.from(part));
+  }
 
   add(results: readonly Float32Array[], weight: number): void {
     this.steps++;
@@ -145,8 +160,8 @@ export class Totals {
     });
   }
 
-  logs(trainer: Trainer): Logs {
-    return trainer.logsOf(this.sums, this.weight);
+  logs(trainer: Trainer, training: boolean): Logs {
+    return trainer.logsOf(this.sums, this.weight, training);
   }
 }
 

@@ -20,6 +20,14 @@ interface Setup {
 
 export const setups = new WeakMap<Model, Setup>();
 
+/** Each compiles a model as its file says, or throws why it cannot. */
+export const savedSetups = new WeakMap<Model, () => void>();
+
+export function setupOf(model: Model): Setup | undefined {
+  savedSetups.get(model)?.();
+  return setups.get(model);
+}
+
 /** What training needs of a model of layers, beyond what each layer has. */
 interface OfLayers {
   readonly wiring: Network | undefined;
@@ -37,3 +45,13 @@ type ModelOfLayers = Model & OfLayers & Layer;
 
 export const asLayers = (model: Model): ModelOfLayers | undefined =>
   "layers" in model ? (model as Model as ModelOfLayers) : undefined;
+
+/** Whether it is compiled, by the user or by its file. */
+export function canTrain(model: Model): boolean {
+  try {
+    return setupOf(model) !== undefined;
+  } catch {
+    // Training is where the reason is told.
+    return false;
+  }
+}

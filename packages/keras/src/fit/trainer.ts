@@ -4,6 +4,7 @@ import {
   add,
   cast,
   dispose,
+  type FreeAxes,
   keep,
   maskOf,
   mul,
@@ -35,7 +36,7 @@ import type { EarlyPart } from "../layers/early.ts";
 import type { AddedMetric } from "../layers/kind.ts";
 import { freeAxesOf } from "../layers/symbolic-tensor.ts";
 import type { Optimizer } from "../train/optimizer.ts";
-import { type Columns, castColumns, countExamples, type Data, type RawBatch } from "./batches.ts";
+import { type Columns, countExamples, type Data, type RawBatch } from "./batches.ts";
 import { weightsOfClasses } from "./class-weights.ts";
 import { optimizerOf } from "./compiled.ts";
 import { type Head, headsOf } from "./heads.ts";
@@ -97,14 +98,17 @@ export class Trainer implements Disposable {
     this.addedMetricNames = asLayers(model)?.addedMetricNames ?? [];
     const early = asLayers(model)?.earlyPart;
     this.early = early?.results.length ? early : undefined;
-    if (options.runEagerly || this.early?.isPreprocessing === false) return;
-    const byOutput = this.heads.map(({ info }) => freeAxesOf(info));
+    // A step of the user's calls the whole model, so it cannot start from the early part's results.
+    const canCompile =
+      !this.early || (this.early.isPreprocessing && !options.trainStep && !options.testStep);
+    if (options.runEagerly || !canCompile) return;
+    const { labelAxes } = this;
     this.compiled = new Traces(
       (...[data, mode, values]: Arguments) => this.compute(data, mode, values),
       {
         name: "step",
         freeAxes: [
-          [this.inputs.freeAxes, byOutput, byOutput],
+          [this.inputs.freeAxes, labelAxes, labelAxes],
           null,
           early?.results.map(freeAxesOf),
         ],
@@ -114,6 +118,15 @@ export class Trainer implements Disposable {
 
   get headCount(): number {
     return this.heads.length;
+  }
+
+  protected get hasLoss(): boolean {
+    return this.heads.some(({ loss }) => loss) || Boolean(asLayers(this.model)?.addsLoss);
+  }
+
+  /** The constructor reads it. */
+  protected get labelAxes(): FreeAxes {
+    return this.heads.map(({ info }) => freeAxesOf(info));
   }
 
   /** Checks a batch, or a whole data set. Use inside `tidy`. */
@@ -152,11 +165,12 @@ export class Trainer implements Disposable {
 
   /** Its number of examples. Keras 2 weighs all batches alike if a model has only its own loss. */
   batchWeight(data: Data): number {
-    return this.heads.some(({ loss }) => loss) ? countExamples(data) : 1;
+    const isBySize = this.heads.some(({ loss }) => loss) || writerOf(this.model) === "keras3";
+    return isBySize ? countExamples(data) : 1;
   }
 
   /** It takes the sums of the steps' results, with the losses times `batchWeight`, and the sum of those. */
-  logsOf([losses, ...sums]: readonly Float64Array[], weight: number): Logs {
+  logsOf([losses, ...sums]: readonly Float64Array[], weight: number, _training: boolean): Logs {
     const names = ["loss", ...this.itemized.map(({ logName }) => `${logName}_loss`)];
     const logs: unknown[][] = names.map((name, at) => [name, losses[at] / weight]);
     const metrics = this.heads.flatMap((head) => head.metrics);
@@ -213,10 +227,8 @@ export class Trainer implements Disposable {
     if (!early) return [];
     const symbols = asLayers(this.model)?.wiring?.inputs ?? [];
     return tidy(() => {
-      const typed = castColumns(
-        x,
-        symbols.map(({ dtype }) => dtype),
-      ) as Tensor[];
+      const named = this.inputs.byName(x);
+      const typed = this.inputs.names.map((name) => named[name]);
       return early.run(
         new Map(symbols.map((symbol, at) => [symbol, typed[at]])),
         early.results,

@@ -1,4 +1,4 @@
-import type { Tensor, TensorLike } from "@tfn/core";
+import type { Tensor, TensorLike, Unstated } from "@tfn/core";
 import type { RunnableModel } from "@tfn/models/internal";
 import type { Optimizer } from "../train/optimizer.ts";
 
@@ -38,11 +38,28 @@ export type MetricLike = Loss | Metric;
 
 type ByOutput<T> = Readonly<Record<string, T>>;
 
+/** One batch, for a step of your own. Several inputs or labels come by name, as `Step<{ a: Tensor }>` says. */
+export interface StepBatch<X = Tensor, Y = Tensor> {
+  readonly x: X;
+  /** Undefined if the data have no labels. */
+  readonly y: Y;
+  readonly sampleWeight: Tensor | undefined;
+}
+
+/** It is traced, as by `jit`. The means of the tensors that it returns are logged under their names. */
+export type Step<X = Tensor, Y = Tensor> = {
+  /** As a method, so that a step may declare the batch that it expects. */
+  step(
+    batch: StepBatch<X, Y>,
+    context: { readonly model: Model; readonly optimizer: Optimizer },
+  ): Readonly<Record<string, Tensor>>;
+}["step"];
+
 /** How a model is to be trained and measured. */
 export interface CompileOptions {
   /** An optimizer, which stays yours to dispose, or the name of one. "rmsprop" by default. */
   readonly optimizer?: Optimizer | string | undefined;
-  /** One for all outputs, or one for each. An output that has none is not trained. Only a model with a loss of its own, from Keras 2's `add_loss`, needs none at all. */
+  /** One for all outputs, or one for each. An output that has none is not trained. A model whose layers add a loss, or that has a `trainStep`, needs none at all. */
   readonly loss?: Loss | readonly (Loss | null)[] | ByOutput<Loss | null> | undefined;
   /** What each output's loss is multiplied by in the total. */
   readonly lossWeights?: readonly number[] | ByOutput<number> | undefined;
@@ -58,6 +75,18 @@ export interface CompileOptions {
   readonly runEagerly?: boolean | undefined;
   /** Of an imported graph that has several. */
   readonly signature?: string | undefined;
+  /** Takes the place of `fit`'s step, and so has to update the weights. */
+  readonly trainStep?: Step<Unstated, Unstated> | undefined;
+  /** Takes the place of the step of `evaluate` and of validation. */
+  readonly testStep?: Step<Unstated, Unstated> | undefined;
+}
+
+/** Where a `tfn.data` pipeline stands, for a checkpoint. */
+export interface Resumable {
+  /** @internal */
+  position: readonly number[];
+  /** @internal Whether its next pass goes on from a restored position. */
+  readonly isResuming: boolean;
 }
 
 /** How `predict` goes through its data. */
@@ -92,6 +121,10 @@ export interface FitRun {
   readonly validates: boolean;
   /** Batches in an epoch, once that is known. */
   readonly steps: number | undefined;
+  /** @internal */
+  readonly dataset: Resumable | undefined;
+  /** @internal JSON. Setting it, before the first epoch, resumes from there. */
+  progress: unknown;
 }
 
 /** Each may be async. Epochs and batches count from 0. */
@@ -110,6 +143,10 @@ export interface Callback {
   onTrainEnd?(logs: Logs, run: FitRun): unknown;
   /** Called last, however `fit` ends. */
   onTrainExit?(): unknown;
+  /** @internal Called once all callbacks have heard of a batch, or of an epoch. */
+  onStepDone?(run: FitRun, isEpochEnd: boolean): unknown;
+  /** @internal What a backup keeps of it. */
+  readonly memory?: { saved: readonly (number | null)[] };
 }
 
 /** How long `fit` trains, on what, and who is told. */
@@ -156,6 +193,12 @@ export interface Trainable {
   fit(x: Examples, y: Examples | null, options?: FitOptions): Promise<History>;
   /** Trains on batches, such as a generator's. */
   fit(batches: Batches, options?: FitOptions): Promise<History>;
+  /** Takes one step on all of these examples, and gives its loss and metrics. */
+  trainOnBatch(
+    x: Examples,
+    y: Examples | null,
+    options?: Pick<FitOptions, "sampleWeight" | "classWeight" | "stopOnNaN" | "signal">,
+  ): Promise<Logs>;
   /** Gives the loss and the metrics on examples and their labels. */
   evaluate<Figure extends number | number[] = number>(
     x: Examples,

@@ -14,9 +14,10 @@ import {
 import type { LayersModel } from "../model/model.ts";
 import { Assignment } from "./assignment.ts";
 import { architectureBeside, weightsBeside } from "./companions.ts";
-import { parseJson } from "./config.ts";
+import { type Json, parseJson } from "./config.ts";
 import { functionReaderFor } from "./function-reader.ts";
 import { readModel } from "./read-model.ts";
+import { keepTraining } from "./saved-training.ts";
 import { shareTwins } from "./twins.ts";
 import { checkVocabularies, readVocabularies } from "./vocabularies.ts";
 import { matchByName } from "./weights-by-name.ts";
@@ -26,6 +27,7 @@ import { WeightsFile } from "./weights-file.ts";
 interface KerasJson {
   readonly class_name?: unknown;
   readonly keras_version?: unknown;
+  readonly compile_config?: Json;
   readonly modelTopology?: { readonly model_config?: unknown; readonly keras_version?: unknown };
   readonly weightsManifest?: WeightsManifest;
 }
@@ -84,10 +86,13 @@ async function joinParts(file: ModelFile, config: KerasJson, weights: WeightsFil
   const isUnzipped = name === "config.json";
   const metadata = isUnzipped ? await source.openIfAny("metadata.json") : undefined;
   const version = config.keras_version ?? (metadata && jsonOf(metadata).keras_version);
-  return assemble(source.locate(name), config, version, async (model, to) => {
+  const model = await assemble(source.locate(name), config, version, async (model, to) => {
     weights.match(model, to);
     if (isUnzipped) await readVocabularies(model, source, weights);
   });
+  if (isUnzipped && source.loading.options.compile !== false)
+    keepTraining(model, config.compile_config, weights);
+  return model;
 }
 
 export async function loadH5(file: ModelFile): Promise<LayersModel> {

@@ -1,5 +1,9 @@
 /** A model's wiring as Keras 3 will have it once it has read the model's config. */
+
+import { OWN_FUNCTION } from "../layers/builtin/function-call.ts";
 import { rescaling } from "../layers/builtin/numeric.ts";
+import type { FunctionLayer } from "../layers/builtin/operations/function-layer.ts";
+import { asKerasOperations } from "../layers/builtin/operations/tensorflow/rewrite.ts";
 import { input } from "../layers/input.ts";
 import type { Layer } from "../layers/layer.ts";
 import { numbered } from "../layers/naming.ts";
@@ -54,7 +58,11 @@ export function rewire(model: LayersModel, keepsNames: boolean): Rewired {
   const copyCounts = new Map<string, number>();
   let isRewritten = false;
   const results = evaluate(starts, network.outputs, ({ layer, outputs }, given, args) => {
-    const rewritten = layer.kind.file?.rewrite?.(layer, given, args);
+    // Called from here, keras.ops stay out of a page that builds models and saves none.
+    const rewritten =
+      layer.kind.module === OWN_FUNCTION
+        ? asKerasOperations(layer as FunctionLayer, given)
+        : layer.kind.file?.rewrite?.(layer, given, args);
     if (typeof rewritten === "string") refuseWriting(layer, rewritten);
     isRewritten ||= rewritten !== undefined;
     return (

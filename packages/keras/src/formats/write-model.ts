@@ -33,7 +33,7 @@ function policyOf(layer: Layer): string {
 }
 
 /** Keras has no flag for one weight, but a layer whose weights are all frozen can be frozen whole. */
-function isTrainable({ trainable, ownWeights, children }: Layer): boolean {
+export function isTrainable({ trainable, ownWeights, children }: Layer): boolean {
   if (ownWeights.length === 0 || children.size > 0) return trainable;
   return (
     trainable && ownWeights.some(({ isLearned, variable }) => !isLearned || variable.trainable)

@@ -19,15 +19,15 @@ export const held = (value: HostTensor): StoredArray => ({
 export interface Hdf5 {
   /** The texts of each group's attributes. The root is "". Mere labels are left out. */
   readonly attributes: ReadonlyMap<string, ReadonlyMap<string, string[]>>;
-  /** Every dataset by its path, but for an optimizer's. */
+  /** Every dataset by its path, but for a legacy optimizer's. */
   readonly datasets: ReadonlyMap<string, StoredArray>;
 }
 
-/** An optimizer's state, which can be twice the weights, is never read. */
-export const isOptimizerPath = (path: string): boolean => /^optimizer(_weights)?(\/|$)/.test(path);
+/** A legacy file's optimizer state is never read. */
+export const isOptimizerPath = (path: string): boolean => /^optimizer_weights(\/|$)/.test(path);
 
 /** Keras 3 labels each layer's variables with its name, which nothing needs and is slow to read. */
-export const hasOnlyLabel = (path: string): boolean => /^layers\/.+\/vars$/.test(path);
+export const hasOnlyLabel = (path: string): boolean => /^(layers\/.+|optimizer)\/vars$/.test(path);
 
 /** Keras on Windows has joined names with backslashes. */
 export const withSlashes = (path: string): string => path.replaceAll("\\", "/");

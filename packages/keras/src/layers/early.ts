@@ -14,7 +14,13 @@ const runsEagerly = (layer: Layer): boolean =>
 const bearsOnTraining = (layer: Layer): boolean =>
   layer
     .family()
-    .some((part) => part.ownWeights.length > 0 || part.activityRegularizer || part.kind.adds);
+    .some(
+      (part) =>
+        part.ownWeights.length > 0 ||
+        part.activityRegularizer ||
+        part.kind.adds ||
+        part.hasAddedLoss,
+    );
 
 /**
  * The layers whose shapes depend on the data, and those before them. They run first, op by op,

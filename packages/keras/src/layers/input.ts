@@ -1,8 +1,9 @@
 import type { DType } from "@tfn/core";
 import { checkOptions, checkShape, invalid, isDType } from "@tfn/core/internal";
+import { joinFunction } from "./builtin/function-call.ts";
 import type { LayerKind } from "./kind.ts";
 import { Layer } from "./layer.ts";
-import { LayerNode, type SymbolicTensor } from "./symbolic-tensor.ts";
+import { LayerNode, SymbolicTensor } from "./symbolic-tensor.ts";
 
 /** The shape and dtype of a model's input. */
 export interface InputOptions {
@@ -33,6 +34,7 @@ export function input(options: InputOptions): SymbolicTensor {
   const { shape, batchSize, dtype = "float32", name } = { ...options };
   if (!Array.isArray(shape)) invalid("input needs a shape, such as { shape: [28, 28] }.");
   if (!isDType(dtype)) invalid(`${JSON.stringify(dtype)} is not a dtype.`);
+  SymbolicTensor.join = joinFunction;
   const sizes = [batchSize, ...shape].map((size) => size ?? -1);
   checkShape(sizes.filter((size) => size !== -1));
   const config = { batchShape: sizes.map((size) => (size < 0 ? null : size)), dtype };

@@ -1,6 +1,7 @@
 /** What a kind of layer declares, and what its computation is given. */
 import type { Shape, Tensor } from "@tfn/core";
 import type { Work } from "@tfn/core/internal";
+import type { Adapter } from "./adapting.ts";
 import type { Cell } from "./cell.ts";
 import type { Writer } from "./differences.ts";
 import type { Layer } from "./layer.ts";
@@ -20,7 +21,7 @@ export interface CallOptions<Value = Tensor> {
   readonly training?: boolean | undefined;
   /** Replaces the masks that the inputs carry. */
   readonly mask?: Value | readonly (Value | null)[] | null | undefined;
-  /** Receives the activity penalties and a model's added losses, which then belong to the caller. */
+  /** Receives the activity penalties and the layers' added losses, which then belong to the caller. */
   readonly losses?: Tensor[] | undefined;
   /** Receives a model's added metrics, which then belong to the caller. */
   readonly metrics?: AddedMetric[] | undefined;
@@ -39,6 +40,8 @@ export interface CallContext {
   readonly masks: readonly (Tensor | undefined)[];
   /** The layer's own arguments, from `CallOptions`. */
   readonly args: CallArgs;
+  /** Adds the sum of its elements to the loss that `fit` lowers and `evaluate` reports. */
+  readonly addLoss: (loss: Tensor) => void;
 }
 
 /** A layer's computation. It runs inside `tidy`, and may return an input. */
@@ -100,10 +103,14 @@ export interface Behavior<Config> {
   readonly adds?: "loss" | "metric";
   /** Whether the data decide the shapes that it gives, so that it runs before a compiled step. */
   runsEagerly?(config: Config): boolean;
-  /** What `adapt` replaces, if that is no variable, and so is compiled in. */
+  /** What `adapt` or `enableLora` replaces, if that is no variable, and so is compiled in. */
   learned?(config: Config): object | null;
   /** Sets the layer's statistics or vocabulary from sample data. */
-  adapt?(layer: Layer<Config>, data: Tensor): void;
+  adapt?(layer: Layer<Config>): Adapter;
+  /** Its vocabulary. */
+  tokens?(config: Config, withSpecial: boolean): readonly unknown[];
+  /** Checks that the layer can have LoRA, and gives what adds it. */
+  lora?(layer: Layer<Config>, rank: number, alpha: number | null): () => void;
 }
 
 export interface LayerKind<Config = Schema> extends Behavior<Config> {

@@ -3,6 +3,7 @@ import {
   type DType,
   div,
   type Shape,
+  sum,
   Tensor,
   type TensorLike,
   TfnError,
@@ -26,8 +27,8 @@ import {
   unsupported,
   unwatched,
   type Work,
-  withReadableBackend,
 } from "@tfn/core/internal";
+import { type AdaptBatches, adaptAtOnce, adaptToBatches, isAdaptBatches } from "./adapting.ts";
 import { checkArguments } from "./arguments.ts";
 import { type Difference, differs, type Lineage, rowOf, type Writer } from "./differences.ts";
 import { enclosing, handingDown } from "./enclosing.ts";
@@ -94,6 +95,8 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
   alias: string | undefined;
   /** @internal Read from a quantised file, in which it rounds its input to 8 bits. */
   roundsInput = false;
+  /** @internal Its computation has called `addLoss`. */
+  hasAddedLoss = false;
   private readonly listCounts = new Map<string, number>();
   private forward: Forward | undefined;
   private isTrainable: boolean;
@@ -215,17 +218,45 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     }
   }
 
-  /** Sets a preprocessing layer's statistics or vocabulary from a batch of sample data. */
-  adapt(data: TensorLike): void {
-    this.explaining(() =>
-      tidy(() => {
-        if (!this.kind.adapt) invalid("has nothing to adapt.");
-        // It has to read what it computes.
-        withReadableBackend(() =>
-          this.kind.adapt?.(this, data instanceof Tensor ? data : tensor(data)),
-        );
-      }),
+  /** Sets a preprocessing layer's statistics or vocabulary from batches, such as a `tfn.data` pipeline's. */
+  adapt(batches: AdaptBatches): Promise<void>;
+  /** The same, at once, from one batch. */
+  adapt(data: TensorLike): void;
+  adapt(data: TensorLike | AdaptBatches): Promise<void> | undefined {
+    const adapter = this.explaining(
+      () => this.kind.adapt?.(this) ?? invalid("has nothing to adapt."),
     );
+    if (isAdaptBatches(data)) return adaptToBatches(adapter, data, (body) => this.explaining(body));
+    return void this.explaining(() => adaptAtOnce(adapter, data));
+  }
+
+  /** A lookup's or a text vectorizer's tokens, by their numbers. Integers are numbers, or bigints beyond 2^53. */
+  getVocabulary<Token extends string | number | bigint = string>(
+    options: { readonly includeSpecialTokens?: boolean } = {},
+  ): Token[] {
+    const { includeSpecialTokens = true } = checkOptions("getVocabulary", options, {
+      includeSpecialTokens: true,
+    });
+    return this.explaining(
+      () => this.kind.tokens?.(this.config, includeSpecialTokens) ?? invalid("has no vocabulary."),
+    ) as Token[];
+  }
+
+  /**
+   * Freezes the kernel of a built dense, convolution or embedding layer, and adds two factors of this
+   * rank to train in its place. On a model or another holder of layers, it does so for all such inside.
+   */
+  enableLora(rank: number, options: { readonly loraAlpha?: number } = {}): void {
+    const { loraAlpha = null } = checkOptions("enableLora", options, { loraAlpha: true });
+    this.explaining(() => {
+      if (!Number.isInteger(rank) || rank < 1)
+        invalid(`the rank must be a whole number above 0, not ${rank}.`);
+      const starts = this.family().flatMap(
+        (layer) => layer.explaining(() => layer.kind.lora?.(layer, rank, loraAlpha)) ?? [],
+      );
+      if (starts.length === 0) invalid("has no dense, convolution or embedding layer for LoRA.");
+      for (const start of starts) start();
+    });
   }
 
   /** For a layer's `build`. */
@@ -333,7 +364,7 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
       ...args
     } = options;
     const masks = masksSeenBy(this, given, args.mask);
-    const context = { training: training ?? false, masks, args };
+    const context = { training: training ?? false, masks, args, addLoss: this.addLoss };
     const inputs = (): Tensor[] => given.map((x) => this.castInput(x));
     const conclude = (results: Tensor | Tensor[]): [Tensor[], ...unknown[]] => {
       const outputs = passMasks(this, [results].flat(), given[0], masks[0], isMaskPositional);
@@ -432,6 +463,13 @@ export class Layer<Config = unknown, Applied = unknown> implements Disposable {
     this.lineage ??= parent.lineage;
     this.awaitsValues ||= parent.awaitsValues;
   }
+
+  private readonly addLoss = (loss: Tensor): void => {
+    if (!(loss instanceof Tensor) || !isFloat(loss.dtype))
+      invalid("addLoss takes a tensor of floats.");
+    this.hasAddedLoss = true;
+    enclosing().losses?.push(sum(loss));
+  };
 
   private activityPenalties(outputs: readonly Tensor[]): Tensor[] {
     const { activityRegularizer } = this;

@@ -1,6 +1,8 @@
 /** The values from which a functional model is wired, and how their shapes are found. */
 import { type DType, type FreeAxes, type Shape, type Tensor, TfnError } from "@tfn/core";
 import {
+  DEFER,
+  type Deferred,
   type ExampleTrace,
   formatShape,
   isHostTensor,
@@ -41,8 +43,12 @@ export class LayerNode {
   }
 }
 
-/** Stands for a model's input, or for what a layer makes of one. It holds no data. */
-export class SymbolicTensor implements Typed {
+export type Join = Deferred[typeof DEFER];
+
+/** Stands for a model's input, or for what a layer makes of one. It holds no data, but tfn's functions take it. */
+export class SymbolicTensor implements Typed, Deferred {
+  /** @internal `input` supplies it, since it needs the layers, which need this class. */
+  static join: Join;
   readonly dtype: DType;
   /** -1 for a size that may vary, such as the batch's. */
   readonly shape: Shape;
@@ -57,6 +63,16 @@ export class SymbolicTensor implements Typed {
     this.shape = shape;
     this.node = node;
     this.port = port;
+  }
+
+  /** The number of axes. */
+  get rank(): number {
+    return this.shape.length;
+  }
+
+  /** How a function of it joins the model. */
+  [DEFER](...call: Parameters<Join>): unknown {
+    return SymbolicTensor.join(...call);
   }
 
   /** The layer that makes it. */

@@ -25,6 +25,7 @@ import {
   type Signatures,
 } from "@tfn/models/internal";
 import * as training from "../fit/methods.ts";
+import { canTrain } from "../fit/setup.ts";
 import type { Model } from "../fit/types.ts";
 import { computeWithAdded, type Values } from "../layers/compute.ts";
 import type { EarlyPart } from "../layers/early.ts";
@@ -76,13 +77,14 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
   ports: { readonly inputs: Ports; readonly outputs: Ports } | undefined;
   /** @internal Absent until a sequential model knows its input. */
   wiring: Network | undefined;
-  optimizer: Model["optimizer"];
   stopTraining = false;
   readonly compile = training.compile;
   readonly fit = training.fit;
+  readonly trainOnBatch = training.trainOnBatch;
   readonly evaluate = training.evaluate;
   readonly predict = training.predict;
   private readonly members = new Set<Layer>();
+  private ownOptimizer: Model["optimizer"];
   private cachedRunner: Runner | undefined;
   private isCounted = true;
 
@@ -90,6 +92,17 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
   constructor(kind: LayerKind<unknown>, name: string | undefined) {
     super(kind, {}, { name });
     live.models++;
+  }
+
+  /** As `Trainable.optimizer`. Asking for that of a .keras file restores it, if tfn can train as the file says. */
+  get optimizer(): Model["optimizer"] {
+    canTrain(this);
+    return this.ownOptimizer;
+  }
+
+  /** `compile` sets it. */
+  set optimizer(optimizer: Model["optimizer"]) {
+    this.ownOptimizer = optimizer;
   }
 
   /** In Keras's order, without the inputs. */
@@ -127,9 +140,9 @@ export class LayersModel extends Layer<unknown, ModelOutputs> implements Model {
     );
   }
 
-  /** @internal Whether it has a loss of its own, from Keras 2's `add_loss`. */
+  /** @internal Whether it has a loss of its own, from a layer or from Keras 2's `add_loss`. */
   get addsLoss(): boolean {
-    return this.family().some(({ kind }) => kind.adds === "loss");
+    return this.family().some(({ kind, hasAddedLoss }) => hasAddedLoss || kind.adds === "loss");
   }
 
   /** @internal The metrics from Keras 2's `add_metric`. */

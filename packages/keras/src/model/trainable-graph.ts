@@ -8,6 +8,7 @@ export class TrainableGraph extends LoadedModel implements Model {
   stopTraining = false;
   readonly compile = training.compile;
   readonly fit = training.fit;
+  readonly trainOnBatch = training.trainOnBatch;
   readonly evaluate = training.evaluate;
   readonly predict = training.predict;
 

@@ -49,6 +49,8 @@ interface Manifest {
   readonly keys: readonly string[];
   /** Release 0.1 wrote none. */
   readonly trainable?: TrainableFlags;
+  /** Of the pipelines, by their names. */
+  readonly positions?: Readonly<Record<string, readonly number[]>>;
   readonly metadata?: unknown;
 }
 
@@ -72,6 +74,9 @@ export async function encodeCheckpoint(
     version: VERSION,
     keys: [...variables.keys()],
     trainable: inventory.trainableFlags(),
+    positions: Object.fromEntries(
+      Array.from(inventory.datasets, ([name, { position }]) => [name, position]),
+    ),
     metadata: options.metadata,
   };
   const described = hostTensor(JSON.stringify(manifest));
@@ -108,7 +113,7 @@ const parentOf = (key: string): string => key.slice(0, key.lastIndexOf("/"));
 function restore(
   state: TrainingState,
   saved: ReadonlyMap<string, HostTensor>,
-  trainable: TrainableFlags,
+  { trainable = {}, positions = {} }: Manifest,
   file: string,
 ): void {
   const refuse = (message: string): never => {
@@ -127,7 +132,12 @@ function restore(
       }
     }
   };
-  const inventory = new Inventory(state);
+  const inventory = new Inventory(state, (key) => saved.has(`${key}/iteration`));
+  for (const name of inventory.datasets.keys()) {
+    const position = positions?.[name];
+    if (!Array.isArray(position) || !position.every(Number.isSafeInteger))
+      refuse(`it has no position for "${name}".`);
+  }
   check(inventory.variables);
   const stepped = new Set<string>();
   for (const key of saved.keys()) {
@@ -155,6 +165,7 @@ function restore(
     using value = fromHost(saved.get(key) as HostTensor);
     variable.assign(value);
   }
+  for (const [name, dataset] of inventory.datasets) dataset.position = positions[name];
   const [seed, draws] = (saved.get(RANDOM_STATE) as HostTensor<BigInt64Array>).data;
   setRandomState([seed, draws]);
 }
@@ -174,10 +185,10 @@ export async function loadCheckpointWith(
     if (name && (name.endsWith(".zip") || (await source.list()))) {
       source = await unzip(source, name);
     } else if (name) source = source.subfolder(name);
-    const [{ metadata, trainable }, saved] = await readSaved(source);
-    const values = trainable ? saved : await insertFactors(state, saved);
+    const [manifest, saved] = await readSaved(source);
+    const values = manifest.trainable ? saved : await insertFactors(state, saved);
     throwIfAborted(options.signal);
-    restore(state, values, trainable ?? {}, file);
-    return metadata;
+    restore(state, values, manifest, file);
+    return manifest.metadata;
   });
 }

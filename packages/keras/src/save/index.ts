@@ -25,7 +25,7 @@ export async function modelToBytes(
   format: SaveFormat,
   options: SaveOptions = {},
 ): Promise<Uint8Array<ArrayBuffer>> {
-  checkOptions("modelToBytes", options, { precision: true });
+  checkOptions("modelToBytes", options, { precision: true, includeOptimizer: true });
   return zipToBytes(encodeModel(model, format, options));
 }
 

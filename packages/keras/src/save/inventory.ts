@@ -4,13 +4,14 @@ import { Variable } from "@tfn/core";
 import { invalid, isPlainObject } from "@tfn/core/internal";
 import { isModel } from "@tfn/models/internal";
 import { optimizerOf } from "../fit/compiled.ts";
-import type { Model } from "../fit/types.ts";
+import { canTrain, setups } from "../fit/setup.ts";
+import type { Model, Resumable } from "../fit/types.ts";
 import type { Layer } from "../layers/layer.ts";
 import { Optimizer } from "../train/optimizer.ts";
 
 /** What to save or restore, under names of your choice. A compiled model brings its optimizer. */
 export type TrainingState = Readonly<
-  Record<string, Model | Layer | Optimizer | Variable | readonly Variable[]>
+  Record<string, Model | Layer | Optimizer | Variable | readonly Variable[] | Resumable>
 >;
 
 export const SLOT = "/.OPTIMIZER_SLOT/";
@@ -22,10 +23,14 @@ export type TrainableFlags = Readonly<Record<string, boolean>>;
 export class Inventory {
   readonly variables = new Map<string, Variable>();
   readonly optimizers = new Map<string, Optimizer>();
+  readonly datasets = new Map<string, Resumable>();
+  private readonly hasOptimizer: (key: string) => boolean;
   /** A layer has a flag of its own: frozen batch norm stops learning its statistics. */
   private readonly layers = new Map<string, Layer>();
 
-  constructor(state: TrainingState) {
+  /** The optimizer of a model's own file is left out where `hasOptimizer` says that the checkpoint has none. */
+  constructor(state: TrainingState, hasOptimizer = (_key: string): boolean => true) {
+    this.hasOptimizer = hasOptimizer;
     if (!isPlainObject(state))
       invalid("A checkpoint takes an object of what it holds, such as { model, optimizer }.");
     for (const [name, item] of Object.entries(state)) {
@@ -36,8 +41,12 @@ export class Inventory {
       if (item instanceof Optimizer) this.optimizers.set(name, item);
       else if (item instanceof Variable) this.variables.set(name, item);
       else if (Array.isArray(item)) this.addList(name, item);
+      else if ("isResuming" in Object(item)) this.datasets.set(name, item as Resumable);
       else if (isModel(item) || (item as Layer | undefined)?.family) this.addModel(name, item);
-      else invalid(`"${name}" is not a model, a layer, an optimizer or variables.`);
+      else
+        invalid(
+          `"${name}" is not a model, a layer, an optimizer, variables or a tfn.data pipeline.`,
+        );
     }
   }
 
@@ -54,7 +63,7 @@ export class Inventory {
       }
       for (const variable of optimizer.variables) {
         if (slots.has(variable)) continue;
-        if (!/^(iteration|learning_rate)$/.test(variable.name))
+        if (!/^(iteration|learning_rate|u_product)$/.test(variable.name))
           invalid(`"${name}" holds ${variable.name}. Add the variable that it is for as well.`);
         all.set(`${name}/${variable.name}`, variable);
       }
@@ -100,7 +109,11 @@ export class Inventory {
     this.addList(`${name}/states`, family?.flatMap(({ states }) => states) ?? []);
     this.addList(`${name}/seeds`, family?.flatMap(({ seedStates }) => seedStates) ?? []);
     if (family) this.addLayers(name, family, (item as Layer).weights);
-    const optimizer = isModel(item) && optimizerOf(item as Model);
+    const model = item as Model;
+    const isWanted =
+      isModel(item) &&
+      (setups.has(model) || (this.hasOptimizer(`${name}/optimizer`) && canTrain(model)));
+    const optimizer = isWanted && optimizerOf(model);
     if (optimizer) this.optimizers.set(`${name}/optimizer`, optimizer);
   }
 }

@@ -49,27 +49,29 @@ export interface SparseCrossentropyOptions extends LossOptions {
 
 type Settings = { readonly fromLogits: boolean; readonly labelSmoothing: number };
 
-function smoothed(y: Tensor, labelSmoothing: number, classes: number): Tensor {
+export function smoothed(y: Tensor, labelSmoothing: number, classes: number): Tensor {
   checkRange("from 0 to 1", { labelSmoothing });
   return labelSmoothing ? add(mul(y, 1 - labelSmoothing), labelSmoothing / classes) : y;
 }
 
 const awayFromEdges = (p: Tensor): Tensor => clipByValue(p, EPSILON, 1 - EPSILON);
 
-/** Each example's binary cross-entropy. `padding` is added to probabilities once they are clipped. */
-export function yesOrNoLosses(
-  labels: Tensor,
-  p: Tensor,
-  { fromLogits, labelSmoothing }: Settings,
-  padding = 0,
-): Tensor {
-  const y = smoothed(labels, labelSmoothing, 2);
+/** Each label's binary cross-entropy. `padding` is added to probabilities once they are clipped. */
+export function yesOrNoTerms(y: Tensor, p: Tensor, fromLogits: boolean, padding = 0): Tensor {
   const clipped = fromLogits ? p : awayFromEdges(p);
   const [ifYes, ifNo] = fromLogits
     ? [softplus(neg(p)), softplus(p)]
     : [neg(log(padding ? add(clipped, padding) : clipped)), neg(log(sub(1 + padding, clipped)))];
-  return lastMean(add(mul(y, ifYes), mul(sub(1, y), ifNo)));
+  return add(mul(y, ifYes), mul(sub(1, y), ifNo));
 }
+
+/** Each example's. */
+export const yesOrNoLosses = (
+  labels: Tensor,
+  p: Tensor,
+  { fromLogits, labelSmoothing }: Settings,
+  padding = 0,
+): Tensor => lastMean(yesOrNoTerms(smoothed(labels, labelSmoothing, 2), p, fromLogits, padding));
 
 /**
  * Cross-entropy for independent yes-or-no labels.
@@ -86,7 +88,7 @@ export const binaryCrossentropy = (
     yesOrNoLosses(checkProbabilities(y), p, own),
   );
 
-function classesOf(p: Tensor): number {
+export function classesOf(p: Tensor): number {
   const classes = checkRank("the predictions", p, 1, Infinity)[p.rank - 1];
   return classes === 1
     ? invalid(

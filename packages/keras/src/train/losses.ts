@@ -41,6 +41,15 @@ export {
   softmaxCrossEntropy,
   sparseCategoricalCrossentropy,
 } from "./crossentropy.ts";
+export { ctc } from "./ctc.ts";
+export {
+  type BinaryFocalOptions,
+  binaryFocalCrossentropy,
+  categoricalFocalCrossentropy,
+  type DiceOptions,
+  dice,
+  type FocalOptions,
+} from "./segmentation.ts";
 export type { LossOptions };
 
 /** The options of `huber`. */

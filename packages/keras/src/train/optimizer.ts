@@ -51,8 +51,10 @@ export interface Algorithm {
   /** The state kept for each variable. Keras lists it group by group, and within a group by variable. */
   readonly slots: readonly (readonly string[])[];
   readonly initialSlotValue?: number;
+  /** One more number of state, for all variables. It starts at 1, and `next` gives it for each step. */
+  readonly shared?: { readonly name: string; next(value: Tensor, steps: Tensor): Tensor };
   /** Works out what all variables of one dtype share in a step. `steps` counts those before it. */
-  prepare(learningRate: Tensor, steps: Tensor): Update;
+  prepare(learningRate: Tensor, steps: Tensor, shared: Tensor): Update;
 }
 
 type Pair = readonly [Variable, Tensor];
@@ -75,6 +77,7 @@ export class Optimizer implements Disposable {
   private readonly algorithm: Algorithm;
   private readonly options: Required<OptimizerOptions>;
   private readonly rate: Variable | Schedule;
+  private readonly shared: Variable[];
   private readonly slots = new Map<Variable, Record<string, Variable>>();
   private readonly undecayed = new WeakSet<Variable>();
 
@@ -93,6 +96,9 @@ export class Optimizer implements Disposable {
       typeof learningRate === "function"
         ? learningRate
         : variable(learningRate, { name: "learning_rate", trainable: false });
+    this.shared = algorithm.shared
+      ? [variable(1, { name: algorithm.shared.name, trainable: false })]
+      : [];
   }
 
   /** The rate of the next step. Setting it takes effect in compiled steps too. */
@@ -111,11 +117,21 @@ export class Optimizer implements Disposable {
 
   /** All of the state, with Keras's names and in its order. Read and assign them to save and restore it. */
   get variables(): Variable[] {
-    const built = [...this.slots.values()];
+    return this.stateFor([...this.slots.keys()]);
+  }
+
+  /** @internal `variables`, had it met just these weights, in this order. */
+  stateFor(weights: readonly Variable[]): Variable[] {
+    const built = weights.map((weight) => this.slots.get(weight) as Record<string, Variable>);
     const slots = this.algorithm.slots.flatMap((group) =>
       built.flatMap((own) => group.map((name) => own[name])),
     );
-    return [this.iterations, ...(this.rate instanceof Variable ? [this.rate] : []), ...slots];
+    return [
+      this.iterations,
+      ...(this.rate instanceof Variable ? [this.rate] : []),
+      ...slots,
+      ...this.shared,
+    ];
   }
 
   /** @internal The state that a step assigns, which is all but the learning rate. */
@@ -221,9 +237,11 @@ export class Optimizer implements Disposable {
       this.options,
     );
     const anyRate = this.currentRate();
+    const [shared] = this.shared;
+    if (this.algorithm.shared) shared.assign(this.algorithm.shared.next(shared, this.iterations));
     for (const dtype of new Set<DType>(pairs.map(([weight]) => weight.dtype))) {
       const rate = cast(anyRate, dtype);
-      const update = this.algorithm.prepare(rate, this.iterations);
+      const update = this.algorithm.prepare(rate, this.iterations, shared);
       for (const [index, weight] of weights.entries()) {
         if (weight.dtype !== dtype) continue;
         tidy(() => {

@@ -7,6 +7,7 @@ import {
   maximum,
   mul,
   pow,
+  sign,
   sqrt,
   square,
   sub,
@@ -48,6 +49,15 @@ export interface AdagradOptions extends OptimizerOptions {
   readonly epsilon?: number;
 }
 
+/** The options of `nadam`. */
+export type NadamOptions = Omit<AdamOptions, "amsgrad">;
+
+/** The options of `lion`. */
+export interface LionOptions extends OptimizerOptions {
+  readonly beta1?: number;
+  readonly beta2?: number;
+}
+
 /** Options, or just the learning rate. */
 type Given<Options> = Options | number | Schedule;
 
@@ -73,6 +83,8 @@ const DEFAULTS = {
   RMSprop: () =>
     defaultsOf("rmsprop", 0.001, { rho: 0.9, momentum: 0, epsilon: 1e-7, centered: false }),
   Adagrad: () => defaultsOf("adagrad", 0.001, { initialAccumulatorValue: 0.1, epsilon: 1e-7 }),
+  Nadam: () => defaultsOf("nadam", 0.001, { beta1: 0.9, beta2: 0.999, epsilon: 1e-7 }),
+  Lion: () => defaultsOf("lion", 0.001, { beta1: 0.9, beta2: 0.99 }),
 };
 
 type ClassName = keyof typeof DEFAULTS;
@@ -244,6 +256,77 @@ export function adagrad(given: Given<AdagradOptions> = {}, ...extra: never[]): O
   );
 }
 
+/**
+ * Adam with Nesterov's momentum. The learning rate defaults to 0.001.
+ *
+ * @example
+ * const w = tfn.variable(1);
+ * tfn.train.nadam({ learningRate: 0.1 }).applyGradients([[w, 4]]);
+ * w.read(); // 0.8936
+ */
+export function nadam(given: Given<NadamOptions> = {}, ...extra: never[]): Optimizer {
+  const options = optionsFor("Nadam", given, extra);
+  const { beta1, beta2, epsilon } = options;
+  checkRange("at least 0 and below 1", { beta1, beta2 });
+  checkRange("at least 0", { epsilon });
+  const countAfter = (steps: Tensor, more: number): Tensor => add(cast(steps, "float32"), more);
+  const momentumAt = (count: Tensor): Tensor => mul(sub(1, mul(pow(0.96, count), 0.5)), beta1);
+  return new Optimizer(
+    {
+      className: "Nadam",
+      slots: [["momentum", "velocity"]],
+      shared: {
+        name: "u_product",
+        next: (product, steps) => mul(product, momentumAt(countAfter(steps, 1))),
+      },
+      prepare(rate, steps, product) {
+        const [now, next] = [1, 2].map((more) => momentumAt(countAfter(steps, more)));
+        const [ofMomentum, ofGradient, correction] = [
+          div(next, sub(1, mul(product, next))),
+          div(sub(1, now), sub(1, product)),
+          sub(1, pow(beta2, countAfter(steps, 1))),
+        ].map((factor) => cast(factor, rate.dtype));
+        return (weight, gradient, { momentum, velocity }) => {
+          follow(momentum, gradient, 1 - beta1);
+          follow(velocity, square(gradient), 1 - beta2);
+          const ahead = add(mul(momentum, ofMomentum), mul(gradient, ofGradient));
+          weight.assignSub(div(mul(ahead, rate), add(sqrt(div(velocity, correction)), epsilon)));
+        };
+      },
+    },
+    options,
+  );
+}
+
+/**
+ * Steps by the sign of the momentum alone. The learning rate defaults to 0.001.
+ *
+ * @example
+ * const w = tfn.variable(1);
+ * tfn.train.lion({ learningRate: 0.1 }).applyGradients([[w, 4]]);
+ * w.read(); // 0.9
+ */
+export function lion(given: Given<LionOptions> = {}, ...extra: never[]): Optimizer {
+  const options = optionsFor("Lion", given, extra);
+  const { beta1, beta2 } = options;
+  checkRange("from 0 to 1", { beta1, beta2 });
+  return new Optimizer(
+    {
+      className: "Lion",
+      slots: [["momentum"]],
+      prepare:
+        (rate) =>
+        (weight, gradient, { momentum }) => {
+          const mixed = (share: number): Tensor =>
+            add(mul(momentum, share), mul(gradient, 1 - share));
+          weight.assignSub(mul(rate, sign(mixed(beta1))));
+          momentum.assign(mixed(beta2));
+        },
+    },
+    options,
+  );
+}
+
 const UNSUPPORTED_SETTINGS = [
   "use_ema",
   "loss_scale_factor",
@@ -267,7 +350,15 @@ const IDLE_SETTINGS = [
 export function fromConfig(saved: Pick<KerasConfig, "class_name" | "config">): Optimizer {
   const { class_name, config } = checkType("A saved optimizer", saved, "object");
   checkType("A saved optimizer's config", config, "object");
-  const makers = { SGD: sgd, Adam: adam, AdamW: adamw, RMSprop: rmsprop, Adagrad: adagrad };
+  const makers = {
+    SGD: sgd,
+    Adam: adam,
+    AdamW: adamw,
+    RMSprop: rmsprop,
+    Adagrad: adagrad,
+    Nadam: nadam,
+    Lion: lion,
+  };
   if (!Object.hasOwn(makers, class_name))
     unsupported(`There is no optimizer ${class_name}, only ${Object.keys(makers).join(", ")}.`);
   for (const name of UNSUPPORTED_SETTINGS)

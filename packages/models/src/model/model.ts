@@ -124,6 +124,8 @@ export interface LoadOptions {
    * those that the file has narrow. By default they stay as the file has them.
    */
   readonly precision?: Precision | undefined;
+  /** False leaves out a .keras file's optimizer and `compile` settings, which a model that only runs does not need. */
+  readonly compile?: boolean | undefined;
   /** Lets the model use ops that reach files, the network or Python, and links that leave its folder. */
   readonly trust?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;

@@ -92,7 +92,10 @@ export async function bench(
   using opened = await openModel(where, flags);
   const { model, signature, loadMs } = opened;
   const infos = model.signatures[signature].inputs;
-  const given = await readInputs([...args, ...(flags.input ?? [])], infos, flags.pixelRange);
+  const given = await readInputs([...args, ...(flags.input ?? [])], infos, {
+    signature,
+    pixelRange: flags.pixelRange,
+  });
   const madeUp = makeUpInputs(infos, given, flags);
   const inputs = { ...given, ...madeUp };
   const call = (callee: Model): Promise<ModelOutputs> =>

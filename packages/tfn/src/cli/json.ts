@@ -1,10 +1,9 @@
 /** Tensors as JSON. */
 import { type DType, type Tensor, tensor, type Values } from "@tfn/core";
-import { invalid } from "@tfn/core/internal";
+import { invalid, isPlainObject } from "@tfn/core/internal";
 import type { TensorInfo } from "@tfn/models/internal";
 
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+export const isRecord = (value: unknown): value is Record<string, unknown> => isPlainObject(value);
 
 const UNREPRESENTABLE = /^(NaN|-?Infinity|-?\d{16,})$/;
 

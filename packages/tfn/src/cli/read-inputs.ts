@@ -17,8 +17,14 @@ import {
 import { type PixelRange, tensorFromImage } from "./image.ts";
 import { isRecord, parseJson, tensorFromJson } from "./json.ts";
 import { tensorFromNpy } from "./npy.ts";
+import { inputsOfRows, rowsOfCsv, unwrapRequest } from "./records.ts";
 
 type Infos = Signature["inputs"];
+
+interface InputSettings {
+  readonly signature: string;
+  readonly pixelRange: PixelRange | undefined;
+}
 
 const IMAGE_NAME = /\.(png|jpe?g|gif|bmp|webp)$/i;
 const IMAGE_START = /^(.PNG|\uFFFD{3}|GIF8|BM|RIFF)/;
@@ -49,7 +55,7 @@ async function readValue(
   name: string | undefined,
   value: string,
   infos: Infos,
-  pixelRange?: PixelRange,
+  { signature, pixelRange }: InputSettings,
 ): Promise<[string, Tensor][]> {
   const bytes = await bytesOf(value);
   const one = async (
@@ -65,28 +71,47 @@ async function readValue(
   if (startsWith(bytes, /^.NUMPY/) || /\.npy$/i.test(value))
     return one((info) => tensorFromNpy(bytes, info));
   const isJson = /\.json$/i.test(value) || !existsSync(value);
+  const isTable = /\.(csv|tsv)(\.gz)?$/i.test(value);
   const wantsString =
-    !isJson && infos[inputKeyFor(infos, name ?? soleInput(infos, value))].dtype === "string";
+    !isJson &&
+    !isTable &&
+    infos[inputKeyFor(infos, name ?? soleInput(infos, value))].dtype === "string";
   if (wantsString) return one((info) => fileAsString(bytes, info));
-  if (IMAGE_NAME.test(value) || (!isJson && startsWith(bytes, IMAGE_START))) {
+  if (IMAGE_NAME.test(value) || (!isJson && !isTable && startsWith(bytes, IMAGE_START))) {
     return one((info) =>
       tensorFromImage(bytes, info, pixelRange, (note) => console.error(`${value}: ${note}`)),
     );
   }
-  if (/\.(npz|csv|tsv|xlsx?)$/i.test(value)) {
-    const message = "an input file is .npy, JSON or an image. Save each array with numpy.save.";
+  if (/\.(npz|xlsx?)$/i.test(value)) {
+    const message =
+      "an input file is .npy, JSON, CSV or an image. Save each array with numpy.save, or a sheet as CSV.";
     throw new TfnError("UNSUPPORTED", message, { file: value });
   }
 
-  const json = parsing(value, "JSON text in UTF-8", () =>
-    parseJson(new TextDecoder("utf-8", { fatal: true }).decode(bytes)),
-  );
+  const read = <T>(body: () => T): T => parsing(value, "JSON text in UTF-8", body);
+  const json = isTable
+    ? await rowsOfCsv(
+        bytes,
+        value,
+        name === undefined ? infos : { [name]: infos[inputKeyFor(infos, name)] },
+      )
+    : read(() =>
+        unwrapRequest(
+          parseJson(new TextDecoder("utf-8", { fatal: true }).decode(bytes)),
+          infos,
+          signature,
+        ),
+      );
+  const isRows = isTable || (Array.isArray(json) && isRecord(json[0]));
   const isByName =
     name === undefined &&
     isRecord(json) &&
     (json.values === undefined || Object.hasOwn(infos, "values"));
-  if (!isByName) return one((info) => tensorFromJson(json, info));
-  return Object.entries(json).map(([given, item]) => {
+  if (!isRows && !isByName) return one((info) => tensorFromJson(json, info));
+  const byName = isRows
+    ? read(() => inputsOfRows(json as never, infos, name && inputKeyFor(infos, name)))
+    : json;
+  return Object.entries(byName as object).map(([given, item]) => {
     const key = inputKeyFor(infos, given);
     return [
       key,
@@ -100,12 +125,12 @@ async function readValue(
 export async function readInputs(
   args: readonly string[],
   infos: Infos,
-  pixelRange?: PixelRange,
+  settings: InputSettings,
 ): Promise<Record<string, Tensor>> {
   const inputs = new Map<string, Tensor>();
   for (const arg of args) {
     const [, name, value = arg] = (!existsSync(arg) && /^([^=[{"]+)=(.*)$/s.exec(arg)) || [];
-    for (const [key, input] of await readValue(name, value, infos, pixelRange)) {
+    for (const [key, input] of await readValue(name, value, infos, settings)) {
       if (inputs.has(key)) invalid(`Input ${JSON.stringify(key)} was given twice.`);
       inputs.set(key, input);
     }

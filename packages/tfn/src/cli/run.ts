@@ -2,7 +2,6 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, extname, join } from "node:path";
 import { invalid } from "@tfn/core/internal";
 import { listNames, type ModelOutputs } from "@tfn/models/internal";
-import type { Command } from "commander";
 import { fetched } from "./fetched.ts";
 import { tensorsToJson } from "./json.ts";
 import { tensorToNpy } from "./npy.ts";
@@ -36,12 +35,7 @@ async function save(results: ModelOutputs, out: string): Promise<void> {
   );
 }
 
-export async function run(
-  where: string,
-  args: readonly string[],
-  flags: RunFlags,
-  command: Command,
-): Promise<void> {
+export async function run(where: string, args: readonly string[], flags: RunFlags): Promise<void> {
   const { output: outputs, out } = flags;
   using opened = await openModel(where, flags);
   const { model, signature } = opened;
@@ -53,12 +47,10 @@ export async function run(
     );
   }
 
-  const inputs = await readInputs(
-    [...args, ...(flags.input ?? [])],
-    described.inputs,
-    // Left alone, the flag gives way to what the model says of its input.
-    command.getOptionValueSource("pixelRange") === "default" ? undefined : flags.pixelRange,
-  );
+  const inputs = await readInputs([...args, ...(flags.input ?? [])], described.inputs, {
+    signature,
+    pixelRange: flags.pixelRange,
+  });
   const results = await withProgress("Running", () =>
     fetched(model.run(inputs, { signature, outputs })),
   );

@@ -72,7 +72,7 @@ export function mapIn(
   );
 }
 
-const featuresIn = (example: Uint8Array): Map<string, Uint8Array | undefined> =>
+export const featuresIn = (example: Uint8Array): Map<string, Uint8Array | undefined> =>
   mapIn(partsOf(example, Example.features), Features.feature);
 
 /** pbf reads varints as doubles, which would round large ids. */

@@ -27,7 +27,7 @@ import {
 import type { CallArgs, SymbolicTensor } from "../symbolic-tensor.ts";
 import { convolve, convolveDepthwise, convolveTransposed, plainWindow } from "./convolve.ts";
 import { biasAdd } from "./core.ts";
-import { addFactors, loraOptions, writeLora } from "./lora.ts";
+import { addFactors, loraOptions, loraTraits, writeLora } from "./lora.ts";
 import { zeroPadding1d } from "./reshaping.ts";
 import { once, twinOf, withWeightsOf } from "./stand-in.ts";
 
@@ -106,6 +106,7 @@ const conv = (rank: number) =>
     {
       // Keras takes any further axes at the front as part of the batch.
       ranks: [rank + 2, Infinity],
+      ...loraTraits,
       file: { write: writeLora },
       build(layer, [shape]) {
         const { config } = layer;

@@ -29,7 +29,7 @@ import {
 import type { Layer } from "../layer.ts";
 import type { Axes } from "../math.ts";
 import { type ConfigOf, count, optional, type PerAxis, required } from "../options.ts";
-import { addFactors, loraOptions, writeLora } from "./lora.ts";
+import { addFactors, loraOptions, loraTraits, writeLora } from "./lora.ts";
 
 export const biasAdd = (x: Tensor, bias: Tensor | undefined): Tensor =>
   bias ? op("BiasAdd", [x, bias]) : x;
@@ -79,6 +79,7 @@ export const dense = builtin(
     ...loraOptions,
   },
   {
+    ...loraTraits,
     file: { write: writeLora },
     keepsMask: true,
     ranks: [2, Infinity],
@@ -136,6 +137,7 @@ export const einsumDense = builtin(
     ...loraOptions,
   },
   {
+    ...loraTraits,
     file: { harmless: ["gptqUnpackedColumnSize"], write: writeLora },
     build(layer, [shape]) {
       const { equation, outputShape, biasAxes } = layer.config;
@@ -203,6 +205,7 @@ function addEmbeddings(layer: Layer<ConfigOf<typeof embeddingOptions>>) {
 /** Looks up a vector of `outputDim` for each id below `inputDim`. `maskZero` makes id 0 padding. */
 export const embedding = builtin("Embedding", embeddingOptions, {
   casts: "nothing",
+  ...loraTraits,
   file: embeddingFile,
   build(layer) {
     const { embed } = addEmbeddings(layer);
@@ -223,6 +226,7 @@ export const reversibleEmbedding = builtin(
   {
     casts: "floats",
     parameters: ["inputs", "reverse"],
+    ...loraTraits,
     file: embeddingFile,
     build(layer) {
       const { config } = layer;

@@ -14,11 +14,12 @@ import {
 import { invalid, isInteger, op, reduce, sameSize } from "@tfn/core/internal";
 import { builtin } from "../define.ts";
 import { Layer } from "../layer.ts";
-import { assumeShape, range } from "../math.ts";
+import { assumeShape } from "../math.ts";
 import { count, oneOf, optional, type Schema } from "../options.ts";
 import type { SymbolicTensor } from "../symbolic-tensor.ts";
 import { castOperation } from "./operations/cast.ts";
 import { once } from "./stand-in.ts";
+import { Quantiles } from "./summaries.ts";
 
 export type OutputMode = "int" | "one_hot" | "multi_hot" | "count" | "tf_idf";
 
@@ -141,12 +142,13 @@ export const discretization = builtin(
         const dtype = config.outputMode === "int" ? dtypeByWriter(layer, own, "int32") : own;
         return encode(bins, config.outputMode, boundaries.length + 1, dtype);
       },
-    adapt({ config }, data) {
+    adapt({ config }) {
       const bins = config.numBins ?? invalid("needs numBins to adapt.");
-      const sorted = cast(data, "float64").host<Float64Array>().toSorted();
-      config.binBoundaries = range(1, bins).map(
-        (bin) => sorted[Math.floor((bin * sorted.length) / bins)],
-      );
+      const quantiles = new Quantiles();
+      return {
+        add: (batch) => quantiles.add(cast(batch, "float64").host()),
+        finish: () => void Object.assign(config, { binBoundaries: quantiles.result(bins) }),
+      };
     },
   },
 );

@@ -27,12 +27,35 @@ interface Adaptation {
 
 const adaptations = new WeakMap<Layer, Adaptation>();
 
-/** Adds the factors of the layer's first weight, if it has a rank. Gives the kernel to compute with. */
-export function addFactors(layer: LoraLayer): () => Tensor {
-  const [{ name, variable: kernel, regularizer, constraint }] = layer.ownWeights;
-  const { loraRank: rank, loraAlpha: alpha } = layer.config;
-  if (!rank) return () => kernel;
+function checkConstraint({ ownWeights: [{ name, constraint }] }: Layer): void {
   if (constraint) invalid(`loraRank cannot go with ${name}Constraint.`);
+}
+
+/** Adds the factors of the layer's first weight, if it has a rank. Gives the kernel to compute with, now and after `enableLora`. */
+export function addFactors(layer: LoraLayer): () => Tensor {
+  const { loraRank: rank, loraAlpha: alpha } = layer.config;
+  if (rank) adapt(layer, rank, alpha);
+  return () => adaptations.get(layer)?.merged() ?? layer.ownWeights[0].variable;
+}
+
+export const loraTraits = {
+  learned: (config: LoraLayer["config"]) => (config.loraRank ? config : null),
+  lora(layer: LoraLayer, loraRank: number, loraAlpha: number | null): () => void {
+    if (!layer.inputShapes)
+      invalid("has no weights yet. Build it first, or give it the option loraRank.");
+    if (layer.config.loraRank) invalid("has LoRA already.");
+    checkConstraint(layer);
+    return () => {
+      Object.assign(layer.config, { loraRank, loraAlpha });
+      layer.awaitsValues = false;
+      adapt(layer, loraRank, loraAlpha);
+    };
+  },
+};
+
+function adapt(layer: Layer, rank: number, alpha: number | null): void {
+  const [{ name, variable: kernel, regularizer }] = layer.ownWeights;
+  checkConstraint(layer);
   const addFactor = (letter: string, shape: readonly number[], initializer: string): Variable =>
     layer.addWeight(`lora_${name}_${letter}`, shape, { initializer, regularizer });
   const a = addFactor("a", kernel.shape.with(-1, rank), "he_uniform");
@@ -43,7 +66,6 @@ export function addFactors(layer: LoraLayer): () => Tensor {
     return add(kernel, mul(change, (alpha ?? rank) / rank));
   };
   adaptations.set(layer, { kernel, factors: [a, b], merged });
-  return merged;
 }
 
 /** None, or the two whose product is added to the kernel. */

@@ -6,4 +6,5 @@
  * @module
  */
 export * from "./index.ts";
+export * from "./lambda.ts";
 export * from "./operation.ts";

@@ -12,14 +12,26 @@ import {
   sub,
   type Tensor,
   tensor,
+  transpose,
   type Values,
 } from "@tfn/core";
-import { invalid, isAtMost, larger, minus, op, quotient, times } from "@tfn/core/internal";
+import {
+  formatShape,
+  invalid,
+  isAtMost,
+  larger,
+  minus,
+  op,
+  quotient,
+  sameShape,
+  times,
+} from "@tfn/core/internal";
 import { builtin, stateless } from "../define.ts";
-import { type Axes, axesOtherThan, keptMoments as moments, sortedAxes } from "../math.ts";
+import { type Axes, axesOtherThan, sortedAxes } from "../math.ts";
 import { count, dataFormat, Field, optional, required } from "../options.ts";
 import { alignTo } from "./normalization.ts";
 import { asImageBatch, cropCenter, cropToAspect, type Interpolation, resize } from "./resize.ts";
+import { Moments } from "./summaries.ts";
 
 /** `x * scale + offset`. */
 export const rescaling = stateless(
@@ -62,14 +74,42 @@ export const normalization = builtin(
         return config.invert ? add(mul(x, deviation), mean) : div(sub(x, mean), deviation);
       };
     },
-    adapt(layer, data) {
+    adapt(layer) {
       if (layer.config.mean !== null) invalid("already has a mean and a variance.");
-      layer.build([data.shape]);
-      const others = axesOtherThan(sortedAxes(layer.config.axis, data.rank), data.rank);
-      moments(cast(data, "float64"), others).forEach((moment, index) => {
-        const weight = layer.weights[index];
-        weight.assign(reshape(cast(moment, weight.dtype), weight.shape));
-      });
+      let moments: Moments | undefined;
+      return {
+        add(batch) {
+          // A column of single values is one feature, whatever the size of its batches.
+          const isColumn = batch.rank === 1 && layer.config.axis.length > 0;
+          const data = isColumn ? reshape(batch, [-1, 1]) : batch;
+          layer.build([data.shape]);
+          const [kept, { shape, size }] = [
+            sortedAxes(layer.config.axis, data.rank),
+            layer.weights[0],
+          ];
+          if (
+            !sameShape(
+              kept.map((axis) => data.shape[axis]),
+              shape,
+            )
+          )
+            invalid(
+              `keeps statistics of shape ${formatShape(shape)}, which a batch of ${formatShape(data.shape)} does not fit.`,
+            );
+          moments ??= new Moments(size);
+          moments.add(
+            transpose(cast(data, "float64"), [...axesOtherThan(kept, data.rank), ...kept]).host(),
+          );
+        },
+        finish() {
+          const values = (moments as Moments)
+            .result()
+            .map((moment, at) => tensor(moment, layer.weights[at].shape, layer.dtype));
+          if (values.some((value) => value.host<Float32Array>().includes(Infinity)))
+            invalid(`the data's variance is too large for ${layer.dtype}. Scale them down first.`);
+          for (const [at, value] of values.entries()) layer.weights[at].assign(value);
+        },
+      };
     },
   },
 );

@@ -9,7 +9,7 @@ import {
   type Tensor,
   TfnError,
 } from "@tfn/core";
-import { invalid, isSymbolic, op, withDataSizes } from "@tfn/core/internal";
+import { invalid, isFloat, isSymbolic, op, withDataSizes } from "@tfn/core/internal";
 import { builtin } from "../define.ts";
 import type { Behavior } from "../kind.ts";
 import type { Layer } from "../layer.ts";
@@ -77,14 +77,21 @@ const lookingUp = (
       return vocabulary.weigh(encode(found, outputMode, vocabulary.depth, outputDtype(layer)));
     };
   },
-  adapt({ config }, data) {
-    const tokens = [...(dtype === "string" ? data : cast(data, "int64")).dataSync()] as Token[];
-    const length = data.rank > 1 ? data.size / data.shape[0] : 1;
-    const documents = range(0, tokens.length / length).map((row) =>
-      tokens.slice(row * length, (row + 1) * length),
-    );
-    new Vocabulary(config, { ...config, dtype }).learn(documents);
-  },
+  tokens: (config, withSpecial) => new Vocabulary(config, { ...config, dtype }).tokens(withSpecial),
+  adapt: ({ config }) =>
+    new Vocabulary(config, { ...config, dtype }).adapter((data) => {
+      if ((data.dtype === "string") !== (dtype === "string"))
+        invalid(`adapts to ${dtype}, but got ${data.dtype}.`);
+      if (isFloat(data.dtype) && !(data.dataSync() as Float32Array).every(Number.isInteger))
+        invalid(
+          "adapts to whole numbers, but the data hold NaN or a fraction. Give gaps a number of their own.",
+        );
+      const tokens = [...(dtype === "string" ? data : cast(data, "int64")).dataSync()] as Token[];
+      const length = data.rank > 1 ? data.size / data.shape[0] : 1;
+      return range(0, tokens.length / length).map((row) =>
+        tokens.slice(row * length, (row + 1) * length),
+      );
+    }),
 });
 
 /** Turns strings into ids, or with `invert` back. Give a `vocabulary`, or call `adapt`. */
@@ -228,11 +235,12 @@ export const textVectorization = builtin("TextVectorization", textOptions, {
       );
     };
   },
-  adapt({ config }, data) {
-    const [tokens, starts] = tokenize(data, config).map((part) => part.dataSync());
-    const documents = range(1, starts.length).map((row) =>
-      tokens.slice(Number(starts[row - 1]), Number(starts[row])),
-    );
-    new Vocabulary(config, TEXT_INDEXING).learn(documents as string[][]);
-  },
+  tokens: (config, withSpecial) => new Vocabulary(config, TEXT_INDEXING).tokens(withSpecial),
+  adapt: ({ config }) =>
+    new Vocabulary(config, TEXT_INDEXING).adapter((data) => {
+      const [tokens, starts] = tokenize(data, config).map((part) => part.dataSync());
+      return range(1, starts.length).map(
+        (row) => tokens.slice(Number(starts[row - 1]), Number(starts[row])) as string[],
+      );
+    }),
 });

@@ -13,6 +13,7 @@ import {
   tidy,
 } from "@tfn/core";
 import { activeBackend, type Backend, eagerly, invalid, op } from "@tfn/core/internal";
+import type { Adapter } from "../adapting.ts";
 import type { Layer } from "../layer.ts";
 import { repeated } from "../math.ts";
 import { optional } from "../options.ts";
@@ -53,6 +54,8 @@ export const hasVocabulary = (layer: Layer): layer is Layer<VocabularyConfig> =>
   layer.kind.module !== undefined && "vocabulary" in (layer.config as object);
 
 const UNKNOWN = -1;
+
+type Counts = Map<Token, { uses: number; documents: number; lastDocument: number }>;
 
 /** Numbers tokens: the mask token first, then the slots for unknown tokens, then the rest. */
 export class Vocabulary implements Disposable {
@@ -114,19 +117,34 @@ export class Vocabulary implements Disposable {
     return [...weights, ...repeated(Math.max(this.depth - weights.length, 0), 0)];
   }
 
-  /** Takes the commonest tokens of some documents. */
-  learn(documents: Iterable<readonly Token[]>): void {
-    const counts = new Map<Token, { uses: number; documents: number }>();
+  /** By their numbers. */
+  tokens(withSpecial: boolean): Token[] {
+    const plain = (token: Token): Token =>
+      typeof token === "bigint" && Number.isSafeInteger(Number(token)) ? Number(token) : token;
+    return [...(withSpecial ? this.special : []), ...this.words].map(plain);
+  }
+
+  /** Takes the commonest tokens of the documents in all batches. */
+  adapter(documentsIn: (batch: Tensor) => Iterable<readonly Token[]>): Adapter {
+    const counts: Counts = new Map();
     let total = 0;
-    for (const tokens of documents) {
-      total++;
-      for (const token of tokens) {
-        const entry = counts.get(token) ?? { uses: 0, documents: 0 };
-        counts.set(token, entry);
-        entry.uses++;
-      }
-      for (const token of new Set(tokens)) (counts.get(token) as { documents: number }).documents++;
-    }
+    return {
+      add(batch) {
+        for (const tokens of documentsIn(batch)) {
+          total++;
+          for (const token of tokens) {
+            const entry = counts.get(token) ?? { uses: 0, documents: 0, lastDocument: 0 };
+            if (entry.uses++ === 0) counts.set(token, entry);
+            if (entry.lastDocument < total) entry.documents++;
+            entry.lastDocument = total;
+          }
+        }
+      },
+      finish: () => this.learn(counts, total),
+    };
+  }
+
+  private learn(counts: Counts, total: number): void {
     const reserved = [this.indexing.maskToken, this.indexing.oovToken].map(String);
     const ranked = [...counts]
       .filter(([token]) => !reserved.includes(String(token)))

@@ -163,7 +163,7 @@ export function asKerasOperations(
     );
     const { traced } = example;
     traced.dispose();
-    if (traced.captures.length > 0) unsupported("it draws random numbers");
+    if (traced.captures.length > 0) unsupported("it draws random numbers, or reads a variable");
     if (example.sizes.scope.pinned.size > 0) varying();
     const translation = new Translation(example, origins);
     const results = traced.graph.outputs.map((id) => translation.operand(id));
