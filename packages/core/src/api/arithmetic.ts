@@ -1,7 +1,7 @@
 /** Elementwise functions of two or more tensors. They broadcast as NumPy's do. */
 
 import type { TensorLike } from "../dispatch/create.ts";
-import type { Like, Operand } from "../dispatch/deferred.ts";
+import { deferredIn, type Like, type Operand } from "../dispatch/deferred.ts";
 import { op } from "../dispatch/execute-op.ts";
 import { binary } from "../ops/apply.ts";
 import { clip } from "../ops/arithmetic.ts";
@@ -19,6 +19,7 @@ export { add, maximum, minimum, mul, sub } from "../ops/arithmetic.ts";
  * tfn.div([1, 2], 4); // [0.25, 0.5]
  */
 export function div<A extends Operand, B extends Operand>(a: A, b: B): Like<A, B> {
+  if (deferredIn([a, b])) return compose("div", [a, b], (dividend, divisor) => div(dividend, divisor));
   const decider = a instanceof Tensor ? a : b;
   if (!(decider instanceof Tensor)) return compose("div", [a], (dividend) => div(dividend, b));
   if (isInteger(decider.dtype)) {
