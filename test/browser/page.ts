@@ -47,6 +47,9 @@ export const ISOLATION = {
   "Cross-Origin-Embedder-Policy": "require-corp",
 };
 
+/** Gives pages a camera that shows a test pattern, without asking. */
+export const FAKE_CAMERA = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"];
+
 export function findOnPath(...names: string[]): string {
   const found = findIfAny(...names);
   if (!found) throw new Error(`The browser tests need ${names[0]} on the PATH.`);
@@ -117,7 +120,7 @@ export async function openPage(options: PageOptions): Promise<TestPage> {
   const requests: string[] = [];
   const server = await serve(options, requests);
   try {
-    const args = options.webgpu ? ["--enable-unsafe-webgpu"] : [];
+    const args = [...FAKE_CAMERA, ...(options.webgpu ? ["--enable-unsafe-webgpu"] : [])];
     const browser = await chromium.launch({ executablePath: chromiumPath(), args });
     const page = await browser.newPage();
     await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);

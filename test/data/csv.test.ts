@@ -4,7 +4,8 @@ import { expect, test } from "vitest";
 import { failure } from "../api/backends.ts";
 import { bytesOf, read, upTo } from "./support.ts";
 
-const csv = (text, options?) => read(tfn.data.csv(typeof text === "string" ? bytesOf(text) : text, options));
+const csv = (text, options?) =>
+  read(tfn.data.csv(typeof text === "string" ? bytesOf(text) : text, options));
 const CLEAN = 'town,size,code\n"Köln, West",1234.5,007\nBonn,,010\nUlm,-0.25,011\n';
 const ROWS = [
   { town: "Köln, West", size: 1234.5, code: "007" },
@@ -30,12 +31,19 @@ test.each(
     "two files joined": CLEAN.replace("Ulm", "town,size,code\nUlm"),
     gzip: gzipSync(CLEAN),
     "a Blob": new Blob([CLEAN]),
-    "several files": [bytesOf(CLEAN.replace(/Ulm.*/, "")), bytesOf("code;town;size\n011;Ulm;-0,25")],
+    "several files": [
+      bytesOf(CLEAN.replace(/Ulm.*/, "")),
+      bytesOf("code;town;size\n011;Ulm;-0,25"),
+    ],
   }),
 )("%s", async (_, text) => expect(await csv(text)).toEqual(ROWS));
 
 test.each([
-  ["a word among numbers", CLEAN.replace("-0.25", "big"), /line 4, column 2 \("size"\): "big" is not a number/],
+  [
+    "a word among numbers",
+    CLEAN.replace("-0.25", "big"),
+    /line 4, column 2 \("size"\): "big" is not a number/,
+  ],
   ["a short row", `${CLEAN}Total\n`, /line 5, column 2: the row has 1 cells/],
   ["a long row", CLEAN.replace("Bonn", "Bonn,Ost"), /line 3, column 4.*quotes/],
   ["a number in doubt", "a;b\n1;1.234\n", /line 2, column 2.*decimal/],
@@ -45,17 +53,23 @@ test.each([
   ["no header", "1,2\n3,4\n", /line 1.*header/],
   ["one name twice", "a,a\nx,y\n", /line 1, column 2.*"a"/],
   ["nothing", "\n", /empty/],
-])("%s is refused", (_, text, message) => expect(csv(text)).rejects.toEqual(failure("INVALID_FILE", message)));
+])("%s is refused", (_, text, message) =>
+  expect(csv(text)).rejects.toEqual(failure("INVALID_FILE", message)),
+);
 
 test("options settle what a file leaves open", async () => {
-  expect(await csv("1;1.234\n", { header: ["a", "b"], decimal: ",", label: "a" })).toEqual([{ x: { b: 1234 }, y: 1 }]);
+  expect(await csv("1;1.234\n", { header: ["a", "b"], decimal: ",", label: "a" })).toEqual([
+    { x: { b: 1234 }, y: 1 },
+  ]);
   expect(await csv(Buffer.from(CLEAN, "latin1"), { encoding: "windows-1252" })).toEqual(ROWS);
   expect((await csv(CLEAN, { columns: { code: "number" } }))[0]).toEqual({ code: 7 });
   await expect(csv(CLEAN, { label: "sise" })).rejects.toThrow(/Did you mean "size"/);
 });
 
 test("rows and lines are counted across the pieces of a large file", async () => {
-  const text = `id,note\r\n${upTo(30_000).map((id) => `${id},"é\r\n""${id}"""\r\n`).join("")}`;
+  const text = `id,note\r\n${upTo(30_000)
+    .map((id) => `${id},"é\r\n""${id}"""\r\n`)
+    .join("")}`;
   expect(await csv(text)).toEqual(upTo(30_000).map((id) => ({ id, note: `é\n"${id}"` })));
   await expect(csv(`${text}x,y`)).rejects.toThrow(/line 60002, column 1/);
 });

@@ -11,19 +11,36 @@ failOnLeaks();
 
 test("JSON Lines and text", async () => {
   const text = bytesOf('\uFEFF{"a": NaN, "b": "NaN"}\r\n\r\n{"a": 2, "b": "x"}');
-  expect(await read(tfn.data.jsonLines(text).batch(2))).toEqual([{ a: [Number.NaN, 2], b: ["NaN", "x"] }]);
+  expect(await read(tfn.data.jsonLines(text).batch(2))).toEqual([
+    { a: [Number.NaN, 2], b: ["NaN", "x"] },
+  ]);
   expect(await read(tfn.data.textLines(bytesOf("a\r\n\n b")))).toEqual(["a", " b"]);
-  await expect(read(tfn.data.jsonLines(bytesOf("1\n\n{")))).rejects.toEqual(failure("INVALID_FILE", /line 3/));
-  await expect(read(tfn.data.textLines("no/such.txt"))).rejects.toEqual(failure("NOT_FOUND", /no\/such.txt/));
+  await expect(read(tfn.data.jsonLines(bytesOf("1\n\n{")))).rejects.toEqual(
+    failure("INVALID_FILE", /line 3/),
+  );
+  await expect(read(tfn.data.textLines("no/such.txt"))).rejects.toEqual(
+    failure("NOT_FOUND", /no\/such.txt/),
+  );
 });
 
 test("TFRecord files that TensorFlow wrote", async () => {
   const path = "test/fixtures/toolbox/examples.tfrecord";
   const features = { id: "int", score: "float", name: "string", tags: "int[]" } as const;
-  const wanted = upTo(3).map((id) => ({ id: -id || 0, score: id / 2, name: `é${id}`, tags: upTo(id) }));
-  expect(await read(tfn.data.tfRecord([path, `${path}.gz`], { features }))).toEqual([...wanted, ...wanted]);
+  const wanted = upTo(3).map((id) => ({
+    id: -id || 0,
+    score: id / 2,
+    name: `é${id}`,
+    tags: upTo(id),
+  }));
+  expect(await read(tfn.data.tfRecord([path, `${path}.gz`], { features }))).toEqual([
+    ...wanted,
+    ...wanted,
+  ]);
   const bytes = readFileSync(path);
-  const refused = (file, message, options?) => expect(tfn.data.tfRecord(file, options).toArray()).rejects.toEqual(failure("INVALID_FILE", message));
+  const refused = (file, message, options?) =>
+    expect(tfn.data.tfRecord(file, options).toArray()).rejects.toEqual(
+      failure("INVALID_FILE", message),
+    );
   await refused(bytes.subarray(0, -1), /record 3: the file ends/);
   await refused(bytes.with(-9, 99), /record 3: its checksum/);
   await refused(bytesOf("id,score\n1,2\n3,4\n"), /not a TFRecord/);
@@ -32,7 +49,14 @@ test("TFRecord files that TensorFlow wrote", async () => {
 
 test("a folder of pictures", async () => {
   const folder = scratchFolder();
-  const files = { "dog/a.PNG": "rgba.png", "cat/old/b.jpg": "grey.jpg", "cat/c.gif": "animated.gif", "cat/._c.jpg": "", "cat/notes.txt": "", ".git/d.png": "" };
+  const files = {
+    "dog/a.PNG": "rgba.png",
+    "cat/old/b.jpg": "grey.jpg",
+    "cat/c.gif": "animated.gif",
+    "cat/._c.jpg": "",
+    "cat/notes.txt": "",
+    ".git/d.png": "",
+  };
   for (const [path, fixture] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), fixture && readFileSync(`test/fixtures/images/${fixture}`));
@@ -41,7 +65,12 @@ test("a folder of pictures", async () => {
   const pictures = await open();
   expect(pictures.classNames).toEqual(["cat", "dog"]);
   const shapes = pictures.batch(3).map(({ x, y }) => [x.shape, y]);
-  expect(await read(shapes)).toEqual([[[3, 4, 5, 3], [0, 0, 1]]]);
+  expect(await read(shapes)).toEqual([
+    [
+      [3, 4, 5, 3],
+      [0, 0, 1],
+    ],
+  ]);
 
   writeFileSync(join(folder, "cat/bad.jpg"), "<html>");
   const spoilt = await open();
@@ -54,7 +83,12 @@ test("memory is flat at ten times the rows", async () => {
   const folder = scratchFolder();
   async function heapAt(rows) {
     const path = join(folder, `${rows}.csv`);
-    writeFileSync(path, `a,b,c\n${upTo(rows).map((at) => `${at},${at / 7},word${at}\n`).join("")}`);
+    writeFileSync(
+      path,
+      `a,b,c\n${upTo(rows)
+        .map((at) => `${at},${at / 7},word${at}\n`)
+        .join("")}`,
+    );
     const program = `import * as tfn from "tfn";
       await tfn.init({ backend: "wasm", threads: 1 });
       let most = 0, count = 0;
@@ -66,7 +100,9 @@ test("memory is flat at ten times the rows", async () => {
         most = Math.max(most, heapUsed + arrayBuffers);
       }
       console.log(most);`;
-    return Number((await start([...NODE, "--expose-gc", "--input-type=module", "-e", program]).ended).stdout);
+    return Number(
+      (await start([...NODE, "--expose-gc", "--input-type=module", "-e", program]).ended).stdout,
+    );
   }
   const [small, large] = [await heapAt(30_000), await heapAt(300_000)];
   expect(small).toBeGreaterThan(0);

@@ -15,7 +15,15 @@ const FUNCTIONS = {
   activations: (x) => tfn.softmax(tfn.add(tfn.gelu(x), tfn.silu(tfn.leakyRelu(x)))),
   reductions: (x) => tfn.sub(tfn.mean(x, 1, true), tfn.logSumExp(x, -1, true)),
   moments: (x) => tfn.moments(x, 1).variance,
-  shapes: (x) => tfn.transpose(tfn.pad(tfn.reshape(x, [-1, 2, 2]), [[0, 0], [1, 0], [0, 0]]), [0, 2, 1]),
+  shapes: (x) =>
+    tfn.transpose(
+      tfn.pad(tfn.reshape(x, [-1, 2, 2]), [
+        [0, 0],
+        [1, 0],
+        [0, 0],
+      ]),
+      [0, 2, 1],
+    ),
   parts: (x) => tfn.concat(tfn.split(x, 2, 1).reverse(), 1),
   stacking: (x) => tfn.stack([tfn.slice(x, [0, 1], [-1, 2]), tfn.gather(x, [3, 0], 1)], 1),
   choosing: (x) => tfn.where(tfn.greater(x, 0), tfn.sqrt(tfn.abs(x)), tfn.clipByValue(x, -2, 2)),
@@ -42,7 +50,9 @@ test("a lambda that draws numbers draws anew, and is saved only as a SavedModel"
   const noise = tfn.layers.lambda((x) => tfn.add(x, tfn.randomNormal(x.shape)), { name: "noise" });
   using model = tfn.sequential([tfn.input({ shape: [4] }), noise]);
   expect(await resultOf(model)).not.toEqual(await resultOf(model));
-  await expect(tfn.modelToBytes(model, "keras")).rejects.toEqual(failure("UNSUPPORTED", /"noise".*random/));
+  await expect(tfn.modelToBytes(model, "keras")).rejects.toEqual(
+    failure("UNSUPPORTED", /"noise".*random/),
+  );
   await tfn.modelToBytes(model, "saved_model");
 });
 

@@ -23,19 +23,24 @@ async function expectNextSteps(model, { x, y, logs, weights }) {
   expect(valuesOf(model.getWeights())).toEqual(near(weights, 4));
 }
 
-const reloaded = async (model, options?) => tfn.loadLayersModel(await tfn.modelToBytes(model, "keras", options));
+const reloaded = async (model, options?) =>
+  tfn.loadLayersModel(await tfn.modelToBytes(model, "keras", options));
 const dense = () => tfn.sequential([tfn.input({ shape: [3] }), layers.dense({ units: 1 })]);
 
 describe.each(["native", "wasm"])("%s", (backend) => {
   test.beforeEach(async () => void (await tfn.init({ backend, threads: 1 })));
 
-  test.each(Object.keys(EXPECTED.saved))("%s goes on as in Keras, and so does its copy", async (name) => {
-    using model = await tfn.loadLayersModel(join(FOLDER, `${name}.keras`));
-    using copy = await reloaded(model);
-    if (process.env.TFN_TOOLBOX_COPIES) await tfn.saveModel(model, join(process.env.TFN_TOOLBOX_COPIES, `${name}.keras`));
-    await expectNextSteps(model, EXPECTED.saved[name]);
-    await expectNextSteps(copy, EXPECTED.saved[name]);
-  });
+  test.each(Object.keys(EXPECTED.saved))(
+    "%s goes on as in Keras, and so does its copy",
+    async (name) => {
+      using model = await tfn.loadLayersModel(join(FOLDER, `${name}.keras`));
+      using copy = await reloaded(model);
+      if (process.env.TFN_TOOLBOX_COPIES)
+        await tfn.saveModel(model, join(process.env.TFN_TOOLBOX_COPIES, `${name}.keras`));
+      await expectNextSteps(model, EXPECTED.saved[name]);
+      await expectNextSteps(copy, EXPECTED.saved[name]);
+    },
+  );
 
   test("a step of one's own", async () => {
     using model = dense();
@@ -46,7 +51,9 @@ describe.each(["native", "wasm"])("%s", (backend) => {
       optimizer,
       trainStep(batch) {
         const { value, grads } = tfn.variableGrads(() => errorOf(batch), model.trainableWeights);
-        optimizer.applyGradients(Array.from(grads, ([weight, gradient]) => [weight, tfn.div(gradient, 2)]));
+        optimizer.applyGradients(
+          Array.from(grads, ([weight, gradient]) => [weight, tfn.div(gradient, 2)]),
+        );
         return { error: value };
       },
       testStep: (batch) => ({ twice: tfn.mul(errorOf(batch), 2) }),
@@ -81,24 +88,42 @@ describe.each(["native", "wasm"])("%s", (backend) => {
   });
 
   test("a layer's loss needs no other, and batches count by their sizes", async () => {
-    using model = tfn.sequential([tfn.input({ shape: [1] }), layers.dense({ units: 1, kernelInitializer: "ones" }), penalty()]);
+    using model = tfn.sequential([
+      tfn.input({ shape: [1] }),
+      layers.dense({ units: 1, kernelInitializer: "ones" }),
+      penalty(),
+    ]);
     model.compile({ optimizer: "sgd" });
-    expect(await model.evaluate([[1], [1], [4]], null, { batchSize: 2 })).toEqual(near({ loss: 0.6 }));
+    expect(await model.evaluate([[1], [1], [4]], null, { batchSize: 2 })).toEqual(
+      near({ loss: 0.6 }),
+    );
     const { history } = await model.fit([[1], [2]], null, { epochs: 2 });
     expect(history.loss[1]).toBeLessThan(history.loss[0]);
   });
 
   test("R² of labels that lie far from 0", async () => {
-    using model = tfn.sequential([tfn.input({ shape: [1] }), layers.dense({ units: 1, kernelInitializer: "ones" })]);
+    using model = tfn.sequential([
+      tfn.input({ shape: [1] }),
+      layers.dense({ units: 1, kernelInitializer: "ones" }),
+    ]);
     model.compile({ loss: "mse", metrics: ["r2Score"] });
     const far = (values) => values.map((value) => [1e6 + value]);
-    const { r2Score } = await model.evaluate(far([1, 2, 3, 5]), far([1, 2, 3, 4]), { batchSize: 3 });
+    const { r2Score } = await model.evaluate(far([1, 2, 3, 5]), far([1, 2, 3, 4]), {
+      batchSize: 3,
+    });
     expect(r2Score).toBeCloseTo(0.8, 2);
   });
 
   test("CTC of labels that cannot fit is infinite", () => {
     using logits = tfn.zeros([2, 2, 3]);
-    const losses = tfn.losses.ctc([[1, 1], [1, 2]], logits, { reduction: "none" });
+    const losses = tfn.losses.ctc(
+      [
+        [1, 1],
+        [1, 2],
+      ],
+      logits,
+      { reduction: "none" },
+    );
     expect(valuesOf(losses)).toEqual(near([Infinity, Math.log(9)]));
   });
 });
@@ -129,10 +154,14 @@ describe("a compiled file", () => {
   test("with settings that tfn lacks runs, and says why it does not train", async () => {
     const { unzipSync } = await import("fflate");
     const files = unzipSync(readFileSync(FILE));
-    files["config.json"] = Buffer.from(Buffer.from(files["config.json"]).toString().replace('"Nadam"', '"Muon"'));
+    files["config.json"] = Buffer.from(
+      Buffer.from(files["config.json"]).toString().replace('"Nadam"', '"Muon"'),
+    );
     using model = await tfn.loadModel(files);
     tfn.dispose(await model.run([[1, 2, 3]]));
-    await expect(model.fit([[1, 2, 3]], [[1, 2]])).rejects.toEqual(failure("UNSUPPORTED", /Muon.*compile/));
+    await expect(model.fit([[1, 2, 3]], [[1, 2]])).rejects.toEqual(
+      failure("UNSUPPORTED", /Muon.*compile/),
+    );
     model.compile({ loss: "mse" });
     await model.fit([[1, 2, 3]], [[1, 2]]);
   });

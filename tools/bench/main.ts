@@ -34,7 +34,8 @@ const defaults = flags.tfjs
   ? { suites: "standard,fit,kernels", peers: "tfn-tfjs-native,tfjs-node,tfn-tfjs-wasm,tfjs-wasm" }
   : { suites: "standard,cold" };
 /** Those whose tables docs/performance.md has places for. */
-const ALL = "standard,cold,sizes,generate,lengths,quantized,tflite,precision,serving,many-threads";
+const ALL =
+  "standard,cold,sizes,generate,lengths,quantized,tflite,precision,serving,many-threads,photos,frames,files";
 
 const folder = resolve(BENCH_FOLDER);
 const threadCounts = flags.threads.split(",").map(Number);
@@ -42,11 +43,15 @@ const threadCounts = flags.threads.split(",").map(Number);
 const page = flags.tfjs ? undefined : flags.write;
 const wanted = new RegExp(flags.work);
 
-/** Suites that measure tfn alone, and make their own tables. */
+/** Suites that make their own tables. */
 const TABLES: Readonly<Record<string, () => Promise<string>>> = {
   scaling: async () => (await import("./scaling.ts")).scalingTable(folder),
   "many-threads": async () =>
     (await import("./many-threads/main.ts")).manyThreadsTable(folder, wanted),
+  photos: async () => (await import("./media/photos.ts")).photosTable(folder),
+  frames: async () => (await import("./media/frames.ts")).framesTable(),
+  files: async () =>
+    (await import("./from-files/main.ts")).filesTable(folder, threadCounts, wanted),
   serving: async () =>
     (await import("./serving/main.ts")).servingTable(folder, threadCounts, wanted),
 };

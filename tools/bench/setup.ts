@@ -32,11 +32,10 @@ export function installPeers(folder: string): void {
   mkdirSync(folder, { recursive: true });
 
   const tfjsNode = join(folder, "node_modules/@tensorflow/tfjs-node");
-  if (!existsSync(tfjsNode)) {
-    writeFileSync(
-      join(folder, "package.json"),
-      readFileSync(join(HERE, "peers/peer-packages.json")),
-    );
+  const wanted = readFileSync(join(HERE, "peers/peer-packages.json"), "utf8");
+  const isInstalled = (name: string): boolean => existsSync(join(folder, "node_modules", name));
+  if (!Object.keys(JSON.parse(wanted).dependencies).every(isInstalled)) {
+    writeFileSync(join(folder, "package.json"), wanted);
     runIn(folder, "npm", "install", "--ignore-scripts", "--no-audit", "--no-fund");
   }
 

@@ -19,7 +19,8 @@ export { add, maximum, minimum, mul, sub } from "../ops/arithmetic.ts";
  * tfn.div([1, 2], 4); // [0.25, 0.5]
  */
 export function div<A extends Operand, B extends Operand>(a: A, b: B): Like<A, B> {
-  if (deferredIn([a, b])) return compose("div", [a, b], (dividend, divisor) => div(dividend, divisor));
+  if (deferredIn([a, b]))
+    return compose("div", [a, b], (dividend, divisor) => div(dividend, divisor));
   const decider = a instanceof Tensor ? a : b;
   if (!(decider instanceof Tensor)) return compose("div", [a], (dividend) => div(dividend, b));
   if (isInteger(decider.dtype)) {

@@ -11,7 +11,7 @@ import { type DType, isFloat, isInteger } from "../tensor/dtype.ts";
 import { tidy } from "../tensor/lifetime.ts";
 import type { Shape } from "../tensor/shape.ts";
 import { fromHost, Tensor } from "../tensor/tensor.ts";
-import { asTensor } from "./operands.ts";
+import { compose } from "./operands.ts";
 import { stateVariable } from "./random-state.ts";
 
 /**
@@ -210,9 +210,8 @@ export function multinomial(
   seed?: Seed,
   normalized: boolean = false,
 ): Tensor {
-  return tidy(() => {
+  return compose("multinomial", [logits], (given) => {
     checkType("normalized", normalized, "boolean");
-    const given = asTensor(logits);
     const classes = given.shape.at(-1);
     if (!classes || given.rank > 2) {
       invalid(`multinomial takes [classes] or [batch, classes], but got [${given.shape}].`);

@@ -178,7 +178,8 @@ export const COUNTERPARTS: Readonly<Record<string, Counterpart>> = {
       return call(className, {}, ...use.operands());
     },
   ),
-  ClipByValue: (use) => call("Maximum", {}, call("Minimum", {}, use.operand(0), use.operand(2)), use.operand(1)),
+  ClipByValue: (use) =>
+    call("Maximum", {}, call("Minimum", {}, use.operand(0), use.operand(2)), use.operand(1)),
   Cast: (use) => use.operand(0),
   SquaredDifference: (use) => call("Square", {}, call("Subtract", {}, ...use.operands())),
   AddN: (use) => use.operands().reduce((total, x) => call("Add", {}, total, x)),
