@@ -7,26 +7,25 @@ export interface ClassifierOptions extends tfn.ServingOptions {
   readonly pixelRange: readonly number[];
 }
 
-/** Decoding holds the event loop, so one huge image would delay every request. */
+/** It bounds the memory and the time that one upload can take. */
 const MAX_PIXELS = 2 ** 24;
 
-// Uploads come in every size, and one trace serves them all.
-export const toBatch = tfn.jit(
-  (image: tfn.Tensor, size: [number, number], [low, high]: readonly number[]) =>
-    tfn.add(tfn.mul(tfn.image.resize(tfn.expandDims(image, 0), size), (high - low) / 255), low),
-  { freeAxes: [0, 1] },
-);
-
 /** A batch of one image, of the model's height and width. */
-export async function preprocess(
+export const preprocess = (
   bytes: Uint8Array,
-  size: [height: number, width: number],
-  pixelRange: readonly number[],
-): Promise<tfn.Tensor> {
-  const options = { channels: 3, expandAnimations: false, maxPixels: MAX_PIXELS } as const;
-  using image = await tfn.decodeImage(bytes, options);
-  return toBatch(image, size, pixelRange);
-}
+  size: tfn.ImageSize,
+  [low, high]: readonly number[],
+  signal?: AbortSignal,
+): Promise<tfn.Tensor> =>
+  tfn.decodeImage(bytes, {
+    channels: 3,
+    size,
+    range: [low, high],
+    batch: true,
+    expandAnimations: false,
+    maxPixels: MAX_PIXELS,
+    signal,
+  });
 
 export async function loadClassifier(
   path: string,
@@ -35,12 +34,8 @@ export async function loadClassifier(
   const { pixelRange, ...serving } = options;
   const model = await tfn.loadModel(path, serving);
   const scoresOf = async (batch: tfn.Tensor, signal?: AbortSignal): Promise<Float32Array> => {
-    const outputs = await model.run(batch, { signal });
-    try {
-      return (await Object.values(outputs)[0].data()) as Float32Array;
-    } finally {
-      tfn.dispose(outputs);
-    }
+    using outputs = await model.run(batch, { signal });
+    return (await Object.values(outputs)[0].data()) as Float32Array;
   };
   try {
     const [{ shape }] = Object.values(model.signatures.serving_default.inputs);
@@ -52,7 +47,7 @@ export async function loadClassifier(
     await scoresOf(blank);
     return {
       async classify(bytes, signal) {
-        using batch = await preprocess(bytes, [height, width], pixelRange);
+        using batch = await preprocess(bytes, [height, width], pixelRange, signal);
         return await scoresOf(batch, signal);
       },
       stats: () => tfn.runStats(model),

@@ -19,6 +19,8 @@ export interface PageOptions {
   readonly minify?: boolean;
   /** Gives the page an adapter in software. */
   readonly webgpu?: boolean;
+  /** Further arguments for Chromium. */
+  readonly args?: readonly string[];
   /** Takes tfn from the built packages, as a user's bundler does, and not from source. */
   readonly built?: boolean;
   /** Further folders in which to find packages. */
@@ -120,7 +122,8 @@ export async function openPage(options: PageOptions): Promise<TestPage> {
   const requests: string[] = [];
   const server = await serve(options, requests);
   try {
-    const args = [...FAKE_CAMERA, ...(options.webgpu ? ["--enable-unsafe-webgpu"] : [])];
+    const args = [...FAKE_CAMERA, ...(options.args ?? [])];
+    if (options.webgpu) args.push("--enable-unsafe-webgpu");
     const browser = await chromium.launch({ executablePath: chromiumPath(), args });
     const page = await browser.newPage();
     await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);

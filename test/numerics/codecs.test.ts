@@ -1,13 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
-import * as tfn from "@tfn/core";
 import { setBackend, withBackend } from "@tfn/core/internal";
 import { createNativeBackend } from "@tfn/native";
 import { createWasmBackend } from "@tfn/wasm";
+import * as tfn from "tfn";
 import { describe, expect, test } from "vitest";
 
 const FOLDER = new URL("../fixtures/images/", import.meta.url);
 const read = (name) => new Uint8Array(readFileSync(new URL(name, FOLDER)));
-const names = readdirSync(FOLDER).filter((name) => name !== "cmyk.jpg");
+const names = readdirSync(FOLDER);
 
 const native = createNativeBackend({ threads: 1 });
 setBackend(await createWasmBackend({ threads: 1 }));
@@ -40,15 +40,18 @@ describe("decoding", () => {
   test.each(names.filter((name) => /png|gif|bmp/.test(name)))(
     "%s equals TensorFlow's",
     async (name) => {
+      await tfn.loadImageCodecs();
       const choices = { png: [0, 1, 3, 4], gif: [0, 3], bmp: [0, 3, 4] }[name.slice(-3)];
       // Adding alpha to samples of under 8 bits, TensorFlow makes it nearly clear. Ours is opaque.
       if (/-[124]\b/.test(name)) choices.pop();
       for (const channels of choices) {
         for (const dtype of ["uint8", "uint16", "float32"]) {
           const options = { channels, dtype };
-          expect(await decode(read(name), options), `${channels} ${dtype}`).toEqual(
-            inTensorFlow("DecodeImage", read(name), options),
-          );
+          const wanted = inTensorFlow("DecodeImage", read(name), options);
+          expect(run("DecodeImage", read(name), options), `${channels} ${dtype}`).toEqual(wanted);
+          // A viewer differs on palettes and disposal, which test/media covers.
+          if (name.endsWith("png") || name.startsWith("rgb"))
+            expect(await decode(read(name), { ...options, background: null })).toEqual(wanted);
         }
       }
     },
@@ -59,7 +62,13 @@ describe("decoding", () => {
     async (name) => {
       const accurate = (channels) =>
         inTensorFlow("DecodeJpeg", read(name), { channels, dct_method: "INTEGER_ACCURATE" });
-      for (const channels of [0, 1, 3])
+      for (const ratio of [1, 2, 4, 8]) {
+        const attrs = { ratio, dct_method: "INTEGER_ACCURATE" };
+        expect(run("DecodeJpeg", read(name), attrs)).toEqual(
+          inTensorFlow("DecodeJpeg", read(name), attrs),
+        );
+      }
+      for (const channels of name === "cmyk.jpg" ? [0, 3] : [0, 1, 3])
         expect(await decode(read(name), { channels })).toEqual(accurate(channels));
       expect(
         gap(await decode(read(name)), inTensorFlow("DecodeJpeg", read(name))),
@@ -75,8 +84,11 @@ describe("decoding", () => {
   });
 
   test("an animation's first frame can be had alone", async () => {
-    const first = inTensorFlow("DecodeImage", read("animated.gif"), { expand_animations: false });
-    expect(await decode(read("animated.gif"), { expandAnimations: false })).toEqual(first);
+    const [file, attrs] = [read("animated.gif"), { expand_animations: false }];
+    expect(run("DecodeImage", file, attrs)).toEqual(inTensorFlow("DecodeImage", file, attrs));
+    const [all, first] = [await decode(file), await decode(file, { expandAnimations: false })];
+    expect(first.shape).toEqual(all.shape.slice(1));
+    expect(first.data).toEqual(all.data.slice(0, first.data.length));
   });
 
   test("a view and an ArrayBuffer are read alike", async () => {
@@ -121,10 +133,6 @@ describe("bad files", () => {
 
   test("a header that claims a huge size is refused", async () => {
     await expect(decode(read("rgb.png").fill(0x7f, 16, 24))).rejects.toThrow(/maxPixels/);
-  });
-
-  test("a CMYK JPEG is named as such", async () => {
-    await expect(decode(read("cmyk.jpg"))).rejects.toThrow(/CMYK/);
   });
 });
 

@@ -54,6 +54,6 @@ onBothBackends(() => {
     };
     for (const dtype of [">f4", "|S4"])
       await expect(read("x.npy", npyOf(dtype))).rejects.toEqual(failure("UNSUPPORTED", /astype/));
-    await expect(read("x.csv", "1,2")).rejects.toEqual(failure("UNSUPPORTED", /numpy\.save/));
+    await expect(read("x.npz", "PK")).rejects.toEqual(failure("UNSUPPORTED", /numpy\.save/));
   });
 });

@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as tfn from "tfn";
 import { expect, onTestFinished, test } from "vitest";
-import { loadClassifier, toBatch } from "../../examples/server/classifier.ts";
+import { loadClassifier } from "../../examples/server/classifier.ts";
 import { serve } from "../../examples/server/server.ts";
 import { Versions } from "../../examples/server/versions.ts";
 import { fixture, useBackend } from "../models/support.ts";
@@ -32,7 +32,7 @@ async function startServer() {
     stats: async () => (await fetch(`http://${address}:${port}/stats`)).json(),
     versions,
     post,
-    [Symbol.dispose]: () => [versions, toBatch].map((held) => held.dispose()),
+    [Symbol.dispose]: () => versions.dispose(),
   };
 }
 

@@ -37,13 +37,17 @@ test("a page that only runs models downloads nothing for training or saving", as
     /(core|models|keras)\/dist\/modules\/(fit\/(?!host|methods|setup|names|check-compile)|save\/|train\/(?!loss-options)|autodiff\/)|h5wasm/.test(
       path,
     );
-  // Every chunk that could load, but for those that only `fit` or an unusual HDF5 file asks for.
+  // Every chunk that could load, but for those that only `fit`, a compiled .keras file or an unusual HDF5 file asks for.
   const reached = new Set(
     Object.keys(outputs).filter((path) => outputs[path].entryPoint === "<stdin>"),
   );
   for (const path of reached) {
     for (const imported of outputs[path].imports)
-      if (!/(fit\/loops|hdf5\/libhdf5)\.lazy\.js$/.test(outputs[imported.path].entryPoint))
+      if (
+        !/(fit\/loops|saved-training|hdf5\/libhdf5)\.lazy\.js$/.test(
+          outputs[imported.path].entryPoint,
+        )
+      )
         reached.add(imported.path);
   }
   const sources = [...reached].flatMap((path) =>

@@ -75,7 +75,7 @@ async function prepare(image: Tensor, coloring: Coloring): Promise<() => CanvasI
   const frames = framesOnGpu();
   colored ??= jit(toRgba, { maxTraces: 8, freeAxes: [0, 1] });
   const pixels = await colored.run([image, coloring]);
-  if (frames?.canHold([height, width], pixels.size)) {
+  if (frames?.canShow && frames.canHold([height, width], pixels.size)) {
     return () => {
       using shown = pixels;
       return frames.show(shown);

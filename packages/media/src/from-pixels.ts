@@ -65,6 +65,19 @@ function pixelsIn({ data, height, width }: PixelData): Pixels {
 const scratch = scratchCanvas({ willReadFrequently: true });
 const css = (color: Color): string => `rgb(${color})`;
 
+/** Another origin's pixels taint a canvas for good, so after a failure the next call must get a new one. */
+function reading<Result>(
+  { canvas }: OffscreenCanvasRenderingContext2D,
+  read: () => Result,
+): Result {
+  try {
+    return read();
+  } catch (error) {
+    canvas.width = 0;
+    throw error;
+  }
+}
+
 /** The browser resizes and blends, so that only the result's pixels are read back. */
 function pixelsDrawn(source: Drawable, own: ImageSize, framing: Framing): Pixels {
   const { size = own, fit, channels, background, padding } = framing;
@@ -79,13 +92,20 @@ function pixelsDrawn(source: Drawable, own: ImageSize, framing: Framing): Pixels
     context.fillRect(left, top, width, height);
   } else context.clearRect(left, top, width, height);
   context.drawImage(source, left, top, width, height);
-  try {
-    return pixelsIn(context.getImageData(0, 0, size[1], size[0]) as PixelData);
-  } catch (error) {
-    // Another origin's pixels taint a canvas for good, so the next call must get a new one.
-    context.canvas.width = 0;
-    throw error;
-  }
+  return reading(context, () =>
+    pixelsIn(context.getImageData(0, 0, size[1], size[0]) as PixelData),
+  );
+}
+
+const staging = scratchCanvas();
+
+/** WebGPU would convert a video's colours in another way than a canvas does. This canvas is on the GPU too. */
+function withStill(source: Drawable, own: ImageSize, use: (still: Drawable) => Tensor): Tensor {
+  if (!("videoWidth" in source || "displayWidth" in source)) return use(source);
+  const context = staging(...own);
+  context.globalCompositeOperation = "copy";
+  context.drawImage(source, 0, 0);
+  return reading(context, () => use(context.canvas));
 }
 
 function tensorOf(source: PixelSource, framing: Framing): Tensor {
@@ -95,7 +115,8 @@ function tensorOf(source: PixelSource, framing: Framing): Tensor {
   const frames = framesOnGpu();
   if (!("data" in source) && frames?.canHold(own, sizeOf(shape) * DTYPES[dtype].bytes)) {
     const place = placementOf(own, size, framing.fit);
-    return frames.sample(source, own, { ...framing, dtype: dtype as "uint8", shape, place });
+    const sampling = { ...framing, dtype: dtype as "uint8", shape, place };
+    return withStill(source, own, (still) => frames.sample(still, own, sampling));
   }
   const { data } =
     "data" in source

@@ -15,4 +15,6 @@ port.onmessage = ({ data: { id, request } }: MessageEvent<{ id: number; request?
     const { code = "INTERNAL", message } = error as { code?: string; message: string };
     port.postMessage({ id, error: { code, message } });
   }
+  // A worker makes little other garbage, so files would pile up. Node 20 cannot free one.
+  (request?.bytes.buffer as { transfer?(length: number): unknown } | undefined)?.transfer?.(0);
 };

@@ -87,8 +87,9 @@ export function backendOver(gpuDevice: GPUDevice, beside: Backend): GpuBackend {
     };
   }
 
+  const info = infoOf(gpuDevice, beside.info);
   const backend: GpuBackend = {
-    info: infoOf(gpuDevice, beside.info),
+    info,
     beside,
     gpuDevice,
     get hasFailed() {
@@ -120,7 +121,7 @@ export function backendOver(gpuDevice: GPUDevice, beside: Backend): GpuBackend {
     counts: () => ({ handles: device.blocks.size, sessions: 0 }),
     wrapBuffer: (...args) => wrapBuffer(device, backend, ...args),
     bufferOf: (tensor) => bufferOf(device, backend, tensor),
-    frames: new Frames(device, () => backend),
+    frames: new Frames(device, () => backend, info.isSoftware === true),
   };
   const compiler = new Compiler(backend, device);
   return backend;

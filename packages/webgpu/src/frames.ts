@@ -44,6 +44,8 @@ function settingsOf({ shape, dtype, place, background, padding, range }: Samplin
 }
 
 export class Frames {
+  /** With a software adapter, Chromium loses the device when it draws to a canvas. */
+  readonly canShow: boolean;
   private readonly device: GpuDevice;
   private readonly backend: () => Backend;
   private settings: GPUBuffer | undefined;
@@ -51,7 +53,8 @@ export class Frames {
   private sampler: GPUComputePipeline | undefined;
   private painter: { pipeline: GPURenderPipeline; context: GPUCanvasContext } | undefined;
 
-  constructor(device: GpuDevice, backend: () => Backend) {
+  constructor(device: GpuDevice, backend: () => Backend, isSoftware: boolean) {
+    this.canShow = !isSoftware;
     this.device = device;
     this.backend = backend;
   }

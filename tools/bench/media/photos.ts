@@ -9,8 +9,8 @@ const [HEIGHT, WIDTH] = [3024, 4032];
 /** Grain decides a photo's weight, and so its time. */
 const PHOTOS = {
   "1 MB": { grain: 3, progressive: false },
-  "4 MB": { grain: 16, progressive: false },
-  "4 MB, progressive": { grain: 16, progressive: true },
+  "3 MB": { grain: 16, progressive: false },
+  "3 MB, progressive": { grain: 16, progressive: true },
 };
 
 async function writePhoto(

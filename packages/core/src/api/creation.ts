@@ -254,10 +254,10 @@ export function cast<D extends DType, X extends Operand = TensorLike>(
   x: X,
   dtype: D,
 ): OrSymbolic<Tensor<D>, X>;
-export function cast(given: Operand, dtype: DType): Tensor {
-  if (!(given instanceof Tensor) && deferredIn([given]))
-    return compose("cast", [given], (x) => cast(x, dtype));
-  const x = given as TensorLike;
+export function cast(operand: Operand, dtype: DType): Tensor {
+  if (!(operand instanceof Tensor) && deferredIn([operand]))
+    return compose("cast", [operand], (x) => cast(x, dtype));
+  const x = operand as TensorLike;
   if (x instanceof Tensor)
     return x.dtype === dtype ? x.share() : applyOp("Cast", [x], { DstT: dtype })[0];
   // Numbers start as float64, so that they are rounded only once.

@@ -1,3 +1,4 @@
+import { loadCodecOps } from "../host/on-demand.ts";
 import {
   DECODERS,
   type EncodeJpegOptions,
@@ -53,7 +54,6 @@ export async function encodePng(
  * tfn.raw.EncodePng({ image: tfn.zeros([2, 2, 3], "uint8") });
  */
 export async function loadImageCodecs(): Promise<void> {
-  await Promise.all(
-    [...Object.values(DECODERS), JPEG_ENCODER, PNG_ENCODER].map((codec) => codec.load()),
-  );
+  const codecs = [...Object.values(DECODERS), JPEG_ENCODER, PNG_ENCODER];
+  await Promise.all([loadCodecOps(), ...codecs.map((codec) => codec.load())]);
 }

@@ -43,7 +43,7 @@ function decode(contents: Tensor, { op, attrs }: Call): HostTensor {
   }
 }
 
-export const codecKernels: Implementations = {
+export const kernels: Implementations = {
   ...forOps(
     "DecodeImage DecodeJpeg DecodePng DecodeGif DecodeBmp",
     implement(([contents], call: Call) => [fromHost(decode(contents, call))], {
@@ -60,7 +60,7 @@ export const codecKernels: Implementations = {
       if (window.size !== 4 || height < 1 || width < 1) invalid("crop_window is [y, x, h, w].");
       return [op("Slice", [fromHost(decode(contents, call)), [top, left, 0], [height, width, -1]])];
     },
-    { supports: ({ ratio }) => ratio === 1, preload: DECODERS.jpeg.load },
+    { preload: DECODERS.jpeg.load },
   ),
   ...forOps(
     "EncodeJpeg EncodeJpegVariableQuality",
@@ -76,7 +76,7 @@ export const codecKernels: Implementations = {
         });
         return files([], [file]);
       },
-      { supports: (attrs) => !attrs.xmp_metadata, preload: JPEG_ENCODER.load },
+      { preload: JPEG_ENCODER.load },
     ),
   ),
   EncodePng: implement(

@@ -1,7 +1,6 @@
 import type { Implementation } from "../dispatch/implementation.ts";
 import { opTable } from "../rules/rule.ts";
 import { aliasKernels } from "./aliases.ts";
-import { codecKernels } from "./codec.ts";
 import { controlFlowKernels } from "./control-flow.ts";
 import { onDemandKernels } from "./on-demand.ts";
 import { randomKernels } from "./random.ts";
@@ -22,7 +21,6 @@ export { numbersIn } from "./elements.ts";
 
 export const HOST_KERNELS: ReadonlyMap<string, Implementation> = opTable<Implementation>(
   aliasKernels,
-  codecKernels,
   onDemandKernels,
   suppressionKernels,
   randomKernels,

@@ -1,4 +1,4 @@
-/** Stand-ins for the kernels in rare/ and uncommon.ts, which a page downloads only for a model that uses one. */
+/** Stand-ins for the kernels in rare/, uncommon.ts and codec.ts, which a page downloads only for a model that uses one. */
 
 import {
   type Implementation,
@@ -34,9 +34,14 @@ export async function loadRareOps(): Promise<void> {
   await Promise.all([loadRare(), loadUncommon()]);
 }
 
-const run = (inputs: readonly Tensor[], call: Call): Tensor[] =>
-  supplied[call.op]?.run(inputs, call as never) ??
-  notReady("call `await tfn.loadRareOps()` first.");
+export const loadCodecOps = (): Promise<void> => load(import("./codec.ts"));
+
+const runAfter =
+  (loader: string) =>
+  (inputs: readonly Tensor[], call: Call): Tensor[] =>
+    supplied[call.op]?.run(inputs, call as never) ??
+    notReady(`call \`await tfn.${loader}()\` first.`);
+const run = runAfter("loadRareOps");
 
 const onDemand = (names: string, supports: (attrs: Attrs) => boolean): Implementations =>
   forOps(names, implement(run, { preload: loadRareOps, supports }));
@@ -57,7 +62,18 @@ function uncommon(op: string): [string, Implementation] {
   return [op, implement(run, { preload: loadUncommon, supports })];
 }
 
+const CODECS = `DecodeImage DecodeJpeg DecodePng DecodeGif DecodeBmp ExtractJpegShape
+  DecodeAndCropJpeg EncodeJpeg EncodeJpegVariableQuality EncodePng`.split(/\s+/);
+
+function codec(op: string): [string, Implementation] {
+  const preload = (): Promise<unknown> => loadCodecOps().then(() => supplied[op]?.preload?.());
+  const supports = ({ xmp_metadata, ratio }: Attrs): boolean =>
+    !xmp_metadata && (op !== "DecodeAndCropJpeg" || ratio === 1);
+  return [op, implement(runAfter("loadImageCodecs"), { preload, supports })];
+}
+
 export const onDemandKernels: Implementations = {
+  ...Object.fromEntries(CODECS.map(codec)),
   ...Object.fromEntries(UNCOMMON.map(uncommon)),
   ...onDemand(
     `DecodeWav AudioSpectrogram Mfcc CTCGreedyDecoder CTCBeamSearchDecoder

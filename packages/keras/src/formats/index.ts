@@ -14,10 +14,9 @@ import {
 import type { LayersModel } from "../model/model.ts";
 import { Assignment } from "./assignment.ts";
 import { architectureBeside, weightsBeside } from "./companions.ts";
-import { type Json, parseJson } from "./config.ts";
+import { isJsonObject, type Json, parseJson } from "./config.ts";
 import { functionReaderFor } from "./function-reader.ts";
 import { readModel } from "./read-model.ts";
-import { keepTraining } from "./saved-training.ts";
 import { shareTwins } from "./twins.ts";
 import { checkVocabularies, readVocabularies } from "./vocabularies.ts";
 import { matchByName } from "./weights-by-name.ts";
@@ -86,13 +85,14 @@ async function joinParts(file: ModelFile, config: KerasJson, weights: WeightsFil
   const isUnzipped = name === "config.json";
   const metadata = isUnzipped ? await source.openIfAny("metadata.json") : undefined;
   const version = config.keras_version ?? (metadata && jsonOf(metadata).keras_version);
-  const model = await assemble(source.locate(name), config, version, async (model, to) => {
+  const settings = config.compile_config;
+  const trains = isUnzipped && source.loading.options.compile !== false && isJsonObject(settings);
+  return assemble(source.locate(name), config, version, async (model, to) => {
     weights.match(model, to);
     if (isUnzipped) await readVocabularies(model, source, weights);
+    if (trains && settings.optimizer)
+      (await import("./saved-training.ts")).keepTraining(model, settings, weights);
   });
-  if (isUnzipped && source.loading.options.compile !== false)
-    keepTraining(model, config.compile_config, weights);
-  return model;
 }
 
 export async function loadH5(file: ModelFile): Promise<LayersModel> {

@@ -9,7 +9,7 @@ import type { Optimizer } from "../train/optimizer.ts";
 import { fromConfig } from "../train/optimizers.ts";
 import type { KerasConfig } from "../train/options.ts";
 import { readCompileConfig } from "./compile-config.ts";
-import { isJsonObject, type Json, type JsonObject } from "./config.ts";
+import type { JsonObject } from "./config.ts";
 import type { WeightsFile } from "./weights-file.ts";
 
 export const OPTIMIZER_VARIABLES = "optimizer/vars/";
@@ -59,12 +59,7 @@ function takeUp(
 }
 
 /** A model that is only run thus has no optimizer on its backend, and one with settings that tfn lacks still loads. */
-export function keepTraining(
-  model: LayersModel,
-  config: Json | undefined,
-  file: WeightsFile,
-): void {
-  if (!isJsonObject(config) || !config.optimizer) return;
+export function keepTraining(model: LayersModel, config: JsonObject, file: WeightsFile): void {
   const values: HostTensor[] = [];
   const next = () => file.datasets.get(OPTIMIZER_VARIABLES + values.length);
   for (let stored = next(); stored; stored = next()) values.push(file.reading(stored.read));

@@ -96,6 +96,7 @@ function pathLosses(labels: Tensor, logits: Tensor): Tensor {
  */
 export const ctc = (labels: TensorLike, logits: TensorLike, options: LossOptions = {}): Tensor =>
   compose("ctc", [logits], (raw) => {
+    const own = optionsOf("ctc", options);
     const [p, y] = [asPredictions(raw), cast(labels, "float32")];
     const [batch, , classes] = checkRank("the logits", p, 3);
     if (y.rank !== 2 || !sameSize(y.shape[0], batch))
@@ -107,5 +108,5 @@ export const ctc = (labels: TensorLike, logits: TensorLike, options: LossOptions
       { low: 0, high: classes - 1, isWhole: true },
       `whole numbers from 0 to ${classes - 1}`,
     );
-    return reduceLosses(pathLosses(cast(y, "int32"), p), optionsOf("ctc", options));
+    return reduceLosses(pathLosses(cast(y, "int32"), p), own);
   });
