@@ -80,6 +80,19 @@ describe.each(["wasm", "webgpu", "hardware"])("on %s", (backend) => {
     },
   );
 
+  test.each(["VideoFrame", "ImageData", "canvas"])(
+    "fromPixelsAsync gives the same for a %s",
+    async (kind) => {
+      for (const options of [
+        { channels: 4 },
+        { size: [9, 9], fit: "crop", range: [0, 1], batch: true },
+      ])
+        expect(await call("pixels", kind, options, "fromPixelsAsync")).toEqual(
+          await call("pixels", kind, options),
+        );
+    },
+  );
+
   test.each(["stretch", "crop", "letterbox"])("fromPixels reads a camera, to %s", async (fit) => {
     const [early, found, wanted] = await call("camera", { size: [96, 96], fit });
     expect([early, found.shape]).toEqual(["FAILED_PRECONDITION", [96, 96, 3]]);

@@ -90,11 +90,12 @@ async function sourceOf(kind) {
   return element;
 }
 
-export async function pixels(kind, options) {
+export async function pixels(kind, options, name = "fromPixels") {
   const source = await sourceOf(kind);
-  const tensor = tfn.fromPixels(source, options);
+  const tensor = (name === "fromPixels" ? tfn.fromPixels : tfn.fromPixelsAsync)(source, options);
   source.close?.();
-  return flat(tensor);
+  source.data?.fill(0);
+  return flat(await tensor);
 }
 
 /** One frame of the camera, by tfn from the video, and by tfn from the browser's copy of it. */

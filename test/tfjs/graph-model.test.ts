@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import * as tf from "@tfn/tfjs";
 import { expect, test } from "vitest";
 import { dense, noisy, positives, reshaped } from "./graphs.ts";
@@ -21,6 +22,17 @@ onEachBackend(() => {
     const [product, flat] = await model.executeAsync(one, ["product", "flat"]);
     expect([product.arraySync(), flat.shape]).toEqual([[[10, -2]], [1, 4]]);
     expect(model.execute({ product: product.neg() }, "y").arraySync()).toEqual([[0, 2]]);
+  });
+
+  test("a library that imports the converter itself gets a compiled model", async () => {
+    const beside = createRequire(import.meta.resolve("@tensorflow/tfjs"));
+    const model = await beside("@tensorflow/tfjs-converter").loadGraphModel(
+      tf.io.fromMemory(dense()),
+    );
+    const x = tf.ones([1, 2, 2]);
+    expect(model.predict(x).arraySync()).toEqual([[10, 0]]);
+    expect(await countKernels(() => model.predict(x))).toBe(0);
+    model.dispose();
   });
 
   test("refuses what TF.js refuses, and stays compiled", async () => {

@@ -164,6 +164,18 @@ onEngines(Object.keys(ENGINES), () => {
     expect(free.arraySync()).toBe(1);
   });
 
+  test("each step sees the frozen weights as they are, however often they are assigned", async () => {
+    const frozen = layers.dense({ units: 1, trainable: false, inputShape: [1] });
+    using model = tfn.sequential([frozen, layers.dense({ units: 1, kernelInitializer: "ones" })]);
+    model.compile({ optimizer: tfn.train.sgd(0), loss: "meanAbsoluteError" });
+    for (let value = 1; value <= 7; value++) {
+      frozen.setWeights([[[value]], [0]]);
+      expect((await model.trainOnBatch([[2]], [[0]])).loss).toBe(2 * value);
+      expect((await model.evaluate([[3]], [[0]])).loss).toBe(3 * value);
+    }
+    model.optimizer.dispose();
+  });
+
   test("a learning rate and a frozen weight that are set during a step stay, even if it is undone", async () => {
     using model = counting();
     model.compile({ optimizer: "sgd", loss: "mse" });

@@ -156,7 +156,7 @@ export class InputEditor {
         const video = await this.webcam.nextFrame();
         const fitted = this.fittedTo([video.videoHeight, video.videoWidth]);
         const { size, channels } = imageLayoutOf(fitted);
-        using pixels = tfn.fromPixels(video, { size, channels });
+        using pixels = await tfn.fromPixelsAsync(video, { size, channels });
         return tensorFromPixels(pixels, fitted, range, () => {});
       }
       case "Image": {

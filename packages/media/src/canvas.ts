@@ -18,3 +18,16 @@ export function scratchCanvas(
     return context ?? unsupported(`the browser has no canvas of ${width} x ${height} pixels.`);
   };
 }
+
+/** Another origin's pixels taint a canvas for good, so after a failure the next call must get a new one. */
+export function reading<Result>(
+  { canvas }: OffscreenCanvasRenderingContext2D,
+  read: () => Result,
+): Result {
+  try {
+    return read();
+  } catch (error) {
+    canvas.width = 0;
+    throw error;
+  }
+}

@@ -1,27 +1,12 @@
 import { type Tensor, TfnError, tensor } from "@tfn/core";
-import { checkOptions, DTYPES, invalid, type Pixels, sizeOf } from "@tfn/core/internal";
-import { framesOnGpu, scratchCanvas } from "./canvas.ts";
+import { checkOptions, DTYPES, fromHost, invalid, sizeOf } from "@tfn/core/internal";
+import { framesOnGpu, reading, scratchCanvas } from "./canvas.ts";
 import type { DTypeOfPixels } from "./decode-image.ts";
-import { type Color, type Framing, type FramingOptions, framingOf } from "./framing.ts";
+import { type Drawable, type FrameJob, type PixelData, renderFrame } from "./frame.ts";
+import { type Color, type FramingOptions, framingOf } from "./framing.ts";
 import { type ImageSize, placementOf } from "./placement.ts";
-import { render } from "./render.ts";
 
-export type { Color };
-
-/** RGBA, as in ImageData. */
-export interface PixelData {
-  readonly data: Uint8Array | Uint8ClampedArray;
-  readonly width: number;
-  readonly height: number;
-}
-
-type Drawable =
-  | HTMLCanvasElement
-  | OffscreenCanvas
-  | HTMLImageElement
-  | HTMLVideoElement
-  | ImageBitmap
-  | VideoFrame;
+export type { Color, PixelData };
 
 /** What `fromPixels` reads. */
 export type PixelSource = Drawable | ImageData | PixelData;
@@ -56,77 +41,64 @@ function sizeOfSource(source: PixelSource): ImageSize {
   );
 }
 
-function pixelsIn({ data, height, width }: PixelData): Pixels {
-  if (data?.BYTES_PER_ELEMENT !== 1 || data.length !== 4 * height * width)
-    invalid(`fromPixels: ${width} x ${height} pixels need ${4 * height * width} bytes of RGBA.`);
-  return { shape: [height, width], samples: data, stored: 4, own: 3 };
-}
-
-const scratch = scratchCanvas({ willReadFrequently: true });
-const css = (color: Color): string => `rgb(${color})`;
-
-/** Another origin's pixels taint a canvas for good, so after a failure the next call must get a new one. */
-function reading<Result>(
-  { canvas }: OffscreenCanvasRenderingContext2D,
-  read: () => Result,
-): Result {
-  try {
-    return read();
-  } catch (error) {
-    canvas.width = 0;
-    throw error;
-  }
-}
-
-/** The browser resizes and blends, so that only the result's pixels are read back. */
-function pixelsDrawn(source: Drawable, own: ImageSize, framing: Framing): Pixels {
-  const { size = own, fit, channels, background, padding } = framing;
-  const { top, left, height, width } = placementOf(own, size, fit);
-  const context = scratch(...size);
-  if (fit === "letterbox") {
-    context.fillStyle = css(padding);
-    context.fillRect(0, 0, size[1], size[0]);
-  }
-  if (background && channels !== 4) {
-    context.fillStyle = css(background);
-    context.fillRect(left, top, width, height);
-  } else context.clearRect(left, top, width, height);
-  context.drawImage(source, left, top, width, height);
-  return reading(context, () =>
-    pixelsIn(context.getImageData(0, 0, size[1], size[0]) as PixelData),
-  );
-}
+const isVideo = (source: PixelSource): source is HTMLVideoElement | VideoFrame =>
+  "videoWidth" in source || "displayWidth" in source;
 
 const staging = scratchCanvas();
 
 /** WebGPU would convert a video's colours in another way than a canvas does. This canvas is on the GPU too. */
 function withStill(source: Drawable, own: ImageSize, use: (still: Drawable) => Tensor): Tensor {
-  if (!("videoWidth" in source || "displayWidth" in source)) return use(source);
+  if (!isVideo(source)) return use(source);
   const context = staging(...own);
   context.globalCompositeOperation = "copy";
   context.drawImage(source, 0, 0);
   return reading(context, () => use(context.canvas));
 }
 
-function tensorOf(source: PixelSource, framing: Framing): Tensor {
-  const own = sizeOfSource(source);
+function tensorOf(job: FrameJob): Tensor {
+  const { source, own, framing } = job;
   const { size = own, dtype, channels } = framing;
   const shape = [...(framing.batch ? [1] : []), ...size, channels];
   const frames = framesOnGpu();
-  if (!("data" in source) && frames?.canHold(own, sizeOf(shape) * DTYPES[dtype].bytes)) {
-    const place = placementOf(own, size, framing.fit);
-    const sampling = { ...framing, dtype: dtype as "uint8", shape, place };
-    return withStill(source, own, (still) => frames.sample(still, own, sampling));
+  if ("data" in source || !frames?.canHold(own, sizeOf(shape) * DTYPES[dtype].bytes)) {
+    const { data } = renderFrame(job);
+    // It may be the caller's own array.
+    return tensor(data as Uint8Array, shape, dtype);
   }
-  const { data } =
-    "data" in source
-      ? render(pixelsIn(source as PixelData), framing)
-      : render(pixelsDrawn(source, own, framing), {
-          ...framing,
-          size: undefined,
-          background: null,
-        });
-  return tensor(data as Uint8Array, shape, dtype);
+  const place = placementOf(own, size, framing.fit);
+  const sampling = { ...framing, dtype: dtype as "uint8", shape, place };
+  return withStill(source, own, (still) => frames.sample(still, own, sampling));
+}
+
+function jobOf(source: PixelSource, options: FromPixelsOptions): FrameJob {
+  checkOptions("fromPixels", options, {
+    channels: true,
+    dtype: true,
+    size: true,
+    fit: true,
+    range: true,
+    background: true,
+    padding: true,
+    batch: true,
+  });
+  const { channels = 3, dtype = "uint8" } = options;
+  if (![1, 3, 4].includes(channels)) invalid(`channels must be 1, 3 or 4, not ${channels}.`);
+  if (dtype !== "uint8" && dtype !== "float32")
+    invalid(`dtype must be uint8 or float32, not ${dtype}.`);
+  return { source, framing: framingOf({ ...options, channels }), own: sizeOfSource(source) };
+}
+
+function explained(cause: unknown): TfnError {
+  if (cause instanceof TfnError) return cause;
+  const { name, message } = cause as Error;
+  if (name !== "SecurityError")
+    return new TfnError("INVALID_ARGUMENT", `fromPixels: ${message}`, { cause });
+  const remedy = 'Serve it with CORS, and set crossOrigin = "anonymous" on its element.';
+  return new TfnError(
+    "PERMISSION_DENIED",
+    `fromPixels: the picture is another origin's. ${remedy}`,
+    { cause },
+  );
 }
 
 /**
@@ -141,32 +113,32 @@ export function fromPixels<const Options extends FromPixelsOptions = Record<neve
   source: PixelSource,
   options: Options = {} as Options,
 ): Tensor<DTypeOfPixels<Options>> {
-  checkOptions<FromPixelsOptions>("fromPixels", options, {
-    channels: true,
-    dtype: true,
-    size: true,
-    fit: true,
-    range: true,
-    background: true,
-    padding: true,
-    batch: true,
-  });
-  const { channels = 3, dtype = "uint8" } = options;
-  if (![1, 3, 4].includes(channels)) invalid(`channels must be 1, 3 or 4, not ${channels}.`);
-  if (dtype !== "uint8" && dtype !== "float32")
-    invalid(`dtype must be uint8 or float32, not ${dtype}.`);
   try {
-    return tensorOf(source, framingOf({ ...options, channels }));
+    return tensorOf(jobOf(source, options));
   } catch (cause) {
-    if (cause instanceof TfnError) throw cause;
-    const { name, message } = cause as Error;
-    if (name !== "SecurityError")
-      throw new TfnError("INVALID_ARGUMENT", `fromPixels: ${message}`, { cause });
-    const remedy = 'Serve it with CORS, and set crossOrigin = "anonymous" on its element.';
-    throw new TfnError(
-      "PERMISSION_DENIED",
-      `fromPixels: the picture is another origin's. ${remedy}`,
-      { cause },
-    );
+    throw explained(cause);
+  }
+}
+
+/**
+ * `fromPixels`, but a video's frame, which is slow to read, is converted by a worker. The source is read at the call.
+ *
+ * @example
+ * await tfn.fromPixelsAsync({ width: 4, height: 2, data: new Uint8ClampedArray(32) }, { size: [2, 2] });
+ */
+export async function fromPixelsAsync<
+  const Options extends FromPixelsOptions = Record<never, never>,
+>(source: PixelSource, options: Options = {} as Options): Promise<Tensor<DTypeOfPixels<Options>>> {
+  let frame: VideoFrame | undefined;
+  try {
+    const job = jobOf(source, options);
+    if (!isVideo(source) || framesOnGpu()) return tensorOf(job);
+    frame = new VideoFrame(source);
+    const { doElsewhere } = await import("./workers.ts");
+    return fromHost(await doElsewhere({ ...job, source: frame }, frame));
+  } catch (cause) {
+    throw explained(cause);
+  } finally {
+    frame?.close();
   }
 }

@@ -1,12 +1,12 @@
 /** A worker's side of a Channel, in Node and in pages. A request with no job asks if it has started. */
-import { decodePicture, type Job } from "./picture.ts";
+import { doJob, type Job } from "./jobs.ts";
 
 const port: MessagePort =
   (globalThis.process?.getBuiltinModule("node:worker_threads").parentPort as never) ?? globalThis;
 
 port.onmessage = ({ data: { id, request } }: MessageEvent<{ id: number; request?: Job }>) => {
   try {
-    const answer = request && decodePicture(request);
+    const answer = request && doJob(request);
     port.postMessage(
       { id, answer },
       answer ? [(answer.data as Uint8Array<ArrayBuffer>).buffer] : [],
@@ -15,6 +15,4 @@ port.onmessage = ({ data: { id, request } }: MessageEvent<{ id: number; request?
     const { code = "INTERNAL", message } = error as { code?: string; message: string };
     port.postMessage({ id, error: { code, message } });
   }
-  // A worker makes little other garbage, so files would pile up. Node 20 cannot free one.
-  (request?.bytes.buffer as { transfer?(length: number): unknown } | undefined)?.transfer?.(0);
 };

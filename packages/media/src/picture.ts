@@ -1,4 +1,4 @@
-/** From a file to the picture that a viewer shows. This is all that a worker does. */
+/** From a file to the picture that a viewer shows. */
 import { decoderFor } from "@tfn/core/decoders";
 import {
   checkSize,
@@ -12,7 +12,7 @@ import { orientationOf, UPRIGHT } from "./orientation.ts";
 import { type ImageSize, placementOf } from "./placement.ts";
 import { render } from "./render.ts";
 
-export interface Job {
+export interface FileJob {
   readonly bytes: Uint8Array<ArrayBuffer>;
   readonly format: ImageFormat;
   readonly module: WebAssembly.Module | undefined;
@@ -21,9 +21,6 @@ export interface Job {
   readonly expandAnimations: boolean;
   readonly maxPixels: number | undefined;
 }
-
-/** A JPEG's own reduction is a crude filter, so at least this much is left to ours. */
-const LEAST_FILTERED_REDUCTION = 1.5;
 
 const decoders: Partial<Record<ImageFormat, Decoder>> = {};
 
@@ -34,14 +31,14 @@ export function decodePicture({
   framing,
   orient,
   ...limits
-}: Job): HostTensor {
+}: FileJob): HostTensor {
   const { size, fit, channels, antialias } = framing;
   const orientation = orient ? orientationOf(bytes, format) : UPRIGHT;
   function mostReduction(rows: number, columns: number): number {
     if (!size || !antialias) return 1;
     const upright: ImageSize = orientation.swapsAxes ? [columns, rows] : [rows, columns];
     const { height, width } = placementOf(upright, size, fit);
-    return Math.min(upright[0] / height, upright[1] / width) / LEAST_FILTERED_REDUCTION;
+    return Math.min(upright[0] / height, upright[1] / width);
   }
   const decode = decoders[format] ?? decoderFor(format, module);
   decoders[format] = decode;

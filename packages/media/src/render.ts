@@ -1,16 +1,14 @@
 /** Turns, resizes, blends and scales pixels, in one pass. */
 import { convertPixels, type HostTensor, type Pixels, zeroedArray } from "@tfn/core/internal";
+import { filtering, type Layout } from "./filter.ts";
 import type { Framing } from "./framing.ts";
 import type { Orientation } from "./orientation.ts";
 import { type ImageSize, placementOf } from "./placement.ts";
 import { type Axis, type Taps, tapsOf } from "./taps.ts";
 
 /** How stored samples become the result's elements. Colours are in the samples' units. */
-interface Tone {
-  readonly stored: number;
+interface Tone extends Layout {
   readonly channels: number;
-  readonly opaque: number;
-  readonly readsAlpha: boolean;
   readonly background: readonly number[];
   readonly padding: readonly number[];
   readonly scale: number;
@@ -20,50 +18,26 @@ interface Tone {
 
 type Samples = Pixels["samples"];
 
-/** Writes the result's row `y` of one frame at `to`. */
+/** Writes one row of the result at `to`, from its sums. */
 function renderRow(
-  samples: Samples,
-  rows: Taps,
-  columns: Taps,
-  y: number,
+  sums: Float32Array | undefined,
+  { starts }: Taps,
   tone: Tone,
   data: Float32Array,
   to: number,
 ): void {
-  const { stored, channels, opaque, readsAlpha, background, padding, scale, shift } = tone;
-  const { starts, offsets, weights } = columns;
-  const [firstRow, endRow] = [rows.starts[y], rows.starts[y + 1]];
-  const toGreen = stored < 3 ? 0 : 1;
-  const toBlue = 2 * toGreen;
-  for (let x = 0; x + 1 < starts.length; x++) {
-    const firstColumn = starts[x];
-    const endColumn = starts[x + 1];
-    let red = 0;
-    let green = 0;
-    let blue = 0;
-    let covered = 0;
-    for (let row = firstRow; row < endRow; row++) {
-      const rowOffset = rows.offsets[row];
-      const rowWeight = rows.weights[row];
-      for (let column = firstColumn; column < endColumn; column++) {
-        const at = (rowOffset + offsets[column]) | 0;
-        let weight = rowWeight * weights[column];
-        if (readsAlpha) {
-          weight *= samples[at + stored - 1] / opaque;
-          covered += weight;
-        }
-        red += weight * samples[at];
-        green += weight * samples[(at + toGreen) | 0];
-        blue += weight * samples[(at + toBlue) | 0];
-      }
-    }
-    if (firstRow === endRow || firstColumn === endColumn) {
+  const { channels, opaque, readsAlpha, background, padding, scale, shift } = tone;
+  for (let x = 0, at = 0; x + 1 < starts.length; x++) {
+    let red = sums ? sums[at++] : 0;
+    let green = sums ? sums[at++] : 0;
+    let blue = sums ? sums[at++] : 0;
+    let covered = sums && readsAlpha ? sums[at++] : 1;
+    if (!sums || starts[x] === starts[x + 1]) {
       red = padding[0];
       green = padding[1];
       blue = padding[2];
       covered = 1;
-    } else if (!readsAlpha) covered = 1;
-    else if (channels % 2 === 1) {
+    } else if (channels % 2 === 1) {
       red += (1 - covered) * background[0];
       green += (1 - covered) * background[1];
       blue += (1 - covered) * background[2];
@@ -159,8 +133,9 @@ export function render(pixels: Pixels, framing: Framing, orientation?: Orientati
   const rowLength = wanted[1] * tone.channels;
   for (let frame = 0, to = 0; to < data.length; frame++) {
     const own = samples.subarray(frame * height * width * stored);
+    const sumsOf = filtering(own, tone, rows, columns);
     for (let y = 0; y < wanted[0]; y++, to += rowLength)
-      renderRow(own, rows, columns, y, tone, data, to);
+      renderRow(sumsOf(y), columns, tone, data, to);
   }
   return { dtype, shape, data };
 }

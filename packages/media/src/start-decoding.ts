@@ -10,7 +10,7 @@ import {
 } from "@tfn/core/internal";
 import type { DecodeImageOptions } from "./decode-image.ts";
 import { framingOf } from "./framing.ts";
-import { decodeElsewhere } from "./workers.ts";
+import { doElsewhere } from "./workers.ts";
 
 export async function startDecoding(
   bytes: Uint8Array<ArrayBuffer>,
@@ -27,7 +27,7 @@ export async function startDecoding(
   const module =
     format === "jpeg" || format === "webp" ? await DECODER_MODULES[format].load() : undefined;
   const job = { bytes, format, module, framing, orient, expandAnimations, maxPixels };
-  const image = await decodeElsewhere(job, signal);
+  const image = await doElsewhere(job, bytes.buffer, signal);
   throwIfAborted(signal);
   return fromHost(image);
 }

@@ -14,6 +14,7 @@ export interface Taps {
   readonly starts: Int32Array;
   readonly offsets: Int32Array;
   readonly weights: Float64Array;
+  readonly stride: number;
 }
 
 /** A triangle filter with half-pixel centres. The picture covers `length` of `count` pixels, from `first`. */
@@ -44,5 +45,5 @@ export function tapsOf(
     }
     for (let tap = starts[at]; tap < used; tap++) weights[tap] /= total;
   }
-  return { starts, offsets, weights };
+  return { starts, offsets, weights, stride };
 }

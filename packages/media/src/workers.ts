@@ -3,7 +3,7 @@ import type { HostTensor } from "@tfn/core/internal";
 import { throwIfAborted } from "@tfn/core/internal";
 import { Channel, countCores, spawnerOf, type WorkerCode } from "@tfn/wasm";
 import pLimit from "p-limit";
-import type { Job } from "./picture.ts";
+import type { Job } from "./jobs.ts";
 import { fromFile } from "./worker-file.ts";
 
 type Helper = Channel<Job | undefined>;
@@ -34,14 +34,18 @@ async function startHelper(): Promise<Helper | undefined> {
   return undefined;
 }
 
-/** On the caller's thread only if the host allows no worker. It takes over the job's bytes. */
-export const decodeElsewhere = (job: Job, signal: AbortSignal | undefined): Promise<HostTensor> =>
+/** On the caller's thread only if the host allows no worker. It takes over `owned`, the job's bytes or frame. */
+export const doElsewhere = (
+  job: Job,
+  owned: Transferable,
+  signal?: AbortSignal,
+): Promise<HostTensor> =>
   inTurn(async () => {
     throwIfAborted(signal);
     const helper = idle.pop() ?? (await startHelper());
-    if (!helper) return (await import("./picture.ts")).decodePicture(job);
+    if (!helper) return (await import("./jobs.ts")).doJob(job);
     try {
-      return await helper.ask<HostTensor>(job, [job.bytes.buffer]);
+      return await helper.ask<HostTensor>(job, [owned as ArrayBuffer]);
     } finally {
       if (!helper.hasFailed) idle.push(helper);
     }

@@ -26,11 +26,11 @@ async function sourceOf(kind: string): Promise<tfn.PixelSource> {
 
 const median = (times: number[]): number => times.toSorted((a, b) => a - b)[times.length >> 1];
 
-export async function measure(kind: string): Promise<number[]> {
+export async function measure(kind: string, isAsync: boolean): Promise<number[]> {
   await tfn.init();
   const source = await sourceOf(kind);
   const canvas = new OffscreenCanvas(SIDE, SIDE);
-  const [reading, drawing]: number[][] = [[], []];
+  const [reading, waiting, drawing]: number[][] = [[], [], []];
   while (reading.length < ROUNDS) {
     // A camera's next frame has yet to be converted from YUV.
     await new Promise((resolve) =>
@@ -39,17 +39,19 @@ export async function measure(kind: string): Promise<number[]> {
         : requestAnimationFrame(resolve),
     );
     let startMs = performance.now();
-    using frame = tfn.fromPixels(source, {
+    const making = (isAsync ? tfn.fromPixelsAsync : tfn.fromPixels)(source, {
       size: [SIDE, SIDE],
       fit: "crop",
       range: [0, 1],
       batch: true,
     });
     reading.push(performance.now() - startMs);
+    using frame = await making;
+    waiting.push(performance.now() - startMs);
     using mask = tfn.mean(frame, -1);
     startMs = performance.now();
     await tfn.draw(mask, canvas, { color: [0, 200, 0] });
     drawing.push(performance.now() - startMs);
   }
-  return [median(reading), median(drawing)];
+  return [reading, waiting, drawing].map(median);
 }

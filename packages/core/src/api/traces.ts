@@ -18,7 +18,7 @@ export interface TracesOptions {
   readonly name: string;
   readonly maxTraces?: number | undefined;
   readonly onTrace?: ((signature: string) => void) | undefined;
-  readonly constantWeights?: boolean | undefined;
+  readonly constantWeights?: boolean | ((variable: Variable) => boolean) | undefined;
   readonly freeAxes?: FreeAxes | undefined;
 }
 
@@ -264,14 +264,15 @@ export class Traces<Args extends unknown[], Result> {
       returned = template;
       return results;
     }
-    const options = { name: this.options.name, freezeVariables: freezes, snapshot };
+    const { name, constantWeights = false } = this.options;
+    const options = { name, freezeVariables: freezes && constantWeights, snapshot };
     const traced: Traced = yield* sizes?.trace(types, flatBody, options) ??
       traceInSteps(types, flatBody, options);
     try {
       if (sizes && sizes.verdictAt(sizes.examples) !== "holds")
         throw new Error("The function does something else on plain numbers.");
       yield;
-      const compiled = new Compiled(traced, returned, freezes);
+      const compiled = new Compiled(traced, returned, freezes && constantWeights === true);
       if (usage) usage.planningMs += performance.now() - start;
       const entry = {
         key,

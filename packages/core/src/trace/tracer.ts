@@ -56,7 +56,7 @@ export interface TraceOptions {
   /** Computes a call on small constants, or leaves it to the backend's eager ops. */
   readonly fold?: ((call: Call, inputs: readonly Tensor[]) => Tensor[] | undefined) | undefined;
   /** Variables that are only read become constants. The trace is stale once one is assigned. */
-  readonly freezeVariables?: boolean;
+  readonly freezeVariables?: boolean | ((variable: Variable) => boolean);
   /** What the frozen variables held when the trace was asked for. */
   readonly snapshot?: Snapshot | undefined;
   /** Records Shape ops, loops and lists as they are, for a graph that will meet other shapes. */
@@ -238,9 +238,11 @@ export class Tracer implements Interceptor, Trace, TracedValues {
     let current = this.variables.get(variable);
     if (!current) {
       const { spec, storage } = this.options.snapshot?.get(variable) ?? variable;
-      if (this.options.freezeVariables) this.frozen.set(variable, storage);
+      const { freezeVariables: freezes } = this.options;
+      const isFrozen = typeof freezes === "function" ? freezes(variable) : freezes;
+      if (isFrozen) this.frozen.set(variable, storage);
       else this.captures.push(variable);
-      current = keep(this.options.freezeVariables ? new Tensor(spec, storage) : this.input(spec));
+      current = keep(isFrozen ? new Tensor(spec, storage) : this.input(spec));
       this.variables.set(variable, current);
     }
     return current;

@@ -41,7 +41,9 @@ async function picturesOnDisk(folder: string | URL): Promise<Picture[]> {
     invalid(
       "A page cannot list a folder. Give the files of <input webkitdirectory>, or a Map of Blobs by path.",
     );
-  const { readdir, readFile, realpath, stat } = nodeFiles().promises;
+  const { readdir, realpath, stat } = nodeFiles().promises;
+  // The one in `promises` makes a FileHandle, which costs more than decoding a small picture.
+  const readFile = process.getBuiltinModule("node:util").promisify(nodeFiles().readFile);
   const pictures: Picture[] = [];
   /** `above` has the real paths of the folders that it lies in, since a link may lead back to one. */
   async function visit(

@@ -39,6 +39,7 @@ import type { Optimizer } from "../train/optimizer.ts";
 import { type Columns, countExamples, type Data, type RawBatch } from "./batches.ts";
 import { weightsOfClasses } from "./class-weights.ts";
 import { optimizerOf } from "./compiled.ts";
+import { FrozenWeights } from "./frozen-weights.ts";
 import { type Head, headsOf } from "./heads.ts";
 import { Inputs, statesOf, writerOf } from "./inputs.ts";
 import { LogitsFinder } from "./logits.ts";
@@ -102,11 +103,14 @@ export class Trainer implements Disposable {
     const canCompile =
       !this.early || (this.early.isPreprocessing && !options.trainStep && !options.testStep);
     if (options.runEagerly || !canCompile) return;
-    const { labelAxes } = this;
+    const [{ labelAxes }, frozen] = [this, new FrozenWeights()];
     this.compiled = new Traces(
       (...[data, mode, values]: Arguments) => this.compute(data, mode, values),
       {
         name: "step",
+        onTrace: () => frozen.survey(model),
+        // On a GPU the weights cannot be read at once.
+        constantWeights: (variable) => variable.storage.isReadable && frozen.isConstant(variable),
         freeAxes: [
           [this.inputs.freeAxes, labelAxes, labelAxes],
           null,
