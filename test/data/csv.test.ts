@@ -28,6 +28,8 @@ test.each(
     "an empty last column": CLEAN.replaceAll("\n", ",\n"),
     "an index with no name": CLEAN.replace(/^(?=.)/gm, (_, at) => (at ? `${at},` : ",")),
     "spaces, NA and a typeset minus": CLEAN.replace(",,", ", NA ,").replace("-0", " −0"),
+    "a row of totals": `${CLEAN}Total,1234.25,\n`,
+    "dashes for units": CLEAN.replace("\n", "\n,-,\n"),
     "two files joined": CLEAN.replace("Ulm", "town,size,code\nUlm"),
     gzip: gzipSync(CLEAN),
     "a Blob": new Blob([CLEAN]),
@@ -56,6 +58,10 @@ test.each([
 ])("%s is refused", (_, text, message) =>
   expect(csv(text)).rejects.toEqual(failure("INVALID_FILE", message)),
 );
+
+test("a row that is only called Total is data", async () => {
+  expect(await csv("brand,price\nAral,2\nShell,3\nTotal,4\n")).toHaveLength(3);
+});
 
 test("options settle what a file leaves open", async () => {
   expect(await csv("1;1.234\n", { header: ["a", "b"], decimal: ",", label: "a" })).toEqual([

@@ -115,7 +115,10 @@ export function layoutOf(
   const start = findFirstRow(sample, options);
   if (!sample[start]) throw new TfnError("INVALID_FILE", "the file is empty.", { file: file.name });
   const own = namesIn(file, sample[start], options);
-  const rows = sample.slice(own ? start + 1 : start);
+  // Units stand under a header. Any that are words are reported as no numbers, and these are left out.
+  const under = own ? (sample[start + 1]?.cells ?? []) : [];
+  const hasUnits = under.length > 1 && under.every((cell) => cell === "" || cell === "-");
+  const rows = sample.slice(start + Number(own !== undefined) + Number(hasUnits));
   const numbered = (): string[] =>
     Array.from(
       { length: rows.reduce((most, row) => Math.max(most, widthOf(row)), 0) },

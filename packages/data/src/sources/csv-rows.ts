@@ -7,13 +7,28 @@ import { type CsvRecord, recordsOf } from "./csv-records.ts";
 import { badFile, type DataFile } from "./files.ts";
 
 const MOST_SHOWN = 40;
+const TOTAL = /^((grand )?total[es]?|sum(me|a)?|gesamt|somme|итого|合計|合计):?$/i;
+/** A sheet adds up its cells before it rounds them. */
+const TOTAL_TOLERANCE = 0.005;
 
+/** Some of the numbers in a row of totals may be missing. */
+function areSums(values: readonly Cell[], sums: readonly number[]): boolean {
+  const gaps = values.flatMap((value, at) =>
+    typeof value === "string" || Number.isNaN(value)
+      ? []
+      : Math.abs(value - sums[at]) - TOTAL_TOLERANCE * Math.abs(value),
+  );
+  return gaps.length > 0 && gaps.every((gap) => gap <= 0);
+}
+
+/** It gives nothing for a row of totals. */
 function rowReader(
   file: DataFile,
   { names, columns, mark: found }: Layout,
   label: string | undefined,
 ): (record: CsvRecord) => unknown {
-  let mark = found;
+  let [mark, count] = [found, 0];
+  const sums = columns.map(() => 0);
   function numberAt(cell: string, line: number, { name, at }: Column): number {
     const refuse = (message: string): never => {
       throw badFile(
@@ -51,13 +66,17 @@ function rowReader(
         `the row has ${cells.length} cells, but the header ${names.length}. ${advice}`,
       );
     }
+    const values = columns.map((column) =>
+      column.type === "number" ? numberAt(cells[column.at], line, column) : cells[column.at],
+    );
+    if (count++ > 1 && TOTAL.test(cells[0] || cells[1]) && areSums(values, sums)) return undefined;
     const x: Record<string, Cell> = {};
     let y: Cell | undefined;
-    for (const column of columns) {
-      const cell = cells[column.at];
-      const value = column.type === "number" ? numberAt(cell, line, column) : cell;
-      if (column.name === label) y = value;
-      else x[column.name] = value;
+    for (let at = 0; at < columns.length; at++) {
+      const value = values[at];
+      if (typeof value === "number") sums[at] += value || 0;
+      if (columns[at].name === label) y = value;
+      else x[columns[at].name] = value;
     }
     return label === undefined ? x : { x, y };
   };
@@ -80,7 +99,7 @@ export async function* readCsv(files: readonly DataFile[], options: Reading): Ch
       const { names } = layout;
       columns = layout.columns;
       const isData = ({ cells }: CsvRecord): boolean => !isHeader(cells, names);
-      yield (isFirst ? layout.rows : records).filter(isData).map(read);
+      yield (isFirst ? layout.rows : records).filter(isData).map(read).filter(Boolean);
     }
   }
 }
