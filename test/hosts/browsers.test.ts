@@ -33,7 +33,10 @@ beforeAll(async () => {
   writePage(site("webpack"), 'src="./main.js"');
 
   await withEsbuild(project, site("esbuild"));
-  const worker = { "browser-worker": "@tfn/wasm/browser-worker" };
+  const worker = {
+    "browser-worker": "@tfn/wasm/browser-worker",
+    "image-worker": "@tfn/media/image-worker",
+  };
   await withEsbuild(project, site("esbuild and worker"), worker);
 
   cpSync(APP, site("one file"), { recursive: true });
@@ -58,7 +61,7 @@ describe.each(Object.keys(BROWSERS))("%s", (name) => {
 
   function expectWorkers(report, isolated) {
     expectRight(report, { name: "wasm", threads: isolated ? 2 : 1 });
-    expect(report.usedWorker).toBe(true);
+    expect(report).toMatchObject({ usedWorker: true, decodedInWorker: true });
   }
 
   describe.each([false, true])("isolated: %s", (isolated) => {

@@ -9,7 +9,11 @@ const CLASSIFIER = dirname(
   createRequire(import.meta.url).resolve("@vscode/vscode-languagedetection/package.json"),
 );
 
-export const MODEL_FOLDERS = { fixtures: FIXTURES, classifier: join(CLASSIFIER, "model") };
+export const MODEL_FOLDERS = {
+  fixtures: FIXTURES,
+  images: join(FIXTURES, "../images"),
+  classifier: join(CLASSIFIER, "model"),
+};
 
 const floatsIn = (path) => [...new Float32Array(new Uint8Array(readFileSync(path)).buffer)];
 
@@ -43,6 +47,12 @@ fn main() -> io::Result<()> {
     Ok(())
 }`;
 
+/** Pixels are the same on every host. */
+const picture = (name, pixels) => ({
+  url: `/images/${name}`,
+  verify: (values) => expect(values).toEqual(pixels),
+});
+
 export const CASES = {
   savedModel: fixture("convolutional", 256),
   graphModel: fixture("tfjs_fused", 1),
@@ -53,6 +63,8 @@ export const CASES = {
     output: "scores",
     verify: (scores) => expect(scores[RUST_CLASS]).toBeGreaterThan(0.5),
   },
+  png: picture("rgb.png", [182, 70, 118, 140, 173, 118]),
+  jpeg: picture("subsampled.jpg", [172, 71, 126, 157, 182, 128]),
 };
 
 const RUST_CLASS = 42;

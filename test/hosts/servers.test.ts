@@ -3,7 +3,7 @@ import { cpSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, inject, test } from "vitest";
-import { expectRight } from "./models.ts";
+import { CASES, expectRight } from "./models.ts";
 import { binary, newProject, node, reportOf, run, tool } from "./project.ts";
 import { serveSite } from "./server.ts";
 
@@ -70,7 +70,9 @@ test("workerd runs a precompiled module", async () => {
     loader: { ".wasm": "copy" },
   });
   const wasm = readdirSync(join(folder, "out")).find((file) => file.endsWith(".wasm"));
-  using site = await serveSite();
+  // The JPEG decoder would have to be compiled.
+  const cases = Object.values(CASES).filter((each) => each !== CASES.jpeg);
+  using site = await serveSite({ cases });
   writeFileSync(
     join(folder, "out/config.capnp"),
     `using Workerd = import "/workerd/workerd.capnp";
@@ -85,5 +87,5 @@ test("workerd runs a precompiled module", async () => {
   const workerd = binary("@cloudflare/*/bin/workerd");
   const { stdout, stderr } = await run(join(folder, "out"), workerd, "test", "config.capnp");
   const [report] = /\{"(backend|error)".*\}/.exec(stdout + stderr);
-  expectRight(JSON.parse(report), { name: "wasm", threads: 1, simd: "simd" });
+  expectRight(JSON.parse(report), { name: "wasm", threads: 1, simd: "simd" }, cases);
 });

@@ -6,6 +6,11 @@ export async function check(origin, options) {
     const backend = await tfn.init(options);
     const outputs = [];
     for (const { url, inputs, output } of await (await fetch(`${origin}/cases.json`)).json()) {
+      if (!inputs) {
+        const file = await (await fetch(origin + url)).blob();
+        outputs.push(Array.from(await (await tfn.decodeImage(file, { size: [1, 2] })).data()));
+        continue;
+      }
       const model = await tfn.loadModel(origin + url);
       const feeds = Object.entries(inputs).map(([name, args]) => [name, tfn.tensor(...args)]);
       const results = await model.run(Object.fromEntries(feeds));
