@@ -132,7 +132,15 @@ test.each(libraries.map((path) => [basename(path), path]))(
       /error/i,
     );
     const flags = ["--profile=esm-only", "--no-definitely-typed", "--format=json"];
-    await run(ROOT, tool("attw"), path, ...flags, "--exclude-entrypoints", "browser-worker");
+    await run(
+      ROOT,
+      tool("attw"),
+      path,
+      ...flags,
+      "--exclude-entrypoints",
+      "browser-worker",
+      "image-worker",
+    );
   },
 );
 

@@ -1,6 +1,7 @@
 /** Files as streams of bytes or text, wherever they are. */
 import { TfnError } from "@tfn/core";
 import { invalid } from "@tfn/core/internal";
+import { nodeFiles } from "./disk.ts";
 
 type OneFile = string | URL | Blob | Uint8Array;
 
@@ -12,9 +13,6 @@ export interface DataFile {
   readonly name: string;
   bytes(): AsyncGenerator<Uint8Array, void>;
 }
-
-/** Undefined in a page. */
-export const nodeFiles = () => globalThis.process?.getBuiltinModule("node:fs");
 
 const isOnDisk = (where: string | URL): boolean =>
   nodeFiles() !== undefined && !/^(https?|data|blob):/i.test(`${where}`);

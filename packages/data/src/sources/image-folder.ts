@@ -6,7 +6,8 @@ import { Dataset, READ_AHEAD } from "../pipeline/dataset.ts";
 import { Pending } from "../pipeline/elements.ts";
 import { derive, shuffleInPlace } from "../pipeline/random.ts";
 import { inPieces } from "../pipeline/steps.ts";
-import { nodeFiles, onDisk, unreadable } from "./files.ts";
+import { nodeFiles } from "./disk.ts";
+import { onDisk, unreadable } from "./files.ts";
 
 /** How a folder's pictures are decoded, as by `decodeImage` but with 3 channels by default, and ordered. */
 export interface ImageFolderOptions
