@@ -18,7 +18,10 @@ function frozenWeightsOf(model: Model): readonly Variable[] {
 }
 
 export class FrozenWeights {
-  private readonly values = new WeakMap<Variable, Set<unknown>>();
+  private readonly values = new WeakMap<
+    Variable,
+    { readonly seen: WeakSet<object>; count: number }
+  >();
   private frozen = new Set<Variable>();
 
   /** Before each trace. */
@@ -27,9 +30,11 @@ export class FrozenWeights {
   }
 
   readonly isConstant = (variable: Variable): boolean => {
-    const seen = this.values.get(variable) ?? new Set();
-    if (!this.frozen.has(variable) || seen.size > MOST_VALUES) return false;
-    this.values.set(variable, seen.add(variable.storage));
-    return seen.size <= MOST_VALUES;
+    if (!this.frozen.has(variable)) return false;
+    const values = this.values.get(variable) ?? { seen: new WeakSet(), count: 0 };
+    if (!values.seen.has(variable.storage)) values.count++;
+    values.seen.add(variable.storage);
+    this.values.set(variable, values);
+    return values.count <= MOST_VALUES;
   };
 }
