@@ -160,7 +160,9 @@ export class InputEditor {
         return tensorFromPixels(pixels, fitted, range, () => {});
       }
       case "Image": {
-        const picture = this.picture ?? this.setPicture(await samplePicture());
+        const usual = this.picture ?? (await samplePicture());
+        // The user's own may have come meanwhile.
+        const picture = this.picture ?? this.setPicture(usual);
         const bytes = new Uint8Array(await picture.arrayBuffer());
         if (info.dtype === "string") return oneString(bytes);
         // If the browser cannot show it, decoding it will say why.
