@@ -308,9 +308,9 @@ export {
 } from "./tensor/tensor.ts";
 export { type ExampleTrace, tracesOnExamples } from "./trace/examples.ts";
 export { callUserCode } from "./trace/free-sizes.ts";
+export { isShapeOp } from "./trace/known-values.ts";
 export { isListOp, isStructural } from "./trace/structure.ts";
 export {
-  isShapeOp,
   literalKey,
   type Traced,
   type TracedNode,

@@ -1,5 +1,4 @@
 import { withReadableBackend } from "../dispatch/backend.ts";
-import { fromValues } from "../dispatch/create.ts";
 import { applyOp, type Interceptor, withInterceptor } from "../dispatch/dispatch.ts";
 import { type Implementation, runImplementation } from "../dispatch/implementation.ts";
 import { asElements, SizeStorage, sizesIn } from "../dispatch/size-storage.ts";
@@ -40,6 +39,7 @@ import { dispose, keep, tidy, tidyInSteps } from "../tensor/lifetime.ts";
 import { type Shape, type Spec, specOf } from "../tensor/shape.ts";
 import type { Storage } from "../tensor/storage.ts";
 import { fromHost, Tensor, viewOf } from "../tensor/tensor.ts";
+import { foldShape, hasKnownTripCount } from "./known-values.ts";
 import { traceLoopBody } from "./loop-body.ts";
 import { SizeDependents } from "./size-dependents.ts";
 import { withDerivedShapes } from "./size-deriving.ts";
@@ -468,40 +468,4 @@ export class Tracer implements Interceptor, Trace, TracedValues {
 
 function disposeCaptures(captures: readonly Tensor[]): void {
   for (const capture of captures) if (!(capture instanceof Variable)) capture.dispose();
-}
-
-export const isShapeOp = (op: string): boolean =>
-  op === "Shape" || op === "ShapeN" || op === "Size" || op === "Rank";
-
-function foldShape({ op, outputs }: Call, inputs: readonly Tensor[]): Tensor[] | undefined {
-  if (
-    !isShapeOp(op) ||
-    inputs.some(({ spec }) => (op === "Rank" ? !spec.ranked : spec.size === -1))
-  )
-    return undefined;
-  return inputs.map(({ shape, size }, port) => {
-    const values = op === "Size" ? size : op === "Rank" ? shape.length : shape;
-    return fromValues(values, undefined, outputs[port].dtype);
-  });
-}
-
-/** Which of a graph's values are known, given which of its inputs are. */
-function knownOutputs(graph: Graph, knownInputs: readonly boolean[]): boolean[] {
-  const known = [...knownInputs];
-  for (const node of graph.nodes) {
-    const isKnown =
-      isShapeOp(node.op) || (!isStateful(node) && node.inputs.every((id) => known[id]));
-    for (const id of node.outputs) known[id] = isKnown;
-  }
-  return graph.outputs.map((id) => known[id]);
-}
-
-function hasKnownTripCount(cond: Graph, body: Graph, inputs: readonly Tensor[]): boolean {
-  let known = inputs.map((input) => !isSymbolic(input) && input.storage.isReadable);
-  for (;;) {
-    const next = knownOutputs(body, known).map((isKnown, index) => isKnown && known[index]);
-    if (next.every((isKnown, index) => isKnown === known[index]))
-      return knownOutputs(cond, known)[0];
-    known = next;
-  }
 }
